@@ -1,0 +1,146 @@
+// Package charter checks what a charter's schema cannot, and builds its grid.
+package charter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/docfile"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/grid"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/internal/spelling"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Charter is a charter that has been found sound.
+type Charter struct {
+	schemas.Charter
+	Source jsondoc.Value
+	Ref    string // the hash of Source
+	Grid   *grid.Grid
+	// GateOfRecord is the gate that decides the invariant.
+	GateOfRecord string
+	// Target is nil unless the charter teaches an MCP server.
+	Target *schemas.MCPTarget
+}
+
+// Load checks a charter that stands on its own. The error is a *finding.Error.
+func Load(file string, doc docfile.Document) (*Charter, error) {
+	findings := &finding.List{File: file, Document: doc}
+	return Check(doc.Value, findings), findings.Err()
+}
+
+// Check is [Load] for a caller that keeps its own findings. It returns nil if there were any.
+func Check(source jsondoc.Value, findings *finding.List) *Charter {
+	c := &Charter{Source: source}
+	if !finding.Conform(findings, shape.Charter, source, &c.Charter) || !c.check("", findings, true) {
+		return nil
+	}
+	return c
+}
+
+// InCurriculum checks the charter of a curriculum that fits its schema. It returns nil if there are findings.
+// An exclusion that matches nothing is let through here: it is a typing error, but no lie.
+func InCurriculum(curriculum jsondoc.Value, findings *finding.List) *Charter {
+	c := &Charter{Source: curriculum.Get("charter")}
+	if err := jsondoc.Decode(c.Source, &c.Charter); err != nil {
+		findings.Addf(finding.Schema, "/charter", "%v", err)
+		return nil
+	}
+	if !c.check("/charter", findings, false) {
+		return nil
+	}
+	return c
+}
+
+func (c *Charter) check(at string, findings *finding.List, strictExclusions bool) bool {
+	c.Ref = c.Source.ContentHash().String()
+	c.GateOfRecord = "gate." + c.InvariantRef.InvariantID
+	gateAt := at + "/invariant_ref/invariant_id"
+	if c.Source.Get("invariant_ref", "proof_gate").Exists() {
+		c.GateOfRecord, gateAt = c.InvariantRef.ProofGate, at+"/invariant_ref/proof_gate"
+	}
+	sound := CheckGate(c.GateOfRecord, gate.All, gateAt, findings)
+
+	gates := gate.General
+	if len(c.MCPTargets) > 0 {
+		c.Target, gates = &c.MCPTargets[0], gate.All
+	}
+	if c.Rubric.MinPassingGates > len(gates) {
+		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates", "min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
+		sound = false
+	}
+	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) && c.buildGrid(at, findings, strictExclusions) && sound
+}
+
+// CheckGate reports whether a gate is among the known ones.
+func CheckGate(id string, known []string, pointer string, findings *finding.List) bool {
+	if slices.Contains(known, id) {
+		return true
+	}
+	findings.Addf(finding.UnknownGate, pointer, "unknown gate %q%s", id, cmp.Or(spelling.Hint(id, known), "; proof_gate must be one of "+strings.Join(known, ", ")))
+	return false
+}
+
+// CheckDimensions reports whether no dimension or value is repeated. A repeat would count one skill for several cells.
+func CheckDimensions(dimensions []schemas.Dimension, pointer string, findings *finding.List) bool {
+	sound, names := true, gate.Set{}
+	for d, dimension := range dimensions {
+		if names[dimension.Dimension] {
+			findings.Addf(finding.Repeat, fmt.Sprintf("%s/%d/dimension", pointer, d), "the dimension %q is repeated", dimension.Dimension)
+			sound = false
+		}
+		names[dimension.Dimension] = true
+		values := make(gate.Set, len(dimension.Values))
+		for v, value := range dimension.Values {
+			if values[value] {
+				findings.Addf(finding.Repeat, fmt.Sprintf("%s/%d/values/%d", pointer, d, v), "the value %q is repeated in the dimension %q", value, dimension.Dimension)
+				sound = false
+			}
+			values[value] = true
+		}
+	}
+	return sound
+}
+
+func (c *Charter) buildGrid(at string, findings *finding.List, strictExclusions bool) bool {
+	axes := make([]grid.Axis, len(c.ManifestationSpace))
+	for n, dimension := range c.ManifestationSpace {
+		axes[n] = grid.Axis{Name: dimension.Dimension, Values: dimension.Values}
+	}
+	var err error
+	if c.Grid, err = grid.New(axes); err != nil {
+		findings.Addf(finding.Limit, at+"/manifestation_space", "%v", err)
+		return false
+	}
+	sound := true
+	for n, partial := range c.ManifestationExcludes {
+		pointer := fmt.Sprintf("%s/manifestation_excludes/%d", at, n)
+		if err := c.Grid.Exclude(partial); errors.Is(err, grid.ErrTooManyExclusions) {
+			findings.Addf(finding.Limit, pointer, "%v", err)
+			return false
+		} else if err != nil && strictExclusions {
+			findings.Addf(finding.Exclusion, pointer, "this exclusion matches no cell: %v", err)
+			sound = false
+		}
+	}
+	if c.Grid.Total() == 0 {
+		findings.Addf(finding.Exclusion, at+"/manifestation_excludes", "the exclusions leave no cell in the grid")
+		return false
+	}
+	return sound
+}
+
+// Allows reports whether the charter lets a skill call a tool of its MCP target.
+func (c *Charter) Allows(tool string) bool {
+	return c.Target == nil || len(c.Target.ToolSubset) == 0 || slices.Contains(c.Target.ToolSubset, tool)
+}
+
+// HasGate reports whether a claim or score may be about a gate.
+func (c *Charter) HasGate(id string) bool { return slices.Contains(gate.All, id) }

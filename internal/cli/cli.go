@@ -1,0 +1,141 @@
+// Package cli turns flags into calls and errors into exit codes. It has a file for each
+// command, and is a package of its own so that the golden tests can run it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/docfile"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/spelling"
+	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// The exit codes, besides 0.
+const (
+	exitUnverifiable = 1
+	exitUsage        = 2 // also a file that cannot be opened or written
+	exitFailed       = 3
+	exitClosedPipe   = 128 + 13 // as a shell reports SIGPIPE
+)
+
+// An exit ends a command that has already said what it has to.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// exitFor is nil for a verified status.
+func exitFor(status verify.Status) error {
+	if status == verify.Verified {
+		return nil
+	}
+	return exit(status.ExitCode())
+}
+
+func commands() []*cli.Command {
+	return []*cli.Command{
+		hashCommand(),
+		verifyCommand(),
+		coverageCommand(),
+	}
+}
+
+// Main runs the program and returns its exit code.
+func Main(args []string) int {
+	root := &cli.Command{
+		Name:    "supervisor",
+		Usage:   "teach agent skills across a grid of conditions, and verify the claims offline",
+		Version: version.Number,
+		Description: "Exit codes: 0 verified, 1 unverifiable, 2 wrong usage or an unreadable file, 3 honest but failed.\n\n" +
+			examples("supervisor teach examples/replay.charter.json > run.jsonl", "supervisor verify run.jsonl", "supervisor pack -o dist run.jsonl"),
+		Commands:              commands(),
+		EnableShellCompletion: true,
+		ExitErrHandler:        func(context.Context, *cli.Command, error) {},
+	}
+	prepare(root)
+	return exitCode(root.Run(context.Background(), args))
+}
+
+// prepare gives every command the same answers to wrong usage.
+func prepare(c *cli.Command) {
+	c.DisableSliceFlagSeparator = true
+	c.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, "%v", err) }
+	if c.Action == nil {
+		c.Action = requireSubcommand
+	} else {
+		c.HideHelpCommand = true // a file may be called help
+	}
+	for _, sub := range c.Commands {
+		prepare(sub)
+	}
+}
+
+func requireSubcommand(_ context.Context, c *cli.Command) error {
+	if !c.Args().Present() {
+		return showUsage(c)
+	}
+	var names []string
+	for _, sub := range c.VisibleCommands() {
+		names = append(names, sub.Name)
+	}
+	return usageError(c, "unknown command %q%s", c.Args().First(), spelling.Hint(c.Args().First(), names))
+}
+
+func usageError(c *cli.Command, format string, args ...any) error {
+	return fmt.Errorf("%s\nSee '%s --help'", fmt.Sprintf(format, args...), c.FullName())
+}
+
+// showUsage prints help as a complaint: on stderr, and with a failing exit code.
+func showUsage(c *cli.Command) error {
+	template := cli.CommandHelpTemplate
+	if c == c.Root() {
+		template = cli.RootCommandHelpTemplate
+	} else if len(c.VisibleCommands()) > 0 {
+		template = cli.SubcommandHelpTemplate
+	}
+	cli.HelpPrinter(os.Stderr, template, c)
+	return exit(exitUsage)
+}
+
+func examples(lines ...string) string { return "Example:\n  " + strings.Join(lines, "\n  ") }
+
+func exitCode(err error) int {
+	var (
+		quiet    exit
+		refusal  *finding.Error
+		badInput *docfile.Error
+	)
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &quiet):
+		return int(quiet)
+	case errors.Is(err, syscall.EPIPE):
+		return exitClosedPipe
+	case errors.As(err, &refusal):
+		for _, f := range refusal.Findings {
+			warnf("%s", f)
+		}
+		return exitUnverifiable
+	case errors.As(err, &badInput):
+		warnf("%s", finding.FromError(badInput.File, err))
+		return exitUnverifiable
+	}
+	prefix := "supervisor: "
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		terminal.Linef(os.Stderr, "%s%s", prefix, line)
+		prefix = "  "
+	}
+	return exitUsage
+}
+
+func warnf(format string, args ...any) { terminal.Linef(os.Stderr, "supervisor: "+format, args...) }

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/verify"
+)
+
+func coverageCommand() *cli.Command {
+	return &cli.Command{
+		Name: "coverage", Category: "Check", ArgsUsage: inputsUsage,
+		Usage:       "show a curriculum's recomputed coverage and frontier, or what a charter could reach",
+		Description: examples("supervisor coverage run.jsonl", "supervisor coverage examples/replay.charter.json"),
+		Flags:       []cli.Flag{formatFlag("json")},
+		Action: func(_ context.Context, c *cli.Command) error {
+			report, err := verifyArguments(c)
+			if err != nil {
+				return err
+			}
+			hasGrid := func(s *verify.Subject) bool { return s.Coverage != nil }
+			render.Problems(os.Stderr, &verify.Report{Subjects: slices.DeleteFunc(slices.Clone(report.Subjects), hasGrid)})
+			if !slices.ContainsFunc(report.Subjects, hasGrid) && report.Status != verify.Unreadable {
+				warnf("the input holds no sound curriculum or charter, so there is no coverage to show")
+				return exit(exitUnverifiable)
+			}
+			for _, s := range report.Subjects {
+				if hasGrid(s) && c.String("format") == "json" {
+					err = render.CoverageJSON(os.Stdout, s)
+				} else if hasGrid(s) {
+					err = render.CoverageText(os.Stdout, s, terminal.Styled(os.Stdout))
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return exitFor(report.Status)
+		},
+	}
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/pack"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// inputsUsage is the ArgsUsage of a command that reads artifacts.
+const inputsUsage = "[FILE|DIR|PACK|-]..."
+
+// paths returns the arguments, or "-" if there are none and stdin is not a terminal.
+func paths(c *cli.Command) ([]string, error) {
+	if c.Args().Present() {
+		return c.Args().Slice(), nil
+	}
+	if terminal.Is(os.Stdin) {
+		return nil, showUsage(c)
+	}
+	return []string{"-"}, nil
+}
+
+// open returns a file or stdin, and the name to call it by.
+func open(path string) (name string, content io.ReadCloser, err error) {
+	if path == "-" {
+		return "stdin", io.NopCloser(os.Stdin), nil
+	}
+	content, err = os.Open(path)
+	return path, content, err
+}
+
+// verifyArguments verifies whatever the arguments name.
+func verifyArguments(c *cli.Command) (*verify.Report, error) {
+	inputs, err := paths(c)
+	if err != nil {
+		return nil, err
+	}
+	return pack.Verify(os.Stdin, inputs...), nil
+}
+
+// honestArguments is for a command that builds on evidence. It says on stderr
+// what is not verified, and refuses input that is worse than honestly failed.
+func honestArguments(c *cli.Command) (*verify.Report, error) {
+	report, err := verifyArguments(c)
+	if err != nil {
+		return nil, err
+	}
+	render.Problems(os.Stderr, report)
+	if report.Status != verify.Verified && report.Status != verify.Failed {
+		return nil, exitFor(report.Status)
+	}
+	return report, nil
+}
+
+// formatFlag offers text, which is the default, and the given formats.
+func formatFlag(others ...string) cli.Flag {
+	return choiceFlag("format", "report `FORMAT`", append([]string{"text"}, others...)...)
+}
+
+// choiceFlag takes one of a few words. The first is the default.
+func choiceFlag(name, usage string, choices ...string) *cli.StringFlag {
+	list := strings.Join(choices, ", ")
+	return &cli.StringFlag{Name: name, Value: choices[0], Usage: usage + ": " + list, Validator: func(value string) error {
+		if !slices.Contains(choices, value) {
+			return fmt.Errorf("it must be one of %s", list)
+		}
+		return nil
+	}}
+}

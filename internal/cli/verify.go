@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/terminal"
+)
+
+func verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name: "verify", Category: "Check", ArgsUsage: inputsUsage,
+		Usage:       "recompute everything that skills, curricula, charters and packs state",
+		Description: examples("supervisor verify < run.jsonl", "supervisor verify --format json curriculum.json skills/"),
+		Flags:       []cli.Flag{formatFlag("json")},
+		Action: func(_ context.Context, c *cli.Command) error {
+			report, err := verifyArguments(c)
+			if err != nil {
+				return err
+			}
+			if c.String("format") == "json" {
+				err = render.JSON(os.Stdout, report)
+			} else {
+				err = render.Text(os.Stdout, report, terminal.Styled(os.Stdout))
+			}
+			if err != nil {
+				return err
+			}
+			return exitFor(report.Status)
+		},
+	}
+}

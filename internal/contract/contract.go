@@ -1,0 +1,75 @@
+// Package contract reads the MCP tool list that a skill recorded, and checks values against its schemas.
+// The schemas come from strangers, so they load nothing and their cost is bounded.
+package contract
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"unicode/utf16"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/trace"
+)
+
+// A Tool is one tool object, as its server listed it.
+type Tool struct{ jsondoc.Value }
+
+// Name returns the tool's name.
+func (t Tool) Name() string { return t.Get("name").Text() }
+
+// ReadOnly reports whether the server hints that the tool writes nothing.
+func (t Tool) ReadOnly() bool { return t.Get("annotations", "readOnlyHint").IsTrue() }
+
+// Tools indexes an array of tool objects by name.
+func Tools(list jsondoc.Value) (map[string]Tool, error) {
+	if list.Kind() != jsondoc.Array {
+		return nil, fmt.Errorf("the tool list is not an array")
+	}
+	tools := map[string]Tool{}
+	for n, item := range list.Items() {
+		tool := Tool{item}
+		name := tool.Name()
+		if name == "" {
+			return nil, fmt.Errorf("tool %d has no name", n)
+		}
+		if tools[name].Exists() {
+			return nil, fmt.Errorf("the tool %q is listed twice", name)
+		}
+		tools[name] = tool
+	}
+	return tools, nil
+}
+
+// Names returns the tools' names in the order in which they are fingerprinted.
+func Names(tools map[string]Tool) []string {
+	names, units := make([]string, 0, len(tools)), make(map[string][]uint16, len(tools))
+	for name := range tools {
+		names, units[name] = append(names, name), utf16.Encode([]rune(name))
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(slices.Compare(units[a], units[b]), cmp.Compare(a, b)) })
+	return names
+}
+
+// Fingerprint hashes {"tools":[…]} with the tools sorted by name.
+func Fingerprint(tools map[string]Tool) string {
+	var canonical [][]byte
+	for _, name := range Names(tools) {
+		canonical = append(canonical, tools[name].Canonical())
+	}
+	return jsondoc.Digest(sha256.Sum256(slices.Concat([]byte(`{"tools":[`), bytes.Join(canonical, []byte(",")), []byte("]}")))).String()
+}
+
+// Outcome classes what a server answered: a tool's result, or a JSON-RPC error object.
+func Outcome(answer jsondoc.Value) string {
+	isResult := answer.Get("content").Exists() || answer.Get("structuredContent").Exists()
+	switch {
+	case answer.Get("isError").IsTrue():
+		return trace.ToolError
+	case !isResult && answer.Get("code").Kind() == jsondoc.Number && answer.Get("message").Exists():
+		return trace.ProtocolError
+	}
+	return trace.OK
+}

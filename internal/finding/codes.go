@@ -1,0 +1,53 @@
+package finding
+
+// The codes of findings. Programs match on them, so none may change its meaning or go away.
+const (
+	Unreadable   = "input.unreadable"
+	Syntax       = "input.syntax"
+	DuplicateKey = "input.duplicate_key"
+	Limit        = "input.limit"
+	NoArtifact   = "input.no_artifact"
+	Empty        = "input.empty"
+	Archive      = "input.archive"
+
+	Schema      = "artifact.schema"
+	ContentHash = "artifact.content_hash"
+
+	Repeat      = "charter.repeat"
+	UnknownGate = "charter.unknown_gate"
+	Rubric      = "charter.rubric"
+	Exclusion   = "charter.exclusion"
+	UnknownTool = "charter.unknown_tool"
+
+	GateVerdict    = "skill.gate_verdict"
+	OverallVerdict = "skill.overall_verdict"
+	ProofGates     = "skill.proof_gates"
+	Identity       = "skill.identity"
+	EvidenceTrace  = "skill.evidence_trace"
+	Undecided      = "skill.undecided"
+	NotPassed      = "skill.not_passed"
+
+	CharterRef        = "curriculum.charter_ref"
+	MissingSkill      = "curriculum.missing_skill"
+	UnverifiableSkill = "curriculum.unverifiable_skill"
+	DuplicateSkill    = "curriculum.duplicate_skill"
+	Listing           = "curriculum.listing"
+	Cell              = "curriculum.cell"
+	Claim             = "curriculum.claim"
+	Coverage          = "curriculum.coverage"
+	Scores            = "curriculum.scores"
+	Budget            = "curriculum.budget"
+	Overrun           = "curriculum.overrun"
+	HaltReason        = "curriculum.halt_reason"
+	Contract          = "curriculum.contract"
+
+	PackEdited     = "pack.edited"
+	PackAdded      = "pack.added"
+	PackMissing    = "pack.missing"
+	PackLink       = "pack.link"
+	PackNoEvidence = "pack.no_evidence"
+	PackCompiler   = "pack.compiler"
+)
+
+// IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.
+func IsHonest(code string) bool { return code == NotPassed || code == Overrun }

@@ -1,0 +1,239 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// tools decides the three gates about calls to an MCP server.
+type tools struct {
+	skill                            *Skill
+	compliance, idempotence, version Result
+	apply                            bool
+
+	listed     map[string]contract.Tool
+	idempotent Set
+	checker    contract.Checker
+	// answers holds what idempotent tools have returned since the last write.
+	answers     map[question]answer
+	seenVersion string
+}
+
+type question struct {
+	tool      string
+	arguments jsondoc.Digest
+}
+
+type answer struct {
+	edge   int
+	result jsondoc.Digest
+}
+
+func newTools(skill jsondoc.Value, s *Skill) *tools {
+	g := &tools{skill: s, compliance: passing(ToolContract), idempotence: passing(ToolIdempotence), version: passing(ToolVersion)}
+	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
+		g.start()
+		g.readContract(recorded)
+	}
+	return g
+}
+
+func (g *tools) start() {
+	g.apply, g.answers, g.skill.Called, g.skill.Succeeded = true, map[question]answer{}, Set{}, Set{}
+}
+
+func (g *tools) readContract(recorded jsondoc.Value) {
+	const at = "/evidence/mcp"
+	server := &Server{
+		ID: recorded.Get("server_id").Text(), Version: recorded.Get("server_version").Text(),
+		Fingerprint: recorded.Get("server_fingerprint").Text(), InvariantPackRef: recorded.Get("invariant_pack_ref").Text(),
+	}
+	g.skill.Server, g.seenVersion = server, server.Version
+	if server.ID == "" || server.Version == "" {
+		g.compliance.fail(at, "the contract needs a server_id and a server_version")
+	}
+	idempotent := recorded.Get("idempotent_tools")
+	g.idempotent = NewSet(idempotent.Texts())
+	server.Idempotent = slices.Sorted(maps.Keys(g.idempotent))
+	if idempotent.Exists() && (idempotent.Kind() != jsondoc.Array || len(idempotent.Texts()) != idempotent.Len()) {
+		g.idempotence.fail(at+"/idempotent_tools", "idempotent_tools is not a list of names")
+	}
+
+	var err error
+	if g.listed, err = contract.Tools(recorded.Get("tools")); err != nil {
+		g.compliance.fail(at+"/tools", "%v", err)
+		return
+	}
+	server.Tools = slices.Sorted(maps.Keys(g.listed))
+	if server.ToolsHash = contract.Fingerprint(g.listed); server.ToolsHash != server.Fingerprint {
+		g.compliance.fail(at+"/server_fingerprint", "server_fingerprint is stated as %q, but the recorded tools hash to %s", server.Fingerprint, server.ToolsHash)
+	}
+}
+
+func (g *tools) see(e *trace.Edge) {
+	namesTool := e.ToolID.Exists() || bytes.HasPrefix(e.Capability.TextBytes(), []byte("mcp."))
+	if namesTool && !g.apply {
+		g.start()
+		g.compliance.fail(e.Pointer(), "edge %d names an MCP tool, but evidence.mcp records no contract", e.Position)
+	}
+	if !g.apply || !g.isCall(e, namesTool) {
+		return
+	}
+	g.checkVersion(e)
+	name, tool := g.identify(e)
+	g.skill.Called[name] = true
+	succeeded := e.Outcome.Is(trace.OK)
+	if tool.Exists() && g.checkOutcome(e) {
+		g.checkHashes(e)
+		g.checkSchemas(e, tool)
+		if succeeded {
+			g.skill.Succeeded[name] = true
+		}
+	}
+	wrote := succeeded && !g.listed[name].ReadOnly()
+	g.skill.SideEffecting = g.skill.SideEffecting || wrote
+	g.checkIdempotence(e, name, wrote)
+}
+
+// isCall includes a call to the contract's server that is dressed as some other edge.
+func (g *tools) isCall(e *trace.Edge, namesTool bool) bool {
+	if e.Kind.Is(trace.Authorize) && !e.ToolCall.Exists() && !e.ToolID.Exists() {
+		return false
+	}
+	server := g.skill.Server
+	return namesTool || e.Kind.Is(trace.ToolCall) ||
+		server != nil && (e.ToolCall.Get("server").Is(server.ID) || e.Capability.Is("&mcp."+server.ID))
+}
+
+// identify returns the tool's name, and the tool itself if the edge names it consistently.
+func (g *tools) identify(e *trace.Edge) (string, contract.Tool) {
+	server, called := g.skill.Server, e.ToolCall.Get("name").Text()
+	if server == nil {
+		return called, contract.Tool{}
+	}
+	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), server.ID+".")
+	// Redaction reaches tool_call, but not tool_id or capability.
+	says := func(member, want string) bool {
+		got := e.ToolCall.Get(member)
+		return got.Is(want) || got.Is(redact.Text(want))
+	}
+	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
+		g.compliance.fail(e.Pointer(), "edge %d: capability %q, tool_id %q and tool_call do not all name one tool of the server %q",
+			e.Position, e.Capability.Text(), e.ToolID.Text(), server.ID)
+		return called, contract.Tool{}
+	}
+	if !g.listed[name].Exists() {
+		g.compliance.fail(e.Pointer(), "edge %d calls %q, which the contract does not list", e.Position, name)
+	}
+	return name, g.listed[name]
+}
+
+func (g *tools) checkOutcome(e *trace.Edge) bool {
+	stated := e.Outcome.Text()
+	switch {
+	case stated != trace.OK && stated != trace.ToolError && stated != trace.ProtocolError:
+		g.compliance.fail(e.Pointer(), "edge %d needs an outcome of ok, tool_error or protocol_error", e.Position)
+	case g.skill.Profile == schemas.ProfileFull:
+		return true
+	case e.Observation.Kind() != jsondoc.Object:
+		g.compliance.fail(e.Pointer(), "edge %d needs the server's result or error as its observation", e.Position)
+	case stated != contract.Outcome(e.Observation):
+		g.compliance.fail(e.Pointer()+"/outcome", "edge %d states the outcome %s, but its observation shows %s", e.Position, stated, contract.Outcome(e.Observation))
+	default:
+		return true
+	}
+	return false
+}
+
+func (g *tools) checkHashes(e *trace.Edge) {
+	if g.skill.Profile == schemas.ProfileFull {
+		return
+	}
+	check := func(member string, stated, value jsondoc.Value, digest jsondoc.Digest) {
+		if !digest.IsStatedBy(stated) && (stated.Exists() || !redact.HoldsMarker(value)) {
+			g.compliance.fail(e.Pointer()+"/"+member, "edge %d states the %s %q, but the value hashes to %s", e.Position, member, stated.Text(), digest)
+		}
+	}
+	check("args_hash", e.ArgsHash, e.Arguments(), e.Arguments().Hash())
+	check("result_hash", e.ResultHash, e.Observation, e.ObservationHash())
+}
+
+func (g *tools) checkSchemas(e *trace.Edge, tool contract.Tool) {
+	if g.skill.Profile == schemas.ProfileFull {
+		g.compliance.doubt(e.Pointer(), "the full profile removed the arguments and result of edge %d", e.Position)
+		return
+	}
+	if e.Arguments().Kind() != jsondoc.Object {
+		g.compliance.fail(e.Pointer()+"/tool_call", "the arguments of edge %d are not an object", e.Position)
+		return
+	}
+	g.checkValue(e, "/tool_call/arguments", e.Arguments(), tool, "inputSchema")
+	if output := tool.Get("outputSchema").Kind(); output == jsondoc.Absent || output == jsondoc.Null || !e.Outcome.Is(trace.OK) {
+		return
+	}
+	if structured := e.Observation.Get("structuredContent"); structured.Exists() {
+		g.checkValue(e, "/observation/structuredContent", structured, tool, "outputSchema")
+	} else {
+		g.compliance.fail(e.Pointer()+"/observation", "edge %d has no structuredContent, though %q has an outputSchema", e.Position, tool.Name())
+	}
+}
+
+func (g *tools) checkValue(e *trace.Edge, member string, value jsondoc.Value, tool contract.Tool, schema string) {
+	if g.skill.Undecided != nil {
+		return
+	}
+	switch fit, why := g.checker.Check(tool.Get(schema), value); fit {
+	case contract.Breaks:
+		g.compliance.fail(e.Pointer()+member, "edge %d breaks the %s of %q: %s", e.Position, schema, tool.Name(), why)
+	case contract.TooCostly:
+		g.skill.Undecided = &Fault{e.Pointer() + member, why}
+		fallthrough
+	case contract.Unknown:
+		g.compliance.doubt(e.Pointer()+member, "edge %d cannot be checked against the %s of %q: %s", e.Position, schema, tool.Name(), why)
+	}
+}
+
+func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
+	if !g.idempotent[name] {
+		if wrote {
+			clear(g.answers)
+		}
+		return
+	}
+	asked, got := question{name, e.Arguments().Hash()}, answer{e.Position, e.ObservationHash()}
+	switch earlier, repeated := g.answers[asked]; {
+	case !repeated:
+	case g.skill.Profile == schemas.ProfileFull, earlier.result != got.result && !e.ArgsHash.Exists() && redact.HoldsMarker(e.Arguments()):
+		g.idempotence.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same", earlier.edge, e.Position, name)
+	case earlier.result != got.result:
+		g.idempotence.fail(e.Pointer(), "edges %d and %d called the idempotent tool %q alike, with no write between, and got different results", earlier.edge, e.Position, name)
+	}
+	if wrote {
+		clear(g.answers)
+	}
+	g.answers[asked] = got
+}
+
+func (g *tools) checkVersion(e *trace.Edge) {
+	version := e.ServerVersion.Text()
+	g.seenVersion = cmp.Or(g.seenVersion, version)
+	if version == "" || version != g.seenVersion {
+		g.version.fail(e.Pointer()+"/server_version", "edge %d has the server_version %q, where the skill has %q", e.Position, version, g.seenVersion)
+	}
+}
+
+func (g *tools) finish() []Result {
+	if !g.apply {
+		return nil
+	}
+	return []Result{g.compliance, g.idempotence, g.version}
+}

@@ -1,0 +1,115 @@
+package schemas
+
+import "github.com/supervisor/supervisor/internal/jsondoc"
+
+// A Charter says what to teach: an invariant, a grid of conditions and a budget.
+type Charter struct {
+	CharterID             string       `json:"charter_id"`
+	SpecVersion           string       `json:"spec_version"`
+	Name                  string       `json:"name,omitempty"`
+	Description           string       `json:"description,omitempty"`
+	InvariantRef          InvariantRef `json:"invariant_ref"`
+	ManifestationSpace    []Dimension  `json:"manifestation_space"`
+	ManifestationExcludes []Cell       `json:"manifestation_excludes,omitempty"`
+	Budget                Budget       `json:"budget"`
+	Rubric                Rubric       `json:"rubric"`
+	Body                  Body         `json:"body,omitempty"`
+	Model                 string       `json:"model"`
+	CriticModel           string       `json:"critic_model,omitempty"`
+	Faculty               Faculty      `json:"faculty,omitzero"`
+	Delegatic             *bool        `json:"delegatic,omitempty"`
+	FixtureSeeds          []string     `json:"fixture_seeds,omitempty"`
+	MCPTargets            []MCPTarget  `json:"mcp_targets,omitempty"`
+	SchoolRef             string       `json:"school_ref,omitempty"`
+	RNGSeed               int64        `json:"rng_seed,omitempty"`
+}
+
+// An InvariantRef names the property under test and the gate that decides it.
+type InvariantRef struct {
+	TableURI         string `json:"table_uri"`
+	InvariantID      string `json:"invariant_id"`
+	Family           string `json:"family"`
+	FormalDefinition string `json:"formal_definition,omitempty"`
+	ProofGate        string `json:"proof_gate,omitempty"`
+}
+
+// A Dimension is one axis of the grid.
+type Dimension struct {
+	Dimension string   `json:"dimension"`
+	Values    []string `json:"values"`
+}
+
+// A Cell maps each dimension's name to one of its values.
+type Cell map[string]string
+
+// Key returns the cell's canonical JSON form.
+func (c Cell) Key() string {
+	text := []byte{'{'}
+	for name, value := range c {
+		if len(text) > 1 {
+			text = append(text, ',')
+		}
+		text = jsondoc.AppendString(append(jsondoc.AppendString(text, name), ':'), value)
+	}
+	text = append(text, '}')
+	if v, err := jsondoc.Parse(text); err == nil {
+		text = v.Canonical()
+	}
+	return string(text)
+}
+
+// MarshalJSON writes the key, which unlike encoding/json keeps a lone surrogate.
+func (c Cell) MarshalJSON() ([]byte, error) { return []byte(c.Key()), nil }
+
+// A Budget caps a run. A nil or zero limit is no limit, except that MaxDollars may point to 0.
+type Budget struct {
+	MaxSkills  int64    `json:"max_skills"`
+	MaxDollars *float64 `json:"max_dollars,omitempty"`
+	MaxSeconds int64    `json:"max_seconds,omitempty"`
+	MaxTokens  int64    `json:"max_tokens,omitempty"`
+}
+
+// A Rubric says what a skill needs, beyond the gate of record, to cover its cell.
+type Rubric struct {
+	MinPassingGates       int      `json:"min_passing_gates"`
+	RequiredCapabilities  []string `json:"required_capabilities,omitempty"`
+	ForbiddenCapabilities []string `json:"forbidden_capabilities,omitempty"`
+	RedactionProfile      Profile  `json:"redaction_profile,omitempty"`
+	CoverageTarget        *float64 `json:"coverage_target,omitempty"`
+}
+
+// Faculty names a model for each role that should not use the charter's.
+type Faculty struct {
+	Lead     string `json:"lead,omitempty"`
+	Advocate string `json:"advocate,omitempty"`
+	GoalGen  string `json:"goal_gen,omitempty"`
+}
+
+// An MCPTarget names the server that skills are taught for, and may pin it.
+type MCPTarget struct {
+	ServerID          string   `json:"server_id"`
+	ServerVersion     string   `json:"server_version,omitempty"`
+	ServerFingerprint string   `json:"server_fingerprint,omitempty"`
+	ToolSubset        []string `json:"tool_subset,omitempty"`
+	Discovery         string   `json:"discovery,omitempty"`
+}
+
+// A Body is what an agent acts through.
+type Body string
+
+// The bodies.
+const (
+	BodySimulator Body = "simulator"
+	BodyBrowser   Body = "browser"
+	BodyHost      Body = "host"
+)
+
+// A Profile says what redaction removed from a skill.
+type Profile string
+
+// The redaction profiles.
+const (
+	ProfileNone Profile = "none"
+	ProfilePII  Profile = "transcript_pii"
+	ProfileFull Profile = "full"
+)

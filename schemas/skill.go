@@ -1,0 +1,151 @@
+package schemas
+
+import "encoding/json"
+
+// A Skill is one recorded piece of work, with the verdicts of the gates on it.
+type Skill struct {
+	BundleVersion    string   `json:"bundle_version"`
+	BundleID         string   `json:"bundle_id"`
+	SkillID          string   `json:"skill_id"`
+	SkillVersion     int64    `json:"skill_version"`
+	CreatedAt        string   `json:"created_at"`
+	WorkbenchVersion string   `json:"workbench_version"`
+	Manifest         Manifest `json:"manifest"`
+	InteractionTrace Trace    `json:"interaction_trace"`
+	Proof            Proof    `json:"proof"`
+	Evidence         Evidence `json:"evidence"`
+	ContentHash      string   `json:"content_hash"`
+}
+
+// A Manifest describes a skill and declares what it may use.
+type Manifest struct {
+	Schema               string      `json:"schema"`
+	SkillID              string      `json:"skill_id"`
+	Name                 string      `json:"name"`
+	Slug                 string      `json:"slug"`
+	Description          string      `json:"description"`
+	Version              int64       `json:"version"`
+	DerivedFromTraceID   string      `json:"derived_from_trace_id"`
+	BodyChoice           Body        `json:"body_choice"`
+	Inputs               []Parameter `json:"inputs"`
+	Outputs              []Parameter `json:"outputs"`
+	Preconditions        []string    `json:"preconditions"`
+	Binding              string      `json:"binding"`
+	CapabilitiesRequired []string    `json:"capabilities_required"`
+	CreatedAt            string      `json:"created_at"`
+	UpdatedAt            string      `json:"updated_at"`
+}
+
+// A Parameter is an input or output of a skill. Outputs have only a name and a type.
+type Parameter struct {
+	Name        string `json:"name"`
+	Type        string `json:"type"`
+	Required    *bool  `json:"required,omitempty"`
+	Description string `json:"description,omitempty"`
+}
+
+// A Trace is what happened, in order.
+type Trace struct {
+	TraceID string `json:"trace_id"`
+	Edges   []Edge `json:"edges"`
+}
+
+// An Edge is one event of a trace. Kinds are an open set.
+type Edge struct {
+	Index       int             `json:"index"`
+	TS          string          `json:"ts"`
+	Kind        string          `json:"kind"`
+	Capability  string          `json:"capability,omitempty"`
+	ToolCall    *ToolCall       `json:"tool_call,omitempty"`
+	Observation json.RawMessage `json:"observation,omitempty"`
+	StateHash   string          `json:"state_hash,omitempty"`
+
+	// These belong to a call to an MCP server, of kind tool_call.
+	ToolID        string `json:"tool_id,omitempty"`
+	ServerVersion string `json:"server_version,omitempty"`
+	ArgsHash      string `json:"args_hash,omitempty"`
+	ResultHash    string `json:"result_hash,omitempty"`
+	// Outcome is ok, tool_error or protocol_error. It also stands on an observe edge that reports an error.
+	Outcome string `json:"outcome,omitempty"`
+
+	// These belong to an authorize edge, whose Decision is allow or deny.
+	Decision          string `json:"decision,omitempty"`
+	AllowedCapability string `json:"allowed_capability,omitempty"`
+	DeniedCapability  string `json:"denied_capability,omitempty"`
+}
+
+// A ToolCall is a request to a body or server.
+type ToolCall struct {
+	Server    string          `json:"server"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// A Verdict is the outcome of a gate, or of all of a skill's gates.
+type Verdict string
+
+// The verdicts. Partial is only ever an overall verdict.
+const (
+	Pass         Verdict = "pass"
+	Partial      Verdict = "partial"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// A Proof is the producer's record of the verdicts. A verifier trusts none of it.
+type Proof struct {
+	Schema           string            `json:"schema"`
+	VerifierVersion  string            `json:"verifier_version"`
+	ComputedAt       string            `json:"computed_at"`
+	OverallVerdict   Verdict           `json:"overall_verdict"`
+	ProofGates       []Gate            `json:"proof_gates"`
+	InvariantResults []json.RawMessage `json:"invariant_results"`
+	AuthorityResult  struct {
+		Decision string `json:"decision"`
+	} `json:"authority_result"`
+	RedactionResult struct {
+		Profile Profile `json:"profile"`
+	} `json:"redaction_result"`
+	ReplayResult struct {
+		Status        string `json:"status"`
+		FidelityLevel string `json:"fidelity_level"`
+	} `json:"replay_result"`
+	ConformanceCheck struct {
+		SpecVersion string `json:"spec_version"`
+	} `json:"conformance_check"`
+}
+
+// A Gate is the verdict of one check on one skill.
+type Gate struct {
+	ID      string  `json:"id"`
+	Verdict Verdict `json:"verdict"`
+	Level   string  `json:"level,omitempty"`
+	Reason  string  `json:"reason,omitempty"`
+}
+
+// Evidence is what supervisor keeps beside a trace. Other producers may put any object here.
+type Evidence struct {
+	Producer      string    `json:"producer,omitempty"`
+	Model         string    `json:"model,omitempty"`
+	Usage         Usage     `json:"usage,omitzero"`
+	Manifestation Cell      `json:"manifestation,omitempty"`
+	CharterRef    string    `json:"charter_ref,omitempty"`
+	MCP           *Contract `json:"mcp,omitempty"`
+}
+
+// Usage is what work cost. An unknown amount is nil, never zero.
+type Usage struct {
+	Tokens  *int64   `json:"tokens,omitempty"`
+	Dollars *float64 `json:"dollars,omitempty"`
+}
+
+// A Contract is the MCP server that a skill was taught against.
+type Contract struct {
+	ServerID          string `json:"server_id"`
+	ServerVersion     string `json:"server_version"`
+	ServerFingerprint string `json:"server_fingerprint"`
+	// Tools are the tool objects exactly as the server listed them.
+	Tools            []json.RawMessage `json:"tools"`
+	IdempotentTools  []string          `json:"idempotent_tools"`
+	InvariantPackRef string            `json:"invariant_pack_ref,omitempty"`
+}

@@ -1,0 +1,86 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/gate"
+)
+
+// checkContracts holds the charter's pins, mcp_targets_resolved and every skill to one server.
+func (a *auditor) checkContracts() {
+	target, resolved := a.charter.Target, a.stated.MCPTargetsResolved
+	if len(resolved) > len(a.charter.MCPTargets) {
+		a.Addf(finding.Contract, "/mcp_targets_resolved", "mcp_targets_resolved has %d server(s), but the charter targets %d", len(resolved), len(a.charter.MCPTargets))
+	}
+	if target == nil {
+		return
+	}
+	witnesses := []namedServer{{"the charter", &gate.Server{ID: target.ServerID, Version: target.ServerVersion, Fingerprint: target.ServerFingerprint}}}
+	if len(resolved) > 0 {
+		met := namedServer{"mcp_targets_resolved", &gate.Server{ID: resolved[0].ServerID, Version: resolved[0].ServerVersion, Fingerprint: resolved[0].ServerFingerprint}}
+		a.checkSameServer("/mcp_targets_resolved/0", met, witnesses[0])
+		witnesses = append(witnesses, met)
+	}
+	var first *namedServer
+	for n, listing := range a.stated.SkillBundles {
+		summary := a.listed[listing.ContentHash].summary
+		if summary == nil || summary.Server == nil {
+			continue
+		}
+		at, recorded := fmt.Sprintf("/skill_bundles/%d", n), namedServer{fmt.Sprintf("the contract of %q", summary.Slug), summary.Server}
+		for _, witness := range witnesses {
+			a.checkSameServer(at, recorded, witness)
+		}
+		// A pin is only as good as the fingerprint, whatever min_passing_gates lets through.
+		if recorded.ToolsHash != recorded.Fingerprint {
+			a.Addf(finding.Contract, at, "%s states the server_fingerprint %q, which is not the hash of its tools", recorded.name, recorded.Fingerprint)
+		}
+		if first == nil {
+			first, witnesses = &recorded, append(witnesses, recorded)
+			a.checkFirstContract(at, recorded)
+		} else if recorded.InvariantPackRef != first.InvariantPackRef || !slices.Equal(recorded.Idempotent, first.Idempotent) {
+			a.Addf(finding.Contract, at, "%s differs from %s in invariant_pack_ref or idempotent_tools", recorded.name, first.name)
+		}
+	}
+}
+
+type namedServer struct {
+	name string
+	*gate.Server
+}
+
+// checkSameServer passes over what want leaves open.
+func (a *auditor) checkSameServer(at string, got, want namedServer) {
+	for _, field := range [][3]string{
+		{"server_id", got.ID, want.ID}, {"server_version", got.Version, want.Version}, {"server_fingerprint", got.Fingerprint, want.Fingerprint},
+	} {
+		if field[2] != "" && field[1] != field[2] {
+			a.Addf(finding.Contract, at, "%s has the %s %q, but %s has %q", got.name, field[0], field[1], want.name, field[2])
+		}
+	}
+}
+
+// checkFirstContract does what is the same for all the skills, once they agree.
+func (a *auditor) checkFirstContract(at string, recorded namedServer) {
+	for _, resolved := range a.stated.MCPTargetsResolved {
+		for n, tool := range resolved.ToolsObserved {
+			if _, listed := slices.BinarySearch(recorded.Tools, tool); !listed {
+				a.Addf(finding.Contract, fmt.Sprintf("/mcp_targets_resolved/0/tools_observed/%d", n), "tools_observed names %q, which %s does not list", tool, recorded.name)
+			}
+		}
+	}
+	if recorded.InvariantPackRef == "" {
+		return
+	}
+	e := a.evidence.packs[recorded.InvariantPackRef]
+	if e == nil {
+		a.subject.Notes = append(a.subject.Notes, "the skills name an invariant pack that is not in the input, so their idempotent_tools were not compared with it")
+		return
+	}
+	a.checkSameServer(at, recorded, namedServer{"its invariant pack", &gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
+	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
+		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q", recorded.name, recorded.Idempotent, marked)
+	}
+}

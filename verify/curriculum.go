@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// An auditor checks one curriculum against the skills that came with it.
+type auditor struct {
+	*finding.List
+	stated   schemas.Curriculum
+	document jsondoc.Value
+	subject  *Subject
+	evidence submission
+
+	charter *charter.Charter
+	tally   *coverage.Tally
+	listed  map[string]*listed // by hash
+	// complete is false if a listed skill could not be judged, so that counts would only repeat that finding.
+	complete bool
+}
+
+// A listed skill has a nil placement if it could not be judged.
+type listed struct {
+	position  int
+	summary   *skillSummary
+	placement *coverage.Placement
+}
+
+func auditCurriculum(e *entry, evidence submission) {
+	a := &auditor{
+		List: &finding.List{File: e.File, Document: *e.curriculum}, document: e.curriculum.Value,
+		subject: &e.Subject, evidence: evidence, listed: map[string]*listed{}, complete: true,
+	}
+	a.run()
+	e.conclude(a.List)
+}
+
+func (a *auditor) run() {
+	if stated := a.document.Get("content_hash"); stated.Exists() && !stated.Is(a.subject.ContentHash) {
+		a.Addf(finding.ContentHash, "/content_hash", "content_hash is stated as %q, but the content hashes to %s", stated.Text(), a.subject.ContentHash)
+	}
+	if !finding.Conform(a.List, shape.Curriculum, a.document, &a.stated) {
+		return
+	}
+	if ref := a.document.Get("charter").ContentHash().String(); ref != a.stated.CharterRef {
+		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s", a.stated.CharterRef, ref)
+	}
+	if a.charter = charter.InCurriculum(a.document, a.List); a.charter == nil {
+		return
+	}
+	a.tally = coverage.NewTally(a.charter)
+	opinions := coverage.Opinions(a.stated.InvariantClaims)
+	for n, listing := range a.stated.SkillBundles {
+		a.checkListing(n, listing, opinions[listing.ContentHash])
+	}
+	a.subject.Coverage = newCoverage(a.tally)
+	a.checkClaims()
+	a.checkCoverage()
+	a.checkScores()
+	a.checkBudget()
+	a.checkContracts()
+}
+
+func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.Opinion) {
+	at := fmt.Sprintf("/skill_bundles/%d", n)
+	cell, outside := a.charter.Grid.Find(listing.Manifestation)
+	if outside != nil {
+		a.Addf(finding.Cell, at+"/manifestation", "the cell %s is outside the grid: %v", listing.Manifestation.Key(), outside)
+	} else {
+		a.tally.Visit(cell)
+	}
+	if first := a.listed[listing.ContentHash]; first != nil {
+		a.Addf(finding.DuplicateSkill, at, "the skill %s is listed twice; it already stands at /skill_bundles/%d", listing.ContentHash, first.position)
+		return
+	}
+	l := &listed{position: n}
+	a.listed[listing.ContentHash] = l
+	e := a.find(at, listing)
+	if e != nil {
+		l.summary = e.skill
+		a.checkAgreement(at, listing, e.skill)
+	}
+	if e == nil || outside != nil {
+		a.complete = false
+		return
+	}
+	l.placement = coverage.Place(a.charter, cell, e.skill.Skill)
+	a.tally.Add(l.placement)
+	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
+		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation, Verdict: e.Verdict, Gates: e.Gates,
+		Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
+	})
+}
+
+// find returns a listed skill, unless it is missing or any document that states its hash is unverifiable.
+func (a *auditor) find(at string, listing schemas.Listing) *entry {
+	candidates := a.evidence.skills[listing.ContentHash]
+	if len(candidates) == 0 {
+		a.Addf(finding.MissingSkill, at, "the listed skill %s is missing; pass the skills too, as in `supervisor verify curriculum.json skills/`, or the whole stream or pack", listing.ContentHash)
+		return nil
+	}
+	found := candidates[0]
+	for _, e := range candidates {
+		e.absorbed = true
+		for _, note := range e.Notes {
+			if note = "a listed skill: " + note; !slices.Contains(a.subject.Notes, note) {
+				a.subject.Notes = append(a.subject.Notes, note)
+			}
+		}
+		if e.Status == Unverifiable {
+			found = nil
+			a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
+			for _, f := range e.Findings {
+				a.Adopt(finding.Finding(f))
+			}
+		}
+	}
+	return found
+}
+
+func (a *auditor) checkAgreement(at string, listing schemas.Listing, s *skillSummary) {
+	if listing.SkillSlug != nil && *listing.SkillSlug != s.Slug {
+		a.Addf(finding.Listing, at+"/skill_slug", "skill_slug is stated as %q, but the skill's slug is %q", *listing.SkillSlug, s.Slug)
+	}
+	if listing.Verdict != "" && listing.Verdict != s.Verdict {
+		a.Addf(finding.Listing, at+"/verdict", "the verdict of %q is stated as %s, but recomputes to %s", s.Slug, listing.Verdict, s.Verdict)
+	}
+	if s.taughtCell != "" && s.taughtCell != listing.Manifestation.Key() {
+		a.Addf(finding.Cell, at+"/manifestation", "%q is listed under %s, but its evidence.manifestation is %s", s.Slug, listing.Manifestation.Key(), s.taughtCell)
+	}
+	if s.taughtFor != "" && s.taughtFor != `"`+a.charter.Ref+`"` {
+		a.Addf(finding.CharterRef, at, "%q has the evidence.charter_ref %s, but this charter is %s", s.Slug, s.taughtFor, a.charter.Ref)
+	}
+}

@@ -1,0 +1,251 @@
+package verify
+
+import (
+	"iter"
+
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Status is the outcome for one subject, or for all of a report's.
+type Status string
+
+// The outcomes, from best to worst.
+const (
+	// Verified means that everything stated was recomputed and agrees.
+	Verified Status = "verified"
+	// Failed means honest but short: a lone skill does not pass, a budget was overrun, or a policy is not met.
+	Failed Status = "failed"
+	// Unverifiable means malformed, or that a statement is false or cannot be checked.
+	Unverifiable Status = "unverifiable"
+	// Unreadable means that a file could not be opened or read.
+	Unreadable Status = "unreadable"
+)
+
+// ExitCode returns the status that the supervisor command exits with: 0, 3, 1 or 2, in the order above.
+func (s Status) ExitCode() int {
+	switch s {
+	case Verified:
+		return 0
+	case Failed:
+		return 3
+	case Unreadable:
+		return 2
+	}
+	return 1
+}
+
+func worse(a, b Status) Status {
+	for _, status := range []Status{Unreadable, Unverifiable, Failed} {
+		if a == status || b == status {
+			return status
+		}
+	}
+	return Verified
+}
+
+// A Finding is one thing that is wrong. It never quotes a secret.
+type Finding struct {
+	// Code is stable from release to release.
+	Code string `json:"code"`
+	File string `json:"file"`
+	// Line counts from 1, and is 0 if the finding is about the whole file.
+	Line int `json:"line,omitempty"`
+	// Pointer is an RFC 6901 pointer into the document.
+	Pointer string `json:"pointer"`
+	Message string `json:"message"`
+}
+
+func (f Finding) String() string { return finding.Finding(f).String() }
+
+// A Report is the outcome of a verification.
+type Report struct {
+	// Status is the worst of the subjects'.
+	Status   Status     `json:"status"`
+	Subjects []*Subject `json:"subjects"`
+	Skipped  []Skipped  `json:"skipped,omitempty"`
+}
+
+// Add appends subjects, or with none just brings Status up to date.
+func (r *Report) Add(subjects ...*Subject) {
+	r.Subjects = append(r.Subjects, subjects...)
+	if len(subjects) == 0 {
+		subjects = r.Subjects
+	}
+	for _, s := range subjects {
+		r.Status = worse(r.Status, s.Status)
+	}
+}
+
+// Skipped is a file that was found by searching, and is not an artifact.
+type Skipped struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// KindInput is the kind of a subject that could not be read as any artifact.
+const KindInput schemas.Kind = "input"
+
+// A Subject is one artifact that was verified. A skill that a curriculum lists is part of that curriculum's subject.
+type Subject struct {
+	Kind schemas.Kind `json:"kind"`
+	File string       `json:"file"`
+	Line int          `json:"line,omitempty"`
+	// Name is the artifact's slug or id, as stated.
+	Name string `json:"name,omitempty"`
+	// ContentHash is recomputed.
+	ContentHash string    `json:"content_hash,omitempty"`
+	Status      Status    `json:"status"`
+	Findings    []Finding `json:"findings"`
+	// Notes say what was not checked, and do not affect the status.
+	Notes []string `json:"notes,omitempty"`
+
+	// Verdict and Gates are recomputed for a skill.
+	Verdict schemas.Verdict `json:"verdict,omitempty"`
+	Gates   []schemas.Gate  `json:"gates,omitempty"`
+	// Coverage is recomputed for a curriculum or charter, if its grid is sound.
+	Coverage *Coverage `json:"coverage,omitempty"`
+	// Skills are those of a curriculum that are present and not unverifiable, in its order.
+	Skills []*ListedSkill `json:"skills,omitempty"`
+
+	source *source
+}
+
+// AddFindings appends findings, and lowers the status to what they call for.
+func (s *Subject) AddFindings(findings ...Finding) {
+	s.Status = worse(s.Status, Verified)
+	if s.Findings == nil {
+		s.Findings = []Finding{}
+	}
+	for _, f := range findings {
+		status := Unverifiable
+		if f.Code == finding.Unreadable {
+			status = Unreadable
+		} else if finding.IsHonest(f.Code) {
+			status = Failed
+		}
+		s.Findings, s.Status = append(s.Findings, f), worse(s.Status, status)
+	}
+}
+
+func (s *Subject) conclude(findings *finding.List) {
+	s.AddFindings()
+	for _, f := range findings.All() {
+		s.AddFindings(Finding(f))
+	}
+}
+
+// Document returns the subject's JSON, reading it again if need be. It fails if the content has changed since.
+func (s *Subject) Document() ([]byte, error) { return s.source.bytes() }
+
+// A ListedSkill is a skill in its place in a curriculum.
+type ListedSkill struct {
+	File        string          `json:"file"`
+	Name        string          `json:"name"`
+	ContentHash string          `json:"content_hash"`
+	Cell        schemas.Cell    `json:"cell"`
+	Verdict     schemas.Verdict `json:"verdict"`
+	Gates       []schemas.Gate  `json:"gates"`
+	Covers      bool            `json:"covers"`
+	// Reasons says why the skill does not cover its cell.
+	Reasons []string `json:"reasons,omitempty"`
+	// Advocate is the opinion that the curriculum records. It has no bearing on anything above.
+	Advocate schemas.Opinion `json:"advocate,omitempty"`
+
+	source *source
+}
+
+// Document is like [Subject.Document].
+func (s *ListedSkill) Document() ([]byte, error) { return s.source.bytes() }
+
+// Coverage is how much of a charter's grid the evidence covers.
+type Coverage struct {
+	CharterRef       string  `json:"charter_ref"`
+	GateOfRecord     string  `json:"gate_of_record"`
+	CellsTotal       int     `json:"cells_total"`
+	CellsExcluded    int     `json:"cells_excluded"`
+	CellsVisited     int     `json:"cells_visited"`
+	CellsCovered     int     `json:"cells_covered"`
+	WilsonLowerBound float64 `json:"wilson_lower_bound"`
+	// BestReachableBound is the bound if each skill that the budget allows covered a new cell.
+	BestReachableBound float64 `json:"best_reachable_bound"`
+	// Asserted names the dimensions whose labels the evidence does not confirm.
+	Asserted []string `json:"asserted_dimensions"`
+
+	tally *coverage.Tally
+}
+
+func newCoverage(t *coverage.Tally) *Coverage {
+	c := t.Charter
+	asserted := []string{}
+	for _, dimension := range c.ManifestationSpace {
+		if !coverage.Witnessed(c, dimension) {
+			asserted = append(asserted, dimension.Dimension)
+		}
+	}
+	return &Coverage{
+		CharterRef: c.Ref, GateOfRecord: c.GateOfRecord, CellsTotal: c.Grid.Total(), CellsExcluded: c.Grid.Size() - c.Grid.Total(),
+		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Bound(), BestReachableBound: coverage.BestBound(c),
+		Asserted: asserted, tally: t,
+	}
+}
+
+// Frontier yields the cells that are not covered, in the charter's order.
+func (c *Coverage) Frontier() iter.Seq[schemas.Cell] {
+	return func(yield func(schemas.Cell) bool) {
+		for cell := range c.tally.Frontier() {
+			if !yield(c.tally.Charter.Grid.Cell(cell)) {
+				return
+			}
+		}
+	}
+}
+
+// A DimensionCoverage breaks coverage down by the values of one dimension.
+type DimensionCoverage struct {
+	Dimension string          `json:"dimension"`
+	Witnessed bool            `json:"witnessed"`
+	Values    []ValueCoverage `json:"values"`
+}
+
+// A ValueCoverage counts the cells that have one value.
+type ValueCoverage struct {
+	Value        string `json:"value"`
+	CellsTotal   int    `json:"cells_total"`
+	CellsVisited int    `json:"cells_visited"`
+	CellsCovered int    `json:"cells_covered"`
+}
+
+// Dimensions breaks the coverage down, in the charter's order.
+func (c *Coverage) Dimensions() []DimensionCoverage {
+	t := c.tally
+	var dimensions []DimensionCoverage
+	for a, dimension := range t.Charter.ManifestationSpace {
+		values := make([]ValueCoverage, len(dimension.Values))
+		for n, value := range dimension.Values {
+			values[n].Value = value
+		}
+		if len(values) == 1 {
+			values[0] = ValueCoverage{values[0].Value, c.CellsTotal, c.CellsVisited, c.CellsCovered}
+		} else {
+			c.count(a, values)
+		}
+		dimensions = append(dimensions, DimensionCoverage{dimension.Dimension, coverage.Witnessed(t.Charter, dimension), values})
+	}
+	return dimensions
+}
+
+func (c *Coverage) count(axis int, values []ValueCoverage) {
+	grid := c.tally.Charter.Grid
+	for cell := range grid.Cells() {
+		value := &values[grid.Position(cell, axis)]
+		value.CellsTotal++
+		if c.tally.IsVisited(cell) {
+			value.CellsVisited++
+		}
+		if c.tally.IsCovered(cell) {
+			value.CellsCovered++
+		}
+	}
+}
