@@ -1,0 +1,20 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocritic, nilerr, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errorlint:
+      comparison: false # io.EOF is compared directly, as package io asks
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: context-as-argument
+        - name: error-return
+        - name: indent-error-flow
+        - name: redefines-builtin-id
+        - name: var-naming
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
