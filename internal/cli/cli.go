@@ -46,6 +46,10 @@ func commands() []*cli.Command {
 		hashCommand(),
 		verifyCommand(),
 		coverageCommand(),
+		compileCommand(),
+		packCommand(),
+		teachCommand(),
+		stageCommand(),
 	}
 }
 
@@ -124,6 +128,9 @@ func exitCode(err error) int {
 	case errors.As(err, &refusal):
 		for _, f := range refusal.Findings {
 			warnf("%s", f)
+		}
+		if refusal.Findings[0].Code == finding.Unreadable {
+			return exitUsage
 		}
 		return exitUnverifiable
 	case errors.As(err, &badInput):

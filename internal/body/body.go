@@ -1,0 +1,92 @@
+// Package body defines what a teacher acts through, and the recorder that stands between the two.
+package body
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// MaxResultBytes is the limit on one tool result.
+const MaxResultBytes = 16 << 20
+
+// A Body lists tools, and opens sessions in which to call them. It is safe for concurrent use.
+type Body interface {
+	// Describe fails if the body cannot be used on this machine, saying what would fix that.
+	Describe(ctx context.Context) (*Description, error)
+	// Open starts from a fresh state.
+	Open(ctx context.Context) (Session, error)
+}
+
+// A Description is what a body offers.
+type Description struct {
+	// Server is the name under which calls are recorded.
+	Server string
+	Tools  []Tool
+	// Contract is set for an MCP server.
+	Contract *schemas.Contract
+}
+
+// A Tool is one thing that a body can do. Its JSON form is what a model is shown.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema"`
+	ReadOnly    bool            `json:"read_only"`
+	Capability  string          `json:"-"`
+	// Perceives marks a tool that only looks, although its capability could also act.
+	Perceives bool `json:"-"`
+}
+
+// A Session is one attempt's use of a body.
+type Session interface {
+	// Call runs a listed tool on a JSON object. A tool that fails gives a Result. An error
+	// is either a *Refusal, or means that the body broke and the attempt is void.
+	Call(ctx context.Context, tool string, arguments json.RawMessage) (Result, error)
+	Close() error
+}
+
+// A Result is what a call returned.
+type Result struct {
+	Observation json.RawMessage
+	// Outcome is trace.OK, trace.ToolError or trace.ProtocolError; or trace.Deny from a [Recorder].
+	Outcome string
+}
+
+// A Refusal is a call that was stopped before it had any effect. Capability must
+// be one that no allowed call has, because a denial holds for the rest of the trace.
+type Refusal struct{ Capability, Reason string }
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// Answer makes a Result from a tool's return value, or from the error with which it failed.
+func Answer[T any](value T, failure error) (Result, error) {
+	if failure != nil {
+		observation, err := json.Marshal(map[string]string{"error": failure.Error()})
+		return Result{observation, trace.ToolError}, err
+	}
+	observation, err := json.Marshal(value)
+	return Result{observation, trace.OK}, err
+}
+
+// StringsSchema returns the schema of arguments that are all required strings, from pairs of name and description.
+func StringsSchema(pairs ...string) json.RawMessage {
+	type property struct {
+		Type        string `json:"type"`
+		Description string `json:"description"`
+	}
+	schema := struct {
+		Type       string              `json:"type"`
+		Properties map[string]property `json:"properties"`
+		Required   []string            `json:"required"`
+	}{"object", map[string]property{}, []string{}}
+	for pair := range slices.Chunk(pairs, 2) {
+		schema.Properties[pair[0]] = property{"string", pair[1]}
+		schema.Required = append(schema.Required, pair[0])
+	}
+	encoded, _ := json.Marshal(schema) // it holds only strings
+	return encoded
+}

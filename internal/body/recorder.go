@@ -1,0 +1,178 @@
+package body
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// The limits on one attempt, which keep a runaway teacher from making a skill too large to verify.
+const (
+	maxCalls      = 500
+	maxTraceBytes = 256 << 20
+)
+
+// Allowed returns the tools that a charter lets a teacher call.
+func Allowed(c *charter.Charter, d *Description) []Tool {
+	return slices.DeleteFunc(slices.Clone(d.Tools), func(tool Tool) bool { return objection(c, d, tool) != "" })
+}
+
+func objection(c *charter.Charter, d *Description, tool Tool) string {
+	for _, name := range trace.Grants(tool.Capability, d.Server) {
+		if slices.Contains(c.Rubric.ForbiddenCapabilities, name) {
+			return "the charter forbids " + name
+		}
+	}
+	// An MCP tool can do anything, so one that the charter does not name is never called.
+	if d.Contract != nil && !slices.Contains(c.Target.ToolSubset, tool.Name) {
+		return "the tool is outside the charter's tool_subset"
+	}
+	return ""
+}
+
+// A Recorder is the only way from a teacher to a body. It checks each call against
+// the charter and then writes the edges, so the trace is never the teacher's own account.
+type Recorder struct {
+	charter *charter.Charter
+	body    *Description
+	session Session
+	clock   clock.Clock
+
+	mu           sync.Mutex
+	edges        []schemas.Edge
+	calls, bytes int
+	broken       error
+}
+
+// NewRecorder starts an empty trace.
+func NewRecorder(c *charter.Charter, d *Description, session Session, now clock.Clock) *Recorder {
+	return &Recorder{charter: c, body: d, session: session, clock: now}
+}
+
+// Edges returns the trace, without indexes or hashes, or the error that made it void.
+func (r *Recorder) Edges() ([]schemas.Edge, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.edges, r.broken
+}
+
+// Hear records what the user said.
+func (r *Recorder) Hear(text string) { r.message(trace.UserMessage, text) }
+
+// Say records what the teacher said.
+func (r *Recorder) Say(text string) { r.message(trace.AssistantMessage, text) }
+
+func (r *Recorder) message(kind, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.add(schemas.Edge{Kind: kind, Observation: append(jsondoc.AppendString([]byte(`{"content":`), text), '}')})
+}
+
+func (r *Recorder) add(e schemas.Edge) {
+	e.TS = r.clock.Stamp()
+	r.edges = append(r.edges, e)
+	if r.bytes += len(e.Observation); e.ToolCall != nil {
+		r.bytes += len(e.ToolCall.Arguments)
+	}
+	if r.bytes > maxTraceBytes && r.broken == nil {
+		r.broken = errors.New("the trace is over the limit of 256 MiB for one attempt")
+	}
+}
+
+// Call answers every mistake of the teacher's with a Result that explains it. An error voids the attempt.
+func (r *Recorder) Call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.calls++; r.calls > maxCalls && r.broken == nil {
+		r.broken = fmt.Errorf("the teacher is over the limit of %d calls for one attempt", maxCalls)
+	}
+	if r.broken != nil {
+		return Result{}, r.broken
+	}
+	result, err := r.call(ctx, name, slices.Clone(arguments))
+	var refusal *Refusal
+	if errors.As(err, &refusal) {
+		observation, _ := json.Marshal(map[string]string{"tool": name, "reason": refusal.Reason}) // it holds only strings
+		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability, Observation: observation})
+		return Result{observation, trace.Deny}, r.broken
+	}
+	if err != nil {
+		r.broken = fmt.Errorf("calling %s: %w", name, err)
+	}
+	return result, r.broken
+}
+
+func (r *Recorder) call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
+	at := slices.IndexFunc(r.body.Tools, func(tool Tool) bool { return tool.Name == name })
+	if at < 0 {
+		return Result{}, &Refusal{"&tool.unknown", "there is no such tool"}
+	}
+	tool := r.body.Tools[at]
+	if reason := objection(r.charter, r.body, tool); reason != "" {
+		return Result{}, &Refusal{tool.Capability, reason}
+	}
+	if err := checkArguments(tool, arguments); err != nil {
+		return Answer("", err) // nothing was called, so there is nothing to record
+	}
+	result, err := r.session.Call(ctx, name, arguments)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(result.Observation) > MaxResultBytes {
+		return Result{}, errors.New("the result is over the limit of 16 MiB")
+	}
+	if _, err := jsondoc.Parse(result.Observation); err != nil {
+		return Result{}, fmt.Errorf("the result cannot be hashed: %w", err)
+	}
+	r.record(tool, arguments, result)
+	return result, nil
+}
+
+func checkArguments(tool Tool, arguments json.RawMessage) error {
+	given, err := jsondoc.Parse(arguments)
+	if err != nil {
+		return fmt.Errorf("the arguments are not valid JSON: %w", err)
+	}
+	if given.Kind() != jsondoc.Object {
+		return errors.New("the arguments must be a JSON object")
+	}
+	schema, _ := jsondoc.Parse(tool.InputSchema) // a broken schema is for the examiner to judge
+	if fit, why := new(contract.Checker).Check(schema, given); fit == contract.Breaks {
+		return errors.New("the arguments do not fit the tool's schema: " + why)
+	}
+	return nil
+}
+
+func (r *Recorder) record(tool Tool, arguments json.RawMessage, result Result) {
+	if !tool.ReadOnly {
+		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Allow, AllowedCapability: tool.Capability})
+	}
+	call := schemas.Edge{Capability: tool.Capability, ToolCall: &schemas.ToolCall{Server: r.body.Server, Name: tool.Name, Arguments: arguments}}
+	failure := result.Outcome
+	if failure == trace.OK {
+		failure = ""
+	}
+	switch {
+	case r.body.Contract != nil:
+		call.Kind, call.Observation, call.Outcome = trace.ToolCall, result.Observation, result.Outcome
+		call.ToolID, call.ServerVersion = r.body.Server+"."+tool.Name, r.body.Contract.ServerVersion
+		r.add(call)
+	case tool.Perceives:
+		call.Kind, call.Observation, call.Outcome = trace.Perception, result.Observation, failure
+		r.add(call)
+	default:
+		call.Kind = trace.Act
+		r.add(call)
+		r.add(schemas.Edge{Kind: trace.Observe, Observation: result.Observation, Outcome: failure})
+	}
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+func stageCommand() *cli.Command {
+	return &cli.Command{
+		Name: "stage", Category: "Produce",
+		Usage: "run one stage of teach as a filter, so that your own program can replace another",
+		Description: examples("supervisor stage route examples/replay.charter.json | supervisor stage goal | supervisor stage lead |",
+			"  supervisor stage examine | supervisor stage advocate | supervisor stage seal > run.jsonl"),
+		Commands: []*cli.Command{
+			{
+				Name: "route", ArgsUsage: "[CHARTER|-]", Usage: "write an attempt for each cell that the budget allows",
+				Description: examples("supervisor stage route examples/replay.charter.json > routed.jsonl"),
+				Flags:       []cli.Flag{modelFlag()},
+				Action: func(_ context.Context, c *cli.Command) error {
+					commission, err := charterArgument(c)
+					if err != nil {
+						return err
+					}
+					return teach.Route(commission, os.Stdout)
+				},
+			},
+			filterCommand("goal", "add a goal to each attempt", teach.StageGoal),
+			filterCommand("lead", "work through each attempt's goal, and add the skill", teach.StageLead),
+			filterCommand("examine", "verify each attempt's skill, and add the examination", teach.StageExamine),
+			filterCommand("advocate", "look for a cheap pass in each attempt's skill, and add the review", teach.StageAdvocate),
+			{
+				Name: "seal", ArgsUsage: inputsUsage, Usage: "build a curriculum from attempts, or from skills made elsewhere",
+				Description: examples("supervisor stage seal attempts.jsonl > run.jsonl", "supervisor stage seal --charter charter.json skills/ > run.jsonl"),
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "charter", Usage: "seal under the charter in `FILE`", TakesFile: true},
+					&cli.StringSliceFlag{Name: "cell", Usage: "label bare skills with `DIMENSION=VALUE`, where their evidence cannot show it"},
+					quietFlag(),
+				},
+				Action: runSeal,
+			},
+		},
+	}
+}
+
+func filterCommand(name, usage string, stage teach.Stage) *cli.Command {
+	return &cli.Command{
+		Name: name, ArgsUsage: "[FILE|-]...", Usage: usage,
+		Description: examples("supervisor stage " + name + " < attempts.jsonl > next.jsonl"),
+		Action: func(ctx context.Context, c *cli.Command) error {
+			source, docs, err := documents(c)
+			if err != nil {
+				return err
+			}
+			env, err := environment(c)
+			if err != nil {
+				return err
+			}
+			return stage.Filter(ctx, source, docs, env, os.Stdout, newProgress(c).Warn)
+		},
+	}
+}
+
+func runSeal(_ context.Context, c *cli.Command) error {
+	name, docs, err := documents(c)
+	if err != nil {
+		return err
+	}
+	progress := newProgress(c)
+	collector := &teach.Collector{Labels: schemas.Cell{}, Observer: progress}
+	for _, label := range c.StringSlice("cell") {
+		dimension, value, ok := strings.Cut(label, "=")
+		if !ok {
+			return usageError(c, "--cell %q is not DIMENSION=VALUE", label)
+		}
+		collector.Labels[dimension] = value
+	}
+	if collector.Clock, err = clock.FromEnv(); err != nil {
+		return err
+	}
+	if path := c.String("charter"); path != "" {
+		if collector.Charter, err = teach.ReadCharter(path, input.Documents(os.Stdin, path)); err != nil {
+			return err
+		}
+	}
+	stream, status, err := collector.Seal(name, docs)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stdout.Write(stream); err != nil {
+		return err
+	}
+	return finish(progress, status)
+}

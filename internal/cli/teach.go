@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/internal/terminal"
+)
+
+func teachCommand() *cli.Command {
+	return &cli.Command{
+		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-]",
+		Usage: "teach skills across a charter's grid, and seal them into a curriculum",
+		Description: "Writes each skill and then the curriculum to stdout, a line each. An interrupt seals what was made.\n\n" +
+			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
+		Flags:  []cli.Flag{modelFlag(), quietFlag()},
+		Action: runTeach,
+	}
+}
+
+func modelFlag() cli.Flag {
+	return &cli.StringFlag{Name: "model", Usage: "teach with `MODEL`, and write it into the charter that is sealed"}
+}
+
+func quietFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "report only warnings and attempts that fail"}
+}
+
+func runTeach(ctx context.Context, c *cli.Command) error {
+	commission, err := charterArgument(c)
+	if err != nil {
+		return err
+	}
+	env, err := environment(c)
+	if err != nil {
+		return err
+	}
+	teacher, err := teach.New(commission, env, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	progress := newProgress(c)
+	status, err := teacher.Run(ctx, teach.Options{Output: os.Stdout, Observer: progress})
+	if err != nil {
+		return err
+	}
+	return finish(progress, status)
+}
+
+// interruptible lets a command clean up after one interrupt, or after its reader has gone. A second interrupt kills it.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // the write then fails instead
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func newProgress(c *cli.Command) *teach.Progress {
+	progress := &teach.Progress{Output: os.Stderr, Quiet: c.Bool("quiet")}
+	if terminal.Styled(os.Stderr) {
+		progress.LiveWidth = terminal.Width(os.Stderr)
+	}
+	return progress
+}
+
+// finish exits as verify would on what was sealed.
+func finish(progress *teach.Progress, status teach.Status) error {
+	progress.Done(status)
+	if status.Overrun() {
+		warnf("the run spent more than its budget, so the curriculum verifies as failed")
+		return exit(exitFailed)
+	}
+	return nil
+}
+
+// documents returns what the arguments hold, and a name for them.
+func documents(c *cli.Command) (string, teach.Documents, error) {
+	arguments, err := paths(c)
+	names := make([]string, len(arguments))
+	for n, argument := range arguments {
+		names[n] = input.Name(argument)
+	}
+	return strings.Join(names, ", "), input.Documents(os.Stdin, arguments...), err
+}
+
+// charterArgument reads the charter, and applies the flags that change it.
+func charterArgument(c *cli.Command) (*charter.Charter, error) {
+	name, docs, err := documents(c)
+	if err != nil {
+		return nil, err
+	}
+	commission, err := teach.ReadCharter(name, docs)
+	if err == nil && c.String("model") != "" {
+		return teach.WithModel(commission, c.String("model"))
+	}
+	return commission, err
+}

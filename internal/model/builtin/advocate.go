@@ -1,0 +1,68 @@
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A cheapPass is a way in which the gates were passed without being put to the test.
+type cheapPass struct {
+	Check   string `json:"check"`
+	Summary string `json:"summary"`
+}
+
+// Review dissents from the first cheap pass that it finds.
+func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Account) (model.Review, error) {
+	edges, err := jsondoc.Parse(request.Edges)
+	if err != nil {
+		return model.Review{}, err
+	}
+	found := cheapPasses(request, edges)
+	if len(found) == 0 {
+		return model.Review{Opinion: schemas.OpinionConsent, Rationale: "The trace has hashed observations and a call that worked, and uses what it declares."}, nil
+	}
+	counterExample, err := json.Marshal(found[0])
+	return model.Review{Opinion: schemas.OpinionDissent, Rationale: found[0].Summary, CounterExample: counterExample}, err
+}
+
+func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []cheapPass) {
+	hashed, calls, failures := 0, 0, 0
+	// Every teacher writes text, and no edge says so.
+	used := []string{trace.Ambient, "&model.text"}
+	for e := range trace.In(edges) {
+		if e.StateHash.Exists() {
+			hashed++
+		}
+		if e.ToolCall.Exists() || e.Kind.Is(trace.Perception) {
+			calls++
+		}
+		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) {
+			failures++
+		}
+		used = append(used, e.Grants()...)
+	}
+	if hashed == 0 {
+		found = append(found, cheapPass{"nothing_hashed", "No observation is hashed, so replay compares nothing: any other trace of this shape would pass as well."})
+	}
+	if calls == 0 {
+		found = append(found, cheapPass{"no_call", "The trace never touches the body, so no gate about calls or capabilities had anything to judge."})
+	} else if failures >= calls {
+		found = append(found, cheapPass{"no_success", "Every call failed, so the trace shows the invariant only for work that was never done."})
+	}
+	if request.Profile == schemas.ProfilePII && !redact.HoldsMarker(edges) {
+		found = append(found, cheapPass{"nothing_redacted", "The trace never held a secret, so a redactor that does nothing would pass as well."})
+	}
+	idle := slices.DeleteFunc(slices.Clone(request.Capabilities), func(capability string) bool { return slices.Contains(used, capability) })
+	if len(idle) > 0 {
+		found = append(found, cheapPass{"unused_capability", "The manifest declares " + strings.Join(idle, ", ") + " but no edge uses it, so the declaration proves nothing."})
+	}
+	return found
+}

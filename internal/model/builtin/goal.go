@@ -1,0 +1,141 @@
+// Package builtin is a teacher that needs no key: a seeded planner that really drives the body.
+//
+// Its three roles share nothing but what any model's would. The goal names
+// tools in plain words, and the lead finds them there.
+package builtin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/model"
+)
+
+// Name is how charters and skills name this teacher.
+const Name = "builtin"
+
+// Model is the built-in teacher. It costs nothing.
+type Model struct{}
+
+// changeNothing is how a goal tells the lead to stay with tools that only read.
+const changeNothing = "Change nothing."
+
+// A lesson is a task as a list of steps. The first three make sense on their own, and the rest extend them.
+type lesson struct {
+	title, summary string
+	steps          []step
+}
+
+// A step asks for one call. Without arguments, the lead works them out.
+type step struct{ purpose, tool, arguments string }
+
+func (s step) String() string {
+	if s.arguments == "" {
+		return fmt.Sprintf("%s: use %s.", s.purpose, s.tool)
+	}
+	return fmt.Sprintf("%s: use %s with %s.", s.purpose, s.tool, s.arguments)
+}
+
+// A brief is what a cell asks of a lesson.
+type brief struct {
+	rng   *rand.Rand
+	tools []body.Tool
+	// tool is the one that the cell names, if any.
+	tool   string
+	writes bool
+}
+
+func (b brief) has(name string) bool {
+	return slices.ContainsFunc(b.tools, func(tool body.Tool) bool { return tool.Name == name })
+}
+
+func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
+
+// Goal builds a task that meets the cell, and differs from that of any other.
+func (Model) Goal(_ context.Context, request model.GoalRequest, _ model.Account) (model.Goal, error) {
+	b := brief{rng: rand.New(rand.NewPCG(uint64(request.Seed), 0)), tools: request.Tools}
+	if b.has(request.Cell[coverage.DimensionTool]) {
+		b.tool = request.Cell[coverage.DimensionTool]
+	}
+	canWrite := slices.ContainsFunc(b.tools, func(tool body.Tool) bool { return !tool.ReadOnly })
+	mutation := request.Cell[coverage.DimensionMutation]
+	b.writes = mutation == coverage.SideEffecting || mutation != coverage.Pure && b.tool == "" && canWrite && b.rng.IntN(2) == 0
+	if b.writes && !canWrite {
+		return model.Goal{}, errors.New("the cell needs a side effect, but the charter allows no tool that has one")
+	}
+	l, err := b.lesson()
+	if err != nil {
+		return model.Goal{}, err
+	}
+
+	const coreSteps = 3
+	inFirstTurn := max(min(coreSteps, len(l.steps))-request.Turns+1, 1)
+	opening := []string{fmt.Sprintf("%s (job %d; %s).", l.title, 1+b.rng.IntN(99999), conditions(request))}
+	for _, s := range l.steps[:inFirstTurn] {
+		opening = append(opening, s.String())
+	}
+	if mutation == coverage.Pure {
+		opening = append(opening, changeNothing)
+	}
+	if profile := request.Cell[coverage.DimensionProfile]; profile != "" && profile != "none" {
+		opening = append(opening, "The answer is for stores@depot.example.") // gives redaction something to do
+	}
+	goal := model.Goal{Title: l.title, Summary: l.summary, Text: strings.Join(opening, " ")}
+	for n := range request.Turns - 1 {
+		goal.FollowUps = append(goal.FollowUps, l.steps[(inFirstTurn+n)%len(l.steps)].String())
+	}
+	return goal, nil
+}
+
+func conditions(request model.GoalRequest) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(request.Cell)) {
+		pairs = append(pairs, name+": "+request.Cell[name])
+	}
+	return strings.Join(pairs, ", ")
+}
+
+// lesson takes a prepared lesson if the tools are those of one of our own bodies.
+func (b brief) lesson() (lesson, error) {
+	for _, prepare := range preparedLessons {
+		l := prepare(b)
+		if b.tool == "" && !slices.ContainsFunc(l.steps, func(s step) bool { return !b.has(s.tool) }) {
+			return l, nil
+		}
+	}
+	return b.toolLesson()
+}
+
+// toolLesson works for any tools, knowing only what they say of themselves.
+func (b brief) toolLesson() (lesson, error) {
+	var fitting []body.Tool
+	for _, tool := range b.tools {
+		if tool.Name == b.tool || b.tool == "" && tool.ReadOnly != b.writes {
+			fitting = append(fitting, tool)
+		}
+	}
+	if len(fitting) == 0 && b.tool == "" {
+		fitting = b.tools
+	}
+	if len(fitting) == 0 {
+		return lesson{}, errors.New("the charter allows no tool")
+	}
+	tool := pick(b.rng, fitting)
+	l := lesson{
+		title:   "Call " + tool.Name,
+		summary: strings.TrimSpace(fmt.Sprintf("Use when you need the tool %s and want a call that is known to work. %s", tool.Name, tool.Description)),
+		steps:   []step{{purpose: "Show a call that works", tool: tool.Name}},
+	}
+	if b.writes && tool.ReadOnly {
+		writer := b.tools[slices.IndexFunc(b.tools, func(tool body.Tool) bool { return !tool.ReadOnly })]
+		l.steps = slices.Insert(l.steps, 0, step{purpose: "First change something", tool: writer.Name})
+	}
+	return l, nil
+}

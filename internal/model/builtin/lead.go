@@ -1,0 +1,111 @@
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/trace"
+)
+
+// Lead makes the calls that each message asks for, and reports how they went.
+func (Model) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, _ model.Account) error {
+	p := newPlanner(request, conversation)
+	for message, ok := conversation.Next(); ok; message, ok = conversation.Next() {
+		p.readOnly = p.readOnly || strings.Contains(message, changeNothing)
+		var report []string
+		for _, wish := range wishes(message, request.Tools) {
+			result, err := p.fulfil(ctx, wish)
+			if err != nil {
+				return err
+			}
+			report = append(report, describe(wish.tool, result))
+		}
+		if len(report) == 0 {
+			report = []string{"No tool that I have fits this request."}
+		}
+		conversation.Say(strings.Join(report, " "))
+	}
+	return nil
+}
+
+// A wish is a call that a message asks for. Its arguments may be missing or partial.
+type wish struct {
+	tool      body.Tool
+	arguments json.RawMessage
+}
+
+var useWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[Uu]se \x60?`) })
+
+// wishes finds each "use TOOL" or "use TOOL with {…}". Failing that, it takes the read-only tool closest to the message.
+func wishes(message string, tools []body.Tool) (found []wish) {
+	for rest := message; ; {
+		at := useWord().FindStringIndex(rest)
+		if at == nil {
+			break
+		}
+		rest = rest[at[1]:]
+		tool, named := toolAtStart(rest, tools)
+		if !named {
+			continue
+		}
+		w := wish{tool: tool}
+		rest = strings.TrimLeft(rest[len(tool.Name):], "`")
+		if given, hasArguments := strings.CutPrefix(rest, " with "); hasArguments {
+			if arguments, end, err := new(jsondoc.Parser).Next([]byte(given)); err == nil && arguments.Kind() == jsondoc.Object {
+				w.arguments, rest = arguments.Raw(), given[end:]
+			}
+		}
+		found = append(found, w)
+	}
+	if tool, exists := closestReader(message, tools); len(found) == 0 && exists {
+		return []wish{{tool: tool}}
+	}
+	return found
+}
+
+func toolAtStart(text string, tools []body.Tool) (longest body.Tool, found bool) {
+	for _, tool := range tools {
+		rest, starts := strings.CutPrefix(text, tool.Name)
+		if starts && (rest == "" || strings.ContainsAny(rest[:1], " .,;:`\n")) && len(tool.Name) > len(longest.Name) {
+			longest, found = tool, true
+		}
+	}
+	return longest, found
+}
+
+func closestReader(message string, tools []body.Tool) (closest body.Tool, found bool) {
+	said, best := words(message), -1
+	for _, tool := range tools {
+		shared := 0
+		for _, word := range words(tool.Name + " " + tool.Description) {
+			if len(word) > 3 && slices.Contains(said, word) {
+				shared++
+			}
+		}
+		if tool.ReadOnly && shared > best {
+			closest, best = tool, shared
+		}
+	}
+	return closest, best >= 0
+}
+
+// describe quotes a result only if it is short, since half a secret would escape redaction.
+func describe(tool body.Tool, result body.Result) string {
+	const longestQuote = 160
+	verb := "returned"
+	if result.Outcome != trace.OK {
+		verb = "failed with"
+	}
+	if len(result.Observation) > longestQuote {
+		return fmt.Sprintf("%s %s an answer of %d bytes.", tool.Name, verb, len(result.Observation))
+	}
+	return fmt.Sprintf("%s %s %s.", tool.Name, verb, result.Observation)
+}

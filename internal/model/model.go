@@ -1,0 +1,92 @@
+// Package model defines the three roles of the teaching panel.
+//
+// Each role's request is a type of its own that holds only what that role may
+// see. None holds a gate's predicate, and none holds another role's prompt.
+package model
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Model can play any role. It keeps nothing from one request to the next, and is safe for concurrent use.
+type Model interface {
+	Goal(ctx context.Context, request GoalRequest, account Account) (Goal, error)
+	// Lead takes each turn from the conversation in order, and answers it there.
+	Lead(ctx context.Context, request LeadRequest, conversation Conversation, account Account) error
+	Review(ctx context.Context, request ReviewRequest, account Account) (Review, error)
+}
+
+// A GoalRequest asks for a task that exercises an invariant under the conditions of one cell.
+type GoalRequest struct {
+	Invariant string       `json:"invariant"`
+	Cell      schemas.Cell `json:"cell"`
+	// Turns is how many messages the user should send.
+	Turns     int         `json:"turns"`
+	Required  []string    `json:"required_capabilities,omitempty"`
+	Forbidden []string    `json:"forbidden_capabilities,omitempty"`
+	Tools     []body.Tool `json:"tools"`
+	Seed      int64       `json:"seed"`
+}
+
+// A Goal is the user's side of a conversation.
+type Goal struct {
+	// Title and Summary become the skill's name and description. Both default to Text.
+	Title     string   `json:"title,omitempty"`
+	Summary   string   `json:"summary,omitempty"`
+	Text      string   `json:"text"`
+	FollowUps []string `json:"follow_ups,omitempty"`
+}
+
+// A LeadRequest is what the lead knows besides the conversation.
+type LeadRequest struct {
+	Tools []body.Tool `json:"tools"`
+	// Examples are the charter's fixture_seeds.
+	Examples []string `json:"examples,omitempty"`
+	Seed     int64    `json:"seed"`
+}
+
+// A Conversation is the lead's only way to act. All of it is recorded.
+type Conversation interface {
+	// Next returns the user's next message, or false when there are no more.
+	Next() (message string, ok bool)
+	Say(text string)
+	// Call gives a Result for a call that was malformed, refused or failed. An error ends the attempt.
+	Call(ctx context.Context, tool string, arguments json.RawMessage) (body.Result, error)
+}
+
+// A ReviewRequest asks the advocate whether a sealed skill is a cheap pass.
+type ReviewRequest struct {
+	Invariant    string          `json:"invariant"`
+	Cell         schemas.Cell    `json:"cell"`
+	Tools        []body.Tool     `json:"tools"`
+	Profile      schemas.Profile `json:"redaction_profile"`
+	Capabilities []string        `json:"declared_capabilities"`
+	Edges        json.RawMessage `json:"edges"`
+	Seed         int64           `json:"seed"`
+}
+
+// A Review is advice. It can never change a verdict.
+type Review struct {
+	Opinion   schemas.Opinion `json:"opinion"`
+	Rationale string          `json:"rationale,omitempty"`
+	// CounterExample is a JSON object.
+	CounterExample json.RawMessage `json:"counter_example,omitempty"`
+}
+
+// An Account pays for one attempt's calls.
+type Account interface {
+	// Spend reserves worst, makes the call and settles up; a *budget.Exhausted means that the call was not made.
+	// The call must report its usage even when it fails. The request identifies it within the attempt.
+	Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (Reply, error)) ([]byte, error)
+}
+
+// A Reply is the answer to one paid call.
+type Reply struct {
+	Body  []byte
+	Usage schemas.Usage
+}

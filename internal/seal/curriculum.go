@@ -1,0 +1,167 @@
+package seal
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// An Entry is an examined skill, ready to be listed.
+type Entry struct {
+	Placement *coverage.Placement
+	// ProofOrder lists the gates as the skill's own proof does.
+	ProofOrder []string
+	Opinion    schemas.Opinion
+	// CounterExample is a JSON object, or nil.
+	CounterExample json.RawMessage
+}
+
+// Examine runs the gates on a skill, which must not be unverifiable, and places it in a cell.
+func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
+	entry := Entry{Placement: coverage.Place(c, cell, gate.Examine(skill))}
+	for _, stored := range skill.Get("proof", "proof_gates").Items() {
+		entry.ProofOrder = append(entry.ProofOrder, stored.Get("id").Text())
+	}
+	return entry
+}
+
+// A Curriculum gathers entries until it is sealed.
+type Curriculum struct {
+	*coverage.Tally
+	listings []schemas.Listing
+	claims   []schemas.Claim
+	examples []json.RawMessage
+}
+
+// NewCurriculum starts with no skills.
+func NewCurriculum(c *charter.Charter) *Curriculum {
+	return &Curriculum{Tally: coverage.NewTally(c), listings: []schemas.Listing{}, claims: []schemas.Claim{}}
+}
+
+// List adds a skill, with a claim for each of its gates. The entry's placement then says whether it covers.
+func (c *Curriculum) List(e Entry) {
+	const maxExamples = 5
+	p, record := e.Placement, c.Charter.GateOfRecord
+	c.Add(p)
+	c.listings = append(c.listings, schemas.Listing{
+		ContentHash: p.Skill.Hash, Manifestation: c.Charter.Grid.Cell(p.Cell), SkillSlug: &p.Skill.Slug, Verdict: p.Skill.Verdict,
+	})
+	for _, id := range c.gatesOf(p) {
+		claim := schemas.Claim{SkillContentHash: p.Skill.Hash, InvariantID: c.invariantID(id), Gate: id, Passed: p.Passes(id), EvidenceRef: "/proof"}
+		if n := slices.Index(e.ProofOrder, id); n >= 0 {
+			claim.EvidenceRef = "/proof/proof_gates/" + strconv.Itoa(n)
+		}
+		if id == record {
+			addPanel(&claim, e)
+			if claim.CounterExample != nil && claim.Passed && len(c.examples) < maxExamples {
+				c.examples = append(c.examples, claim.CounterExample)
+			}
+		}
+		c.claims = append(c.claims, claim)
+	}
+}
+
+// gatesOf lists the gates that apply to a skill, and the gate of record even if it does not.
+func (c *Curriculum) gatesOf(p *coverage.Placement) []string {
+	return slices.DeleteFunc(slices.Clone(gate.All), func(id string) bool { return p.Gate(id) == nil && id != c.Charter.GateOfRecord })
+}
+
+// invariantID keeps the charter's own id for the gate of record, even where it is another gate's name.
+func (c *Curriculum) invariantID(gateID string) string {
+	own, short := c.Charter.InvariantRef.InvariantID, strings.TrimPrefix(gateID, "gate.")
+	switch {
+	case gateID == c.Charter.GateOfRecord:
+		return own
+	case short == own:
+		return "other." + short
+	}
+	return short
+}
+
+func addPanel(claim *schemas.Claim, e Entry) {
+	claim.PanelVerdict = schemas.PanelVerdict{Lead: "produced", Advocate: cmp.Or(e.Opinion, schemas.OpinionSkipped), Examiner: schemas.Inconclusive}
+	if result := e.Placement.Gate(claim.Gate); result != nil {
+		claim.PanelVerdict.Examiner = result.Verdict
+	}
+	dissent := e.Opinion == schemas.OpinionDissent
+	if dissent || e.Opinion == schemas.OpinionConsent {
+		claim.CriticDissent = &dissent
+	}
+	if example, err := jsondoc.Parse(e.CounterExample); dissent && err == nil && example.Kind() == jsondoc.Object {
+		claim.CounterExample, _ = redact.JSON(example)
+	}
+}
+
+// Seal returns the curriculum as one line of JSON. It fills in spent.SkillsProduced.
+func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, error) {
+	grid, panel := c.Charter.Grid, c.Panel(c.claims)
+	spent.SkillsProduced = int64(len(c.listings))
+	curriculum := schemas.Curriculum{
+		CurriculumID: c.id(), SpecVersion: "0.1", CharterRef: c.Charter.Ref, Charter: c.Charter.Source.Raw(),
+		SkillBundles: c.listings, InvariantClaims: c.claims, BudgetConsumed: spent, PrismScores: map[string]float64{},
+		Coverage: schemas.Coverage{
+			CellsTotal: int64(grid.Total()), CellsVisited: int64(c.Visited), CellsCovered: int64(c.Covered),
+			WilsonLowerBound: c.Bound(), FrontierRemaining: grid.AppendJSON(nil, c.Frontier()),
+		},
+		PanelSummary: &schemas.PanelSummary{
+			SkillsTotal: &panel.Skills, ExaminerPass: &panel.ExaminerPass,
+			AdvocateConsent: &panel.Consent, AdvocateDissent: &panel.Dissent, AdvocateDissentExamples: c.examples,
+		},
+		MCPTargetsResolved: c.resolved(), SealedAt: at, SupervisorVersion: version.Number,
+	}
+	if grid.Total() < grid.Size() {
+		curriculum.Coverage.IntentionallyExcluded = grid.AppendJSON(nil, grid.ExcludedCells())
+	}
+	for _, claim := range c.claims {
+		if _, scored := curriculum.PrismScores[claim.Gate]; !scored {
+			curriculum.PrismScores[claim.Gate] = c.PassRate(claim.Gate)
+		}
+	}
+	encoded, err := json.Marshal(curriculum)
+	if err != nil {
+		return nil, err
+	}
+	return withHash(encoded)
+}
+
+func (c *Curriculum) id() string {
+	sum := sha256.New()
+	sum.Write([]byte(c.Charter.Ref))
+	for _, listing := range c.listings {
+		sum.Write([]byte(listing.ContentHash))
+	}
+	return fmt.Sprintf("%s-%.4x", c.Charter.CharterID, sum.Sum(nil))
+}
+
+func (c *Curriculum) resolved() []schemas.ResolvedTarget {
+	for _, p := range c.Placements {
+		if s := p.Skill.Server; s != nil && c.Charter.Target != nil {
+			return []schemas.ResolvedTarget{{ServerID: s.ID, ServerVersion: s.Version, ServerFingerprint: s.Fingerprint, ToolsObserved: s.Tools}}
+		}
+	}
+	return nil
+}
+
+// CheckSize refuses a charter whose curriculum would be too large to verify, before any work is spent on it.
+func CheckSize(c *charter.Charter) error {
+	// A little more than a skill's listing and claims take.
+	const bytesPerSkill, valuesPerSkill = 2600, 70
+	size, values := c.Grid.JSONSize()
+	skills := min(c.Budget.MaxSkills, int64(c.Grid.Total()))
+	if size+skills*bytesPerSkill > jsondoc.MaxBytes || values+skills*valuesPerSkill > jsondoc.MaxValues {
+		return fmt.Errorf("a curriculum of %d cells and %d skills would be over the limit of 512 MiB or 20 million values for a document; shrink the grid or max_skills", c.Grid.Size(), skills)
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package seal
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+type changes = jsondoc.Changes
+
+// Reseal applies a redaction profile to a skill, runs the gates, and seals the result.
+// It edits the document and not a struct, so that other producers' fields survive.
+func Reseal(skill jsondoc.Value, profile schemas.Profile, at string) ([]byte, error) {
+	edits := redactSkill(skill, profile)
+	edits["proof"] = changes{"redaction_result": encode(map[string]schemas.Profile{"profile": profile})}.ApplyTo(skill.Get("proof"))
+	skill, err := jsondoc.Parse(edits.ApplyTo(skill))
+	if err != nil {
+		return nil, fmt.Errorf("the skill cannot be sealed: %w", err)
+	}
+	examined := gate.ExamineUnsealed(skill)
+	if examined.Undecided != nil {
+		return nil, fmt.Errorf("the skill cannot be judged: %s", examined.Undecided.Reason)
+	}
+	return withHash(changes{"proof": proof(skill.Get("proof"), examined, at), "signature": []byte("null")}.ApplyTo(skill))
+}
+
+func proof(old jsondoc.Value, examined *gate.Skill, at string) []byte {
+	decision, status := "allow", "success"
+	if examined.Gate(gate.Authority).Verdict != schemas.Pass {
+		decision = "deny"
+	}
+	replay := examined.Gate(gate.ReplayFidelity)
+	if replay.Verdict != schemas.Pass {
+		status = "halted"
+	}
+	return changes{
+		"verifier_version": encode(version.Producer),
+		"computed_at":      encode(at),
+		"overall_verdict":  encode(examined.Verdict),
+		"proof_gates":      encode(examined.Verdicts()),
+		"authority_result": changes{"decision": encode(decision)}.ApplyTo(old.Get("authority_result")),
+		"replay_result":    encode(map[string]string{"status": status, "fidelity_level": replay.Level}),
+	}.ApplyTo(old)
+}
+
+// withHash fills in a document's content_hash, and returns it in the form in which it is stored.
+func withHash(document []byte) ([]byte, error) {
+	unsealed, err := jsondoc.Parse(document)
+	if err != nil {
+		return nil, err
+	}
+	sealed, err := jsondoc.Parse(changes{"content_hash": encode(unsealed.ContentHash().String())}.ApplyTo(unsealed))
+	return sealed.Compact(), err
+}
+
+// encode is for values that hold nothing which JSON cannot express.
+func encode[T any](value T) []byte {
+	encoded, _ := json.Marshal(value)
+	return encoded
+}

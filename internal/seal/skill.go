@@ -1,0 +1,141 @@
+// Package seal writes skills and curricula. It records the verdicts of package gate, and decides none.
+package seal
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf16"
+
+	"github.com/google/uuid"
+
+	"github.com/supervisor/supervisor/hash"
+	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/slug"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Draft is recorded work that is not yet a skill.
+type Draft struct {
+	Name, Description string
+	Body              schemas.Body
+	Profile           schemas.Profile
+	// Declared capabilities join those that the edges use.
+	Declared      []string
+	Preconditions []string
+	// Edges get their indexes and hashes here.
+	Edges    []schemas.Edge
+	Evidence schemas.Evidence
+	// Origin names the attempt. The skill's ids derive from it and the time, so it must hold no secret.
+	Origin string
+	At     string
+}
+
+// The longest texts that Workbench's schema allows, in UTF-16 units.
+const (
+	maxName        = 120
+	maxSlug        = 80
+	maxDescription = 2000
+)
+
+// Skill seals a draft, and returns it as one line of JSON.
+func Skill(d Draft) ([]byte, error) {
+	if err := hashEdges(d.Edges); err != nil {
+		return nil, err
+	}
+	id := func(of string) string {
+		return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
+	}
+	// Cutting first could leave part of a secret, which no pattern would then find.
+	if d.Profile != schemas.ProfileNone {
+		d.Name, d.Description = redact.Text(d.Name), redact.Text(d.Description)
+	}
+	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
+	d.Evidence.Producer = version.Producer
+	skill := schemas.Skill{
+		BundleVersion: "0.1.0", BundleID: id("bundle"), SkillID: id("skill"), SkillVersion: 1, CreatedAt: d.At, WorkbenchVersion: version.Producer,
+		Manifest: schemas.Manifest{
+			Schema: "https://opensentience.org/spec/skill-manifest/v0.1", SkillID: id("skill"), Version: 1, DerivedFromTraceID: id("trace"),
+			Name: name, Slug: slugOf(name), Description: cmp.Or(shorten(d.Description, maxDescription), name),
+			Inputs: []schemas.Parameter{{Name: "goal", Type: "string"}}, Outputs: []schemas.Parameter{{Name: "final_message", Type: "string"}},
+			BodyChoice: d.Body, Binding: "substrate_only", Preconditions: append([]string{}, d.Preconditions...),
+			CapabilitiesRequired: capabilities(d), CreatedAt: d.At, UpdatedAt: d.At,
+		},
+		InteractionTrace: schemas.Trace{TraceID: id("trace"), Edges: d.Edges},
+		Evidence:         d.Evidence,
+	}
+	skill.Proof.Schema, skill.Proof.ConformanceCheck.SpecVersion = "https://opensentience.org/spec/proof-result/v0.1", "0.1"
+	skill.Proof.InvariantResults = []json.RawMessage{}
+	unsealed, err := jsondoc.From(skill)
+	if err != nil {
+		return nil, err
+	}
+	return Reseal(unsealed, d.Profile, d.At)
+}
+
+func hashEdges(edges []schemas.Edge) (err error) {
+	for n := range edges {
+		e := &edges[n]
+		e.Index = n
+		if e.Observation != nil {
+			e.StateHash, err = hash.Value(e.Observation)
+		}
+		if err == nil && e.ToolID != "" {
+			e.ResultHash = e.StateHash
+			e.ArgsHash, err = hash.Value(e.ToolCall.Arguments)
+		}
+		if err != nil {
+			return fmt.Errorf("edge %d cannot be hashed: %w", n, err)
+		}
+	}
+	return nil
+}
+
+var declarable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(ambient|&[a-z]+\.[a-z_]+|&?mcp\..+)$`) })
+
+// capabilities lists each edge's exact capability, since Workbench does not let a server's cover its tools'.
+func capabilities(d Draft) []string {
+	set := gate.NewSet(d.Declared)
+	for _, e := range d.Edges {
+		set[e.Capability] = true
+	}
+	maps.DeleteFunc(set, func(name string, _ bool) bool { return !declarable().MatchString(name) })
+	if len(set) == 0 {
+		return []string{trace.Ambient}
+	}
+	return slices.Sorted(maps.Keys(set))
+}
+
+// shorten gives text on one line, cut between characters.
+func shorten(text string, units int) string {
+	var short strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		for _, r := range " " + word {
+			if units -= utf16.RuneLen(r); units < -1 { // the leading space is free
+				return strings.TrimSpace(short.String())
+			}
+			short.WriteRune(r)
+		}
+	}
+	return strings.TrimSpace(short.String())
+}
+
+// slugOf avoids slugs that only look like a key, such as task-list-for-the-weekly-shopping.
+func slugOf(name string) string {
+	made := slug.From(name, maxSlug)
+	for _, candidate := range []string{made, strings.ReplaceAll(made, "sk-", "sk")} {
+		if len(candidate) > 1 && redact.Text(candidate) == candidate {
+			return candidate
+		}
+	}
+	return "skill"
+}

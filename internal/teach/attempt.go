@@ -1,0 +1,70 @@
+// Package teach produces a curriculum from a charter.
+//
+// A stage is a function from one [Attempt] to the next. [Teacher.Run] loops over
+// the stages with budgets and feedback; the stage command runs one of them as a filter.
+package teach
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// attemptVersion identifies an attempt among other documents.
+const attemptVersion = "1"
+
+// An Attempt is one try at one cell. Each stage fills in its own field.
+type Attempt struct {
+	Version string          `json:"attempt_version"`
+	Charter json.RawMessage `json:"charter,omitempty"`
+	Cell    schemas.Cell    `json:"cell,omitempty"`
+	// Try counts the earlier attempts at this cell.
+	Try  int   `json:"try"`
+	Seed int64 `json:"seed"`
+
+	Goal        *model.Goal     `json:"goal,omitempty"`
+	Skill       json.RawMessage `json:"skill,omitempty"`
+	Examination *Examination    `json:"examination,omitempty"`
+	Review      *model.Review   `json:"review,omitempty"`
+
+	// Spent is nil if nothing is known of what the attempt cost.
+	Spent   *budget.Total `json:"spent,omitempty"`
+	Seconds float64       `json:"seconds,omitempty"`
+	// Error says why the attempt ended without a skill. Later stages pass it on untouched.
+	Error string `json:"error,omitempty"`
+}
+
+// An Examination tells a reader of the pipeline how a skill did. Sealing does not trust it.
+type Examination struct {
+	Verdict schemas.Verdict `json:"verdict"`
+	Gates   []schemas.Gate  `json:"gates"`
+	Covers  bool            `json:"covers"`
+	Reasons []string        `json:"reasons,omitempty"`
+}
+
+func newAttempt(c *charter.Charter, cell, try int) *Attempt {
+	a := &Attempt{Version: attemptVersion, Charter: c.Source.Raw(), Cell: c.Grid.Cell(cell), Try: try, Spent: &budget.Total{}}
+	// The seed depends on nothing else, so a cell is taught alike in any order and on any machine.
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %d", c.RNGSeed, a.Cell.Key(), try))
+	a.Seed = int64(binary.BigEndian.Uint32(sum[:]) >> 1) // model servers take 31 bits
+	return a
+}
+
+func (a *Attempt) charge(cost budget.Total) {
+	if a.Spent != nil {
+		*a.Spent = a.Spent.Plus(cost)
+	}
+}
+
+func (a *Attempt) spent() budget.Total {
+	if a.Spent == nil {
+		return budget.Total{TokensUnknown: true, DollarsUnknown: true}
+	}
+	return *a.Spent
+}

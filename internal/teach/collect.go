@@ -1,0 +1,155 @@
+package teach
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"maps"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A Collector is the seal stage. It builds a curriculum from attempts, or from skills made elsewhere.
+type Collector struct {
+	// Charter may be nil if the input has one, alone or in its attempts.
+	Charter *charter.Charter
+	// Labels give a bare skill the values that its evidence cannot show.
+	Labels   schemas.Cell
+	Clock    clock.Clock
+	Observer Observer
+
+	curriculum *seal.Curriculum
+	listed     map[string]schemas.Cell
+	stream     bytes.Buffer
+	spent      budget.Total
+	seconds    float64
+}
+
+// Seal examines every skill afresh, and returns a stream that has been verified as a whole.
+func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, error) {
+	work, err := c.sort(name, documents)
+	if err != nil {
+		return nil, Status{}, err
+	}
+	c.curriculum, c.listed = seal.NewCurriculum(c.Charter), map[string]schemas.Cell{}
+	for _, doc := range work {
+		if err := c.add(doc); err != nil {
+			return nil, Status{}, err
+		}
+	}
+	status := statusOf(c.curriculum, c.spent)
+	status.Halt = cmp.Or(budget.Exceeded(c.Charter.Budget, c.spent.Charged), haltByCount(c.Charter, status.Skills, status.Covered))
+	sealed, err := c.curriculum.Seal(consumed(c.spent, c.seconds, status.Halt), c.Clock.Stamp())
+	if err != nil {
+		return nil, Status{}, err
+	}
+	c.write(sealed)
+	for _, s := range verify.Bytes("the sealed curriculum", c.stream.Bytes()).Subjects {
+		if s.Status == verify.Unverifiable {
+			for n := range s.Findings {
+				s.Findings[n].Line = 0 // of a stream that nobody will see
+			}
+			return nil, Status{}, refusal(s.Findings)
+		}
+	}
+	return c.stream.Bytes(), status, nil
+}
+
+func (c *Collector) write(document []byte) {
+	c.stream.Write(document)
+	c.stream.WriteByte('\n')
+}
+
+// sort finds the charter wherever it stands, and returns the attempts and skills.
+func (c *Collector) sort(name string, documents Documents) (work []input.Document, err error) {
+	reader := attemptReader{c.Charter}
+	for doc, err := range documents {
+		switch kind := shape.Identify(doc.Value); {
+		case err != nil:
+		case doc.Get("charter").Exists() && !isArtifact(doc.Value):
+			work, err = append(work, doc), reader.useCharter(doc, "/charter")
+		case kind == shape.Charter:
+			err = reader.useCharter(doc, "")
+		case kind == shape.InvariantPack:
+			c.write(doc.Compact())
+		case kind == shape.Curriculum:
+			c.Observer.Warn(doc.File + ": a curriculum is left out, since a new one is being sealed")
+		case kind == "" && doc.Searched && !doc.Get("attempt_version").Exists():
+			c.Observer.Warn(doc.File + ": skipped, since it is no skill or attempt")
+		default:
+			work = append(work, doc)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(work) == 0 {
+		return nil, emptyInput(name, "attempt or skill")
+	}
+	if c.Charter = reader.charter; c.Charter == nil {
+		return nil, errors.New("the input holds no charter to seal these skills under; name one with --charter FILE")
+	}
+	return work, nil
+}
+
+func (c *Collector) add(doc input.Document) error {
+	a, pointer, err := c.attemptOf(doc)
+	if err != nil {
+		return err
+	}
+	if a.Error == "" {
+		entry, err := examine(c.Charter, a)
+		var refused *finding.Error
+		if errors.As(err, &refused) {
+			return within(doc, pointer, refused)
+		} else if err != nil {
+			return err
+		}
+		hash := entry.Placement.Skill.Hash
+		if cell, isCopy := c.listed[hash]; isCopy && maps.Equal(cell, a.Cell) {
+			return nil
+		}
+		c.listed[hash] = a.Cell
+		c.curriculum.List(withReview(entry, a.Review))
+		a.Examination.Covers, a.Examination.Reasons = entry.Placement.Covers(), entry.Placement.Reasons
+		skill, _ := jsondoc.Parse(a.Skill) // it has been examined
+		c.write(skill.Compact())
+	}
+	c.spent, c.seconds = c.spent.Plus(a.spent()), c.seconds+a.Seconds
+	c.Observer.Finished(a, statusOf(c.curriculum, c.spent))
+	return nil
+}
+
+// attemptOf wraps a bare skill in an attempt. The pointer says where in the document the skill stands.
+func (c *Collector) attemptOf(doc input.Document) (a *Attempt, pointer string, err error) {
+	if !isArtifact(doc.Value) {
+		a, _, err = (&attemptReader{c.Charter}).read(doc, StageExamine)
+		return a, "/skill", err
+	}
+	a, findings := &Attempt{Skill: doc.Raw()}, doc.Findings()
+	var usage schemas.Usage
+	if jsondoc.Decode(doc.Get("evidence", "usage"), &usage) == nil {
+		spent := budget.Charge(budget.Cost{}, usage)
+		a.Spent = &spent
+	}
+	if jsondoc.Decode(doc.Get("evidence", "manifestation"), &a.Cell) != nil || a.Cell == nil {
+		a.Cell, err = coverage.InferCell(c.Charter, gate.Examine(doc.Value), c.Labels)
+	}
+	if err != nil {
+		findings.Addf(finding.Cell, "", "cannot tell the skill's cell: %v; give it with --cell DIMENSION=VALUE, or wrap the skill in an attempt", err)
+	} else if _, err := c.Charter.Grid.Find(a.Cell); err != nil {
+		findings.Addf(finding.Cell, "", "the skill's cell %s is outside the grid: %v", a.Cell.Key(), err)
+	}
+	return a, "", findings.Err()
+}

@@ -1,0 +1,114 @@
+package teach
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/render"
+)
+
+// Route writes the attempts that a run would make if every one covered its cell.
+func Route(c *charter.Charter, output io.Writer) error {
+	picker := c.Grid.NewPicker()
+	picker.Open(slices.Collect(c.Grid.Cells()))
+	for n := 0; haltByCount(c, n, n) == ""; n++ {
+		cell, _ := picker.Pick() // the frontier is not empty
+		if err := render.JSON(output, newAttempt(c, cell, 0)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Stage is a step that can run as a filter.
+type Stage struct {
+	roles []Role
+	// needs is the field that an earlier stage must have filled in, and from that stage's name.
+	needs, from string
+	run         func(*Teacher, context.Context, *Attempt) error
+}
+
+// The stages between route and seal.
+var (
+	StageGoal     = Stage{roles: []Role{RoleGoal}, run: (*Teacher).Goal}
+	StageLead     = Stage{[]Role{RoleLead}, "goal", "goal", (*Teacher).Lead}
+	StageExamine  = Stage{nil, "skill", "lead", (*Teacher).Examine}
+	StageAdvocate = Stage{[]Role{RoleAdvocate}, "skill", "lead", (*Teacher).Advocate}
+)
+
+// Filter runs the stage on each attempt of the input. Other artifacts, attempts
+// that have already failed and members that it does not know pass through.
+func (s Stage) Filter(ctx context.Context, name string, documents Documents, env Environment, output io.Writer, warn func(string)) error {
+	var t *Teacher
+	var reader attemptReader
+	for doc, err := range documents {
+		if err != nil {
+			return err
+		}
+		line := doc.Compact()
+		if !isArtifact(doc.Value) {
+			a, c, err := reader.read(doc, s)
+			if err != nil {
+				return err
+			}
+			if t == nil {
+				if t, err = New(c, env, s.roles...); err != nil {
+					return err
+				}
+				var cancel context.CancelFunc
+				ctx, cancel = withDeadline(ctx, c)
+				defer cancel()
+			}
+			if line, err = s.apply(ctx, t, a, doc, warn); err != nil {
+				return err
+			}
+		}
+		if _, err := output.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	if t == nil {
+		return emptyInput(name, "attempt; they come from `supervisor stage route CHARTER`")
+	}
+	return nil
+}
+
+func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Document, warn func(string)) ([]byte, error) {
+	t.meter.Add(a.spent())
+	if a.Error != "" {
+		return doc.Compact(), nil
+	}
+	start := t.env.Clock.Now()
+	err := context.Cause(ctx)
+	if err == nil || s.needs == "skill" { // a skill that is made is not thrown away
+		err = s.run(t, ctx, a)
+	}
+	a.Seconds += t.env.Clock.Now().Sub(start).Seconds()
+	var refused *finding.Error
+	var exhausted *budget.Exhausted
+	switch {
+	case errors.As(err, &refused):
+		return nil, within(doc, "/skill", refused)
+	case err != nil && (s.needs != "skill" || !errors.As(err, &exhausted)):
+		a.Error = redact.Message(err.Error())
+		warn(render.CellLabel(a.Cell) + ": " + a.Error)
+	}
+	updated, err := jsondoc.From(a)
+	if err != nil {
+		return nil, err
+	}
+	changes := jsondoc.Changes{}
+	for key, value := range updated.Members() {
+		changes[key.Text()] = value.Raw()
+	}
+	merged, err := jsondoc.Parse(changes.ApplyTo(doc.Value))
+	return merged.Compact(), err
+}

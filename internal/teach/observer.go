@@ -1,0 +1,40 @@
+package teach
+
+import (
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Phase is one of the five steps of the loop.
+type Phase string
+
+// The phases, in order. The middle three repeat for each attempt.
+const (
+	PhaseRetrieve    Phase = "retrieve"
+	PhaseRoute       Phase = "route"
+	PhaseAct         Phase = "act"
+	PhaseLearn       Phase = "learn"
+	PhaseConsolidate Phase = "consolidate"
+)
+
+// An Observer follows a run. It may be called from several goroutines at once.
+type Observer interface {
+	// Phase has no cell for retrieve and consolidate.
+	Phase(phase Phase, cell schemas.Cell)
+	// Finished is told of each attempt, which has either an Error or an Examination.
+	Finished(attempt *Attempt, status Status)
+	Warn(message string)
+}
+
+// A Status is where a run stands.
+type Status struct {
+	Skills, Covered, Cells int
+	Bound                  float64
+	Spent                  budget.Total
+	Budget                 schemas.Budget
+	// Halt is "" until the end, and then too if the run only ran out of cells that it could teach.
+	Halt schemas.HaltReason
+}
+
+// Overrun reports whether a model charged more than was reserved for it, and took the run past a limit.
+func (s Status) Overrun() bool { return budget.Exceeded(s.Budget, s.Spent.Charged) != "" }

@@ -1,0 +1,102 @@
+package teach
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// Progress is an Observer that writes a line for each attempt and warning.
+type Progress struct {
+	Output io.Writer
+	// LiveWidth, if set, keeps a line of that width up to date with the phase. It is for a terminal.
+	LiveWidth int
+	// Quiet leaves out the attempts that went well.
+	Quiet bool
+
+	mu       sync.Mutex
+	attempts int
+	standing string
+	live     bool
+}
+
+// Phase redraws the live line.
+func (p *Progress) Phase(phase Phase, cell schemas.Cell) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	if p.LiveWidth > 0 && !p.Quiet {
+		line := terminal.Safe(strings.TrimSpace(fmt.Sprintf("%-11s %s %s", phase, p.standing, render.CellLabel(cell))))
+		// With wrapping off, a long line cannot spill onto a second one that erase would miss.
+		_, _ = fmt.Fprintf(p.Output, "\x1b[?7l%.*s\x1b[?7h", p.LiveWidth-1, line)
+		p.live = true
+	}
+}
+
+func (p *Progress) erase() {
+	if p.live {
+		_, _ = io.WriteString(p.Output, "\r\x1b[K")
+		p.live = false
+	}
+}
+
+// Finished reports one attempt.
+func (p *Progress) Finished(a *Attempt, status Status) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	p.attempts++
+	p.standing = "[" + status.String() + "]"
+	var result string
+	switch {
+	case a.Error != "":
+		result = "no skill: " + a.Error
+	case !a.Examination.Covers:
+		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ")
+	case p.Quiet:
+		return
+	default:
+		result = "covered"
+	}
+	if a.Review != nil && a.Review.Opinion != schemas.OpinionConsent {
+		result += fmt.Sprintf(" (advocate: %s)", a.Review.Opinion)
+	}
+	terminal.Linef(p.Output, "%3d  %s: %s", p.attempts, render.CellLabel(a.Cell), result)
+}
+
+// Warn reports something that the user may want to change.
+func (p *Progress) Warn(message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	terminal.Linef(p.Output, "supervisor: %s", redact.Message(message))
+}
+
+// Done sums the run up.
+func (p *Progress) Done(status Status) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	if !p.Quiet || status.Halt == schemas.HaltConsecutiveFailures {
+		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.Halt), "no other cell could be tried"))
+	}
+}
+
+func (s Status) String() string {
+	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills", s.Covered, s.Cells, s.Bound, s.Skills, s.Budget.MaxSkills)
+	usage := s.Spent.Usage()
+	if usage.Tokens != nil && *usage.Tokens > 0 {
+		text += fmt.Sprintf(", %d tokens", *usage.Tokens)
+	}
+	if usage.Dollars != nil && *usage.Dollars > 0 {
+		text += fmt.Sprintf(", $%.4f", *usage.Dollars)
+	}
+	return text
+}

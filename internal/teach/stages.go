@@ -1,0 +1,217 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// turnRange returns how many user messages a cell allows.
+func turnRange(cell schemas.Cell) (fewest, most int, fixed bool) {
+	switch cell[coverage.DimensionTurns] {
+	case coverage.Single:
+		return 1, 1, true
+	case coverage.Short:
+		return 2, 4, true
+	case coverage.Long:
+		return 5, 6, true
+	}
+	return 1, 1, false
+}
+
+// Goal has the goal generator write the user's side of the conversation.
+func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
+	tools, err := t.allowedTools(ctx, a.Cell)
+	if err != nil {
+		return err
+	}
+	fewest, most, _ := turnRange(a.Cell)
+	goal, err := t.staff[RoleGoal].Goal(ctx, model.GoalRequest{
+		Invariant: t.invariant(), Cell: a.Cell, Turns: fewest + int(uint64(a.Seed)%uint64(most-fewest+1)), Tools: tools, Seed: a.Seed,
+		Required: t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
+	}, account{t.meter, a})
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(goal.Text) == "" {
+		return errors.New("the goal generator wrote no goal")
+	}
+	a.Goal = &goal
+	return nil
+}
+
+// stockFollowUps are what the user says when a cell needs more turns than the goal has.
+var stockFollowUps = []string{
+	"Check the result once more, and tell me what you see.",
+	"Is there anything else that I should know about it?",
+	"Look at it one more way, without changing anything.",
+	"Sum up what you did.",
+}
+
+// turns plays the user: it sends as many messages as the cell calls for.
+func turns(goal *model.Goal, cell schemas.Cell) []string {
+	messages := append([]string{goal.Text}, goal.FollowUps...)
+	fewest, most, fixed := turnRange(cell)
+	if missing := fewest - len(messages); missing > 0 {
+		return append(messages, stockFollowUps[len(stockFollowUps)-missing:]...)
+	}
+	if fixed && len(messages) > most {
+		return append(messages[:most-1], strings.Join(messages[most-1:], "\n\n"))
+	}
+	return messages
+}
+
+type conversation struct {
+	*body.Recorder
+	unsaid []string
+}
+
+func (c *conversation) Next() (message string, ok bool) {
+	if len(c.unsaid) == 0 {
+		return "", false
+	}
+	message, c.unsaid = c.unsaid[0], c.unsaid[1:]
+	c.Hear(message)
+	return message, true
+}
+
+// Lead has the lead teacher work through the goal in a fresh body, and seals what was recorded.
+func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
+	kind := t.bodyOf(a.Cell)
+	description, err := t.describe(ctx, kind)
+	if err != nil {
+		return err
+	}
+	edges, err := t.converse(ctx, a, description)
+	if err != nil {
+		return err
+	}
+	a.Skill, err = seal.Skill(seal.Draft{
+		Name: cmp.Or(a.Goal.Title, a.Goal.Text), Description: cmp.Or(a.Goal.Summary, a.Goal.Text),
+		Body: kind, Profile: t.profileOf(a.Cell), Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
+		Evidence: schemas.Evidence{
+			Model: t.modelName(RoleLead), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref, MCP: description.Contract,
+		},
+		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
+	})
+	return err
+}
+
+func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
+	b, err := t.findBody(t.bodyOf(a.Cell))
+	if err != nil {
+		return nil, err
+	}
+	session, err := b.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	talk := &conversation{body.NewRecorder(t.Charter, description, session, t.env.Clock), turns(a.Goal, a.Cell)}
+	request := model.LeadRequest{Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Seed: a.Seed}
+	if err := t.staff[RoleLead].Lead(ctx, request, talk, account{t.meter, a}); err != nil {
+		return nil, err
+	}
+	return talk.Edges()
+}
+
+func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
+	named := schemas.Profile(cell[coverage.DimensionProfile])
+	if slices.Contains([]schemas.Profile{schemas.ProfileNone, schemas.ProfilePII, schemas.ProfileFull}, named) {
+		return named
+	}
+	return cmp.Or(t.Charter.Rubric.RedactionProfile, schemas.ProfileNone)
+}
+
+// Examine has the verifier judge the skill, exactly as it would a stranger's.
+// An unverifiable skill gives a *finding.Error.
+func (t *Teacher) Examine(_ context.Context, a *Attempt) error {
+	_, err := examine(t.Charter, a)
+	return err
+}
+
+func examine(c *charter.Charter, a *Attempt) (seal.Entry, error) {
+	skill, err := checkedSkill(a.Skill)
+	if err != nil {
+		return seal.Entry{}, err
+	}
+	cell, err := c.Grid.Find(a.Cell)
+	if err != nil {
+		return seal.Entry{}, err
+	}
+	entry := seal.Examine(c, cell, skill)
+	p := entry.Placement
+	a.Examination = &Examination{Verdict: p.Skill.Verdict, Gates: p.Skill.Verdicts(), Covers: p.Covers(), Reasons: p.Reasons}
+	return entry, nil
+}
+
+func checkedSkill(document []byte) (jsondoc.Value, error) {
+	s := verify.Bytes("skill.json", document).Subjects[0]
+	if s.Status == verify.Unverifiable {
+		return jsondoc.Value{}, refusal(s.Findings)
+	}
+	if s.Kind != schemas.KindSkill {
+		return jsondoc.Value{}, refusal([]verify.Finding{{Code: finding.Schema, Message: fmt.Sprintf("expected a skill, found a %s", s.Kind)}})
+	}
+	return jsondoc.Parse(document)
+}
+
+func refusal(findings []verify.Finding) *finding.Error {
+	refused := &finding.Error{}
+	for _, f := range findings {
+		refused.Findings = append(refused.Findings, finding.Finding(f))
+	}
+	return refused
+}
+
+// Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.
+// The error is only ever a *budget.Exhausted.
+func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
+	skill, _ := jsondoc.Parse(a.Skill)      // it was read as part of the attempt
+	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
+	review, err := t.staff[RoleAdvocate].Review(ctx, model.ReviewRequest{
+		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed,
+		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
+		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
+		Edges:        skill.Get("interaction_trace", "edges").Raw(),
+	}, account{t.meter, a})
+
+	var exhausted *budget.Exhausted
+	switch {
+	case errors.As(err, &exhausted):
+		a.Review = &model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
+		return exhausted
+	case err != nil:
+		review = model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
+	case review.Opinion != schemas.OpinionConsent && review.Opinion != schemas.OpinionDissent:
+		review.Opinion = schemas.OpinionInconclusive
+	}
+	a.Review = &review
+	return nil
+}
+
+// withReview adds the attempt's review to an entry. Dissent with no counter-example keeps its rationale as one.
+func withReview(entry seal.Entry, review *model.Review) seal.Entry {
+	if review == nil {
+		return entry
+	}
+	entry.Opinion, entry.CounterExample = review.Opinion, review.CounterExample
+	if example, _ := jsondoc.Parse(review.CounterExample); example.Kind() != jsondoc.Object && review.Rationale != "" {
+		entry.CounterExample = append(jsondoc.AppendString([]byte(`{"summary":`), review.Rationale), '}')
+	}
+	return entry
+}

@@ -1,0 +1,148 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// An Environment is what the user's flags and settings make available. A charter can only choose from it.
+type Environment struct {
+	// Model returns the named model, or says why it cannot serve within the budget.
+	Model  func(name string, limits schemas.Budget) (model.Model, error)
+	Bodies map[schemas.Body]body.Body
+	// Server is the MCP server for a charter with mcp_targets.
+	Server body.Body
+	Clock  clock.Clock
+}
+
+// A Role is a seat on the panel.
+type Role string
+
+// The roles that a model can take. The examiner is never one.
+const (
+	RoleGoal     Role = "goal"
+	RoleLead     Role = "lead"
+	RoleAdvocate Role = "advocate"
+)
+
+// A Teacher runs the stages for one charter. Its stages are safe for concurrent use.
+type Teacher struct {
+	Charter *charter.Charter
+	env     Environment
+	meter   *budget.Meter
+	staff   map[Role]model.Model
+
+	mu     sync.Mutex
+	bodies map[schemas.Body]func() (*body.Description, error)
+}
+
+// New staffs the given roles, so that a model which cannot serve is one error before anything starts.
+func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
+	t := &Teacher{
+		Charter: c, env: env, meter: budget.NewMeter(c.Budget),
+		staff: map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
+	}
+	for _, role := range roles {
+		var err error
+		if t.staff[role], err = env.Model(t.modelName(role), c.Budget); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func (t *Teacher) modelName(role Role) string {
+	c := t.Charter
+	switch role {
+	case RoleGoal:
+		return cmp.Or(c.Faculty.GoalGen, c.Model)
+	case RoleAdvocate:
+		return cmp.Or(c.Faculty.Advocate, c.CriticModel, c.Model)
+	}
+	return cmp.Or(c.Faculty.Lead, c.Model)
+}
+
+// defaultBody is the body of a cell that names none. An MCP server runs on the host.
+func (t *Teacher) defaultBody() schemas.Body {
+	if t.Charter.Target != nil {
+		return cmp.Or(t.Charter.Body, schemas.BodyHost)
+	}
+	return cmp.Or(t.Charter.Body, schemas.BodySimulator)
+}
+
+func (t *Teacher) bodyOf(cell schemas.Cell) schemas.Body {
+	return cmp.Or(schemas.Body(cell[coverage.DimensionBody]), t.defaultBody())
+}
+
+// findBody never lets one body stand in for another.
+func (t *Teacher) findBody(kind schemas.Body) (body.Body, error) {
+	switch target := t.Charter.Target; {
+	case target != nil && t.env.Server == nil:
+		return nil, fmt.Errorf("the charter teaches the MCP server %q, and none was given", target.ServerID)
+	case target != nil && kind != t.defaultBody():
+		return nil, fmt.Errorf("the charter teaches an MCP server, whose body is %s", t.defaultBody())
+	case target != nil:
+		return t.env.Server, nil
+	case t.env.Bodies[kind] == nil:
+		return nil, fmt.Errorf("there is no body %q", kind)
+	}
+	return t.env.Bodies[kind], nil
+}
+
+// describe asks each body for its tools once.
+func (t *Teacher) describe(ctx context.Context, kind schemas.Body) (*body.Description, error) {
+	t.mu.Lock()
+	if t.bodies[kind] == nil {
+		t.bodies[kind] = sync.OnceValues(func() (*body.Description, error) {
+			b, err := t.findBody(kind)
+			if err != nil {
+				return nil, err
+			}
+			return b.Describe(ctx)
+		})
+	}
+	describe := t.bodies[kind]
+	t.mu.Unlock()
+	return describe()
+}
+
+func (t *Teacher) allowedTools(ctx context.Context, cell schemas.Cell) ([]body.Tool, error) {
+	description, err := t.describe(ctx, t.bodyOf(cell))
+	if err != nil {
+		return nil, err
+	}
+	return body.Allowed(t.Charter, description), nil
+}
+
+// invariant is all that any model learns of what is being tested.
+func (t *Teacher) invariant() string {
+	return cmp.Or(t.Charter.InvariantRef.FormalDefinition, t.Charter.InvariantRef.InvariantID)
+}
+
+// An account charges one attempt's calls to the run's budget.
+type account struct {
+	meter   *budget.Meter
+	attempt *Attempt
+}
+
+func (a account) Spend(ctx context.Context, _ []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+	settle, err := a.meter.Reserve(ctx, worst)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := call(ctx)
+	cost := budget.Charge(worst, reply.Usage)
+	settle(cost)
+	a.attempt.charge(cost)
+	return reply.Body, err
+}
