@@ -62,6 +62,7 @@ type Reader struct {
 	name      string
 	src       io.Reader
 	readSize  int
+	isPipe    bool
 	atEOF     bool
 	converted bool
 	fromYAML  bool
@@ -79,7 +80,7 @@ const minRead = 1 << 20
 
 // NewReader reads src. The name goes into errors, and size, if known, lets one read take the whole file.
 func NewReader(name string, src io.Reader, size int64) *Reader {
-	r := &Reader{name: name, src: src, line: 1, readSize: minRead}
+	r := &Reader{name: name, src: src, line: 1, readSize: minRead, isPipe: size <= 0}
 	if size > 0 {
 		r.readSize = int(min(size, jsondoc.MaxBytes)) + 1
 	}
@@ -159,19 +160,24 @@ func (r *Reader) isYAML() bool {
 	return yamlOpening().Match(r.window[:min(len(r.window), 1024)])
 }
 
-// fill reads more. It moves to a new buffer, because documents already returned point into the old one.
+// fill reads more. It only ever appends, because documents already returned point into the buffer.
 func (r *Reader) fill() error {
-	want := min(max(r.readSize, 4*len(r.window)), jsondoc.MaxBytes+1)
-	buf := append(make([]byte, 0, want), r.window...)
-	r.readSize = minRead
-	for len(buf) < cap(buf) && !r.atEOF {
-		n, err := r.src.Read(buf[len(buf):cap(buf)])
-		buf, r.atEOF = buf[:len(buf)+n], err == io.EOF
+	had := len(r.window)
+	if cap(r.window) <= 2*had {
+		r.window = append(make([]byte, 0, min(max(r.readSize, 4*had), jsondoc.MaxBytes+1)), r.window...)
+		r.readSize = minRead
+	}
+	for len(r.window) < cap(r.window) && !r.atEOF {
+		n, err := r.src.Read(r.window[len(r.window):cap(r.window)])
+		r.window, r.atEOF = r.window[:len(r.window)+n], err == io.EOF
 		if err != nil && !r.atEOF {
 			return fmt.Errorf("reading %s: %w", r.name, err)
 		}
+		// A filter must not wait for its next document. Doubling first keeps the parsing of a long one linear.
+		if r.isPipe && len(r.window) > 2*had && bytes.HasSuffix(r.window, []byte("}\n")) {
+			break
+		}
 	}
-	r.window = buf
 	return nil
 }
 

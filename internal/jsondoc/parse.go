@@ -256,4 +256,5 @@ func (p *Parser) orderKeys(keys []uint32) (wasOrdered bool) {
 // after returns the node that follows the subtree of value i.
 func (x *index) after(i uint32) uint32 { return x.nodes[i].link & indexMask }
 
-func (x *index) raw(i uint32) []byte { return x.data[x.nodes[i].start:x.nodes[i].end] }
+// raw is clipped, so that appending to it cannot write over what follows.
+func (x *index) raw(i uint32) []byte { return slices.Clip(x.data[x.nodes[i].start:x.nodes[i].end]) }
