@@ -2,6 +2,7 @@ package contract
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -22,6 +23,8 @@ const (
 type allowance struct {
 	earned, spent int
 	backtracked   time.Duration
+	// toll multiplies the cost of a step in the value at hand, since each error copies its path.
+	toll int
 }
 
 // An exhaustion is the panic by which a spent allowance stops the validator.
@@ -37,8 +40,11 @@ func (a *allowance) spend(steps int) {
 
 // compilePattern prefers RE2, which runs in linear time. Lookaround and back-references need a backtracking engine.
 func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
-	if linear, err := regexp.Compile(pattern); err == nil {
-		return linearPattern{linear, s}, nil
+	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil {
+		if size := unrolledSize(tree); size <= maxUnrolledSize {
+			linear, err := regexp.Compile(pattern)
+			return linearPattern{linear, s, max(len(pattern), size/2)}, err
+		}
 	}
 	backtracking, err := regexp2.Compile(pattern, regexp2.ECMAScript)
 	if err != nil {
@@ -48,13 +54,29 @@ func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
 	return backtrackingPattern{backtracking, s}, nil
 }
 
+// maxUnrolledSize leaves a pattern such as a{1000}b{1000}… to the engine that counts and does not unroll.
+const maxUnrolledSize = 5000
+
+// unrolledSize is about the number of instructions that RE2 makes of a pattern.
+func unrolledSize(tree *syntax.Regexp) int {
+	size := 0
+	if tree.Op == syntax.OpLiteral {
+		size = len(tree.Rune)
+	}
+	for _, sub := range tree.Sub {
+		size += unrolledSize(sub)
+	}
+	return max(size, 1) * max(tree.Min, tree.Max, 1)
+}
+
 type linearPattern struct {
 	*regexp.Regexp
-	owner *schema
+	owner       *schema
+	costPerByte int
 }
 
 func (p linearPattern) MatchString(text string) bool {
-	p.owner.allowance.spend(1 + len(text)*len(p.String())/bytesPerStep)
+	p.owner.allowance.spend(1 + len(text)*p.costPerByte/bytesPerStep)
 	return p.Regexp.MatchString(text)
 }
 

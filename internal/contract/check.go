@@ -37,11 +37,10 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 	defer func() {
 		// Panicking is the only way to stop the validator in mid-flight.
 		if r := recover(); r != nil {
-			exhausted, ok := r.(exhaustion)
-			if !ok {
-				panic(r)
+			fit, why = TooCostly, "the validator broke down on a recorded schema"
+			if exhausted, ok := r.(exhaustion); ok {
+				why = string(exhausted)
 			}
-			fit, why = TooCostly, string(exhausted)
 		}
 	}()
 	c.allowance.earn(value)
@@ -56,6 +55,11 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 	if s.err != nil {
 		return Unknown, "the schema does not compile: " + firstLine(s.err)
 	}
+	depth := depthOf(value)
+	if s.chain > maxChain || s.chain*depth > maxRecursion {
+		return TooCostly, "a recorded schema is over the limit on nested references"
+	}
+	c.allowance.toll = 1 + depth/levelsPerToll
 	var invalid *jsonschema.ValidationError
 	if !errors.As(s.validate(value.Plain(), &c.allowance), &invalid) {
 		return Fits, ""

@@ -2,6 +2,8 @@ package contract
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -13,6 +15,8 @@ import (
 type schema struct {
 	compiled *jsonschema.Schema
 	err      error
+	// chain bounds how many subschemas can be open at once on one value.
+	chain int
 
 	// mu guards allowance, through which the hooks in compiled charge whoever is validating.
 	mu        sync.Mutex
@@ -84,8 +88,8 @@ func compile(text []byte) *schema {
 		URL: "tool:///metering",
 		Compile: func(ctx *jsonschema.CompilerContext, keywords map[string]any) (jsonschema.SchemaExt, error) {
 			weight := 1
-			for _, value := range keywords {
-				weight += size(value)
+			for keyword, value := range keywords {
+				weight += keywordSize(keyword, value)
 			}
 			weights[ctx.Enqueue(nil)] = weight
 			return nil, nil
@@ -94,8 +98,14 @@ func compile(text []byte) *schema {
 	if s.err = c.AddResource(location, source.Plain()); s.err == nil {
 		s.compiled, s.err = c.Compile(location)
 	}
-	for subschema, weight := range weights {
-		s.meter(subschema, weight)
+	if s.err != nil {
+		return s
+	}
+	// Before draft 2019, the compiler shows a vocabulary no subschema that has a $ref.
+	all := reachable(append(slices.Collect(maps.Keys(weights)), s.compiled))
+	s.chain, s.err = longestChain(all)
+	for _, subschema := range all {
+		s.meter(subschema, max(weights[subschema], 1))
 	}
 	return s
 }
@@ -104,7 +114,7 @@ func compile(text []byte) *schema {
 // which is thereby only an annotation, and which runs before any descent.
 func (s *schema) meter(subschema *jsonschema.Schema, weight int) {
 	subschema.Format = &jsonschema.Format{Name: "metering", Validate: func(value any) error {
-		s.allowance.spend(weight + size(value))
+		s.allowance.spend((weight + size(value)) * s.allowance.toll)
 		return nil
 	}}
 	// These two would run before the charge, and skip it when they fail.
@@ -112,6 +122,19 @@ func (s *schema) meter(subschema *jsonschema.Schema, weight int) {
 		subschema.AllOf = append(subschema.AllOf, &jsonschema.Schema{Enum: subschema.Enum, Const: subschema.Const})
 		subschema.Enum, subschema.Const = nil, nil
 	}
+}
+
+// keywordSize goes easy on a list of names, such as country codes, because comparing text is cheap.
+func keywordSize(keyword string, value any) int {
+	const namesPerStep = 16
+	isNoText := func(item any) bool {
+		_, isText := item.(string)
+		return !isText
+	}
+	if items, ok := value.([]any); ok && keyword == "enum" && !slices.ContainsFunc(items, isNoText) {
+		return len(items) / namesPerStep
+	}
+	return size(value)
 }
 
 // size is the work of looking through one level of a value.

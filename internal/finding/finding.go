@@ -53,7 +53,7 @@ func (l *List) Addf(code, pointer, format string, args ...any) {
 	if !l.admit(code) {
 		return
 	}
-	f := Finding{Code: code, File: l.File, Pointer: redact.Message(pointer), Message: redact.Message(fmt.Sprintf(format, args...))}
+	f := Finding{Code: code, File: l.File, Pointer: redact.Message(pointer), Message: redact.Messagef(format, args...)}
 	if l.Document.Exists() {
 		f.Line = l.Document.LineOf(l.Document.At(pointer))
 	}

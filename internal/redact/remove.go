@@ -22,6 +22,9 @@ const (
 	secretMarker = markerPrefix + "SECRET]"
 )
 
+// wordStart also holds after an escaped line break, as in quoted text or JSON inside a string.
+const wordStart = `(\b|\\[nrtbf]|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2})`
+
 // A rule runs its pattern only on text that holds one of its clues, since patterns are slow.
 type rule struct {
 	clues       []string
@@ -39,12 +42,12 @@ var rules = []rule{
 	newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"),
 	newRule(keyPattern, keyMarker, "sk-"),
 	newRule(emailPattern, emailMarker, "@"),
-	newRule(`\b(AKIA|ASIA)[A-Z0-9]{16}\b`, keyMarker, "AKIA", "ASIA"),
-	newRule(`\b(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`, keyMarker,
+	newRule(wordStart+`(AKIA|ASIA)[A-Z0-9]{16}\b`, "${1}"+keyMarker, "AKIA", "ASIA"),
+	newRule(wordStart+`(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`, "${1}"+keyMarker,
 		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "AIza"),
-	newRule(`\b(hf|npm)_[A-Za-z0-9]{30,}`, keyMarker, "hf_", "npm_"),
-	newRule(`\beyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*`, secretMarker, "eyJ"),
-	newRule(`\b([Bb]earer |[Aa]uthorization: Basic )[A-Za-z0-9._~+/=-]{16,}`, "${1}"+secretMarker, "earer ", "Basic "),
+	newRule(wordStart+`(hf|npm)_[A-Za-z0-9]{30,}`, "${1}"+keyMarker, "hf_", "npm_"),
+	newRule(wordStart+`eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*`, "${1}"+secretMarker, "eyJ"),
+	newRule(wordStart+`([Bb]earer |[Aa]uthorization: Basic )[A-Za-z0-9._~+/=-]{16,}`, "${1}${2}"+secretMarker, "earer ", "Basic "),
 	newRule(`((?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)=["']?)[^\s"'\[\]$\\]{8,}`, "${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY="),
 }
 
@@ -127,14 +130,4 @@ func (r *rewriter) object(v jsondoc.Value) {
 		r.value(value)
 	}
 	r.out = append(r.out, '}')
-}
-
-// Message makes text that quotes a document fit to report: it holds no secret, and is not endless.
-func Message(text string) string {
-	const longest = 1000
-	text = Text(text)
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest*2/3]+" … "+text[len(text)-longest/3:], "")
 }
