@@ -36,7 +36,7 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 		if err := decoder.Decode(&doc); err == io.EOF {
 			return c.out, nil
 		} else if err != nil {
-			return nil, &Error{File: name, Cause: "invalid YAML: " + strings.TrimPrefix(err.Error(), "yaml: ")}
+			return nil, invalidYAML(name, err)
 		}
 		if root := doc.Content[0]; root.ShortTag() != "!!null" {
 			if err := c.value(root, 0); err != nil {
@@ -45,6 +45,15 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 			c.out = append(c.out, ' ')
 		}
 	}
+}
+
+// invalidYAML takes the line out of the library's message, where there is one.
+func invalidYAML(name string, err error) *Error {
+	line, cause := 0, strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
+		_, cause, _ = strings.Cut(cause, ": ")
+	}
+	return &Error{File: name, Line: line, Cause: "invalid YAML: " + cause}
 }
 
 type converter struct {

@@ -38,7 +38,9 @@ func Linef(w io.Writer, format string, args ...any) {
 func Is(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // Styled reports whether colour and live updates may be written to a file.
-func Styled(f *os.File) bool { return Is(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }
+func Styled(f *os.File) bool {
+	return Is(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
 
 // Width returns a terminal's columns, or 80.
 func Width(f *os.File) int {
