@@ -6,6 +6,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // checkContracts holds the charter's pins, mcp_targets_resolved and every skill to one server.
@@ -29,18 +30,21 @@ func (a *auditor) checkContracts() {
 		if summary == nil || summary.Server == nil {
 			continue
 		}
-		at, recorded := fmt.Sprintf("/skill_bundles/%d", n), namedServer{fmt.Sprintf("the contract of %q", summary.Slug), summary.Server}
+		at, recorded := fmt.Sprintf("/skill_bundles/%d", n), namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)
 		}
 		// A pin is only as good as the fingerprint, whatever min_passing_gates lets through.
-		if recorded.ToolsHash != recorded.Fingerprint {
+		if recorded.ToolsHash == "" || recorded.ToolsHash != recorded.Fingerprint {
 			a.Addf(finding.Contract, at, "%s states the server_fingerprint %q, which is not the hash of its tools", recorded.name, recorded.Fingerprint)
 		}
 		if first == nil {
-			first, witnesses = &recorded, append(witnesses, recorded)
+			first = &recorded
 			a.checkFirstContract(at, recorded)
-		} else if recorded.InvariantPackRef != first.InvariantPackRef || !slices.Equal(recorded.Idempotent, first.Idempotent) {
+			continue
+		}
+		a.compareServers(at, recorded, *first, false)
+		if recorded.InvariantPackRef != first.InvariantPackRef || !slices.Equal(recorded.Idempotent, first.Idempotent) {
 			a.Addf(finding.Contract, at, "%s differs from %s in invariant_pack_ref or idempotent_tools", recorded.name, first.name)
 		}
 	}
@@ -53,10 +57,14 @@ type namedServer struct {
 
 // checkSameServer passes over what want leaves open.
 func (a *auditor) checkSameServer(at string, got, want namedServer) {
+	a.compareServers(at, got, want, true)
+}
+
+func (a *auditor) compareServers(at string, got, want namedServer, emptyIsOpen bool) {
 	for _, field := range [][3]string{
 		{"server_id", got.ID, want.ID}, {"server_version", got.Version, want.Version}, {"server_fingerprint", got.Fingerprint, want.Fingerprint},
 	} {
-		if field[2] != "" && field[1] != field[2] {
+		if field[1] != field[2] && (field[2] != "" || !emptyIsOpen) {
 			a.Addf(finding.Contract, at, "%s has the %s %q, but %s has %q", got.name, field[0], field[1], want.name, field[2])
 		}
 	}

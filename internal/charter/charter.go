@@ -28,6 +28,8 @@ type Charter struct {
 	GateOfRecord string
 	// Target is nil unless the charter teaches an MCP server.
 	Target *schemas.MCPTarget
+
+	toolSubset gate.Set
 }
 
 // Load checks a charter that stands on its own. The error is a *finding.Error.
@@ -71,6 +73,7 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	gates := gate.General
 	if len(c.MCPTargets) > 0 {
 		c.Target, gates = &c.MCPTargets[0], gate.All
+		c.toolSubset = gate.NewSet(c.Target.ToolSubset)
 	}
 	if c.Rubric.MinPassingGates > len(gates) {
 		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates", "min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
@@ -139,7 +142,7 @@ func (c *Charter) buildGrid(at string, findings *finding.List, strictExclusions 
 
 // Allows reports whether the charter lets a skill call a tool of its MCP target.
 func (c *Charter) Allows(tool string) bool {
-	return c.Target == nil || len(c.Target.ToolSubset) == 0 || slices.Contains(c.Target.ToolSubset, tool)
+	return len(c.toolSubset) == 0 || c.toolSubset[tool]
 }
 
 // HasGate reports whether a claim or score may be about a gate.

@@ -40,7 +40,7 @@ func (p *Placement) Passes(id string) bool {
 func (p *Placement) objectf(format string, args ...any) {
 	// A charter can list any number of capabilities, and a few reasons are enough.
 	if len(p.Reasons) < 20 {
-		p.Reasons = append(p.Reasons, redact.Message(fmt.Sprintf(format, args...)))
+		p.Reasons = append(p.Reasons, redact.Messagef(format, args...))
 	}
 }
 
@@ -161,7 +161,7 @@ func (t *Tally) Add(p *Placement) {
 	case first == nil:
 		t.traces[p.Skill.TraceHash] = p
 	case first.Cell == p.Cell:
-	case p.Skill.Profile == schemas.ProfileFull:
+	case p.Skill.Profile == schemas.ProfileFull && p.Passes(gate.RedactionVerify):
 		t.EqualSkeletons++
 	default:
 		p.objectf("it has the same trace as %q, which already covers another cell", first.Skill.Slug)

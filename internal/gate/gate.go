@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/jsondoc"
@@ -65,7 +64,7 @@ func (r *Result) record(pointer, format string, args []any) {
 	if r.FaultCount++; r.FaultCount > MaxFaults {
 		return
 	}
-	reason := redact.Message(fmt.Sprintf(format, args...))
+	reason := redact.Messagef(format, args...)
 	r.Faults = append(r.Faults, Fault{pointer, reason})
 	if r.FaultCount == 1 {
 		r.Reason = reason

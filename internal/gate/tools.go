@@ -20,12 +20,21 @@ type tools struct {
 	compliance, idempotence, version Result
 	apply                            bool
 
-	listed     map[string]contract.Tool
+	listed     map[string]*listedTool
 	idempotent Set
 	checker    contract.Checker
 	// answers holds what idempotent tools have returned since the last write.
 	answers     map[question]answer
 	seenVersion string
+	// These two spell the server as a tool_id and a capability do.
+	idPrefix, serverCapability string
+}
+
+// A listedTool holds what every call needs of a tool, so that its members are searched only once.
+type listedTool struct {
+	name          string
+	readOnly      bool
+	input, output jsondoc.Value
 }
 
 type question struct {
@@ -58,6 +67,7 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		Fingerprint: recorded.Get("server_fingerprint").Text(), InvariantPackRef: recorded.Get("invariant_pack_ref").Text(),
 	}
 	g.skill.Server, g.seenVersion = server, server.Version
+	g.idPrefix, g.serverCapability = server.ID+".", "&mcp."+server.ID
 	if server.ID == "" || server.Version == "" {
 		g.compliance.fail(at, "the contract needs a server_id and a server_version")
 	}
@@ -68,13 +78,17 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.idempotence.fail(at+"/idempotent_tools", "idempotent_tools is not a list of names")
 	}
 
-	var err error
-	if g.listed, err = contract.Tools(recorded.Get("tools")); err != nil {
+	listed, err := contract.Tools(recorded.Get("tools"))
+	if err != nil {
 		g.compliance.fail(at+"/tools", "%v", err)
 		return
 	}
-	server.Tools = slices.Sorted(maps.Keys(g.listed))
-	if server.ToolsHash = contract.Fingerprint(g.listed); server.ToolsHash != server.Fingerprint {
+	g.listed = make(map[string]*listedTool, len(listed))
+	for name, tool := range listed {
+		g.listed[name] = &listedTool{name, tool.ReadOnly(), tool.Get("inputSchema"), tool.Get("outputSchema")}
+	}
+	server.Tools = slices.Sorted(maps.Keys(listed))
+	if server.ToolsHash = contract.Fingerprint(listed); server.ToolsHash != server.Fingerprint {
 		g.compliance.fail(at+"/server_fingerprint", "server_fingerprint is stated as %q, but the recorded tools hash to %s", server.Fingerprint, server.ToolsHash)
 	}
 }
@@ -92,14 +106,14 @@ func (g *tools) see(e *trace.Edge) {
 	name, tool := g.identify(e)
 	g.skill.Called[name] = true
 	succeeded := e.Outcome.Is(trace.OK)
-	if tool.Exists() && g.checkOutcome(e) {
+	if tool != nil && g.checkOutcome(e) {
 		g.checkHashes(e)
 		g.checkSchemas(e, tool)
 		if succeeded {
 			g.skill.Succeeded[name] = true
 		}
 	}
-	wrote := succeeded && !g.listed[name].ReadOnly()
+	wrote := succeeded && (tool == nil || !tool.readOnly)
 	g.skill.SideEffecting = g.skill.SideEffecting || wrote
 	g.checkIdempotence(e, name, wrote)
 }
@@ -111,16 +125,17 @@ func (g *tools) isCall(e *trace.Edge, namesTool bool) bool {
 	}
 	server := g.skill.Server
 	return namesTool || e.Kind.Is(trace.ToolCall) ||
-		server != nil && (e.ToolCall.Get("server").Is(server.ID) || e.Capability.Is("&mcp."+server.ID))
+		server != nil && (e.ToolCall.Get("server").Is(server.ID) || e.Capability.Is(g.serverCapability))
 }
 
 // identify returns the tool's name, and the tool itself if the edge names it consistently.
-func (g *tools) identify(e *trace.Edge) (string, contract.Tool) {
+// An edge that does not is known by its capability, so that it cannot pass for a call to an allowed tool.
+func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
 	server, called := g.skill.Server, e.ToolCall.Get("name").Text()
 	if server == nil {
-		return called, contract.Tool{}
+		return called, nil
 	}
-	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), server.ID+".")
+	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), g.idPrefix)
 	// Redaction reaches tool_call, but not tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
@@ -129,9 +144,9 @@ func (g *tools) identify(e *trace.Edge) (string, contract.Tool) {
 	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
 		g.compliance.fail(e.Pointer(), "edge %d: capability %q, tool_id %q and tool_call do not all name one tool of the server %q",
 			e.Position, e.Capability.Text(), e.ToolID.Text(), server.ID)
-		return called, contract.Tool{}
+		return e.Capability.Text(), nil
 	}
-	if !g.listed[name].Exists() {
+	if g.listed[name] == nil {
 		g.compliance.fail(e.Pointer(), "edge %d calls %q, which the contract does not list", e.Position, name)
 	}
 	return name, g.listed[name]
@@ -167,7 +182,7 @@ func (g *tools) checkHashes(e *trace.Edge) {
 	check("result_hash", e.ResultHash, e.Observation, e.ObservationHash())
 }
 
-func (g *tools) checkSchemas(e *trace.Edge, tool contract.Tool) {
+func (g *tools) checkSchemas(e *trace.Edge, tool *listedTool) {
 	if g.skill.Profile == schemas.ProfileFull {
 		g.compliance.doubt(e.Pointer(), "the full profile removed the arguments and result of edge %d", e.Position)
 		return
@@ -176,36 +191,36 @@ func (g *tools) checkSchemas(e *trace.Edge, tool contract.Tool) {
 		g.compliance.fail(e.Pointer()+"/tool_call", "the arguments of edge %d are not an object", e.Position)
 		return
 	}
-	g.checkValue(e, "/tool_call/arguments", e.Arguments(), tool, "inputSchema")
-	if output := tool.Get("outputSchema").Kind(); output == jsondoc.Absent || output == jsondoc.Null || !e.Outcome.Is(trace.OK) {
+	g.checkValue(e, "/tool_call/arguments", e.Arguments(), tool.input, "inputSchema", tool.name)
+	if output := tool.output.Kind(); output == jsondoc.Absent || output == jsondoc.Null || !e.Outcome.Is(trace.OK) {
 		return
 	}
 	if structured := e.Observation.Get("structuredContent"); structured.Exists() {
-		g.checkValue(e, "/observation/structuredContent", structured, tool, "outputSchema")
+		g.checkValue(e, "/observation/structuredContent", structured, tool.output, "outputSchema", tool.name)
 	} else {
-		g.compliance.fail(e.Pointer()+"/observation", "edge %d has no structuredContent, though %q has an outputSchema", e.Position, tool.Name())
+		g.compliance.fail(e.Pointer()+"/observation", "edge %d has no structuredContent, though %q has an outputSchema", e.Position, tool.name)
 	}
 }
 
-func (g *tools) checkValue(e *trace.Edge, member string, value jsondoc.Value, tool contract.Tool, schema string) {
+func (g *tools) checkValue(e *trace.Edge, member string, value, schema jsondoc.Value, schemaName, tool string) {
 	if g.skill.Undecided != nil {
 		return
 	}
-	switch fit, why := g.checker.Check(tool.Get(schema), value); fit {
+	switch fit, why := g.checker.Check(schema, value); fit {
 	case contract.Breaks:
-		g.compliance.fail(e.Pointer()+member, "edge %d breaks the %s of %q: %s", e.Position, schema, tool.Name(), why)
+		g.compliance.fail(e.Pointer()+member, "edge %d breaks the %s of %q: %s", e.Position, schemaName, tool, why)
 	case contract.TooCostly:
 		g.skill.Undecided = &Fault{e.Pointer() + member, why}
 		fallthrough
 	case contract.Unknown:
-		g.compliance.doubt(e.Pointer()+member, "edge %d cannot be checked against the %s of %q: %s", e.Position, schema, tool.Name(), why)
+		g.compliance.doubt(e.Pointer()+member, "edge %d cannot be checked against the %s of %q: %s", e.Position, schemaName, tool, why)
 	}
 }
 
 func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
 	if !g.idempotent[name] {
 		if wrote {
-			clear(g.answers)
+			g.forgetAnswers()
 		}
 		return
 	}
@@ -218,9 +233,16 @@ func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
 		g.idempotence.fail(e.Pointer(), "edges %d and %d called the idempotent tool %q alike, with no write between, and got different results", earlier.edge, e.Position, name)
 	}
 	if wrote {
-		clear(g.answers)
+		g.forgetAnswers()
 	}
 	g.answers[asked] = got
+}
+
+// forgetAnswers takes a new map, since clearing costs as much as the old one ever held.
+func (g *tools) forgetAnswers() {
+	if len(g.answers) > 0 {
+		g.answers = map[question]answer{}
+	}
 }
 
 func (g *tools) checkVersion(e *trace.Edge) {
