@@ -1,0 +1,126 @@
+// Package atomicfile writes files and directories whole or not at all.
+//
+// The content goes to a hidden name beside the target, is synced, and then takes the
+// target's place. Whether the target may be replaced is for the caller to decide.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Write creates or replaces one file. A file that is replaced keeps its permissions.
+func Write(path string, data []byte) error {
+	staging := hiddenBeside(path)
+	defer os.Remove(staging)
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm()
+	}
+	f, err := create(staging, data, mode)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(staging, path); err != nil {
+		return err
+	}
+	syncDir(filepath.Dir(path))
+	return nil
+}
+
+// WriteDir creates or replaces a directory. It holds the files that fill adds, under slash-separated names.
+func WriteDir(path string, fill func(add func(name string, data []byte) error) error) error {
+	path = filepath.Clean(path)
+	staging := hiddenBeside(path)
+	if err := os.MkdirAll(staging, 0o777); err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging) // after an exchange, this is the old directory
+
+	// Syncs that wait side by side share the disk's flushes.
+	var syncs errgroup.Group
+	syncs.SetLimit(32)
+	dirs := map[string]bool{staging: true}
+	err := fill(func(name string, data []byte) error {
+		local, err := filepath.Localize(name)
+		if err != nil {
+			return &fs.PathError{Op: "write", Path: name, Err: err}
+		}
+		file := filepath.Join(staging, local)
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+		for dir := filepath.Dir(file); !dirs[dir]; dir = filepath.Dir(dir) {
+			dirs[dir] = true
+		}
+		f, err := create(file, data, 0o666)
+		if err == nil {
+			syncs.Go(func() error { return errors.Join(f.Sync(), f.Close()) })
+		}
+		return err
+	})
+	for dir := range dirs {
+		syncs.Go(func() error { syncDir(dir); return nil })
+	}
+	if err := errors.Join(err, syncs.Wait()); err != nil {
+		return err
+	}
+	if err := replace(staging, path); err != nil {
+		return err
+	}
+	syncDir(filepath.Dir(path))
+	return nil
+}
+
+func hiddenBeside(path string) string {
+	return filepath.Join(filepath.Dir(path), ".supervisor-tmp-"+rand.Text()[:12])
+}
+
+func create(path string, data []byte, mode fs.FileMode) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := f.Write(data); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// syncDir reports no failure, because Windows and some file systems cannot sync a directory.
+func syncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+}
+
+func replace(staging, path string) error {
+	if _, err := os.Lstat(path); err != nil {
+		return os.Rename(staging, path)
+	}
+	if exchange(staging, path) == nil {
+		return nil
+	}
+	return replaceInTwoSteps(staging, path)
+}
+
+// replaceInTwoSteps is for systems with no atomic exchange. A kill between the steps leaves the old directory under a hidden name.
+func replaceInTwoSteps(staging, path string) error {
+	old := hiddenBeside(path)
+	if err := os.Rename(path, old); err != nil {
+		return err
+	}
+	if err := os.Rename(staging, path); err != nil {
+		return errors.Join(err, os.Rename(old, path))
+	}
+	return os.RemoveAll(old)
+}
