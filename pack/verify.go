@@ -2,33 +2,144 @@ package pack
 
 import (
 	"io"
-	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/verify"
 )
 
-// Verify checks files, directories and packs. The path "-" stands for stdin, which may be nil otherwise.
+// Verify checks files, directories and .tar.gz archives. The path "-" stands for stdin, which may be nil otherwise.
+//
+// A directory or archive is searched for *.json and *.jsonl files, packs and SKILL.md files. Each pack
+// stands alone. It is compiled again, and what differs becomes a finding of its curriculum. Any other
+// SKILL.md is checked in the same way against the references/bundle.json beside it. Links are never followed.
 func Verify(stdin io.Reader, paths ...string) *verify.Report {
-	var inputs []verify.Input
-	for _, root := range paths {
-		input := verify.Input{Name: root}
-		if root == "-" {
-			input.Files = []verify.File{{Name: "stdin", Open: func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil }}}
-		} else {
-			_ = filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
-				file := verify.File{Name: path, Searched: path != root, Open: func() (io.ReadCloser, error) { return os.Open(path) }}
-				if err == nil {
-					file.Size = info.Size()
-				}
-				if err != nil || !info.IsDir() {
-					input.Files = append(input.Files, file)
-				}
-				return nil
-			})
-		}
-		inputs = append(inputs, input)
+	if len(paths) == 0 {
+		return verify.Inputs()
 	}
-	return verify.Inputs(inputs...)
+	v := &verifier{lister: input.Lister{Stdin: stdin}, notEmpty: map[string]bool{}}
+	for _, argument := range paths {
+		v.add(argument)
+	}
+	report := &verify.Report{}
+	if len(v.inputs) > 0 {
+		report = verify.Inputs(v.inputs...)
+	}
+	// An argument's loose JSON may all be skipped, beside a pack that is something to verify.
+	subjects := slices.DeleteFunc(report.Subjects, func(s *verify.Subject) bool {
+		return s.Kind == verify.KindInput && v.notEmpty[s.File] && len(s.Findings) == 1 && s.Findings[0].Code == finding.Empty
+	})
+	subjects = append(subjects, checkSkills(v.skills, subjects)...)
+	for _, r := range v.packs {
+		checked := r.checkPack()
+		subjects, v.skipped = append(subjects, checked.Subjects...), append(v.skipped, checked.Skipped...)
+	}
+	report = &verify.Report{Skipped: append(report.Skipped, v.skipped...)}
+	report.Add(append(subjects, v.refused...)...)
+	return report
+}
+
+// A verifier gathers what the arguments hold.
+type verifier struct {
+	lister        input.Lister
+	inputs        []verify.Input
+	packs, skills []*root
+	refused       []*verify.Subject
+	skipped       []verify.Skipped
+	// notEmpty names the arguments that hold a subject besides their loose JSON.
+	notEmpty map[string]bool
+}
+
+func (v *verifier) add(argument string) {
+	name := input.Name(argument)
+	found, err := v.search(argument)
+	if err != nil {
+		v.refuse(input.Finding(name, err))
+		return
+	}
+	in, refusedBefore := verify.Input{Name: name}, len(v.refused)
+	for _, f := range found.loose {
+		if v.admit(f) {
+			in.Files = append(in.Files, toVerify(f, f.Path != ""))
+		}
+	}
+	for _, r := range found.roots {
+		if r.form != nil {
+			v.packs = append(v.packs, r)
+			continue
+		}
+		v.skills = append(v.skills, r)
+		if bundle, _ := r.file(bundleFile); bundle.Open != nil {
+			in.Files = append(in.Files, toVerify(bundle, false))
+		}
+	}
+	if len(found.roots) > 0 || len(v.refused) > refusedBefore {
+		v.notEmpty[name] = true
+	}
+	v.inputs = append(v.inputs, in)
+}
+
+// search takes a SKILL.md or an index that is named to mean the directory that it speaks for.
+func (v *verifier) search(argument string) (search, error) {
+	dir, name := filepath.Split(argument)
+	if isSkillFile(name) || isIndexFile(name) {
+		if info, err := os.Stat(argument); err == nil && !info.IsDir() {
+			return v.searchAround(dir, input.File{Name: argument, Path: name})
+		}
+	}
+	files, err := v.lister.List(argument)
+	return sortOut(argument, files), err
+}
+
+func (v *verifier) searchAround(dir string, named input.File) (search, error) {
+	evidence := []string{nested.curriculumFile, flat.curriculumFile}
+	if isSkillFile(named.Path) {
+		evidence = []string{bundleFile}
+	}
+	// Without evidence the directory may be anyone's, and huge, so it is not listed.
+	if slices.ContainsFunc(evidence, func(file string) bool { _, err := os.Lstat(dir + file); return err == nil }) {
+		if dir == "" {
+			dir = "."
+		}
+		files, err := v.lister.List(dir)
+		if found := sortOut(dir, files); err != nil || len(found.roots) == 1 && found.roots[0].path == "" {
+			return found, err
+		}
+	}
+	return search{loose: []input.File{named}}, nil
+}
+
+// admit reports whether a file outside any root is to be read. If it is not, it may be a finding.
+func (v *verifier) admit(f input.File) bool {
+	name := path.Base(f.Path)
+	isClaim := isSkillFile(name) || isIndexFile(name)
+	switch {
+	case f.IsIrregular() && !isClaim && !f.HoldsDocuments():
+		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: f.Err.Error()})
+	case f.Err != nil:
+		v.refuse(input.Finding(f.Name, f.Err))
+	case isSkillFile(name):
+		v.refuse(finding.Finding{Code: finding.PackNoEvidence, File: f.Name, Message: "it cannot be checked: there is no " + bundleFile + " beside it"})
+	case isIndexFile(name):
+		v.refuse(finding.Finding{Code: finding.PackNoEvidence, File: f.Name, Message: "it cannot be checked: there is no curriculum.json or curriculum.jsonl beside it"})
+	case f.HoldsDocuments():
+		return true
+	case f.IsArchive():
+		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: "an archive is checked only when it is named"})
+	}
+	return false
+}
+
+func (v *verifier) refuse(f finding.Finding) {
+	subject := &verify.Subject{Kind: verify.KindInput, File: f.File}
+	subject.AddFindings(verify.Finding(f))
+	v.refused = append(v.refused, subject)
+}
+
+func toVerify(f input.File, searched bool) verify.File {
+	return verify.File{Name: f.Name, Size: f.Size, Open: f.Open, Searched: searched}
 }

@@ -2,15 +2,15 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/docfile"
-	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/render"
 	"github.com/supervisor/supervisor/internal/terminal"
@@ -32,50 +32,91 @@ func hashCommand() *cli.Command {
 }
 
 func runHash(_ context.Context, c *cli.Command) error {
-	inputs, err := paths(c)
+	arguments, err := paths(c)
 	if err != nil {
 		return err
 	}
-	problems, separator := &verify.Subject{}, ""
-	problems.AddFindings()
-	print := func(name string, doc docfile.Document) (err error) {
-		switch {
-		case c.Bool("canonical"):
-			_, err = fmt.Printf("%s%s", separator, doc.Content())
-			separator = "\n"
-		case c.String("format") == "json":
-			err = render.JSON(os.Stdout, struct {
-				File        string `json:"file"`
-				Line        int    `json:"line"`
-				ContentHash string `json:"content_hash"`
-			}{name, doc.Line, doc.ContentHash().String()})
-		default:
-			_, err = fmt.Printf("%s  %s\n", doc.ContentHash(), terminal.Safe(name))
-		}
-		return err
-	}
-	for _, path := range inputs {
-		name, content, err := open(path)
-		if err == nil {
-			docs := docfile.NewReader(name, content, 0)
-			var parser jsondoc.Parser
-			for n := 0; err == nil; n++ {
-				var doc docfile.Document
-				if doc, err = docs.Next(&parser); err == nil {
-					if err := print(name, doc); err != nil {
-						return err
-					}
-				} else if err == io.EOF && n == 0 {
-					err = &docfile.Error{File: name, Cause: "it holds no document"}
-				}
+	h := &hasher{canonical: c.Bool("canonical"), asJSON: c.String("format") == "json", lister: input.Lister{Stdin: os.Stdin}}
+	h.problems.AddFindings()
+	for _, argument := range arguments {
+		for _, file := range h.search(argument) {
+			if err := h.hashFile(file); err != nil {
+				return err
 			}
-			content.Close()
-		}
-		if !errors.Is(err, io.EOF) {
-			f := finding.FromError(name, err)
-			warnf("%s", f)
-			problems.AddFindings(verify.Finding(f))
 		}
 	}
-	return exitFor(problems.Status)
+	return exitFor(h.problems.Status)
+}
+
+// A hasher goes on past input that it cannot read. Its errors are those of writing.
+type hasher struct {
+	canonical, asJSON bool
+	lister            input.Lister
+	parser            jsondoc.Parser
+	separator         string
+	problems          verify.Subject
+}
+
+func (h *hasher) complain(name string, err error) {
+	f := input.Finding(name, err)
+	warnf("%s", f)
+	h.problems.AddFindings(verify.Finding(f))
+}
+
+func (h *hasher) search(argument string) []input.File {
+	name := input.Name(argument)
+	files, err := h.lister.List(argument)
+	files = slices.DeleteFunc(files, func(f input.File) bool { return !f.HoldsDocuments() && (f.Err == nil || f.IsIrregular()) })
+	if err == nil && len(files) == 0 {
+		err = &docfile.Error{File: name, Cause: "it holds no *.json or *.jsonl file"}
+	}
+	if err != nil {
+		h.complain(name, err)
+	}
+	return files
+}
+
+func (h *hasher) hashFile(file input.File) error {
+	var content io.ReadCloser
+	if file.Err == nil {
+		content, file.Err = file.Open()
+	}
+	if file.Err != nil {
+		h.complain(file.Name, file.Err)
+		return nil
+	}
+	defer content.Close()
+	docs := docfile.NewReader(file.Name, content, file.Size)
+	for n := 0; ; n++ {
+		doc, readErr := docs.Next(&h.parser)
+		switch {
+		case readErr == nil:
+			if err := h.print(file.Name, doc); err != nil {
+				return err
+			}
+			continue
+		case readErr != io.EOF:
+			h.complain(file.Name, readErr)
+		case n == 0:
+			h.complain(file.Name, &docfile.Error{File: file.Name, Cause: "it holds no document"})
+		}
+		return nil
+	}
+}
+
+func (h *hasher) print(name string, doc docfile.Document) (err error) {
+	switch {
+	case h.canonical:
+		_, err = fmt.Printf("%s%s", h.separator, doc.Content())
+		h.separator = "\n"
+	case h.asJSON:
+		err = render.JSON(os.Stdout, struct {
+			File        string `json:"file"`
+			Line        int    `json:"line"`
+			ContentHash string `json:"content_hash"`
+		}{name, doc.Line, doc.ContentHash().String()})
+	default:
+		_, err = fmt.Printf("%s  %s\n", doc.ContentHash(), terminal.Safe(name))
+	}
+	return err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -27,15 +26,6 @@ func paths(c *cli.Command) ([]string, error) {
 		return nil, showUsage(c)
 	}
 	return []string{"-"}, nil
-}
-
-// open returns a file or stdin, and the name to call it by.
-func open(path string) (name string, content io.ReadCloser, err error) {
-	if path == "-" {
-		return "stdin", io.NopCloser(os.Stdin), nil
-	}
-	content, err = os.Open(path)
-	return path, content, err
 }
 
 // verifyArguments verifies whatever the arguments name.

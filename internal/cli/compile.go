@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/pack"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/skillmd"
+	"github.com/supervisor/supervisor/verify"
+)
+
+func compileCommand() *cli.Command {
+	return &cli.Command{
+		Name: "compile-skillmd", Category: "Publish", ArgsUsage: inputsUsage,
+		Usage: "turn verified skills into SKILL.md files that agents can install",
+		Description: "Without --output, the SKILL.md of one skill goes to stdout.\n" +
+			"A curriculum gives the skills that pass and cover a cell, and CURRICULUM.md.\n\n" +
+			examples("supervisor compile-skillmd skill.json", "supervisor compile-skillmd -o skills run.jsonl"),
+		Flags: []cli.Flag{outputDirFlag("write a directory for each skill inside `DIR`, and print their paths")},
+		Action: func(_ context.Context, c *cli.Command) error {
+			report, err := honestArguments(c)
+			if err != nil {
+				return err
+			}
+			if c.IsSet("output") {
+				err = writeSkills(report, c.String("output"))
+			} else {
+				err = printSkill(c, report)
+			}
+			if err != nil {
+				return err
+			}
+			return exitFor(report.Status)
+		},
+	}
+}
+
+func writeSkills(report *verify.Report, dir string) error {
+	written, leftOut, err := pack.WriteSkills(report, dir)
+	warnLeftOut(leftOut)
+	for _, path := range written {
+		if _, err := fmt.Println(path); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func printSkill(c *cli.Command, report *verify.Report) error {
+	var skill *verify.Subject
+	var leftOut []*verify.Subject
+	for _, s := range report.Subjects {
+		switch {
+		case s.Kind == schemas.KindCurriculum:
+			return usageError(c, "a curriculum compiles to several files; pass -o DIR")
+		case s.Kind != schemas.KindSkill:
+			leftOut = append(leftOut, s)
+		case skill != nil && skill.ContentHash != s.ContentHash:
+			return usageError(c, "the input holds several skills, and stdout takes one; pass -o DIR")
+		default:
+			skill = s
+		}
+	}
+	if skill == nil {
+		warnf("the input holds no skill to compile")
+		return exit(exitUnverifiable)
+	}
+	warnLeftOut(leftOut)
+	bundle, err := skill.Document()
+	if err != nil {
+		return err
+	}
+	_, markdown, err := skillmd.Compile(bundle)
+	if err == nil {
+		_, err = os.Stdout.Write(markdown)
+	}
+	return err
+}

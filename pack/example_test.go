@@ -1,0 +1,22 @@
+package pack_test
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+
+	"github.com/supervisor/supervisor/pack"
+)
+
+func Example() {
+	compiled, err := pack.Compile(pack.Verify(nil, "testdata/pantry.jsonl", "testdata/pantry-invariants.json"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	var archive bytes.Buffer
+	if err := compiled.WriteArchive(&archive); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(compiled.Name, pack.Verify(&archive, "-").Status)
+	// Output: example-pantry-skill-pack-v0.4.1 verified
+}

@@ -1,0 +1,230 @@
+package pack
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/skillmd"
+	"github.com/supervisor/supervisor/verify"
+)
+
+const (
+	indexFile      = "CURRICULUM.md"
+	mcpIndexFile   = "SKILL_PACK.md"
+	invariantsFile = "INVARIANT_PACK.json"
+	skillFile      = "SKILL.md"
+	bundleFile     = "references/bundle.json"
+)
+
+// A form is one of the two ways to lay out a curriculum.
+type form struct{ curriculumFile, skillsDir string }
+
+var (
+	// nested is a pack.
+	nested = form{"curriculum.json", "skills/"}
+	// flat has no directory but skills, so the other evidence shares the curriculum's file.
+	flat = form{"curriculum.jsonl", ""}
+)
+
+// A file is Markdown, or else JSON documents. Those are read only when they are needed, since they may be huge.
+type file struct {
+	path      string
+	markdown  []byte
+	documents []document
+	// source is the skill that a SKILL.md was compiled from.
+	source *document
+}
+
+type document struct {
+	hash string
+	read func() ([]byte, error)
+}
+
+func (d document) value() (jsondoc.Value, error) {
+	data, err := d.read()
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	return jsondoc.Parse(data)
+}
+
+func (f file) content() ([]byte, error) {
+	content := f.markdown
+	for _, d := range f.documents {
+		v, err := d.value()
+		if err != nil {
+			return nil, err
+		}
+		content = append(append(content, v.Compact()...), '\n')
+	}
+	return content, nil
+}
+
+// A curriculum is an honest curriculum, with what it takes to lay it out.
+type curriculum struct {
+	*verify.Subject
+	charter schemas.Charter
+	// server is nil unless the charter targets one.
+	server        *schemas.ResolvedTarget
+	invariantsRef string
+	// invariants is nil if the skills name no invariant pack, or it was not in the input.
+	invariants *document
+}
+
+func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum, error) {
+	c := &curriculum{Subject: subject}
+	v, err := c.document().value()
+	if err != nil {
+		return nil, err
+	}
+	if err := jsondoc.Decode(v.Get("charter"), &c.charter); err != nil || len(c.charter.MCPTargets) == 0 {
+		return c, err
+	}
+	contract, err := c.firstContract()
+	if err != nil {
+		return nil, err
+	}
+	// The audit has shown that these three agree wherever they speak.
+	target, resolved := v.Get("charter", "mcp_targets").Item(0), v.Get("mcp_targets_resolved").Item(0)
+	known := func(key string) string {
+		return cmp.Or(target.Get(key).Text(), resolved.Get(key).Text(), contract.Get(key).Text())
+	}
+	c.server = &schemas.ResolvedTarget{ServerID: known("server_id"), ServerVersion: known("server_version"), ServerFingerprint: known("server_fingerprint")}
+	c.invariantsRef = contract.Get("invariant_pack_ref").Text()
+	for _, s := range report.Subjects {
+		if s.Kind == schemas.KindInvariantPack && s.ContentHash == c.invariantsRef {
+			c.invariants = &document{s.ContentHash, s.Document}
+		}
+	}
+	return c, nil
+}
+
+func (c *curriculum) document() document { return document{c.ContentHash, c.Document} }
+
+func (c *curriculum) firstContract() (jsondoc.Value, error) {
+	for _, skill := range c.Skills {
+		v, err := document{read: skill.Document}.value()
+		if contract := v.Get("evidence", "mcp"); err != nil || contract.Exists() {
+			return contract, err
+		}
+	}
+	return jsondoc.Value{}, nil
+}
+
+func isInstallable(skill *verify.ListedSkill) bool {
+	return skill.Covers && skill.Verdict == schemas.Pass
+}
+
+// evidence returns the documents that travel with the curriculum, but have no place of their own.
+func (c *curriculum) evidence() (documents []document) {
+	for _, skill := range c.Skills {
+		if !isInstallable(skill) {
+			documents = append(documents, document{skill.ContentHash, skill.Document})
+		}
+	}
+	return documents
+}
+
+// layout returns every file, sorted by path.
+func (c *curriculum) layout(f form) ([]file, error) {
+	var installable []document
+	for _, skill := range c.Skills {
+		if isInstallable(skill) {
+			installable = append(installable, document{skill.ContentHash, skill.Document})
+		}
+	}
+	skills, err := compileSkills(installable)
+	if err != nil {
+		return nil, err
+	}
+	files := []file{{path: indexFile, markdown: c.index(f, skills)}}
+	for _, skill := range skills {
+		files = append(files, skill.files(f.skillsDir+skill.name+"/")...)
+	}
+	if f == flat {
+		documents := c.evidence()
+		if c.invariants != nil {
+			documents = append(documents, *c.invariants)
+		}
+		files = append(files, file{path: f.curriculumFile, documents: append(documents, c.document())})
+	} else {
+		files = append(files, c.packFiles(skills)...)
+	}
+	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
+	return files, nil
+}
+
+func (c *curriculum) packFiles(skills []compiled) []file {
+	files := []file{{path: nested.curriculumFile, documents: []document{c.document()}}}
+	for _, d := range c.evidence() {
+		files = append(files, file{path: evidencePath(d.hash), documents: []document{d}})
+	}
+	if c.server != nil {
+		files = append(files, file{path: mcpIndexFile, markdown: c.mcpIndex(skills)})
+	}
+	if c.invariantsRef != "" { // a check expects the file even if it has not seen the document
+		invariants := cmp.Or(c.invariants, &document{hash: c.invariantsRef})
+		files = append(files, file{path: invariantsFile, documents: []document{*invariants}})
+	}
+	return files
+}
+
+func evidencePath(hash string) string {
+	return "evidence/" + strings.TrimPrefix(hash, "sha256:") + ".json"
+}
+
+// A compiled skill is the content of one skill directory.
+type compiled struct {
+	name     string
+	markdown []byte
+	bundle   document
+}
+
+func (s compiled) files(dir string) []file {
+	return []file{
+		{path: dir + skillFile, markdown: s.markdown, source: &s.bundle},
+		{path: dir + bundleFile, documents: []document{s.bundle}},
+	}
+}
+
+// maxWorkers keeps a machine with many cores from holding many huge skills at once.
+const maxWorkers = 4
+
+func newWorkers() *errgroup.Group {
+	workers := new(errgroup.Group)
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	return workers
+}
+
+func compileSkills(bundles []document) ([]compiled, error) {
+	skills, workers := make([]compiled, len(bundles)), newWorkers()
+	for n, bundle := range bundles {
+		workers.Go(func() error {
+			data, err := bundle.read()
+			if err != nil {
+				return err
+			}
+			name, markdown, err := skillmd.Compile(data)
+			skills[n] = compiled{name, markdown, bundle}
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	owners := map[string]string{}
+	for _, skill := range skills {
+		if owner, taken := owners[skill.name]; taken {
+			return nil, fmt.Errorf("the skills %s and %s would both be named %s", owner, skill.bundle.hash, skill.name)
+		}
+		owners[skill.name] = skill.bundle.hash
+	}
+	return skills, nil
+}

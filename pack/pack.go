@@ -1,0 +1,123 @@
+// Package pack writes verified skills in a form that agents can install, and checks that form.
+//
+// A pack is a directory, or a .tar.gz archive of it:
+//
+//	NAME/CURRICULUM.md, curriculum.json
+//	NAME/SKILL_PACK.md, INVARIANT_PACK.json   for an MCP server
+//	NAME/skills/SKILL/SKILL.md                the skills that pass and cover a cell
+//	NAME/skills/SKILL/references/bundle.json
+//	NAME/evidence/HEX.json                    the other listed skills
+//
+// Every file follows from the JSON, so a pack needs no manifest: it is checked by compiling it again.
+//
+// Start with [Verify]. Its report is what [Compile] and [WriteSkills] build on.
+package pack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/slug"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A Pack is a curriculum that is ready to be written. The files that were verified must stay as they are until it is.
+type Pack struct {
+	// Name is the name of the pack's directory.
+	Name string
+	// LeftOut are the report's subjects that are no part of the pack.
+	LeftOut []*verify.Subject
+
+	files []file
+}
+
+// Compile lays out the one curriculum of a report. It refuses a report that is worse than [verify.Failed].
+func Compile(report *verify.Report) (*Pack, error) {
+	c, err := onlyCurriculum(report)
+	if err != nil {
+		return nil, err
+	}
+	if c.invariantsRef != "" && c.invariants == nil {
+		return nil, refusal(finding.PackMissing, c.File, "the skills were taught against the invariant pack %s, which is not in the input; "+
+			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
+	}
+	files, err := c.layout(nested)
+	if err != nil {
+		return nil, err
+	}
+	return &Pack{Name: c.packName(), LeftOut: c.leftOut(report), files: files}, nil
+}
+
+func refusal(code, file, format string, args ...any) error {
+	findings := &finding.List{File: file}
+	findings.Addf(code, "", format, args...)
+	return findings.Err()
+}
+
+func isHonest(status verify.Status) bool { return status == verify.Verified || status == verify.Failed }
+
+// distinct returns the subjects of one kind, taking identical copies once. It refuses a report that is not honest.
+func distinct(report *verify.Report, kind schemas.Kind) ([]*verify.Subject, error) {
+	var subjects []*verify.Subject
+	seen := map[string]bool{}
+	for _, s := range report.Subjects {
+		if !isHonest(s.Status) {
+			refused := &finding.Error{}
+			for _, f := range s.Findings {
+				refused.Findings = append(refused.Findings, finding.Finding(f))
+			}
+			return nil, refused
+		}
+		if s.Kind == kind && !seen[s.ContentHash] {
+			subjects, seen[s.ContentHash] = append(subjects, s), true
+		}
+	}
+	if len(report.Subjects) == 0 {
+		return nil, errors.New("the report is empty")
+	}
+	return subjects, nil
+}
+
+func onlyCurriculum(report *verify.Report) (*curriculum, error) {
+	subjects, err := distinct(report, schemas.KindCurriculum)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(subjects) == 0:
+		return nil, refusal(finding.Empty, report.Subjects[0].File, "there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
+	case len(subjects) > 1:
+		return nil, fmt.Errorf("the input holds %d different curricula, the first two in %s and %s; pass one at a time", len(subjects), subjects[0].File, subjects[1].File)
+	}
+	return readCurriculum(subjects[0], report)
+}
+
+func (c *curriculum) leftOut(report *verify.Report) []*verify.Subject {
+	packed := map[string]bool{c.ContentHash: true, c.invariantsRef: true}
+	for _, skill := range c.Skills {
+		packed[skill.ContentHash] = true
+	}
+	return slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return packed[s.ContentHash] })
+}
+
+func (c *curriculum) packName() string {
+	const longest = 64
+	if c.server == nil {
+		return cmp.Or(slug.From(c.charter.CharterID, longest), "skill-pack")
+	}
+	name := cmp.Or(slug.From(c.server.ServerID, longest), "mcp") + "-skill-pack"
+	var parts []string
+	for part := range strings.SplitSeq(strings.TrimPrefix(c.server.ServerVersion, "v"), ".") {
+		if part = slug.From(part, longest); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	if version := strings.Join(parts, "."); version != "" {
+		name += "-v" + strings.TrimRight(version[:min(len(version), longest/2)], ".-")
+	}
+	return name
+}

@@ -1,0 +1,268 @@
+package skillmd
+
+// The v1 files are compiler version 1. Published files are checked against its output,
+// so that output may never change: a new rendering is a new version. That is why these
+// files keep their own character tables and names, and share none with the rest of the module.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+)
+
+const (
+	ellipsis = "…"
+	withheld = "(withheld: it holds an authorization token)"
+)
+
+// A quoter makes a skill's text safe to show. Each of its limits is in bytes of output, and may be passed by a few.
+type quoter struct {
+	// tokens changes any text in which one of the skill's authorization tokens starts.
+	tokens *strings.Replacer
+}
+
+// A token is recognised by its start. One shorter than minToken would match ordinary words.
+const minToken, tokenStart = 6, 24
+
+func newQuoter(skill jsondoc.Value) quoter {
+	var pairs []string
+	for _, block := range skill.Get("proof", "authority_result", "authorization_blocks").Items() {
+		if token := block.Get("authorization_token").Text(); len(token) >= minToken {
+			pairs = append(pairs, token[:min(len(token), tokenStart)], "")
+		}
+	}
+	return quoter{strings.NewReplacer(pairs...)}
+}
+
+// runes decodes at least n characters, if there are so many. Unlike a conversion, it keeps lone surrogates.
+func (q quoter) runes(text string, n int) []rune {
+	text = text[:min(len(text), utf8.UTFMax*(n+1)+tokenStart)]
+	if q.tokens.Replace(text) != text {
+		text = withheld
+	}
+	var runes []rune
+	for len(text) > 0 && len(runes) <= n {
+		r, size := utf8.DecodeRuneInString(text)
+		if size == 1 && len(text) >= 3 && text[0] == 0xed {
+			r, size = 0xd000|rune(text[1]&0x3f)<<6|rune(text[2]&0x3f), 3
+		}
+		runes, text = append(runes, r), text[size:]
+	}
+	return runes
+}
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
+
+func isSpace(r rune) bool {
+	return r <= ' ' || 0x2000 <= r && r <= 0x200a || strings.ContainsRune("\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff", r)
+}
+
+// isHidden reports whether a character is a control, reorders a line, or carries text that people cannot see.
+func isHidden(r rune) bool {
+	for _, span := range [...][2]rune{
+		{0, 0x1f}, {0x7f, 0x9f}, {0x61c, 0x61c}, {0x200b, 0x200b}, {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2060, 0x206f},
+		{0xd800, 0xdfff}, {0xfeff, 0xfeff}, {0xfff9, 0xfffb}, {0xfffe, 0xffff}, {0xe0000, 0xe0fff},
+	} {
+		if span[0] <= r && r <= span[1] {
+			return true
+		}
+	}
+	return false
+}
+
+// A place is one character with its neighbours, which are 0 at either end.
+type place struct{ before, r, after rune }
+
+// isActive reports whether a host could take the character as part of a command (!`cmd`),
+// a substitution ($1), an attachment (@path) or a tag.
+func (p place) isActive() bool {
+	return p.r == '`' || p.r == '$' || p.r == '@' && !isAlphanumeric(p.before) || p.r == '<' && p.after != ' '
+}
+
+// spell writes each character as escape has it, and reports whether the limit cut the text short.
+func spell(runes []rune, limit int, escape func(place) string) (text string, cut bool) {
+	var b strings.Builder
+	for n, r := range runes {
+		if b.Len() >= limit {
+			return b.String() + ellipsis, true
+		}
+		p := place{r: r}
+		if n > 0 {
+			p.before = runes[n-1]
+		}
+		if n+1 < len(runes) {
+			p.after = runes[n+1]
+		}
+		b.WriteString(escape(p))
+	}
+	return b.String(), false
+}
+
+// line returns the start of the text as one line of visible characters.
+func (q quoter) line(text string, n int) []rune {
+	var line []rune
+	for _, r := range q.runes(strings.Join(strings.FieldsFunc(text, isSpace), " "), n) {
+		if isHidden(r) {
+			r = utf8.RuneError
+		}
+		line = append(line, r)
+	}
+	return line
+}
+
+// prose is for Markdown text that does not start a line.
+func (q quoter) prose(text string, limit int) string {
+	text, _ = spell(q.line(text, limit), limit, func(p place) string {
+		switch {
+		case p.isActive():
+			return fmt.Sprintf("&#%d;", p.r)
+		case strings.ContainsRune(`\*[]~#`, p.r), p.r == '&' && p.after != ' ', p.r == '_' && (!isAlphanumeric(p.before) || !isAlphanumeric(p.after)):
+			return `\` + string(p.r)
+		}
+		return string(p.r)
+	})
+	return text
+}
+
+// inString spells a character inside a JSON string, or a double-quoted YAML one.
+func inString(p place) string {
+	if short := strings.IndexRune("\"\\\n\r\t", p.r); short >= 0 {
+		return `\` + `"\nrt`[short:short+1]
+	}
+	switch {
+	case !p.isActive() && !isHidden(p.r):
+		return string(p.r)
+	case p.r > 0xffff:
+		high, low := utf16.EncodeRune(p.r)
+		return fmt.Sprintf(`\u%04x\u%04x`, high, low)
+	}
+	return fmt.Sprintf(`\u%04x`, p.r)
+}
+
+// yaml returns a quoted scalar that every host accepts: at most 1,024 UTF-16 units, with no angle bracket and no "---".
+func (q quoter) yaml(text string) string {
+	const maxUnits = 1024
+	runes := q.line(text, maxUnits)
+	if units := utf16.Encode(runes); len(units) > maxUnits {
+		runes = utf16.Decode(units[:maxUnits-1])
+		runes[len(runes)-1] = '…' // in place of what may be half a pair
+	}
+	text, _ = spell(runes, len(`\u0000`)*maxUnits, func(p place) string {
+		switch {
+		case p.r == '<':
+			return "‹"
+		case p.r == '>':
+			return "›"
+		case p == place{'-', '-', '-'}:
+			return `\u002d`
+		}
+		return inString(p)
+	})
+	return `"` + text + `"`
+}
+
+// code returns a name as a code span, spelt as inside a JSON string.
+func (q quoter) code(name string) string {
+	const limit = 130
+	name, _ = spell(q.runes(name, limit), limit, func(p place) string {
+		if p.r == '!' { // it could stand before the closing backtick
+			return `\u0021`
+		}
+		return inString(p)
+	})
+	if strings.Trim(name, " ") == "" {
+		name = `"` + name + `"`
+	}
+	return "`" + name + "`"
+}
+
+// example returns a value as a code span of valid JSON, which is exact unless a remark follows it.
+func (q quoter) example(v jsondoc.Value, limit int) string {
+	e := excerpt{quoter: q, limit: limit}
+	e.value(v)
+	if e.cut {
+		return "`" + e.String() + "` (shortened)"
+	}
+	return "`" + e.String() + "`"
+}
+
+type excerpt struct {
+	strings.Builder
+	quoter
+	limit int
+	cut   bool
+}
+
+func (e *excerpt) value(v jsondoc.Value) {
+	switch v.Kind() {
+	case jsondoc.String:
+		e.text(v.Text())
+	case jsondoc.Array:
+		e.WriteString("[")
+		for n, item := range v.Items() {
+			if !e.next(n, `"…"`) {
+				break
+			}
+			e.value(item)
+		}
+		e.WriteString("]")
+	case jsondoc.Object:
+		e.object(v)
+	default:
+		e.Write(v.Canonical())
+	}
+}
+
+// text takes at most two thirds of the limit, so that one long string leaves room for the members after it.
+func (e *excerpt) text(text string) {
+	const least = 60
+	limit := max(least, min(e.limit-e.Len(), e.limit*2/3))
+	text, cut := spell(e.runes(text, limit), limit, inString)
+	e.cut = e.cut || cut
+	e.WriteString(`"` + text + `"`)
+}
+
+// next starts the n-th element, or writes rest in place of all that remain.
+func (e *excerpt) next(n int, rest string) bool {
+	if n > 0 {
+		e.WriteString(", ")
+	}
+	if e.Len() < e.limit {
+		return true
+	}
+	e.cut = true
+	e.WriteString(rest)
+	return false
+}
+
+func (e *excerpt) object(v jsondoc.Value) {
+	type member struct {
+		key   string
+		value jsondoc.Value
+	}
+	var members []member
+	for key, value := range v.Members() {
+		members = append(members, member{key.Text(), value})
+	}
+	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
+	e.WriteString("{")
+	for n, m := range members {
+		if !e.next(n, `"…": "…"`) {
+			break
+		}
+		e.text(m.key)
+		e.WriteString(": ")
+		if m.key == "authorization_token" || m.key == "authority_token" {
+			e.text(withheld)
+		} else {
+			e.value(m.value)
+		}
+	}
+	e.WriteString("}")
+}
