@@ -16,6 +16,8 @@ const (
 	baseSteps    = 1_000_000
 	stepsPerByte = 16
 	bytesPerStep = 64
+	// maxStepsPerValue bounds memory, since the validator keeps the error of every branch that it tries on a value.
+	maxStepsPerValue = 10_000_000
 	// backtrackingTime is for all of a skill's patterns that RE2 cannot match.
 	backtrackingTime = 2 * time.Second
 )
@@ -25,6 +27,8 @@ type allowance struct {
 	backtracked   time.Duration
 	// toll multiplies the cost of a step in the value at hand, since each error copies its path.
 	toll int
+	// walked is what subschemas have spent on that value.
+	walked int
 }
 
 // An exhaustion is the panic by which a spent allowance stops the validator.
@@ -35,6 +39,13 @@ func (a *allowance) earn(v jsondoc.Value) { a.earned += stepsPerByte * len(v.Can
 func (a *allowance) spend(steps int) {
 	if a.spent += steps; a.spent > baseSteps+a.earned {
 		panic(exhaustion("the recorded schemas are over the limit on validation steps"))
+	}
+}
+
+func (a *allowance) walk(steps int) {
+	a.spend(steps * a.toll)
+	if a.walked += steps * a.toll; a.walked > maxStepsPerValue {
+		panic(exhaustion("a recorded schema is over the limit of 10 million validation steps for one value"))
 	}
 }
 

@@ -59,7 +59,7 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 	if s.chain > maxChain || s.chain*depth > maxRecursion {
 		return TooCostly, "a recorded schema is over the limit on nested references"
 	}
-	c.allowance.toll = 1 + depth/levelsPerToll
+	c.allowance.toll, c.allowance.walked = 1+depth/levelsPerToll, 0
 	var invalid *jsonschema.ValidationError
 	if !errors.As(s.validate(value.Plain(), &c.allowance), &invalid) {
 		return Fits, ""

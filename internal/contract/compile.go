@@ -114,7 +114,7 @@ func compile(text []byte) *schema {
 // which is thereby only an annotation, and which runs before any descent.
 func (s *schema) meter(subschema *jsonschema.Schema, weight int) {
 	subschema.Format = &jsonschema.Format{Name: "metering", Validate: func(value any) error {
-		s.allowance.spend((weight + size(value)) * s.allowance.toll)
+		s.allowance.walk(weight + size(value))
 		return nil
 	}}
 	// These two would run before the charge, and skip it when they fail.

@@ -80,6 +80,7 @@ func TestCheck(t *testing.T) {
 		{"exponential in 2019", chain(draft19, 60, `{"if":NEXT,"then":NEXT}`, `true`), `1`, TooCostly, "steps"},
 		{"exponential in 2020", chain(draft20, 60, `{"oneOf":[NEXT,NEXT]}`, `false`), `1`, TooCostly, "steps"},
 		{"exponential in the value", `{"anyOf":[{"items":{"$ref":"#"},"minItems":2},{"items":{"$ref":"#"},"minItems":2}]}`, nested(900), TooCostly, "steps"},
+		{"exponential on a padded value", chain(draft7, 60, `{"anyOf":[NEXT,NEXT]}`, `false`), `"` + strings.Repeat("x", 1<<20) + `"`, TooCostly, "for one value"},
 		{"long chain", chain(draft7, 600, `NEXT`, `{}`), `1`, TooCostly, "nested references"},
 		{"chain on a deep value", chain(draft7, 400, `NEXT`, `{"items":{"$ref":"#"}}`), nested(990), TooCostly, "nested references"},
 		{"chain on a long list", chain(draft7, 400, `NEXT`, `{"items":{"$ref":"#"}}`), `[` + strings.Repeat(`1,`, 5000) + `1]`, TooCostly, "steps"},

@@ -73,9 +73,10 @@ func longestChain(all []*jsonschema.Schema) (longest int, err error) {
 	lengths := map[*jsonschema.Schema]int{}
 	var measure func(*jsonschema.Schema) int
 	measure = func(s *jsonschema.Schema) int {
-		if lengths[s] == open {
+		switch lengths[s] {
+		case open:
 			err = errors.New("its references form a loop")
-		} else if lengths[s] == 0 {
+		case 0:
 			lengths[s] = open
 			rest := 0
 			for _, next := range inPlace(s) {

@@ -37,8 +37,8 @@ func utf16(order unicode.Endianness, text string) string {
 
 func TestStreamsAcrossEveryReadBoundary(t *testing.T) {
 	for content, want := range map[string]string{
-		"":      "",
-		" \n\t": "",
+		"":       "",
+		"\r\n\t": "",
 		"{\"a\":\n\"é\\u00e9😀\"}\n\n[true]{}-12.5e1\n1234": `1:{"a":"éé😀"} 4:[true] 4:{} 4:-125 5:1234`,
 		"{}\r\n[\r\n]\r\nnull\r\n":                         `1:{} 2:[] 4:null`,
 		"\ufeff{}\n\ufeff[]":                               `1:{} 2:[]`,
