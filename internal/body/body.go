@@ -28,6 +28,8 @@ type Description struct {
 	Tools  []Tool
 	// Contract is set for an MCP server.
 	Contract *schemas.Contract
+	// InvariantPack is the document that the contract's invariant_pack_ref names, on one line.
+	InvariantPack json.RawMessage
 }
 
 // A Tool is one thing that a body can do. Its JSON form is what a model is shown.

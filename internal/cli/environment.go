@@ -1,30 +1,51 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
+	"slices"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/clock"
-	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/model/builtin"
+	"github.com/supervisor/supervisor/internal/settings"
 	"github.com/supervisor/supervisor/internal/teach"
-	"github.com/supervisor/supervisor/schemas"
 )
 
-// environment gathers the models and bodies that the flags make available.
-func environment(*cli.Command) (teach.Environment, error) {
-	now, err := clock.FromEnv()
-	return teach.Environment{
-		Clock:  now,
-		Bodies: map[schemas.Body]body.Body{schemas.BodySimulator: simulator.Body{}},
-		Model: func(name string, _ schemas.Budget) (model.Model, error) {
-			if name != builtin.Name {
-				return nil, fmt.Errorf("the model %q is not available; pass --model %s", name, builtin.Name)
-			}
-			return builtin.Model{}, nil
-		},
-	}, err
+// environmentFlags name the models, bodies and server that teaching may use.
+func environmentFlags() []cli.Flag {
+	return slices.Concat([]cli.Flag{settingsFlag(), toolTimeoutFlag()}, modelFlags(), bodyFlags(), mcpFlags())
+}
+
+func settingsFlag() cli.Flag {
+	return &cli.StringFlag{Name: "settings", Usage: "read endpoints, commands and prices from `FILE`", Sources: cli.EnvVars("SUPERVISOR_SETTINGS"), TakesFile: true}
+}
+
+func toolTimeoutFlag() cli.Flag {
+	return &cli.DurationFlag{Name: "tool-timeout", Value: 30 * time.Second, Usage: "give up on a tool call after `DURATION`", Validator: positive[time.Duration]}
+}
+
+func positive[T int | time.Duration](value T) error {
+	if value <= 0 {
+		return errors.New("it must be above zero")
+	}
+	return nil
+}
+
+func environment(c *cli.Command) (env teach.Environment, err error) {
+	s, err := settings.Load(c.String("settings"))
+	if err != nil {
+		return env, err
+	}
+	if env.Clock, err = clock.FromEnv(); err != nil {
+		return env, err
+	}
+	if env.Bodies, err = bodies(c, s); err != nil {
+		return env, err
+	}
+	if env.Server, err = mcpServer(c, s); err != nil {
+		return env, err
+	}
+	env.Model = models(c, s)
+	return env, nil
 }

@@ -54,6 +54,7 @@ func filterCommand(name, usage string, stage teach.Stage) *cli.Command {
 	return &cli.Command{
 		Name: name, ArgsUsage: "[FILE|-]...", Usage: usage,
 		Description: examples("supervisor stage " + name + " < attempts.jsonl > next.jsonl"),
+		Flags:       environmentFlags(),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, docs, err := documents(c)
 			if err != nil {

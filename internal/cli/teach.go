@@ -21,7 +21,10 @@ func teachCommand() *cli.Command {
 		Usage: "teach skills across a charter's grid, and seal them into a curriculum",
 		Description: "Writes each skill and then the curriculum to stdout, a line each. An interrupt seals what was made.\n\n" +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
-		Flags:  []cli.Flag{modelFlag(), quietFlag()},
+		Flags: append([]cli.Flag{
+			modelFlag(), quietFlag(),
+			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 1, Usage: "teach `N` cells side by side, within the same budget", Validator: positive[int]},
+		}, environmentFlags()...),
 		Action: runTeach,
 	}
 }
@@ -50,7 +53,7 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	progress := newProgress(c)
-	status, err := teacher.Run(ctx, teach.Options{Output: os.Stdout, Observer: progress})
+	status, err := teacher.Run(ctx, teach.Options{Output: os.Stdout, Observer: progress, Jobs: c.Int("jobs")})
 	if err != nil {
 		return err
 	}
@@ -76,6 +79,9 @@ func newProgress(c *cli.Command) *teach.Progress {
 // finish exits as verify would on what was sealed.
 func finish(progress *teach.Progress, status teach.Status) error {
 	progress.Done(status)
+	if status.Refused != nil {
+		return status.Refused
+	}
 	if status.Overrun() {
 		warnf("the run spent more than its budget, so the curriculum verifies as failed")
 		return exit(exitFailed)

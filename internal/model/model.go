@@ -81,7 +81,8 @@ type Review struct {
 // An Account pays for one attempt's calls.
 type Account interface {
 	// Spend reserves worst, makes the call and settles up; a *budget.Exhausted means that the call was not made.
-	// The call must report its usage even when it fails. The request identifies it within the attempt.
+	// The call must report its usage even when it fails. The request identifies it within the
+	// attempt, so that a resumed run may answer from its records. It is nil for a call that has other effects.
 	Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (Reply, error)) ([]byte, error)
 }
 
@@ -90,3 +91,14 @@ type Reply struct {
 	Body  []byte
 	Usage schemas.Usage
 }
+
+// A ProviderError means that a model's provider did not answer. It says nothing about the invariant.
+type ProviderError struct {
+	Err error
+	// Final marks what no retry can cure, such as a key that is refused or a quota that is spent.
+	Final bool
+}
+
+func (e *ProviderError) Error() string { return e.Err.Error() }
+
+func (e *ProviderError) Unwrap() error { return e.Err }

@@ -25,6 +25,8 @@ const (
 	Skill         = "skill"
 	Curriculum    = "curriculum"
 	InvariantPack = "invariant-pack"
+	// Settings is no artifact, so Identify never returns it.
+	Settings = "settings"
 )
 
 // NoArtifact completes a sentence about a document that [Identify] does not know.
@@ -85,6 +87,7 @@ func checkCells(curriculum jsondoc.Value, list string) []violation {
 
 var compiled = map[string]func() *jsonschema.Schema{
 	Charter: compile(Charter), Skill: compile(Skill), Curriculum: compile(Curriculum), InvariantPack: compile(InvariantPack),
+	Settings: compile(Settings),
 }
 
 func compile(kind string) func() *jsonschema.Schema {

@@ -11,6 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/render"
 )
@@ -66,6 +67,9 @@ func (s Stage) Filter(ctx context.Context, name string, documents Documents, env
 				var cancel context.CancelFunc
 				ctx, cancel = withDeadline(ctx, c)
 				defer cancel()
+				if err := s.begin(ctx, t, output); err != nil {
+					return err
+				}
 			}
 			if line, err = s.apply(ctx, t, a, doc, warn); err != nil {
 				return err
@@ -81,6 +85,18 @@ func (s Stage) Filter(ctx context.Context, name string, documents Documents, env
 	return nil
 }
 
+// begin checks the server for the stages that need it. The lead's skills name its invariant pack, so the lead passes that on.
+func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer) error {
+	if s.needs == "skill" {
+		return nil
+	}
+	invariantPack, err := t.checkServer(ctx)
+	if err == nil && slices.Contains(s.roles, RoleLead) {
+		_, err = output.Write(invariantPack)
+	}
+	return err
+}
+
 func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Document, warn func(string)) ([]byte, error) {
 	t.meter.Add(a.spent())
 	if a.Error != "" {
@@ -94,7 +110,10 @@ func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Docu
 	a.Seconds += t.env.Clock.Now().Sub(start).Seconds()
 	var refused *finding.Error
 	var exhausted *budget.Exhausted
+	var provider *model.ProviderError
 	switch {
+	case errors.As(err, &provider) && provider.Final:
+		return nil, err
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)
 	case err != nil && (s.needs != "skill" || !errors.As(err, &exhausted)):

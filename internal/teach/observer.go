@@ -34,6 +34,8 @@ type Status struct {
 	Budget                 schemas.Budget
 	// Halt is "" until the end, and then too if the run only ran out of cells that it could teach.
 	Halt schemas.HaltReason
+	// Refused is set if a model's provider ended the run by refusing for good.
+	Refused error
 }
 
 // Overrun reports whether a model charged more than was reserved for it, and took the run past a limit.

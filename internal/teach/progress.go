@@ -85,7 +85,7 @@ func (p *Progress) Done(status Status) {
 	defer p.mu.Unlock()
 	p.erase()
 	if !p.Quiet || status.Halt == schemas.HaltConsecutiveFailures {
-		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.Halt), "no other cell could be tried"))
+		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.Halt), "no more could be tried"))
 	}
 }
 

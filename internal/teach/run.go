@@ -14,6 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/coverage"
 	"github.com/supervisor/supervisor/internal/grid"
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
@@ -46,6 +47,8 @@ type run struct {
 	failures int
 	// stopped is set by what an attempt met, and stays set.
 	stopped schemas.HaltReason
+	// refused is a provider's final refusal, after which no attempt starts.
+	refused error
 }
 
 // An outcome is a finished attempt. It has an entry if it made a skill, and may have both that and an error.
@@ -63,7 +66,9 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	ctx, cancel := withDeadline(ctx, t.Charter)
 	defer cancel()
 	r := &run{Teacher: t, Options: options, curriculum: seal.NewCurriculum(t.Charter), picker: t.Charter.Grid.NewPicker(), tries: map[int]int{}}
-	r.retrieve(ctx)
+	if err := r.retrieve(ctx); err != nil {
+		return Status{}, err
+	}
 	for r.startAttempts(ctx); len(r.underWay) > 0; r.startAttempts(ctx) {
 		finished := <-r.underWay[0]
 		r.underWay = r.underWay[1:]
@@ -87,8 +92,15 @@ func withDeadline(ctx context.Context, c *charter.Charter) (context.Context, con
 }
 
 // retrieve finds out what can be taught here, and warns of what cannot be reached.
-func (r *run) retrieve(ctx context.Context) {
+func (r *run) retrieve(ctx context.Context) error {
 	r.Observer.Phase(PhaseRetrieve, nil)
+	invariantPack, err := r.checkServer(ctx)
+	if err == nil && invariantPack != nil {
+		_, err = r.Output.Write(invariantPack)
+	}
+	if err != nil {
+		return err
+	}
 	c := r.Charter
 	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
 		r.Observer.Warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach", *target, best, c.Budget.MaxSkills, c.Grid.Total()))
@@ -118,11 +130,12 @@ func (r *run) retrieve(ctx context.Context) {
 		}
 	}
 	r.picker.Open(r.teachable)
+	return nil
 }
 
 // startAttempts starts no attempt that would be one too many if those under way all succeed.
 func (r *run) startAttempts(ctx context.Context) {
-	for len(r.underWay) < max(r.Jobs, 1) && r.halt(ctx, len(r.underWay)) == "" {
+	for len(r.underWay) < max(r.Jobs, 1) && r.refused == nil && r.halt(ctx, len(r.underWay)) == "" {
 		cell, ok := r.route()
 		if !ok {
 			return
@@ -179,7 +192,10 @@ func (r *run) learn(ctx context.Context, o outcome) error {
 		a.Error = redact.Message(o.err.Error())
 	}
 	var exhausted *budget.Exhausted
+	var provider *model.ProviderError
 	switch {
+	case errors.As(o.err, &provider) && provider.Final:
+		r.refused = provider
 	case errors.As(o.err, &exhausted):
 		r.stopped = cmp.Or(r.stopped, exhausted.Reason)
 	case covers:
@@ -227,7 +243,7 @@ func haltByCount(c *charter.Charter, skills, covered int) schemas.HaltReason {
 func (r *run) consolidate(ctx context.Context, elapsed time.Duration) (Status, error) {
 	r.Observer.Phase(PhaseConsolidate, nil)
 	status := statusOf(r.curriculum, r.meter.Spent())
-	status.Halt = r.halt(ctx, 0)
+	status.Halt, status.Refused = r.halt(ctx, 0), r.refused
 	sealed, err := r.curriculum.Seal(consumed(status.Spent, elapsed.Seconds(), status.Halt), r.env.Clock.Stamp())
 	if err == nil {
 		_, err = r.Output.Write(append(sealed, '\n'))

@@ -3,7 +3,9 @@ package teach
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/body"
@@ -20,10 +22,13 @@ type Environment struct {
 	// Model returns the named model, or says why it cannot serve within the budget.
 	Model  func(name string, limits schemas.Budget) (model.Model, error)
 	Bodies map[schemas.Body]body.Body
-	// Server is the MCP server for a charter with mcp_targets.
-	Server body.Body
+	// Server is nil unless the user named an MCP server.
+	Server Server
 	Clock  clock.Clock
 }
+
+// A Server returns an MCP server as the body for a charter with mcp_targets. Its Describe checks the charter's pins.
+type Server func(c *charter.Charter) (body.Body, error)
 
 // A Role is a seat on the panel.
 type Role string
@@ -41,6 +46,7 @@ type Teacher struct {
 	env     Environment
 	meter   *budget.Meter
 	staff   map[Role]model.Model
+	server  body.Body
 
 	mu     sync.Mutex
 	bodies map[schemas.Body]func() (*body.Description, error)
@@ -52,8 +58,16 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		Charter: c, env: env, meter: budget.NewMeter(c.Budget),
 		staff: map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
 	}
+	var err error
+	switch {
+	case c.Target == nil && env.Server != nil:
+		return nil, errors.New("--mcp was given, but the charter has no mcp_targets; `supervisor discover --charter` writes one that does")
+	case env.Server != nil:
+		if t.server, err = env.Server(c); err != nil {
+			return nil, err
+		}
+	}
 	for _, role := range roles {
-		var err error
 		if t.staff[role], err = env.Model(t.modelName(role), c.Budget); err != nil {
 			return nil, err
 		}
@@ -87,12 +101,12 @@ func (t *Teacher) bodyOf(cell schemas.Cell) schemas.Body {
 // findBody never lets one body stand in for another.
 func (t *Teacher) findBody(kind schemas.Body) (body.Body, error) {
 	switch target := t.Charter.Target; {
-	case target != nil && t.env.Server == nil:
-		return nil, fmt.Errorf("the charter teaches the MCP server %q, and none was given", target.ServerID)
+	case target != nil && t.server == nil:
+		return nil, fmt.Errorf("the charter teaches the MCP server %q, so name its command or URL with --mcp", target.ServerID)
 	case target != nil && kind != t.defaultBody():
 		return nil, fmt.Errorf("the charter teaches an MCP server, whose body is %s", t.defaultBody())
 	case target != nil:
-		return t.env.Server, nil
+		return t.server, nil
 	case t.env.Bodies[kind] == nil:
 		return nil, fmt.Errorf("there is no body %q", kind)
 	}
@@ -114,6 +128,22 @@ func (t *Teacher) describe(ctx context.Context, kind schemas.Body) (*body.Descri
 	describe := t.bodies[kind]
 	t.mu.Unlock()
 	return describe()
+}
+
+// checkServer makes a server that is missing, broken or not the pinned one a single error before anything starts.
+// It returns the invariant pack that must travel with the skills, as a line, or nil if there is no server.
+func (t *Teacher) checkServer(ctx context.Context) ([]byte, error) {
+	if t.Charter.Target == nil {
+		return nil, nil
+	}
+	description, err := t.describe(ctx, t.defaultBody())
+	if err != nil {
+		return nil, err
+	}
+	if len(body.Allowed(t.Charter, description)) == 0 {
+		return nil, errors.New("the charter allows none of the server's tools; name those that may be called in its tool_subset, or with --allow-tool")
+	}
+	return append(slices.Clone(description.InvariantPack), '\n'), nil
 }
 
 func (t *Teacher) allowedTools(ctx context.Context, cell schemas.Cell) ([]body.Tool, error) {
