@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/body/mcp"
 	"github.com/supervisor/supervisor/internal/docfile"
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/spelling"
@@ -50,6 +51,7 @@ func commands() []*cli.Command {
 		packCommand(),
 		teachCommand(),
 		stageCommand(),
+		discoverCommand(),
 	}
 }
 
@@ -141,6 +143,9 @@ func exitCode(err error) int {
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		terminal.Linef(os.Stderr, "%s%s", prefix, line)
 		prefix = "  "
+	}
+	if errors.As(err, new(*mcp.Drift)) {
+		return exitFailed
 	}
 	return exitUsage
 }

@@ -21,9 +21,9 @@ func stageCommand() *cli.Command {
 			"  supervisor stage examine | supervisor stage advocate | supervisor stage seal > run.jsonl"),
 		Commands: []*cli.Command{
 			{
-				Name: "route", ArgsUsage: "[CHARTER|-]", Usage: "write an attempt for each cell that the budget allows",
+				Name: "route", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK]", Usage: "write an attempt for each cell that the budget allows",
 				Description: examples("supervisor stage route examples/replay.charter.json > routed.jsonl"),
-				Flags:       []cli.Flag{modelFlag()},
+				Flags:       []cli.Flag{modelFlag(), allowToolFlag(), invariantFlag()},
 				Action: func(_ context.Context, c *cli.Command) error {
 					commission, err := charterArgument(c)
 					if err != nil {

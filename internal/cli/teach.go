@@ -17,12 +17,12 @@ import (
 
 func teachCommand() *cli.Command {
 	return &cli.Command{
-		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-]",
+		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK]",
 		Usage: "teach skills across a charter's grid, and seal them into a curriculum",
 		Description: "Writes each skill and then the curriculum to stdout, a line each. An interrupt seals what was made.\n\n" +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
 		Flags: append([]cli.Flag{
-			modelFlag(), quietFlag(),
+			modelFlag(), quietFlag(), invariantFlag(),
 			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 1, Usage: "teach `N` cells side by side, within the same budget", Validator: positive[int]},
 		}, environmentFlags()...),
 		Action: runTeach,
@@ -105,7 +105,7 @@ func charterArgument(c *cli.Command) (*charter.Charter, error) {
 	if err != nil {
 		return nil, err
 	}
-	commission, err := teach.ReadCharter(name, docs)
+	commission, err := mcpCommission(c, name, docs)
 	if err == nil && c.String("model") != "" {
 		return teach.WithModel(commission, c.String("model"))
 	}

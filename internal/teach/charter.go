@@ -1,16 +1,22 @@
 package teach
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/coverage"
 	"github.com/supervisor/supervisor/internal/docfile"
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/internal/spelling"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // Documents is the input of a command.
@@ -46,6 +52,29 @@ func ReadCharter(name string, documents Documents) (*charter.Charter, error) {
 	return c, nil
 }
 
+// ReadCommission is [ReadCharter] for input that may hold an invariant pack as well, or instead.
+func ReadCommission(name string, documents Documents) (c *charter.Charter, pack *charter.InvariantPack, err error) {
+	others := 0
+	c, err = ReadCharter(name, func(yield func(input.Document, error) bool) {
+		for doc, err := range documents {
+			if err == nil && pack == nil && shape.Identify(doc.Value) == shape.InvariantPack {
+				findings := doc.Findings()
+				if pack = charter.CheckInvariantPack(doc.Value, findings); pack != nil {
+					continue
+				}
+				err = findings.Err()
+			}
+			if others++; !yield(doc, err) {
+				return
+			}
+		}
+	})
+	if pack != nil && others == 0 {
+		return nil, pack, nil
+	}
+	return c, pack, err
+}
+
 func emptyInput(name, wanted string) error {
 	findings := &finding.List{File: name}
 	findings.Addf(finding.Empty, "", "the input holds no %s", wanted)
@@ -57,6 +86,36 @@ func WithModel(c *charter.Charter, model string) (*charter.Charter, error) {
 	changes := jsondoc.Changes{"model": jsondoc.AppendString(nil, model)}
 	if c.Faculty.Lead != "" {
 		changes["faculty"] = jsondoc.Changes{"lead": nil}.ApplyTo(c.Source.Get("faculty"))
+	}
+	return rewrite(c, changes)
+}
+
+// WithTools fills an empty tool_subset, or narrows one. The cells of the tools that it shuts out
+// become exclusions, since attempts at them could only fail, and would halt the run.
+func WithTools(c *charter.Charter, tools []string) (*charter.Charter, error) {
+	if len(tools) == 0 {
+		return c, nil
+	}
+	if c.Target == nil {
+		return nil, errors.New("--allow-tool was given, but the charter has no mcp_targets")
+	}
+	for _, name := range tools {
+		if !c.Allows(name) {
+			return nil, fmt.Errorf("--allow-tool can only narrow the charter's tool_subset, which lacks %q%s", name, spelling.Hint(name, c.Target.ToolSubset))
+		}
+	}
+	subset, _ := json.Marshal(slices.Compact(slices.Sorted(slices.Values(tools)))) // it holds only strings
+	changes := jsondoc.Changes{"mcp_targets": fmt.Appendf(nil, "[%s]", jsondoc.Changes{"tool_subset": subset}.ApplyTo(c.Source.Get("mcp_targets").Item(0)))}
+	excludes := slices.Clone(c.ManifestationExcludes)
+	for _, dimension := range c.ManifestationSpace {
+		for _, value := range dimension.Values {
+			if dimension.Dimension == coverage.DimensionTool && !slices.Contains(tools, value) {
+				excludes = append(excludes, schemas.Cell{coverage.DimensionTool: value})
+			}
+		}
+	}
+	if len(excludes) > 0 {
+		changes["manifestation_excludes"], _ = json.Marshal(excludes) // a cell always encodes
 	}
 	return rewrite(c, changes)
 }

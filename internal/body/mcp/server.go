@@ -1,0 +1,71 @@
+// Package mcp is the client for an MCP server that the user names, and that server as a body.
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/process"
+)
+
+// A Config is what flags and settings say about a server.
+type Config struct {
+	// Address is a command line, or an http or https URL.
+	Address string
+	Headers http.Header
+	Env     map[string]string
+	// Timeout bounds the start, and each call.
+	Timeout time.Duration
+}
+
+// A Server can be connected to, any number of times and side by side.
+type Server struct {
+	config Config
+	// Exactly one of command and endpoint is set.
+	command  []string
+	endpoint *url.URL
+	// label leaves out arguments, path and query, any of which may hold a credential.
+	label   string
+	secrets secrets
+}
+
+// New checks the address. It starts nothing.
+func New(config Config) (*Server, error) {
+	s := &Server{config: config}
+	var err error
+	if scheme, _, isURL := strings.Cut(config.Address, "://"); isURL && !strings.ContainsAny(scheme, " \t") {
+		s.endpoint, err = url.Parse(config.Address)
+		if err != nil || s.endpoint.Host == "" || s.endpoint.Scheme != "http" && s.endpoint.Scheme != "https" {
+			return nil, errors.New("--mcp is neither a command nor a well-formed http or https URL")
+		}
+		s.label = origin(s.endpoint)
+	} else {
+		if s.command, err = process.Split(config.Address); err != nil {
+			return nil, errors.New("--mcp is no command: it is empty, or a quote is not closed")
+		}
+		s.label = s.command[0]
+	}
+	s.secrets = secretsOf(config, s.endpoint)
+	return s, nil
+}
+
+// IsRemote reports whether the server is reached by URL.
+func (s *Server) IsRemote() bool { return s.endpoint != nil }
+
+func (s *Server) environment() []string {
+	env := process.MinimalEnv()
+	for _, name := range slices.Sorted(maps.Keys(s.config.Env)) {
+		env = append(env, name+"="+s.config.Env[name])
+	}
+	return env
+}
+
+func (s *Server) errorf(format string, args ...any) error {
+	return errors.New(s.secrets.text(fmt.Sprintf("the MCP server %s %s", s.label, fmt.Sprintf(format, args...))))
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/body/mcp"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/discover"
+)
+
+func discoverCommand() *cli.Command {
+	return &cli.Command{
+		Name: "discover", Category: "Produce",
+		Usage: "write an MCP server's tools as an invariant pack, or as a starter charter",
+		Description: "Lists the tools, and calls none.\n\n" +
+			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json"),
+		Flags: append(mcpFlags(), &cli.BoolFlag{Name: "charter", Usage: "write a starter charter for you to review"},
+			invariantFlag(), settingsFlag(), toolTimeoutFlag()),
+		Action: runDiscover,
+	}
+}
+
+func runDiscover(ctx context.Context, c *cli.Command) error {
+	switch {
+	case c.Args().Present():
+		return usageError(c, "discover takes no arguments; quote the server's whole command after --mcp")
+	case !c.Bool("charter") && (c.IsSet("invariant") || c.IsSet("allow-tool") || c.IsSet("invariant-pack")):
+		return usageError(c, "--invariant, --invariant-pack and --allow-tool need --charter")
+	}
+	pack, err := invariantPack(c)
+	if err != nil {
+		return err
+	}
+	listing, err := listServer(ctx, c, pack)
+	switch {
+	case err != nil || pack != nil:
+	case listing == nil:
+		err = usageError(c, "name the server's command or URL with --mcp")
+	default:
+		pack, err = discover.Pack(listing, listing.ServerID())
+	}
+	if err != nil {
+		return err
+	}
+	if !c.Bool("charter") {
+		_, err = fmt.Printf("%s\n", pack.Source.Compact())
+		return err
+	}
+	id := cmp.Or(c.String("invariant"), pack.Invariants[0].InvariantID)
+	starter, err := starterCharter(discover.Template{Pack: pack, InvariantID: id, Picked: c.StringSlice("allow-tool"), Listing: listing})
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	if err = json.Indent(&indented, starter.Source.Raw(), "", "  "); err == nil {
+		_, err = fmt.Println(indented.String())
+	}
+	return err
+}
+
+// listServer is nil without --mcp. It holds the server to the pack, if there is one.
+func listServer(ctx context.Context, c *cli.Command, pack *charter.InvariantPack) (*discover.Listing, error) {
+	server, err := serverFromFlags(c)
+	if server == nil {
+		return nil, err
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	listing, err := server.List(ctx)
+	if err == nil && pack != nil {
+		err = mcp.CheckPack(pack, listing)
+	}
+	return listing, err
+}
+
+func starterCharter(template discover.Template) (*charter.Charter, error) {
+	starter, notes, err := template.Charter()
+	for _, note := range notes {
+		warnf("%s", note)
+	}
+	return starter, err
+}
