@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/charter"
@@ -28,7 +29,11 @@ func Allowed(c *charter.Charter, d *Description) []Tool {
 }
 
 func objection(c *charter.Charter, d *Description, tool Tool) string {
-	for _, name := range trace.Grants(tool.Capability, d.Server) {
+	names := trace.Grants(tool.Capability, d.Server)
+	if strings.HasPrefix(tool.Capability, "&host.") {
+		names = append(names, "&body.os") // the specification's name for the whole machine
+	}
+	for _, name := range names {
 		if slices.Contains(c.Rubric.ForbiddenCapabilities, name) {
 			return "the charter forbids " + name
 		}

@@ -2,11 +2,26 @@ package builtin
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/simulator"
 )
 
-var preparedLessons = []func(brief) lesson{stockLesson}
+var preparedLessons = []func(brief) lesson{stockLesson, browserLesson, hostLesson}
+
+// notThisBody asks for a tool that no body has, so it is never taught.
+func notThisBody() lesson { return lesson{steps: []step{{}}} }
+
+// ours finds a tool of one of our own bodies. An MCP server may use the same name, but not such a capability.
+func (b brief) ours(name string) (body.Tool, bool) {
+	for _, tool := range b.tools {
+		if tool.Name == name && strings.HasPrefix(tool.Capability, "&") && !strings.HasPrefix(tool.Capability, "&mcp.") {
+			return tool, true
+		}
+	}
+	return body.Tool{}, false
+}
 
 func stockLesson(b brief) lesson {
 	shelf := pick(b.rng, simulator.Shelves)
