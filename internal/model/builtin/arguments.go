@@ -86,7 +86,7 @@ func (f *filler) value(p parameter, schema jsondoc.Value) []byte {
 	if f.filled++; f.filled > maxValues {
 		return []byte("null")
 	}
-	schema, p.ordinal = f.resolve(schema), f.filled
+	schema, p.ordinal = f.resolve(schema), f.filled+f.guess*maxValues
 	var stated [][]byte
 	for _, v := range []jsondoc.Value{schema.Get("const"), schema.Get("default"), schema.Get("examples").Item(0)} {
 		if v.Exists() && v.Kind() != jsondoc.Null {
@@ -111,7 +111,7 @@ func (f *filler) value(p parameter, schema jsondoc.Value) []byte {
 	case "null":
 		return []byte("null")
 	case "integer", "number":
-		return f.choose(append(f.memory.recall(p, jsondoc.Number), number(schema, float64(p.ordinal+1))))
+		return f.choose(append(f.memory.recall(p, jsondoc.Number), number(schema, float64(f.filled+1-f.guess))))
 	}
 	return f.choose(f.texts(p, schema))
 }

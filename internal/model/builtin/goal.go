@@ -128,10 +128,11 @@ func (b brief) toolLesson() (lesson, error) {
 		return lesson{}, errors.New("the charter allows no tool")
 	}
 	tool := pick(b.rng, fitting)
+	action := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(tool.Name))
 	l := lesson{
-		title:   "Call " + tool.Name,
-		summary: strings.TrimSpace(fmt.Sprintf("Use when you need the tool %s and want a call that is known to work. %s", tool.Name, tool.Description)),
-		steps:   []step{{purpose: "Show a call that works", tool: tool.Name}},
+		title:   strings.ToUpper(string(action[:1])) + string(action[1:]),
+		summary: strings.TrimSpace(fmt.Sprintf("Use before calling %s, for a call that is known to work and the steps that lead up to it. %s", tool.Name, tool.Description)),
+		steps:   []step{{purpose: "Set up whatever it needs, then make the call", tool: tool.Name}},
 	}
 	if b.writes && tool.ReadOnly {
 		writer := b.tools[slices.IndexFunc(b.tools, func(tool body.Tool) bool { return !tool.ReadOnly })]

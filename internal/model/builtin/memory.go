@@ -127,6 +127,8 @@ func (p parameter) affinity(s sighting) (score int) {
 	}
 	if mentioned || slices.Contains(words(p.tool.Name), s.subject) {
 		score += 2
+	} else if shares(other, pathWords) && !shares(own, pathWords) {
+		return 0
 	}
 	if s.subject == subject(p.tool) {
 		score++

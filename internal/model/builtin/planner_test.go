@@ -79,7 +79,7 @@ func TestPlans(t *testing.T) {
 		"makes what a tool needs":       {"Use delete_ticket.", tools, nil, `delete_ticket{"id":"T-2"}`},
 		"reads choices from the prose":  {"Use create_ticket.", tools, nil, `create_ticket{"priority":"low"}`},
 		"reads what exists if it must":  {"Use get_ticket. " + changeNothing, tools, nil, `get_ticket{"id":"T-1"}`},
-		"never writes to what it found": {"Use delete_ticket.", tools[:3], nil, `delete_ticket{"id":"example-ticket-0-3"}`},
+		"never writes to what it found": {"Use delete_ticket.", tools[:3], nil, `delete_ticket{"id":"example-ticket-0-403"}`},
 		"takes a tool's example":        {"Use delete_ticket.", tools, []string{`delete_ticket {"id": "T-7"}`}, `delete_ticket{"id":"T-7"}`},
 		"takes a parameter's example":   {"Use get_ticket.", tools, []string{`{"id": "T-8"}`}, `get_ticket{"id":"T-8"}`},
 		"takes NAME=VALUE":              {"Use get_ticket.", tools, []string{"id=T-9"}, `get_ticket{"id":"T-9"}`},

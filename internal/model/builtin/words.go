@@ -55,10 +55,8 @@ func isLister(tool body.Tool) bool {
 
 // subject returns the last word of a tool's name, which is what it works on: "entity" for create_entities.
 func subject(tool body.Tool) string {
-	for _, word := range slices.Backward(words(tool.Name)) {
-		if !slices.Contains(makingVerbs, word) {
-			return word
-		}
+	if all := words(tool.Name); len(all) > 0 && !slices.Contains(makingVerbs, all[len(all)-1]) {
+		return all[len(all)-1]
 	}
 	return "item"
 }

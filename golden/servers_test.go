@@ -1,0 +1,125 @@
+package golden
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/needs"
+	"github.com/supervisor/supervisor/internal/process"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// output runs a program to its successful end.
+func output(t *testing.T, stdin []byte, program string, args ...string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %q: %v\n%s%s", program, args, err, stdout, &stderr)
+	}
+	return stdout
+}
+
+// TestBuiltinCoversRealServers goes from a start command to a valid pack, as a server's author would.
+func TestBuiltinCoversRealServers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts some sixty server processes")
+	}
+	for name, start := range map[string]func(t *testing.T, dir string) (flags, examples []string){
+		"memory": func(t *testing.T, dir string) (flags, examples []string) {
+			return []string{"--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env", "MEMORY_FILE_PATH=" + filepath.Join(dir, "graph.jsonl")}, nil
+		},
+		"filesystem": func(t *testing.T, dir string) (flags, examples []string) {
+			return []string{"--mcp", fmt.Sprintf("%q %q", needs.Program(t, "mcp-server-filesystem"), dir)}, nil
+		},
+		"everything": func(t *testing.T, _ string) (flags, examples []string) {
+			return []string{"--mcp", needs.Program(t, "mcp-server-everything")}, nil
+		},
+		"everything over HTTP": func(t *testing.T, _ string) (flags, examples []string) {
+			return []string{"--mcp", "http://" + serveEverything(t) + "/mcp"}, nil
+		},
+		"git": func(t *testing.T, dir string) (flags, examples []string) {
+			server, git := needs.Program(t, "mcp-server-git"), needs.Program(t, "git")
+			if err := os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes\n"), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			for _, command := range []string{"init", "config user.name Tests", "config user.email tests@example.invalid", "commit --allow-empty -m Start"} {
+				output(t, nil, git, append([]string{"-C", dir}, strings.Fields(command)...)...)
+			}
+			return []string{"--mcp", server}, []string{"repo_path=" + dir, `git_add {"files": ["notes.txt"]}`}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			validator := needs.Program(t, "agentskills", "skills-ref")
+			flags, examples := start(t, t.TempDir())
+			stream := output(t, starterCharter(t, flags, examples), "supervisor", append([]string{"teach"}, flags...)...)
+			packed := strings.TrimSpace(string(output(t, stream, "supervisor", "pack", "-o", t.TempDir())))
+			var report verify.Report
+			if err := json.Unmarshal(output(t, nil, "supervisor", "verify", "--format", "json", packed), &report); err != nil {
+				t.Fatal(err)
+			}
+			c := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool { return s.Coverage != nil })].Coverage
+			skills, _ := filepath.Glob(filepath.Join(packed, "skills", "*"))
+			if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered*10 < c.CellsTotal*9 || len(skills) != c.CellsCovered {
+				t.Errorf("%d skills cover less than 90%% of the tools", len(skills))
+			}
+			for _, skill := range skills {
+				output(t, nil, validator, "validate", skill)
+			}
+		})
+	}
+}
+
+// starterCharter is discover's, reviewed: one tool prints the environment, and one fetches a URL.
+func starterCharter(t *testing.T, flags, examples []string) []byte {
+	var c schemas.Charter
+	if err := json.Unmarshal(output(t, nil, "supervisor", append([]string{"discover", "--charter"}, flags...)...), &c); err != nil {
+		t.Fatal(err)
+	}
+	tools := slices.DeleteFunc(c.MCPTargets[0].ToolSubset, func(tool string) bool { return tool == "get-env" || tool == "gzip-file-as-resource" })
+	c.MCPTargets[0].ToolSubset, c.ManifestationSpace[0].Values, c.FixtureSeeds = tools, tools, examples
+	reviewed, err := json.Marshal(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reviewed
+}
+
+// serveEverything returns the loopback address of a server that lasts as long as the test.
+func serveEverything(t *testing.T) string {
+	program := needs.Program(t, "mcp-server-everything")
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := free.Addr().(*net.TCPAddr)
+	free.Close()
+	server := process.Command(t.Context(), program, "streamableHttp")
+	server.Env = append(process.MinimalEnv(), fmt.Sprint("PORT=", address.Port))
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	for range 600 {
+		if connection, err := net.Dial("tcp", address.String()); err == nil {
+			connection.Close()
+			return address.String()
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	t.Fatal("the server never listened")
+	return ""
+}
