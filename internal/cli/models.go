@@ -1,23 +1,49 @@
 package cli
 
 import (
-	"fmt"
+	"cmp"
+	"strings"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/builtin"
+	"github.com/supervisor/supervisor/internal/model/chat"
+	"github.com/supervisor/supervisor/internal/model/endpoint"
+	"github.com/supervisor/supervisor/internal/model/program"
 	"github.com/supervisor/supervisor/internal/settings"
 	"github.com/supervisor/supervisor/schemas"
 )
 
-func modelFlags() []cli.Flag { return nil }
+func modelFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "base-url", Usage: "reach models at the OpenAI-compatible `URL` instead of OpenRouter"},
+		&cli.StringFlag{Name: "api-key-env", Usage: "read the endpoint's key from the environment variable `NAME`"},
+		&cli.DurationFlag{Name: "model-timeout", Value: 5 * time.Minute, Usage: "give up on a model's answer after `DURATION`", Validator: positive[time.Duration]},
+	}
+}
 
-func models(*cli.Command, settings.Settings) func(string, schemas.Budget) (model.Model, error) {
-	return func(name string, _ schemas.Budget) (model.Model, error) {
-		if name != builtin.Name {
-			return nil, fmt.Errorf("the model %q is not available; pass --model %s", name, builtin.Name)
+func models(c *cli.Command, s settings.Settings) func(string, schemas.Budget) (model.Model, error) {
+	return func(name string, limits schemas.Budget) (model.Model, error) {
+		if name == builtin.Name {
+			return builtin.Model{}, nil
 		}
-		return builtin.Model{}, nil
+		var completer chat.Completer
+		var err error
+		timeout := c.Duration("model-timeout")
+		switch provider, rest, _ := strings.Cut(name, ":"); provider {
+		case "exec":
+			completer, err = program.NewExec(rest, s.Exec, timeout)
+		default:
+			completer, err = endpoint.New(name, endpoint.Config{
+				BaseURL: cmp.Or(c.String("base-url"), s.BaseURL), KeyEnv: cmp.Or(c.String("api-key-env"), s.APIKeyEnv), Timeout: timeout,
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+		tariff, err := chat.NewTariff(name, s.Prices, limits)
+		return chat.New(name, completer, tariff), err
 	}
 }

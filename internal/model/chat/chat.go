@@ -1,0 +1,138 @@
+// Package chat holds every prompt, reads the answers, and runs the lead's tool loop.
+// A provider supplies only the way to a model.
+package chat
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/model"
+)
+
+// MaxReplyBytes is the limit on one reply from a provider.
+const MaxReplyBytes = 8 << 20
+
+// A completion's cap starts at the most, and is halved until the budget can afford it.
+const (
+	mostCompletionTokens   = 4096
+	fewestCompletionTokens = 128
+)
+
+// A Completer gets one assistant message from a model. It reports what usage it knows even when it fails.
+type Completer interface {
+	Complete(ctx context.Context, request Request) (Message, Usage, error)
+}
+
+// A Request is all that a model is told for one completion. Its JSON form is the exec protocol's.
+type Request struct {
+	Role      string    `json:"role"`
+	Messages  []Message `json:"messages"`
+	Tools     []Tool    `json:"tools,omitempty"`
+	Seed      int64     `json:"seed"`
+	MaxTokens int64     `json:"max_tokens,omitempty"`
+}
+
+// A Message is from the system, the user, the assistant or a tool.
+type Message struct {
+	Role       string     `json:"role"`
+	Content    string     `json:"content"`
+	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	// Reasoning is opaque. Some models refuse a history that lacks it.
+	Reasoning json.RawMessage `json:"reasoning_details,omitempty"`
+}
+
+// A ToolCall is a model's wish to call a tool.
+type ToolCall struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Arguments Arguments `json:"arguments"`
+}
+
+// Arguments are text that should be a JSON object.
+type Arguments string
+
+// UnmarshalJSON takes a string that holds the object, or the object itself.
+func (a *Arguments) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(a)) != nil {
+		*a = Arguments(data)
+	}
+	return nil
+}
+
+// A Tool is what a model is offered.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// A Model plays every role through a Completer.
+type Model struct {
+	Panel
+	name      string
+	completer Completer
+	tariff    Tariff
+}
+
+// New returns the model of that name.
+func New(name string, completer Completer, tariff Tariff) *Model {
+	m := &Model{name: name, completer: completer, tariff: tariff}
+	m.Panel = Panel{m}
+	return m
+}
+
+// Ask puts one question in a fresh context.
+func (m *Model) Ask(ctx context.Context, q Question, account model.Account) (string, error) {
+	answer, err := m.complete(ctx, Request{Role: q.Role, Seed: q.Seed, Messages: []Message{
+		{Role: "system", Content: q.Instructions}, {Role: "user", Content: q.Text},
+	}}, account)
+	return answer.Content, err
+}
+
+// complete pays for one completion.
+func (m *Model) complete(ctx context.Context, request Request, account model.Account) (answer Message, err error) {
+	// The cap is left out, because it depends on what other attempts have spent.
+	identity, err := json.Marshal(struct {
+		Model string `json:"model"`
+		Request
+	}{m.name, request})
+	if err != nil {
+		return answer, err
+	}
+	call := func(ctx context.Context) (model.Reply, error) {
+		message, used, err := m.completer.Complete(ctx, request)
+		reply := model.Reply{Usage: m.tariff.Settle(used)}
+		if err == nil {
+			reply.Body, err = json.Marshal(message)
+		}
+		return reply, err
+	}
+	for request.MaxTokens = mostCompletionTokens; ; request.MaxTokens /= 2 {
+		reply, err := account.Spend(ctx, identity, m.tariff.Worst(promptBound(request, len(identity)), request.MaxTokens), call)
+		var exhausted *budget.Exhausted
+		if errors.As(err, &exhausted) && request.MaxTokens > fewestCompletionTokens {
+			continue
+		}
+		if err == nil {
+			err = json.Unmarshal(reply, &answer)
+		}
+		if err != nil {
+			return Message{}, fmt.Errorf("%s: %w", m.name, err)
+		}
+		answer.Role = "assistant"
+		return answer, nil
+	}
+}
+
+// promptBound counts a token for each byte, and adds room for what a chat template wraps around the parts.
+func promptBound(request Request, bytes int) int64 {
+	bound := bytes + 64 + 8*len(request.Messages)
+	if len(request.Tools) > 0 {
+		bound += 512
+	}
+	return int64(bound)
+}

@@ -1,0 +1,63 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+)
+
+// MaxToolName is the longest name that providers accept.
+const MaxToolName = 64
+
+// A Toolbox offers a body's tools under names that providers accept.
+type Toolbox struct {
+	Tools []Tool
+	names map[string]string // by alias
+}
+
+// NewToolbox keeps each name that it can.
+func NewToolbox(tools []body.Tool, longestName int) Toolbox {
+	box := Toolbox{names: map[string]string{}}
+	for _, tool := range tools {
+		box.names[tool.Name] = tool.Name
+	}
+	for _, tool := range tools {
+		name := alias(tool.Name, longestName)
+		for box.names[name] != "" && box.names[name] != tool.Name {
+			name = alias(name+".", longestName)
+		}
+		box.names[name] = tool.Name
+		schema := tool.InputSchema
+		if parsed, _ := jsondoc.Parse(schema); !parsed.Get("type").Is("object") {
+			schema = json.RawMessage(`{"type":"object"}`) // a provider would refuse the whole request for this one tool
+		}
+		box.Tools = append(box.Tools, Tool{name, cut(tool.Description, resultBytes), schema})
+	}
+	return box
+}
+
+func alias(name string, longest int) string {
+	plain := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name)
+	if plain == name && name != "" && len(name) <= longest {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s_%x", plain[:min(len(plain), longest-9)], sum[:4])
+}
+
+// Call also passes on a name that was never offered, so that the recorder refuses it and says so.
+func (b Toolbox) Call(ctx context.Context, conversation model.Conversation, name string, arguments Arguments) (body.Result, error) {
+	return conversation.Call(ctx, cmp.Or(b.names[name], name), json.RawMessage(cmp.Or(strings.TrimSpace(string(arguments)), "{}")))
+}
