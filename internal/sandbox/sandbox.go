@@ -58,9 +58,8 @@ func Check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer RemoveScratch(scratch)
 	result, err := Run(ctx, Command{Script: "true", Scratch: scratch, Timeout: time.Minute})
-	if err == nil && result.ExitCode != 0 {
+	if err = errors.Join(err, RemoveScratch(scratch)); err == nil && result.ExitCode != 0 {
 		return fmt.Errorf("bwrap cannot start a sandbox here (exit code %d: %s); %s", result.ExitCode, strings.TrimSpace(result.Stderr), installHint)
 	}
 	return err

@@ -29,7 +29,7 @@
       url: cut(location.href, maxURL),
       status: performance.getEntriesByType("navigation")[0]?.responseStatus,
       title: tidy(document.title),
-      text: cut(text, maxText),
+      content: cut(text, maxText),
       controls: controls.slice(0, maxControls).map(({ element, kind, ref, label }) => ({
         ref, label,
         href: kind.endsWith("link") ? cut(element.getAttribute("href"), maxLabel) : "",

@@ -30,7 +30,7 @@ type view struct {
 	URL      string `json:"url"`
 	Status   int    `json:"status,omitempty"`
 	Title    string `json:"title"`
-	Text     string `json:"text"`
+	Content  string `json:"content"` // sorts before controls, so a shortened result keeps it
 	Controls []struct {
 		Ref     string `json:"ref"`
 		Label   string `json:"label"`
