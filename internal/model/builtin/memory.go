@@ -112,7 +112,7 @@ func (p parameter) affinity(s sighting) (score int) {
 	own, other := words(p.name), words(s.name)
 	if p.name == s.name || slices.Equal(own, other) {
 		score += 3
-	} else if s.kind == jsondoc.Number && !(slices.Contains(own, "id") && slices.Contains(other, "id")) {
+	} else if s.kind == jsondoc.Number && (!slices.Contains(own, "id") || !slices.Contains(other, "id")) {
 		return 0
 	}
 	if shares(own, namingWords) && shares(other, namingWords) || shares(own, contentWords) && shares(other, contentWords) {
