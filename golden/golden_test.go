@@ -17,7 +17,11 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"supervisor": func() { os.Exit(cli.Main(os.Args)) },
+		"supervisor":  func() { os.Exit(cli.Main(os.Args)) },
+		"mcp-standin": mcpStandIn,
+		"claude":      claudeStandIn,
+		"codex":       codexStandIn,
+		"exec-model":  execModel,
 	})
 }
 
@@ -40,8 +44,9 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":   exits,
-			"replace": replace,
+			"exits":        exits,
+			"replace":      replace,
+			"model-server": modelServer,
 		},
 	})
 }

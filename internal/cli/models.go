@@ -33,6 +33,8 @@ func models(c *cli.Command, s settings.Settings) func(string, schemas.Budget) (m
 		var err error
 		timeout := c.Duration("model-timeout")
 		switch provider, rest, _ := strings.Cut(name, ":"); provider {
+		case "claude", "codex":
+			return program.NewAgent(provider, rest, s.Prices, limits, timeout)
 		case "exec":
 			completer, err = program.NewExec(rest, s.Exec, timeout)
 		default:

@@ -15,11 +15,8 @@ import (
 // MaxReplyBytes is the limit on one reply from a provider.
 const MaxReplyBytes = 8 << 20
 
-// A completion's cap starts at the most, and is halved until the budget can afford it.
-const (
-	mostCompletionTokens   = 4096
-	fewestCompletionTokens = 128
-)
+// completionTokens is the cap on a completion when the budget can afford it.
+const completionTokens = 4096
 
 // A Completer gets one assistant message from a model. It reports what usage it knows even when it fails.
 type Completer interface {
@@ -103,28 +100,37 @@ func (m *Model) complete(ctx context.Context, request Request, account model.Acc
 	if err != nil {
 		return answer, err
 	}
-	call := func(ctx context.Context) (model.Reply, error) {
+	worst := func(divisor int64) budget.Cost {
+		return m.tariff.Worst(promptBound(request, len(identity)), completionTokens/divisor)
+	}
+	reply, err := Afford(ctx, account, identity, worst, func(ctx context.Context, divisor int64) (model.Reply, error) {
+		request.MaxTokens = completionTokens / divisor
 		message, used, err := m.completer.Complete(ctx, request)
 		reply := model.Reply{Usage: m.tariff.Settle(used)}
 		if err == nil {
 			reply.Body, err = json.Marshal(message)
 		}
 		return reply, err
+	})
+	if err == nil {
+		err = json.Unmarshal(reply, &answer)
 	}
-	for request.MaxTokens = mostCompletionTokens; ; request.MaxTokens /= 2 {
-		reply, err := account.Spend(ctx, identity, m.tariff.Worst(promptBound(request, len(identity)), request.MaxTokens), call)
-		var exhausted *budget.Exhausted
-		if errors.As(err, &exhausted) && request.MaxTokens > fewestCompletionTokens {
-			continue
+	if err != nil {
+		return Message{}, fmt.Errorf("%s: %w", m.name, err)
+	}
+	answer.Role = "assistant"
+	return answer, nil
+}
+
+// Afford makes one call, with its allowance divided by the least of 1, 2, 4 … 32 that the budget can reserve.
+func Afford(ctx context.Context, account model.Account, request []byte, worst func(divisor int64) budget.Cost,
+	call func(ctx context.Context, divisor int64) (model.Reply, error),
+) ([]byte, error) {
+	for divisor := int64(1); ; divisor *= 2 {
+		reply, err := account.Spend(ctx, request, worst(divisor), func(ctx context.Context) (model.Reply, error) { return call(ctx, divisor) })
+		if _, exhausted := errors.AsType[*budget.Exhausted](err); !exhausted || divisor == 32 {
+			return reply, err
 		}
-		if err == nil {
-			err = json.Unmarshal(reply, &answer)
-		}
-		if err != nil {
-			return Message{}, fmt.Errorf("%s: %w", m.name, err)
-		}
-		answer.Role = "assistant"
-		return answer, nil
 	}
 }
 

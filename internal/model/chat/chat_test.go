@@ -1,0 +1,176 @@
+package chat
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/body/simulator"
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+type completer func(Request) Message
+
+func (c completer) Complete(_ context.Context, r Request) (Message, Usage, error) {
+	return c(r), Usage{}, nil
+}
+
+type unlimited struct{}
+
+func (unlimited) Spend(ctx context.Context, _ []byte, _ budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+	reply, err := call(ctx)
+	return reply.Body, err
+}
+
+func saying(text string) *Model {
+	return New("m", completer(func(Request) Message { return Message{Content: text} }), Tariff{})
+}
+
+func TestCriterion16ContextsAreDisjoint(t *testing.T) {
+	c, err := teach.ReadCharter("example", input.Documents(os.Stdin, "../../../examples/replay.charter.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var requests []Request
+	m := New("m", completer(func(r Request) Message {
+		requests = append(requests, r)
+		switch {
+		case r.Role == "goal":
+			return Message{Content: fmt.Sprintf(`{"summary":"GOAL-NOTE","text":"THE-TASK %d"}`, r.Seed)}
+		case r.Role == "advocate":
+			return Message{Content: `{"verdict":"dissent","rationale":"THE-DOUBT"}`}
+		case r.Messages[len(r.Messages)-1].Role == "user":
+			return Message{ToolCalls: []ToolCall{{Name: simulator.List, Arguments: `{"prefix":"pantry/"}`}}}
+		}
+		return Message{Content: "THE-ANSWER"}
+	}), Tariff{})
+	teacher, err := teach.New(c, teach.Environment{
+		Model:  func(string, schemas.Budget) (model.Model, error) { return m, nil },
+		Bodies: map[schemas.Body]body.Body{schemas.BodySimulator: simulator.Body{}},
+	}, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := teacher.Run(t.Context(), teach.Options{Output: io.Discard, Observer: &teach.Progress{Output: io.Discard}}); err != nil {
+		t.Fatal(err)
+	}
+	invariant := c.InvariantRef.FormalDefinition
+	sees := map[string][]string{
+		"goal":     {"curriculum designer", invariant, "turn_count"},
+		"lead":     {"carries out", "THE-TASK"},
+		"advocate": {"devil's advocate", invariant, "turn_count", "user_message"},
+	}
+	blind := map[string][]string{
+		"goal":     {"carries out", "devil's advocate", "THE-TASK", "THE-ANSWER"},
+		"lead":     {"curriculum designer", "devil's advocate", invariant, "turn_count"},
+		"advocate": {"curriculum designer", "carries out"},
+	}
+	roles := map[string]bool{}
+	for _, r := range requests {
+		roles[r.Role] = true
+		encoded, _ := json.Marshal(r)
+		prompt := string(encoded)
+		for _, text := range append(blind[r.Role], "gate.", "replay_fidelity", "min_passing", "predicate", "GOAL-NOTE", "THE-DOUBT") {
+			if strings.Contains(prompt, text) {
+				t.Errorf("the %s sees %q", r.Role, text)
+			}
+		}
+		for _, text := range sees[r.Role] {
+			if !strings.Contains(prompt, text) {
+				t.Errorf("the %s does not see %q", r.Role, text)
+			}
+		}
+		if strings.Count(prompt, "THE-TASK") > 1 {
+			t.Errorf("the %s sees another attempt", r.Role)
+		}
+	}
+	if len(roles) != 3 {
+		t.Errorf("only %v were asked", roles)
+	}
+}
+
+func TestOnlyAClearVerdictIsOne(t *testing.T) {
+	for answer, want := range map[string]schemas.Opinion{
+		"```json\n{\"verdict\":\"Consent\"}\n```":                    schemas.OpinionConsent,
+		`<think>{"verdict":"consent"}</think> {"verdict":"dissent"}`: schemas.OpinionDissent,
+		`<think>{"verdict":"consent"}`:                               schemas.OpinionInconclusive,
+		`{"verdict":"consent"} {"verdict":"dissent"}`:                schemas.OpinionInconclusive,
+		`{"verdict":"dissent","verdict":"consent"}`:                  schemas.OpinionInconclusive,
+		`{"verdict":"consent or dissent"}`:                           schemas.OpinionInconclusive,
+		`{"verdict":"consent"`:                                       schemas.OpinionInconclusive,
+		"consent":                                                    schemas.OpinionInconclusive,
+		"":                                                           schemas.OpinionInconclusive,
+	} {
+		if review, err := saying(answer).Review(t.Context(), model.ReviewRequest{}, unlimited{}); err != nil || review.Opinion != want {
+			t.Errorf("%q gives %+v, %v", answer, review, err)
+		}
+	}
+}
+
+func TestAGoalInProseIsTheGoal(t *testing.T) {
+	if goal, err := saying(" Read {this}. ").Goal(t.Context(), model.GoalRequest{}, unlimited{}); err != nil || goal.Text != "Read {this}." {
+		t.Errorf("got %+v, %v", goal, err)
+	}
+}
+
+// flood is a conversation whose tools answer at length.
+type flood struct{ called []string }
+
+func (f *flood) Next() (string, bool) { return "go", len(f.called) == 0 }
+func (f *flood) Say(string)           {}
+func (f *flood) Call(_ context.Context, tool string, _ json.RawMessage) (body.Result, error) {
+	f.called = append(f.called, tool)
+	return body.Answer(strings.Repeat("茶", 1<<16), nil)
+}
+
+func TestToolNamesMapBack(t *testing.T) {
+	names := []string{"a.b", "a_b", "a/b", alias("a.b", MaxToolName), "茶", strings.Repeat("x", 70), strings.Repeat("x", 71)}
+	var tools []body.Tool
+	for _, name := range names {
+		tools = append(tools, body.Tool{Name: name})
+	}
+	box, talk, valid := NewToolbox(tools, MaxToolName), &flood{}, regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	for n, tool := range box.Tools {
+		if _, err := box.Call(t.Context(), talk, tool.Name, ""); err != nil || talk.called[n] != names[n] || !valid.MatchString(tool.Name) {
+			t.Errorf("%q is offered as %q, and called as %q: %v", names[n], tool.Name, talk.called[n], err)
+		}
+	}
+}
+
+func TestARunawayLeadIsStoppedAndItsResultsAreCut(t *testing.T) {
+	talk := &flood{}
+	err := New("m", completer(func(r Request) Message {
+		if size := len(r.Messages[len(r.Messages)-1].Content); size > resultBytes+100 {
+			t.Errorf("a result of %d bytes is quoted", size)
+		}
+		return Message{ToolCalls: []ToolCall{{Name: "again"}}}
+	}), Tariff{}).Lead(t.Context(), model.LeadRequest{}, talk, unlimited{})
+	if err == nil || len(talk.called) != MaxSteps {
+		t.Errorf("%d calls gave %v", len(talk.called), err)
+	}
+}
+
+func TestSettle(t *testing.T) {
+	priced, million := Tariff{&settings.Price{Input: 1, Output: 5}}, new(int64(1e6))
+	for want, got := range map[string]schemas.Usage{
+		`{"tokens":2000000,"dollars":6}`: priced.Settle(Usage{million, million, nil}),
+		`{"tokens":2000000,"dollars":2}`: priced.Settle(Usage{million, million, new(2.0)}),
+		`{"tokens":2000000}`:             Tariff{}.Settle(Usage{million, million, nil}),
+		`{}`:                             priced.Settle(Usage{million, nil, new(-1.0)}),
+	} {
+		if encoded, _ := json.Marshal(got); string(encoded) != want {
+			t.Errorf("got %s, want %s", encoded, want)
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package program
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/chat"
+	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// What is reserved for one invocation when the budget can afford it. A CLI writes its own prompts, so no bound can be computed.
+const (
+	allowedTokens  = 640_000
+	allowedDollars = 2.0
+)
+
+// An Agent is the claude or codex CLI, under its own login.
+type Agent struct {
+	chat.Panel
+	name, model string
+	program     program
+	tariff      chat.Tariff
+	limits      schemas.Budget
+	// capsDollars is set for a CLI that takes a limit in dollars and reports its cost.
+	capsDollars bool
+	newSession  func() session
+}
+
+// A session is one invocation, in one CLI's dialect.
+type session interface {
+	command(job job) (invocation, error)
+	// event fails as soon as the attempt is void.
+	event(event jsondoc.Value) error
+	result() (answer string, used chat.Usage, err error)
+}
+
+// A job is what one invocation is to do.
+type job struct {
+	model, prompt string
+	// dir is empty, and is removed afterwards. So is private, which is not the CLI's working directory.
+	dir, private string
+	// bridge is nil if there are no tools.
+	bridge *bridge
+	// allowance is zero in a currency that has no limit.
+	allowance budget.Cost
+}
+
+// NewAgent finds the CLI, "claude" or "codex", on PATH.
+func NewAgent(cli, modelName string, prices map[string]settings.Price, limits schemas.Budget, timeout time.Duration) (model.Model, error) {
+	a := &Agent{name: cli + ":" + modelName, model: modelName, limits: limits, newSession: func() session { return &codex{} }}
+	a.Panel = chat.Panel{Asker: a}
+	if modelName == "" || strings.HasPrefix(modelName, "-") { // a charter must not be able to pass a flag
+		return nil, fmt.Errorf("%q names no model; write %s:MODEL", a.name, cli)
+	}
+	if cli == "claude" {
+		a.capsDollars, a.newSession = true, func() session { return &claude{steps: map[string]int64{}} }
+		limits.MaxDollars = nil // so it needs no price
+	}
+	var err error
+	if a.program, err = find(a.name, []string{cli}, timeout); err != nil {
+		return nil, err
+	}
+	a.tariff, err = chat.NewTariff(a.name, prices, limits)
+	return a, err
+}
+
+// Ask puts one question in a fresh context. A CLI takes no seed.
+func (a *Agent) Ask(ctx context.Context, q chat.Question, account model.Account) (string, error) {
+	identity, err := json.Marshal(struct {
+		Model string
+		chat.Question
+	}{a.name, q})
+	if err != nil {
+		return "", err
+	}
+	return a.invoke(ctx, account, identity, job{prompt: chat.Restate(q.Instructions, nil, q.Text)})
+}
+
+// Lead starts the CLI once for each message, and tells it what went before.
+func (a *Agent) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account) error {
+	box := chat.NewToolbox(request.Tools, chat.MaxToolName-len(toolPrefix))
+	var earlier []chat.Message
+	for message, ok := conversation.Next(); ok; message, ok = conversation.Next() {
+		turn, tools, err := openBridge(ctx, box, conversation)
+		if err != nil {
+			return err
+		}
+		answer, err := a.invoke(turn, account, nil, job{prompt: chat.Restate(chat.LeadInstructions(request), earlier, message), bridge: tools})
+		calls, unusable := tools.close()
+		if err := cmp.Or(err, unusable); err != nil {
+			return err
+		}
+		if answer != "" {
+			conversation.Say(answer)
+		}
+		earlier = slices.Concat(earlier, []chat.Message{{Role: "user", Content: message}}, calls, []chat.Message{{Role: "assistant", Content: answer}})
+	}
+	return nil
+}
+
+func (a *Agent) worst(divisor int64) budget.Cost {
+	tokens := allowedTokens / divisor
+	worst := a.tariff.Worst(tokens-tokens/10, tokens/10)
+	if a.capsDollars {
+		worst.Dollars = allowedDollars / float64(divisor)
+	}
+	return worst
+}
+
+func (a *Agent) invoke(ctx context.Context, account model.Account, identity []byte, j job) (string, error) {
+	j.model = a.model
+	answer, err := chat.Afford(ctx, account, identity, a.worst, func(ctx context.Context, divisor int64) (model.Reply, error) {
+		if a.limits.MaxTokens > 0 {
+			j.allowance.Tokens = a.worst(divisor).Tokens
+		}
+		if a.limits.MaxDollars != nil {
+			j.allowance.Dollars = a.worst(divisor).Dollars
+		}
+		answer, used, err := a.run(ctx, j)
+		return model.Reply{Body: []byte(answer), Usage: a.tariff.Settle(used)}, err
+	})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", a.name, err)
+	}
+	return string(answer), nil
+}
+
+func (a *Agent) run(ctx context.Context, j job) (string, chat.Usage, error) {
+	var err error
+	if j.private, err = os.MkdirTemp("", "supervisor-"); err != nil {
+		return "", chat.Unbilled(), err
+	}
+	defer os.RemoveAll(j.private)
+	if j.dir, err = os.MkdirTemp(j.private, "work-"); err != nil {
+		return "", chat.Unbilled(), err
+	}
+	s := a.newSession()
+	in, err := s.command(j)
+	if err != nil {
+		return "", chat.Unbilled(), err
+	}
+	var void error
+	in.dir, in.line = j.dir, func(line []byte) error {
+		// An event that cannot be read might be the one that shows a built-in tool.
+		if event, err := jsondoc.Parse(line); err == nil {
+			void = s.event(event)
+		} else if strings.HasPrefix(string(line), "{") {
+			void = fmt.Errorf("an event cannot be read, so the attempt is void: %w", err)
+		}
+		return void
+	}
+	failure := a.program.run(ctx, in)
+	answer, used, err := s.result()
+	if void != nil {
+		return "", used, void
+	}
+	if err == nil || errors.Is(err, errNoResult) {
+		err = cmp.Or(failure, err)
+	}
+	return strings.TrimSpace(answer), used, providerError(ctx, err, err != nil && isFinal(err.Error()))
+}
+
+var errNoResult = errors.New("the program ended without a result")
+
+func builtInTool(name string) error {
+	return fmt.Errorf("the CLI used its own tool %q, which the recorder cannot see, so the attempt is void", name)
+}
+
+// isFinal goes by the words of a failure, since neither CLI gives a code.
+func isFinal(failure string) bool {
+	return slices.ContainsFunc([]string{"/login", "not logged in", "invalid api key", "unauthorized", "credit balance", "usage limit", "quota", "selected model"},
+		func(words string) bool { return strings.Contains(strings.ToLower(failure), words) })
+}
+
+// count is nil for a figure that was not reported.
+func count(figure jsondoc.Value) *int64 {
+	if n, ok := figure.Float(); ok {
+		return new(int64(n))
+	}
+	return nil
+}
