@@ -52,6 +52,7 @@ func commands() []*cli.Command {
 		teachCommand(),
 		stageCommand(),
 		discoverCommand(),
+		replayCommand(),
 	}
 }
 

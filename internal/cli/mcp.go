@@ -21,17 +21,15 @@ import (
 	"github.com/supervisor/supervisor/internal/teach"
 )
 
-// serverFlags say how to reach a server, and what may be called there.
-func serverFlags() []cli.Flag {
+// mcpFlags say how to reach a server, and what may be called there.
+func mcpFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "mcp", Usage: "start or reach the MCP server at `COMMAND|URL`"},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
-		allowToolFlag(),
+		allowToolFlag(), invariantPackFlag(),
 	}
 }
-
-func mcpFlags() []cli.Flag { return append(serverFlags(), invariantPackFlag()) }
 
 func allowToolFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "allow-tool", Usage: "let only the tool `NAME` be called; repeat it for more"}

@@ -23,7 +23,7 @@ func stageCommand() *cli.Command {
 			{
 				Name: "route", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK]", Usage: "write an attempt for each cell that the budget allows",
 				Description: examples("supervisor stage route examples/replay.charter.json > routed.jsonl"),
-				Flags:       []cli.Flag{modelFlag(), allowToolFlag(), invariantFlag()},
+				Flags:       []cli.Flag{modelFlag(), allowToolFlag(), invariantPackFlag(), invariantFlag()},
 				Action: func(_ context.Context, c *cli.Command) error {
 					commission, err := charterArgument(c)
 					if err != nil {

@@ -1,0 +1,114 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/discover"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/trace"
+)
+
+// judge compares one live answer with the record.
+func judge(checker *contract.Checker, c call, live jsondoc.Value) (status Status, reason string) {
+	outcome := contract.Outcome(live)
+	switch schema := c.tool.Get("outputSchema"); {
+	case outcome != c.outcome:
+		return Failed, fmt.Sprintf("the outcome was %s, now %s", c.outcome, outcome)
+	case live.Equal(c.observation):
+		return Exact, ""
+	case outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null:
+		return judgeBySchema(checker, schema, live.Get("structuredContent"))
+	}
+	if was, now := blockKinds(c.observation), blockKinds(live); !slices.Equal(was, now) {
+		return Failed, redact.Messagef("the kinds of content were %q, now %q", was, now)
+	}
+	return Structural, ""
+}
+
+func judgeBySchema(checker *contract.Checker, schema, structured jsondoc.Value) (Status, string) {
+	if !structured.Exists() {
+		return Failed, "the result has no structuredContent, though the recorded tool has an outputSchema"
+	}
+	switch fit, why := checker.Check(schema, structured); fit {
+	case contract.Fits:
+		return Structural, ""
+	case contract.Breaks:
+		return Failed, redact.Messagef("the result breaks the recorded outputSchema: %s", why)
+	default:
+		return Inconclusive, redact.Messagef("the result cannot be checked against the recorded outputSchema: %s", why)
+	}
+}
+
+func blockKinds(result jsondoc.Value) (kinds []string) {
+	for _, block := range result.Get("content").Items() {
+		kinds = append(kinds, block.Get("type").Text())
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+// mismatch finds the first place at which two values differ, or returns nil.
+func mismatch(recorded, live jsondoc.Value, path ...string) *Mismatch {
+	if recorded.Equal(live) {
+		return nil
+	}
+	if kind := recorded.Kind(); kind == live.Kind() && (kind == jsondoc.Object || kind == jsondoc.Array) {
+		names, was := children(recorded)
+		added, now := children(live)
+		for _, name := range append(names, added...) {
+			if m := mismatch(was[name], now[name], append(path, name)...); m != nil {
+				return m
+			}
+		}
+	}
+	return &Mismatch{redact.Message(jsondoc.Pointer(path...)), excerpt(recorded), excerpt(live)}
+}
+
+func children(v jsondoc.Value) (names []string, byName map[string]jsondoc.Value) {
+	byName = map[string]jsondoc.Value{}
+	for key, value := range v.Members() {
+		names, byName[key.Text()] = append(names, key.Text()), value
+	}
+	for n, item := range v.Items() {
+		names, byName[strconv.Itoa(n)] = append(names, strconv.Itoa(n)), item
+	}
+	return names, byName
+}
+
+// excerpt redacts before it cuts, since half a secret would not be recognised.
+func excerpt(v jsondoc.Value) string {
+	const longest = 200
+	if !v.Exists() {
+		return ""
+	}
+	text := redact.Message(string(v.Compact()))
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + " …"
+	}
+	return text
+}
+
+func contractChanges(version string, tools map[string]contract.Tool, live *discover.Listing) []Change {
+	changes := []Change{}
+	if version != live.Version {
+		changes = append(changes, Change{Kind: versionChanged, Mismatch: &Mismatch{"/server_version", redact.Messagef("%q", version), redact.Messagef("%q", live.Version)}})
+	}
+	for _, name := range contract.Names(tools) {
+		if now, listed := live.Tools[name]; !listed {
+			changes = append(changes, Change{Kind: toolRemoved, Tool: name})
+		} else if m := mismatch(tools[name].Value, now.Value); m != nil {
+			changes = append(changes, Change{toolChanged, name, m})
+		}
+	}
+	for _, name := range contract.Names(live.Tools) {
+		if !tools[name].Exists() {
+			changes = append(changes, Change{Kind: toolAdded, Tool: name})
+		}
+	}
+	return changes
+}

@@ -1,0 +1,164 @@
+// Package replay makes a verified skill's MCP calls again, and says how the answers and the contract have changed.
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/body/mcp"
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A job is a skill with the tools that may be called for it.
+type job struct {
+	Skill
+	document func() ([]byte, error)
+	allowed  []string
+}
+
+// A call is a recorded one.
+type call struct {
+	edge                   int
+	tool                   contract.Tool
+	arguments, observation jsondoc.Value
+	outcome                string
+}
+
+// Run replays each skill of a report that is not unverifiable, in a session of its own.
+// Picked are the tools that the user allows, if any were named.
+func Run(ctx context.Context, server *mcp.Server, evidence *verify.Report, picked []string) (*Report, error) {
+	jobs, err := jobsOf(evidence, picked)
+	if err != nil {
+		return nil, err
+	}
+	if len(jobs) == 0 {
+		return nil, errors.New("the input holds no skill to replay")
+	}
+	report := &Report{Passed: true}
+	for _, j := range jobs {
+		if err := j.run(ctx, server); err != nil {
+			return nil, err
+		}
+		report.Skills = append(report.Skills, j.Skill)
+		report.Passed = report.Passed && (j.Status == Exact || j.Status == Structural) && len(j.ContractChanges) == 0
+	}
+	return report, nil
+}
+
+func jobsOf(evidence *verify.Report, picked []string) (jobs []job, err error) {
+	for _, subject := range evidence.Subjects {
+		if subject.Kind == schemas.KindSkill {
+			jobs = append(jobs, job{Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}, subject.Document, picked})
+		}
+		if len(subject.Skills) == 0 {
+			continue
+		}
+		curriculum, err := parse(subject.Document)
+		if err != nil {
+			return nil, err
+		}
+		allowed := curriculum.Get("charter", "mcp_targets").Item(0).Get("tool_subset").Texts()
+		if len(allowed) == 0 {
+			allowed = picked
+		} else if len(picked) > 0 {
+			allowed = slices.DeleteFunc(allowed, func(name string) bool { return !slices.Contains(picked, name) })
+		}
+		for _, skill := range subject.Skills {
+			jobs = append(jobs, job{Skill{Name: skill.Name, File: skill.File, ContentHash: skill.ContentHash}, skill.Document, allowed})
+		}
+	}
+	return jobs, nil
+}
+
+func parse(document func() ([]byte, error)) (jsondoc.Value, error) {
+	data, err := document()
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	return jsondoc.Parse(data)
+}
+
+// run fails only if the skill cannot be read, the server cannot be started, or ctx is cancelled.
+func (j *job) run(ctx context.Context, server *mcp.Server) error {
+	skill, err := parse(j.document)
+	if err != nil {
+		return err
+	}
+	j.Status, j.ContractChanges = Inconclusive, []Change{}
+	recorded := skill.Get("evidence", "mcp")
+	tools, err := contract.Tools(recorded.Get("tools"))
+	if err != nil {
+		j.Reason = "the skill has no MCP calls under a recorded contract"
+		return nil
+	}
+	session, err := server.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	j.ContractChanges = contractChanges(recorded.Get("server_version").Text(), tools, session.Listing)
+	if calls, err := j.callsOf(skill, tools); err != nil {
+		j.Reason = redact.Message(err.Error())
+	} else {
+		j.repeat(ctx, session, calls)
+	}
+	return context.Cause(ctx)
+}
+
+// callsOf returns all of a skill's calls or none, since each may depend on those before it.
+func (j *job) callsOf(skill jsondoc.Value, tools map[string]contract.Tool) (calls []call, err error) {
+	for e := range trace.Of(skill) {
+		if !e.Kind.Is(trace.ToolCall) && !e.ToolID.Exists() {
+			continue
+		}
+		switch name := e.ToolCall.Get("name").Text(); {
+		case !slices.Contains(j.allowed, name):
+			return nil, fmt.Errorf("edge %d calls %q, which is not allowed; that takes a curriculum's tool_subset or --allow-tool, and both if both are there", e.Position, name)
+		case !e.Observation.Exists() || redact.HoldsMarker(e.Arguments()):
+			return nil, fmt.Errorf("the arguments of edge %d were redacted", e.Position)
+		case !tools[name].Exists() || e.Arguments().Kind() != jsondoc.Object:
+			return nil, fmt.Errorf("edge %d is no well-formed call to a recorded tool", e.Position)
+		default:
+			calls = append(calls, call{e.Position, tools[name], e.Arguments(), e.Observation, e.Outcome.Text()})
+		}
+	}
+	if len(calls) == 0 {
+		return nil, errors.New("the skill has no MCP calls")
+	}
+	return calls, nil
+}
+
+// repeat stops at the first call that fails, after which the server's state is no longer the recorded one.
+func (j *job) repeat(ctx context.Context, session *mcp.Session, calls []call) {
+	bestFirst := []Status{Exact, Structural, Inconclusive, Failed}
+	j.Status = Exact
+	var checker contract.Checker
+	for _, c := range calls {
+		j.Calls++
+		result, err := session.Call(ctx, c.tool.Name(), c.arguments.Raw())
+		var live jsondoc.Value
+		if err == nil {
+			live, err = jsondoc.Parse(result.Observation)
+		}
+		if err != nil {
+			j.Status, j.Reason, j.Difference = Failed, redact.Messagef("edge %d (%s): %v", c.edge, c.tool.Name(), err), nil
+			return
+		}
+		if status, reason := judge(&checker, c, live); slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status) {
+			j.Status, j.Reason, j.Difference = status, reason, nil
+			if m := mismatch(c.observation, live); m != nil {
+				j.Difference = &Difference{c.edge, c.tool.Name(), *m}
+			}
+		}
+		if j.Status == Failed {
+			return
+		}
+	}
+}
