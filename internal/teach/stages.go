@@ -179,7 +179,7 @@ func refusal(findings []verify.Finding) *finding.Error {
 }
 
 // Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.
-// The error is only ever a *budget.Exhausted.
+// The error is only ever a reason to stop the run: the budget is exhausted, or the provider refuses for good.
 func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	skill, _ := jsondoc.Parse(a.Skill)      // it was read as part of the attempt
 	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
@@ -191,7 +191,11 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	}, account{t.meter, a})
 
 	var exhausted *budget.Exhausted
+	var provider *model.ProviderError
 	switch {
+	case errors.As(err, &provider) && provider.Final:
+		a.Review = &model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
+		return provider
 	case errors.As(err, &exhausted):
 		a.Review = &model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
 		return exhausted

@@ -276,6 +276,15 @@ func TestAFailedReviewIsInconclusive(t *testing.T) {
 	}
 }
 
+func TestAFinalRefusalOfTheAdvocateEndsTheRun(t *testing.T) {
+	r := run(t.Context(), t, charterWith(t, ""), scripted{review: func(model.ReviewRequest) (model.Review, error) {
+		return model.Review{}, &model.ProviderError{Err: errors.New("the key is refused"), Final: true}
+	}}, 1)
+	if len(r.subject.Skills) != 1 || !r.subject.Skills[0].Covers {
+		t.Errorf("%d skills, want only the one that was already made", len(r.subject.Skills))
+	}
+}
+
 func TestCriterion14EverySkillHasAClaimForEveryGate(t *testing.T) {
 	// The invariant is named after another gate, whose claim must then not carry that name.
 	r := run(t.Context(), t, charterWith(t, `"invariant_ref": {"table_uri": "urn:test", "invariant_id": "authority", "family": "security", "proof_gate": "gate.content_hash"}`), builtin.Model{}, 1)
