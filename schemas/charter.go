@@ -11,6 +11,7 @@ type Charter struct {
 	InvariantRef          InvariantRef `json:"invariant_ref"`
 	ManifestationSpace    []Dimension  `json:"manifestation_space"`
 	ManifestationExcludes []Cell       `json:"manifestation_excludes,omitempty"`
+	Gates                 []OwnGate    `json:"gates,omitempty"`
 	Budget                Budget       `json:"budget"`
 	Rubric                Rubric       `json:"rubric"`
 	Body                  Body         `json:"body,omitempty"`
@@ -37,6 +38,14 @@ type InvariantRef struct {
 type Dimension struct {
 	Dimension string   `json:"dimension"`
 	Values    []string `json:"values"`
+	// Witness is a CEL expression that holds when a skill really meets its cell's value.
+	Witness string `json:"witness,omitempty"`
+}
+
+// An OwnGate is a gate that a charter defines, as a CEL expression over the skill and its cell.
+type OwnGate struct {
+	ID   string `json:"id"`
+	Expr string `json:"expr"`
 }
 
 // A Cell maps each dimension's name to one of its values.

@@ -64,13 +64,16 @@ func (a *auditor) checkClaim(at string, claim schemas.Claim, l *listed) {
 	if claim.CriticDissent != nil && panel.Advocate != "" && *claim.CriticDissent != (panel.Advocate == schemas.OpinionDissent) {
 		a.Addf(finding.Claim, at+"/critic_dissent", "critic_dissent is %t, but the advocate's verdict is %s", *claim.CriticDissent, panel.Advocate)
 	}
-	if accepted := evidenceRefs(claim.Gate, l.summary); !slices.Contains(accepted, strings.TrimPrefix(claim.EvidenceRef, "#")) {
+	if accepted := a.evidenceRefs(claim.Gate, l.summary); !slices.Contains(accepted, strings.TrimPrefix(claim.EvidenceRef, "#")) {
 		a.Addf(finding.Claim, at+"/evidence_ref", "evidence_ref is %q, but %s stands at %s", claim.EvidenceRef, claim.Gate, accepted[0])
 	}
 }
 
 // evidenceRefs lists the ways to point at a gate, the usual one first.
-func evidenceRefs(id string, s *skillSummary) []string {
+func (a *auditor) evidenceRefs(id string, s *skillSummary) []string {
+	if n := a.charter.OwnGate(id); n >= 0 {
+		return []string{"/charter/gates/" + strconv.Itoa(n)}
+	}
 	n := slices.Index(s.storedGates, id)
 	if n < 0 {
 		return []string{"/proof"}

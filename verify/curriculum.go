@@ -88,16 +88,31 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		l.summary = e.skill
 		a.checkAgreement(at, listing, e.skill)
 	}
-	if e == nil || outside != nil {
+	if e != nil && outside == nil {
+		l.placement = a.place(e, cell)
+	}
+	if l.placement == nil {
 		a.complete = false
 		return
 	}
-	l.placement = coverage.Place(a.charter, cell, e.skill.Skill)
 	a.tally.Add(l.placement)
 	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
 		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation, Verdict: e.Verdict, Gates: e.Gates,
-		Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
+		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
 	})
+}
+
+// place reads the skill again if the charter has expressions, which need more than its summary.
+func (a *auditor) place(e *entry, cell int) *coverage.Placement {
+	var document jsondoc.Value
+	if a.charter.HasExpressions() {
+		var err error
+		if document, err = e.source.value(); err != nil {
+			a.Adopt(finding.FromError(e.File, err))
+			return nil
+		}
+	}
+	return coverage.Place(a.charter, cell, e.skill.Skill, document)
 }
 
 // find returns a listed skill, unless it is missing or any document that states its hash is unverifiable.

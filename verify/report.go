@@ -98,7 +98,7 @@ type Subject struct {
 	ContentHash string    `json:"content_hash,omitempty"`
 	Status      Status    `json:"status"`
 	Findings    []Finding `json:"findings"`
-	// Notes say what was not checked, and do not affect the status.
+	// Notes say what was and was not checked, and do not affect the status.
 	Notes []string `json:"notes,omitempty"`
 
 	// Verdict and Gates are recomputed for a skill.
@@ -147,7 +147,9 @@ type ListedSkill struct {
 	Cell        schemas.Cell    `json:"cell"`
 	Verdict     schemas.Verdict `json:"verdict"`
 	Gates       []schemas.Gate  `json:"gates"`
-	Covers      bool            `json:"covers"`
+	// CharterGates are the verdicts of the charter's own gates, which have no part in Verdict.
+	CharterGates []schemas.Gate `json:"charter_gates,omitempty"`
+	Covers       bool           `json:"covers"`
 	// Reasons says why the skill does not cover its cell.
 	Reasons []string `json:"reasons,omitempty"`
 	// Advocate is the opinion that the curriculum records. It has no bearing on anything above.

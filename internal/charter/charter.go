@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/docfile"
+	"github.com/supervisor/supervisor/internal/expr"
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/grid"
@@ -30,6 +31,9 @@ type Charter struct {
 	Target *schemas.MCPTarget
 
 	toolSubset gate.Set
+	// OwnGates has an entry for each of Gates, and Witnesses one for each dimension that has its own.
+	OwnGates  []*expr.Expression
+	Witnesses map[string]*expr.Expression
 }
 
 // Load checks a charter that stands on its own. The error is a *finding.Error.
@@ -68,7 +72,8 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	if c.Source.Get("invariant_ref", "proof_gate").Exists() {
 		c.GateOfRecord, gateAt = c.InvariantRef.ProofGate, at+"/invariant_ref/proof_gate"
 	}
-	sound := CheckGate(c.GateOfRecord, gate.All, gateAt, findings)
+	sound := c.compileExpressions(at, findings)
+	sound = CheckGate(c.GateOfRecord, c.GateIDs(), gateAt, findings) && sound
 
 	gates := gate.General
 	if len(c.MCPTargets) > 0 {
@@ -146,4 +151,4 @@ func (c *Charter) Allows(tool string) bool {
 }
 
 // HasGate reports whether a claim or score may be about a gate.
-func (c *Charter) HasGate(id string) bool { return slices.Contains(gate.All, id) }
+func (c *Charter) HasGate(id string) bool { return slices.Contains(gate.All, id) || c.OwnGate(id) >= 0 }

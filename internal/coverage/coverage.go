@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/expr"
 	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
@@ -21,6 +22,8 @@ import (
 type Placement struct {
 	Cell  int
 	Skill *gate.Skill
+	// OwnGates are the verdicts of the charter's own gates. They are not the skill's, and count towards nothing but the gate of record.
+	OwnGates []gate.Result
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
 }
@@ -28,8 +31,21 @@ type Placement struct {
 // Covers reports whether the skill covers its cell.
 func (p *Placement) Covers() bool { return len(p.Reasons) == 0 }
 
-// Gate returns the result of one of the skill's gates, or nil if it does not apply.
-func (p *Placement) Gate(id string) *gate.Result { return p.Skill.Gate(id) }
+// Gate returns the result of one of the skill's gates or the charter's, or nil if it does not apply.
+func (p *Placement) Gate(id string) *gate.Result {
+	if n := slices.IndexFunc(p.OwnGates, func(result gate.Result) bool { return result.ID == id }); n >= 0 {
+		return &p.OwnGates[n]
+	}
+	return p.Skill.Gate(id)
+}
+
+// OwnVerdicts returns the charter's own gates as a report shows them.
+func (p *Placement) OwnVerdicts() (gates []schemas.Gate) {
+	for _, result := range p.OwnGates {
+		gates = append(gates, result.Gate)
+	}
+	return gates
+}
 
 // Passes reports whether a gate applies and passes.
 func (p *Placement) Passes(id string) bool {
@@ -45,13 +61,21 @@ func (p *Placement) objectf(format string, args ...any) {
 }
 
 // Place applies the rules that need no other skill. [Tally.Add] applies the last one.
-func Place(c *charter.Charter, cell int, s *gate.Skill) *Placement {
+// The skill's document may be absent unless the charter has expressions.
+func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
 	p := &Placement{Cell: cell, Skill: s}
+	var subject *expr.Subject
+	if c.HasExpressions() {
+		subject = expr.NewSubject(document, c.Grid.Cell(cell))
+	}
+	for n, expression := range c.OwnGates {
+		p.OwnGates = append(p.OwnGates, ownVerdict(c.Gates[n].ID, expression, subject))
+	}
 	p.checkGates(c)
 	p.checkRubric(c.Rubric)
 	for a, axis := range c.Grid.Axes {
 		value := axis.Values[c.Grid.Position(cell, a)]
-		if evidence := contradiction(c, axis.Name, value, s); evidence != "" {
+		if evidence := contradiction(c, axis.Name, value, s, subject); evidence != "" {
 			p.objectf("the cell has %s %q, but %s", axis.Name, value, evidence)
 		}
 	}
@@ -62,6 +86,16 @@ func Place(c *charter.Charter, cell int, s *gate.Skill) *Placement {
 		p.checkCalls(c)
 	}
 	return p
+}
+
+func ownVerdict(id string, expression *expr.Expression, subject *expr.Subject) gate.Result {
+	verdict := schemas.Gate{ID: id, Verdict: schemas.Pass}
+	if holds, err := expression.Holds(subject); err != nil {
+		verdict.Verdict, verdict.Reason = schemas.Inconclusive, redact.Messagef("its expression could not be evaluated: %v", err)
+	} else if !holds {
+		verdict.Verdict, verdict.Reason = schemas.Fail, "its expression is false"
+	}
+	return gate.Result{Gate: verdict}
 }
 
 func (p *Placement) checkGates(c *charter.Charter) {

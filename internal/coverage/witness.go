@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/expr"
 	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -77,7 +78,7 @@ func turnClass(turns int) string {
 
 // Witnessed reports whether evidence confirms every value of a dimension. If not, the dimension is only asserted.
 func Witnessed(c *charter.Charter, dimension schemas.Dimension) bool {
-	if dimension.Dimension == DimensionTool && c.Target != nil {
+	if dimension.Witness != "" || dimension.Dimension == DimensionTool && c.Target != nil {
 		return true
 	}
 	known := builtinWitnesses[dimension.Dimension].values
@@ -86,7 +87,15 @@ func Witnessed(c *charter.Charter, dimension schemas.Dimension) bool {
 
 // contradiction says how the evidence denies a label, or returns "". A known value
 // is checked even in an asserted dimension, so that an odd value cannot switch the others off.
-func contradiction(c *charter.Charter, dimension, value string, s *gate.Skill) string {
+func contradiction(c *charter.Charter, dimension, value string, s *gate.Skill, subject *expr.Subject) string {
+	if own := c.Witnesses[dimension]; own != nil {
+		if holds, err := own.Holds(subject); err != nil {
+			return "its witness could not be evaluated: " + err.Error()
+		} else if !holds {
+			return "its witness is false"
+		}
+		return ""
+	}
 	if dimension == DimensionTool && c.Target != nil {
 		if s.Succeeded[value] {
 			return ""

@@ -18,6 +18,7 @@ const (
 	Rubric      = "charter.rubric"
 	Exclusion   = "charter.exclusion"
 	UnknownTool = "charter.unknown_tool"
+	Expression  = "charter.expression"
 
 	GateVerdict    = "skill.gate_verdict"
 	OverallVerdict = "skill.overall_verdict"

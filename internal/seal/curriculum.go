@@ -30,7 +30,7 @@ type Entry struct {
 
 // Examine runs the gates on a skill, which must not be unverifiable, and places it in a cell.
 func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
-	entry := Entry{Placement: coverage.Place(c, cell, gate.Examine(skill))}
+	entry := Entry{Placement: coverage.Place(c, cell, gate.Examine(skill), skill)}
 	for _, stored := range skill.Get("proof", "proof_gates").Items() {
 		entry.ProofOrder = append(entry.ProofOrder, stored.Get("id").Text())
 	}
@@ -62,6 +62,8 @@ func (c *Curriculum) List(e Entry) {
 		claim := schemas.Claim{SkillContentHash: p.Skill.Hash, InvariantID: c.invariantID(id), Gate: id, Passed: p.Passes(id), EvidenceRef: "/proof"}
 		if n := slices.Index(e.ProofOrder, id); n >= 0 {
 			claim.EvidenceRef = "/proof/proof_gates/" + strconv.Itoa(n)
+		} else if n := c.Charter.OwnGate(id); n >= 0 {
+			claim.EvidenceRef = "/charter/gates/" + strconv.Itoa(n)
 		}
 		if id == record {
 			addPanel(&claim, e)
@@ -75,7 +77,7 @@ func (c *Curriculum) List(e Entry) {
 
 // gatesOf lists the gates that apply to a skill, and the gate of record even if it does not.
 func (c *Curriculum) gatesOf(p *coverage.Placement) []string {
-	return slices.DeleteFunc(slices.Clone(gate.All), func(id string) bool { return p.Gate(id) == nil && id != c.Charter.GateOfRecord })
+	return slices.DeleteFunc(c.Charter.GateIDs(), func(id string) bool { return p.Gate(id) == nil && id != c.Charter.GateOfRecord })
 }
 
 // invariantID keeps the charter's own id for the gate of record, even where it is another gate's name.
@@ -157,7 +159,8 @@ func (c *Curriculum) resolved() []schemas.ResolvedTarget {
 // CheckSize refuses a charter whose curriculum would be too large to verify, before any work is spent on it.
 func CheckSize(c *charter.Charter) error {
 	// A little more than a skill's listing and claims take.
-	const bytesPerSkill, valuesPerSkill = 2600, 70
+	claims := int64(len(c.GateIDs()))
+	bytesPerSkill, valuesPerSkill := 500+250*claims, 16+6*claims
 	size, values := c.Grid.JSONSize()
 	skills := min(c.Budget.MaxSkills, int64(c.Grid.Total()))
 	if size+skills*bytesPerSkill > jsondoc.MaxBytes || values+skills*valuesPerSkill > jsondoc.MaxValues {

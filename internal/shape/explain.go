@@ -78,6 +78,8 @@ func describe(k jsonschema.ErrorKind) string {
 		return fmt.Sprintf("%s is not a valid %s", show(k.Got), k.Want)
 	case *kind.MinItems, *kind.MinLength:
 		return "must not be empty"
+	case *kind.MaxLength:
+		return fmt.Sprintf("holds %d characters, and may hold at most %d", k.Got, k.Want)
 	case *kind.MaxItems:
 		return fmt.Sprintf("holds %d items, and may hold at most %d", k.Got, k.Want)
 	case *kind.Minimum:

@@ -11,7 +11,6 @@ import (
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/coverage"
 	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/seal"
@@ -144,7 +143,7 @@ func (c *Collector) attemptOf(doc input.Document) (a *Attempt, pointer string, e
 		a.Spent = &spent
 	}
 	if jsondoc.Decode(doc.Get("evidence", "manifestation"), &a.Cell) != nil || a.Cell == nil {
-		a.Cell, err = coverage.InferCell(c.Charter, gate.Examine(doc.Value), c.Labels)
+		a.Cell, err = coverage.InferCell(c.Charter, doc.Value, c.Labels)
 	}
 	if err != nil {
 		findings.Addf(finding.Cell, "", "cannot tell the skill's cell: %v; give it with --cell DIMENSION=VALUE, or wrap the skill in an attempt", err)

@@ -155,7 +155,7 @@ func examine(c *charter.Charter, a *Attempt) (seal.Entry, error) {
 	}
 	entry := seal.Examine(c, cell, skill)
 	p := entry.Placement
-	a.Examination = &Examination{Verdict: p.Skill.Verdict, Gates: p.Skill.Verdicts(), Covers: p.Covers(), Reasons: p.Reasons}
+	a.Examination = &Examination{Verdict: p.Skill.Verdict, Gates: append(p.Skill.Verdicts(), p.OwnVerdicts()...), Covers: p.Covers(), Reasons: p.Reasons}
 	return entry, nil
 }
 

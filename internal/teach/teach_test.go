@@ -374,3 +374,26 @@ func TestCriterion8ProgressShowsEveryPhase(t *testing.T) {
 		t.Errorf("the live line showed %q:\n%q", got, screen.String())
 	}
 }
+
+func TestNoRoleSeesAnExpression(t *testing.T) {
+	var seen []byte
+	note := func(request []byte, _ error) { seen = append(seen, request...) }
+	run(t.Context(), t, charterWith(t, `"budget": {"max_skills": 1}, "gates": [{"id": "gate.secret_rule", "expr": "size(edges) != 31337"}],
+		"manifestation_space": [{"dimension": "topic", "values": ["tea"], "witness": "size(edges) != 31338"}]`), scripted{
+		beforeGoal: func(_ context.Context, request model.GoalRequest, _ model.Account) error {
+			note(json.Marshal(request))
+			return nil
+		},
+		lead: func(ctx context.Context, request model.LeadRequest, talk model.Conversation) error {
+			note(json.Marshal(request))
+			return builtin.Model{}.Lead(ctx, request, talk, nil)
+		},
+		review: func(request model.ReviewRequest) (model.Review, error) {
+			note(json.Marshal(request))
+			return model.Review{}, nil
+		},
+	}, 1)
+	if !bytes.Contains(seen, []byte("user_message")) || bytes.Contains(seen, []byte("size(edges)")) || bytes.Contains(seen, []byte("secret_rule")) {
+		t.Errorf("the roles saw %s", seen)
+	}
+}

@@ -1,0 +1,94 @@
+// Package expr compiles and runs a charter's own gates and witnesses, which are written in CEL.
+//
+// Every verifier must reach the same verdict, so an expression sees only hashed
+// content, goes through a map in key order, and is bounded by cost and not by time.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/interpreter"
+)
+
+// maxRegexSize bounds the instructions of a pattern, which a short one such as (a{900}){900} can have too many of.
+const maxRegexSize = 2000
+
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	registry, err := types.NewRegistry()
+	if err != nil {
+		return nil, err
+	}
+	return cel.NewEnv(append(guardFunctions(),
+		cel.CustomTypeProvider(provider{registry}),
+		cel.Variable("skill", skillType),
+		cel.Variable("edges", edgesType),
+		cel.Variable("cell", cel.MapType(cel.StringType, cel.StringType)),
+		cel.CrossTypeNumericComparisons(true),
+		cel.RegexProgramSizeLimit(maxRegexSize),
+		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateDurationLiterals()),
+	)...)
+})
+
+// An Expression is a condition on a skill and its cell. It is safe for concurrent use.
+type Expression struct{ checked *cel.Ast }
+
+// Compile checks an expression's syntax and types. isDimension says which members cell has.
+func Compile(source string, isDimension func(name string) bool) (*Expression, error) {
+	env, err := environment()
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := env.Compile(source)
+	if issues.Err() != nil {
+		return nil, explain(issues)
+	}
+	if result := checked.OutputType(); result != cel.BoolType && result != cel.DynType {
+		return nil, fmt.Errorf("it gives a %s, and must give true or false", result)
+	}
+	guarded, _ := env.Parse(source) // it has just compiled
+	if err := guard(guarded.NativeRep(), isDimension); err != nil {
+		return nil, err
+	}
+	if checked, issues = env.Check(guarded); issues.Err() != nil {
+		return nil, explain(issues)
+	}
+	return &Expression{checked}, nil
+}
+
+func explain(issues *cel.Issues) error {
+	var faults []string
+	for _, fault := range issues.Errors() {
+		message := strings.TrimSuffix(fault.Message, " (in container '')")
+		faults = append(faults, fmt.Sprintf("at %d:%d, %s", fault.Location.Line(), fault.Location.Column()+1, message))
+	}
+	return errors.New(strings.Join(faults, "; "))
+}
+
+// Holds evaluates the expression. An error means that it is neither true nor false.
+func (e *Expression) Holds(s *Subject) (bool, error) {
+	env, _ := environment() // the expression compiled in it
+	program, err := env.Program(e.checked, cel.CostLimit(s.costLimit), cel.CostTracking(weigher{s.costLimit}))
+	if err != nil {
+		return false, err
+	}
+	var result ref.Val
+	result, _, err = program.Eval(s.variables)
+	var cancelled interpreter.EvalCancelledError
+	if errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
+		return false, fmt.Errorf("it is over the cost limit of %d for this skill", s.costLimit)
+	}
+	if err != nil {
+		return false, err
+	}
+	holds, isBool := result.(types.Bool)
+	if !isBool {
+		return false, fmt.Errorf("it gave a %s, not true or false", result.Type().TypeName())
+	}
+	return bool(holds), nil
+}

@@ -1,0 +1,149 @@
+package expr
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/overloads"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+)
+
+// CEL charges for an operation after it has run, and by the top level of a value alone. It also goes
+// through a map in no fixed order. So operands are wrapped in these functions, which return their argument.
+const (
+	weighDeep    = "@weigh"        // charges for all of a value
+	weighList    = "@weigh_list"   // does so only for a list, since looking in a map is quick
+	weighText    = "@weigh_text"   // does so only for text, whose size takes counting
+	weighPattern = "@weigh_search" // charges for matching a pattern against a text
+	inOrder      = "@in_order"     // makes a map yield its keys sorted
+)
+
+func guardFunctions() (options []cel.EnvOption) {
+	t := cel.TypeParamType("T")
+	same := func(v ref.Val) ref.Val { return v }
+	for name, binding := range map[string]func(ref.Val) ref.Val{weighDeep: same, weighList: same, weighText: same, weighPattern: same, inOrder: sortedKeys} {
+		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(binding))))
+	}
+	return options
+}
+
+// guard rewrites a parsed expression, and refuses what would depend on the machine or could never work.
+func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
+	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
+	wrap := func(function string, e ast.Expr) {
+		nextID++
+		inner := factory.NewUnspecifiedExpr(nextID)
+		inner.SetKindCase(e)
+		e.SetKindCase(factory.NewCall(e.ID(), function, inner))
+	}
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		switch e.Kind() {
+		case ast.ComprehensionKind:
+			wrap(inOrder, e.AsComprehension().IterRange())
+		case ast.SelectKind:
+			if member := e.AsSelect(); member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
+				err = fmt.Errorf("the grid has no dimension %q", member.FieldName())
+			}
+		case ast.StructKind:
+			err = fmt.Errorf("it builds a %s, and may build only lists and maps", e.AsStruct().TypeName())
+		case ast.CallKind:
+			call := e.AsCall()
+			switch name, args := call.FunctionName(), call.Args(); {
+			case name == operators.Equals || name == operators.NotEquals:
+				if args[0].Kind() != ast.LiteralKind && args[1].Kind() != ast.LiteralKind {
+					wrap(weighDeep, args[0])
+				}
+			case name == operators.In:
+				wrap(weighList, args[1])
+			case name == overloads.Size && call.IsMemberFunction():
+				wrap(weighText, call.Target())
+			case name == overloads.Size:
+				wrap(weighText, args[0])
+			case name == overloads.Matches && call.IsMemberFunction():
+				wrap(weighPattern, call.Target())
+			case name == overloads.Matches:
+				wrap(weighPattern, args[0])
+			case strings.HasPrefix(name, "get") && len(args) > 0:
+				err = fmt.Errorf("%s takes no time zone here, since machines disagree about those", name)
+			}
+		}
+	}))
+	return err
+}
+
+// sortedKeys gives a map's keys as a list, which a comprehension treats alike.
+func sortedKeys(v ref.Val) ref.Val {
+	mapping, isMap := v.(traits.Mapper)
+	if !isMap {
+		return v
+	}
+	var keys []ref.Val
+	for it := mapping.Iterator(); it.HasNext() == types.True; {
+		keys = append(keys, it.Next())
+	}
+	slices.SortFunc(keys, func(a, b ref.Val) int {
+		if byType := cmp.Compare(a.Type().TypeName(), b.Type().TypeName()); byType != 0 {
+			return byType
+		}
+		order, _ := a.(traits.Comparer).Compare(b).(types.Int)
+		return int(order)
+	})
+	return types.NewRefValList(types.DefaultTypeAdapter, keys)
+}
+
+// A weigher prices the guard functions. It stops counting at the limit.
+type weigher struct{ limit uint64 }
+
+func (w weigher) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {
+	var cost uint64
+	switch function {
+	case weighDeep:
+		w.add(&cost, args[0])
+	case weighList:
+		if _, isList := args[0].(traits.Lister); isList {
+			w.add(&cost, args[0])
+		}
+	case weighText, weighPattern:
+		text, _ := args[0].(types.String)
+		if cost = uint64(len(text)) / bytesPerCost; function == weighPattern {
+			cost = uint64(len(text))
+		}
+	case inOrder:
+		if mapping, isMap := args[0].(traits.Mapper); isMap {
+			size, _ := mapping.Size().(types.Int)
+			cost = uint64(size)
+		}
+	default:
+		return nil
+	}
+	return &cost
+}
+
+const bytesPerCost = 64
+
+func (w weigher) add(cost *uint64, v ref.Val) {
+	*cost++
+	switch v := v.(type) {
+	case types.String:
+		*cost += uint64(len(v)) / bytesPerCost
+	case types.Bytes:
+		*cost += uint64(len(v)) / bytesPerCost
+	case traits.Mapper:
+		for it := v.Iterator(); it.HasNext() == types.True && *cost <= w.limit; {
+			key := it.Next()
+			w.add(cost, key)
+			w.add(cost, v.Get(key))
+		}
+	case traits.Lister:
+		for it := v.Iterator(); it.HasNext() == types.True && *cost <= w.limit; {
+			w.add(cost, it.Next())
+		}
+	}
+}
