@@ -20,6 +20,7 @@ func modelFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "base-url", Usage: "reach models at the OpenAI-compatible `URL` instead of OpenRouter"},
 		&cli.StringFlag{Name: "api-key-env", Usage: "read the endpoint's key from the environment variable `NAME`"},
+		&cli.IntFlag{Name: "reply-tokens", Value: chat.DefaultReplyTokens, Usage: "cut a model's reply at `N` tokens", Validator: positive[int]},
 		&cli.DurationFlag{Name: "model-timeout", Value: 5 * time.Minute, Usage: "give up on a model's answer after `DURATION`", Validator: positive[time.Duration]},
 	}
 }
@@ -46,6 +47,8 @@ func models(c *cli.Command, s settings.Settings) func(string, schemas.Budget) (m
 			return nil, err
 		}
 		tariff, err := chat.NewTariff(name, s.Prices, limits)
-		return chat.New(name, completer, tariff), err
+		m := chat.New(name, completer, tariff)
+		m.ReplyTokens = int64(c.Int("reply-tokens"))
+		return m, err
 	}
 }

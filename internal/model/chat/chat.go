@@ -15,8 +15,8 @@ import (
 // MaxReplyBytes is the limit on one reply from a provider.
 const MaxReplyBytes = 8 << 20
 
-// completionTokens is the cap on a completion when the budget can afford it.
-const completionTokens = 4096
+// DefaultReplyTokens is the usual cap on a completion.
+const DefaultReplyTokens = 4096
 
 // A Completer gets one assistant message from a model. It reports what usage it knows even when it fails.
 type Completer interface {
@@ -70,6 +70,9 @@ type Tool struct {
 // A Model plays every role through a Completer.
 type Model struct {
 	Panel
+	// ReplyTokens is the cap on a completion when the budget can afford it.
+	ReplyTokens int64
+
 	name      string
 	completer Completer
 	tariff    Tariff
@@ -77,7 +80,7 @@ type Model struct {
 
 // New returns the model of that name.
 func New(name string, completer Completer, tariff Tariff) *Model {
-	m := &Model{name: name, completer: completer, tariff: tariff}
+	m := &Model{ReplyTokens: DefaultReplyTokens, name: name, completer: completer, tariff: tariff}
 	m.Panel = Panel{m}
 	return m
 }
@@ -101,10 +104,10 @@ func (m *Model) complete(ctx context.Context, request Request, account model.Acc
 		return answer, err
 	}
 	worst := func(divisor int64) budget.Cost {
-		return m.tariff.Worst(promptBound(request, len(identity)), completionTokens/divisor)
+		return m.tariff.Worst(promptBound(request, len(identity)), max(m.ReplyTokens/divisor, 1))
 	}
 	reply, err := Afford(ctx, account, identity, worst, func(ctx context.Context, divisor int64) (model.Reply, error) {
-		request.MaxTokens = completionTokens / divisor
+		request.MaxTokens = max(m.ReplyTokens/divisor, 1)
 		message, used, err := m.completer.Complete(ctx, request)
 		reply := model.Reply{Usage: m.tariff.Settle(used)}
 		if err == nil {
