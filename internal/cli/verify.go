@@ -15,15 +15,20 @@ func verifyCommand() *cli.Command {
 		Name: "verify", Category: "Check", ArgsUsage: inputsUsage,
 		Usage:       "recompute everything that skills, curricula, charters and packs state",
 		Description: examples("supervisor verify < run.jsonl", "supervisor verify --format json curriculum.json skills/"),
-		Flags:       []cli.Flag{formatFlag("json")},
+		Flags:       []cli.Flag{formatFlag("json", "junit", "markdown")},
 		Action: func(_ context.Context, c *cli.Command) error {
 			report, err := verifyArguments(c)
 			if err != nil {
 				return err
 			}
-			if c.String("format") == "json" {
+			switch c.String("format") {
+			case "json":
 				err = render.JSON(os.Stdout, report)
-			} else {
+			case "junit":
+				err = render.JUnit(os.Stdout, report)
+			case "markdown":
+				err = render.Markdown(os.Stdout, report)
+			default:
 				err = render.Text(os.Stdout, report, terminal.Styled(os.Stdout))
 			}
 			if err != nil {
