@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -68,10 +69,11 @@ type Reader struct {
 	fromYAML  bool
 	started   bool
 
-	window  []byte // read, and not yet returned
-	offset  int64  // of window in the file
-	line    int    // of window
-	passed  []byte // the document last returned, whose lines are not yet counted
+	buffer  *[]byte // that window lies in
+	window  []byte  // read, and not yet returned
+	offset  int64   // of window in the file
+	line    int     // of window
+	passed  []byte  // the document last returned, whose lines are not yet counted
 	lastErr error
 }
 
@@ -88,7 +90,7 @@ func NewReader(name string, src io.Reader, size int64) *Reader {
 }
 
 // Next returns the next document, or io.EOF. The document's index lives in
-// parser; its bytes stay valid for good. After an error, every call repeats it.
+// parser; its bytes stay valid until [Reader.Recycle]. After an error, every call repeats it.
 func (r *Reader) Next(parser *jsondoc.Parser) (doc Document, err error) {
 	if r.lastErr == nil {
 		doc, r.lastErr = r.next(parser)
@@ -164,8 +166,8 @@ func (r *Reader) isYAML() bool {
 func (r *Reader) fill() error {
 	had := len(r.window)
 	if cap(r.window) <= 2*had {
-		r.window = append(make([]byte, 0, min(max(r.readSize, 4*had), jsondoc.MaxBytes+1)), r.window...)
-		r.readSize = minRead
+		r.buffer = newBuffer(min(max(r.readSize, 4*had), jsondoc.MaxBytes+1))
+		r.window, r.readSize = append(*r.buffer, r.window...), minRead
 	}
 	for len(r.window) < cap(r.window) && !r.atEOF {
 		n, err := r.src.Read(r.window[len(r.window):cap(r.window)])
@@ -179,6 +181,26 @@ func (r *Reader) fill() error {
 		}
 	}
 	return nil
+}
+
+var buffers sync.Pool // of *[]byte, each empty
+
+func newBuffer(size int) *[]byte {
+	if spare, ok := buffers.Get().(*[]byte); ok && cap(*spare) >= size {
+		return spare
+	}
+	// A little to spare lets the next file of a kind use it too.
+	fresh := make([]byte, 0, min(size+min(size/4, minRead), jsondoc.MaxBytes+1))
+	useHugePages(fresh)
+	return &fresh
+}
+
+// Recycle hands the reader's memory on. No document that it returned may be used afterwards.
+func (r *Reader) Recycle() {
+	if r.buffer != nil {
+		buffers.Put(r.buffer)
+	}
+	*r = Reader{lastErr: io.EOF}
 }
 
 // skipGap passes what stands between documents, including the byte-order marks that cat leaves there.

@@ -12,6 +12,7 @@ package jsondoc
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 )
 
@@ -86,14 +87,20 @@ func SkipSpace(data []byte, i int) int {
 	for i < len(data) && data[i] <= ' ' {
 		switch data[i] {
 		case '\n':
-			i++
-			for i+8 <= len(data) && binary.LittleEndian.Uint64(data[i:]) == 0x2020202020202020 {
-				i += 8
-			}
+			i = skipIndent(data, i+1)
 		case ' ', '\t', '\r':
 			i++
 		default:
 			return i
+		}
+	}
+	return i
+}
+
+func skipIndent(data []byte, i int) int {
+	for ; i+8 <= len(data); i += 8 {
+		if other := binary.LittleEndian.Uint64(data[i:]) ^ 0x2020202020202020; other != 0 {
+			return i + bits.TrailingZeros64(other)/8
 		}
 	}
 	return i
@@ -116,10 +123,14 @@ func (p *Parser) unexpected(i int, wanted string) int {
 
 func (p *Parser) push(start, end int, flags uint32) {
 	if len(p.nodes) == cap(p.nodes) {
-		// Capacity that is never touched costs nothing, while each copy does.
-		p.nodes = append(make([]node, 0, 4*len(p.nodes)+256), p.nodes...)
+		p.grow()
 	}
 	p.nodes = append(p.nodes, node{uint32(start), uint32(end), flags | uint32(len(p.nodes)+1)})
+}
+
+func (p *Parser) grow() {
+	// Capacity that is never touched costs nothing, while each copy does.
+	p.nodes = append(make([]node, 0, min(4*len(p.nodes)+256, 2*MaxValues+1)), p.nodes...)
 }
 
 func (p *Parser) value(i, depth int) int {

@@ -3,6 +3,8 @@ package jsondoc
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -93,18 +95,35 @@ func stepFour(state uint64, a, b, c, d byte) uint64 {
 	return textRows[d] >> (textRows[c] >> (textRows[b] >> (textRows[a] >> (state & 63) & 63) & 63) & 63)
 }
 
+// skipPlain passes ASCII that needs no escape, eight bytes at a time. Most keys and short values are nothing else.
+func skipPlain(data []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(data); i += 8 {
+		word := binary.LittleEndian.Uint64(data[i:])
+		// Subtracting borrows from a byte's high bit if it is a quote, a backslash or a control character.
+		if special := (word | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) & highs; special != 0 {
+			return i + bits.TrailingZeros64(special)/8
+		}
+	}
+	return i
+}
+
 // text reads the string whose opening quote is at start.
 func (p *Parser) text(start int) int {
-	data := p.data
+	data, plain := p.data, skipPlain(p.data, start+1)
+	if plain < len(data) && data[plain] == '"' {
+		p.push(start, plain+1, 0)
+		return plain + 1
+	}
 	var flags uint32
-	for i := start + 1; ; {
+	for i := plain; ; {
 		var state uint64
 		i, state = scanText(data, i)
 		switch {
 		case i == len(data):
 			return p.unexpected(i, "the end of the string")
 		case state == inText && data[i] == '"':
-			if bytes.IndexByte(data[start:i], '\\') >= 0 {
+			if bytes.IndexByte(data[plain:i], '\\') >= 0 {
 				flags |= escaped
 			}
 			p.push(start, i+1, flags)

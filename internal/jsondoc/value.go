@@ -78,7 +78,14 @@ func (v Value) TextBytes() []byte {
 }
 
 // Is reports whether the value is the given string.
-func (v Value) Is(text string) bool { return v.Kind() == String && string(v.TextBytes()) == text }
+func (v Value) Is(text string) bool { return v.Kind() == String && v.spells(text) }
+
+func (v Value) spells(text string) bool {
+	if n := &v.x.nodes[v.i]; n.link&escaped == 0 {
+		return int(n.end-n.start) == len(text)+2 && string(v.x.data[n.start+1:n.end-1]) == text
+	}
+	return string(v.TextBytes()) == text
+}
 
 // IsTrue reports whether the value is the literal true.
 func (v Value) IsTrue() bool { return string(v.Raw()) == "true" }
@@ -97,7 +104,7 @@ func (v Value) Get(keys ...string) Value {
 	for _, want := range keys {
 		found := Value{}
 		for key, value := range v.Members() {
-			if string(key.TextBytes()) == want {
+			if key.spells(want) {
 				found = value
 				break
 			}
