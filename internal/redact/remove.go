@@ -36,9 +36,17 @@ func newRule(pattern, replacement string, clues ...string) rule {
 	return rule{clues, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), replacement}
 }
 
-// No pattern may match a marker, or Text would never settle.
+func (r rule) apply(text string) string {
+	if slices.ContainsFunc(r.clues, func(clue string) bool { return strings.Contains(text, clue) }) && r.pattern().MatchString(text) {
+		return r.pattern().ReplaceAllString(text, r.replacement)
+	}
+	return text
+}
+
+var privateKey = newRule(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`, secretMarker, "PRIVATE KEY")
+
+// No pattern may match a marker, or Text would never settle. Nor may one match across a cut of [firstPiece].
 var rules = []rule{
-	newRule(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`, secretMarker, "PRIVATE KEY"),
 	newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"),
 	newRule(keyPattern, keyMarker, "sk-"),
 	newRule(emailPattern, emailMarker, "@"),
@@ -53,12 +61,51 @@ var rules = []rule{
 
 // Text replaces API keys, email addresses and other credentials with markers. Doing so again changes nothing.
 func Text(text string) string {
+	text = privateKey.apply(text)
+	var clean strings.Builder
+	copied := 0
+	for at := 0; at < len(text); {
+		piece := firstPiece(text[at:])
+		settled := settle(piece)
+		if len(piece) == len(text) {
+			return settled
+		}
+		if settled != piece {
+			if copied == 0 {
+				clean.Grow(len(text) + len(text)/8)
+			}
+			clean.WriteString(text[copied:at])
+			clean.WriteString(settled)
+			copied = at + len(piece)
+		}
+		at += len(piece)
+	}
+	if copied == 0 {
+		return text
+	}
+	clean.WriteString(text[copied:])
+	return clean.String()
+}
+
+// firstPiece cuts text after white space that no rule spans, so that patterns run only near their clues.
+func firstPiece(text string) string {
+	const shortest = 256
+	for end := shortest; end < len(text); end++ {
+		if c := text[end]; c == '\n' || c == ' ' && !slices.ContainsFunc(spacedWords, func(word string) bool { return strings.HasSuffix(text[:end], word) }) {
+			return text[:end+1]
+		}
+	}
+	return text
+}
+
+// spacedWords are those that a rule matches together with the space after them.
+var spacedWords = []string{"earer", "uthorization:", "Basic"}
+
+func settle(text string) string {
 	for {
 		before := text
 		for _, r := range rules {
-			if slices.ContainsFunc(r.clues, func(clue string) bool { return strings.Contains(text, clue) }) {
-				text = r.pattern().ReplaceAllString(text, r.replacement)
-			}
+			text = r.apply(text)
 		}
 		if text == before {
 			return text
@@ -67,47 +114,56 @@ func Text(text string) string {
 }
 
 // JSON applies [Text] to every string and key under v. Keys that would become equal are numbered.
-func JSON(v jsondoc.Value) (redacted []byte, changed bool) {
-	var r rewriter
-	r.value(v)
-	if !r.changed {
-		return v.Raw(), false
-	}
-	return r.out, true
+func JSON(v jsondoc.Value) (redacted []byte, changed bool) { return (&rewriter{root: v}).rewrite() }
+
+// JSONAndTokens is [JSON], and also removes authority tokens, which are known by their key and not by their shape.
+func JSONAndTokens(v jsondoc.Value) (redacted []byte, changed bool) {
+	return (&rewriter{root: v, tokens: true}).rewrite()
 }
 
+// A rewriter copies nothing until a string changes.
 type rewriter struct {
-	out     []byte
-	changed bool
+	root   jsondoc.Value
+	tokens bool
+	out    []byte
+	copied int // how much of root is in out
+}
+
+func (r *rewriter) rewrite() ([]byte, bool) {
+	r.value(r.root)
+	if r.out == nil {
+		return r.root.Raw(), false
+	}
+	return append(r.out, r.root.Raw()[r.copied:]...), true
+}
+
+func (r *rewriter) replace(v jsondoc.Value, text string) {
+	raw, start := r.root.Raw(), v.Offset()-r.root.Offset()
+	if r.out == nil {
+		r.out = make([]byte, 0, len(raw)+len(raw)/8)
+	}
+	r.out = jsondoc.AppendString(append(r.out, raw[r.copied:start]...), text)
+	r.copied = start + len(v.Raw())
 }
 
 func (r *rewriter) value(v jsondoc.Value) {
 	switch v.Kind() {
 	case jsondoc.String:
 		text := v.Text()
-		clean := Text(text)
-		r.changed = r.changed || clean != text
-		r.out = jsondoc.AppendString(r.out, clean)
+		if clean := Text(text); clean != text {
+			r.replace(v, clean)
+		}
 	case jsondoc.Array:
-		r.out = append(r.out, '[')
-		for n, item := range v.Items() {
-			if n > 0 {
-				r.out = append(r.out, ',')
-			}
+		for _, item := range v.Items() {
 			r.value(item)
 		}
-		r.out = append(r.out, ']')
 	case jsondoc.Object:
 		r.object(v)
-	default:
-		r.out = append(r.out, v.Raw()...)
 	}
 }
 
 func (r *rewriter) object(v jsondoc.Value) {
 	var uses map[string]int
-	r.out = append(r.out, '{')
-	start := len(r.out)
 	for key, value := range v.Members() {
 		name := key.Text()
 		if clean := Text(name); clean != name {
@@ -121,13 +177,12 @@ func (r *rewriter) object(v jsondoc.Value) {
 				uses[clean]++
 			}
 			uses[name]++
-			r.changed = true
+			r.replace(key, name)
 		}
-		if len(r.out) > start {
-			r.out = append(r.out, ',')
+		if r.tokens && name == "authorization_token" && value.Kind() != jsondoc.Null && !value.Is(secretMarker) {
+			r.replace(value, secretMarker)
+		} else {
+			r.value(value)
 		}
-		r.out = append(jsondoc.AppendString(r.out, name), ':')
-		r.value(value)
 	}
-	r.out = append(r.out, '}')
 }

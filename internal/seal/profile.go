@@ -2,6 +2,7 @@ package seal
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/jsondoc"
@@ -10,32 +11,80 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// redactSkill returns the changes that a profile makes to a skill's manifest and trace.
-func redactSkill(skill jsondoc.Value, profile schemas.Profile) changes {
+// redactSkill returns the changes that a profile makes to a skill from any producer.
+func redactSkill(skill jsondoc.Value, profile schemas.Profile) (changes, error) {
+	declared := changes{"redaction_result": encode(map[string]schemas.Profile{"profile": profile})}
 	if profile == schemas.ProfileNone {
-		return changes{}
+		return changes{"proof": declared.ApplyTo(skill.Get("proof"))}, nil
 	}
 	edges := []byte{'['}
 	for e := range trace.Of(skill) {
 		edges = append(append(edges, redactEdge(e, profile)...), ',')
 	}
 	edges = append(bytes.TrimSuffix(edges, []byte(",")), ']')
-	return changes{
-		"manifest":          redactManifest(skill.Get("manifest")),
-		"interaction_trace": changes{"edges": edges}.ApplyTo(skill.Get("interaction_trace")),
+
+	edits := redactMembers(skill, "manifest", "interaction_trace", "evidence", "proof")
+	evidence := changes{"proof": nil} // Workbench's copy is stale, and repeats the tokens
+	for _, needed := range []string{"mcp", "manifestation", "charter_ref"} {
+		evidence[needed] = skill.Get("evidence", needed).Raw()
 	}
+	var err error
+	redactAround := func(object jsondoc.Value, settled changes) []byte {
+		redacted, failure := redactRest(object, settled)
+		err = cmp.Or(err, failure)
+		return redacted
+	}
+	if copied := skill.Get("evidence", "trace"); copied.Get("edges").Exists() {
+		evidence["trace"] = redactAround(copied, changes{"edges": edges})
+	}
+	edits["evidence"] = redactAround(skill.Get("evidence"), evidence)
+	edits["interaction_trace"] = redactAround(skill.Get("interaction_trace"), changes{"edges": edges})
+	edits["proof"] = redactAround(skill.Get("proof"), declared)
+	edits["manifest"] = redactManifest(skill.Get("manifest"))
+
+	// Workbench names a policy after the slug, as in workbench/SLUG.
+	manifest, failure := jsondoc.Parse(edits["manifest"])
+	old, renamed := redact.Text(skill.Get("manifest", "slug").Text()), manifest.Get("slug").Text()
+	for _, part := range []string{"manifest", "proof"} {
+		edits[part] = bytes.ReplaceAll(edits[part], []byte(`"workbench/`+old+`"`), []byte(`"workbench/`+renamed+`"`))
+	}
+	return edits, cmp.Or(err, failure)
+}
+
+// redactRest makes the settled changes to an object, and redacts its other members, keys and tokens included.
+func redactRest(object jsondoc.Value, settled changes) ([]byte, error) {
+	dropped := changes{}
+	for key := range settled {
+		dropped[key] = nil
+	}
+	rest, err := jsondoc.Parse(dropped.ApplyTo(object))
+	if err != nil {
+		return nil, err
+	}
+	redacted, _ := redact.JSONAndTokens(rest)
+	rest, err = jsondoc.Parse(redacted)
+	return settled.ApplyTo(rest), err
 }
 
 func redactManifest(manifest jsondoc.Value) []byte {
 	edits := redactMembers(manifest, "capabilities_required", "inputs", "outputs")
-	if edits["name"] != nil || edits["slug"] != nil {
-		// The old slug may spell out what was just removed from the name.
-		edits["slug"] = encode(slugOf(redact.Text(manifest.Get("name").Text())))
+	if name := manifest.Get("name"); edits["name"] != nil || edits["slug"] != nil || redact.HoldsMarker(name) {
+		// The old slug may spell out what was removed from the name, now or by another producer.
+		edits["slug"] = encode(slugOf(redact.Text(name.Text())))
 	}
+	var inputs [][]byte
+	for _, input := range manifest.Get("inputs").Items() {
+		inputs = append(inputs, redactMembers(input, "name").ApplyTo(input))
+	}
+	edits["inputs"] = slices.Concat([]byte("["), bytes.Join(inputs, []byte(",")), []byte("]"))
 	return edits.ApplyTo(manifest)
 }
 
 func redactEdge(e *trace.Edge, profile schemas.Profile) []byte {
+	if e.Whole.Kind() != jsondoc.Object {
+		redacted, _ := redact.JSON(e.Whole)
+		return redacted
+	}
 	// The gates match these against the manifest and the contract.
 	spared := []string{"capability", "allowed_capability", "denied_capability", "tool_id", "server_version"}
 	if profile == schemas.ProfileFull {

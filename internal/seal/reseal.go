@@ -1,6 +1,7 @@
 package seal
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -15,9 +16,16 @@ type changes = jsondoc.Changes
 // Reseal applies a redaction profile to a skill, runs the gates, and seals the result.
 // It edits the document and not a struct, so that other producers' fields survive.
 func Reseal(skill jsondoc.Value, profile schemas.Profile, at string) ([]byte, error) {
-	edits := redactSkill(skill, profile)
-	edits["proof"] = changes{"redaction_result": encode(map[string]schemas.Profile{"profile": profile})}.ApplyTo(skill.Get("proof"))
-	skill, err := jsondoc.Parse(edits.ApplyTo(skill))
+	edits, err := redactSkill(skill, profile)
+	if err != nil {
+		return nil, fmt.Errorf("the skill cannot be redacted: %w", err)
+	}
+	return judge(edits.ApplyTo(skill), at)
+}
+
+// judge runs the gates on a skill that is already redacted, and seals it.
+func judge(document []byte, at string) ([]byte, error) {
+	skill, err := jsondoc.Parse(document)
 	if err != nil {
 		return nil, fmt.Errorf("the skill cannot be sealed: %w", err)
 	}
@@ -25,7 +33,7 @@ func Reseal(skill jsondoc.Value, profile schemas.Profile, at string) ([]byte, er
 	if examined.Undecided != nil {
 		return nil, fmt.Errorf("the skill cannot be judged: %s", examined.Undecided.Reason)
 	}
-	return withHash(changes{"proof": proof(skill.Get("proof"), examined, at), "signature": []byte("null")}.ApplyTo(skill))
+	return withHash(changes{"proof": proof(skill.Get("proof"), examined, at), "signature": []byte("null"), "content_hash": blankHash()}.ApplyTo(skill))
 }
 
 func proof(old jsondoc.Value, examined *gate.Skill, at string) []byte {
@@ -47,14 +55,20 @@ func proof(old jsondoc.Value, examined *gate.Skill, at string) []byte {
 	}.ApplyTo(old)
 }
 
+func blankHash() []byte { return encode(jsondoc.Digest{}.String()) }
+
 // withHash fills in a document's content_hash, and returns it in the form in which it is stored.
+// Where there is room for the hash, it is written over document, which saves a copy.
 func withHash(document []byte) ([]byte, error) {
-	unsealed, err := jsondoc.Parse(document)
+	v, err := jsondoc.Parse(document)
+	if err == nil && !bytes.Equal(v.Get("content_hash").Raw(), blankHash()) {
+		v, err = jsondoc.Parse(changes{"content_hash": blankHash()}.ApplyTo(v))
+	}
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := jsondoc.Parse(changes{"content_hash": encode(unsealed.ContentHash().String())}.ApplyTo(unsealed))
-	return sealed.Compact(), err
+	copy(v.Get("content_hash").Raw(), encode(v.ContentHash().String()))
+	return v.Compact(), nil
 }
 
 // encode is for values that hold nothing which JSON cannot express.

@@ -4,7 +4,6 @@ package seal
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
@@ -49,8 +47,15 @@ const (
 
 // Skill seals a draft, and returns it as one line of JSON.
 func Skill(d Draft) ([]byte, error) {
-	if err := hashEdges(d.Edges); err != nil {
-		return nil, err
+	return new(Trace).Seal(d)
+}
+
+// Seal is like [Skill], with the draft's edges after the trace's own. It empties the trace.
+func (t *Trace) Seal(d Draft) ([]byte, error) {
+	for n := range d.Edges {
+		if err := t.Add(&d.Edges[n]); err != nil {
+			return nil, err
+		}
 	}
 	id := func(of string) string {
 		return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
@@ -68,46 +73,33 @@ func Skill(d Draft) ([]byte, error) {
 			Name: name, Slug: slugOf(name), Description: cmp.Or(shorten(d.Description, maxDescription), name),
 			Inputs: []schemas.Parameter{{Name: "goal", Type: "string"}}, Outputs: []schemas.Parameter{{Name: "final_message", Type: "string"}},
 			BodyChoice: d.Body, Binding: "substrate_only", Preconditions: append([]string{}, d.Preconditions...),
-			CapabilitiesRequired: capabilities(d), CreatedAt: d.At, UpdatedAt: d.At,
+			CapabilitiesRequired: capabilities(append(t.Capabilities(), d.Declared...)), CreatedAt: d.At, UpdatedAt: d.At,
 		},
-		InteractionTrace: schemas.Trace{TraceID: id("trace"), Edges: d.Edges},
+		InteractionTrace: schemas.Trace{TraceID: id("trace"), Edges: []schemas.Edge{}},
 		Evidence:         d.Evidence,
 	}
 	skill.Proof.Schema, skill.Proof.ConformanceCheck.SpecVersion = "https://opensentience.org/spec/proof-result/v0.1", "0.1"
 	skill.Proof.InvariantResults = []json.RawMessage{}
-	unsealed, err := jsondoc.From(skill)
+	skill.Proof.RedactionResult.Profile = d.Profile
+	frame, err := jsondoc.From(skill)
+	if err == nil && d.Profile != schemas.ProfileNone {
+		frame, err = jsondoc.Parse(changes{"manifest": redactManifest(frame.Get("manifest"))}.ApplyTo(frame))
+	}
 	if err != nil {
 		return nil, err
 	}
-	return Reseal(unsealed, d.Profile, d.At)
-}
-
-func hashEdges(edges []schemas.Edge) (err error) {
-	for n := range edges {
-		e := &edges[n]
-		e.Index = n
-		if e.Observation != nil {
-			e.StateHash, err = hash.Value(e.Observation)
-		}
-		if err == nil && e.ToolID != "" {
-			e.ResultHash = e.StateHash
-			e.ArgsHash, err = hash.Value(e.ToolCall.Arguments)
-		}
-		if err != nil {
-			return fmt.Errorf("edge %d cannot be hashed: %w", n, err)
-		}
+	document, err := t.moveInto(frame, d.Profile)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return judge(document, d.At)
 }
 
 var declarable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(ambient|&[a-z]+\.[a-z_]+|&?mcp\..+)$`) })
 
 // capabilities lists each edge's exact capability, since Workbench does not let a server's cover its tools'.
-func capabilities(d Draft) []string {
-	set := gate.NewSet(d.Declared)
-	for _, e := range d.Edges {
-		set[e.Capability] = true
-	}
+func capabilities(names []string) []string {
+	set := gate.NewSet(names)
 	maps.DeleteFunc(set, func(name string, _ bool) bool { return !declarable().MatchString(name) })
 	if len(set) == 0 {
 		return []string{trace.Ambient}
