@@ -47,11 +47,16 @@ func commands() []*cli.Command {
 		hashCommand(),
 		verifyCommand(),
 		coverageCommand(),
+		rankCommand(),
+		reportCommand(),
 		compileCommand(),
 		packCommand(),
+		redactCommand(),
+		signCommand(),
 		teachCommand(),
 		stageCommand(),
 		discoverCommand(),
+		recordCommand(),
 		replayCommand(),
 	}
 }

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/report"
+	"github.com/supervisor/supervisor/internal/terminal"
+)
+
+func reportCommand() *cli.Command {
+	output := &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`", TakesFile: true, Validator: func(file string) error {
+		if file == "" || file == "-" {
+			return errors.New("it must name a file; leave the flag out to write to stdout")
+		}
+		return nil
+	}}
+	return &cli.Command{
+		Name: "report", Category: "Check", ArgsUsage: inputsUsage,
+		Usage: "verify, and write the outcome as one self-contained HTML page",
+		Description: "The page is written whatever the status, and the exit code is that of verify.\n\n" +
+			examples("supervisor report -o report.html run.jsonl", "supervisor report curriculum.json skills/ > report.html"),
+		Flags:  []cli.Flag{output},
+		Action: runReport,
+	}
+}
+
+func runReport(_ context.Context, c *cli.Command) error {
+	if !c.IsSet("output") && terminal.Is(os.Stdout) {
+		return usageError(c, "will not write HTML to a terminal; pass -o FILE, or redirect stdout")
+	}
+	verified, err := verifyArguments(c)
+	if err != nil {
+		return err
+	}
+	render.Problems(os.Stderr, verified)
+	page, err := report.HTML(verified)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("output") {
+		err = report.Save(c.String("output"), page)
+	} else {
+		_, err = os.Stdout.Write(page)
+	}
+	if err != nil {
+		return err
+	}
+	return exitFor(verified.Status)
+}
