@@ -45,6 +45,9 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":        exits,
+			"keygen":       keygen,
+			"retarget":     retarget,
+			"lastline":     lastLine,
 			"replace":      replace,
 			"model-server": modelServer,
 		},

@@ -20,7 +20,7 @@ var layers = [][]string{{"hash", "wilson"}, {"schemas"}, {"verify"}, {"skillmd"}
 // checkingSide is all of internal/ that a public package may reach. The rest is the producing side,
 // so a new package stays out of reach until it is named here.
 var checkingSide = strings.Fields(`atomicfile charter contract coverage docfile expr finding gate grid input
-	jsondoc markdown redact shape slug spelling trace version`)
+	jsondoc markdown redact shape signature slug spelling trace version`)
 
 // clockException times patterns that backtrack. Running out is a refusal and never a verdict.
 const clockException = "internal/contract/allowance.go"

@@ -76,10 +76,12 @@ type curriculum struct {
 	invariantsRef string
 	// invariants is nil if the skills name no invariant pack, or it was not in the input.
 	invariants *document
+	// signatures are those of the curriculum, its skills and its invariant pack.
+	signatures []*verify.Signature
 }
 
 func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum, error) {
-	c := &curriculum{Subject: subject}
+	c := &curriculum{Subject: subject, signatures: subject.Signatures}
 	v, err := c.document().value()
 	if err != nil {
 		return nil, err
@@ -101,6 +103,7 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 	for _, s := range report.Subjects {
 		if s.Kind == schemas.KindInvariantPack && s.ContentHash == c.invariantsRef {
 			c.invariants = &document{s.ContentHash, s.Document}
+			c.signatures = slices.Concat(subject.Signatures, s.Signatures)
 		}
 	}
 	return c, nil
@@ -128,6 +131,9 @@ func (c *curriculum) evidence() (documents []document) {
 		if !isInstallable(skill) {
 			documents = append(documents, document{skill.ContentHash, skill.Document})
 		}
+	}
+	for _, signature := range c.signatures {
+		documents = append(documents, document{signature.ContentHash, signature.Document})
 	}
 	return documents
 }

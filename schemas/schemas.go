@@ -24,6 +24,7 @@ const (
 	KindSkill         Kind = shape.Skill
 	KindCurriculum    Kind = shape.Curriculum
 	KindInvariantPack Kind = shape.InvariantPack
+	KindSignature     Kind = shape.Signature
 )
 
 // Files returns the schemas, each named KIND.schema.json. They refer to each other,

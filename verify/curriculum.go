@@ -39,6 +39,7 @@ func auditCurriculum(e *entry, evidence submission) {
 		List: &finding.List{File: e.File, Document: *e.curriculum}, document: e.curriculum.Value,
 		subject: &e.Subject, evidence: evidence, listed: map[string]*listed{}, complete: true,
 	}
+	e.located = *e.curriculum
 	a.run()
 	e.conclude(a.List)
 }
@@ -96,8 +97,10 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		return
 	}
 	a.tally.Add(l.placement)
+	a.subject.noteInvariantPack(e.skill.Skill)
 	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
 		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation, Verdict: e.Verdict, Gates: e.Gates,
+		TraceHash: e.skill.TraceHash.String(), Profile: e.skill.Profile,
 		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
 	})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/internal/signature"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -27,12 +28,13 @@ import (
 type entry struct {
 	Subject
 	skipped bool
-	// absorbed marks a document that is reported as part of a curriculum.
+	// absorbed marks a document that is reported as part of another.
 	absorbed bool
 
 	skill      *skillSummary
 	curriculum *docfile.Document
 	pack       *charter.InvariantPack
+	envelope   *signature.Envelope
 }
 
 // bytesInFlight keeps a machine with many cores from holding many huge files at once.
@@ -76,7 +78,14 @@ func (r *reader) readFile(file File) (entries []*entry) {
 	}
 	defer content.Close()
 	_, canReread := content.(io.ReaderAt)
+	handedOff := false
 	docs := docfile.NewReader(file.Name, content, file.Size)
+	defer func() {
+		// Nothing points into the bytes of a lone skill that has been checked and can be read again.
+		if !handedOff && len(entries) == 1 && entries[0].source != nil && entries[0].source.kept == nil {
+			docs.Recycle()
+		}
+	}()
 	for {
 		parser := r.parsers.Get().(*jsondoc.Parser)
 		doc, err := docs.Next(parser)
@@ -107,7 +116,9 @@ func (r *reader) readFile(file File) (entries []*entry) {
 			}
 			return nil
 		}
-		if !docs.More() || !r.workers.TryGo(work) {
+		if (docs.More() || file.Size == 0) && r.workers.TryGo(work) {
+			handedOff = true
+		} else {
 			_ = work()
 		}
 	}
@@ -136,6 +147,8 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 	case schemas.KindInvariantPack:
 		e.identify(doc.Value, "server_id")
 		e.pack = charter.CheckInvariantPack(doc.Value, findings)
+	case schemas.KindSignature:
+		e.ContentHash, e.envelope = doc.ContentHash().String(), signature.Check(doc.Value, findings)
 	default:
 		e.source, e.skipped = nil, searched
 		hint := ""

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/docfile"
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -109,7 +110,16 @@ type Subject struct {
 	// Skills are those of a curriculum that are present and not unverifiable, in its order.
 	Skills []*ListedSkill `json:"skills,omitempty"`
 
+	// Signatures are the envelopes that came with it, checked or not.
+	Signatures []*Signature `json:"signatures,omitempty"`
+	// SignedBy has the SSH fingerprints of the trusted keys that signed it. Only [Policy.Apply] sets it.
+	SignedBy []string `json:"signed_by,omitempty"`
+
 	source *source
+	// located gives the lines of a curriculum.
+	located docfile.Document
+	// invariantPacks are the hashes that its skills name.
+	invariantPacks []string
 }
 
 // AddFindings appends findings, and lowers the status to what they call for.
@@ -154,6 +164,10 @@ type ListedSkill struct {
 	Reasons []string `json:"reasons,omitempty"`
 	// Advocate is the opinion that the curriculum records. It has no bearing on anything above.
 	Advocate schemas.Opinion `json:"advocate,omitempty"`
+	// TraceHash covers each edge's kind, capability, tool_call and observation, so it is the same for a re-sealed copy.
+	TraceHash string `json:"trace_hash"`
+	// Profile is the one that the skill declares.
+	Profile schemas.Profile `json:"redaction_profile"`
 
 	source *source
 }
@@ -163,7 +177,9 @@ func (s *ListedSkill) Document() ([]byte, error) { return s.source.bytes() }
 
 // Coverage is how much of a charter's grid the evidence covers.
 type Coverage struct {
-	CharterRef       string  `json:"charter_ref"`
+	CharterRef string `json:"charter_ref"`
+	// CommissionRef is the hash of the charter less its staffing, as [Policy] lists it.
+	CommissionRef    string  `json:"commission_ref"`
 	GateOfRecord     string  `json:"gate_of_record"`
 	CellsTotal       int     `json:"cells_total"`
 	CellsExcluded    int     `json:"cells_excluded"`
@@ -187,7 +203,8 @@ func newCoverage(t *coverage.Tally) *Coverage {
 		}
 	}
 	return &Coverage{
-		CharterRef: c.Ref, GateOfRecord: c.GateOfRecord, CellsTotal: c.Grid.Total(), CellsExcluded: c.Grid.Size() - c.Grid.Total(),
+		CharterRef: c.Ref, CommissionRef: c.Commission().ContentHash().String(),
+		GateOfRecord: c.GateOfRecord, CellsTotal: c.Grid.Total(), CellsExcluded: c.Grid.Size() - c.Grid.Total(),
 		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Bound(), BestReachableBound: coverage.BestBound(c),
 		Asserted: asserted, tally: t,
 	}

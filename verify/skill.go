@@ -30,6 +30,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		taughtFor:  string(skill.Get("evidence", "charter_ref").Canonical()),
 	}
 	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, redact.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
+	e.noteInvariantPack(s.Skill)
 
 	for _, fault := range s.Gate(gate.ContentHash).Faults {
 		findings.Addf(finding.ContentHash, fault.Pointer, "%s", fault.Reason)

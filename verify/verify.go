@@ -6,7 +6,7 @@
 // from its evidence; whether that evidence was invented is beyond an offline check.
 //
 // Start with [Bytes]. [Inputs] takes many files, and package pack adds
-// directories, archives and SKILL.md files.
+// directories, archives and SKILL.md files. A [Policy] then says what the caller accepts.
 package verify
 
 import (
@@ -92,8 +92,13 @@ func nothingToVerify(name string) *Subject {
 	return s
 }
 
-// audit checks each curriculum of one submission against that submission's skills.
+// audit checks the documents of one submission against each other.
 func audit(entries []*entry) {
+	auditCurricula(entries)
+	attachSignatures(entries)
+}
+
+func auditCurricula(entries []*entry) {
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.curriculum != nil }) {
 		return
 	}

@@ -34,6 +34,11 @@ func compileCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
+			for _, s := range report.Subjects {
+				if s.Kind == schemas.KindSkill && len(s.Signatures) > 0 {
+					warnf("left out the signature of the skill %s (%s), which the output has no place for", s.Name, s.File)
+				}
+			}
 			return exitFor(report.Status)
 		},
 	}

@@ -13,12 +13,20 @@ import (
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Category: "Check", ArgsUsage: inputsUsage,
-		Usage:       "recompute everything that skills, curricula, charters and packs state",
-		Description: examples("supervisor verify < run.jsonl", "supervisor verify --format json curriculum.json skills/"),
-		Flags:       []cli.Flag{formatFlag("json", "junit", "markdown")},
+		Usage: "recompute everything that skills, curricula, charters and packs state",
+		Description: examples("supervisor verify < run.jsonl", "supervisor verify --format json curriculum.json skills/",
+			"supervisor verify --charter charter.json --min-coverage 0.7 --key key.pub signed.jsonl"),
+		Flags: append([]cli.Flag{formatFlag("json", "junit", "markdown")}, policyFlags()...),
 		Action: func(_ context.Context, c *cli.Command) error {
+			policy, err := readPolicy(c)
+			if err != nil {
+				return err
+			}
 			report, err := verifyArguments(c)
 			if err != nil {
+				return err
+			}
+			if err := policy.Apply(report); err != nil {
 				return err
 			}
 			switch c.String("format") {

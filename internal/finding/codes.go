@@ -48,7 +48,25 @@ const (
 	PackLink       = "pack.link"
 	PackNoEvidence = "pack.no_evidence"
 	PackCompiler   = "pack.compiler"
+
+	SignatureMalformed = "signature.malformed"
+	SignatureStray     = "signature.stray"
+
+	PolicyCharter      = "policy.charter"
+	PolicyCoverage     = "policy.min_coverage"
+	PolicyAllPass      = "policy.all_pass"
+	PolicyWitnessed    = "policy.witnessed"
+	PolicySignature    = "policy.signature"
+	PolicyNoCurriculum = "policy.no_curriculum"
+
+	RankCurricula = "rank.curricula"
 )
 
 // IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.
-func IsHonest(code string) bool { return code == NotPassed || code == Overrun }
+func IsHonest(code string) bool {
+	switch code {
+	case NotPassed, Overrun, SignatureStray, PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
+		return true
+	}
+	return false
+}

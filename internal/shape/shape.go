@@ -25,6 +25,7 @@ const (
 	Skill         = "skill"
 	Curriculum    = "curriculum"
 	InvariantPack = "invariant-pack"
+	Signature     = "signature"
 	// Settings is no artifact, so Identify never returns it.
 	Settings = "settings"
 )
@@ -45,6 +46,8 @@ func Identify(v jsondoc.Value) string {
 		return Charter
 	case has("server_id") && has("invariants"), has("spec_version") && has("tools"):
 		return InvariantPack
+	case has("payloadType") || has("payload") && has("signatures"):
+		return Signature
 	}
 	return ""
 }
@@ -58,6 +61,9 @@ var opaque = map[string]jsondoc.Shape{
 
 // Check reports each way in which v breaks the schema of its kind, and whether there was none.
 func Check(kind string, v jsondoc.Value, report func(pointer, message string)) bool {
+	if surelyFits(kind, v) {
+		return true
+	}
 	var invalid *jsonschema.ValidationError
 	errors.As(compiled[kind]().Validate(v.Skeleton(opaque[kind])), &invalid)
 	found := explain(invalid)
@@ -87,7 +93,7 @@ func checkCells(curriculum jsondoc.Value, list string) []violation {
 
 var compiled = map[string]func() *jsonschema.Schema{
 	Charter: compile(Charter), Skill: compile(Skill), Curriculum: compile(Curriculum), InvariantPack: compile(InvariantPack),
-	Settings: compile(Settings),
+	Signature: compile(Signature), Settings: compile(Settings),
 }
 
 func compile(kind string) func() *jsonschema.Schema {

@@ -31,6 +31,7 @@ func ReadCharter(name string, documents Documents) (*charter.Charter, error) {
 		}
 		findings := doc.Findings()
 		switch kind := shape.Identify(doc.Value); {
+		case kind == shape.Signature: // a signed charter is still one charter
 		case kind != shape.Charter && kind != "":
 			findings.Addf(finding.NoArtifact, "", "expected a charter, found a %s", kind)
 		case c != nil:

@@ -82,6 +82,8 @@ func (c *Collector) sort(name string, documents Documents) (work []input.Documen
 			err = reader.useCharter(doc, "")
 		case kind == shape.InvariantPack:
 			c.write(doc.Compact())
+		case kind == shape.Signature:
+			c.Observer.Warn(doc.File + ": a signature is left out; sign the new curriculum with `supervisor sign`")
 		case kind == shape.Curriculum:
 			c.Observer.Warn(doc.File + ": a curriculum is left out, since a new one is being sealed")
 		case kind == "" && doc.Searched && !doc.Get("attempt_version").Exists():

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/docfile"
+	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/verify"
+)
+
+func policyFlags() []cli.Flag {
+	const category = "Policy (unmet policy exits 3)"
+	return []cli.Flag{
+		&cli.StringFlag{Name: "charter", Category: category, TakesFile: true, OnlyOnce: true, Usage: "accept only the commission of the charter in `FILE`, whatever its models and seed"},
+		&cli.FloatFlag{Name: "min-coverage", Category: category, HideDefault: true, OnlyOnce: true, Usage: "require a Wilson lower bound of at least `X`, from 0 to 1"},
+		&cli.BoolFlag{Name: "require-all-pass", Category: category, Usage: "require every listed skill to pass every gate, the charter's own included"},
+		&cli.BoolFlag{Name: "require-witnessed", Category: category, Usage: "refuse asserted dimensions, and equal fully redacted traces"},
+		&cli.StringSliceFlag{Name: "key", Category: category, TakesFile: true, Usage: "require a signature by a public key in this PEM `FILE`, or another --key"},
+	}
+}
+
+// readPolicy returns a policy that is valid. Its errors are wrong usage, never a verdict on the input.
+func readPolicy(c *cli.Command) (policy verify.Policy, err error) {
+	policy = verify.Policy{RequireAllPass: c.Bool("require-all-pass"), RequireWitnessed: c.Bool("require-witnessed")}
+	if c.IsSet("min-coverage") {
+		policy.MinCoverage = new(c.Float("min-coverage"))
+		if err := policy.Apply(&verify.Report{}); err != nil {
+			return policy, usageError(c, "--min-coverage: %v", err)
+		}
+	}
+	if c.IsSet("charter") {
+		policy.Charter, err = readFlagFile("charter", c.String("charter"), func(text []byte) ([]byte, error) { return pinnedCharter(c.String("charter"), text) })
+		if err != nil {
+			return policy, err
+		}
+	}
+	for _, path := range c.StringSlice("key") {
+		keys, err := readFlagFile("key", path, signature.ParsePublicKeys)
+		if err != nil {
+			return policy, err
+		}
+		policy.Keys = append(policy.Keys, keys...)
+	}
+	if c.IsSet("key") && len(policy.Keys) == 0 {
+		return policy, usageError(c, "--key must name a file")
+	}
+	return policy, nil
+}
+
+// pinnedCharter converts the text here, where the file's name can say that it is YAML. Lines keep their numbers.
+func pinnedCharter(path string, text []byte) ([]byte, error) {
+	documents, err := docfile.All(path, bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	converted := []byte{}
+	for _, d := range documents {
+		converted = append(append(converted, strings.Repeat("\n", max(0, d.Line-1-bytes.Count(converted, []byte("\n"))))...), d.Raw()...)
+	}
+	return converted, verify.Policy{Charter: converted}.Apply(&verify.Report{})
+}
+
+// readFlagFile does not wrap its error, which would then pass for a finding about the input.
+func readFlagFile[T any](flag, path string, parse func([]byte) (T, error)) (parsed T, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		parsed, err = parse(text)
+	}
+	if err != nil {
+		err = fmt.Errorf("--%s %q: %s", flag, path, err.Error())
+	}
+	return parsed, err
+}

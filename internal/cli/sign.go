@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/signature"
+)
+
+func signCommand() *cli.Command {
+	return &cli.Command{
+		Name: "sign", Category: "Publish", ArgsUsage: inputsUsage,
+		Usage: "pass verified input through, and add a signature for each curriculum, lone skill and charter",
+		Description: examples("openssl genpkey -algorithm ed25519 -out key.pem && openssl pkey -in key.pem -pubout -out key.pub",
+			"supervisor sign --key key.pem run.jsonl > signed.jsonl", "supervisor verify --key key.pub signed.jsonl"),
+		Flags: []cli.Flag{&cli.StringFlag{Name: "key", Usage: "sign with the Ed25519 or P-256 private key in this PEM `FILE`", TakesFile: true, OnlyOnce: true}},
+		Action: func(_ context.Context, c *cli.Command) error {
+			if !c.IsSet("key") {
+				return usageError(c, "name the private key with --key FILE")
+			}
+			key, err := readFlagFile("key", c.String("key"), signature.ParsePrivateKey)
+			if err != nil {
+				return err
+			}
+			report, err := honestArguments(c)
+			if err != nil {
+				return err
+			}
+			for _, skipped := range report.Skipped {
+				warnf("left out %s: %s", skipped.File, skipped.Reason)
+			}
+			if err := seal.Sign(os.Stdout, report, key); err != nil {
+				return err
+			}
+			id, _ := signature.KeyID(key.Public()) // the key has been accepted
+			warnf("signed with the key %s", id)
+			return exitFor(report.Status)
+		},
+	}
+}

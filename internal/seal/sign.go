@@ -1,0 +1,64 @@
+package seal
+
+import (
+	"crypto"
+	"io"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// Sign writes each document of an honest report once, a line each, and then an envelope for each subject.
+// An invariant pack that a skill names needs none. The documents come from the report, so what is signed is what was verified.
+func Sign(w io.Writer, report *verify.Report, key crypto.Signer) error {
+	out := &signedStream{w: w, written: map[jsondoc.Digest]bool{}, named: map[string]bool{}}
+	for _, s := range report.Subjects {
+		for _, skill := range s.Skills {
+			out.write(skill.Document)
+		}
+		out.write(s.Document)
+	}
+	for _, s := range report.Subjects {
+		for _, earlier := range s.Signatures {
+			out.write(earlier.Document)
+		}
+	}
+	for _, s := range report.Subjects {
+		if s.Kind != schemas.KindSignature && (s.Kind != schemas.KindInvariantPack || !out.named[s.ContentHash]) {
+			out.write(func() ([]byte, error) { return signature.Sign(key, string(s.Kind), s.ContentHash) })
+		}
+	}
+	return out.err
+}
+
+// A signedStream stops at its first error.
+type signedStream struct {
+	w       io.Writer
+	written map[jsondoc.Digest]bool
+	named   map[string]bool // invariant packs
+	err     error
+}
+
+func (s *signedStream) write(read func() ([]byte, error)) {
+	if s.err == nil {
+		s.err = s.writeOnce(read)
+	}
+}
+
+func (s *signedStream) writeOnce(read func() ([]byte, error)) error {
+	data, err := read()
+	if err != nil {
+		return err
+	}
+	document, err := jsondoc.Parse(data)
+	if err != nil {
+		return err
+	}
+	if hash := document.Hash(); !s.written[hash] {
+		s.written[hash], s.named[document.Get("evidence", "mcp", "invariant_pack_ref").Text()] = true, true
+		_, err = s.w.Write(append(document.Compact(), '\n'))
+	}
+	return err
+}

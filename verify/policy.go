@@ -1,0 +1,159 @@
+package verify
+
+import (
+	"bytes"
+	"crypto"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/docfile"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Policy is what a gatekeeper asks for beyond the truth. The zero Policy asks for nothing.
+// All but Keys is about curricula, and is unmet when there is none.
+type Policy struct {
+	// Charter, unless nil, is JSON or YAML. Each curriculum must have its commission: the same
+	// charter, but for model, critic_model, faculty, ladder, rng_seed and school_ref.
+	Charter []byte
+	// MinCoverage, unless nil, is the least Wilson lower bound, from 0 to 1.
+	MinCoverage *float64
+	// RequireAllPass asks for at least one listed skill, and that each passes its gates, the gate of record and the charter's own gates.
+	RequireAllPass bool
+	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
+	RequireWitnessed bool
+	// Keys are ed25519.PublicKey, or *ecdsa.PublicKey on P-256. If there are any, one of them must have signed
+	// each subject. A signature also covers the skills and the invariant pack that its artifact names by hash.
+	Keys []crypto.PublicKey
+}
+
+// Apply adds a finding to the report for each demand that is not met, which makes its subject [Failed].
+// Subjects that are already worse are passed over. The error is for an invalid policy, and leaves the report as it was.
+func (p Policy) Apply(report *Report) error {
+	if p.MinCoverage != nil && !(0 <= *p.MinCoverage && *p.MinCoverage <= 1) {
+		return fmt.Errorf("the minimum coverage is %v, and must be from 0 to 1", *p.MinCoverage)
+	}
+	pinned, err := p.commission()
+	if err != nil {
+		return err
+	}
+	trusted := map[string]crypto.PublicKey{}
+	for _, key := range p.Keys {
+		id, err := signature.KeyID(key)
+		if err != nil {
+			return err
+		}
+		trusted[id] = key
+	}
+
+	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return s.Status != Verified && s.Status != Failed })
+	if len(trusted) > 0 {
+		requireSignatures(honest, trusted)
+	}
+	hasCurriculum := false
+	for _, s := range honest {
+		if s.Kind == schemas.KindCurriculum {
+			hasCurriculum = true
+			p.judge(s, pinned)
+		}
+	}
+	aboutCurricula := p.Charter != nil || p.MinCoverage != nil || p.RequireAllPass || p.RequireWitnessed
+	if aboutCurricula && !hasCurriculum && len(honest) == len(report.Subjects) {
+		none := &Subject{Kind: KindInput}
+		if len(honest) > 0 {
+			none.File = honest[0].File
+		}
+		none.AddFindings(Finding{Code: finding.PolicyNoCurriculum, File: none.File, Message: "the policy is about curricula, and the input holds none"})
+		report.Add(none)
+	}
+	report.Add()
+	return nil
+}
+
+// commission is absent if no charter is pinned.
+func (p Policy) commission() (jsondoc.Value, error) {
+	if p.Charter == nil {
+		return jsondoc.Value{}, nil
+	}
+	const name = "the pinned charter"
+	documents, err := docfile.All(name, bytes.NewReader(p.Charter))
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	documents = slices.DeleteFunc(documents, func(d docfile.Document) bool { return shape.Identify(d.Value) == shape.Signature })
+	if len(documents) != 1 {
+		return jsondoc.Value{}, fmt.Errorf("%s must be one document, and is %d", name, len(documents))
+	}
+	c, err := charter.Load(name, documents[0])
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	return c.Commission(), nil
+}
+
+func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
+	findings, c := &finding.List{File: s.File, Document: s.located}, s.Coverage
+	if pinned.Exists() && pinned.ContentHash().String() != c.CommissionRef {
+		pointer, want, got := charter.FirstDifference(pinned, c.tally.Charter.Commission())
+		findings.Addf(finding.PolicyCharter, "/charter"+pointer, "the commission is not the pinned one: %s is %s here, and %s in the pinned charter",
+			strings.TrimPrefix(pointer, "/"), spell(got), spell(want))
+	}
+	if p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
+		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v", c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
+	}
+	if p.RequireAllPass {
+		requireAllPass(c.tally, findings)
+	}
+	if p.RequireWitnessed {
+		requireWitnessed(c.tally, findings)
+	}
+	s.conclude(findings)
+}
+
+// spell shows scalars only. Cutting a longer text short could hide a secret from redaction.
+func spell(v jsondoc.Value) string {
+	switch text := v.Canonical(); {
+	case !v.Exists():
+		return "absent"
+	case v.Kind() == jsondoc.Object:
+		return "an object"
+	case v.Kind() == jsondoc.Array:
+		return fmt.Sprintf("a list of %d", v.Len())
+	case len(text) > 200:
+		return fmt.Sprintf("a text of %d bytes", len(v.TextBytes()))
+	default:
+		return string(text)
+	}
+}
+
+func requireAllPass(t *coverage.Tally, findings *finding.List) {
+	if len(t.Placements) == 0 {
+		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "it lists no skill, so none passes")
+	}
+	for n, placed := range t.Placements {
+		at, gates := fmt.Sprintf("/skill_bundles/%d", n), slices.Concat(placed.Skill.Verdicts(), placed.OwnVerdicts())
+		if miss := slices.IndexFunc(gates, func(g schemas.Gate) bool { return g.Verdict != schemas.Pass }); miss >= 0 {
+			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: %s gives %s: %s", placed.Skill.Slug, gates[miss].ID, gates[miss].Verdict, gates[miss].Reason)
+		} else if !placed.Passes(t.Charter.GateOfRecord) {
+			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: the gate of record, %s, does not apply to it", placed.Skill.Slug, t.Charter.GateOfRecord)
+		}
+	}
+}
+
+func requireWitnessed(t *coverage.Tally, findings *finding.List) {
+	for n, dimension := range t.Charter.ManifestationSpace {
+		if !coverage.Witnessed(t.Charter, dimension) {
+			findings.Addf(finding.PolicyWitnessed, fmt.Sprintf("/charter/manifestation_space/%d", n), "the dimension %q is asserted: no witness confirms its labels", dimension.Dimension)
+		}
+	}
+	if t.EqualSkeletons > 0 {
+		findings.Addf(finding.PolicyWitnessed, "/skill_bundles", "fully redacted skills cover different cells with equal traces (repeats: %d), so nothing shows that they differ", t.EqualSkeletons)
+	}
+}

@@ -1,0 +1,57 @@
+package verify
+
+import (
+	"crypto"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// requireSignatures takes honest subjects, and the trusted keys by their ids.
+func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey) {
+	ids, vouched := slices.Sorted(maps.Keys(trusted)), map[string]bool{}
+	for _, s := range subjects {
+		s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == uncheckedNote })
+		s.SignedBy = nil
+		for _, id := range ids {
+			if slices.ContainsFunc(s.ownSignatures(), func(sig *Signature) bool { return sig.envelope.IsSignedBy(trusted[id]) }) {
+				s.SignedBy, s.Notes = append(s.SignedBy, id), append(s.Notes, "signed by the trusted key "+id)
+			}
+		}
+		if len(s.SignedBy) > 0 {
+			for _, ref := range s.invariantPacks {
+				vouched[ref] = true
+			}
+		}
+	}
+	for _, s := range subjects {
+		unmet := Finding{Code: finding.PolicySignature, File: s.File, Line: s.Line}
+		switch {
+		case len(s.SignedBy) > 0, s.Kind == schemas.KindSignature, s.Kind == KindInput:
+			continue
+		case s.Kind == schemas.KindInvariantPack && vouched[s.ContentHash]:
+			s.Notes = append(s.Notes, "signed evidence names it by hash")
+			continue
+		case len(s.ownSignatures()) == 0:
+			unmet.Message = "it is not signed: no signature in its submission is about " + s.ContentHash
+		default:
+			unmet.Message = "its signature was made by no trusted key, or was altered since; the trusted keys are " + strings.Join(ids, ", ")
+		}
+		s.AddFindings(unmet)
+	}
+}
+
+func (s *Subject) ownSignatures() []*Signature {
+	return slices.DeleteFunc(slices.Clone(s.Signatures), func(sig *Signature) bool { return sig.Signs != s.ContentHash })
+}
+
+// noteInvariantPack remembers the invariant pack that a skill of the subject names, if any.
+func (s *Subject) noteInvariantPack(skill *gate.Skill) {
+	if skill.Server != nil && skill.Server.InvariantPackRef != "" && !slices.Contains(s.invariantPacks, skill.Server.InvariantPackRef) {
+		s.invariantPacks = append(s.invariantPacks, skill.Server.InvariantPackRef)
+	}
+}
