@@ -24,7 +24,7 @@ func reportCommand() *cli.Command {
 		Usage: "verify, and write the outcome as one self-contained HTML page",
 		Description: "The page is written whatever the status, and the exit code is that of verify.\n\n" +
 			examples("supervisor report -o report.html run.jsonl", "supervisor report curriculum.json skills/ > report.html"),
-		Flags:  []cli.Flag{output},
+		Flags:  append([]cli.Flag{output}, policyFlags()...),
 		Action: runReport,
 	}
 }
@@ -33,8 +33,15 @@ func runReport(_ context.Context, c *cli.Command) error {
 	if !c.IsSet("output") && terminal.Is(os.Stdout) {
 		return usageError(c, "will not write HTML to a terminal; pass -o FILE, or redirect stdout")
 	}
+	policy, err := readPolicy(c)
+	if err != nil {
+		return err
+	}
 	verified, err := verifyArguments(c)
 	if err != nil {
+		return err
+	}
+	if err := policy.Apply(verified); err != nil {
 		return err
 	}
 	render.Problems(os.Stderr, verified)

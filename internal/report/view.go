@@ -107,10 +107,30 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 	if shown.Export = append(shown.Export, own); own == "" {
 		shown.Export, shown.Withheld = nil, "A skill holds what its redaction profile should have removed, and the report does not carry that skill's content."
 	}
+	if own != "" {
+		if err := v.exportSignatures(shown, s.Signatures); err != nil {
+			return nil, err
+		}
+	}
 	if s.Kind == schemas.KindSkill {
 		shown.Skills = []skill{{&verify.ListedSkill{File: s.File, Name: s.Name, ContentHash: s.ContentHash, Verdict: s.Verdict, Gates: s.Gates}, own}}
 	}
 	return shown, nil
+}
+
+func (v *view) exportSignatures(shown *subject, signatures []*verify.Signature) error {
+	for _, signature := range signatures {
+		raw, err := signature.Document()
+		if err != nil {
+			return err
+		}
+		envelope, err := v.Blobs.addDocument(raw)
+		if err != nil {
+			return err
+		}
+		shown.Export = append(shown.Export, envelope)
+	}
+	return nil
 }
 
 func (v *view) skillDocument(listed *verify.ListedSkill) (blob, error) {

@@ -1,0 +1,137 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/supervisor/supervisor/internal/needs"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A tab shows a report in Chromium. Its test fails at any console message, exception or request.
+type tab struct {
+	*testing.T
+	ctx        context.Context
+	dir        string
+	downloaded chan struct{}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t *testing.T, report *verify.Report) *tab {
+	t.Helper()
+	b := &tab{T: t, dir: t.TempDir(), downloaded: make(chan struct{}, 1)}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(needs.Program(t, "chromium", "google-chrome")), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+	})...)
+	t.Cleanup(stop)
+	b.ctx, _ = chromedp.NewContext(allocator)
+	file := filepath.Join(b.dir, "report.html")
+	b.check(Save(file, must(HTML(report))))
+	b.do(chromedp.EmulateViewport(1100, 900))
+	b.check(chromedp.Listen(b.ctx, func(event any) {
+		switch e := event.(type) {
+		case *runtime.EventConsoleAPICalled:
+			t.Errorf("console: %+v", e.Args[0])
+		case *runtime.EventExceptionThrown:
+			t.Errorf("exception: %+v", e.ExceptionDetails.Exception)
+		case *cdplog.EventEntryAdded:
+			t.Errorf("log: %s", e.Entry.Text)
+		case *network.EventRequestWillBeSent:
+			if url := e.Request.URL; url != "file://"+file && !strings.HasPrefix(url, "data:") && !strings.HasPrefix(url, "blob:") {
+				t.Errorf("request: %s", url)
+			}
+		case *browser.EventDownloadProgress:
+			if e.State != browser.DownloadProgressStateInProgress {
+				b.downloaded <- struct{}{}
+			}
+		}
+	}))
+	must(chromedp.Call(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.dir, EventsEnabled: new(true),
+	}))
+	b.do(chromedp.Navigate("file://" + file))
+	return b
+}
+
+func (b *tab) check(err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	b.check(chromedp.Do(b.ctx, steps...))
+}
+
+// run runs a script, waits until nothing is loading, and returns the page's text.
+func (b *tab) run(script string) string {
+	b.Helper()
+	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`(async () => {
+		const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];
+		const set = (e, name, value) => { e[name] = value; e.dispatchEvent(new Event("input")); e.dispatchEvent(new Event("change")); };
+		`+script+`;
+		do await new Promise((done) => setTimeout(done, 30)); while ($("[aria-busy]"));
+		return document.body.innerText;
+	})()`, chromedp.EvalAwaitPromise))
+	b.check(err)
+	return text
+}
+
+func (b *tab) expect(script string, wanted ...string) {
+	b.Helper()
+	text := b.run(script)
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			b.Errorf("after %s, the page lacks %q:\n%.3000s", script, want, text)
+		}
+	}
+}
+
+func (b *tab) assert(condition string) {
+	b.Helper()
+	b.run(fmt.Sprintf("if (!(%s)) throw new Error(%q)", condition, condition))
+}
+
+func show(name string) string { return `$("#tab-` + name + `").click()` }
+
+const openRows = `$$("details").forEach((d) => d.open = true)`
+
+func (b *tab) export() []byte {
+	b.run(show("export"))
+	b.run(`$("#download").click()`)
+	<-b.downloaded
+	return must(os.ReadFile(filepath.Join(b.dir, "evidence.jsonl")))
+}
+
+// screenshot saves both themes, if SUPERVISOR_SCREENSHOTS names a directory.
+func (b *tab) screenshot(name string) {
+	dir := os.Getenv("SUPERVISOR_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	for _, theme := range []string{"dark", "light"} {
+		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}}))
+		b.check(os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o666))
+	}
+}
