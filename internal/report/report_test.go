@@ -115,13 +115,33 @@ func TestMarkupStaysText(t *testing.T) {
 	}
 }
 
+// leak is a skill that holds a secret against its profile, and says so in its proof.
+func leak(secret string) []byte {
+	var skill schemas.Skill
+	data := skillWith("leaky", "clean", schemas.ProfilePII)
+	if err := json.Unmarshal(data, &skill); err != nil {
+		panic(err)
+	}
+	skill.Manifest.Description = secret
+	recomputed := verify.Bytes("", must(json.Marshal(skill))).Subjects[0]
+	for n, g := range recomputed.Gates {
+		if g.ID == "gate.redaction_verify" {
+			skill.Proof.ProofGates[n], skill.Proof.OverallVerdict = g, g.Verdict
+		}
+	}
+	skill.ContentHash = must(jsondoc.From(skill)).ContentHash().String()
+	return must(json.Marshal(skill))
+}
+
 func TestRefusedContentAndSecretsStayOut(t *testing.T) {
 	const secret = "someone@example.com"
 	forged := bytes.Replace(skillWith("forged", "before", schemas.ProfileNone), []byte("before"), []byte(secret), 1)
 	report := verify.Bytes(markup, forged)
 	report.Add(pack.Verify(nil, corpus+"forged/curriculum-02").Subjects...)
-	leaky := verified(t, "leaky", skillWith("leaky", secret, schemas.ProfileNone)).Subjects[0]
-	leaky.Gates, leaky.Status = []schemas.Gate{{ID: "gate.redaction_verify", Verdict: schemas.Fail}}, verify.Failed
+	leaky := verify.Bytes("leaky", leak(secret)).Subjects[0]
+	if leaky.Status != verify.Failed {
+		t.Fatalf("%s: %v", leaky.Status, leaky.Findings)
+	}
 	report.Add(leaky)
 	if v := must(newView(report)); len(v.Blobs.Content) > 0 || bytes.Contains(must(HTML(report)), []byte(secret)) {
 		t.Error("the page carries content that should be withheld")
