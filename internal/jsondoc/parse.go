@@ -123,14 +123,16 @@ func (p *Parser) unexpected(i int, wanted string) int {
 
 func (p *Parser) push(start, end int, flags uint32) {
 	if len(p.nodes) == cap(p.nodes) {
-		p.grow()
+		p.grow(start)
 	}
 	p.nodes = append(p.nodes, node{uint32(start), uint32(end), flags | uint32(len(p.nodes)+1)})
 }
 
-func (p *Parser) grow() {
-	// Capacity that is never touched costs nothing, while each copy does.
-	p.nodes = append(make([]node, 0, min(4*len(p.nodes)+256, 2*MaxValues+1)), p.nodes...)
+// grow takes large steps, since each one is a copy, but not past what the rest of the input seems to need.
+func (p *Parser) grow(offset int) {
+	n := int64(len(p.nodes))
+	projected := n * int64(len(p.data)) / int64(offset+1) * 9 / 8
+	p.nodes = append(make([]node, 0, min(max(projected, n*5/4), 4*n, 2*MaxValues)+256), p.nodes...)
 }
 
 func (p *Parser) value(i, depth int) int {
