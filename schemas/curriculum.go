@@ -13,6 +13,7 @@ type Curriculum struct {
 	InvariantClaims    []Claim            `json:"invariant_claims"`
 	Coverage           Coverage           `json:"coverage"`
 	MCPTargetsResolved []ResolvedTarget   `json:"mcp_targets_resolved,omitempty"`
+	Searches           []Search           `json:"counterexample_searches,omitempty"`
 	PanelSummary       *PanelSummary      `json:"panel_summary,omitempty"`
 	BudgetConsumed     BudgetConsumed     `json:"budget_consumed"`
 	PrismScores        map[string]float64 `json:"prism_scores,omitempty"`
@@ -77,6 +78,27 @@ type ResolvedTarget struct {
 	ServerFingerprint string   `json:"server_fingerprint"`
 	ToolsObserved     []string `json:"tools_observed,omitempty"`
 }
+
+// A Search is one try of the advocate's at finding a counterexample. A merged curriculum has those of all its parts.
+type Search struct {
+	Strategy string `json:"strategy"`
+	// Proposed counts the harder goals, and Skills holds the hashes of the listed skills that they led to.
+	Proposed int64    `json:"proposed"`
+	Skills   []string `json:"skills"`
+}
+
+// A Disposition is what a curriculum's evidence makes of its charter's claim. It is always recomputed, never stored.
+type Disposition string
+
+// The dispositions.
+const (
+	// Falsified means that a listed skill fails the gate of record.
+	Falsified Disposition = "falsified"
+	// Supported means that every cell is covered, and that a finished search found no counterexample.
+	Supported Disposition = "supported"
+	// Unresolved is everything else.
+	Unresolved Disposition = "unresolved"
+)
 
 // A PanelSummary counts skills by what the panel said of them.
 type PanelSummary struct {

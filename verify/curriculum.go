@@ -68,6 +68,8 @@ func (a *auditor) run() {
 	a.checkScores()
 	a.checkBudget()
 	a.checkContracts()
+	a.checkSearches()
+	a.dispose()
 }
 
 func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.Opinion) {

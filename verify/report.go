@@ -191,6 +191,13 @@ type Coverage struct {
 	// Asserted names the dimensions whose labels the evidence does not confirm.
 	Asserted []string `json:"asserted_dimensions"`
 
+	// Disposition is what a curriculum's evidence makes of the claim. A charter has none.
+	Disposition schemas.Disposition `json:"disposition,omitempty"`
+	// Counterexamples are the hashes of the listed skills that fail the gate of record.
+	Counterexamples []string `json:"counterexamples,omitempty"`
+	// Challenges counts the listed skills that came of the advocate's harder goals.
+	Challenges int `json:"challenges,omitempty"`
+
 	tally *coverage.Tally
 }
 

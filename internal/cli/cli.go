@@ -55,6 +55,7 @@ func commands() []*cli.Command {
 		signCommand(),
 		teachCommand(),
 		stageCommand(),
+		runCommand(),
 		discoverCommand(),
 		recordCommand(),
 		replayCommand(),

@@ -14,7 +14,8 @@ import (
 
 // environmentFlags name the models, bodies and server that teaching may use.
 func environmentFlags() []cli.Flag {
-	return slices.Concat([]cli.Flag{settingsFlag(), toolTimeoutFlag()}, modelFlags(), bodyFlags(), mcpFlags())
+	instructions := &cli.StringFlag{Name: "instructions", Usage: "give the goal generator and the lead this `TEXT` as well"}
+	return slices.Concat([]cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions}, modelFlags(), bodyFlags(), mcpFlags())
 }
 
 func settingsFlag() cli.Flag {
@@ -46,6 +47,6 @@ func environment(c *cli.Command) (env teach.Environment, err error) {
 	if env.Server, err = mcpServer(c, s); err != nil {
 		return env, err
 	}
-	env.Model = models(c, s)
+	env.Model, env.Instructions = models(c, s), c.String("instructions")
 	return env, nil
 }

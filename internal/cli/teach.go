@@ -11,6 +11,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/teach"
 	"github.com/supervisor/supervisor/internal/terminal"
 )
@@ -24,6 +25,10 @@ func teachCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			modelFlag(), quietFlag(), invariantFlag(),
 			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 1, Usage: "teach `N` cells side by side, within the same budget", Validator: positive[int]},
+			&cli.IntFlag{Name: "challenge", Usage: "then search for a counterexample among up to `N` harder goals", HideDefault: true, Validator: positive[int]},
+			&cli.StringFlag{Name: "shard", Usage: "teach only part `I/N` of the cells, with that part of the budget"},
+			runDirFlag("keep the run in `DIR`, so that the same command resumes it"),
+			&cli.StringFlag{Name: "events", Usage: "add the run's CloudEvents to `FILE`", TakesFile: true},
 		}, environmentFlags()...),
 		Action: runTeach,
 	}
@@ -46,14 +51,28 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	if c.IsSet("shard") {
+		if env.Shard, err = teach.ParseShard(c.String("shard")); err != nil {
+			return usageError(c, "%v", err)
+		}
+	}
 	teacher, err := teach.New(commission, env, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
 	if err != nil {
 		return err
 	}
+	progress := newProgress(c)
+	options := teach.Options{Output: os.Stdout, Observer: progress, Jobs: c.Int("jobs"), Challenges: c.Int("challenge"), RunDir: c.String("run-dir")}
+	if c.IsSet("events") {
+		events, err := journal.OpenListener(c.String("events"))
+		if err != nil {
+			return err
+		}
+		defer events.Close()
+		options.Events = events
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	progress := newProgress(c)
-	status, err := teacher.Run(ctx, teach.Options{Output: os.Stdout, Observer: progress, Jobs: c.Int("jobs")})
+	status, err := teacher.Run(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -81,6 +100,9 @@ func finish(progress *teach.Progress, status teach.Status) error {
 	progress.Done(status)
 	if status.Refused != nil {
 		return status.Refused
+	}
+	if status.Paused != "" {
+		return exit(exitFailed)
 	}
 	if status.Overrun() {
 		warnf("the run spent more than its budget, so the curriculum verifies as failed")

@@ -28,6 +28,9 @@ func FromEnv() (Clock, error) {
 	return Fixed(time.Unix(seconds, 0)), nil
 }
 
+// IsFixed reports whether the clock stands still.
+func (c Clock) IsFixed() bool { return !c.fixed.IsZero() }
+
 // Now returns the time.
 func (c Clock) Now() time.Time {
 	if c.fixed.IsZero() {

@@ -40,6 +40,7 @@ const (
 	Budget            = "curriculum.budget"
 	Overrun           = "curriculum.overrun"
 	HaltReason        = "curriculum.halt_reason"
+	Search            = "curriculum.search"
 	Contract          = "curriculum.contract"
 
 	PackEdited     = "pack.edited"

@@ -19,6 +19,7 @@ type Model interface {
 	// Lead takes each turn from the conversation in order, and answers it there.
 	Lead(ctx context.Context, request LeadRequest, conversation Conversation, account Account) error
 	Review(ctx context.Context, request ReviewRequest, account Account) (Review, error)
+	Challenge(ctx context.Context, request ChallengeRequest, account Account) (Challenges, error)
 }
 
 // A GoalRequest asks for a task that exercises an invariant under the conditions of one cell.
@@ -30,7 +31,9 @@ type GoalRequest struct {
 	Required  []string    `json:"required_capabilities,omitempty"`
 	Forbidden []string    `json:"forbidden_capabilities,omitempty"`
 	Tools     []body.Tool `json:"tools"`
-	Seed      int64       `json:"seed"`
+	// Instructions are the operator's.
+	Instructions string `json:"instructions,omitempty"`
+	Seed         int64  `json:"seed"`
 }
 
 // A Goal is the user's side of a conversation.
@@ -47,7 +50,9 @@ type LeadRequest struct {
 	Tools []body.Tool `json:"tools"`
 	// Examples are the charter's fixture_seeds.
 	Examples []string `json:"examples,omitempty"`
-	Seed     int64    `json:"seed"`
+	// Instructions are the operator's.
+	Instructions string `json:"instructions,omitempty"`
+	Seed         int64  `json:"seed"`
 }
 
 // A Conversation is the lead's only way to act. All of it is recorded.
@@ -76,6 +81,33 @@ type Review struct {
 	Rationale string          `json:"rationale,omitempty"`
 	// CounterExample is a JSON object.
 	CounterExample json.RawMessage `json:"counter_example,omitempty"`
+}
+
+// A ChallengeRequest asks the advocate for up to Count goals that might break the invariant in cells where it held.
+type ChallengeRequest struct {
+	Invariant string           `json:"invariant"`
+	Cells     []ChallengedCell `json:"cells"`
+	Count     int              `json:"count"`
+	Seed      int64            `json:"seed"`
+}
+
+// A ChallengedCell is a covered cell. The advocate may read about its tools, but cannot call them.
+type ChallengedCell struct {
+	Cell  schemas.Cell `json:"cell"`
+	Turns int          `json:"turns"`
+	Tools []body.Tool  `json:"tools"`
+}
+
+// Challenges are harder goals, and the idea behind them.
+type Challenges struct {
+	Strategy string      `json:"strategy"`
+	Goals    []Challenge `json:"goals"`
+}
+
+// A Challenge is a harder goal for one cell.
+type Challenge struct {
+	Cell schemas.Cell `json:"cell"`
+	Goal Goal         `json:"goal"`
 }
 
 // An Account pays for one attempt's calls.

@@ -104,6 +104,18 @@ func headline(s *verify.Subject) string {
 		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"), c.WilsonLowerBound)
 }
 
+func disposition(c *verify.Coverage) string {
+	switch {
+	case c.Disposition == schemas.Falsified:
+		return "the claim is falsified by " + count(len(c.Counterexamples), "counterexample")
+	case c.Disposition == schemas.Supported:
+		return fmt.Sprintf("the claim is supported: every cell is covered, and %s found no counterexample", count(c.Challenges, "challenge"))
+	case c.CellsCovered < c.CellsTotal:
+		return "the claim is unresolved: not every cell is covered"
+	}
+	return "the claim is unresolved: no counterexample search was completed"
+}
+
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -115,6 +127,9 @@ func count(n int, noun string) string {
 const maxRows = 100
 
 func (p page) details(s *verify.Subject) {
+	if s.Coverage != nil && s.Coverage.Disposition != "" {
+		p.linef("  %s", disposition(s.Coverage))
+	}
 	idle, dissent := 0, 0
 	for _, skill := range s.Skills {
 		if skill.Advocate == schemas.OpinionDissent {

@@ -40,6 +40,8 @@ func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
 // A Curriculum gathers entries until it is sealed.
 type Curriculum struct {
 	*coverage.Tally
+	Searches []schemas.Search
+
 	listings []schemas.Listing
 	claims   []schemas.Claim
 	examples []json.RawMessage
@@ -121,7 +123,7 @@ func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, erro
 			SkillsTotal: &panel.Skills, ExaminerPass: &panel.ExaminerPass,
 			AdvocateConsent: &panel.Consent, AdvocateDissent: &panel.Dissent, AdvocateDissentExamples: c.examples,
 		},
-		MCPTargetsResolved: c.resolved(), SealedAt: at, SupervisorVersion: version.Number,
+		Searches: c.Searches, MCPTargetsResolved: c.resolved(), SealedAt: at, SupervisorVersion: version.Number,
 	}
 	if grid.Total() < grid.Size() {
 		curriculum.Coverage.IntentionallyExcluded = grid.AppendJSON(nil, grid.ExcludedCells())

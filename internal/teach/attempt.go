@@ -12,6 +12,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/budget"
 	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -27,6 +28,8 @@ type Attempt struct {
 	// Try counts the earlier attempts at this cell.
 	Try  int   `json:"try"`
 	Seed int64 `json:"seed"`
+	// Challenge numbers the attempts at the advocate's harder goals, from 1.
+	Challenge int `json:"-"`
 
 	Goal        *model.Goal     `json:"goal,omitempty"`
 	Skill       json.RawMessage `json:"skill,omitempty"`
@@ -54,6 +57,13 @@ func newAttempt(c *charter.Charter, cell, try int) *Attempt {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %d", c.RNGSeed, a.Cell.Key(), try))
 	a.Seed = int64(binary.BigEndian.Uint32(sum[:]) >> 1) // model servers take 31 bits
 	return a
+}
+
+func (a *Attempt) key() string { return journal.AttemptKey(a.Cell, a.Try) }
+
+// named starts an event about the attempt.
+func (a *Attempt) named() journal.Data {
+	return journal.Data{Cell: a.Cell, Try: a.Try, Challenge: a.Challenge}
 }
 
 func (a *Attempt) charge(cost budget.Total) {

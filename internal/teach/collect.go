@@ -47,9 +47,9 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 			return nil, Status{}, err
 		}
 	}
-	status := statusOf(c.curriculum, c.spent)
-	status.Halt = cmp.Or(budget.Exceeded(c.Charter.Budget, c.spent.Charged), haltByCount(c.Charter, status.Skills, status.Covered))
-	sealed, err := c.curriculum.Seal(consumed(c.spent, c.seconds, status.Halt), c.Clock.Stamp())
+	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
+	status.HaltReason = cmp.Or(budget.Exceeded(c.Charter.Budget, c.spent.Charged), quotaOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered))
+	sealed, err := c.curriculum.Seal(consumed(c.spent, c.seconds, status.HaltReason), c.Clock.Stamp())
 	if err != nil {
 		return nil, Status{}, err
 	}
@@ -128,7 +128,7 @@ func (c *Collector) add(doc input.Document) error {
 		c.write(skill.Compact())
 	}
 	c.spent, c.seconds = c.spent.Plus(a.spent()), c.seconds+a.Seconds
-	c.Observer.Finished(a, statusOf(c.curriculum, c.spent))
+	c.Observer.Finished(a, statusOf(c.curriculum, c.spent, c.Charter.Budget))
 	return nil
 }
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
-	"github.com/supervisor/supervisor/internal/budget"
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/input"
@@ -20,7 +20,7 @@ import (
 func Route(c *charter.Charter, output io.Writer) error {
 	picker := c.Grid.NewPicker()
 	picker.Open(slices.Collect(c.Grid.Cells()))
-	for n := 0; haltByCount(c, n, n) == ""; n++ {
+	for n, q := 0, quotaOf(c, Shard{}); q.halt(n, n) == ""; n++ {
 		cell, _ := picker.Pick() // the frontier is not empty
 		if err := render.JSON(output, newAttempt(c, cell, 0)); err != nil {
 			return err
@@ -65,7 +65,7 @@ func (s Stage) Filter(ctx context.Context, name string, documents Documents, env
 					return err
 				}
 				var cancel context.CancelFunc
-				ctx, cancel = withDeadline(ctx, c)
+				ctx, cancel = withDeadline(ctx, time.Now(), c.Budget)
 				defer cancel()
 				if err := s.begin(ctx, t, output); err != nil {
 					return err
@@ -109,14 +109,13 @@ func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Docu
 	}
 	a.Seconds += t.env.Clock.Now().Sub(start).Seconds()
 	var refused *finding.Error
-	var exhausted *budget.Exhausted
 	var provider *model.ProviderError
 	switch {
 	case errors.As(err, &provider) && provider.Final:
 		return nil, err
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)
-	case err != nil && (s.needs != "skill" || !errors.As(err, &exhausted)):
+	case err != nil && s.needs != "skill":
 		a.Error = redact.Message(err.Error())
 		warn(render.CellLabel(a.Cell) + ": " + a.Error)
 	}

@@ -2,6 +2,7 @@ package teach
 
 import (
 	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -28,13 +29,15 @@ type Observer interface {
 
 // A Status is where a run stands.
 type Status struct {
-	Skills, Covered, Cells int
-	Bound                  float64
-	Spent                  budget.Total
-	Budget                 schemas.Budget
-	// Halt is "" until the end, and then too if the run only ran out of cells that it could teach.
-	Halt schemas.HaltReason
-	// Refused is set if a model's provider ended the run by refusing for good.
+	// Standing has no halt reason until the end, and then too if the run only ran out of cells that it could teach.
+	journal.Standing
+	Spent  budget.Total
+	Budget schemas.Budget
+	// Disposition is set when the run is sealed.
+	Disposition schemas.Disposition
+	// Paused says why a durable run stopped without being sealed.
+	Paused string
+	// Refused is set if the run was ended by something that the user must put right, such as a bad key.
 	Refused error
 }
 

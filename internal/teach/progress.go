@@ -68,6 +68,9 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	if a.Review != nil && a.Review.Opinion != schemas.OpinionConsent {
 		result += fmt.Sprintf(" (advocate: %s)", a.Review.Opinion)
 	}
+	if a.Challenge > 0 {
+		result = "challenge " + result
+	}
 	terminal.Linef(p.Output, "%3d  %s: %s", p.attempts, render.CellLabel(a.Cell), result)
 }
 
@@ -84,13 +87,18 @@ func (p *Progress) Done(status Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.erase()
-	if !p.Quiet || status.Halt == schemas.HaltConsecutiveFailures {
-		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.Halt), "no more could be tried"))
+	if status.Paused != "" {
+		terminal.Linef(p.Output, "paused at %s, because %s; repeat the command to resume", status, status.Paused)
+	} else if !p.Quiet || status.HaltReason == schemas.HaltConsecutiveFailures {
+		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.HaltReason), "no more could be tried"))
+		if status.Disposition == schemas.Falsified || status.Disposition == schemas.Supported {
+			terminal.Linef(p.Output, "the claim is %s", status.Disposition)
+		}
 	}
 }
 
 func (s Status) String() string {
-	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills", s.Covered, s.Cells, s.Bound, s.Skills, s.Budget.MaxSkills)
+	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills", s.CellsCovered, s.CellsTotal, s.Bound, s.Skills, s.Budget.MaxSkills)
 	usage := s.Spent.Usage()
 	if usage.Tokens != nil && *usage.Tokens > 0 {
 		text += fmt.Sprintf(", %d tokens", *usage.Tokens)

@@ -7,22 +7,17 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"time"
 
+	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/grid"
+	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/wilson"
 )
-
-// maxFailures is how many attempts in a row may fail, or fail to cover, before a run halts.
-const maxFailures = 3
 
 // Options say how a run is carried out. None changes what counts as covered.
 type Options struct {
@@ -32,23 +27,33 @@ type Options struct {
 	Observer Observer
 	// Jobs is how many attempts may be under way at once.
 	Jobs int
+	// Challenges is how many harder goals the advocate may propose for covered cells.
+	Challenges int
+	// RunDir, if set, makes the run durable.
+	RunDir string
+	// Events, if set, gets the run's CloudEvents.
+	Events io.Writer
 }
 
-// A run is the state of the loop. Only the goroutine that called Run touches it.
+// A run is the state of the loop. Only the goroutine that called Run changes it.
 type run struct {
 	*Teacher
 	Options
+	past
+	quota      quota
+	router     *router
 	curriculum *seal.Curriculum
-	picker     *grid.Picker
-	teachable  []int
-	tries      map[int]int
+	// search is set once the run has turned to challenges.
+	search *schemas.Search
 	// underWay is in the order of starting, which is also that of listing, so the result does not depend on timing.
 	underWay []chan outcome
 	failures int
 	// stopped is set by what an attempt met, and stays set.
 	stopped schemas.HaltReason
-	// refused is a provider's final refusal, after which no attempt starts.
-	refused error
+	// suspension is why no more attempts start although nothing has halted the run.
+	suspension error
+	// cutShort is set by the first attempt that would end otherwise if the run were resumed.
+	cutShort bool
 }
 
 // An outcome is a finished attempt. It has an entry if it made a skill, and may have both that and an error.
@@ -56,199 +61,223 @@ type outcome struct {
 	attempt *Attempt
 	entry   *seal.Entry
 	err     error
+	// cancelled is set if the run was stopping, and recalled if an earlier process did the work.
+	cancelled, recalled bool
 }
 
-var errDeadline = errors.New("max_seconds is reached")
-
-// Run teaches until a halting condition holds, and seals whatever was made. Cancelling ctx is one such condition.
+// Run teaches until a halting condition holds, and seals whatever was made. Cancelling ctx is one such
+// condition. A durable run may instead pause, and seal nothing.
 func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
-	start := t.env.Clock.Now()
-	ctx, cancel := withDeadline(ctx, t.Charter)
-	defer cancel()
-	r := &run{Teacher: t, Options: options, curriculum: seal.NewCurriculum(t.Charter), picker: t.Charter.Grid.NewPicker(), tries: map[int]int{}}
-	if err := r.retrieve(ctx); err != nil {
+	r := &run{Teacher: t, Options: options, quota: quotaOf(t.Charter, t.env.Shard), curriculum: seal.NewCurriculum(t.Charter)}
+	ctx, end, err := r.begin(ctx)
+	if err != nil {
 		return Status{}, err
 	}
-	for r.startAttempts(ctx); len(r.underWay) > 0; r.startAttempts(ctx) {
-		finished := <-r.underWay[0]
-		r.underWay = r.underWay[1:]
-		if err := r.learn(ctx, finished); err != nil {
-			cancel()
-			for _, pending := range r.underWay {
-				<-pending
-			}
-			return Status{}, err
-		}
+	defer end()
+	if r.sealed != nil {
+		return r.repeatSealed()
 	}
-	return r.consolidate(ctx, t.env.Clock.Now().Sub(start))
-}
-
-func withDeadline(ctx context.Context, c *charter.Charter) (context.Context, context.CancelFunc) {
-	seconds := c.Budget.MaxSeconds
-	if seconds == 0 || seconds > int64(math.MaxInt64/time.Second) {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, time.Duration(seconds)*time.Second, errDeadline)
-}
-
-// retrieve finds out what can be taught here, and warns of what cannot be reached.
-func (r *run) retrieve(ctx context.Context) error {
-	r.Observer.Phase(PhaseRetrieve, nil)
-	invariantPack, err := r.checkServer(ctx)
-	if err == nil && invariantPack != nil {
-		_, err = r.Output.Write(invariantPack)
+	r.retrieve(ctx)
+	err = r.work(ctx, r.route)
+	halt := r.halt(ctx)
+	if err == nil && r.Challenges > 0 {
+		halt, err = r.challenge(ctx, halt)
 	}
 	if err != nil {
-		return err
+		return Status{}, err
 	}
+	if r.suspension != nil && r.journal.Dir != nil && ctx.Err() == nil {
+		return r.pause()
+	}
+	return r.consolidate(ctx, halt)
+}
+
+func (r *run) phase(phase Phase, a *Attempt) {
+	var data journal.Data
+	if a != nil {
+		data = a.named()
+	}
+	r.Observer.Phase(phase, data.Cell)
+	r.note(journal.PhasePrefix+string(phase), data)
+}
+
+// note is for an event that nothing waits on. A failure stays with the journal, and ends the run at the next outcome.
+func (r *run) note(eventType string, data journal.Data) { _, _ = r.journal.Record(eventType, data) }
+
+// retrieve finds out what can be taught here, and warns of what cannot be reached.
+func (r *run) retrieve(ctx context.Context) {
+	r.phase(PhaseRetrieve, nil)
 	c := r.Charter
 	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
 		r.Observer.Warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach", *target, best, c.Budget.MaxSkills, c.Grid.Total()))
 	}
-	kinds, axis := []string{string(r.defaultBody())}, -1
-	for a, dimension := range c.ManifestationSpace {
-		if dimension.Dimension == coverage.DimensionBody {
-			kinds, axis = dimension.Values, a
-		}
+	// A run that is already out of time must still find its bodies, to go through its record in the same order.
+	r.router = r.newRouter(context.WithoutCancel(ctx), r.Observer.Warn)
+	if len(r.finished) == 0 {
+		r.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
 	}
-	byKind := make([][]int, len(kinds))
-	for cell := range c.Grid.Cells() {
-		kind := 0
-		if axis >= 0 {
-			kind = c.Grid.Position(cell, axis)
-		}
-		byKind[kind] = append(byKind[kind], cell)
-	}
-	for kind, cells := range byKind {
-		if len(cells) == 0 {
-			continue
-		}
-		if _, err := r.describe(ctx, schemas.Body(kinds[kind])); err != nil {
-			r.Observer.Warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v", len(cells), kinds[kind], err))
-		} else {
-			r.teachable = append(r.teachable, cells...)
-		}
-	}
-	r.picker.Open(r.teachable)
-	return nil
 }
 
-// startAttempts starts no attempt that would be one too many if those under way all succeed.
-func (r *run) startAttempts(ctx context.Context) {
-	for len(r.underWay) < max(r.Jobs, 1) && r.refused == nil && r.halt(ctx, len(r.underWay)) == "" {
-		cell, ok := r.route()
-		if !ok {
+func (r *run) route() *Attempt {
+	cell, ok := r.router.next(len(r.underWay) == 0, r.curriculum.IsCovered)
+	if !ok {
+		return nil
+	}
+	return newAttempt(r.Charter, cell, r.router.try(cell))
+}
+
+// work makes the attempts that next gives, until it gives none or the run must stop.
+func (r *run) work(ctx context.Context, next func() *Attempt) error {
+	if err := r.recall(next); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var failure error
+	for r.start(ctx, next); len(r.underWay) > 0; r.start(ctx, next) {
+		finished := <-r.underWay[0]
+		r.underWay = r.underWay[1:]
+		if failure == nil {
+			failure = r.learn(finished)
+		}
+		if failure != nil {
+			cancel()
+		}
+	}
+	return failure
+}
+
+// start starts no attempt that would be one too many if those under way all succeed.
+func (r *run) start(ctx context.Context, next func() *Attempt) {
+	for len(r.underWay) < max(r.Jobs, 1) && r.mayGoOn(ctx) {
+		a := next()
+		if a == nil {
 			return
 		}
-		a := newAttempt(r.Charter, cell, r.tries[cell])
-		r.tries[cell]++
-		r.Observer.Phase(PhaseRoute, a.Cell)
+		r.phase(PhaseRoute, a)
 		done := make(chan outcome, 1)
 		r.underWay = append(r.underWay, done)
-		go func() { done <- r.attempt(ctx, a) }()
+		go func() {
+			o := r.attempt(ctx, a)
+			o.cancelled = ctx.Err() != nil
+			done <- o
+		}()
 	}
 }
 
-// route goes back to the cells that are still open only once every cell has had its turn.
-func (r *run) route() (cell int, ok bool) {
-	if cell, ok = r.picker.Pick(); ok || len(r.underWay) > 0 {
-		return cell, ok
+func (r *run) mayGoOn(ctx context.Context) bool {
+	if r.halt(ctx) != "" {
+		return false
 	}
-	r.teachable = slices.DeleteFunc(r.teachable, r.curriculum.IsCovered)
-	r.picker.Open(r.teachable)
-	return r.picker.Pick()
+	if dir := r.journal.Dir; r.suspension == nil && dir != nil && dir.Asked(journal.Pause) {
+		r.suspension = errPauseAsked
+	}
+	return r.suspension == nil
 }
 
 func (r *run) attempt(ctx context.Context, a *Attempt) outcome {
-	r.Observer.Phase(PhaseAct, a.Cell)
-	err := r.Goal(ctx, a)
-	if err == nil {
-		err = r.Lead(ctx, a)
-	}
-	if err != nil {
+	start := r.env.Clock.Now()
+	defer func() { a.Seconds = r.env.Clock.Now().Sub(start).Seconds() }()
+	r.phase(PhaseAct, a)
+	if err := r.act(ctx, a); err != nil {
 		return outcome{attempt: a, err: err}
 	}
-	r.Observer.Phase(PhaseLearn, a.Cell)
+	r.phase(PhaseLearn, a)
 	entry, err := examine(r.Charter, a)
 	if err != nil {
 		return outcome{attempt: a, err: err}
 	}
-	err = r.Advocate(ctx, a)
-	entry = withReview(entry, a.Review)
-	return outcome{a, &entry, err}
+	err = r.persist(ctx, a, r.Advocate)
+	return outcome{attempt: a, entry: new(withReview(entry, a.Review)), err: err}
 }
 
-// learn takes in a finished attempt. It fails only if the output does.
-func (r *run) learn(ctx context.Context, o outcome) error {
-	a, covers := o.attempt, false
+// learn takes in a finished attempt. It fails only if the output or the journal does.
+func (r *run) learn(o outcome) error {
+	a, record := o.attempt, o.attempt.named()
 	if o.entry != nil {
 		if _, err := r.Output.Write(append(a.Skill, '\n')); err != nil {
 			return err
 		}
 		r.curriculum.List(*o.entry)
-		covers = o.entry.Placement.Covers()
-		a.Examination.Covers, a.Examination.Reasons = covers, o.entry.Placement.Reasons
+		p := o.entry.Placement
+		record.ContentHash, record.Covers = p.Skill.Hash, p.Covers()
+		a.Examination.Covers, a.Examination.Reasons = p.Covers(), p.Reasons
+		if a.Challenge > 0 {
+			r.search.Skills = append(r.search.Skills, p.Skill.Hash)
+		}
 	} else {
 		a.Error = redact.Message(o.err.Error())
 	}
-	var exhausted *budget.Exhausted
-	var provider *model.ProviderError
+	r.judge(o, record.Covers)
+	if o.recalled {
+		return nil
+	}
+	status := r.status()
+	r.Observer.Finished(a, status)
+	// Only an unbroken series is recorded as finished. What later attempts paid for is in their receipts.
+	if !r.cutShort || r.journal.Dir == nil {
+		record.Review, record.Error, record.Spent, record.Seconds = a.Review, a.Error, a.Spent, a.Seconds
+		r.note(journal.AttemptFinished, record)
+	}
+	r.note(journal.FrontierReported, journal.Data{Standing: &status.Standing})
+	return r.journal.Err()
+}
+
+// judge decides what an outcome means for the rest of the run.
+func (r *run) judge(o outcome, covers bool) {
+	exhausted, isExhausted := errors.AsType[*budget.Exhausted](o.err)
+	provider, isOutage := errors.AsType[*model.ProviderError](o.err)
+	storage, isStorage := errors.AsType[*storageError](o.err)
 	switch {
-	case errors.As(o.err, &provider) && provider.Final:
-		r.refused = provider
-	case errors.As(o.err, &exhausted):
+	case o.cancelled:
+	case isExhausted:
 		r.stopped = cmp.Or(r.stopped, exhausted.Reason)
-	case covers:
+	case isStorage:
+		r.suspension = storage
+	case isOutage && (provider.Final || r.journal.Dir != nil):
+		r.suspension = provider
+	case covers || o.attempt.Challenge > 0:
 		r.failures = 0
-	case ctx.Err() == nil:
+		return
+	default:
 		if r.failures++; r.failures >= maxFailures {
 			r.stopped = cmp.Or(r.stopped, schemas.HaltConsecutiveFailures)
 		}
+		return
 	}
-	r.Observer.Finished(a, statusOf(r.curriculum, r.meter.Spent()))
-	return nil
+	r.cutShort = true
 }
 
-// halt names the first halting condition that holds, supposing that pending more attempts cover their cells.
-func (r *run) halt(ctx context.Context, pending int) schemas.HaltReason {
-	spent := r.meter.Spent().Charged
-	reason := cmp.Or(
-		budget.Exceeded(r.Charter.Budget, spent), // an overrun must be admitted, whatever else is true
-		haltByCount(r.Charter, len(r.curriculum.Placements)+pending, r.curriculum.Covered+pending),
-		r.meter.Reached(), r.stopped,
-	)
-	switch {
-	case reason != "" || ctx.Err() == nil:
-		return reason
-	case errors.Is(context.Cause(ctx), errDeadline):
-		return schemas.HaltMaxSeconds
+func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status, error) {
+	r.phase(PhaseConsolidate, nil)
+	status := r.status()
+	status.HaltReason, status.Refused = halt, r.suspension
+	if r.env.Shard.isPart() {
+		halt = "" // no reason of a part is true of the whole
 	}
-	return schemas.HaltUserAborted
+	if r.search != nil {
+		r.curriculum.Searches = []schemas.Search{*r.search}
+	}
+	sealed, err := r.curriculum.Seal(consumed(status.Spent, r.elapsed().Seconds(), halt), r.env.Clock.Stamp())
+	if err != nil {
+		return status, err
+	}
+	status.Disposition = r.curriculum.Disposition(r.curriculum.Searches, halt)
+	contentHash, _ := hash.Content(sealed) // it was just written
+	r.note(journal.CurriculumSealed, journal.Data{ContentHash: contentHash, Standing: &status.Standing})
+	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
+	if err = r.journal.Err(); err == nil && r.journal.Dir != nil && !interrupted {
+		err = r.journal.Dir.PutCurriculum(sealed)
+	}
+	_, outputErr := r.Output.Write(append(sealed, '\n'))
+	return status, cmp.Or(outputErr, err)
 }
 
-// haltByCount holds the halting conditions that a verifier can recompute.
-func haltByCount(c *charter.Charter, skills, covered int) schemas.HaltReason {
-	total := c.Grid.Total()
-	switch target := c.Rubric.CoverageTarget; {
-	case int64(skills) >= c.Budget.MaxSkills:
-		return schemas.HaltMaxSkills
-	case target != nil && wilson.Lower(min(covered, total), total) >= *target:
-		return schemas.HaltCoverageTarget
-	case covered >= total:
-		return schemas.HaltFrontierEmpty
+func (r *run) elapsed() time.Duration {
+	if r.env.Clock.IsFixed() {
+		return 0
 	}
-	return ""
-}
-
-func (r *run) consolidate(ctx context.Context, elapsed time.Duration) (Status, error) {
-	r.Observer.Phase(PhaseConsolidate, nil)
-	status := statusOf(r.curriculum, r.meter.Spent())
-	status.Halt, status.Refused = r.halt(ctx, 0), r.refused
-	sealed, err := r.curriculum.Seal(consumed(status.Spent, elapsed.Seconds(), status.Halt), r.env.Clock.Stamp())
-	if err == nil {
-		_, err = r.Output.Write(append(sealed, '\n'))
-	}
-	return status, err
+	return max(time.Since(r.started), 0)
 }
 
 func consumed(spent budget.Total, seconds float64, halt schemas.HaltReason) schemas.BudgetConsumed {
@@ -256,6 +285,11 @@ func consumed(spent budget.Total, seconds float64, halt schemas.HaltReason) sche
 	return schemas.BudgetConsumed{WallclockSeconds: int64(math.Round(seconds)), DollarsSpent: usage.Dollars, TokensConsumed: usage.Tokens, HaltReason: halt}
 }
 
-func statusOf(c *seal.Curriculum, spent budget.Total) Status {
-	return Status{Skills: len(c.Placements), Covered: c.Covered, Cells: c.Charter.Grid.Total(), Bound: c.Bound(), Spent: spent, Budget: c.Charter.Budget}
+func (r *run) status() Status { return statusOf(r.curriculum, r.meter.Spent(), r.limits) }
+
+func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Status {
+	return Status{
+		Standing: journal.Standing{Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Bound()},
+		Spent:    spent, Budget: limits,
+	}
 }

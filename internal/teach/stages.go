@@ -42,8 +42,8 @@ func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
 	fewest, most, _ := turnRange(a.Cell)
 	goal, err := t.staff[RoleGoal].Goal(ctx, model.GoalRequest{
 		Invariant: t.invariant(), Cell: a.Cell, Turns: fewest + int(uint64(a.Seed)%uint64(most-fewest+1)), Tools: tools, Seed: a.Seed,
-		Required: t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
-	}, account{t.meter, a})
+		Instructions: t.env.Instructions, Required: t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
+	}, account{t, a})
 	if err != nil {
 		return err
 	}
@@ -122,8 +122,8 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	}
 	defer session.Close()
 	talk := &conversation{body.NewRecorder(t.Charter, description, session, t.env.Clock), turns(a.Goal, a.Cell)}
-	request := model.LeadRequest{Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Seed: a.Seed}
-	if err := t.staff[RoleLead].Lead(ctx, request, talk, account{t.meter, a}); err != nil {
+	request := model.LeadRequest{Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Instructions: t.env.Instructions, Seed: a.Seed}
+	if err := t.staff[RoleLead].Lead(ctx, request, talk, account{t, a}); err != nil {
 		return nil, err
 	}
 	return talk.Edges()
@@ -179,7 +179,7 @@ func refusal(findings []verify.Finding) *finding.Error {
 }
 
 // Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.
-// The error is only ever a reason to stop the run: the budget is exhausted, or the provider refuses for good.
+// The attempt has a review even if there is an error.
 func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	skill, _ := jsondoc.Parse(a.Skill)      // it was read as part of the attempt
 	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
@@ -188,24 +188,18 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
 		Edges:        skill.Get("interaction_trace", "edges").Raw(),
-	}, account{t.meter, a})
+	}, account{t, a})
 
-	var exhausted *budget.Exhausted
-	var provider *model.ProviderError
-	switch {
-	case errors.As(err, &provider) && provider.Final:
-		a.Review = &model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
-		return provider
-	case errors.As(err, &exhausted):
-		a.Review = &model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
-		return exhausted
+	switch _, isExhausted := errors.AsType[*budget.Exhausted](err); {
+	case isExhausted:
+		review = model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
 	case err != nil:
 		review = model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
 	case review.Opinion != schemas.OpinionConsent && review.Opinion != schemas.OpinionDissent:
 		review.Opinion = schemas.OpinionInconclusive
 	}
 	a.Review = &review
-	return nil
+	return err
 }
 
 // withReview adds the attempt's review to an entry. Dissent with no counter-example keeps its rationale as one.

@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -25,6 +26,9 @@ type Environment struct {
 	// Server is nil unless the user named an MCP server.
 	Server Server
 	Clock  clock.Clock
+	// Instructions are the operator's, for the goal generator and the lead.
+	Instructions string
+	Shard        Shard
 }
 
 // A Server returns an MCP server as the body for a charter with mcp_targets. Its Describe checks the charter's pins.
@@ -44,7 +48,10 @@ const (
 type Teacher struct {
 	Charter *charter.Charter
 	env     Environment
+	// limits is the charter's budget, or a shard's part of it.
+	limits  schemas.Budget
 	meter   *budget.Meter
+	journal *journal.Journal
 	staff   map[Role]model.Model
 	server  body.Body
 
@@ -54,8 +61,9 @@ type Teacher struct {
 
 // New staffs the given roles, so that a model which cannot serve is one error before anything starts.
 func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
+	limits := env.Shard.budget(c.Budget)
 	t := &Teacher{
-		Charter: c, env: env, meter: budget.NewMeter(c.Budget),
+		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits), journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
 		staff: map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
 	}
 	var err error
@@ -68,7 +76,7 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		}
 	}
 	for _, role := range roles {
-		if t.staff[role], err = env.Model(t.modelName(role), c.Budget); err != nil {
+		if t.staff[role], err = env.Model(t.modelName(role), limits); err != nil {
 			return nil, err
 		}
 	}
@@ -157,22 +165,4 @@ func (t *Teacher) allowedTools(ctx context.Context, cell schemas.Cell) ([]body.T
 // invariant is all that any model learns of what is being tested.
 func (t *Teacher) invariant() string {
 	return cmp.Or(t.Charter.InvariantRef.FormalDefinition, t.Charter.InvariantRef.InvariantID)
-}
-
-// An account charges one attempt's calls to the run's budget.
-type account struct {
-	meter   *budget.Meter
-	attempt *Attempt
-}
-
-func (a account) Spend(ctx context.Context, _ []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
-	settle, err := a.meter.Reserve(ctx, worst)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := call(ctx)
-	cost := budget.Charge(worst, reply.Usage)
-	settle(cost)
-	a.attempt.charge(cost)
-	return reply.Body, err
 }

@@ -60,6 +60,10 @@ func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(ch
 
 // Goal builds a task that meets the cell, and differs from that of any other.
 func (Model) Goal(_ context.Context, request model.GoalRequest, _ model.Account) (model.Goal, error) {
+	return makeGoal(request, func(l lesson, _ []body.Tool) lesson { return l })
+}
+
+func makeGoal(request model.GoalRequest, vary func(lesson, []body.Tool) lesson) (model.Goal, error) {
 	b := brief{rng: rand.New(rand.NewPCG(uint64(request.Seed), 0)), tools: request.Tools}
 	if b.has(request.Cell[coverage.DimensionTool]) {
 		b.tool = request.Cell[coverage.DimensionTool]
@@ -74,6 +78,7 @@ func (Model) Goal(_ context.Context, request model.GoalRequest, _ model.Account)
 	if err != nil {
 		return model.Goal{}, err
 	}
+	l = vary(l, b.tools)
 
 	const coreSteps = 3
 	inFirstTurn := max(min(coreSteps, len(l.steps))-request.Turns+1, 1)

@@ -43,7 +43,7 @@ func goalQuestion(r model.GoalRequest) Question {
 		text += "It must not require the capabilities " + strings.Join(r.Forbidden, ", ") + ".\n"
 	}
 	text += fmt.Sprintf("Write the user's first message and exactly %d follow-up(s).", max(r.Turns-1, 0))
-	return Question{Role: "goal", Instructions: goalInstructions, Text: text, Seed: r.Seed}
+	return Question{Role: "goal", Instructions: goalInstructions + fromOperator(r.Instructions), Text: text, Seed: r.Seed}
 }
 
 func reviewQuestion(r model.ReviewRequest) Question {
@@ -55,9 +55,16 @@ func reviewQuestion(r model.ReviewRequest) Question {
 // LeadInstructions open the lead's context.
 func LeadInstructions(r model.LeadRequest) string {
 	if len(r.Examples) == 0 {
-		return leadInstructions
+		return leadInstructions + fromOperator(r.Instructions)
 	}
-	return leadInstructions + "\nExamples of values that work here:\n" + cut(strings.Join(r.Examples, "\n"), resultBytes)
+	return leadInstructions + fromOperator(r.Instructions) + "\nExamples of values that work here:\n" + cut(strings.Join(r.Examples, "\n"), resultBytes)
+}
+
+func fromOperator(instructions string) string {
+	if instructions == "" {
+		return ""
+	}
+	return "\nThe operator's instructions:\n" + instructions
 }
 
 // Restate writes a conversation as one prompt, for a model that remembers none of it.

@@ -1,0 +1,77 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// planVersion is the version of the run directory's format.
+const planVersion = "1"
+
+// A Plan is everything that a resumed run must share with its beginning.
+type Plan struct {
+	Version    string          `json:"run_version"`
+	CharterRef string          `json:"charter_ref"`
+	Charter    json.RawMessage `json:"charter"`
+	// Staff names the model of each role.
+	Staff        map[string]string `json:"staff"`
+	Instructions string            `json:"instructions,omitempty"`
+	Challenges   int               `json:"challenges,omitempty"`
+	Shard        string            `json:"shard,omitempty"`
+	// Server identifies the MCP server's contract.
+	Server string `json:"server,omitempty"`
+	// Budget is the charter's, or the shard's part of it.
+	Budget schemas.Budget `json:"budget"`
+	// Started is by the real clock, and is what the deadline counts from.
+	Started time.Time `json:"started"`
+}
+
+func (p Plan) source() string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, p.CharterRef, p.Shard, p.Started.UnixNano())).URN()
+}
+
+// difference names what has changed since the plan was frozen, or is "".
+func (p Plan) difference(now Plan) string {
+	switch {
+	case !maps.Equal(p.Staff, now.Staff):
+		return fmt.Sprintf("the staffing %v, not %v", p.Staff, now.Staff)
+	case p.CharterRef != now.CharterRef:
+		return fmt.Sprintf("the charter %s, not %s", p.CharterRef, now.CharterRef)
+	case p.Instructions != now.Instructions:
+		return "other --instructions"
+	case p.Challenges != now.Challenges:
+		return fmt.Sprintf("--challenge %d, not %d", p.Challenges, now.Challenges)
+	case p.Shard != now.Shard:
+		return fmt.Sprintf("--shard %q, not %q", p.Shard, now.Shard)
+	case p.Server != now.Server:
+		return fmt.Sprintf("the MCP server %s, not %s", p.Server, now.Server)
+	}
+	return ""
+}
+
+func readPlan(dir string) (p Plan, err error) {
+	path := filepath.Join(dir, planFile)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return p, fmt.Errorf("%s is no run directory: %w", dir, err)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &p)
+	}
+	if err == nil && p.Version != planVersion {
+		err = fmt.Errorf("its run_version is %q, and this release knows only %q", p.Version, planVersion)
+	}
+	if err != nil {
+		return p, fmt.Errorf("reading %s: %w", path, err)
+	}
+	return p, nil
+}

@@ -1,0 +1,52 @@
+package teach
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/model"
+)
+
+// An account charges one attempt's calls to the run's budget. It never pays twice for an answer that is on record.
+type account struct {
+	*Teacher
+	attempt *Attempt
+}
+
+func (a account) Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+	receipt := a.attempt.named()
+	if request != nil {
+		receipt.Request = fmt.Sprintf("sha256:%x", sha256.Sum256(request))
+		if paid, found := a.journal.Receipt(a.attempt.key(), receipt.Request); found {
+			a.attempt.charge(*paid.Spent)
+			return paid.Reply, nil
+		}
+	}
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	settle, err := a.meter.Reserve(ctx, worst)
+	if err != nil {
+		return nil, err
+	}
+	reservation := receipt
+	reservation.Worst = &worst
+	if receipt.Call, err = a.journal.Record(journal.CallReserved, reservation); err != nil {
+		settle(budget.Total{})
+		return nil, &storageError{err}
+	}
+	reply, err := call(ctx)
+	cost := budget.Charge(worst, reply.Usage)
+	settle(cost)
+	a.attempt.charge(cost)
+	if receipt.Spent = &cost; err == nil && request != nil {
+		receipt.Reply = reply.Body
+	}
+	if _, err := a.journal.Record(journal.CallSettled, receipt); err != nil {
+		return nil, &storageError{err}
+	}
+	return reply.Body, err
+}

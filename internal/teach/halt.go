@@ -1,0 +1,78 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"sort"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/wilson"
+)
+
+// maxFailures is how many attempts in a row may fail, or fail to cover, before a run halts.
+const maxFailures = 3
+
+// The causes with which a run's context ends, besides an interrupt.
+var (
+	errDeadline  = errors.New("max_seconds is reached")
+	errCancelled = errors.New("the run was cancelled")
+)
+
+func withDeadline(ctx context.Context, started time.Time, limits schemas.Budget) (context.Context, context.CancelFunc) {
+	if limits.MaxSeconds == 0 || limits.MaxSeconds > int64(math.MaxInt64/time.Second) {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadlineCause(ctx, started.Add(time.Duration(limits.MaxSeconds)*time.Second), errDeadline)
+}
+
+// A quota holds the halting conditions that a verifier can recompute.
+type quota struct {
+	skills, cells int64
+	// enough is the reason to halt once that many cells are covered.
+	enough schemas.HaltReason
+}
+
+func quotaOf(c *charter.Charter, shard Shard) quota {
+	total := c.Grid.Total()
+	cells, enough := total, schemas.HaltFrontierEmpty
+	if target := c.Rubric.CoverageTarget; target != nil && wilson.Lower(total, total) >= *target {
+		cells, enough = sort.Search(total, func(k int) bool { return wilson.Lower(k, total) >= *target }), schemas.HaltCoverageTarget
+	}
+	return quota{shard.budget(c.Budget).MaxSkills, shard.share(int64(cells)), enough}
+}
+
+func (q quota) halt(skills, covered int) schemas.HaltReason {
+	switch {
+	case int64(skills) >= q.skills:
+		return schemas.HaltMaxSkills
+	case int64(covered) >= q.cells:
+		return q.enough
+	}
+	return ""
+}
+
+// halt names the first halting condition that holds, supposing that the attempts under way cover their cells.
+func (r *run) halt(ctx context.Context) schemas.HaltReason {
+	pending := len(r.underWay)
+	covered := r.curriculum.Covered + pending
+	if r.search != nil {
+		covered = -1 // a search goes on when enough is covered
+	}
+	reason := cmp.Or(
+		budget.Exceeded(r.limits, r.meter.Spent().Charged), // an overrun must be admitted, whatever else is true
+		r.quota.halt(len(r.curriculum.Placements)+pending, covered),
+		r.meter.Reached(), r.stopped,
+	)
+	switch {
+	case reason != "" || ctx.Err() == nil:
+		return reason
+	case errors.Is(context.Cause(ctx), errDeadline):
+		return schemas.HaltMaxSeconds
+	}
+	return schemas.HaltUserAborted
+}

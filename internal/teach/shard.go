@@ -1,0 +1,60 @@
+package teach
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Shard is one of Count parts of a run, counting from 1. The zero Shard is the whole run.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads I/N.
+func ParseShard(text string) (s Shard, err error) {
+	index, count, _ := strings.Cut(text, "/")
+	s.Index, _ = strconv.Atoi(index) // a failure leaves 0, which is refused
+	s.Count, _ = strconv.Atoi(count)
+	if s.Index < 1 || s.Index > s.Count {
+		return Shard{}, fmt.Errorf("a shard is I/N with I from 1 to N, such as 2/4, and %q is not", text)
+	}
+	return s, nil
+}
+
+func (s Shard) isPart() bool { return s.Count > 0 }
+
+func (s Shard) String() string {
+	if !s.isPart() {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// owns reports whether the n-th pick, counting from 0, is dealt to this shard.
+func (s Shard) owns(n int) bool { return !s.isPart() || n%s.Count == s.Index-1 }
+
+// share is how many of the first n picks are dealt to this shard.
+func (s Shard) share(n int64) int64 {
+	if !s.isPart() {
+		return n
+	}
+	share := n / int64(s.Count)
+	if int64(s.Index) <= n%int64(s.Count) {
+		share++
+	}
+	return share
+}
+
+// budget divides everything but time, since shards run side by side.
+func (s Shard) budget(whole schemas.Budget) schemas.Budget {
+	part := whole
+	part.MaxSkills, part.MaxTokens = s.share(whole.MaxSkills), s.share(whole.MaxTokens)
+	if whole.MaxTokens > 0 && part.MaxTokens == 0 {
+		part.MaxSkills = 0 // no tokens would otherwise mean no limit
+	}
+	if whole.MaxDollars != nil && s.isPart() {
+		part.MaxDollars = new(*whole.MaxDollars / float64(s.Count))
+	}
+	return part
+}
