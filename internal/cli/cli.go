@@ -56,6 +56,7 @@ func commands() []*cli.Command {
 		teachCommand(),
 		stageCommand(),
 		runCommand(),
+		mergeCommand(),
 		discoverCommand(),
 		recordCommand(),
 		replayCommand(),

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/merge"
+)
+
+func mergeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "merge", Category: "Produce", ArgsUsage: inputsUsage,
+		Usage:       "join verified curricula of one charter, such as the shards of a run",
+		Description: examples("supervisor merge shard-1.jsonl shard-2.jsonl > run.jsonl"),
+		Action: func(_ context.Context, c *cli.Command) error {
+			report, err := honestArguments(c)
+			if err != nil {
+				return err
+			}
+			stream, leftOut, err := merge.Curricula(report)
+			if refusal, refused := errors.AsType[*merge.Refusal](err); refused {
+				warnf("%v", refusal)
+				return exit(exitFailed)
+			} else if err != nil {
+				return err
+			}
+			for _, s := range leftOut {
+				warnf("%s: the %s %s is left out, since no curriculum lists it", s.File, s.Kind, s.Name)
+			}
+			_, err = os.Stdout.Write(stream)
+			return err
+		},
+	}
+}
