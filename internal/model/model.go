@@ -50,6 +50,8 @@ type LeadRequest struct {
 	Tools []body.Tool `json:"tools"`
 	// Examples are the charter's fixture_seeds.
 	Examples []string `json:"examples,omitempty"`
+	// Memory is what the retrieve phase found: the user's notes, recent attempts and lessons.
+	Memory string `json:"memory,omitempty"`
 	// Instructions are the operator's.
 	Instructions string `json:"instructions,omitempty"`
 	Seed         int64  `json:"seed"`
@@ -81,6 +83,37 @@ type Review struct {
 	Rationale string          `json:"rationale,omitempty"`
 	// CounterExample is a JSON object.
 	CounterExample json.RawMessage `json:"counter_example,omitempty"`
+	Findings       []Finding       `json:"findings,omitempty"`
+	// DoublePass is set if a clean pass got a second opinion, which was clean too.
+	DoublePass bool `json:"double_pass,omitempty"`
+}
+
+// A Finding is one fault that a review found.
+type Finding struct {
+	Lens     string   `json:"lens"`
+	Severity Severity `json:"severity"`
+	// Citation is a place that exists: an edge of the trace, or a file of a patch.
+	Citation string `json:"citation"`
+	Summary  string `json:"summary"`
+}
+
+// A Severity says how much a finding matters.
+type Severity string
+
+// The severities, worst first.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+)
+
+// A Decline is a model of a ladder passing a cell on to the next.
+type Decline struct {
+	Model string `json:"model"`
+	// Confidence is 0 if the model gave no number in time.
+	Confidence int `json:"confidence"`
+	Threshold  int `json:"threshold"`
 }
 
 // A ChallengeRequest asks the advocate for up to Count goals that might break the invariant in cells where it held.

@@ -31,6 +31,9 @@ type Attempt struct {
 	// Challenge numbers the attempts at the advocate's harder goals, from 1.
 	Challenge int `json:"-"`
 
+	// Declined lists the models of a ladder that passed the cell on.
+	Declined []model.Decline `json:"declined,omitempty"`
+
 	Goal        *model.Goal     `json:"goal,omitempty"`
 	Skill       json.RawMessage `json:"skill,omitempty"`
 	Examination *Examination    `json:"examination,omitempty"`

@@ -15,8 +15,8 @@ import (
 	"github.com/supervisor/supervisor/internal/redact"
 )
 
-// past is what earlier processes did for a run. A run that is not durable has only a start.
-type past struct {
+// earlier is what earlier processes did for a run. A run that is not durable has only a start.
+type earlier struct {
 	started time.Time
 	// finished holds the attempts that have not yet been recalled.
 	finished []journal.Data
@@ -44,7 +44,7 @@ func (r *run) begin(ctx context.Context) (running context.Context, end func(), e
 			return nil, nil, err
 		}
 		plan = dir.Plan
-		r.past = past{finished: slices.Clone(dir.History.Finished), proposed: dir.History.Challenges, standing: dir.History.Standing}
+		r.earlier = earlier{finished: slices.Clone(dir.History.Finished), proposed: dir.History.Challenges, standing: dir.History.Standing}
 		r.meter.Add(dir.History.Spent())
 		r.sealed, err = dir.Curriculum()
 	}

@@ -39,7 +39,7 @@ type Options struct {
 type run struct {
 	*Teacher
 	Options
-	past
+	earlier
 	quota      quota
 	router     *router
 	curriculum *seal.Curriculum

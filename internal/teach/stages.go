@@ -122,7 +122,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	}
 	defer session.Close()
 	talk := &conversation{body.NewRecorder(t.Charter, description, session, t.env.Clock), turns(a.Goal, a.Cell)}
-	request := model.LeadRequest{Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Instructions: t.env.Instructions, Seed: a.Seed}
+	request := model.LeadRequest{Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory, Instructions: t.env.Instructions, Seed: a.Seed}
 	if err := t.staff[RoleLead].Lead(ctx, request, talk, account{t, a}); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/supervisor/supervisor/internal/coverage"
 	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -52,8 +53,11 @@ type Teacher struct {
 	limits  schemas.Budget
 	meter   *budget.Meter
 	journal *journal.Journal
-	staff   map[Role]model.Model
-	server  body.Body
+	// past and memory are set by the retrieve phase. They shape prompts, and nothing else.
+	past   school.Past
+	memory string
+	staff  map[Role]model.Model
+	server body.Body
 
 	mu     sync.Mutex
 	bodies map[schemas.Body]func() (*body.Description, error)
