@@ -122,28 +122,54 @@ func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 
 // find returns a listed skill, unless it is missing or any document that states its hash is unverifiable.
 func (a *auditor) find(at string, listing schemas.Listing) *entry {
-	candidates := a.evidence.skills[listing.ContentHash]
-	if len(candidates) == 0 {
+	c := a.evidence.skills[listing.ContentHash]
+	if c == nil {
 		a.Addf(finding.MissingSkill, at, "the listed skill %s is missing; pass the skills too, as in `supervisor verify curriculum.json skills/`, or the whole stream or pack", listing.ContentHash)
 		return nil
 	}
-	found := candidates[0]
-	for _, e := range candidates {
+	c.absorb()
+	for _, note := range c.notes {
+		if note = "a listed skill: " + note; !slices.Contains(a.subject.Notes, note) {
+			a.subject.Notes = append(a.subject.Notes, note)
+		}
+	}
+	if len(c.unverifiable) == 0 {
+		return c.all[0]
+	}
+	for _, e := range c.unverifiable[:min(len(c.unverifiable), finding.MaxPerCode)] {
+		a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
+		for _, f := range e.Findings {
+			a.Adopt(finding.Finding(f))
+		}
+	}
+	a.Count(finding.UnverifiableSkill, len(c.unverifiable)-finding.MaxPerCode)
+	return nil
+}
+
+// copies are the documents that state one hash.
+type copies struct {
+	all, unverifiable []*entry
+	notes             []string
+	absorbed          bool
+}
+
+// absorb looks through the copies once, however many curricula list them.
+func (c *copies) absorb() {
+	if c.absorbed {
+		return
+	}
+	c.absorbed = true
+	for _, e := range c.all {
 		e.absorbed = true
 		for _, note := range e.Notes {
-			if note = "a listed skill: " + note; !slices.Contains(a.subject.Notes, note) {
-				a.subject.Notes = append(a.subject.Notes, note)
+			if !slices.Contains(c.notes, note) {
+				c.notes = append(c.notes, note)
 			}
 		}
 		if e.Status == Unverifiable {
-			found = nil
-			a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
-			for _, f := range e.Findings {
-				a.Adopt(finding.Finding(f))
-			}
+			c.unverifiable = append(c.unverifiable, e)
 		}
 	}
-	return found
 }
 
 func (a *auditor) checkAgreement(at string, listing schemas.Listing, s *skillSummary) {

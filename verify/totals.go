@@ -76,11 +76,16 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 		}
 		a.Addf(finding.Coverage, fmt.Sprintf("/coverage/%s/%d", field, n), "%s lists %s, which %s", field, lazy(item.Canonical), fault)
 	}
-	for cell := range recomputed {
-		if state[cell] == expected {
-			a.Addf(finding.Coverage, "/coverage/"+field, "%s leaves out %s", field, lazy(func() []byte { return []byte(schemas.Cell(grid.Cell(cell)).Key()) }))
+	missing := 0
+	for cell := range state {
+		if state[cell] != expected {
+			continue
+		}
+		if missing++; missing <= finding.MaxPerCode {
+			a.Addf(finding.Coverage, "/coverage/"+field, "%s leaves out %s", field, schemas.Cell(grid.Cell(cell)).Key())
 		}
 	}
+	a.Count(finding.Coverage, missing-finding.MaxPerCode)
 }
 
 // lazy text costs nothing for the findings that are only counted.

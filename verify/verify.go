@@ -11,6 +11,7 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 
@@ -102,10 +103,11 @@ func auditCurricula(entries []*entry) {
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.curriculum != nil }) {
 		return
 	}
-	s := submission{skills: map[string][]*entry{}, packs: map[string]*entry{}}
+	s := submission{skills: map[string]*copies{}, packs: map[string]*entry{}}
 	for _, e := range entries {
 		if e.skill != nil {
-			s.skills[e.skill.statedHash] = append(s.skills[e.skill.statedHash], e)
+			c := cmp.Or(s.skills[e.skill.statedHash], &copies{})
+			c.all, s.skills[e.skill.statedHash] = append(c.all, e), c
 		} else if e.pack != nil {
 			s.packs[e.ContentHash] = e
 		}
@@ -119,6 +121,6 @@ func auditCurricula(entries []*entry) {
 
 // A submission is the evidence that a curriculum may draw on, by stated hash.
 type submission struct {
-	skills map[string][]*entry
+	skills map[string]*copies
 	packs  map[string]*entry
 }

@@ -105,6 +105,7 @@ func TestRefusals(t *testing.T) {
 		{"a.yaml", "a: 1\nb: .inf\n", jsondoc.Malformed, "a.yaml:2:4: this !!float value has no JSON form"},
 		{"a.yaml", "a: &x {}\n<<: *x\n", jsondoc.Malformed, "a.yaml:2:1: a key must be plain text"},
 		{"a.yaml", "a: &x [*x]\n", jsondoc.OverLimit, "nesting limit"},
+		{"a.yaml", "a: &a 0." + strings.Repeat("0", 100_000) + "\nb: [" + strings.Repeat("*a,", 200) + "]\n", jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", bomb, jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", strings.Repeat("#", maxYAMLBytes+1), jsondoc.OverLimit, "16 MiB"},
 	} {

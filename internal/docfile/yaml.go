@@ -60,6 +60,8 @@ type converter struct {
 	name string
 	out  []byte
 	line int
+	// scalarBytes counts scalars as written, since a long number can have a short JSON form.
+	scalarBytes int
 }
 
 func (c *converter) refuse(n *yaml.Node, fault jsondoc.Fault, cause string) error {
@@ -73,7 +75,7 @@ func (c *converter) moveTo(n *yaml.Node) {
 }
 
 func (c *converter) value(n *yaml.Node, depth int) error {
-	if len(c.out) > maxYAMLBytes {
+	if max(len(c.out), c.scalarBytes) > maxYAMLBytes {
 		return c.refuse(n, jsondoc.OverLimit, "with its aliases expanded, the file is over the limit of 16 MiB for YAML")
 	}
 	if depth > jsondoc.MaxDepth {
@@ -120,6 +122,7 @@ func (c *converter) key(n *yaml.Node) error {
 }
 
 func (c *converter) scalar(n *yaml.Node) error {
+	c.scalarBytes += len(n.Value)
 	switch n.ShortTag() {
 	case "!!str", "!!timestamp":
 		c.out = jsondoc.AppendString(c.out, n.Value)

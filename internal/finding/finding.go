@@ -15,8 +15,8 @@ import (
 	"github.com/supervisor/supervisor/internal/shape"
 )
 
-// maxPerCode is how many findings of one code are kept. The rest are counted.
-const maxPerCode = 100
+// MaxPerCode is how many findings of one code are kept. The rest are counted.
+const MaxPerCode = 100
 
 // A Finding has the fields of verify.Finding, and converts to it.
 type Finding struct {
@@ -79,7 +79,7 @@ func (l *List) admit(code string) bool {
 		l.counts = map[string]int{}
 	}
 	l.counts[code]++
-	return l.counts[code] <= maxPerCode
+	return l.counts[code] <= MaxPerCode
 }
 
 // Len counts the findings that were kept.
@@ -89,8 +89,8 @@ func (l *List) Len() int { return len(l.kept) }
 func (l *List) All() []Finding {
 	all := slices.Clone(l.kept)
 	for _, code := range slices.Sorted(maps.Keys(l.counts)) {
-		if total := l.counts[code]; total > maxPerCode {
-			all = append(all, Finding{Code: code, File: l.File, Message: fmt.Sprintf("%d more like these are not shown (%d in all)", total-maxPerCode, total)})
+		if total := l.counts[code]; total > MaxPerCode {
+			all = append(all, Finding{Code: code, File: l.File, Message: fmt.Sprintf("%d more like these are not shown (%d in all)", total-MaxPerCode, total)})
 		}
 	}
 	return all

@@ -1,5 +1,5 @@
 // Package grid numbers the cells of a charter's manifestation space, so that
-// a million of them cost a byte each. Cells are numbered in the order in which
+// a million of them cost at most a bit each. Cells are numbered in the order in which
 // the charter lists dimensions and values, the last dimension fastest.
 package grid
 
@@ -41,8 +41,9 @@ type Grid struct {
 	Axes []Axis
 
 	byName   map[string]int
-	keyOrder []int // of the axes in a canonical key
-	excluded []bool
+	keyOrder []int    // of the axes in a canonical key
+	excluded []uint64 // a bit for each cell, or nil while there is no exclusion
+	size     int
 	total    int
 	work     int
 }
@@ -69,7 +70,7 @@ func New(axes []Axis) (*Grid, error) {
 		g.keyOrder = append(g.keyOrder, a)
 	}
 	slices.SortFunc(g.keyOrder, func(a, b int) int { return slices.Compare(units[a], units[b]) })
-	g.excluded = make([]bool, g.total)
+	g.size = g.total
 	return g, nil
 }
 
@@ -77,10 +78,12 @@ func New(axes []Axis) (*Grid, error) {
 func (g *Grid) Total() int { return g.total }
 
 // Size counts all cells. Cell numbers are below it.
-func (g *Grid) Size() int { return len(g.excluded) }
+func (g *Grid) Size() int { return g.size }
 
 // Excluded reports whether the charter leaves a cell out.
-func (g *Grid) Excluded(cell int) bool { return g.excluded[cell] }
+func (g *Grid) Excluded(cell int) bool {
+	return g.excluded != nil && g.excluded[cell>>6]>>(cell&63)&1 != 0
+}
 
 // Cells yields the cells that are not excluded, in order.
 func (g *Grid) Cells() iter.Seq[int] { return g.cellsWhere(false) }
@@ -90,8 +93,8 @@ func (g *Grid) ExcludedCells() iter.Seq[int] { return g.cellsWhere(true) }
 
 func (g *Grid) cellsWhere(excluded bool) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for cell := range g.excluded {
-			if g.excluded[cell] == excluded && !yield(cell) {
+		for cell := range g.size {
+			if g.Excluded(cell) == excluded && !yield(cell) {
 				return
 			}
 		}
@@ -114,18 +117,26 @@ func (g *Grid) Exclude(partial map[string]string) error {
 	if g.work += matches + len(g.Axes); g.work > maxExclusionWork {
 		return ErrTooManyExclusions
 	}
+	if g.excluded == nil {
+		g.excluded = make([]uint64, g.size/64+1)
+	}
 	g.mark(first, free)
 	return nil
 }
 
 func (g *Grid) mark(cell int, free []*Axis) {
+	count, stride := 1, 0
 	if len(free) > 0 {
-		for n := range free[0].Values {
-			g.mark(cell+n*free[0].stride, free[1:])
+		count, stride = len(free[0].Values), free[0].stride
+	}
+	for range count {
+		if len(free) > 1 {
+			g.mark(cell, free[1:])
+		} else if word, bit := &g.excluded[cell>>6], uint64(1)<<(cell&63); *word&bit == 0 {
+			*word |= bit
+			g.total--
 		}
-	} else if !g.excluded[cell] {
-		g.excluded[cell] = true
-		g.total--
+		cell += stride
 	}
 }
 
@@ -155,7 +166,7 @@ func (g *Grid) Find(cell map[string]string) (int, error) {
 			return 0, fmt.Errorf("it has no value for the dimension %q", axis.Name)
 		}
 	}
-	if g.excluded[n] {
+	if g.Excluded(n) {
 		return 0, errors.New("manifestation_excludes leaves it out")
 	}
 	return n, nil

@@ -1,9 +1,9 @@
 package shape
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,43 +19,28 @@ import (
 
 type violation struct{ pointer, message string }
 
-// explain flattens the validator's tree of errors into sentences for the author of the file.
-func explain(root *jsonschema.ValidationError) (found []violation) {
-	if root == nil {
-		return nil
+// explain appends the validator's errors about the value at a pointer, as sentences for the author of the file.
+func explain(found []violation, pointer string, e *jsonschema.ValidationError) []violation {
+	for _, cause := range e.Causes {
+		found = explain(found, pointer, cause)
 	}
-	knownFields := map[string][]string{}
-	var walk func(*jsonschema.ValidationError)
-	walk = func(e *jsonschema.ValidationError) {
-		for _, cause := range e.Causes {
-			walk(cause)
-		}
-		if len(e.Causes) > 0 {
-			return
-		}
-		at := jsondoc.Pointer(e.InstanceLocation...)
-		switch k := e.ErrorKind.(type) {
-		case *kind.Required:
-			for _, name := range k.Missing {
-				found = append(found, violation{at, fmt.Sprintf("the required field %q is missing", name)})
-			}
-		case *kind.AdditionalProperties:
-			if knownFields[e.SchemaURL] == nil {
-				knownFields[e.SchemaURL] = fieldsAt(e.SchemaURL)
-			}
-			for _, name := range k.Properties {
-				hint := spelling.Hint(name, knownFields[e.SchemaURL])
-				found = append(found, violation{at + jsondoc.Pointer(name), "unknown field " + show(name) + hint})
-			}
-		default:
-			found = append(found, violation{at, describe(k)})
-		}
+	if len(e.Causes) > 0 {
+		return found
 	}
-	walk(root)
-	slices.SortFunc(found, func(a, b violation) int {
-		return cmp.Or(cmp.Compare(a.pointer, b.pointer), cmp.Compare(a.message, b.message))
-	})
+	at := pointer + jsondoc.Pointer(e.InstanceLocation...)
+	required, ok := e.ErrorKind.(*kind.Required)
+	if !ok {
+		return append(found, violation{at, describe(e.ErrorKind)})
+	}
+	for _, name := range required.Missing {
+		found = append(found, violation{at, fmt.Sprintf("the required field %q is missing", name)})
+	}
 	return found
+}
+
+func unknownField(pointer, name string, schema *jsonschema.Schema) violation {
+	hint := spelling.Hint(name, slices.Sorted(maps.Keys(schema.Properties)))
+	return violation{pointer + jsondoc.Pointer(name), "unknown field " + show(name) + hint}
 }
 
 func describe(k jsonschema.ErrorKind) string {
@@ -99,13 +84,4 @@ func show(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // it came from JSON
 	return fmt.Sprintf("%.240s", redact.Text(strings.TrimSpace(encoded.String())))
-}
-
-func fieldsAt(schemaURL string) (names []string) {
-	file, pointer, _ := strings.Cut(schemaURL, "#")
-	schema, _ := source(file) // it has compiled
-	for name := range schema.At(pointer).Get("properties").Members() {
-		names = append(names, name.Text())
-	}
-	return names
 }

@@ -34,7 +34,7 @@ func mutants(root, v jsondoc.Value, yield func([]byte)) {
 	}
 }
 
-func TestARuleNeverAcceptsWhatTheValidatorRefuses(t *testing.T) {
+func TestRulesAndTheWalkAgreeWithTheValidator(t *testing.T) {
 	for _, file := range []string{
 		"../../examples/replay.charter.json", "../../testdata/corpus/skills/teach-authorization-blocks.json", "../../testdata/corpus/curricula/with-failures/curriculum.json",
 	} {
@@ -51,6 +51,11 @@ func TestARuleNeverAcceptsWhatTheValidatorRefuses(t *testing.T) {
 			v, err := jsondoc.Parse(mutant)
 			if err != nil {
 				t.Fatal(err)
+			}
+			var w walk
+			w.check(compiled[kind](), v, nil)
+			if err := compiled[kind]().Validate(v.Plain()); (err == nil) != (len(w.found) == 0) {
+				t.Errorf("%s: the walk finds %v, and the validator %v", file, w.found, err)
 			}
 			if !surelyFits(kind, v) {
 				refused++

@@ -3,9 +3,10 @@
 package shape
 
 import (
+	"cmp"
 	"embed"
-	"errors"
 	"path"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -64,9 +65,14 @@ func Check(kind string, v jsondoc.Value, report func(pointer, message string)) b
 	if surelyFits(kind, v) {
 		return true
 	}
-	var invalid *jsonschema.ValidationError
-	errors.As(compiled[kind]().Validate(v.Skeleton(opaque[kind])), &invalid)
-	found := explain(invalid)
+	var w walk
+	if w.check(compiled[kind](), v, opaque[kind]); w.stopped() {
+		report("", "the schema check stopped at its limit of 1,000 faults")
+	}
+	found := w.found
+	slices.SortFunc(found, func(a, b violation) int {
+		return cmp.Or(cmp.Compare(a.pointer, b.pointer), cmp.Compare(a.message, b.message))
+	})
 	if kind == Curriculum {
 		found = append(found, checkCells(v, "frontier_remaining")...)
 		found = append(found, checkCells(v, "intentionally_excluded")...)
