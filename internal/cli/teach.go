@@ -8,17 +8,20 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/teach"
 	"github.com/supervisor/supervisor/internal/terminal"
 )
 
 func teachCommand() *cli.Command {
 	return &cli.Command{
-		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK]",
+		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK] [ANCESTOR]...",
 		Usage: "teach skills across a charter's grid, and seal them into a curriculum",
 		Description: "Writes each skill and then the curriculum to stdout, a line each. An interrupt seals what was made.\n\n" +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
@@ -29,6 +32,9 @@ func teachCommand() *cli.Command {
 			&cli.StringFlag{Name: "shard", Usage: "teach only part `I/N` of the cells, with that part of the budget"},
 			runDirFlag("keep the run in `DIR`, so that the same command resumes it"),
 			&cli.StringFlag{Name: "events", Usage: "add the run's CloudEvents to `FILE`", TakesFile: true},
+			schoolFlag(),
+			choiceFlag("route", "take the cells in `ORDER`, of which the last two go by the school", school.Stratified, school.Frontier, school.UpperBound),
+			&cli.StringSliceFlag{Name: "context", Usage: "put your notes in `FILE` into the lead's memory", TakesFile: true},
 		}, environmentFlags()...),
 		Action: runTeach,
 	}
@@ -43,7 +49,7 @@ func quietFlag() cli.Flag {
 }
 
 func runTeach(ctx context.Context, c *cli.Command) error {
-	commission, err := charterArgument(c)
+	commission, ancestors, err := charterAndAncestors(c)
 	if err != nil {
 		return err
 	}
@@ -62,6 +68,10 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 	}
 	progress := newProgress(c)
 	options := teach.Options{Output: os.Stdout, Observer: progress, Jobs: c.Int("jobs"), Challenges: c.Int("challenge"), RunDir: c.String("run-dir")}
+	options.School, options.Order, options.Notes = school.School{Dir: c.String("school")}, c.String("route"), notes(c)
+	if c.IsSet("shard") && options.Order != school.Stratified {
+		return usageError(c, "--shard cannot be used with --route %s, since shards must agree on the order", options.Order)
+	}
 	if c.IsSet("events") {
 		events, err := journal.OpenListener(c.String("events"))
 		if err != nil {
@@ -70,6 +80,9 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 		defer events.Close()
 		options.Events = events
 	}
+	if _, err := os.Stdout.Write(ancestors); err != nil {
+		return err
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	status, err := teacher.Run(ctx, options)
@@ -77,6 +90,22 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	return finish(progress, status)
+}
+
+// notes reads the --context files. Memory is a help, so one that is missing is only a warning.
+func notes(c *cli.Command) (texts []string) {
+	for _, path := range c.StringSlice("context") {
+		text, err := os.ReadFile(path)
+		if err == nil {
+			text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+		}
+		if err != nil {
+			warnf("the lead's memory goes without --context: %v", err)
+			continue
+		}
+		texts = append(texts, string(text))
+	}
+	return texts
 }
 
 // interruptible lets a command clean up after one interrupt, or after its reader has gone. A second interrupt kills it.
@@ -127,6 +156,10 @@ func charterArgument(c *cli.Command) (*charter.Charter, error) {
 	if err != nil {
 		return nil, err
 	}
+	return charterIn(c, name, docs)
+}
+
+func charterIn(c *cli.Command, name string, docs teach.Documents) (*charter.Charter, error) {
 	commission, err := mcpCommission(c, name, docs)
 	if err == nil && c.String("model") != "" {
 		return teach.WithModel(commission, c.String("model"))

@@ -56,11 +56,12 @@ type Data struct {
 	Challenge int `json:"challenge,omitempty"`
 
 	// ContentHash is that of a skill or of the curriculum.
-	ContentHash string        `json:"content_hash,omitempty"`
-	Covers      bool          `json:"covers,omitempty"`
-	Review      *model.Review `json:"review,omitempty"`
-	Error       string        `json:"error,omitempty"`
-	Seconds     float64       `json:"seconds,omitempty"`
+	ContentHash string          `json:"content_hash,omitempty"`
+	Covers      bool            `json:"covers,omitempty"`
+	Review      *model.Review   `json:"review,omitempty"`
+	Declined    []model.Decline `json:"declined,omitempty"`
+	Error       string          `json:"error,omitempty"`
+	Seconds     float64         `json:"seconds,omitempty"`
 
 	// Call is the id of the event that reserved a call, and Request the hash of what was asked.
 	Call    string        `json:"call,omitempty"`

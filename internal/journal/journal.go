@@ -37,6 +37,9 @@ func New(plan Plan, dir *Dir, listener io.Writer, now clock.Clock) *Journal {
 	return j
 }
 
+// Source identifies the run.
+func (j *Journal) Source() string { return j.source }
+
 // mustLast lists the events on which money depends. Syncing one also syncs all before it.
 var mustLast = []string{CallReserved, CallSettled, SkillCrystallized, CurriculumSealed}
 

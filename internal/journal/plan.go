@@ -29,6 +29,10 @@ type Plan struct {
 	Shard        string            `json:"shard,omitempty"`
 	// Server identifies the MCP server's contract.
 	Server string `json:"server,omitempty"`
+	Order  string `json:"route"`
+	// SchoolRows and Memory are what the school knew, and what the lead was told, at the start.
+	SchoolRows int    `json:"school_rows,omitempty"`
+	Memory     string `json:"memory,omitempty"`
 	// Budget is the charter's, or the shard's part of it.
 	Budget schemas.Budget `json:"budget"`
 	// Started is by the real clock, and is what the deadline counts from.
@@ -52,6 +56,8 @@ func (p Plan) difference(now Plan) string {
 		return fmt.Sprintf("--challenge %d, not %d", p.Challenges, now.Challenges)
 	case p.Shard != now.Shard:
 		return fmt.Sprintf("--shard %q, not %q", p.Shard, now.Shard)
+	case p.Order != now.Order:
+		return fmt.Sprintf("--route %s, not %s", p.Order, now.Order)
 	case p.Server != now.Server:
 		return fmt.Sprintf("the MCP server %s, not %s", p.Server, now.Server)
 	}

@@ -64,6 +64,8 @@ type Row struct {
 	// Passed means that the skill covers its cell, or that the patch passes its tests.
 	Passed bool   `json:"passed"`
 	Error  string `json:"error,omitempty"`
+	// Void marks an attempt that an outage, the budget or an interrupt ended. It counts only as a cost.
+	Void bool `json:"void,omitempty"`
 	// ToolErrors quote the first calls that failed.
 	ToolErrors []string `json:"tool_errors,omitempty"`
 	// ServerID and ServerFingerprint identify the MCP server, if there was one.

@@ -1,36 +1,41 @@
 package school
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/score"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/wilson"
 )
 
-// A Past is what a school knew when a run began. The zero Past knows nothing.
+// A Past is what a school knew of a charter's cells, and of the models, when a run began. The zero Past knows nothing.
 type Past struct {
-	// rows are the attempts at the run's invariant.
+	charter *charter.Charter
+	// rows are the attempts at the charter's invariant, in its grid.
 	rows      []Row
-	cells     map[string]record
+	cells     map[int]record
 	standings map[string]float64
 }
 
 type record struct{ attempts, covered int }
 
-// NewPast sums up the rows of a charter's school.
+// NewPast sums up the rows of a charter's school_ref, and graded patches, which have none.
 func NewPast(rows []Row, c *charter.Charter) Past {
-	p := Past{cells: map[string]record{}, standings: map[string]float64{}}
+	p := Past{charter: c, cells: map[int]record{}, standings: map[string]float64{}}
 	for _, row := range rows {
-		if row.SchoolRef != c.SchoolRef && row.SchoolRef != "" {
+		if row.Void || row.SchoolRef != c.SchoolRef && row.SchoolRef != "" {
 			continue
 		}
 		p.standings[row.Model] = score.Average(p.standings[row.Model], row.Score.Total)
-		if row.Invariant == c.InvariantRef.InvariantID && row.Gate == c.GateOfRecord {
-			key := row.Cell.Key()
-			cell := p.cells[key]
-			if cell.attempts++; row.Passed {
-				cell.covered++
+		if cell, err := c.Grid.Find(row.Cell); err == nil && row.Invariant == c.InvariantRef.InvariantID && row.Gate == c.GateOfRecord {
+			seen := p.cells[cell]
+			if seen.attempts++; row.Passed {
+				seen.covered++
 			}
-			p.rows, p.cells[key] = append(p.rows, row), cell
+			p.rows, p.cells[cell] = append(p.rows, row), seen
 		}
 	}
 	return p
@@ -41,6 +46,55 @@ func (p Past) Band(model string) score.Band { return score.BandOf(p.standings[mo
 
 // Difficulty returns how hard a cell has proved.
 func (p Past) Difficulty(cell schemas.Cell) (level score.Difficulty, weight float64) {
-	seen := p.cells[cell.Key()]
+	var seen record
+	if len(p.cells) > 0 {
+		if number, err := p.charter.Grid.Find(cell); err == nil {
+			seen = p.cells[number]
+		}
+	}
 	return score.OfCell(seen.attempts, seen.covered)
+}
+
+// Reach counts the cells that earlier runs visited and covered.
+func (p Past) Reach() (visited, covered int) {
+	for _, seen := range p.cells {
+		covered += min(seen.covered, 1)
+	}
+	return len(p.cells), covered
+}
+
+// The orders in which a run can take its cells.
+const (
+	// Stratified takes no notice of the school.
+	Stratified = "stratified"
+	// Frontier starts with the cells that no earlier run covered.
+	Frontier = "frontier"
+	// UpperBound starts with the highest Wilson upper bound on a cell's pass rate and, among equals, the least tried.
+	UpperBound = "upper-bound"
+)
+
+// Tiers groups cells by how soon an order wants them, soonest first.
+func (p Past) Tiers(order string, cells []int) [][]int {
+	type rank struct {
+		promise  float64
+		attempts int
+	}
+	byRank := map[rank][]int{}
+	for _, cell := range cells {
+		var r rank
+		if seen := p.cells[cell]; order == Frontier && seen.covered == 0 {
+			r.promise = 1
+		} else if order == UpperBound {
+			// Rounding must not put a cell that always passed before or after one that was never tried.
+			r = rank{float64(float32(wilson.Upper(seen.covered, seen.attempts))), seen.attempts}
+		}
+		byRank[r] = append(byRank[r], cell)
+	}
+	var tiers [][]int
+	for _, r := range slices.SortedFunc(maps.Keys(byRank), func(a, b rank) int {
+		return cmp.Or(cmp.Compare(b.promise, a.promise), cmp.Compare(a.attempts, b.attempts))
+	}) {
+		tiers = append(tiers, byRank[r])
+	}
+	return tiers
 }

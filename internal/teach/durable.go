@@ -38,6 +38,10 @@ func (r *run) begin(ctx context.Context) (running context.Context, end func(), e
 		return nil, nil, err
 	}
 	plan := r.plan(ctx, invariantPack)
+	rows, err := r.consultSchool(&plan)
+	if err != nil {
+		return nil, nil, err
+	}
 	var dir *journal.Dir
 	if r.RunDir != "" {
 		if dir, err = journal.Open(r.RunDir, plan); err != nil {
@@ -48,6 +52,7 @@ func (r *run) begin(ctx context.Context) (running context.Context, end func(), e
 		r.meter.Add(dir.History.Spent())
 		r.sealed, err = dir.Curriculum()
 	}
+	r.remember(plan, rows)
 	r.started, r.journal = plan.Started, journal.New(plan, dir, r.Events, r.env.Clock)
 	ctx, cancel := context.WithCancelCause(ctx)
 	running, stopTimer := withDeadline(ctx, r.started, r.limits)
@@ -132,7 +137,7 @@ func (r *run) recall(next func() *Attempt) error {
 func (r *run) act(ctx context.Context, a *Attempt) (err error) {
 	dir := r.journal.Dir
 	if made, found := r.journal.Made(a.key()); found {
-		a.Spent = new(*made.Spent)
+		a.Spent, a.Declined = new(*made.Spent), made.Declined
 		if a.Skill, err = dir.Skill(made.ContentHash); err != nil {
 			return &storageError{err}
 		}
@@ -148,7 +153,7 @@ func (r *run) act(ctx context.Context, a *Attempt) (err error) {
 		return err
 	}
 	made := a.named()
-	made.Spent = new(*a.Spent)
+	made.Spent, made.Declined = new(*a.Spent), a.Declined
 	if made.ContentHash, err = hash.Content(a.Skill); err == nil && dir != nil {
 		err = dir.PutSkill(made.ContentHash, a.Skill)
 	}

@@ -14,6 +14,8 @@ import (
 type router struct {
 	picker *grid.Picker
 	shard  Shard
+	// tiers are the groups of cells that the first round has not reached.
+	tiers [][]int
 	// unavailable marks the cells whose body is not here.
 	unavailable []bool
 	// picks counts the first round's, which are dealt out among the shards.
@@ -24,7 +26,7 @@ type router struct {
 }
 
 // newRouter finds out which bodies are here, and warns of those that are not.
-func (t *Teacher) newRouter(ctx context.Context, warn func(string)) *router {
+func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)) *router {
 	c := t.Charter
 	r := &router{picker: c.Grid.NewPicker(), shard: t.env.Shard, unavailable: make([]bool, c.Grid.Size()), tries: map[int]int{}}
 	kinds, axis := []string{string(t.defaultBody())}, -1
@@ -53,13 +55,13 @@ func (t *Teacher) newRouter(ctx context.Context, warn func(string)) *router {
 		}
 	}
 	// Shards must all deal the same picks, whatever each of their machines lacks.
-	r.picker.Open(slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool { return r.unavailable[cell] && !r.shard.isPart() }))
+	r.tiers = t.past.Tiers(order, slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool { return r.unavailable[cell] && !r.shard.isPart() }))
 	return r
 }
 
 // next goes back to the cells that are still open only once every cell has had its turn, and only if mayRetry is set.
 func (r *router) next(mayRetry bool, isCovered func(cell int) bool) (cell int, ok bool) {
-	for cell, ok = r.picker.Pick(); ok && !r.retrying; cell, ok = r.picker.Pick() {
+	for cell, ok = r.pick(); ok && !r.retrying; cell, ok = r.pick() {
 		if r.picks++; r.shard.owns(r.picks-1) && !r.unavailable[cell] {
 			r.tried = append(r.tried, cell)
 			return cell, true
@@ -70,6 +72,15 @@ func (r *router) next(mayRetry bool, isCovered func(cell int) bool) (cell int, o
 	}
 	r.retrying, r.tried = true, slices.DeleteFunc(r.tried, isCovered)
 	r.picker.Open(r.tried)
+	return r.picker.Pick()
+}
+
+func (r *router) pick() (cell int, ok bool) {
+	if cell, ok = r.picker.Pick(); ok || len(r.tiers) == 0 {
+		return cell, ok
+	}
+	r.picker.Open(r.tiers[0])
+	r.tiers = r.tiers[1:]
 	return r.picker.Pick()
 }
 

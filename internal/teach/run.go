@@ -15,6 +15,7 @@ import (
 	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -33,6 +34,11 @@ type Options struct {
 	RunDir string
 	// Events, if set, gets the run's CloudEvents.
 	Events io.Writer
+	// School records the run if it has a directory and the charter a school_ref. Order says how its past steers the route.
+	School school.School
+	Order  string
+	// Notes are the user's own, for the lead's memory.
+	Notes []string
 }
 
 // A run is the state of the loop. Only the goroutine that called Run changes it.
@@ -112,7 +118,7 @@ func (r *run) retrieve(ctx context.Context) {
 		r.Observer.Warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach", *target, best, c.Budget.MaxSkills, c.Grid.Total()))
 	}
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
-	r.router = r.newRouter(context.WithoutCancel(ctx), r.Observer.Warn)
+	r.router = r.newRouter(context.WithoutCancel(ctx), r.Order, r.Observer.Warn)
 	if len(r.finished) == 0 {
 		r.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
 	}
@@ -208,10 +214,11 @@ func (r *run) learn(o outcome) error {
 	} else {
 		a.Error = redact.Message(o.err.Error())
 	}
-	r.judge(o, record.Covers)
+	conclusive := r.judge(o, record.Covers)
 	if o.recalled {
 		return nil
 	}
+	r.register(o, !conclusive && o.entry == nil)
 	status := r.status()
 	r.Observer.Finished(a, status)
 	// Only an unbroken series is recorded as finished. What later attempts paid for is in their receipts.
@@ -223,8 +230,8 @@ func (r *run) learn(o outcome) error {
 	return r.journal.Err()
 }
 
-// judge decides what an outcome means for the rest of the run.
-func (r *run) judge(o outcome, covers bool) {
+// judge decides what an outcome means for the rest of the run, and reports whether it says anything of the teacher.
+func (r *run) judge(o outcome, covers bool) (conclusive bool) {
 	exhausted, isExhausted := errors.AsType[*budget.Exhausted](o.err)
 	provider, isOutage := errors.AsType[*model.ProviderError](o.err)
 	storage, isStorage := errors.AsType[*storageError](o.err)
@@ -238,18 +245,20 @@ func (r *run) judge(o outcome, covers bool) {
 		r.suspension = provider
 	case covers || o.attempt.Challenge > 0:
 		r.failures = 0
-		return
+		return !isOutage
 	default:
 		if r.failures++; r.failures >= maxFailures {
 			r.stopped = cmp.Or(r.stopped, schemas.HaltConsecutiveFailures)
 		}
-		return
+		return !isOutage
 	}
 	r.cutShort = true
+	return false
 }
 
 func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status, error) {
 	r.phase(PhaseConsolidate, nil)
+	r.archiveLessons()
 	status := r.status()
 	status.HaltReason, status.Refused = halt, r.suspension
 	if r.env.Shard.isPart() {

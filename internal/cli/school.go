@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/school"
+)
+
+func schoolFlag() cli.Flag {
+	return &cli.StringFlag{Name: "school", Usage: "the school's `DIR`, which holds its ledger", Sources: cli.EnvVars("SUPERVISOR_SCHOOL"), TakesFile: true}
+}
+
+func schoolCommand() *cli.Command {
+	return &cli.Command{
+		Name: "school", Category: "Learn", Usage: "report on many runs: what is open, who teaches well, and what is improving",
+		Description: examples("supervisor school invariants --school my-school"),
+		Commands: []*cli.Command{
+			schoolView("invariants", "the bound over time, the cells never covered, and dissent", func(c *cli.Command, s school.School, rows []school.Row) error {
+				view, err := s.Invariants(rows)
+				if err != nil {
+					return err
+				}
+				return printView(c, view)
+			}),
+			schoolView("teachers", "each model's pass rate, cost, specialties and escalation rate, and each reviewer's agreement", func(c *cli.Command, _ school.School, rows []school.Row) error {
+				return printView(c, school.ReportCards(rows))
+			}),
+			schoolView("alumni", "verify the stored skills again, and find those whose server has changed", alumni,
+				&cli.StringSliceFlag{Name: "invariant-pack", Usage: "take a server's current fingerprint from `FILE`, as discover writes it", TakesFile: true}),
+			schoolView("growth", "each model's difficulty-weighted score, against the window before", growth,
+				&cli.DurationFlag{Name: "window", Value: 7 * 24 * time.Hour, Usage: "compare windows of `DURATION`", Validator: positive[time.Duration]}),
+		},
+	}
+}
+
+func schoolView(name, usage string, show func(*cli.Command, school.School, []school.Row) error, flags ...cli.Flag) *cli.Command {
+	return &cli.Command{
+		Name: name, Usage: usage, Description: examples("supervisor school " + name + " --school my-school"),
+		Flags: append(flags, schoolFlag(), &cli.StringFlag{Name: "school-ref", Usage: "count only the attempts whose charter has the school_ref `ID`"}, formatFlag("json")),
+		Action: func(_ context.Context, c *cli.Command) error {
+			s := school.School{Dir: c.String("school")}
+			if s.Dir == "" || c.Args().Present() {
+				return usageError(c, "name the school's directory with --school DIR")
+			}
+			if _, err := os.Stat(s.Dir); err != nil {
+				return fmt.Errorf("there is no school: %w", err)
+			}
+			rows, err := s.Rows()
+			if err != nil {
+				return err
+			}
+			if rows = slices.DeleteFunc(rows, func(row school.Row) bool { return c.IsSet("school-ref") && row.SchoolRef != c.String("school-ref") }); len(rows) == 0 {
+				warnf("%s has no attempts on record", s.Dir)
+			}
+			return show(c, s, rows)
+		},
+	}
+}
+
+func printView[View interface{ WriteText(io.Writer) }](c *cli.Command, view View) error {
+	if c.String("format") == "json" {
+		return render.JSON(os.Stdout, view)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	view.WriteText(out)
+	return out.Flush()
+}
+
+func alumni(c *cli.Command, s school.School, rows []school.Row) error {
+	current := map[string]string{}
+	for doc, err := range input.Documents(os.Stdin, c.StringSlice("invariant-pack")...) {
+		if err != nil {
+			return err
+		}
+		findings := doc.Findings()
+		pack := charter.CheckInvariantPack(doc.Value, findings)
+		if pack == nil {
+			return findings.Err()
+		}
+		if pack.ServerFingerprint == "" {
+			return fmt.Errorf("%s has no server_fingerprint; `supervisor discover` writes a pack that does", doc.File)
+		}
+		current[pack.ServerID] = pack.ServerFingerprint
+	}
+	view := s.Alumni(rows, current)
+	if err := printView(c, view); err != nil {
+		return err
+	}
+	return exitFor(view.Status())
+}
+
+func growth(c *cli.Command, _ school.School, rows []school.Row) error {
+	now, err := clock.FromEnv()
+	if err != nil {
+		return err
+	}
+	return printView(c, school.GrowthOf(rows, now.Now(), c.Duration("window")))
+}

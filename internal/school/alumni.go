@@ -1,0 +1,95 @@
+package school
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+
+	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// An Alumnus is a stored skill, verified again.
+type Alumnus struct {
+	ContentHash string        `json:"content_hash"`
+	Name        string        `json:"name,omitempty"`
+	File        string        `json:"file"`
+	Model       string        `json:"model"`
+	Status      verify.Status `json:"status"`
+	Reason      string        `json:"reason,omitempty"`
+
+	ServerID          string `json:"server_id,omitempty"`
+	ServerFingerprint string `json:"server_fingerprint,omitempty"`
+	// Stale is set if the server's fingerprint has changed since.
+	Stale bool `json:"stale"`
+}
+
+// Alumni is a view of the ledger and the stored skills.
+type Alumni struct {
+	Skills []Alumnus `json:"alumni"`
+}
+
+// Alumni takes a server's current fingerprint from current, by id, or else from its latest row.
+func (s School) Alumni(rows []Row, current map[string]string) Alumni {
+	fingerprints, seen := map[string]string{}, map[string]bool{"": true}
+	for _, row := range rows {
+		fingerprints[row.ServerID] = row.ServerFingerprint
+	}
+	maps.Copy(fingerprints, current)
+	view := Alumni{[]Alumnus{}}
+	for _, row := range rows {
+		if seen[row.Skill] {
+			continue
+		}
+		seen[row.Skill] = true
+		a := Alumnus{
+			ContentHash: row.Skill, File: s.path(skillsDir, row.Skill), Model: row.Model,
+			ServerID: row.ServerID, ServerFingerprint: row.ServerFingerprint, Stale: row.ServerFingerprint != fingerprints[row.ServerID],
+		}
+		a.verify()
+		view.Skills = append(view.Skills, a)
+	}
+	return view
+}
+
+func (a *Alumnus) verify() {
+	open := func() (io.ReadCloser, error) { return os.Open(a.File) }
+	report := verify.Inputs(verify.Input{Files: []verify.File{{Name: a.File, Open: open}}})
+	first := report.Subjects[0]
+	a.Name, a.Status = first.Name, report.Status
+	if len(first.Findings) > 0 {
+		a.Reason = first.Findings[0].Message
+	}
+	if (a.Status == verify.Verified || a.Status == verify.Failed) && first.ContentHash != a.ContentHash {
+		a.Status, a.Reason = verify.Unverifiable, fmt.Sprintf("the file holds %s, which is not the skill that the ledger names", first.ContentHash)
+	}
+}
+
+// Status is the worst that was found. A skill that honestly failed its gates is an ordinary part of a school.
+func (view Alumni) Status() verify.Status {
+	worst := &verify.Report{Status: verify.Verified}
+	for _, a := range view.Skills {
+		if a.Status != verify.Verified && a.Status != verify.Failed {
+			worst.Add(&verify.Subject{Status: a.Status})
+		}
+	}
+	return worst.Status
+}
+
+// WriteText lists only the skills that need attention.
+func (view Alumni) WriteText(w io.Writer) {
+	verified, stale := 0, 0
+	for _, a := range view.Skills {
+		if a.Status == verify.Verified {
+			verified++
+		} else {
+			terminal.Linef(w, "%-12s %s (%s): %s", a.Status, a.Name, a.File, a.Reason)
+		}
+		if a.Stale {
+			stale++
+			terminal.Linef(w, "%-12s %s (%s): the tools of %s have changed", "stale", a.Name, a.File, a.ServerID)
+		}
+	}
+	terminal.Linef(w, "%d skills: %d verified again, %d stale", len(view.Skills), verified, stale)
+}

@@ -1,0 +1,120 @@
+package school
+
+import (
+	"io"
+	"slices"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/terminal"
+)
+
+// A Window is one model's work in one stretch of time.
+type Window struct {
+	Attempts int `json:"attempts"`
+	Passed   int `json:"passed"`
+	// Score is weighted by difficulty. It is nil with too few attempts.
+	Score      *float64   `json:"score,omitempty"`
+	Difficulty float64    `json:"average_difficulty"`
+	Escalation Escalation `json:"escalation"`
+}
+
+// A Progress compares a model's latest window with the one before.
+type Progress struct {
+	Model    string `json:"model"`
+	Current  Window `json:"current"`
+	Previous Window `json:"previous"`
+	// Trend is the change in score, and nil unless both windows have one.
+	Trend *float64 `json:"trend,omitempty"`
+	// Verdict is improving, steady, declining or insufficient data.
+	Verdict    string   `json:"verdict"`
+	Strengths  []string `json:"strengths"`
+	Weaknesses []string `json:"weaknesses"`
+}
+
+// Growth is a view of the ledger.
+type Growth struct {
+	Models []Progress `json:"models"`
+}
+
+// A field is a strength from the faculty band up, and a weakness below half marks. A smaller change than noise is steady.
+const (
+	strongScore = 75
+	weakScore   = 50
+	noise       = 1
+)
+
+// GrowthOf says whether each model did better in the window that ends now than in the one before.
+func GrowthOf(rows []Row, now time.Time, window time.Duration) Growth {
+	ending := func(end time.Time) []Row {
+		return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.Time.After(end) || !row.Time.After(end.Add(-window)) })
+	}
+	current, previous := ending(now), ending(now.Add(-window))
+	view := Growth{[]Progress{}}
+	for _, model := range models(rows) {
+		p := Progress{Model: model, Current: windowOf(model, current), Previous: windowOf(model, previous), Strengths: []string{}, Weaknesses: []string{}}
+		p.judge()
+		for _, field := range groups(taughtBy(model, current), func(row Row) string { return row.Field }) {
+			if score := windowOf(model, field).Score; score != nil && *score >= strongScore {
+				p.Strengths = append(p.Strengths, field[0].Field)
+			} else if score != nil && *score < weakScore {
+				p.Weaknesses = append(p.Weaknesses, field[0].Field)
+			}
+		}
+		view.Models = append(view.Models, p)
+	}
+	return view
+}
+
+func (p *Progress) judge() {
+	if p.Current.Score == nil || p.Previous.Score == nil {
+		p.Verdict = "insufficient data"
+		return
+	}
+	switch p.Trend = new(*p.Current.Score - *p.Previous.Score); {
+	case *p.Trend >= noise:
+		p.Verdict = "improving"
+	case *p.Trend <= -noise:
+		p.Verdict = "declining"
+	default:
+		p.Verdict = "steady"
+	}
+}
+
+func windowOf(model string, rows []Row) Window {
+	own := taughtBy(model, rows)
+	w := Window{Attempts: len(own), Passed: passes(own), Escalation: escalationOf(model, rows)}
+	var points, weights float64
+	for _, row := range own {
+		points, weights = points+row.Weight*row.Score.Total, weights+row.Weight
+	}
+	if w.Difficulty = weights / float64(max(len(own), 1)); len(own) >= fewestAttempts && weights > 0 {
+		w.Score = new(points / weights)
+	}
+	return w
+}
+
+// WriteText writes the view for people.
+func (view Growth) WriteText(w io.Writer) {
+	if len(view.Models) == 0 {
+		terminal.Linef(w, "insufficient data")
+	}
+	for _, p := range view.Models {
+		if p.Trend != nil {
+			terminal.Linef(w, "%s: %s (%+.1f)", p.Model, p.Verdict, *p.Trend)
+		} else {
+			terminal.Linef(w, "%s: %s for a trend", p.Model, p.Verdict)
+		}
+		p.Current.writeText(w, "this window")
+		p.Previous.writeText(w, "the one before")
+		terminal.Linef(w, "  strengths: %s; weaknesses: %s", list(p.Strengths), list(p.Weaknesses))
+	}
+}
+
+func (window Window) writeText(w io.Writer, name string) {
+	if window.Score == nil {
+		terminal.Linef(w, "  %s: %d attempts, and a score needs %d", name, window.Attempts, fewestAttempts)
+		return
+	}
+	terminal.Linef(w, "  %s: score %.1f over %d attempts, average difficulty %.2f, declined %.0f%%",
+		name, *window.Score, window.Attempts, window.Difficulty, 100*window.Escalation.Rate)
+}

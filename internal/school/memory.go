@@ -1,0 +1,148 @@
+package school
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/render"
+)
+
+// MaxMemory is the most characters that a lead is given.
+const MaxMemory = 10_000
+
+const (
+	recentAttempts = 10
+	maxLessons     = 30
+)
+
+// An archive is what one run learned.
+type archive struct {
+	SchoolRef string    `yaml:"school_ref"`
+	Invariant string    `yaml:"invariant_id"`
+	Time      time.Time `yaml:"time"`
+	Lessons   []string  `yaml:"lessons"`
+}
+
+// Consolidate archives the lessons of one run's rows.
+func (s School) Consolidate(run string) error {
+	rows, err := s.Rows()
+	if rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Run != run || row.Void }); err != nil || len(rows) == 0 {
+		return err
+	}
+	last, covered := rows[len(rows)-1], 0
+	a := archive{SchoolRef: last.SchoolRef, Invariant: last.Invariant, Time: last.Time}
+	learn := func(lesson string) {
+		if lesson = redact.Text(lesson); len(a.Lessons) < maxLessons && !slices.Contains(a.Lessons, lesson) {
+			a.Lessons = append(a.Lessons, lesson)
+		}
+	}
+	for _, row := range rows {
+		if row.Passed {
+			covered++
+		} else {
+			learn(row.outcome())
+		}
+		for _, failure := range row.ToolErrors {
+			learn(failure)
+		}
+		if row.Review != nil {
+			for _, finding := range row.Review.Findings {
+				learn("A reviewer found: " + finding.Summary)
+			}
+		}
+	}
+	a.Lessons = append(a.Lessons, fmt.Sprintf("%d of %d attempts met their conditions.", covered, len(rows)))
+	text, err := yaml.Marshal(a)
+	if err != nil {
+		return err
+	}
+	return put(filepath.Join(s.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml"), text)
+}
+
+// outcome does not say why a cell was missed, since the reason would describe a gate.
+func (row Row) outcome() string {
+	if row.Passed {
+		return "Met: " + render.CellLabel(row.Cell)
+	}
+	return "Not met: " + render.CellLabel(row.Cell)
+}
+
+// Lessons returns what earlier runs learned about a charter's invariant, newest first.
+// A file that cannot be read is passed over with a warning.
+func (s School) Lessons(c *charter.Charter, warn func(string)) (lessons []string) {
+	entries, _ := os.ReadDir(filepath.Join(s.Dir, lessonsDir)) // a new school has none
+	var archives []archive
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".yaml" {
+			continue
+		}
+		var a archive
+		path := filepath.Join(s.Dir, lessonsDir, entry.Name())
+		text, err := os.ReadFile(path)
+		if err == nil {
+			err = yaml.Unmarshal(text, &a)
+		}
+		if err != nil {
+			warn(fmt.Sprintf("%s is left out of the lead's memory: %v", path, err))
+		} else if a.SchoolRef == c.SchoolRef && a.Invariant == c.InvariantRef.InvariantID {
+			archives = append(archives, a)
+		}
+	}
+	slices.SortStableFunc(archives, func(a, b archive) int { return b.Time.Compare(a.Time) })
+	seen := map[string]bool{}
+	for _, a := range archives {
+		for _, lesson := range a.Lessons {
+			if !seen[lesson] {
+				lessons, seen[lesson] = append(lessons, lesson), true
+			}
+		}
+	}
+	return lessons
+}
+
+// Memory joins the user's notes, recent attempts and archived lessons. What does not fit is cut from the end.
+func Memory(c *charter.Charter, notes []string, past Past, lessons []string) string {
+	var recent []string
+	for _, row := range slices.Backward(past.rows[max(len(past.rows)-recentAttempts, 0):]) {
+		recent = append(recent, strings.Join(append([]string{row.outcome()}, row.ToolErrors...), "; "))
+	}
+	var memory strings.Builder
+	for _, layer := range []struct {
+		heading string
+		lines   []string
+	}{{"The user's notes", notes}, {"Recent attempts", recent}, {"Lessons from earlier runs", lessons}} {
+		if len(layer.lines) > 0 {
+			fmt.Fprintf(&memory, "%s:\n%s\n\n", layer.heading, strings.Join(layer.lines, "\n"))
+		}
+	}
+	// Cutting comes last, since half a secret would no longer be recognised.
+	return fmt.Sprintf("%.*s", MaxMemory, strings.TrimSpace(redact.Text(withoutPredicates(c, memory.String()))))
+}
+
+// withoutPredicates guards against notes that quote the charter, as YAML or as JSON.
+func withoutPredicates(c *charter.Charter, text string) string {
+	const shortestTelling = 8
+	var expressions []string
+	for _, own := range c.Gates {
+		expressions = append(expressions, own.Expr)
+	}
+	for _, dimension := range c.ManifestationSpace {
+		expressions = append(expressions, dimension.Witness)
+	}
+	for line := range strings.Lines(strings.Join(expressions, "\n")) {
+		if line = strings.TrimSpace(line); len(line) >= shortestTelling {
+			escaped := jsondoc.AppendString(nil, line)
+			text = strings.NewReplacer(line, "[withheld]", string(escaped[1:len(escaped)-1]), "[withheld]").Replace(text)
+		}
+	}
+	return text
+}
