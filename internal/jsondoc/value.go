@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Kind is a JSON type, or Absent.
@@ -202,17 +203,20 @@ func (v Value) Texts() (texts []string) {
 	return texts
 }
 
+var scratches = sync.Pool{New: func() any { return new([]byte) }}
+
 // AnyText reports whether match accepts a string in or under v. Keys are tried only
 // if withKeys is set. The bytes are valid only during the call.
 func (v Value) AnyText(withKeys bool, match func(text []byte) bool) bool {
-	var scratch []byte
+	scratch := scratches.Get().(*[]byte)
+	defer scratches.Put(scratch)
 	var search func(Value) bool
 	search = func(v Value) bool {
 		if v.Kind() == String {
 			text := v.x.inside(v.i)
 			if v.x.nodes[v.i].link&escaped != 0 {
-				scratch = appendUnescaped(scratch[:0], text)
-				text = scratch
+				*scratch = appendUnescaped((*scratch)[:0], text)
+				text = *scratch
 			}
 			return match(text)
 		}
@@ -235,7 +239,12 @@ func (v Value) AnyText(withKeys bool, match func(text []byte) bool) bool {
 // made of ASCII letters, digits and punctuation that no short escape can spell.
 // It saves decoding strings that cannot match.
 func (v Value) MayHold(text string) bool {
-	if bytes.Contains(v.Raw(), []byte(text)) {
+	return v.MayMatch(func(raw []byte) bool { return bytes.Contains(raw, []byte(text)) })
+}
+
+// MayMatch is [Value.MayHold] for a search that finds such text wherever it stands.
+func (v Value) MayMatch(search func(raw []byte) bool) bool {
+	if search(v.Raw()) {
 		return true
 	}
 	if v.x == nil {

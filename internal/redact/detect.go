@@ -16,7 +16,7 @@ const markerPrefix = "[REDACTED_"
 
 // Detect names what the transcript_pii profile would remove from a string value under v, or returns "".
 func Detect(v jsondoc.Value) (what string) {
-	if !v.MayHold("@") && !v.MayHold("sk-") {
+	if !v.MayMatch(func(raw []byte) bool { return holdsKey(raw) || holdsEmail(raw) }) {
 		return ""
 	}
 	v.AnyText(false, func(text []byte) bool {

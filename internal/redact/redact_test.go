@@ -43,7 +43,7 @@ func TestDetectAgreesWithTheProfilesPatterns(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := nearSecrets.Draw(t, "text")
 		quoted := string(jsondoc.AppendString(nil, text))
-		for _, document := range []string{quoted, `{"key@example.test":[` + escaper.Replace(quoted) + `]}`} {
+		for _, document := range []string{quoted, `["\nsk-\n@",` + quoted + `,"a.b"]`, `{"key@example.test":[` + escaper.Replace(quoted) + `]}`} {
 			if got := Detect(parse(t, []byte(document))); (got != "") != either.MatchString(text) {
 				t.Fatalf("Detect(%s) = %q", document, got)
 			}
