@@ -132,7 +132,14 @@ func (c *curriculum) evidence() (documents []document) {
 			documents = append(documents, document{skill.ContentHash, skill.Document})
 		}
 	}
-	for _, signature := range c.signatures {
+	signatures := slices.Clone(c.signatures)
+	for _, ancestor := range c.Ancestors() {
+		for _, skill := range ancestor.Skills {
+			documents = append(documents, document{skill.ContentHash, skill.Document})
+		}
+		documents, signatures = append(documents, document{ancestor.ContentHash, ancestor.Document}), append(signatures, ancestor.Signatures...)
+	}
+	for _, signature := range signatures {
 		documents = append(documents, document{signature.ContentHash, signature.Document})
 	}
 	return documents

@@ -6,7 +6,7 @@
 //	NAME/SKILL_PACK.md, INVARIANT_PACK.json   for an MCP server
 //	NAME/skills/SKILL/SKILL.md                the skills that pass and cover a cell
 //	NAME/skills/SKILL/references/bundle.json
-//	NAME/evidence/HEX.json                    the other listed skills, and signatures
+//	NAME/evidence/HEX.json                    the other listed skills, ancestors, and signatures
 //
 // Every file follows from the JSON, so a pack needs no manifest: it is checked by compiling it again.
 //

@@ -23,6 +23,15 @@ type Charter struct {
 	MCPTargets            []MCPTarget  `json:"mcp_targets,omitempty"`
 	SchoolRef             string       `json:"school_ref,omitempty"`
 	RNGSeed               int64        `json:"rng_seed,omitempty"`
+	Repair                *Repair      `json:"repair,omitempty"`
+}
+
+// A Repair makes a charter the successor of a curriculum that falsified its claim. All but Rationale are hashes.
+type Repair struct {
+	ParentCurriculum string   `json:"parent_curriculum"`
+	ParentCharter    string   `json:"parent_charter"`
+	Counterexamples  []string `json:"counterexamples"`
+	Rationale        string   `json:"rationale"`
 }
 
 // An InvariantRef names the property under test and the gate that decides it.

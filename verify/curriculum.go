@@ -104,13 +104,14 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation, Verdict: e.Verdict, Gates: e.Gates,
 		TraceHash: e.skill.TraceHash.String(), Profile: e.skill.Profile,
 		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
+		position: n, summary: e.skill,
 	})
 }
 
-// place reads the skill again if the charter has expressions, which need more than its summary.
+// place reads the skill again if the charter has expressions or is a repair, which need more than its summary.
 func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 	var document jsondoc.Value
-	if a.charter.HasExpressions() {
+	if a.charter.HasExpressions() || a.charter.Repair != nil {
 		var err error
 		if document, err = e.source.value(); err != nil {
 			a.Adopt(finding.FromError(e.File, err))

@@ -30,7 +30,7 @@ type Policy struct {
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
 	RequireWitnessed bool
 	// Keys are ed25519.PublicKey, or *ecdsa.PublicKey on P-256. If there are any, one of them must have signed
-	// each subject. A signature also covers the skills and the invariant pack that its artifact names by hash.
+	// each subject. A signature also covers the skills, ancestors and invariant pack that its artifact names by hash.
 	Keys []crypto.PublicKey
 }
 

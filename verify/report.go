@@ -109,6 +109,10 @@ type Subject struct {
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// Skills are those of a curriculum that are present and not unverifiable, in its order.
 	Skills []*ListedSkill `json:"skills,omitempty"`
+	// Parent is the falsified curriculum that this one repairs, and Repair is how the two differ.
+	// Both are nil unless the whole lineage is sound. An ancestor is then no subject of the report.
+	Parent *Subject `json:"parent,omitempty"`
+	Repair *Repair  `json:"repair,omitempty"`
 
 	// Signatures are the envelopes that came with it, checked or not.
 	Signatures []*Signature `json:"signatures,omitempty"`
@@ -169,7 +173,9 @@ type ListedSkill struct {
 	// Profile is the one that the skill declares.
 	Profile schemas.Profile `json:"redaction_profile"`
 
-	source *source
+	source   *source
+	position int // in skill_bundles
+	summary  *skillSummary
 }
 
 // Document is like [Subject.Document].

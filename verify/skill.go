@@ -17,7 +17,8 @@ type skillSummary struct {
 	statedHash  string
 	storedGates []string // in the proof's order, which evidence_ref counts by
 	// taughtCell and taughtFor are the canonical evidence.manifestation and evidence.charter_ref, or "".
-	taughtCell, taughtFor string
+	taughtCell, taughtFor      string
+	bundleID, skillID, traceID string
 }
 
 func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
@@ -28,6 +29,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		Skill: gate.Examine(skill), statedHash: skill.Get("content_hash").Text(),
 		taughtCell: string(skill.Get("evidence", "manifestation").Canonical()),
 		taughtFor:  string(skill.Get("evidence", "charter_ref").Canonical()),
+		bundleID:   skill.Get("bundle_id").Text(), skillID: skill.Get("skill_id").Text(), traceID: skill.Get("interaction_trace", "trace_id").Text(),
 	}
 	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, redact.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
 	e.noteInvariantPack(s.Skill)

@@ -22,8 +22,8 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 				s.SignedBy, s.Notes = append(s.SignedBy, id), append(s.Notes, "signed by the trusted key "+id)
 			}
 		}
-		if len(s.SignedBy) > 0 {
-			for _, ref := range s.invariantPacks {
+		for signed := s; signed != nil && len(s.SignedBy) > 0; signed = signed.Parent {
+			for _, ref := range signed.invariantPacks {
 				vouched[ref] = true
 			}
 		}

@@ -36,6 +36,7 @@ type File struct {
 //
 // An input that holds both a curriculum and skills stands alone: it can neither
 // complete nor spoil another. The other inputs are pooled, unless Alone is set.
+// Either kind may draw the ancestors of a repair from another input, unless one of the two sets Alone.
 type Input struct {
 	// Name is what a finding calls the input if it holds nothing to verify.
 	Name  string
@@ -55,17 +56,24 @@ func Inputs(inputs ...Input) *Report {
 	report := &Report{}
 	read := readAll(inputs)
 	var pooled []*entry
+	var related [][]*entry
 	for n, entries := range read {
 		has := func(kind schemas.Kind) bool {
 			return slices.ContainsFunc(entries, func(e *entry) bool { return e.Kind == kind })
 		}
-		if inputs[n].Alone || has(schemas.KindCurriculum) && has(schemas.KindSkill) {
+		switch {
+		case inputs[n].Alone:
 			audit(entries)
-		} else {
+			checkLineages(entries)
+		case has(schemas.KindCurriculum) && has(schemas.KindSkill):
+			audit(entries)
+			related = append(related, entries)
+		default:
 			pooled = append(pooled, entries...)
 		}
 	}
 	audit(pooled)
+	checkLineages(append(related, pooled)...)
 
 	for n, entries := range read {
 		skipped := 0

@@ -74,6 +74,7 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	}
 	sound := c.compileExpressions(at, findings)
 	sound = CheckGate(c.GateOfRecord, c.GateIDs(), gateAt, findings) && sound
+	sound = c.checkRepair(at, findings) && sound
 
 	gates := gate.General
 	if len(c.MCPTargets) > 0 {
@@ -85,6 +86,20 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 		sound = false
 	}
 	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) && c.buildGrid(at, findings, strictExclusions) && sound
+}
+
+func (c *Charter) checkRepair(at string, findings *finding.List) bool {
+	if c.Repair == nil {
+		return true
+	}
+	named := gate.Set{}
+	for n, hash := range c.Repair.Counterexamples {
+		if named[hash] {
+			findings.Addf(finding.Repeat, fmt.Sprintf("%s/repair/counterexamples/%d", at, n), "the counterexample %s is repeated", hash)
+		}
+		named[hash] = true
+	}
+	return len(named) == len(c.Repair.Counterexamples)
 }
 
 // CheckGate reports whether a gate is among the known ones.

@@ -57,6 +57,8 @@ func commands() []*cli.Command {
 		stageCommand(),
 		runCommand(),
 		mergeCommand(),
+		repairCommand(),
+		schoolCommand(),
 		discoverCommand(),
 		recordCommand(),
 		replayCommand(),

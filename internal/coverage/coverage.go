@@ -61,7 +61,7 @@ func (p *Placement) objectf(format string, args ...any) {
 }
 
 // Place applies the rules that need no other skill. [Tally.Add] applies the last one.
-// The skill's document may be absent unless the charter has expressions.
+// The skill's document may be absent unless the charter has expressions or is a repair.
 func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
 	p := &Placement{Cell: cell, Skill: s}
 	var subject *expr.Subject
@@ -70,6 +70,9 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	}
 	for n, expression := range c.OwnGates {
 		p.OwnGates = append(p.OwnGates, ownVerdict(c.Gates[n].ID, expression, subject))
+	}
+	if c.Repair != nil && !document.Get("evidence", "charter_ref").Is(c.Ref) {
+		p.objectf("a repair counts only skills taught for it, and its evidence.charter_ref is not this charter's")
 	}
 	p.checkGates(c)
 	p.checkRubric(c.Rubric)

@@ -41,6 +41,7 @@ const (
 	Overrun           = "curriculum.overrun"
 	HaltReason        = "curriculum.halt_reason"
 	Search            = "curriculum.search"
+	Lineage           = "curriculum.lineage"
 	Contract          = "curriculum.contract"
 
 	PackEdited     = "pack.edited"

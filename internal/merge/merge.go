@@ -59,8 +59,8 @@ func Curricula(report *verify.Report) (stream []byte, leftOut []*verify.Subject,
 	}
 
 	var out bytes.Buffer
-	for _, pack := range packs {
-		if _, err := copyLine(&out, pack.Document); err != nil {
+	for _, document := range companions(parts[0], packs) {
+		if _, err := copyLine(&out, document); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -118,6 +118,20 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 		return nil, nil, nil, findings.Err()
 	}
 	return parts, packs, others, nil
+}
+
+// companions are the documents that travel with the result. Parts of one charter have the same ancestors.
+func companions(first part, packs []*verify.Subject) (documents []func() ([]byte, error)) {
+	for _, pack := range packs {
+		documents = append(documents, pack.Document)
+	}
+	for _, ancestor := range first.Ancestors() {
+		for _, skill := range ancestor.Skills {
+			documents = append(documents, skill.Document)
+		}
+		documents = append(documents, ancestor.Document)
+	}
+	return documents
 }
 
 // gather lists each skill once, in the order of their hashes. Of two opinions on one skill, dissent is kept.

@@ -54,6 +54,9 @@ func Markdown(w io.Writer, report *verify.Report) error {
 		if s.Coverage != nil {
 			recomputed = headline(s)
 		}
+		if s.Coverage != nil && s.Coverage.Disposition != "" {
+			recomputed += "; " + disposition(s.Coverage)
+		}
 		m.linef("| **%s** | %s | %s |", s.Status, inert(title(s)), inert(recomputed))
 	}
 	if len(ordered) > maxRows {
@@ -83,6 +86,9 @@ func (m *summary) details(s *verify.Subject) {
 	}
 	if s.Coverage != nil && len(s.Coverage.Asserted) > 0 {
 		items = append(items, "Asserted, not checked: "+inert(strings.Join(s.Coverage.Asserted, ", ")))
+	}
+	for _, line := range lineage(s) {
+		items = append(items, "Lineage: "+inert(strings.TrimSpace(line)))
 	}
 	idle := slices.DeleteFunc(slices.Clone(s.Skills), func(skill *verify.ListedSkill) bool { return skill.Covers })
 	for _, skill := range idle[:min(len(idle), maxRows)] {

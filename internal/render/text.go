@@ -130,6 +130,9 @@ func (p page) details(s *verify.Subject) {
 	if s.Coverage != nil && s.Coverage.Disposition != "" {
 		p.linef("  %s", disposition(s.Coverage))
 	}
+	for _, line := range lineage(s) {
+		p.linef("  %s", line)
+	}
 	idle, dissent := 0, 0
 	for _, skill := range s.Skills {
 		if skill.Advocate == schemas.OpinionDissent {

@@ -15,6 +15,8 @@ import (
 type view struct {
 	Subjects []*subject       `json:"subjects"`
 	Skipped  []verify.Skipped `json:"skipped,omitempty"`
+	// Ancestors are by content hash.
+	Ancestors map[string]*subject `json:"ancestors"`
 	// Blobs go beside the view, so that the page unpacks only those that are asked for.
 	Blobs blobs `json:"-"`
 }
@@ -36,6 +38,11 @@ type subject struct {
 	Grid    *gridView `json:"grid,omitempty"`
 	Skills  []skill   `json:"skills,omitempty"`
 	Dissent []dissent `json:"dissent,omitempty"`
+	// Strategies are those of the counterexample searches.
+	Strategies []string `json:"strategies,omitempty"`
+	// Parent is a key of the view's Ancestors.
+	Parent string         `json:"parent,omitempty"`
+	Repair *verify.Repair `json:"repair,omitempty"`
 
 	findings []verify.Finding
 }
@@ -54,7 +61,7 @@ type dissent struct {
 }
 
 func newView(report *verify.Report) (*view, error) {
-	v := &view{Skipped: report.Skipped}
+	v := &view{Skipped: report.Skipped, Ancestors: map[string]*subject{}}
 	for _, s := range report.Subjects {
 		shown, err := v.subject(s)
 		if err != nil {
@@ -98,8 +105,12 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		shown.Skills, shown.Export = append(shown.Skills, skill{listed, document}), append(shown.Export, document)
 	}
 
+	whole, err := v.addParent(shown, s)
+	if err != nil {
+		return nil, err
+	}
 	var own blob
-	if !holdsSecret(s.Gates) && !slices.Contains(shown.Export, "") {
+	if whole && !holdsSecret(s.Gates) && !slices.Contains(shown.Export, "") {
 		if own, err = v.Blobs.addDocument(raw); err != nil {
 			return nil, err
 		}
@@ -116,6 +127,22 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		shown.Skills = []skill{{&verify.ListedSkill{File: s.File, Name: s.Name, ContentHash: s.ContentHash, Verdict: s.Verdict, Gates: s.Gates}, own}}
 	}
 	return shown, nil
+}
+
+// addParent reports whether all of the subject's ancestors can be exported.
+func (v *view) addParent(shown *subject, s *verify.Subject) (whole bool, err error) {
+	if s.Parent == nil {
+		return true, nil
+	}
+	shown.Parent, shown.Repair = s.Parent.ContentHash, s.Repair
+	parent := v.Ancestors[shown.Parent]
+	if parent == nil {
+		if parent, err = v.subject(s.Parent); err != nil {
+			return false, err
+		}
+		v.Ancestors[shown.Parent] = parent
+	}
+	return parent.Withheld == "", nil
 }
 
 func (v *view) exportSignatures(shown *subject, signatures []*verify.Signature) error {
@@ -159,6 +186,11 @@ func (s *subject) describe(verified *verify.Subject, raw []byte) error {
 		return err
 	}
 	s.Charter = string(c.Source.Compact())
+	for _, search := range document.Get("counterexample_searches").Items() {
+		s.Strategies = append(s.Strategies, redact.Message(search.Get("strategy").Text()))
+	}
+	slices.Sort(s.Strategies)
+	s.Strategies = slices.Compact(s.Strategies)
 	for _, claim := range document.Get("invariant_claims").Items() {
 		if !claim.Get("critic_dissent").IsTrue() && !claim.Get("panel_verdict", "advocate").Is(string(schemas.OpinionDissent)) {
 			continue

@@ -14,13 +14,17 @@ import (
 // An invariant pack that a skill names needs none. The documents come from the report, so what is signed is what was verified.
 func Sign(w io.Writer, report *verify.Report, key crypto.Signer) error {
 	out := &signedStream{w: w, written: map[jsondoc.Digest]bool{}, named: map[string]bool{}}
+	var evidence []*verify.Subject
 	for _, s := range report.Subjects {
+		evidence = append(append(evidence, s.Ancestors()...), s)
+	}
+	for _, s := range evidence {
 		for _, skill := range s.Skills {
 			out.write(skill.Document)
 		}
 		out.write(s.Document)
 	}
-	for _, s := range report.Subjects {
+	for _, s := range evidence {
 		for _, earlier := range s.Signatures {
 			out.write(earlier.Document)
 		}

@@ -57,7 +57,11 @@ type Examination struct {
 func newAttempt(c *charter.Charter, cell, try int) *Attempt {
 	a := &Attempt{Version: attemptVersion, Charter: c.Source.Raw(), Cell: c.Grid.Cell(cell), Try: try, Spent: &budget.Total{}}
 	// The seed depends on nothing else, so a cell is taught alike in any order and on any machine.
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %d", c.RNGSeed, a.Cell.Key(), try))
+	origin := fmt.Appendf(nil, "%d %s %d", c.RNGSeed, a.Cell.Key(), try)
+	if c.Repair != nil { // no rng_seed brings an ancestor's attempts back
+		origin = append(origin, c.Repair.ParentCurriculum...)
+	}
+	sum := sha256.Sum256(origin)
 	a.Seed = int64(binary.BigEndian.Uint32(sum[:]) >> 1) // model servers take 31 bits
 	return a
 }

@@ -37,6 +37,8 @@ type Collector struct {
 
 // Seal examines every skill afresh, and returns a stream that has been verified as a whole.
 func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, error) {
+	ancestors, documents := SplitAncestors(c.Charter, documents)
+	c.stream.Write(ancestors)
 	work, err := c.sort(name, documents)
 	if err != nil {
 		return nil, Status{}, err
@@ -54,15 +56,23 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		return nil, Status{}, err
 	}
 	c.write(sealed)
-	for _, s := range verify.Bytes("the sealed curriculum", c.stream.Bytes()).Subjects {
+	if err := checkStream("the sealed curriculum", c.stream.Bytes()); err != nil {
+		return nil, Status{}, err
+	}
+	return c.stream.Bytes(), status, nil
+}
+
+// checkStream refuses a stream that has an unverifiable subject.
+func checkStream(name string, stream []byte) error {
+	for _, s := range verify.Bytes(name, stream).Subjects {
 		if s.Status == verify.Unverifiable {
 			for n := range s.Findings {
 				s.Findings[n].Line = 0 // of a stream that nobody will see
 			}
-			return nil, Status{}, refusal(s.Findings)
+			return refusal(s.Findings)
 		}
 	}
-	return c.stream.Bytes(), status, nil
+	return nil
 }
 
 func (c *Collector) write(document []byte) {

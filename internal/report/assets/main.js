@@ -11,6 +11,20 @@ function figures({ kind, coverage: c, skills }) {
     best);
 }
 
+function disposition({ coverage: c, skills, strategies = [] }) {
+  const counterexamples = new Set(c.counterexamples);
+  const failing = skills?.filter((skill) => counterexamples.has(skill.content_hash)) ?? [];
+  const why = {
+    falsified: `${plural(counterexamples.size, "skill")} failed ${clip(c.gate_of_record)}.`,
+    supported: `Every cell is covered, and ${plural(c.challenges ?? 0, "challenge")} found no counterexample.`,
+    unresolved: c.cells_covered < c.cells_total ? "Not every cell is covered." : "No counterexample search was completed.",
+  };
+  return el("div.card.disposition", {},
+    el("p", {}, "The claim is ", badge(c.disposition), " ", why[c.disposition]),
+    strategies.slice(0, 20).map((strategy) => strategy && muted("Search strategy, as recorded: ", long(strategy))),
+    failing.length > 0 && disclosure(plural(failing.length, "counterexample"), () => paged(failing, 20, (page) => page.map((skill) => skillRow(skill)))));
+}
+
 function tabbed(subject) {
   const shown = tabs.filter((tab) => tab.applies(subject));
   const panel = el("section", { role: "tabpanel", id: "panel", tabIndex: 0 });
@@ -40,6 +54,7 @@ function drawSubject(subject) {
   return [
     el("h2", {}, el("span.kind", {}, subject.kind), long(subject.name || subject.file, 120), view.subjects.length > 1 && badge(subject.status)),
     el("p.muted.source", {}, subject.file, " ", el("code", {}, subject.content_hash)),
+    subject.coverage?.disposition && disposition(subject),
     subject.coverage && figures(subject),
     subject.withheld && el("p.notice", {}, subject.withheld),
     subject.grid && asserted.length > 0 && muted("Asserted, not checked: ", long(asserted.join(", ")), ". The evidence does not confirm these labels."),

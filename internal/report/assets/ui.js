@@ -69,7 +69,7 @@ function parse(json) {
   return JSON.parse(json, JSON.rawJSON && /[:,[]\s*-?\d{16}/.test(json) ? exact : undefined);
 }
 
-const TONES = { verified: "good", pass: "good", covers: "good", ok: "good", failed: "warn", partial: "warn", inconclusive: "warn", dissent: "warn" };
+const TONES = { verified: "good", pass: "good", covers: "good", ok: "good", supported: "good", unresolved: "warn", failed: "warn", partial: "warn", inconclusive: "warn", dissent: "warn" };
 const badge = (word) => el(`span.badge.${Object.hasOwn(TONES, word) ? TONES[word] : "bad"}`, {}, clip(word));
 
 const chips = (pairs) => el("span.chips", {}, pairs.map(([name, value]) => el("span.chip", {}, el("span.muted", {}, clip(name), " "), long(value, 80))));
@@ -126,6 +126,13 @@ function unpack(base64) {
   const bytes = new Uint8Array(text.length);
   for (let n = 0; n < text.length; n++) bytes[n] = text.charCodeAt(n);
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip")));
+}
+
+// lineage gives a subject's ancestors, the oldest first, and then the subject.
+function lineage(subject) {
+  const chain = [];
+  for (let s = subject; s; s = view.ancestors[s.parent]) chain.push(s);
+  return chain.reverse();
 }
 
 const stored = (id) => unpack(document.getElementById(id).content.textContent);

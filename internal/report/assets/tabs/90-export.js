@@ -2,7 +2,7 @@ tabs.push({
   name: "Export",
   applies: () => true,
   draw() {
-    const ids = [...new Set(view.subjects.flatMap((subject) => subject.export ?? []))];
+    const ids = [...new Set(view.subjects.filter((subject) => subject.export).flatMap(lineage).flatMap((subject) => subject.export))];
     const withheld = view.subjects.filter((subject) => subject.withheld);
     const progress = el("div", { ariaLive: "polite" });
     async function download() {

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/repair"
+	"github.com/supervisor/supervisor/internal/teach"
+)
+
+func repairCommand() *cli.Command {
+	return &cli.Command{
+		Name: "repair", Category: "Produce", ArgsUsage: inputsUsage,
+		Usage: "write a successor charter that leaves out the counterexamples of a falsified curriculum",
+		Description: examples(`supervisor repair --rationale "Hasty writes skip the read." run.jsonl > successor.json`,
+			"supervisor teach --challenge 6 successor.json run.jsonl > repaired.jsonl"),
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "rationale", Usage: "say in `TEXT` why the narrower claim is the right one", OnlyOnce: true}},
+		Action: runRepair,
+	}
+}
+
+func runRepair(_ context.Context, c *cli.Command) error {
+	if strings.TrimSpace(c.String("rationale")) == "" {
+		return usageError(c, "say why the claim is narrowed, with --rationale TEXT")
+	}
+	report, err := honestArguments(c)
+	if err != nil {
+		return err
+	}
+	successor, err := repair.New(report, c.String("rationale"))
+	if refusal, refused := errors.AsType[*repair.Refusal](err); refused {
+		warnf("%v", refusal)
+		return exit(exitFailed)
+	} else if err != nil {
+		return err
+	}
+	if _, err := os.Stdout.Write(successor.Charter); err != nil {
+		return err
+	}
+	warnf("the successor %s", render.GivenUp(successor.CellsGivenUp, successor.Parent.Coverage.CellsTotal, successor.Exclusions))
+	warnf("edit it as you see fit, then teach it with its ancestors: supervisor teach --challenge N SUCCESSOR ANCESTOR... | supervisor verify")
+	return exitFor(report.Status)
+}
+
+// charterAndAncestors is charterArgument for a charter that may be a repair. The ancestors are a stream that has been checked.
+func charterAndAncestors(c *cli.Command) (*charter.Charter, []byte, error) {
+	name, docs, err := documents(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	ancestors, docs := teach.SplitAncestors(nil, docs)
+	commission, err := charterIn(c, name, docs)
+	switch {
+	case err != nil || commission.Repair == nil:
+	case len(ancestors) == 0:
+		warnf("this charter is a repair, so verify will need its ancestors; name their files after it to have them in the output")
+	default:
+		err = teach.CheckAncestors(name, commission, ancestors)
+	}
+	return commission, ancestors, err
+}
