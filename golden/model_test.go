@@ -19,7 +19,10 @@ import (
 
 // The answers of every stand-in model.
 const (
-	standInGoal   = `{"title":"Check flour","text":"How much flour is there? See @notes.txt","follow_ups":["And now?"]}`
+	standInGoal = `{"title":"Check flour","text":"How much flour is there? See @notes.txt","follow_ups":["And now?"]}`
+	// Of these, one cites a real edge and one a real file.
+	standInFindings = `{"verdict":"dissent","findings":[{"lens":"correctness","severity":"medium","citation":"edge 1"},{"severity":"low","citation":"edge 99"},
+		{"severity":"high","citation":"slug.sh:5"},{"severity":"high","citation":"slug.sh:50"},{"severity":"critical","citation":"ghost.sh"}]}`
 	standInReview = `{"verdict":"dissent","rationale":"too easy","counter_example":{"summary":"an empty shelf"}}`
 )
 
@@ -68,6 +71,10 @@ func modelServer(ts *testscript.TestScript, _ bool, args []string) {
 			usage = "null"
 		case mode == "ramble" && answer == standInReview:
 			message = `{"content":"I consent."}`
+		case mode == "praise" && answer == standInReview:
+			message = fmt.Sprintf(`{"content":%q}`, `{"verdict":"consent"}`)
+		case mode == "findings" && answer == standInReview:
+			message = fmt.Sprintf(`{"content":%q}`, standInFindings)
 		case mode == "stray" && strings.Contains(message, "tool_calls"):
 			message = `{"tool_calls":[{"function":{"name":"write_record","arguments":{"key":"a","value":"b"}}},{"function":{"name":"no.such"}},
 				{"function":{"name":"read_record","arguments":"{oops"}},{"function":{"name":"read_record","arguments":{"key":"pantry/oats"}}}]}`

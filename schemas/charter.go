@@ -18,6 +18,7 @@ type Charter struct {
 	Model                 string       `json:"model"`
 	CriticModel           string       `json:"critic_model,omitempty"`
 	Faculty               Faculty      `json:"faculty,omitzero"`
+	Ladder                []string     `json:"ladder,omitempty"`
 	Delegatic             *bool        `json:"delegatic,omitempty"`
 	FixtureSeeds          []string     `json:"fixture_seeds,omitempty"`
 	MCPTargets            []MCPTarget  `json:"mcp_targets,omitempty"`

@@ -76,6 +76,10 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	sound = CheckGate(c.GateOfRecord, c.GateIDs(), gateAt, findings) && sound
 	sound = c.checkRepair(at, findings) && sound
 
+	if len(c.Ladder) > 0 && c.Faculty.Lead != "" {
+		findings.Addf(finding.Schema, at+"/ladder", "the ladder and faculty.lead both name the lead; keep one")
+		sound = false
+	}
 	gates := gate.General
 	if len(c.MCPTargets) > 0 {
 		c.Target, gates = &c.MCPTargets[0], gate.All

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/faculty"
 	"github.com/supervisor/supervisor/internal/settings"
 	"github.com/supervisor/supervisor/internal/teach"
 )
@@ -15,11 +16,15 @@ import (
 // environmentFlags name the models, bodies and server that teaching may use.
 func environmentFlags() []cli.Flag {
 	instructions := &cli.StringFlag{Name: "instructions", Usage: "give the goal generator and the lead this `TEXT` as well"}
-	return slices.Concat([]cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions}, modelFlags(), bodyFlags(), mcpFlags())
+	return slices.Concat([]cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions, registryFlag()}, modelFlags(), bodyFlags(), mcpFlags())
 }
 
 func settingsFlag() cli.Flag {
 	return &cli.StringFlag{Name: "settings", Usage: "read endpoints, commands and prices from `FILE`", Sources: cli.EnvVars("SUPERVISOR_SETTINGS"), TakesFile: true}
+}
+
+func registryFlag() cli.Flag {
+	return &cli.StringFlag{Name: "registry", Usage: "override anchors, roles, lenses and thresholds with those in `FILE`", TakesFile: true}
 }
 
 func toolTimeoutFlag() cli.Flag {
@@ -39,6 +44,9 @@ func environment(c *cli.Command) (env teach.Environment, err error) {
 		return env, err
 	}
 	if env.Clock, err = clock.FromEnv(); err != nil {
+		return env, err
+	}
+	if env.Registry, err = faculty.Load(c.String("registry")); err != nil {
 		return env, err
 	}
 	if env.Bodies, err = bodies(c, s); err != nil {

@@ -19,6 +19,8 @@ type Model interface {
 	// Lead takes each turn from the conversation in order, and answers it there.
 	Lead(ctx context.Context, request LeadRequest, conversation Conversation, account Account) error
 	Review(ctx context.Context, request ReviewRequest, account Account) (Review, error)
+	// Confidence is from 1 to 10, or 0 if the model gave no number.
+	Confidence(ctx context.Context, request ConfidenceRequest, account Account) (int, error)
 	Challenge(ctx context.Context, request ChallengeRequest, account Account) (Challenges, error)
 }
 
@@ -50,6 +52,8 @@ type LeadRequest struct {
 	Tools []body.Tool `json:"tools"`
 	// Examples are the charter's fixture_seeds.
 	Examples []string `json:"examples,omitempty"`
+	// Guidance is the lead's role and anchors.
+	Guidance string `json:"guidance,omitempty"`
 	// Memory is what the retrieve phase found: the user's notes, recent attempts and lessons.
 	Memory string `json:"memory,omitempty"`
 	// Instructions are the operator's.
@@ -74,7 +78,22 @@ type ReviewRequest struct {
 	Profile      schemas.Profile `json:"redaction_profile"`
 	Capabilities []string        `json:"declared_capabilities"`
 	Edges        json.RawMessage `json:"edges"`
+	Brief        Brief           `json:"brief"`
 	Seed         int64           `json:"seed"`
+}
+
+// A Brief tells a reviewer what to look for.
+type Brief struct {
+	Lenses []Lens `json:"lenses"`
+	// SpareLenses are added for a second opinion.
+	SpareLenses []Lens `json:"spare_lenses,omitempty"`
+	Guidance    string `json:"guidance,omitempty"`
+}
+
+// A Lens is one thing that a review looks for.
+type Lens struct {
+	Name  string `json:"name"`
+	Focus string `json:"focus"`
 }
 
 // A Review is advice. It can never change a verdict.
@@ -107,6 +126,13 @@ const (
 	Medium   Severity = "medium"
 	Low      Severity = "low"
 )
+
+// A ConfidenceRequest asks a model of a ladder how sure it is that it could lead a goal.
+type ConfidenceRequest struct {
+	Goal  Goal        `json:"goal"`
+	Tools []body.Tool `json:"tools"`
+	Seed  int64       `json:"seed"`
+}
 
 // A Decline is a model of a ladder passing a cell on to the next.
 type Decline struct {

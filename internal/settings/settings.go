@@ -5,6 +5,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/supervisor/supervisor/internal/docfile"
@@ -45,22 +46,33 @@ type Browser struct {
 // Load reads a YAML or JSON file. With no path, nothing is set: a file that merely lies
 // in the working directory is never read, since it could come from a stranger's repository.
 func Load(path string) (s Settings, err error) {
+	err = DecodeFile(path, shape.Settings, &s)
+	return s, err
+}
+
+// DecodeFile reads one of the user's own files, if there is a path, by the schema of its kind.
+func DecodeFile[T any](path, kind string, into *T) error {
 	if path == "" {
-		return s, nil
+		return nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return s, fmt.Errorf("reading the settings: %w", err)
+		return fmt.Errorf("reading the %s: %w", kind, err)
 	}
 	defer file.Close()
-	doc, err := docfile.One(path, file)
+	return Decode(path, file, kind, into)
+}
+
+// Decode is [DecodeFile] for what is already open.
+func Decode[T any](name string, file io.Reader, kind string, into *T) error {
+	doc, err := docfile.One(name, file)
 	if err == nil {
-		findings := &finding.List{File: path, Document: doc}
-		finding.Conform(findings, shape.Settings, doc.Value, &s)
+		findings := &finding.List{File: name, Document: doc}
+		finding.Conform(findings, kind, doc.Value, into)
 		err = findings.Err()
 	}
 	if err != nil {
-		return s, errors.New(err.Error()) // a fault in the settings is wrong usage, not unverifiable evidence
+		return errors.New(err.Error()) // a fault in such a file is wrong usage, not unverifiable evidence
 	}
-	return s, nil
+	return nil
 }

@@ -27,8 +27,9 @@ const (
 	Curriculum    = "curriculum"
 	InvariantPack = "invariant-pack"
 	Signature     = "signature"
-	// Settings is no artifact, so Identify never returns it.
+	// These two are no artifacts, so Identify never returns them.
 	Settings = "settings"
+	Registry = "registry"
 )
 
 // NoArtifact completes a sentence about a document that [Identify] does not know.
@@ -99,7 +100,7 @@ func checkCells(curriculum jsondoc.Value, list string) []violation {
 
 var compiled = map[string]func() *jsonschema.Schema{
 	Charter: compile(Charter), Skill: compile(Skill), Curriculum: compile(Curriculum), InvariantPack: compile(InvariantPack),
-	Signature: compile(Signature), Settings: compile(Settings),
+	Signature: compile(Signature), Settings: compile(Settings), Registry: compile(Registry),
 }
 
 func compile(kind string) func() *jsonschema.Schema {

@@ -84,7 +84,7 @@ func emptyInput(name, wanted string) error {
 
 // WithModel returns the charter with another model as its lead, and in every role that names none of its own.
 func WithModel(c *charter.Charter, model string) (*charter.Charter, error) {
-	changes := jsondoc.Changes{"model": jsondoc.AppendString(nil, model)}
+	changes := jsondoc.Changes{"model": jsondoc.AppendString(nil, model), "ladder": nil}
 	if c.Faculty.Lead != "" {
 		changes["faculty"] = jsondoc.Changes{"lead": nil}.ApplyTo(c.Source.Get("faculty"))
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/supervisor/supervisor/hash"
@@ -81,6 +82,7 @@ func (r *run) plan(ctx context.Context, invariantPack []byte) journal.Plan {
 		CharterRef: r.Charter.Ref, Charter: r.Charter.Source.Compact(), Staff: map[string]string{}, Instructions: r.env.Instructions,
 		Challenges: r.Challenges, Shard: r.env.Shard.String(), Budget: r.limits, Started: time.Now(),
 	}
+	plan.Staff[string(RoleLead)] = strings.Join(r.leadNames(), ", ")
 	for role := range r.staff {
 		plan.Staff[string(role)] = r.modelName(role)
 	}

@@ -51,7 +51,7 @@ func (r *run) register(o outcome, void bool) {
 	row := &school.Row{
 		ID: fmt.Sprintf("%s %s %t", r.journal.Source(), a.key(), void), Time: r.env.Clock.Now().UTC(), SchoolRef: c.SchoolRef, Run: r.journal.Source(),
 		CharterRef: c.Ref, Invariant: c.InvariantRef.InvariantID, Gate: c.GateOfRecord, Cell: a.Cell, Field: c.InvariantRef.Family,
-		Model: r.modelName(RoleLead), Declined: a.Declined, Usage: a.spent().Usage(), Error: a.Error, Void: void, Review: a.Review,
+		Model: r.teacherOf(a), Declined: a.Declined, Usage: a.spent().Usage(), Error: a.Error, Void: void, Review: a.Review,
 	}
 	_, row.Weight = r.past.Difficulty(a.Cell)
 	var placement *coverage.Placement

@@ -3,6 +3,7 @@ package teach
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -104,7 +105,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		Name: cmp.Or(a.Goal.Title, a.Goal.Text), Description: cmp.Or(a.Goal.Summary, a.Goal.Text),
 		Body: kind, Profile: t.profileOf(a.Cell), Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
 		Evidence: schemas.Evidence{
-			Model: t.modelName(RoleLead), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref, MCP: description.Contract,
+			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref, MCP: description.Contract,
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
@@ -116,14 +117,23 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	if err != nil {
 		return nil, err
 	}
+	tools := body.Allowed(t.Charter, description)
+	lead, err := t.climb(ctx, a, tools)
+	if err != nil {
+		return nil, err
+	}
 	session, err := b.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
 	talk := &conversation{body.NewRecorder(t.Charter, description, session, t.env.Clock), turns(a.Goal, a.Cell)}
-	request := model.LeadRequest{Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory, Instructions: t.env.Instructions, Seed: a.Seed}
-	if err := t.staff[RoleLead].Lead(ctx, request, talk, account{t, a}); err != nil {
+	difficulty, _ := t.past.Difficulty(a.Cell)
+	request := model.LeadRequest{
+		Tools: tools, Examples: t.Charter.FixtureSeeds, Memory: t.memory, Instructions: t.env.Instructions, Seed: a.Seed,
+		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
+	}
+	if err := lead.Lead(ctx, request, talk, account{t, a}); err != nil {
 		return nil, err
 	}
 	return talk.Edges()
@@ -183,33 +193,42 @@ func refusal(findings []verify.Finding) *finding.Error {
 func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	skill, _ := jsondoc.Parse(a.Skill)      // it was read as part of the attempt
 	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
+	difficulty, _ := t.past.Difficulty(a.Cell)
 	review, err := t.staff[RoleAdvocate].Review(ctx, model.ReviewRequest{
-		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed,
+		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed, Brief: t.registry().ForReview(t.domainOf(a.Cell), difficulty),
 		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
 		Edges:        skill.Get("interaction_trace", "edges").Raw(),
 	}, account{t, a})
 
 	switch _, isExhausted := errors.AsType[*budget.Exhausted](err); {
+	case review.Opinion == schemas.OpinionConsent || review.Opinion == schemas.OpinionDissent: // though a second opinion may have failed
 	case isExhausted:
 		review = model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
 	case err != nil:
 		review = model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
-	case review.Opinion != schemas.OpinionConsent && review.Opinion != schemas.OpinionDissent:
+	default:
 		review.Opinion = schemas.OpinionInconclusive
 	}
 	a.Review = &review
 	return err
 }
 
-// withReview adds the attempt's review to an entry. Dissent with no counter-example keeps its rationale as one.
+// withReview adds the attempt's review to an entry. Its findings, and its rationale if it has nothing better, go into the counter-example.
 func withReview(entry seal.Entry, review *model.Review) seal.Entry {
 	if review == nil {
 		return entry
 	}
-	entry.Opinion, entry.CounterExample = review.Opinion, review.CounterExample
-	if example, _ := jsondoc.Parse(review.CounterExample); example.Kind() != jsondoc.Object && review.Rationale != "" {
-		entry.CounterExample = append(jsondoc.AppendString([]byte(`{"summary":`), review.Rationale), '}')
+	example, _ := jsondoc.Parse(review.CounterExample) // one that is no object counts as none
+	added := jsondoc.Changes{}
+	if example.Kind() != jsondoc.Object && review.Rationale != "" {
+		added["summary"] = jsondoc.AppendString(nil, review.Rationale)
+	}
+	if len(review.Findings) > 0 {
+		added["findings"], _ = json.Marshal(review.Findings) // they hold only strings
+	}
+	if entry.Opinion = review.Opinion; len(added) > 0 || example.Kind() == jsondoc.Object {
+		entry.CounterExample = added.ApplyTo(example)
 	}
 	return entry
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/faculty"
 	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/school"
@@ -29,7 +30,9 @@ type Environment struct {
 	Clock  clock.Clock
 	// Instructions are the operator's, for the goal generator and the lead.
 	Instructions string
-	Shard        Shard
+	// Registry is nil for the embedded one.
+	Registry *faculty.Registry
+	Shard    Shard
 }
 
 // A Server returns an MCP server as the body for a charter with mcp_targets. Its Describe checks the charter's pins.
@@ -57,6 +60,8 @@ type Teacher struct {
 	past   school.Past
 	memory string
 	staff  map[Role]model.Model
+	// leads has the one lead, or the models of the ladder.
+	leads  []model.Model
 	server body.Body
 
 	mu     sync.Mutex
@@ -80,11 +85,26 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		}
 	}
 	for _, role := range roles {
-		if t.staff[role], err = env.Model(t.modelName(role), limits); err != nil {
+		if err := t.hire(role); err != nil {
 			return nil, err
 		}
 	}
 	return t, nil
+}
+
+func (t *Teacher) hire(role Role) (err error) {
+	if role != RoleLead {
+		t.staff[role], err = t.env.Model(t.modelName(role), t.limits)
+		return err
+	}
+	for _, name := range t.leadNames() {
+		lead, err := t.env.Model(name, t.limits)
+		if err != nil {
+			return err
+		}
+		t.leads = append(t.leads, lead)
+	}
+	return nil
 }
 
 func (t *Teacher) modelName(role Role) string {

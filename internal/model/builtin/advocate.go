@@ -19,7 +19,16 @@ type cheapPass struct {
 	Summary string `json:"summary"`
 }
 
-// Review dissents from the first cheap pass that it finds.
+// ratings give each check its lens and severity. Each is about the trace as a whole, so it cites the first edge.
+var ratings = map[string]model.Finding{
+	"nothing_hashed":    {Lens: "correctness", Severity: model.High},
+	"no_call":           {Lens: "completeness", Severity: model.Critical},
+	"no_success":        {Lens: "correctness", Severity: model.Critical},
+	"nothing_redacted":  {Lens: "completeness", Severity: model.Medium},
+	"unused_capability": {Lens: "completeness", Severity: model.Low},
+}
+
+// Review makes the same checks through any lens, so a second opinion would add nothing.
 func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Account) (model.Review, error) {
 	edges, err := jsondoc.Parse(request.Edges)
 	if err != nil {
@@ -29,8 +38,14 @@ func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Acco
 	if len(found) == 0 {
 		return model.Review{Opinion: schemas.OpinionConsent, Rationale: "The trace has hashed observations and a call that worked, and uses what it declares."}, nil
 	}
-	counterExample, err := json.Marshal(found[0])
-	return model.Review{Opinion: schemas.OpinionDissent, Rationale: found[0].Summary, CounterExample: counterExample}, err
+	review := model.Review{Opinion: schemas.OpinionDissent, Rationale: found[0].Summary}
+	for _, pass := range found {
+		finding := ratings[pass.Check]
+		finding.Citation, finding.Summary = "edge 0", pass.Summary
+		review.Findings = append(review.Findings, finding)
+	}
+	review.CounterExample, err = json.Marshal(found[0])
+	return review, err
 }
 
 func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []cheapPass) {

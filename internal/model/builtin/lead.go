@@ -36,6 +36,14 @@ func (Model) Lead(ctx context.Context, request model.LeadRequest, conversation m
 	return nil
 }
 
+// Confidence is high if the goal names a tool that the planner has, since it can do nothing else well.
+func (Model) Confidence(_ context.Context, request model.ConfidenceRequest, _ model.Account) (int, error) {
+	if slices.ContainsFunc(request.Tools, func(tool body.Tool) bool { return strings.Contains(request.Goal.Text, tool.Name) }) {
+		return 10, nil
+	}
+	return 1, nil
+}
+
 // A wish is a call that a message asks for. Its arguments may be missing or partial.
 type wish struct {
 	tool      body.Tool

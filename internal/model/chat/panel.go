@@ -2,12 +2,11 @@ package chat
 
 import (
 	"context"
-	"encoding/json"
+	"strconv"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // A Question needs no tools and no memory.
@@ -43,24 +42,14 @@ func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account mode
 	return model.Goal{Title: goal.Get("title").Text(), Summary: goal.Get("summary").Text(), Text: goal.Get("text").Text(), FollowUps: followUps}, nil
 }
 
-// Review takes anything but a clear verdict as inconclusive.
-func (p Panel) Review(ctx context.Context, request model.ReviewRequest, account model.Account) (model.Review, error) {
-	answer, err := p.Ask(ctx, reviewQuestion(request), account)
-	if err != nil {
-		return model.Review{}, err
+// Confidence takes only a bare number, perhaps written as 7/10.
+func (p Panel) Confidence(ctx context.Context, request model.ConfidenceRequest, account model.Account) (int, error) {
+	answer, err := p.Ask(ctx, confidenceQuestion(request), account)
+	number := strings.TrimSuffix(strings.Trim(withoutThoughts(answer), "*.` "), "/10")
+	if rating, parseErr := strconv.ParseFloat(number, 64); parseErr == nil && 1 <= rating && rating <= 10 {
+		return int(rating), err
 	}
-	parsed := object(answer)
-	review := model.Review{
-		Opinion:   schemas.Opinion(strings.ToLower(strings.TrimSpace(parsed.Get("verdict").Text()))),
-		Rationale: cut(parsed.Get("rationale").Text(), resultBytes),
-	}
-	if review.Opinion != schemas.OpinionConsent && review.Opinion != schemas.OpinionDissent {
-		return model.Review{Opinion: schemas.OpinionInconclusive, Rationale: "the review cannot be parsed: " + cut(answer, descriptionBytes)}, nil
-	}
-	if example := parsed.Get("counter_example"); review.Opinion == schemas.OpinionDissent && example.Kind() == jsondoc.Object {
-		review.CounterExample = json.RawMessage(example.Compact())
-	}
-	return review, nil
+	return 0, err
 }
 
 // object finds the one JSON object in an answer, which models like to wrap in a fence or in prose.

@@ -1,0 +1,71 @@
+package teach
+
+import (
+	"context"
+	"errors"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/faculty"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// leadNames lists the models that may lead, weakest first.
+func (t *Teacher) leadNames() []string {
+	if len(t.Charter.Ladder) > 0 {
+		return t.Charter.Ladder
+	}
+	return []string{t.modelName(RoleLead)}
+}
+
+func (t *Teacher) teacherOf(a *Attempt) string { return t.leadNames()[len(a.Declined)] }
+
+// climb returns the first lead that is sure enough of the goal. The last is never asked.
+func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (model.Model, error) {
+	difficulty, _ := t.past.Difficulty(a.Cell)
+	ladder, last := t.registry().Ladder, len(t.leads)-1
+	a.Declined = nil
+	for n, lead := range t.leads[:last] {
+		limited, cancel := context.WithTimeout(ctx, ladder.Timeout())
+		confidence, err := lead.Confidence(limited, model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Seed: a.Seed}, account{t, a})
+		cancel()
+		if err != nil && !isOnlySilence(ctx, err) {
+			return nil, err
+		}
+		if confidence >= ladder.Thresholds[difficulty] {
+			return lead, nil
+		}
+		a.Declined = append(a.Declined, model.Decline{Model: t.leadNames()[n], Confidence: confidence, Threshold: ladder.Thresholds[difficulty]})
+	}
+	return t.leads[last], nil
+}
+
+// isOnlySilence reports whether an error means no more than that one model gave no number.
+func isOnlySilence(ctx context.Context, err error) bool {
+	_, isExhausted := errors.AsType[*budget.Exhausted](err)
+	_, isStorage := errors.AsType[*storageError](err)
+	provider, isOutage := errors.AsType[*model.ProviderError](err)
+	return ctx.Err() == nil && !isExhausted && !isStorage && (!isOutage || !provider.Final)
+}
+
+func (t *Teacher) registry() *faculty.Registry {
+	if t.env.Registry == nil {
+		return faculty.Default()
+	}
+	return t.env.Registry
+}
+
+// domainOf says what kind of task a cell is, which chooses its anchors and lenses.
+func (t *Teacher) domainOf(cell schemas.Cell) faculty.Domain {
+	switch named := faculty.Domain(cell["domain"]); {
+	case named == faculty.Code || named == faculty.Planning || named == faculty.Analysis:
+		return named
+	case t.Charter.Target != nil || t.bodyOf(cell) == schemas.BodyHost:
+		return faculty.Code
+	case cell[coverage.DimensionMutation] == coverage.SideEffecting:
+		return faculty.Planning
+	}
+	return faculty.Analysis
+}
