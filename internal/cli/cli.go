@@ -59,6 +59,7 @@ func commands() []*cli.Command {
 		mergeCommand(),
 		repairCommand(),
 		schoolCommand(),
+		gradeCommand(),
 		discoverCommand(),
 		recordCommand(),
 		replayCommand(),

@@ -1,0 +1,134 @@
+package grade
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A Count is what a test runner says that it ran. Skipped tests are not in it.
+type Count struct {
+	Passed int `json:"passed"`
+	Failed int `json:"failed"`
+	// Errors are failures that need not be tests, such as a package that does not build.
+	Errors int `json:"errors,omitempty"`
+}
+
+type countPatterns struct{ colour, goTest, goPackage, unittest, unittestPart, tap, tapPlan, summary, summaryPart *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() countPatterns {
+	return countPatterns{
+		colour:       regexp.MustCompile(`\x1b\[[0-9;]*m|\r`),
+		goTest:       regexp.MustCompile(`(?m)^--- (PASS|FAIL): `),
+		goPackage:    regexp.MustCompile(`(?m)^(ok  |FAIL|\?   )\t\S+(.*)$`),
+		unittest:     regexp.MustCompile(`(?m)^Ran (\d{1,9}) tests? in .*\n\n(?:OK|FAILED|NO TESTS RAN)(.*)$`),
+		unittestPart: regexp.MustCompile(`([a-z][a-z ]*)=(\d{1,9})`),
+		tap:          regexp.MustCompile(`(?m)^(not )?ok( .*)?$`),
+		tapPlan:      regexp.MustCompile(`(?m)^1\.\.(\d{1,9})\b`),
+		summary:      regexp.MustCompile(`(?m)^.*\b\d+ (passed\b|(failed|errors?|skipped)\b.* in [\d.]+s).*$`),
+		summaryPart:  regexp.MustCompile(`\b(\d{1,9}) (passed|failed|error)`),
+	}
+})
+
+// countTests adds up every runner that it recognises in the output, and is nil if there is none.
+func countTests(output string) (total *Count) {
+	p := patterns()
+	output = p.colour.ReplaceAllString(output, "")
+	for _, runner := range []func(string) (Count, bool){p.countGo, p.countUnittest, p.countTAP} {
+		if c, found := runner(output); found {
+			if total == nil {
+				total = new(Count)
+			}
+			*total = Count{total.Passed + c.Passed, total.Failed + c.Failed, total.Errors + c.Errors}
+		}
+	}
+	if c, found := p.countSummaries(output); found && total == nil {
+		return &c
+	}
+	return total
+}
+
+// countGo counts packages unless the output is verbose, since only then are passing tests named.
+func (p countPatterns) countGo(output string) (c Count, found bool) {
+	verbose := strings.Contains(output, "=== RUN ")
+	for _, m := range p.goPackage.FindAllStringSubmatch(output, -1) {
+		found = true
+		switch {
+		case strings.HasSuffix(m[2], " failed]"):
+			c.Errors++
+		case verbose || strings.Contains(m[2], "[no test"):
+		case m[1] == "FAIL":
+			c.Failed++
+		default:
+			c.Passed++
+		}
+	}
+	if verbose {
+		for _, m := range p.goTest.FindAllStringSubmatch(output, -1) {
+			if found = true; m[1] == "PASS" {
+				c.Passed++
+			} else {
+				c.Failed++
+			}
+		}
+	}
+	return c, found
+}
+
+func (p countPatterns) countUnittest(output string) (c Count, found bool) {
+	for _, m := range p.unittest.FindAllStringSubmatch(output, -1) {
+		parts := map[string]int{}
+		for _, part := range p.unittestPart.FindAllStringSubmatch(m[2], -1) {
+			parts[part[1]] = number(part[2])
+		}
+		ran := max(number(m[1])-parts["skipped"], 0)
+		failed := min(parts["failures"]+parts["errors"]+parts["unexpected successes"], ran) // a test fails once for each subtest
+		c.Passed, c.Failed, found = c.Passed+ran-failed, c.Failed+failed, true
+	}
+	return c, found
+}
+
+// countTAP takes a test that was planned and never reported as failed.
+func (p countPatterns) countTAP(output string) (c Count, found bool) {
+	unreported := 0
+	for _, m := range p.tapPlan.FindAllStringSubmatch(output, -1) {
+		unreported, found = unreported+number(m[1]), true
+	}
+	for _, m := range p.tap.FindAllStringSubmatch(output, -1) {
+		if strings.HasPrefix(m[2], "  \t") { // go test
+			continue
+		}
+		unreported--
+		switch directive := strings.ToUpper(m[2]); {
+		case strings.Contains(directive, "# SKIP") || strings.Contains(directive, "# TODO"):
+		case m[1] == "":
+			c.Passed++
+		default:
+			c.Failed++
+		}
+	}
+	c.Failed += max(unreported, 0)
+	return c, found
+}
+
+// countSummaries reads "3 passed, 2 failed", as pytest, Jest, Vitest and Cargo write it.
+func (p countPatterns) countSummaries(output string) (c Count, found bool) {
+	fields := map[string]*int{"passed": &c.Passed, "failed": &c.Failed, "error": &c.Errors}
+	for _, line := range p.summary.FindAllString(output, -1) {
+		if hasAnyPrefix(strings.TrimSpace(line), "Test Suites:", "Test Files", "Snapshots:") {
+			continue
+		}
+		found = true
+		for _, m := range p.summaryPart.FindAllStringSubmatch(line, -1) {
+			*fields[m[2]] += number(m[1])
+		}
+	}
+	return c, found
+}
+
+// number reads what a pattern has matched as at most nine digits.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
