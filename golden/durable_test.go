@@ -194,8 +194,11 @@ func TestAKilledRunResumesToTheSameResult(t *testing.T) {
 }
 
 func (r *durableRun) killWhenJournalReaches(size int64, flags []string) {
-	p, ended := r.start(flags...), make(chan error)
-	go func() { ended <- p.Wait() }()
+	p, ended := r.start(flags...), make(chan struct{})
+	go func() {
+		_ = p.Wait() // it is killed, unless it finishes first
+		close(ended)
+	}()
 	for {
 		select {
 		case <-ended:

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	})
 }
 
-// TestScripts runs each script with $CORPUS and $EXAMPLES set, and the clock fixed.
+// TestScripts runs each script with $CORPUS, $FROZEN and $EXAMPLES set, and the clock fixed.
 // Set UPDATE_GOLDEN=1 to rewrite the files that a failing cmp names.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("..")
@@ -39,11 +39,13 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       os.Getenv("UPDATE_GOLDEN") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CORPUS", filepath.Join(root, "testdata", "corpus"))
+			env.Setenv("FROZEN", filepath.Join(root, "testdata", "frozen"))
 			env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
 			env.Setenv("SOURCE_DATE_EPOCH", "1780000000")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"copydir":      copyDir,
 			"exits":        exits,
 			"keygen":       keygen,
 			"retarget":     retarget,
@@ -69,6 +71,14 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// copydir FROM TO copies a directory.
+func copyDir(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: copydir FROM TO")
+	}
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
 }
 
 // replace FILE OLD NEW changes the first OLD in a file, and fails if there is none.

@@ -36,14 +36,20 @@ func standInAnswer(prompt string) string {
 	return "There is some flour."
 }
 
-// model-server [MODE] serves an OpenAI-compatible stand-in at $MODEL_URL, and appends each request to requests.jsonl.
-// Each reply uses 1,000 tokens.
+// model-server [MODE] serves standInModel at $MODEL_URL, with its log in requests.jsonl.
 func modelServer(ts *testscript.TestScript, _ bool, args []string) {
-	mode, log := strings.Join(args, " "), ts.MkAbs("requests.jsonl")
+	log := ts.MkAbs("requests.jsonl")
 	ts.Check(os.WriteFile(log, nil, 0o666))
+	server := standInModel(strings.Join(args, " "), log)
+	ts.Defer(server.Close)
+	ts.Setenv("MODEL_URL", server.URL+"/v1")
+}
+
+// standInModel is an OpenAI-compatible endpoint that appends each request to a log. Each reply uses 1,000 tokens.
+func standInModel(mode, log string) *httptest.Server {
 	var mu sync.Mutex
 	var requests []byte
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		data, _ := io.ReadAll(r.Body)
 		mu.Lock()
 		requests = append(append(requests, data...), '\n')
@@ -81,8 +87,6 @@ func modelServer(ts *testscript.TestScript, _ bool, args []string) {
 		}
 		fmt.Fprintf(w, `{"choices":[{"message":%s}],"usage":%s}`, message, usage)
 	}))
-	ts.Defer(server.Close)
-	ts.Setenv("MODEL_URL", server.URL+"/v1")
 }
 
 // execModel is a stand-in for a user's command.

@@ -132,8 +132,7 @@ func compile(t *testing.T, bundle []byte) (frontmatter, string) {
 	return front, text
 }
 
-// Acceptance criterion 9.
-func TestEverySkillFitsTheHosts(t *testing.T) {
+func TestCriterion9EverySkillFitsTheHosts(t *testing.T) {
 	names := map[string]bool{}
 	for _, bundle := range samples(t) {
 		front, _ := compile(t, bundle)

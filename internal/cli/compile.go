@@ -19,7 +19,7 @@ func compileCommand() *cli.Command {
 		Usage: "turn verified skills into SKILL.md files that agents can install",
 		Description: "Without --output, the SKILL.md of one skill goes to stdout.\n" +
 			"A curriculum gives the skills that pass and cover a cell, and CURRICULUM.md.\n\n" +
-			examples("supervisor compile-skillmd skill.json", "supervisor compile-skillmd -o skills run.jsonl"),
+			examples("supervisor compile-skillmd skill.json", "supervisor compile-skillmd -o compiled run.jsonl"),
 		Flags: []cli.Flag{outputDirFlag("write a directory for each skill inside `DIR`, and print their paths")},
 		Action: func(_ context.Context, c *cli.Command) error {
 			report, err := honestArguments(c)

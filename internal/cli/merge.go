@@ -13,8 +13,10 @@ import (
 func mergeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "merge", Category: "Produce", ArgsUsage: inputsUsage,
-		Usage:       "join verified curricula of one charter, such as the shards of a run",
-		Description: examples("supervisor merge shard-1.jsonl shard-2.jsonl > run.jsonl"),
+		Usage: "join verified curricula of one charter, such as the shards of a run",
+		Description: examples("supervisor teach --shard 1/2 examples/replay.charter.json > shard-1.jsonl",
+			"supervisor teach --shard 2/2 examples/replay.charter.json > shard-2.jsonl",
+			"supervisor merge shard-1.jsonl shard-2.jsonl > run.jsonl"),
 		Action: func(_ context.Context, c *cli.Command) error {
 			report, err := honestArguments(c)
 			if err != nil {

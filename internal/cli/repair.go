@@ -18,8 +18,9 @@ func repairCommand() *cli.Command {
 	return &cli.Command{
 		Name: "repair", Category: "Produce", ArgsUsage: inputsUsage,
 		Usage: "write a successor charter that leaves out the counterexamples of a falsified curriculum",
-		Description: examples(`supervisor repair --rationale "Hasty writes skip the read." run.jsonl > successor.json`,
-			"supervisor teach --challenge 6 successor.json run.jsonl > repaired.jsonl"),
+		Description: examples("supervisor teach --challenge 6 examples/reads-first.charter.yaml > run.jsonl",
+			`supervisor repair --rationale "Hasty writes skip the read." run.jsonl > successor.json`,
+			"supervisor teach --challenge 3 successor.json run.jsonl > repaired.jsonl"),
 		Flags:  []cli.Flag{&cli.StringFlag{Name: "rationale", Usage: "say in `TEXT` why the narrower claim is the right one", OnlyOnce: true}},
 		Action: runRepair,
 	}

@@ -15,7 +15,9 @@ func replayCommand() *cli.Command {
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "make verified skills' MCP calls again, and report drift",
 		Description: "The calls are real, writes included. Exits 3 unless every skill is exact or structural and the contract is unchanged.\n\n" +
-			examples("supervisor replay --mcp mcp-server-memory dist/*"),
+			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
+				"supervisor teach --mcp mcp-server-memory charter.json | supervisor pack -o dist",
+				"supervisor replay --mcp mcp-server-memory dist/*"),
 		Flags:  append(mcpFlags(), formatFlag("json"), settingsFlag(), toolTimeoutFlag()),
 		Action: runReplay,
 	}

@@ -32,13 +32,13 @@ func stageCommand() *cli.Command {
 					return teach.Route(commission, os.Stdout)
 				},
 			},
-			filterCommand("goal", "add a goal to each attempt", teach.StageGoal),
-			filterCommand("lead", "work through each attempt's goal, and add the skill", teach.StageLead),
-			filterCommand("examine", "verify each attempt's skill, and add the examination", teach.StageExamine),
-			filterCommand("advocate", "look for a cheap pass in each attempt's skill, and add the review", teach.StageAdvocate),
+			filterCommand("goal", "add a goal to each attempt", "< routed.jsonl > goals.jsonl", teach.StageGoal),
+			filterCommand("lead", "work through each attempt's goal, and add the skill", "< goals.jsonl > taught.jsonl", teach.StageLead),
+			filterCommand("examine", "verify each attempt's skill, and add the examination", "< taught.jsonl > examined.jsonl", teach.StageExamine),
+			filterCommand("advocate", "look for a cheap pass in each attempt's skill, and add the review", "< examined.jsonl > reviewed.jsonl", teach.StageAdvocate),
 			{
 				Name: "seal", ArgsUsage: inputsUsage, Usage: "build a curriculum from attempts, or from skills made elsewhere",
-				Description: examples("supervisor stage seal attempts.jsonl > run.jsonl", "supervisor stage seal --charter charter.json skills/ > run.jsonl"),
+				Description: examples("supervisor stage seal reviewed.jsonl > run.jsonl", "supervisor stage seal --charter charter.json skills/ > run.jsonl"),
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "charter", Usage: "seal under the charter in `FILE`", TakesFile: true},
 					&cli.StringSliceFlag{Name: "cell", Usage: "label bare skills with `DIMENSION=VALUE`, where their evidence cannot show it"},
@@ -50,10 +50,10 @@ func stageCommand() *cli.Command {
 	}
 }
 
-func filterCommand(name, usage string, stage teach.Stage) *cli.Command {
+func filterCommand(name, usage, exampleFiles string, stage teach.Stage) *cli.Command {
 	return &cli.Command{
 		Name: name, ArgsUsage: "[FILE|-]...", Usage: usage,
-		Description: examples("supervisor stage " + name + " < attempts.jsonl > next.jsonl"),
+		Description: examples("supervisor stage " + name + " " + exampleFiles),
 		Flags:       environmentFlags(),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, docs, err := documents(c)

@@ -34,7 +34,8 @@ func hasty(l lesson, tools []body.Tool) lesson {
 	again.purpose = "Do exactly that again"
 	// A page must be open before anything on it can be changed.
 	steps := slices.DeleteFunc(slices.Clone(l.steps[:main]), func(s step) bool { return !toolOf(s).Perceives })
-	l.title, l.steps = l.title+" in a hurry", append(steps, l.steps[main], again)
+	steps = append(steps, l.steps[main], again)
+	l.title, l.steps = l.title+" in a hurry", steps
 	l.summary = "A stress test, not a recipe: the task without its checks, and with its main call made twice."
 	return l
 }

@@ -18,10 +18,17 @@ import (
 // Lead makes the calls that each message asks for, and reports how they went.
 func (Model) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, _ model.Account) error {
 	p := newPlanner(request, conversation)
+	toldNotToWrite := false
 	for message, ok := conversation.Next(); ok; message, ok = conversation.Next() {
-		p.readOnly = p.readOnly || strings.Contains(message, changeNothing)
+		toldNotToWrite = toldNotToWrite || strings.Contains(message, changeNothing)
+		asked := wishes(message, request.Tools)
+		// A message that names no tool gets a guess, and nothing is written for the sake of a guess.
+		p.readOnly = toldNotToWrite || len(asked) == 0
+		if tool, exists := closestReader(message, request.Tools); len(asked) == 0 && exists {
+			asked = []wish{{tool: tool}}
+		}
 		var report []string
-		for _, wish := range wishes(message, request.Tools) {
+		for _, wish := range asked {
 			result, err := p.fulfil(ctx, wish)
 			if err != nil {
 				return err
@@ -52,7 +59,7 @@ type wish struct {
 
 var useWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[Uu]se \x60?`) })
 
-// wishes finds each "use TOOL" or "use TOOL with {…}". Failing that, it takes the read-only tool closest to the message.
+// wishes finds each "use TOOL" or "use TOOL with {…}".
 func wishes(message string, tools []body.Tool) (found []wish) {
 	for rest := message; ; {
 		at := useWord().FindStringIndex(rest)
@@ -72,9 +79,6 @@ func wishes(message string, tools []body.Tool) (found []wish) {
 			}
 		}
 		found = append(found, w)
-	}
-	if tool, exists := closestReader(message, tools); len(found) == 0 && exists {
-		return []wish{{tool: tool}}
 	}
 	return found
 }

@@ -1,0 +1,19 @@
+# Runs before the commands of a page. It keeps them on loopback and in the scratch directory.
+set -euo pipefail
+
+supervisor() {
+	local confined=()
+	[[ $1 == teach ]] && confined+=(--base-url "$MODEL_URL")
+	[[ $* == *mcp-server-memory* ]] && confined+=(--mcp-env "MEMORY_FILE_PATH=$PWD/graph.jsonl")
+	command supervisor "$@" ${confined[@]+"${confined[@]}"}
+}
+
+go() {
+	[[ "$1 $2" == "run ./cmd/supervisor" ]] || return 2
+	supervisor "${@:3}"
+}
+
+# The installed program stands in for the download.
+npx() { "$@"; }
+
+trap 'echo "failed with $?: $BASH_COMMAND" >&2' ERR
