@@ -65,7 +65,7 @@ func checkLineages(submissions ...[]*entry) {
 		f.descend(root, nil)
 	}
 	for _, e := range all {
-		if e.curriculum != nil && f.repaired[e.ContentHash] && e.Status != Unverifiable {
+		if e.curriculum != nil && f.repaired[e.ContentHash] && e.Status.isHonest() {
 			e.absorbed = true
 		}
 	}
@@ -75,7 +75,7 @@ func checkLineages(submissions ...[]*entry) {
 func curriculaByHash(entries []*entry) map[string]*entry {
 	byHash := map[string]*entry{}
 	for _, e := range entries {
-		if earlier := byHash[e.ContentHash]; e.curriculum != nil && (earlier == nil || earlier.Status == Unverifiable) {
+		if earlier := byHash[e.ContentHash]; e.curriculum != nil && (earlier == nil || !earlier.Status.isHonest()) {
 			byHash[e.ContentHash] = e
 		}
 	}
@@ -116,7 +116,7 @@ func (f family) link(e, parent *entry) {
 				"%q has the %s of a skill of the ancestor %q; a repair needs fresh evidence", skill.Name, marks[n].what, f.inherited[marks[n]].Name)
 		}
 	}
-	if e.conclude(findings); e.Status == Unverifiable {
+	if e.conclude(findings); !e.Status.isHonest() {
 		if e.Coverage.Disposition == schemas.Supported {
 			e.Coverage.Disposition = schemas.Unresolved
 		}
@@ -131,8 +131,8 @@ func checkParent(stated *schemas.Repair, parent *entry, findings *finding.List) 
 	case parent == nil:
 		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %s is missing; pass each ancestor and its skills too, "+
 			"as in `cat parent.jsonl repair.jsonl | supervisor verify`", stated.ParentCurriculum)
-	case parent.Status == Unverifiable:
-		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %q, in %s, is unverifiable", parent.Name, parent.File)
+	case !parent.Status.isHonest():
+		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %q, in %s, is %s", parent.Name, parent.File, parent.Status)
 	case parent.Coverage.CharterRef != stated.ParentCharter:
 		findings.Addf(finding.Lineage, at+"parent_charter", "parent_charter is stated as %s, but the parent's charter is %s", stated.ParentCharter, parent.Coverage.CharterRef)
 	case parent.Coverage.Disposition != schemas.Falsified:

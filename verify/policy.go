@@ -53,7 +53,7 @@ func (p Policy) Apply(report *Report) error {
 		trusted[id] = key
 	}
 
-	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return s.Status != Verified && s.Status != Failed })
+	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return !s.Status.isHonest() })
 	if len(trusted) > 0 {
 		requireSignatures(honest, trusted)
 	}

@@ -37,6 +37,9 @@ func (s Status) ExitCode() int {
 	return 1
 }
 
+// isHonest is false for Unreadable too, which leaves checks undone and may hide Unverifiable.
+func (s Status) isHonest() bool { return s == Verified || s == Failed }
+
 func worse(a, b Status) Status {
 	for _, status := range []Status{Unreadable, Unverifiable, Failed} {
 		if a == status || b == status {

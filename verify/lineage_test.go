@@ -1,0 +1,45 @@
+package verify_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"testing"
+
+	"github.com/supervisor/supervisor/verify"
+)
+
+// falsifier fails gate.replay_fidelity, and says so.
+func falsifier() object {
+	return seal(admit(edit(skill(says("hello")), edges+"/0/state_hash="+someHash), "fail", "replay_fidelity"))
+}
+
+// repairing returns a charter that names the parent and its falsifier.
+func repairing(parent object, edits ...string) object {
+	return charter(append(edits, fmt.Sprintf(`/repair={"parent_curriculum":%q,"parent_charter":%q,"counterexamples":[%q],"rationale":"why"}`,
+		parent["content_hash"], parent["charter_ref"], falsifier()["content_hash"]))...)
+}
+
+type rereadable struct{ *bytes.Reader }
+
+func (rereadable) Close() error { return nil }
+
+func TestAnAncestorThatCannotBeReadAgainIsNotSound(t *testing.T) {
+	// A charter's own gate makes the audit read each skill again.
+	lost := seal(skill(says("bye")))
+	parent := seal(curriculum(charter(`/gates=[{"id":"gate.own","expr":"true"}]`), 3, falsifier(), lost)) // covers 1 at most
+	rest := stream(falsifier(), parent, seal(curriculum(repairing(parent), 0)))
+	opened := false
+	report := verify.Inputs(verify.Input{Files: []verify.File{
+		{Name: "rest.jsonl", Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(rest)), nil }},
+		{Name: "lost.json", Size: int64(len(encode(lost))), Open: func() (io.ReadCloser, error) {
+			if opened {
+				return nil, errors.New("it is gone")
+			}
+			opened = true
+			return rereadable{bytes.NewReader(encode(lost))}, nil
+		}},
+	}})
+	expect(t, report, verify.Unreadable, "input.unreadable", "curriculum.lineage /charter/repair/parent_curriculum")
+}
