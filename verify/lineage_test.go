@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/supervisor/supervisor/verify"
@@ -42,4 +43,28 @@ func TestAnAncestorThatCannotBeReadAgainIsNotSound(t *testing.T) {
 		}},
 	}})
 	expect(t, report, verify.Unreadable, "input.unreadable", "curriculum.lineage /charter/repair/parent_curriculum")
+}
+
+func TestARepairKeepsCellsAcrossAChangeOfDimensions(t *testing.T) {
+	parent := seal(curriculum(charter(), 0, falsifier())) // in topic=a
+	const size = `/manifestation_space/-={"dimension":"size","values":["s","l"]}`
+	for name, c := range map[string]struct {
+		edits                []string
+		cells, givenUp, kept int
+	}{
+		"added":             {[]string{size}, 6, 0, 1},
+		"half excluded":     {[]string{size, `/manifestation_excludes=[{"topic":"a","size":"s"}]`}, 5, 0, 1},
+		"wholly excluded":   {[]string{size, `/manifestation_excludes=[{"topic":"a"}]`}, 4, 1, 0},
+		"renamed":           {[]string{`/manifestation_space/0/dimension="subject"`}, 3, 0, 1},
+		"one value remains": {[]string{`/manifestation_space/0/values=["c"]`}, 1, 2, 0},
+	} {
+		successor := repairing(parent, c.edits...)
+		frontier := slices.Collect(check(successor).Subjects[0].Coverage.Frontier())
+		run := edit(curriculum(successor, 0), fmt.Sprint("/coverage/cells_total=", c.cells), "/coverage/frontier_remaining="+string(encode(frontier)))
+		report := check(falsifier(), parent, seal(run))
+		expect(t, report, verify.Verified)
+		if r := report.Subjects[0].Repair; r == nil || r.CellsGivenUp != c.givenUp || r.CounterexamplesKept != c.kept {
+			t.Errorf("%s: got %+v", name, r)
+		}
+	}
 }

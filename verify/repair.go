@@ -14,7 +14,7 @@ import (
 // A Repair is how a successor's commission differs from its parent's. All but Rationale is recomputed.
 type Repair struct {
 	Rationale string `json:"rationale"`
-	// CellsGivenUp counts the parent's cells that the successor's grid lacks.
+	// CellsGivenUp counts the parent's cells that no cell of the successor matches in the dimensions that both have.
 	CellsGivenUp int `json:"cells_given_up"`
 	// Exclusions are the successor's that the parent does not have.
 	Exclusions []schemas.Cell `json:"exclusions,omitempty"`
@@ -68,13 +68,60 @@ func changedMembers(before, after jsondoc.Value) (changed []string) {
 	return slices.Compact(changed)
 }
 
-// keptCells tells whether a cell of one grid is in another, whose dimensions and values may differ.
+// keptCells tells whether a later grid has a cell that agrees with an earlier one's on every dimension that they share.
+// Adding, dropping or renaming a dimension thus gives nothing up, and hides no counterexample.
 func keptCells(before, after *grid.Grid) func(cell int) bool {
-	if slices.EqualFunc(before.Axes, after.Axes, func(a, b grid.Axis) bool { return a.Name == b.Name && slices.Equal(a.Values, b.Values) }) {
-		return func(cell int) bool { return !after.Excluded(cell) }
+	shared, claimed := sharedAxes(before, after), make([]bool, after.Size())
+	for cell := range after.Cells() {
+		key := 0
+		for _, axis := range shared {
+			key = key*axis.size + after.Position(cell, axis.after)
+		}
+		claimed[key] = true
 	}
 	return func(cell int) bool {
-		_, err := after.Find(before.Cell(cell))
-		return err == nil
+		key := 0
+		for _, axis := range shared {
+			position := axis.moved[before.Position(cell, axis.before)]
+			if position < 0 {
+				return false
+			}
+			key = key*axis.size + position
+		}
+		return claimed[key]
 	}
+}
+
+// A sharedAxis is a dimension of two grids.
+type sharedAxis struct {
+	before, after int
+	// size counts the later values, and moved has each earlier value's position among them, or -1.
+	size  int
+	moved []int
+}
+
+// sharedAxes stops at an axis that keeps no value, and passes over one whose only value is kept, since a grid may have any number of those.
+func sharedAxes(before, after *grid.Grid) (shared []sharedAxis) {
+	later := map[string]int{}
+	for a, axis := range after.Axes {
+		later[axis.Name] = a
+	}
+	for b, axis := range before.Axes {
+		a, both := later[axis.Name]
+		if !both || len(axis.Values) == 1 && slices.Equal(axis.Values, after.Axes[a].Values) {
+			continue
+		}
+		fromOne := map[string]int{}
+		for n, value := range after.Axes[a].Values {
+			fromOne[value] = n + 1
+		}
+		moved := make([]int, len(axis.Values))
+		for n, value := range axis.Values {
+			moved[n] = fromOne[value] - 1
+		}
+		if shared = append(shared, sharedAxis{b, a, len(fromOne), moved}); slices.Max(moved) < 0 {
+			break
+		}
+	}
+	return shared
 }
