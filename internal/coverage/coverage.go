@@ -53,6 +53,11 @@ func (p *Placement) Passes(id string) bool {
 	return result != nil && result.Verdict == schemas.Pass
 }
 
+// IsSkeleton reports whether the skill is fully redacted, so that an equal trace is no sign of a copy.
+func (p *Placement) IsSkeleton() bool {
+	return p.Skill.Profile == schemas.ProfileFull && p.Passes(gate.RedactionVerify)
+}
+
 func (p *Placement) objectf(format string, args ...any) {
 	// A charter can list any number of capabilities, and a few reasons are enough.
 	if len(p.Reasons) < 20 {
@@ -198,7 +203,7 @@ func (t *Tally) Add(p *Placement) {
 	case first == nil:
 		t.traces[p.Skill.TraceHash] = p
 	case first.Cell == p.Cell:
-	case p.Skill.Profile == schemas.ProfileFull && p.Passes(gate.RedactionVerify):
+	case p.IsSkeleton():
 		t.EqualSkeletons++
 	default:
 		p.objectf("it has the same trace as %q, which already covers another cell", first.Skill.Slug)

@@ -54,7 +54,7 @@ func (t *Tally) survived(searches []schemas.Search) bool {
 	passed := 0
 	for _, p := range t.Placements {
 		// Fully redacted traces cannot be told apart.
-		isNew := copies[work{p.Cell, p.Skill.TraceHash}] == 1 || p.Skill.Profile == schemas.ProfileFull && p.Passes(gate.RedactionVerify)
+		isNew := copies[work{p.Cell, p.Skill.TraceHash}] == 1 || p.IsSkeleton()
 		if challenges[p.Skill.Hash] && p.Covers() && coveredAnyway[p.Cell] && isNew {
 			passed++
 		}

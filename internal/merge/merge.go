@@ -64,7 +64,7 @@ func Curricula(report *verify.Report) (stream []byte, leftOut []*verify.Subject,
 			return nil, nil, err
 		}
 	}
-	merged := seal.NewCurriculum(c)
+	var entries []seal.Entry
 	for _, f := range filings {
 		skill, err := copyLine(&out, f.Document)
 		if err != nil {
@@ -73,6 +73,10 @@ func Curricula(report *verify.Report) (stream []byte, leftOut []*verify.Subject,
 		cell, _ := c.Grid.Find(f.Cell) // the part is verified
 		entry := seal.Examine(c, cell, skill)
 		entry.Opinion, entry.CounterExample = f.Advocate, f.counterExample
+		entries = append(entries, entry)
+	}
+	merged := seal.NewCurriculum(c)
+	for _, entry := range listingOrder(entries) {
 		merged.List(entry)
 	}
 	merged.Searches = searches(parts)
