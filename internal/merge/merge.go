@@ -193,10 +193,28 @@ func checkBudget(limits schemas.Budget, skills int, parts []part) error {
 }
 
 // searches keeps those that were cut short too, since dropping one could turn a claim into a supported one.
-func searches(parts []part) (all []schemas.Search) {
+// A challenge that several of them share counts once, and so does its goal.
+func searches(parts []part) []schemas.Search {
+	var stated, kept []schemas.Search
 	for _, p := range parts {
-		all = append(all, p.stated.Searches...)
+		stated = append(stated, p.stated.Searches...)
 	}
+	counted := map[string]bool{}
+	for _, search := range distinct(stated) {
+		fresh := slices.DeleteFunc(slices.Clone(search.Skills), func(hash string) bool { return counted[hash] })
+		for _, hash := range fresh {
+			counted[hash] = true
+		}
+		shared := int64(len(search.Skills) - len(fresh))
+		if shared == 0 || shared < search.Proposed {
+			search.Skills, search.Proposed = fresh, search.Proposed-shared
+			kept = append(kept, search)
+		}
+	}
+	return distinct(kept)
+}
+
+func distinct(all []schemas.Search) []schemas.Search {
 	compare := func(a, b schemas.Search) int {
 		return cmp.Or(slices.Compare(a.Skills, b.Skills), cmp.Compare(a.Proposed, b.Proposed), cmp.Compare(a.Strategy, b.Strategy))
 	}
