@@ -25,14 +25,22 @@ func (s *Signature) Document() ([]byte, error) { return s.source.bytes() }
 
 const uncheckedNote = "its signature was not checked, since no trusted key was given"
 
+// maxEnvelopes bounds the distinct envelopes of one artifact, since each copy of it is given them all.
+const maxEnvelopes = 100
+
 // attachSignatures gives each envelope of one submission to the subjects that it signs, by their recomputed hashes.
 func attachSignatures(entries []*entry) {
 	byArtifact, seen := map[string][]*Signature{}, map[string]bool{}
 	for _, e := range entries {
-		if e.envelope != nil && !seen[e.ContentHash] {
-			seen[e.ContentHash] = true
-			signs := e.envelope.Signs
+		if e.envelope == nil || seen[e.ContentHash] {
+			continue
+		}
+		seen[e.ContentHash] = true
+		if signs := e.envelope.Signs; len(byArtifact[signs]) < maxEnvelopes {
 			byArtifact[signs] = append(byArtifact[signs], &Signature{e.File, e.ContentHash, signs, e.envelope, e.source})
+		} else {
+			e.AddFindings(Finding{Code: finding.Limit, File: e.File, Line: e.Line, Message: fmt.Sprintf(
+				"%s is over the limit of %d envelopes for one artifact", signs, maxEnvelopes)})
 		}
 	}
 	if len(byArtifact) == 0 {
@@ -57,7 +65,7 @@ func attachSignatures(entries []*entry) {
 		}
 	}
 	for _, e := range entries {
-		if e.envelope == nil {
+		if e.envelope == nil || e.Status != Verified {
 			continue
 		}
 		if e.absorbed = present[e.envelope.Signs]; !e.absorbed {

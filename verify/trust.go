@@ -14,13 +14,20 @@ import (
 // requireSignatures takes honest subjects, and the trusted keys by their ids.
 func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey) {
 	ids, vouched := slices.Sorted(maps.Keys(trusted)), map[string]bool{}
+	signers := map[*Signature][]string{} // the copies of an artifact share its signatures
 	for _, s := range subjects {
 		s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == uncheckedNote })
 		s.SignedBy = nil
-		for _, id := range ids {
-			if slices.ContainsFunc(s.ownSignatures(), func(sig *Signature) bool { return sig.envelope.IsSignedBy(trusted[id]) }) {
-				s.SignedBy, s.Notes = append(s.SignedBy, id), append(s.Notes, "signed by the trusted key "+id)
+		for _, sig := range s.ownSignatures() {
+			if _, checked := signers[sig]; !checked {
+				signers[sig] = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !sig.envelope.IsSignedBy(trusted[id]) })
 			}
+			s.SignedBy = append(s.SignedBy, signers[sig]...)
+		}
+		slices.Sort(s.SignedBy)
+		s.SignedBy = slices.Compact(s.SignedBy)
+		for _, id := range s.SignedBy {
+			s.Notes = append(s.Notes, "signed by the trusted key "+id)
 		}
 		for signed := s; signed != nil && len(s.SignedBy) > 0; signed = signed.Parent {
 			for _, ref := range signed.invariantPacks {
