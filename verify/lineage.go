@@ -117,9 +117,6 @@ func (f family) link(e, parent *entry) {
 		}
 	}
 	if e.conclude(findings); !e.Status.isHonest() {
-		if e.Coverage.Disposition == schemas.Supported {
-			e.Coverage.Disposition = schemas.Unresolved
-		}
 		return
 	}
 	e.Parent, e.Repair, f.repaired[parent.ContentHash] = &parent.Subject, newRepair(&parent.Subject, e.charter()), true

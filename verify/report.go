@@ -144,6 +144,10 @@ func (s *Subject) AddFindings(findings ...Finding) {
 		}
 		s.Findings, s.Status = append(s.Findings, f), worse(s.Status, status)
 	}
+	// A fault may come to light after the audit, in the lineage or the pack.
+	if !s.Status.isHonest() && s.Coverage != nil && s.Coverage.Disposition == schemas.Supported {
+		s.Coverage.Disposition = schemas.Unresolved
+	}
 }
 
 func (s *Subject) conclude(findings *finding.List) {
