@@ -101,7 +101,7 @@ func (p Policy) commission() (jsondoc.Value, error) {
 func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	findings, c := &finding.List{File: s.File, Document: s.located}, s.Coverage
 	if pinned.Exists() && pinned.ContentHash().String() != c.CommissionRef {
-		pointer, want, got := charter.FirstDifference(pinned, c.tally.Charter.Commission())
+		pointer, want, got := jsondoc.FirstDifference(pinned, c.tally.Charter.Commission())
 		findings.Addf(finding.PolicyCharter, "/charter"+pointer, "the commission is not the pinned one: %s is %s here, and %s in the pinned charter",
 			strings.TrimPrefix(pointer, "/"), spell(got), spell(want))
 	}

@@ -55,7 +55,7 @@ func Markdown(w io.Writer, report *verify.Report) error {
 			recomputed = headline(s)
 		}
 		if s.Coverage != nil && s.Coverage.Disposition != "" {
-			recomputed += "; " + disposition(s.Coverage)
+			recomputed += "; " + disposition(s)
 		}
 		m.linef("| **%s** | %s | %s |", s.Status, inert(title(s)), inert(recomputed))
 	}

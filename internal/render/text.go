@@ -104,12 +104,14 @@ func headline(s *verify.Subject) string {
 		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"), c.WilsonLowerBound)
 }
 
-func disposition(c *verify.Coverage) string {
-	switch {
+func disposition(s *verify.Subject) string {
+	switch c := s.Coverage; {
 	case c.Disposition == schemas.Falsified:
 		return "the claim is falsified by " + count(len(c.Counterexamples), "counterexample")
 	case c.Disposition == schemas.Supported:
 		return fmt.Sprintf("the claim is supported: every cell is covered, and %s found no counterexample", count(c.Challenges, "challenge"))
+	case s.Status == verify.Unverifiable || s.Status == verify.Unreadable:
+		return "the claim is unresolved: its evidence is " + string(s.Status)
 	case c.CellsCovered < c.CellsTotal:
 		return "the claim is unresolved: not every cell is covered"
 	}
@@ -128,7 +130,7 @@ const maxRows = 100
 
 func (p page) details(s *verify.Subject) {
 	if s.Coverage != nil && s.Coverage.Disposition != "" {
-		p.linef("  %s", disposition(s.Coverage))
+		p.linef("  %s", disposition(s))
 	}
 	for _, line := range lineage(s) {
 		p.linef("  %s", line)

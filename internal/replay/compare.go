@@ -3,7 +3,6 @@ package replay
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/contract"
@@ -53,31 +52,12 @@ func blockKinds(result jsondoc.Value) (kinds []string) {
 }
 
 // mismatch finds the first place at which two values differ, or returns nil.
-func mismatch(recorded, live jsondoc.Value, path ...string) *Mismatch {
+func mismatch(recorded, live jsondoc.Value) *Mismatch {
 	if recorded.Equal(live) {
 		return nil
 	}
-	if kind := recorded.Kind(); kind == live.Kind() && (kind == jsondoc.Object || kind == jsondoc.Array) {
-		names, was := children(recorded)
-		added, now := children(live)
-		for _, name := range append(names, added...) {
-			if m := mismatch(was[name], now[name], append(path, name)...); m != nil {
-				return m
-			}
-		}
-	}
-	return &Mismatch{redact.Message(jsondoc.Pointer(path...)), excerpt(recorded), excerpt(live)}
-}
-
-func children(v jsondoc.Value) (names []string, byName map[string]jsondoc.Value) {
-	byName = map[string]jsondoc.Value{}
-	for key, value := range v.Members() {
-		names, byName[key.Text()] = append(names, key.Text()), value
-	}
-	for n, item := range v.Items() {
-		names, byName[strconv.Itoa(n)] = append(names, strconv.Itoa(n)), item
-	}
-	return names, byName
+	pointer, was, now := jsondoc.FirstDifference(recorded, live)
+	return &Mismatch{redact.Message(pointer), excerpt(was), excerpt(now)}
 }
 
 // excerpt redacts before it cuts, since half a secret would not be recognised.

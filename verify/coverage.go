@@ -1,0 +1,109 @@
+package verify
+
+import (
+	"iter"
+
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// Coverage is how much of a charter's grid the evidence covers.
+type Coverage struct {
+	CharterRef string `json:"charter_ref"`
+	// CommissionRef is the hash of the charter less its staffing, as [Policy] lists it.
+	CommissionRef    string  `json:"commission_ref"`
+	GateOfRecord     string  `json:"gate_of_record"`
+	CellsTotal       int     `json:"cells_total"`
+	CellsExcluded    int     `json:"cells_excluded"`
+	CellsVisited     int     `json:"cells_visited"`
+	CellsCovered     int     `json:"cells_covered"`
+	WilsonLowerBound float64 `json:"wilson_lower_bound"`
+	// BestReachableBound is the bound if each skill that the budget allows covered a new cell.
+	BestReachableBound float64 `json:"best_reachable_bound"`
+	// Asserted names the dimensions whose labels the evidence does not confirm.
+	Asserted []string `json:"asserted_dimensions"`
+
+	// Disposition is what a curriculum's evidence makes of the claim. A charter has none.
+	Disposition schemas.Disposition `json:"disposition,omitempty"`
+	// Counterexamples are the hashes of the listed skills that fail the gate of record.
+	Counterexamples []string `json:"counterexamples,omitempty"`
+	// Challenges counts the listed skills that came of the advocate's harder goals.
+	Challenges int `json:"challenges,omitempty"`
+
+	tally *coverage.Tally
+}
+
+func newCoverage(t *coverage.Tally) *Coverage {
+	c := t.Charter
+	asserted := []string{}
+	for _, dimension := range c.ManifestationSpace {
+		if !coverage.Witnessed(c, dimension) {
+			asserted = append(asserted, dimension.Dimension)
+		}
+	}
+	return &Coverage{
+		CharterRef: c.Ref, CommissionRef: c.Commission().ContentHash().String(),
+		GateOfRecord: c.GateOfRecord, CellsTotal: c.Grid.Total(), CellsExcluded: c.Grid.Size() - c.Grid.Total(),
+		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Bound(), BestReachableBound: coverage.BestBound(c),
+		Asserted: asserted, tally: t,
+	}
+}
+
+// Frontier yields the cells that are not covered, in the charter's order.
+func (c *Coverage) Frontier() iter.Seq[schemas.Cell] {
+	return func(yield func(schemas.Cell) bool) {
+		for cell := range c.tally.Frontier() {
+			if !yield(c.tally.Charter.Grid.Cell(cell)) {
+				return
+			}
+		}
+	}
+}
+
+// A DimensionCoverage breaks coverage down by the values of one dimension.
+type DimensionCoverage struct {
+	Dimension string          `json:"dimension"`
+	Witnessed bool            `json:"witnessed"`
+	Values    []ValueCoverage `json:"values"`
+}
+
+// A ValueCoverage counts the cells that have one value.
+type ValueCoverage struct {
+	Value        string `json:"value"`
+	CellsTotal   int    `json:"cells_total"`
+	CellsVisited int    `json:"cells_visited"`
+	CellsCovered int    `json:"cells_covered"`
+}
+
+// Dimensions breaks the coverage down, in the charter's order.
+func (c *Coverage) Dimensions() []DimensionCoverage {
+	t := c.tally
+	var dimensions []DimensionCoverage
+	for a, dimension := range t.Charter.ManifestationSpace {
+		values := make([]ValueCoverage, len(dimension.Values))
+		for n, value := range dimension.Values {
+			values[n].Value = value
+		}
+		if len(values) == 1 {
+			values[0] = ValueCoverage{values[0].Value, c.CellsTotal, c.CellsVisited, c.CellsCovered}
+		} else {
+			c.count(a, values)
+		}
+		dimensions = append(dimensions, DimensionCoverage{dimension.Dimension, coverage.Witnessed(t.Charter, dimension), values})
+	}
+	return dimensions
+}
+
+func (c *Coverage) count(axis int, values []ValueCoverage) {
+	grid := c.tally.Charter.Grid
+	for cell := range grid.Cells() {
+		value := &values[grid.Position(cell, axis)]
+		value.CellsTotal++
+		if c.tally.IsVisited(cell) {
+			value.CellsVisited++
+		}
+		if c.tally.IsCovered(cell) {
+			value.CellsCovered++
+		}
+	}
+}
