@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/markdown"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -88,6 +89,13 @@ func (p *indexPage) coverage() {
 	p.linef("- Cells: %d covered and %d visited, of %d", c.CellsCovered, c.CellsVisited, c.CellsTotal)
 	p.linef("- Wilson lower bound: %.3f", c.WilsonLowerBound)
 	p.factf("Dimensions whose labels are asserted, and not checked: %s", strings.Join(c.Asserted, ", "))
+	if len(c.Counterexamples) > 0 {
+		p.linef("- **The claim is falsified: %d listed skill(s) fail the gate that decides it.**", len(c.Counterexamples))
+	}
+	if p.Parent != nil {
+		p.linef("- It repairs the falsified curriculum `%s`, and gave up %d of its %d cells", p.Parent.ContentHash, p.Repair.CellsGivenUp, p.Parent.Coverage.CellsTotal)
+		p.factf("Rationale for the repair: %s", p.Repair.Rationale)
+	}
 	if slices.ContainsFunc(p.Findings, func(f verify.Finding) bool { return f.Code == finding.Overrun }) {
 		p.linef("- **The run went over its budget, so this curriculum's status is failed.**")
 	}
@@ -124,6 +132,7 @@ func (p *indexPage) others(f form) {
 	}
 	p.linef("\n## Evidence only\n\nThese skills do not pass, or do not cover their cell. They are not for installing.\n")
 	p.linef("| Skill | Cell | Verdict | Covers |\n|---|---|---|---|")
+	counterexamples := gate.NewSet(p.Coverage.Counterexamples)
 	for _, listed := range others {
 		place, covers := evidencePath(listed.ContentHash), "no"
 		if f == flat {
@@ -131,6 +140,8 @@ func (p *indexPage) others(f form) {
 		}
 		if listed.Covers {
 			covers = "yes"
+		} else if counterexamples[listed.ContentHash] {
+			covers = "no: a counterexample"
 		}
 		p.linef("| [%.17s](%s) | %s | %s | %s |", listed.ContentHash, place, p.cell(listed.Cell), listed.Verdict, covers)
 	}

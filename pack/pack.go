@@ -32,8 +32,11 @@ type Pack struct {
 	Name string
 	// LeftOut are the report's subjects that are no part of the pack.
 	LeftOut []*verify.Subject
+	// Notes say what a publisher would want to know. [Pack.WriteDir] adds what was lost with the pack that it replaced.
+	Notes []string
 
-	files []file
+	curriculum *curriculum
+	files      []file
 }
 
 // Compile lays out the one curriculum of a report. It refuses a report that is worse than [verify.Failed].
@@ -43,20 +46,21 @@ func Compile(report *verify.Report) (*Pack, error) {
 		return nil, err
 	}
 	if c.invariantsRef != "" && c.invariants == nil {
-		return nil, refusal(finding.PackMissing, c.File, "the skills were taught against the invariant pack %s, which is not in the input; "+
+		return nil, finding.Refusef(finding.PackMissing, c.File, "the skills were taught against the invariant pack %s, which is not in the input; "+
 			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
 	}
 	files, err := c.layout(nested)
 	if err != nil {
 		return nil, err
 	}
-	return &Pack{Name: c.packName(), LeftOut: c.leftOut(report), files: files}, nil
-}
-
-func refusal(code, file, format string, args ...any) error {
-	findings := &finding.List{File: file}
-	findings.Addf(code, "", format, args...)
-	return findings.Err()
+	p := &Pack{Name: c.packName(), LeftOut: c.leftOut(report), curriculum: c, files: files}
+	if installable(c.Subject) == 0 {
+		p.Notes = append(p.Notes, "no skill both passes and covers its cell, so the pack has nothing to install")
+	}
+	if c.Coverage.Disposition == schemas.Falsified {
+		p.Notes = append(p.Notes, "the claim is falsified, and the pack says so")
+	}
+	return p, nil
 }
 
 func isHonest(status verify.Status) bool { return status == verify.Verified || status == verify.Failed }
@@ -89,9 +93,10 @@ func onlyCurriculum(report *verify.Report) (*curriculum, error) {
 	case err != nil:
 		return nil, err
 	case len(subjects) == 0:
-		return nil, refusal(finding.Empty, report.Subjects[0].File, "there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
+		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
 	case len(subjects) > 1:
-		return nil, fmt.Errorf("the input holds %d different curricula, the first two in %s and %s; pass one at a time", len(subjects), subjects[0].File, subjects[1].File)
+		return nil, fmt.Errorf("the input holds %d different curricula, the first two at %s:%d and %s:%d; pass one at a time",
+			len(subjects), subjects[0].File, subjects[0].Line, subjects[1].File, subjects[1].Line)
 	}
 	return readCurriculum(subjects[0], report)
 }

@@ -8,26 +8,42 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/atomicfile"
 	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
 // WriteDir creates the pack's directory inside parent, whole or not at all, and returns its path.
-// It replaces only an empty directory, or an unedited pack or skill.
+// It replaces only an empty directory, or an unedited skill or pack. That pack must be of the same
+// charter_id or an ancestor, and is kept if it has skills to install and the new one has none.
 func (p *Pack) WriteDir(parent string) (string, error) {
 	dir := filepath.Join(parent, p.Name)
-	if err := checkReplaceable(dir); err != nil {
+	old, err := previous(dir)
+	if err != nil {
 		return "", err
 	}
-	return dir, writeDir(dir, p.files)
+	if old != nil {
+		// Every charter for one version of an MCP server gives the same name.
+		isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
+		if old.charter.CharterID != p.curriculum.charter.CharterID && !slices.ContainsFunc(p.curriculum.Ancestors(), isOld) {
+			return "", errors.New(redact.Messagef("will not replace %s: it is the pack of another charter, %q; remove it, or write to another directory", dir, old.charter.CharterID))
+		}
+		if err := p.curriculum.checkSuccessor(old, dir); err != nil {
+			return "", err
+		}
+	}
+	if err := writeDir(dir, p.files); err != nil {
+		return "", err
+	}
+	if old != nil {
+		p.Notes = append(p.Notes, p.curriculum.losses(old)...)
+	}
+	return dir, nil
 }
 
 // WriteArchive writes the pack's directory as a .tar.gz archive, in which times, owners, modes and order are fixed.
@@ -65,7 +81,7 @@ func (p *Pack) WriteArchive(w io.Writer) error {
 // and curriculum.jsonl stand beside them, and dir is written as a whole, like a pack.
 // Otherwise dir may hold anything else, and each skill's directory is written as a whole.
 func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*verify.Subject, err error) {
-	if slices.ContainsFunc(report.Subjects, func(s *verify.Subject) bool { return s.Kind == schemas.KindCurriculum }) {
+	if hasCurriculum(report) {
 		return writeCurriculum(report, dir)
 	}
 	subjects, err := distinct(report, schemas.KindSkill)
@@ -73,7 +89,7 @@ func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*
 		return nil, nil, err
 	}
 	if len(subjects) == 0 {
-		return nil, nil, refusal(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
+		return nil, nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
 	}
 	var bundles []document
 	for _, s := range subjects {
@@ -84,7 +100,7 @@ func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*
 		return nil, nil, err
 	}
 	for _, skill := range skills {
-		if err := checkReplaceable(filepath.Join(dir, skill.name)); err != nil {
+		if _, err := previous(filepath.Join(dir, skill.name)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -107,8 +123,12 @@ func writeCurriculum(report *verify.Report, dir string) (paths []string, leftOut
 		return nil, nil, err
 	}
 	dir = filepath.Clean(dir)
-	if err := checkReplaceable(dir); err != nil {
+	old, err := previous(dir)
+	if err != nil {
 		return nil, nil, fmt.Errorf("%w\nA curriculum's skills need a directory of their own", err)
+	}
+	if err := c.checkSuccessor(old, dir); err != nil {
+		return nil, nil, err
 	}
 	if err := writeDir(dir, files); err != nil {
 		return nil, nil, err
@@ -136,41 +156,6 @@ func writeDir(dir string, files []file) error {
 	})
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", dir, err)
-	}
-	return nil
-}
-
-// checkReplaceable passes a path at which nothing would be lost.
-func checkReplaceable(dir string) error {
-	refuse := func(why string) error { return fmt.Errorf("will not replace %s: %s", dir, why) }
-	info, err := os.Lstat(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("cannot write %s: %w", dir, err)
-	}
-	if !info.IsDir() {
-		return refuse("it is a file or a link, not a directory")
-	}
-	if here, err := os.Stat("."); err == nil && os.SameFile(here, info) {
-		return refuse("it is the working directory")
-	}
-	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
-		return nil
-	}
-	files, err := new(input.Lister).List(dir + string(filepath.Separator)) // which keeps "-" a directory
-	if err != nil {
-		return err
-	}
-	if found := sortOut(dir, files); len(found.roots) != 1 || found.roots[0].path != "" {
-		return refuse("it is not empty, and is no pack or skill that supervisor wrote")
-	}
-	for _, s := range Verify(nil, dir+string(filepath.Separator)).Subjects {
-		for _, f := range s.Findings {
-			if !finding.IsHonest(f.Code) {
-				return refuse("it has changed since it was written; move it away first\n" + f.String())
-			}
-		}
 	}
 	return nil
 }

@@ -91,6 +91,9 @@ func (p Policy) commission() (jsondoc.Value, error) {
 	if len(documents) != 1 {
 		return jsondoc.Value{}, fmt.Errorf("%s must be one document, and is %d", name, len(documents))
 	}
+	if kind := shape.Identify(documents[0].Value); kind != shape.Charter && kind != "" {
+		return jsondoc.Value{}, fmt.Errorf("%s is a %s, not a charter", name, kind)
+	}
 	c, err := charter.Load(name, documents[0])
 	if err != nil {
 		return jsondoc.Value{}, err

@@ -142,7 +142,7 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 	case schemas.KindCharter:
 		e.identify(doc.Value, "charter_id")
 		if c := charter.Check(doc.Value, findings); c != nil {
-			e.Coverage = newCoverage(coverage.NewTally(c))
+			e.Coverage, e.Notes = newCoverage(coverage.NewTally(c)), coverage.Doubts(c)
 		}
 	case schemas.KindInvariantPack:
 		e.identify(doc.Value, "server_id")

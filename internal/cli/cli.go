@@ -15,7 +15,6 @@ import (
 	"github.com/supervisor/supervisor/internal/body/mcp"
 	"github.com/supervisor/supervisor/internal/docfile"
 	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/spelling"
 	"github.com/supervisor/supervisor/internal/terminal"
 	"github.com/supervisor/supervisor/internal/version"
 	"github.com/supervisor/supervisor/verify"
@@ -81,49 +80,6 @@ func Main(args []string) int {
 	prepare(root)
 	return exitCode(root.Run(context.Background(), args))
 }
-
-// prepare gives every command the same answers to wrong usage.
-func prepare(c *cli.Command) {
-	c.DisableSliceFlagSeparator = true
-	c.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, "%v", err) }
-	if c.Action == nil {
-		c.Action = requireSubcommand
-	} else {
-		c.HideHelpCommand = true // a file may be called help
-	}
-	for _, sub := range c.Commands {
-		prepare(sub)
-	}
-}
-
-func requireSubcommand(_ context.Context, c *cli.Command) error {
-	if !c.Args().Present() {
-		return showUsage(c)
-	}
-	var names []string
-	for _, sub := range c.VisibleCommands() {
-		names = append(names, sub.Name)
-	}
-	return usageError(c, "unknown command %q%s", c.Args().First(), spelling.Hint(c.Args().First(), names))
-}
-
-func usageError(c *cli.Command, format string, args ...any) error {
-	return fmt.Errorf("%s\nSee '%s --help'", fmt.Sprintf(format, args...), c.FullName())
-}
-
-// showUsage prints help as a complaint: on stderr, and with a failing exit code.
-func showUsage(c *cli.Command) error {
-	template := cli.CommandHelpTemplate
-	if c == c.Root() {
-		template = cli.RootCommandHelpTemplate
-	} else if len(c.VisibleCommands()) > 0 {
-		template = cli.SubcommandHelpTemplate
-	}
-	cli.HelpPrinter(os.Stderr, template, c)
-	return exit(exitUsage)
-}
-
-func examples(lines ...string) string { return "Example:\n  " + strings.Join(lines, "\n  ") }
 
 func exitCode(err error) int {
 	var (

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"
@@ -71,8 +72,7 @@ func printSkill(c *cli.Command, report *verify.Report) error {
 		}
 	}
 	if skill == nil {
-		warnf("the input holds no skill to compile")
-		return exit(exitUnverifiable)
+		return finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
 	}
 	warnLeftOut(leftOut)
 	bundle, err := skill.Document()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/render"
 	"github.com/supervisor/supervisor/internal/terminal"
 	"github.com/supervisor/supervisor/verify"
@@ -26,8 +27,7 @@ func coverageCommand() *cli.Command {
 			hasGrid := func(s *verify.Subject) bool { return s.Coverage != nil }
 			render.Problems(os.Stderr, &verify.Report{Subjects: slices.DeleteFunc(slices.Clone(report.Subjects), hasGrid)})
 			if !slices.ContainsFunc(report.Subjects, hasGrid) && report.Status != verify.Unreadable {
-				warnf("the input holds no sound curriculum or charter, so there is no coverage to show")
-				return exit(exitUnverifiable)
+				return finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no sound curriculum or charter, so there is no coverage to show")
 			}
 			for _, s := range report.Subjects {
 				if hasGrid(s) && c.String("format") == "json" {

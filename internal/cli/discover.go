@@ -20,7 +20,7 @@ func discoverCommand() *cli.Command {
 		Usage: "write an MCP server's tools as an invariant pack, or as a starter charter",
 		Description: "Lists the tools, and calls none.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json"),
-		Flags: append(mcpFlags(), &cli.BoolFlag{Name: "charter", Usage: "write a starter charter for you to review"},
+		Flags: append(mcpFlags(), &cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout, for you to review"},
 			invariantFlag(), settingsFlag(), toolTimeoutFlag()),
 		Action: runDiscover,
 	}
@@ -29,7 +29,7 @@ func discoverCommand() *cli.Command {
 func runDiscover(ctx context.Context, c *cli.Command) error {
 	switch {
 	case c.Args().Present():
-		return usageError(c, "discover takes no arguments; quote the server's whole command after --mcp")
+		return usageError(c, "discover takes no arguments, and writes to stdout; quote the server's whole command after --mcp, and redirect with > FILE")
 	case !c.Bool("charter") && (c.IsSet("invariant") || c.IsSet("allow-tool") || c.IsSet("invariant-pack")):
 		return usageError(c, "--invariant, --invariant-pack and --allow-tool need --charter")
 	}

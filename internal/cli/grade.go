@@ -40,7 +40,7 @@ func gradeCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "unprotect", Usage: "let the patch change `GLOB`, although it looks like a test file"},
 			&cli.StringFlag{Name: "critic-model", Usage: "have `MODEL` review the work"},
 			&cli.StringFlag{Name: "task", Usage: "tell the reviewer in `TEXT` what the work was meant to do"},
-			&cli.FloatFlag{Name: "min-score", Usage: "exit 3 if the score is below `N`", HideDefault: true},
+			&cli.FloatFlag{Name: "min-score", Usage: "exit 3 if the score is below `N`, from 0 to 100", HideDefault: true},
 			&cli.StringFlag{Name: "model", Usage: "put the score on the record of `MODEL`, in --school"},
 			schoolFlag(), formatFlag("json"), settingsFlag(), registryFlag(),
 		}, modelFlags()),

@@ -68,7 +68,7 @@ func (h *hasher) search(argument string) []input.File {
 	files, err := h.lister.List(argument)
 	files = slices.DeleteFunc(files, func(f input.File) bool { return !f.HoldsDocuments() && (f.Err == nil || f.IsIrregular()) })
 	if err == nil && len(files) == 0 {
-		err = &docfile.Error{File: name, Cause: "it holds no *.json or *.jsonl file"}
+		err = &docfile.Error{File: name, Fault: jsondoc.NoDocument, Cause: "it holds no *.json or *.jsonl file"}
 	}
 	if err != nil {
 		h.complain(name, err)
@@ -98,7 +98,7 @@ func (h *hasher) hashFile(file input.File) error {
 		case readErr != io.EOF:
 			h.complain(file.Name, readErr)
 		case n == 0:
-			h.complain(file.Name, &docfile.Error{File: file.Name, Cause: "it holds no document"})
+			h.complain(file.Name, &docfile.Error{File: file.Name, Fault: jsondoc.NoDocument, Cause: "it holds no document"})
 		}
 		return nil
 	}

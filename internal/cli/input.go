@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/render"
 	"github.com/supervisor/supervisor/internal/terminal"
@@ -49,6 +51,15 @@ func honestArguments(c *cli.Command) (*verify.Report, error) {
 		return nil, exitFor(report.Status)
 	}
 	return report, nil
+}
+
+// readText reads a small file that a flag names.
+func readText(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	return text, err
 }
 
 // formatFlag offers text, which is the default, and the given formats.

@@ -8,6 +8,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/merge"
+	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/wilson"
 )
 
 func mergeCommand() *cli.Command {
@@ -22,18 +24,21 @@ func mergeCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			stream, leftOut, err := merge.Curricula(report)
+			merged, err := merge.Curricula(report)
 			if refusal, refused := errors.AsType[*merge.Refusal](err); refused {
 				warnf("%v", refusal)
 				return exit(exitFailed)
 			} else if err != nil {
 				return err
 			}
-			for _, s := range leftOut {
+			for _, s := range merged.LeftOut {
 				warnf("%s: the %s %s is left out, since no curriculum lists it", s.File, s.Kind, s.Name)
 			}
-			_, err = os.Stdout.Write(stream)
-			return err
+			if _, err := os.Stdout.Write(merged.Stream); err != nil {
+				return err
+			}
+			terminal.Linef(os.Stderr, "merged: %d of %d cells covered, bound %.3f", merged.Covered, merged.Total, wilson.Lower(merged.Covered, merged.Total))
+			return nil
 		},
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -48,13 +51,16 @@ func runPack(_ context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	for _, note := range compiled.Notes {
+		warnf("%s", note)
+	}
 	return exitFor(report.Status)
 }
 
-// outputDirFlag refuses an empty name, which is what an unset shell variable gives.
+// outputDirFlag refuses an empty name, which is what an unset shell variable gives, and one that was meant for a file.
 func outputDirFlag(usage string) cli.Flag {
 	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: usage, TakesFile: true, Validator: func(dir string) error {
-		if dir == "" || dir == "-" {
+		if dir == "" || dir == "-" || slices.Contains([]string{".gz", ".tgz", ".tar", ".zip", ".md"}, strings.ToLower(filepath.Ext(dir))) {
 			return errors.New("it must name a directory; leave the flag out to write to stdout")
 		}
 		return nil

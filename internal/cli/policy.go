@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -67,7 +66,7 @@ func pinnedCharter(path string, text []byte) ([]byte, error) {
 
 // readFlagFile does not wrap its error, which would then pass for a finding about the input.
 func readFlagFile[T any](flag, path string, parse func([]byte) (T, error)) (parsed T, err error) {
-	text, err := os.ReadFile(path)
+	text, err := readText(path)
 	if err == nil {
 		parsed, err = parse(text)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/seal"
@@ -38,7 +39,7 @@ func runRedact(_ context.Context, c *cli.Command) error {
 		switch s.Kind {
 		case schemas.KindCurriculum:
 			return usageError(c, "%s holds a curriculum, and redaction changes the hashes that it lists; "+
-				"redact the skills alone, then make a new curriculum with 'supervisor stage seal'", s.File)
+				"redact the skills alone (jq -c 'select(.bundle_version)' picks them out), then make a new curriculum with 'supervisor stage seal'", s.File)
 		case schemas.KindSkill:
 			skills = append(skills, s)
 		default:
@@ -46,8 +47,7 @@ func runRedact(_ context.Context, c *cli.Command) error {
 		}
 	}
 	if skills == nil {
-		warnf("the input holds no skill to redact")
-		return exit(exitUnverifiable)
+		return finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to redact")
 	}
 	warnLeftOut(leftOut)
 	var status error

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,12 +48,12 @@ func schoolCommand() *cli.Command {
 
 func schoolView(name, usage string, show func(*cli.Command, school.School, []school.Row) error, flags ...cli.Flag) *cli.Command {
 	return &cli.Command{
-		Name: name, Usage: usage, Description: examples("supervisor school " + name + " --school my-school"),
+		Name: name, Usage: usage, ArgsUsage: "[DIR]", Description: examples("supervisor school " + name + " --school my-school"),
 		Flags: append(flags, schoolFlag(), &cli.StringFlag{Name: "school-ref", Usage: "count only the attempts whose charter has the school_ref `ID`"}, formatFlag("json")),
 		Action: func(_ context.Context, c *cli.Command) error {
-			s := school.School{Dir: c.String("school")}
-			if s.Dir == "" || c.Args().Present() {
-				return usageError(c, "name the school's directory with --school DIR")
+			s := school.School{Dir: cmp.Or(c.Args().First(), c.String("school"))}
+			if s.Dir == "" || c.Args().Len() > 1 {
+				return usageError(c, "name one school's directory, as the argument or with --school DIR")
 			}
 			if _, err := os.Stat(s.Dir); err != nil {
 				return fmt.Errorf("there is no school: %w", err)
@@ -61,8 +62,12 @@ func schoolView(name, usage string, show func(*cli.Command, school.School, []sch
 			if err != nil {
 				return err
 			}
-			if rows = slices.DeleteFunc(rows, func(row school.Row) bool { return c.IsSet("school-ref") && row.SchoolRef != c.String("school-ref") }); len(rows) == 0 {
+			all := len(rows)
+			rows = slices.DeleteFunc(rows, func(row school.Row) bool { return c.IsSet("school-ref") && row.SchoolRef != c.String("school-ref") })
+			if all == 0 {
 				warnf("%s has no attempts on record", s.Dir)
+			} else if len(rows) == 0 {
+				warnf("none of the %d attempts in %s has the school_ref %q", all, s.Dir, c.String("school-ref"))
 			}
 			return show(c, s, rows)
 		},

@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/input"
@@ -31,13 +30,20 @@ func teachCommand() *cli.Command {
 			&cli.IntFlag{Name: "challenge", Usage: "then search for a counterexample among up to `N` harder goals", HideDefault: true, Validator: positive[int]},
 			&cli.StringFlag{Name: "shard", Usage: "teach only part `I/N` of the cells, with that part of the budget"},
 			runDirFlag("keep the run in `DIR`, so that the same command resumes it"),
-			&cli.StringFlag{Name: "events", Usage: "add the run's CloudEvents to `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "events", Usage: "add the run's CloudEvents to `FILE`", TakesFile: true, Validator: notStdout},
 			schoolFlag(),
 			choiceFlag("route", "take the cells in `ORDER`, of which the last two go by the school", school.Stratified, school.Frontier, school.UpperBound),
 			&cli.StringSliceFlag{Name: "context", Usage: "put your notes in `FILE` into the lead's memory", TakesFile: true},
 		}, environmentFlags()...),
 		Action: runTeach,
 	}
+}
+
+func notStdout(path string) error {
+	if path == "-" {
+		return errors.New("stdout carries the skills, so it must name a file")
+	}
+	return nil
 }
 
 func modelFlag() cli.Flag {
@@ -95,15 +101,12 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 // notes reads the --context files. Memory is a help, so one that is missing is only a warning.
 func notes(c *cli.Command) (texts []string) {
 	for _, path := range c.StringSlice("context") {
-		text, err := os.ReadFile(path)
-		if err == nil {
-			text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
-		}
+		text, err := readText(path)
 		if err != nil {
 			warnf("the lead's memory goes without --context: %v", err)
 			continue
 		}
-		texts = append(texts, string(text))
+		texts = append(texts, strings.ToValidUTF8(string(text), "\uFFFD"))
 	}
 	return texts
 }

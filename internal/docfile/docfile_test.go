@@ -123,3 +123,10 @@ func TestReadErrorIsNotBlamedOnTheContent(t *testing.T) {
 		}
 	}
 }
+
+func TestYAMLInAnotherEncodingNamesTheLine(t *testing.T) {
+	_, err := All("charter.yaml", strings.NewReader("charter_id: a\nname: caf\xe9\n"))
+	if err == nil || !strings.Contains(err.Error(), "charter.yaml:2") || !strings.Contains(err.Error(), "not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}

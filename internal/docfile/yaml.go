@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -30,6 +31,12 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 	if len(text) > maxYAMLBytes {
 		return nil, &Error{File: name, Fault: jsondoc.OverLimit, Cause: "the file is over the limit of 16 MiB for YAML"}
 	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) {
+			return nil, &Error{File: name, Line: number, Cause: "this line is not UTF-8; save the file as UTF-8"}
+		}
+	}
 	c := converter{name: name, line: 1}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var doc yaml.Node
@@ -47,13 +54,20 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 	}
 }
 
+// yamlHints name the usual cause of the library's more obscure messages.
+var yamlHints = map[string]string{
+	"did not find expected alphabetic or numeric character": `; text that starts with & or *, such as "&memory.write", needs quotes`,
+	"found character that cannot start any token":           "; indent with spaces and not tabs, and put text that starts with @ or ` in quotes",
+	"did not find expected <document start>":                "; JSON documents in a row, as sign writes them, belong in a file named .jsonl",
+}
+
 // invalidYAML takes the line out of the library's message, where there is one.
 func invalidYAML(name string, err error) *Error {
 	line, cause := 0, strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
 		_, cause, _ = strings.Cut(cause, ": ")
 	}
-	return &Error{File: name, Line: line, Cause: "invalid YAML: " + cause}
+	return &Error{File: name, Line: line, Cause: "invalid YAML: " + cause + yamlHints[cause]}
 }
 
 type converter struct {

@@ -104,6 +104,13 @@ func (l *List) Err() error {
 	return &Error{l.All()}
 }
 
+// Refusef returns an *Error with one finding about a file as a whole.
+func Refusef(code, file, format string, args ...any) error {
+	findings := &List{File: file}
+	findings.Addf(code, "", format, args...)
+	return findings.Err()
+}
+
 // An Error is the refusal of a document that cannot be used.
 type Error struct{ Findings []Finding }
 
@@ -144,6 +151,8 @@ func FromError(file string, err error) Finding {
 	switch bad.Fault {
 	case jsondoc.DuplicateKey:
 		f.Code = DuplicateKey
+	case jsondoc.NoDocument:
+		f.Code = Empty
 	case jsondoc.OverLimit:
 		f.Code = Limit
 	}

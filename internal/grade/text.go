@@ -35,7 +35,7 @@ func (report *Report) Text(w io.Writer) error {
 	}
 	checks := report.Checks
 	row("  heuristic", "%g (syntax %g, size %g, grounding %g)", *report.Score.Heuristic, checks.Syntax, checks.Size, checks.Grounding)
-	row("difficulty", "%g", report.Weight)
+	row("weight", "%g", report.Weight)
 	row("patch", "%s%s", outcomeWords[report.Patch], report.Error)
 	for _, f := range report.Files {
 		row("  changed", "%s", f)

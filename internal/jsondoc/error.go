@@ -14,6 +14,8 @@ const (
 	Truncated
 	DuplicateKey
 	OverLimit
+	// NoDocument is for input that holds no document.
+	NoDocument
 )
 
 // A SyntaxError says where and why the input is not an acceptable document.

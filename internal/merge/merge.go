@@ -14,6 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -37,38 +38,45 @@ type filing struct {
 	counterExample json.RawMessage
 }
 
+// A Result is a merged stream, with the subjects that it leaves out and its count of cells.
+type Result struct {
+	Stream         []byte
+	LeftOut        []*verify.Subject
+	Covered, Total int
+}
+
 // Curricula returns a stream of every listed skill, failures included, and one curriculum for them all.
-// No subject of the report may be unverifiable. It also returns the subjects that the stream leaves out.
-func Curricula(report *verify.Report) (stream []byte, leftOut []*verify.Subject, err error) {
+// No subject of the report may be unverifiable.
+func Curricula(report *verify.Report) (*Result, error) {
 	parts, packs, leftOut, err := sortOut(report)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	findings := &finding.List{File: parts[0].File}
 	c := charter.InCurriculum(parts[0].document, findings)
 	if c == nil {
-		return nil, nil, findings.Err()
+		return nil, findings.Err()
 	}
 	filings, err := gather(parts)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	spent := total(parts)
 	if err := checkBudget(c.Budget, len(filings), parts); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	var out bytes.Buffer
 	for _, document := range companions(parts[0], packs) {
 		if _, err := copyLine(&out, document); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	var entries []seal.Entry
 	for _, f := range filings {
 		skill, err := copyLine(&out, f.Document)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		cell, _ := c.Grid.Find(f.Cell) // the part is verified
 		entry := seal.Examine(c, cell, skill)
@@ -82,16 +90,16 @@ func Curricula(report *verify.Report) (stream []byte, leftOut []*verify.Subject,
 	merged.Searches = searches(parts)
 	sealed, err := merged.Seal(spent, lastSealed(parts))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	out.Write(append(sealed, '\n'))
 	// The parts' skills may still disagree with each other, as on an MCP server's version.
 	for _, s := range verify.Bytes("merged", out.Bytes()).Subjects {
 		if len(s.Findings) > 0 {
-			return nil, nil, &Refusal{"together the curricula would not verify: " + s.Findings[0].Message}
+			return nil, &Refusal{"together the curricula would not verify: " + s.Findings[0].Message}
 		}
 	}
-	return out.Bytes(), leftOut, nil
+	return &Result{out.Bytes(), leftOut, merged.Covered, c.Grid.Total()}, nil
 }
 
 // sortOut returns the distinct curricula and invariant packs, each in the order of their hashes.
@@ -110,16 +118,15 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 				return nil, nil, nil, err
 			}
 			if parts = append(parts, p); p.stated.CharterRef != parts[0].stated.CharterRef {
-				return nil, nil, nil, &Refusal{fmt.Sprintf("%s and %s are of different charters, %s and %s", parts[0].File, s.File, parts[0].stated.CharterRef, p.stated.CharterRef)}
+				pointer, _, _ := jsondoc.FirstDifference(parts[0].document.Get("charter"), p.document.Get("charter"))
+				return nil, nil, nil, &Refusal{redact.Messagef("%s and %s are of different charters, which first differ at %s", parts[0].File, s.File, pointer)}
 			}
 		default:
 			others = append(others, s)
 		}
 	}
 	if len(parts) == 0 {
-		findings := &finding.List{File: report.Subjects[0].File}
-		findings.Addf(finding.Empty, "", "there is no curriculum to merge")
-		return nil, nil, nil, findings.Err()
+		return nil, nil, nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to merge")
 	}
 	return parts, packs, others, nil
 }

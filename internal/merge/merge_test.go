@@ -51,11 +51,11 @@ func taught(salt int, lessons ...lesson) (stream []byte) {
 
 func merged(t *testing.T, parts ...[]byte) []byte {
 	t.Helper()
-	stream, _, err := Curricula(verify.Bytes("parts", slices.Concat(parts...)))
+	merged, err := Curricula(verify.Bytes("parts", slices.Concat(parts...)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return stream
+	return merged.Stream
 }
 
 func TestRepeatedTracesCostNoCell(t *testing.T) {

@@ -33,18 +33,19 @@ type Commission struct {
 // An Entry is a submission that was accepted.
 type Entry struct {
 	// Rank is one more than the number of entries with a higher bound.
-	Rank         int      `json:"rank"`
-	Submission   string   `json:"submission"`
-	CurriculumID string   `json:"curriculum_id"`
-	ContentHash  string   `json:"content_hash"`
-	Model        string   `json:"model"`
-	CellsCovered int      `json:"cells_covered"`
-	CellsTotal   int      `json:"cells_total"`
-	Bound        float64  `json:"wilson_lower_bound"`
-	Asserted     []string `json:"asserted_dimensions"`
-	SharedTraces int      `json:"shared_traces"`
-	SignedBy     []string `json:"signed_by,omitempty"`
-	Notes        []string `json:"notes,omitempty"`
+	Rank         int                 `json:"rank"`
+	Submission   string              `json:"submission"`
+	CurriculumID string              `json:"curriculum_id"`
+	ContentHash  string              `json:"content_hash"`
+	Model        string              `json:"model"`
+	CellsCovered int                 `json:"cells_covered"`
+	CellsTotal   int                 `json:"cells_total"`
+	Bound        float64             `json:"wilson_lower_bound"`
+	Asserted     []string            `json:"asserted_dimensions"`
+	Disposition  schemas.Disposition `json:"disposition"`
+	SharedTraces int                 `json:"shared_trace_count"`
+	SignedBy     []string            `json:"signed_by,omitempty"`
+	Notes        []string            `json:"notes,omitempty"`
 }
 
 // A Refusal is a submission that is not ranked.
@@ -102,6 +103,7 @@ func (r *Ranker) enter(e *Entry, s *verify.Subject) error {
 	c := s.Coverage
 	e.CurriculumID, e.ContentHash, e.Model, e.SignedBy, e.Notes = s.Name, s.ContentHash, stated("model"), s.SignedBy, s.Notes
 	e.CellsCovered, e.CellsTotal, e.Bound, e.Asserted = c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, c.Asserted
+	e.Disposition = c.Disposition
 	if r.commissions == nil {
 		r.commissions = map[string]*Commission{}
 	}
@@ -136,8 +138,8 @@ func (b *Board) Report() *verify.Report {
 	report := &verify.Report{}
 	for _, c := range b.Commissions {
 		for _, e := range c.Entries {
-			standing := fmt.Sprintf("rank %d of %d under the commission %s: %s covers %d of %d cells; Wilson lower bound %.3f; shared traces: %d",
-				e.Rank, len(c.Entries), c.Ref, e.Model, e.CellsCovered, e.CellsTotal, e.Bound, e.SharedTraces)
+			standing := fmt.Sprintf("rank %d of %d under the commission %s: %s covers %d of %d cells; Wilson lower bound %.3f; the claim is %s; shared traces: %d",
+				e.Rank, len(c.Entries), c.Ref, e.Model, e.CellsCovered, e.CellsTotal, e.Bound, e.Disposition, e.SharedTraces)
 			report.Add(&verify.Subject{Kind: schemas.KindCurriculum, File: e.Submission, Name: e.CurriculumID, ContentHash: e.ContentHash,
 				Status: verify.Verified, Notes: append([]string{standing}, e.Notes...)})
 		}

@@ -39,7 +39,7 @@ func (r *Reader) Next() (*Turn, error) {
 			r.open = nil
 			return turn, nil
 		case err == io.EOF && r.Tally.Turns == 0:
-			return nil, &docfile.Error{File: r.lines.name, Cause: r.Tally.whyNoTurn()}
+			return nil, &docfile.Error{File: r.lines.name, Fault: jsondoc.NoDocument, Cause: r.Tally.whyNoTurn()}
 		case err != nil:
 			return nil, err
 		}

@@ -37,6 +37,15 @@ func Messagef(format string, args ...any) string {
 	return Message(fmt.Sprintf(format, args...))
 }
 
+// Excerpt is the start of a [Message]. It redacts before it cuts, since half a secret would not be recognised.
+func Excerpt(text string) string {
+	const longest = 200
+	if text = Message(text); len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + " …"
+	}
+	return text
+}
+
 // opening stays clear of the end of text, where a secret that was cut in two would not be recognised.
 func opening(text string) string {
 	const shown, margin = 200, 200

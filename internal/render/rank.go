@@ -78,10 +78,10 @@ func BoardMarkdown(w io.Writer, b *rank.Board) error {
 
 // boardRows starts with the heading.
 func boardRows(c *rank.Commission, escape func(string) string) [][]string {
-	rows := [][]string{{"rank", "bound", "covered", "model", "submission", "shared traces", "asserted"}}
+	rows := [][]string{{"rank", "bound", "covered", "claim", "model", "submission", "shared traces", "asserted"}}
 	for _, e := range c.Entries {
 		rows = append(rows, []string{strconv.Itoa(e.Rank), fmt.Sprintf("%.3f", e.Bound), fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal),
-			escape(e.Model), escape(e.Submission), strconv.Itoa(e.SharedTraces), cmp.Or(escape(strings.Join(e.Asserted, ", ")), "-")})
+			string(e.Disposition), escape(e.Model), escape(e.Submission), strconv.Itoa(e.SharedTraces), cmp.Or(escape(strings.Join(e.Asserted, ", ")), "-")})
 	}
 	return rows
 }

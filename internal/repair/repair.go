@@ -77,13 +77,13 @@ func falsified(report *verify.Report) (*verify.Subject, error) {
 			continue
 		}
 		if found != nil && found.ContentHash != s.ContentHash {
-			return nil, &Refusal{fmt.Sprintf("the input holds both %s and %s; repair one curriculum at a time, or merge them first", found.Name, s.Name)}
+			return nil, fmt.Errorf("the input holds both %s and %s; repair one curriculum at a time, or merge them first", found.Name, s.Name)
 		}
 		found = s
 	}
 	switch {
 	case found == nil:
-		return nil, &Refusal{"the input holds no curriculum to repair"}
+		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to repair")
 	case found.Coverage.Disposition != schemas.Falsified:
 		return nil, &Refusal{fmt.Sprintf("the claim of %s is %s, and only a falsified one can be repaired", found.Name, found.Coverage.Disposition)}
 	}

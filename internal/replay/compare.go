@@ -57,20 +57,29 @@ func mismatch(recorded, live jsondoc.Value) *Mismatch {
 		return nil
 	}
 	pointer, was, now := jsondoc.FirstDifference(recorded, live)
-	return &Mismatch{redact.Message(pointer), excerpt(was), excerpt(now)}
+	m := &Mismatch{Pointer: redact.Message(pointer)}
+	m.Recorded, m.Live = excerpts(was, now)
+	return m
 }
 
-// excerpt redacts before it cuts, since half a secret would not be recognised.
-func excerpt(v jsondoc.Value) string {
-	const longest = 200
-	if !v.Exists() {
-		return ""
+// excerpts start shortly before the place at which two long values part.
+func excerpts(a, b jsondoc.Value) (ofA, ofB string) {
+	const lead = 60
+	text := func(v jsondoc.Value) string {
+		if !v.Exists() {
+			return ""
+		}
+		return redact.Text(string(v.Compact()))
 	}
-	text := redact.Message(string(v.Compact()))
-	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + " …"
+	ofA, ofB = text(a), text(b)
+	same := 0
+	for same < min(len(ofA), len(ofB)) && ofA[same] == ofB[same] {
+		same++
 	}
-	return text
+	if same > 2*lead {
+		ofA, ofB = "… "+strings.ToValidUTF8(ofA[same-lead:], ""), "… "+strings.ToValidUTF8(ofB[same-lead:], "")
+	}
+	return redact.Excerpt(ofA), redact.Excerpt(ofB)
 }
 
 func contractChanges(version string, tools map[string]contract.Tool, live *discover.Listing) []Change {

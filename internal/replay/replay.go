@@ -9,6 +9,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body/mcp"
 	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/trace"
@@ -39,7 +40,7 @@ func Run(ctx context.Context, server *mcp.Server, evidence *verify.Report, picke
 		return nil, err
 	}
 	if len(jobs) == 0 {
-		return nil, errors.New("the input holds no skill to replay")
+		return nil, finding.Refusef(finding.Empty, evidence.Subjects[0].File, "there is no skill to replay")
 	}
 	report := &Report{Passed: true}
 	for _, j := range jobs {

@@ -110,6 +110,9 @@ func (r *Report) Text(w io.Writer) error {
 			}
 		}
 	}
+	if counts[Failed] > 0 && len(told) == 0 {
+		terminal.Linef(&changes, "note: the contract is unchanged; a call can also fail on what teaching or an earlier replay left in the server's state")
+	}
 	_, err := fmt.Fprintf(w, "%s%s%d exact, %d structural, %d failed, %d inconclusive; %d change(s) in the contract\n",
 		&out, &changes, counts[Exact], counts[Structural], counts[Failed], counts[Inconclusive], len(told))
 	return err

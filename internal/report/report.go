@@ -15,6 +15,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/supervisor/supervisor/internal/atomicfile"
 	"github.com/supervisor/supervisor/internal/terminal"
@@ -91,7 +92,11 @@ func Save(path string, html []byte) error {
 	case !info.Mode().IsRegular() || info.Size() > 0 && !isReport(path):
 		return fmt.Errorf("will not replace %s, which is not a report that supervisor wrote", path)
 	}
-	if err := atomicfile.Write(path, html); err != nil {
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = atomicfile.Write(path, html)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil

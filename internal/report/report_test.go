@@ -84,7 +84,7 @@ func TestTabsShowWhatWasRecomputed(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.expect("", "find-the-ferry")
 	b.run(`set($("select"), "value", "Does not cover")`)
-	b.assert(`$$("details").length === 1`)
+	b.assert(`$$("#panel details").length === 1`)
 	b.expect(openRows, "Why it does not cover", "undeclared capability", "Trace, ")
 	b.screenshot("skills")
 	b.expect(show("coverage"), "✓ 1 / 1", "✕ 1 tried")

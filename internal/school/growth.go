@@ -2,6 +2,7 @@ package school
 
 import (
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -25,8 +26,8 @@ type Progress struct {
 	Previous Window `json:"previous"`
 	// Trend is the change in score, and nil unless both windows have one.
 	Trend *float64 `json:"trend,omitempty"`
-	// Verdict is improving, steady, declining or insufficient data.
-	Verdict    string   `json:"verdict"`
+	// Direction is improving, steady, declining or insufficient data.
+	Direction  string   `json:"direction"`
 	Strengths  []string `json:"strengths"`
 	Weaknesses []string `json:"weaknesses"`
 }
@@ -67,16 +68,16 @@ func GrowthOf(rows []Row, now time.Time, window time.Duration) Growth {
 
 func (p *Progress) judge() {
 	if p.Current.Score == nil || p.Previous.Score == nil {
-		p.Verdict = "insufficient data"
+		p.Direction = "insufficient data"
 		return
 	}
-	switch p.Trend = new(*p.Current.Score - *p.Previous.Score); {
+	switch p.Trend = new(math.Round(100*(*p.Current.Score-*p.Previous.Score)) / 100); {
 	case *p.Trend >= noise:
-		p.Verdict = "improving"
+		p.Direction = "improving"
 	case *p.Trend <= -noise:
-		p.Verdict = "declining"
+		p.Direction = "declining"
 	default:
-		p.Verdict = "steady"
+		p.Direction = "steady"
 	}
 }
 
@@ -88,7 +89,7 @@ func windowOf(model string, rows []Row) Window {
 		points, weights = points+row.Weight*row.Score.Total, weights+row.Weight
 	}
 	if w.Difficulty = weights / float64(max(len(own), 1)); len(own) >= fewestAttempts && weights > 0 {
-		w.Score = new(points / weights)
+		w.Score = new(math.Round(100*points/weights) / 100)
 	}
 	return w
 }
@@ -100,9 +101,9 @@ func (view Growth) WriteText(w io.Writer) {
 	}
 	for _, p := range view.Models {
 		if p.Trend != nil {
-			terminal.Linef(w, "%s: %s (%+.1f)", p.Model, p.Verdict, *p.Trend)
+			terminal.Linef(w, "%s: %s (%+.1f)", p.Model, p.Direction, *p.Trend)
 		} else {
-			terminal.Linef(w, "%s: %s for a trend", p.Model, p.Verdict)
+			terminal.Linef(w, "%s: %s for a trend", p.Model, p.Direction)
 		}
 		p.Current.writeText(w, "this window")
 		p.Previous.writeText(w, "the one before")

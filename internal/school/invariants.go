@@ -21,7 +21,7 @@ import (
 // An Invariant is the school's evidence for one invariant and gate, over the grids of all its charters.
 type Invariant struct {
 	ID       string `json:"invariant_id"`
-	Gate     string `json:"gate"`
+	Gate     string `json:"gate_of_record"`
 	Attempts int    `json:"attempts"`
 	Cells    int    `json:"cells_total"`
 	// Trajectory has the school's coverage after each run.

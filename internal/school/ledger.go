@@ -49,7 +49,7 @@ type Row struct {
 
 	CharterRef string       `json:"charter_ref,omitempty"`
 	Invariant  string       `json:"invariant_id,omitempty"`
-	Gate       string       `json:"gate,omitempty"`
+	Gate       string       `json:"gate_of_record,omitempty"`
 	Cell       schemas.Cell `json:"cell,omitempty"`
 	// Field is the invariant's family, or "code" for a patch.
 	Field string `json:"field"`

@@ -116,8 +116,8 @@ func TestU6Growth(t *testing.T) {
 		"outside both windows":    {slices.Concat(scored(9, 15, "a", 10, 1), scored(3, 6, "a", 90, 1)), "insufficient data", 90},
 	} {
 		p := GrowthOf(test.rows, now, 7*24*time.Hour).Models[0]
-		if p.Verdict != test.verdict || math.Abs(*p.Current.Score-test.score) > 1e-9 {
-			t.Errorf("%s: %s with %v, want %s with %v", name, p.Verdict, *p.Current.Score, test.verdict, test.score)
+		if p.Direction != test.verdict || math.Abs(*p.Current.Score-test.score) > 1e-9 {
+			t.Errorf("%s: %s with %v, want %s with %v", name, p.Direction, *p.Current.Score, test.verdict, test.score)
 		}
 	}
 	p := GrowthOf(slices.Concat(scored(3, 1, "security", 90, 1), scored(3, 1, "temporal", 20, 1), scored(2, 1, "spatial", 0, 1)), now, 48*time.Hour).Models[0]

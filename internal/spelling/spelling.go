@@ -3,6 +3,7 @@ package spelling
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -27,4 +28,15 @@ func Hint(name string, known []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// Slip is stricter than [Hint], for a name that is allowed to be new: one edit in five characters, and two at most.
+func Slip(name string, known []string) (meant string, slipped bool) {
+	for _, candidate := range known {
+		allowed := min(len(candidate)/5, 2)
+		if len(name) <= len(candidate)+allowed && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)) <= allowed {
+			meant = candidate
+		}
+	}
+	return meant, meant != "" && !slices.Contains(known, name)
 }

@@ -21,6 +21,9 @@ func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.H
 	if r.proposed == nil && r.curriculum.Covered > 0 && r.mayGoOn(ctx) {
 		r.propose(ctx)
 	}
+	if r.proposed == nil && r.suspension == nil && int64(len(r.curriculum.Placements)) >= r.limits.MaxSkills {
+		r.Observer.Warn("no challenge was tried, because max_skills leaves no room for one")
+	}
 	var goals []model.Challenge
 	if r.proposed != nil {
 		goals = r.proposed.Goals

@@ -77,9 +77,7 @@ func ReadCommission(name string, documents Documents) (c *charter.Charter, pack 
 }
 
 func emptyInput(name, wanted string) error {
-	findings := &finding.List{File: name}
-	findings.Addf(finding.Empty, "", "the input holds no %s", wanted)
-	return findings.Err()
+	return finding.Refusef(finding.Empty, name, "the input holds no %s", wanted)
 }
 
 // WithModel returns the charter with another model as its lead, and in every role that names none of its own.

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/budget"
 	"github.com/supervisor/supervisor/internal/charter"
@@ -42,6 +44,11 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 	work, err := c.sort(name, documents)
 	if err != nil {
 		return nil, Status{}, err
+	}
+	for _, label := range slices.Sorted(maps.Keys(c.Labels)) {
+		if !slices.ContainsFunc(c.Charter.ManifestationSpace, func(d schemas.Dimension) bool { return d.Dimension == label }) {
+			return nil, Status{}, fmt.Errorf("--cell names %q, which is no dimension of the charter", label)
+		}
 	}
 	c.curriculum, c.listed = seal.NewCurriculum(c.Charter), map[string]schemas.Cell{}
 	for _, doc := range work {

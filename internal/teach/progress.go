@@ -7,9 +7,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/render"
 	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -59,7 +61,7 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	case a.Error != "":
 		result = "no skill: " + a.Error
 	case !a.Examination.Covers:
-		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ")
+		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ") + lastToolError(a.Skill)
 	case p.Quiet:
 		return
 	default:
@@ -72,6 +74,21 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 		result = "challenge " + result
 	}
 	terminal.Linef(p.Output, "%3d  %s: %s", p.attempts, render.CellLabel(a.Cell), result)
+}
+
+// lastToolError is often the real reason for a miss, and would otherwise be only in the trace.
+func lastToolError(skill []byte) (text string) {
+	document, _ := jsondoc.Parse(skill) // it has been examined
+	for e := range trace.Of(document) {
+		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) && e.Observation.Exists() {
+			message := e.Observation.Get("content").Item(0).Get("text")
+			if !message.Exists() {
+				message = e.Observation
+			}
+			text = "; the last tool error was " + redact.Excerpt(string(message.Compact()))
+		}
+	}
+	return text
 }
 
 // Warn reports something that the user may want to change.

@@ -61,7 +61,8 @@ func (r *attemptReader) useCharter(doc input.Document, pointer string) error {
 			return within(doc, pointer, &finding.Error{Findings: inner.All()})
 		}
 	case source.Exists() && !source.Equal(r.charter.Source):
-		findings.Addf(finding.CharterRef, pointer, "this charter differs from the one before it; a stream holds the work of one charter")
+		member, _, _ := jsondoc.FirstDifference(r.charter.Source, source)
+		findings.Addf(finding.CharterRef, pointer+member, "this charter differs from the one before it, or from --charter; a stream holds the work of one charter")
 	}
 	return findings.Err()
 }
@@ -75,6 +76,9 @@ func (r *attemptReader) check(a *Attempt, doc jsondoc.Value, s Stage, findings *
 	}
 	if a.Goal != nil && strings.TrimSpace(a.Goal.Text) == "" {
 		findings.Addf(finding.Schema, "/goal", `the goal has no "text"`)
+	}
+	if example := doc.Get("review", "counter_example"); example.Exists() && example.Kind() != jsondoc.Object && example.Kind() != jsondoc.Null {
+		findings.Addf(finding.Schema, "/review/counter_example", `a counter-example is an object, such as {"summary": "…"}`)
 	}
 	opinions := []schemas.Opinion{schemas.OpinionConsent, schemas.OpinionDissent, schemas.OpinionSkipped, schemas.OpinionInconclusive}
 	if a.Review != nil && !slices.Contains(opinions, a.Review.Opinion) {

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/grid"
+	"github.com/supervisor/supervisor/internal/spelling"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -16,7 +19,7 @@ type router struct {
 	shard  Shard
 	// tiers are the groups of cells that the first round has not reached.
 	tiers [][]int
-	// unavailable marks the cells whose body is not here.
+	// unavailable marks the cells whose body is not here, or whose tool may not be called.
 	unavailable []bool
 	// picks counts the first round's, which are dealt out among the shards.
 	picks    int
@@ -47,16 +50,56 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 		if len(cells) == 0 {
 			continue
 		}
-		if _, err := t.describe(ctx, schemas.Body(kinds[kind])); err != nil {
-			warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v", len(cells), kinds[kind], err))
-			for _, cell := range cells {
-				r.unavailable[cell] = true
-			}
+		description, err := t.describe(ctx, schemas.Body(kinds[kind]))
+		if err == nil {
+			t.checkBans(description, warn)
+			continue
+		}
+		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v", len(cells), kinds[kind], err))
+		for _, cell := range cells {
+			r.unavailable[cell] = true
 		}
 	}
+	t.closeBarredTools(ctx, r, warn)
 	// Shards must all deal the same picks, whatever each of their machines lacks.
 	r.tiers = t.past.Tiers(order, slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool { return r.unavailable[cell] && !r.shard.isPart() }))
 	return r
+}
+
+// checkBans warns of a ban that misses one of a body's capabilities by a letter or two, and so forbids nothing.
+func (t *Teacher) checkBans(description *body.Description, warn func(string)) {
+	var offered []string
+	for _, tool := range description.Tools {
+		offered = append(offered, tool.Capability)
+	}
+	for _, banned := range t.Charter.Rubric.ForbiddenCapabilities {
+		if meant, slipped := spelling.Slip(banned, offered); slipped {
+			warn(fmt.Sprintf("forbidden_capabilities has %q, which no tool uses; did you mean %q?", banned, meant))
+		}
+	}
+}
+
+// closeBarredTools keeps the run from cells that only a call which it may not make could cover. Three would halt it.
+func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(string)) {
+	c := t.Charter
+	axis := slices.IndexFunc(c.ManifestationSpace, func(d schemas.Dimension) bool { return d.Dimension == coverage.DimensionTool && d.Witness == "" })
+	if axis < 0 || c.Target == nil {
+		return
+	}
+	tools, _ := t.allowedTools(ctx, nil) // without the server, every cell is closed already
+	allowed, closed := gate.Set{}, 0
+	for _, tool := range tools {
+		allowed[tool.Name] = true
+	}
+	for cell := range c.Grid.Cells() {
+		if !r.unavailable[cell] && !allowed[c.ManifestationSpace[axis].Values[c.Grid.Position(cell, axis)]] {
+			r.unavailable[cell] = true
+			closed++
+		}
+	}
+	if closed > 0 {
+		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the charter does not let their tool be called", closed))
+	}
 }
 
 // next goes back to the cells that are still open only once every cell has had its turn, and only if mayRetry is set.

@@ -106,6 +106,9 @@ func (r *run) retrieve(ctx context.Context) {
 	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
 		r.Observer.Warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach", *target, best, c.Budget.MaxSkills, c.Grid.Total()))
 	}
+	for _, doubt := range coverage.Doubts(c) {
+		r.Observer.Warn(doubt)
+	}
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
 	r.router = r.newRouter(context.WithoutCancel(ctx), r.Order, r.Observer.Warn)
 	if len(r.finished) == 0 {

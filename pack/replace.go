@@ -1,0 +1,86 @@
+package pack
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// previous returns the curriculum that is in dir, or nil. It refuses a path that is not ours to replace.
+func previous(dir string) (*curriculum, error) {
+	refuse := func(why string) (*curriculum, error) { return nil, fmt.Errorf("will not replace %s: %s", dir, why) }
+	info, err := os.Lstat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", dir, err)
+	}
+	if !info.IsDir() {
+		return refuse("it is a file or a link, not a directory")
+	}
+	if here, err := os.Stat("."); err == nil && os.SameFile(here, info) {
+		return refuse("it is the working directory")
+	}
+	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
+		return nil, nil
+	}
+	files, err := new(input.Lister).List(dir + string(filepath.Separator)) // which keeps "-" a directory
+	if err != nil {
+		return nil, err
+	}
+	if found := sortOut(dir, files); len(found.roots) != 1 || found.roots[0].path != "" {
+		return refuse("it is not empty, and is no pack or skill that supervisor wrote")
+	}
+	report := Verify(nil, dir+string(filepath.Separator))
+	for _, s := range report.Subjects {
+		for _, f := range s.Findings {
+			if !finding.IsHonest(f.Code) {
+				return refuse("it has changed since it was written; move it away first\n" + f.String())
+			}
+		}
+	}
+	if !hasCurriculum(report) {
+		return nil, nil
+	}
+	return onlyCurriculum(report)
+}
+
+func hasCurriculum(report *verify.Report) bool {
+	return slices.ContainsFunc(report.Subjects, func(s *verify.Subject) bool { return s.Kind == schemas.KindCurriculum })
+}
+
+func installable(s *verify.Subject) (count int) {
+	for _, skill := range s.Skills {
+		if isInstallable(skill) {
+			count++
+		}
+	}
+	return count
+}
+
+// checkSuccessor keeps the empty result of a run that failed, which a pipe passes on like any other, from wiping out a good one.
+func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
+	if old != nil && installable(c.Subject) == 0 && installable(old.Subject) > 0 {
+		return fmt.Errorf("will not replace %s: it has %d skill(s) to install, and the new curriculum has none; remove it first if you mean that", dir, installable(old.Subject))
+	}
+	return nil
+}
+
+// losses says what a pack had that the one in its place has not.
+func (c *curriculum) losses(old *curriculum) (notes []string) {
+	if was, now := installable(old.Subject), installable(c.Subject); now < was {
+		notes = append(notes, fmt.Sprintf("the pack that was replaced had %d skills to install, and this one has %d", was, now))
+	}
+	if len(old.Signatures) > 0 && len(c.Signatures) == 0 {
+		notes = append(notes, "the pack that was replaced was signed, and this one is not")
+	}
+	return notes
+}
