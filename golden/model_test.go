@@ -73,6 +73,8 @@ func standInModel(mode, log string) *httptest.Server {
 		case mode == "refuse":
 			http.Error(w, `{"error":{"message":"bad key `+r.Header.Get("Authorization")+`"}}`, http.StatusUnauthorized)
 			return
+		case mode == "mute" && len(request.Tools) > 0:
+			message = `{"content":""}`
 		case mode == "no-usage":
 			usage = "null"
 		case mode == "ramble" && answer == standInReview:

@@ -17,6 +17,7 @@ import (
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/trace"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -100,6 +101,10 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	edges, err := t.converse(ctx, a, description)
 	if err != nil {
 		return err
+	}
+	// The user's own words would count as an observation, and so cover a cell.
+	if !slices.ContainsFunc(edges, func(e schemas.Edge) bool { return e.Kind != trace.UserMessage }) {
+		return errors.New("the lead neither called a tool nor answered")
 	}
 	a.Skill, err = seal.Skill(seal.Draft{
 		Name: cmp.Or(a.Goal.Title, a.Goal.Text), Description: cmp.Or(a.Goal.Summary, a.Goal.Text),
