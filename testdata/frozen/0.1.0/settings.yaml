@@ -1,0 +1,2 @@
+exec: {mine: exec-model}
+prices: {"exec:mine": {input: 1, output: 5}}
