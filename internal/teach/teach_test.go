@@ -335,7 +335,7 @@ func TestTheBuiltinAdvocateFindsCheapPasses(t *testing.T) {
 			for _, given := range arguments {
 				_, err = talk.Call(ctx, simulator.Read, json.RawMessage(given))
 			}
-			conversation.Say("Done.")
+			talk.Say("Done.")
 			return err
 		}}
 	}
