@@ -37,20 +37,20 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts some sixty server processes")
 	}
-	for name, start := range map[string]func(t *testing.T, dir string) (flags, examples []string){
-		"memory": func(t *testing.T, dir string) (flags, examples []string) {
-			return []string{"--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env", "MEMORY_FILE_PATH=" + filepath.Join(dir, "graph.jsonl")}, nil
+	for name, start := range map[string]func(t *testing.T, dir string) (flags []string){
+		"memory": func(t *testing.T, dir string) (flags []string) {
+			return []string{"--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env", "MEMORY_FILE_PATH=" + filepath.Join(dir, "graph.jsonl")}
 		},
-		"filesystem": func(t *testing.T, dir string) (flags, examples []string) {
-			return []string{"--mcp", fmt.Sprintf("%q %q", needs.Program(t, "mcp-server-filesystem"), dir)}, nil
+		"filesystem": func(t *testing.T, dir string) (flags []string) {
+			return []string{"--mcp", fmt.Sprintf("%q %q", needs.Program(t, "mcp-server-filesystem"), dir)}
 		},
-		"everything": func(t *testing.T, _ string) (flags, examples []string) {
-			return []string{"--mcp", needs.Program(t, "mcp-server-everything")}, nil
+		"everything": func(t *testing.T, _ string) (flags []string) {
+			return []string{"--mcp", needs.Program(t, "mcp-server-everything")}
 		},
-		"everything over HTTP": func(t *testing.T, _ string) (flags, examples []string) {
-			return []string{"--mcp", "http://" + serveEverything(t) + "/mcp"}, nil
+		"everything over HTTP": func(t *testing.T, _ string) (flags []string) {
+			return []string{"--mcp", "http://" + serveEverything(t) + "/mcp"}
 		},
-		"git": func(t *testing.T, dir string) (flags, examples []string) {
+		"git": func(t *testing.T, dir string) (flags []string) {
 			server, git := needs.Program(t, "mcp-server-git"), needs.Program(t, "git")
 			if err := os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes\n"), 0o666); err != nil {
 				t.Fatal(err)
@@ -58,13 +58,14 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			for _, command := range []string{"init", "config user.name Tests", "config user.email tests@example.invalid", "commit --allow-empty -m Start"} {
 				output(t, nil, git, append([]string{"-C", dir}, strings.Fields(command)...)...)
 			}
-			return []string{"--mcp", server}, []string{"repo_path=" + dir, `git_add {"files": ["notes.txt"]}`}
+			return []string{"--mcp", server}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			validator := needs.Program(t, "agentskills", "skills-ref")
-			flags, examples := start(t, t.TempDir())
+			dir := t.TempDir()
+			flags, examples := start(t, dir), map[string][]string{"git": {"repo_path=" + dir, `git_add {"files": ["notes.txt"]}`}}[name]
 			stream := output(t, starterCharter(t, flags, examples), "supervisor", append([]string{"teach"}, flags...)...)
 			packed := strings.TrimSpace(string(output(t, stream, "supervisor", "pack", "-o", t.TempDir())))
 			var report verify.Report
