@@ -2,6 +2,8 @@ package golden
 
 import (
 	"bytes"
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +33,21 @@ func commandIn(dir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = dir
 	return cmd
+}
+
+// packIn returns the files of the example's pack by name.
+func packIn(t *testing.T, parent string) map[string]string {
+	root, files := filepath.Join(parent, "replay-fidelity"), map[string]string{}
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name] = read(t, filepath.Join(root, name))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
 }
 
 func TestAFullDiskLeavesTheEarlierPack(t *testing.T) {
@@ -69,10 +86,7 @@ func TestAKillLeavesTheEarlierPackOrTheNewOne(t *testing.T) {
 				_ = cmd.Process.Kill() // it may have just finished
 			}
 		}
-		equals := func(want string) bool {
-			return commandIn(dir, "diff", "-r", "-x", ".supervisor-tmp-*", want, into).Run() == nil
-		}
-		if !equals("old") && !equals("new") {
+		if left := packIn(t, into); !maps.Equal(left, packIn(t, filepath.Join(dir, "old"))) && !maps.Equal(left, packIn(t, filepath.Join(dir, "new"))) {
 			t.Errorf("a kill after %d skills (%v) left a mixture", written, <-ended)
 		}
 	}

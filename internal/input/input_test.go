@@ -107,6 +107,9 @@ func TestArchivesRefused(t *testing.T) {
 		archives[cause] = gz(archive)
 	}
 	for cause, archive := range archives {
+		if testing.Short() && strings.HasPrefix(cause, "limit") {
+			continue // these unpack hundreds of megabytes
+		}
 		files, err := list(archive)
 		if err == nil || files != nil {
 			t.Errorf("%s: accepted", cause)
