@@ -50,7 +50,10 @@ func (c *Checks) rateFiles(files []File) {
 	}
 }
 
-var fileMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+://\S+|[\pL\pN_./-]+\.\pL\w*`) })
+// fileMention also matches URLs and email addresses, so that no part of one is taken for a file.
+var fileMention = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\w+://\S+|[\w.-]+@[\w.-]+|[\pL\pN_./-]+\.\pL\w*`)
+})
 
 const (
 	sourceExtensions = ".go .py .js .mjs .cjs .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .hpp .cs .php .swift .sh .sql .html .css .json .yaml .yml .toml .xml .ini .cfg .md .txt"
@@ -75,7 +78,7 @@ func (c *Checks) ground(r repo, s Submission, changes []change) error {
 	for _, mention := range fileMention().FindAllString(s.prose(), -1) {
 		name := path.Clean(mention)
 		looksLikeFile := slices.Contains(strings.Fields(sourceExtensions), path.Ext(name)) &&
-			!slices.Contains(strings.Fields(productNames), strings.ToLower(name)) && !strings.Contains(mention, "://")
+			!slices.Contains(strings.Fields(productNames), strings.ToLower(name)) && !strings.Contains(mention, "://") && !strings.Contains(mention, "@")
 		if known[name] || looksLikeFile && !strings.HasPrefix(name, ".../") { // as git shortens a name in its statistics
 			cited[name] = known[name]
 		}

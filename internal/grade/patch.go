@@ -24,15 +24,23 @@ type change struct {
 // stripPrefixes drops the a/ and b/, or the two directories compared, which the parser leaves on a diff that is not git's.
 func (r repo) stripPrefixes(s Submission) {
 	var gitHeaders strings.Builder
+	prefixes, previous := map[string]bool{"a": true, "b": true}, ""
 	for line := range strings.Lines(s.text) {
 		if strings.HasPrefix(line, "diff --git ") {
 			gitHeaders.WriteString(line)
 		}
+		// The parser keeps one of the two names, and that of a new file says nothing of where the repository begins.
+		if strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ ") {
+			oldTop, oldRest := splitHeader(previous)
+			if newTop, newRest := splitHeader(line); oldTop != newTop && oldRest == newRest && oldRest != "" {
+				prefixes[oldTop], prefixes[newTop] = true, true
+			}
+		}
+		previous = line
 	}
 	plain := slices.DeleteFunc(slices.Clone(s.files), func(f *gitdiff.File) bool {
 		return strings.Contains(gitHeaders.String(), " b/"+cmp.Or(f.NewName, f.OldName)+"\n")
 	})
-	prefixes := map[string]bool{"a": true, "b": true}
 	for _, f := range plain {
 		if first, rest, _ := strings.Cut(f.OldName, "/"); fs.ValidPath(first) && !r.has(first) && r.has(rest) {
 			prefixes[first] = true
@@ -54,6 +62,13 @@ func (r repo) stripPrefixes(s Submission) {
 	}
 }
 
+// splitHeader returns the first directory of the name in a --- or +++ line, and the rest of that name.
+func splitHeader(line string) (top, rest string) {
+	name, _, _ := strings.Cut(line[len("--- "):], "\t")
+	top, rest, _ = strings.Cut(strings.Trim(name, "\"\n"), "/")
+	return top, rest
+}
+
 // A draft is the files that a patch has touched so far, held in memory.
 type draft struct {
 	repo
@@ -61,17 +76,25 @@ type draft struct {
 }
 
 // apply returns the files that end up different, in order of name. It writes nothing.
-func (r repo) apply(files []*gitdiff.File) (changes []change, err error) {
+func (r repo) apply(commits [][]*gitdiff.File) (changes []change, err error) {
 	d := draft{r, map[string]*change{}}
-	for _, f := range files {
-		if err := d.patch(f); err != nil {
-			return nil, fmt.Errorf("%s: %w", cmp.Or(f.NewName, f.OldName), err)
+	for _, files := range commits {
+		// A copy is of its source as it was before the commit, which may also change that.
+		for _, copies := range []bool{true, false} {
+			for _, f := range files {
+				if f.IsCopy != copies {
+					continue
+				}
+				if err := d.patch(f); err != nil {
+					return nil, fmt.Errorf("%s: %w", cmp.Or(f.NewName, f.OldName), err)
+				}
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.touched)) {
 		c := d.touched[name]
 		for dir := path.Dir(name); dir != "." && c.after != nil; dir = path.Dir(dir) {
-			if parent := d.touched[dir]; parent != nil && parent.after != nil {
+			if d.isFile(dir) {
 				return nil, fmt.Errorf("%s: it would be both a file and a directory", dir)
 			}
 		}
@@ -80,6 +103,14 @@ func (r repo) apply(files []*gitdiff.File) (changes []change, err error) {
 		}
 	}
 	return changes, nil
+}
+
+func (d draft) isFile(name string) bool {
+	if c := d.touched[name]; c != nil {
+		return c.after != nil
+	}
+	info, err := d.root.Lstat(name)
+	return err == nil && !info.IsDir()
 }
 
 func (d draft) touch(name string) (*change, error) {
@@ -187,6 +218,10 @@ func (c change) writeTo(scratch *os.Root) error {
 		}
 	}
 	if c.after == nil {
+		// As with git, a directory goes with its last file.
+		for dir := path.Dir(c.name); dir != "." && scratch.Remove(dir) == nil; {
+			dir = path.Dir(dir)
+		}
 		return nil
 	}
 	mode := fs.FileMode(0o644)

@@ -119,6 +119,9 @@ func (r repo) read(name string) (*file, error) {
 		if info.Mode()&fs.ModeSymlink != 0 {
 			return nil, fmt.Errorf("%s is a link", step)
 		}
+		if n < len(parts)-1 && !info.IsDir() { // the patch may put a directory in this file's place
+			return nil, nil
+		}
 	}
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is no regular file")

@@ -1,10 +1,13 @@
 package grade
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 	"golang.org/x/text/encoding/unicode"
@@ -17,6 +20,8 @@ const maxSubmissionBytes = 16 << 20
 type Submission struct {
 	text  string
 	files []*gitdiff.File
+	// commits divides the files among the mails of git format-patch. Any other diff is one commit.
+	commits [][]*gitdiff.File
 	// malformed says why something that began as a diff is none.
 	malformed error
 }
@@ -30,10 +35,17 @@ func Read(name string, src io.Reader) (Submission, error) {
 	if len(data) > maxSubmissionBytes {
 		return Submission{}, fmt.Errorf("%s is over the limit of 16 MiB for a submission", name)
 	}
-	s := Submission{text: unindentFences(restoreLineEnds(string(data)))}
-	s.files, _, s.malformed = gitdiff.Parse(strings.NewReader(s.text))
+	s := Submission{text: addPrefixes(unindentFences(restoreLineEnds(string(data))))}
+	for _, mail := range mailStart().Split(s.text, -1) {
+		files, _, err := gitdiff.Parse(strings.NewReader(mail))
+		s.files, s.commits, s.malformed = append(s.files, files...), append(s.commits, files), cmp.Or(s.malformed, err)
+	}
 	return s, nil
 }
+
+var mailStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001$`)
+})
 
 func (s Submission) empty() bool { return strings.TrimSpace(s.text) == "" }
 
@@ -68,6 +80,50 @@ func unindentFences(text string) string {
 	return strings.Join(lines, "")
 }
 
+// addPrefixes gives the output of git diff --no-prefix its a/ and b/, since the parser drops the first part of every name.
+func addPrefixes(text string) string {
+	prefixed := func(prefix, name string) string {
+		if quoted, isQuoted := strings.CutPrefix(name, `"`); isQuoted {
+			return `"` + prefix + quoted
+		}
+		return prefix + name
+	}
+	lines := slices.Collect(strings.Lines(text))
+	for n, line := range lines {
+		names, isHeader := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "diff --git ")
+		if !isHeader {
+			continue
+		}
+		from, end := names[:len(names)/2], n+1
+		to := from
+		for ; end < len(lines) && !hasAnyPrefix(lines[end], "@@ ", "diff --git "); end++ {
+			switch words := strings.SplitN(strings.TrimSuffix(lines[end], "\n"), " ", 3); {
+			case hasAnyPrefix(lines[end], "rename from ", "copy from "):
+				from = words[2]
+			case hasAnyPrefix(lines[end], "rename to ", "copy to "):
+				to = words[2]
+			}
+		}
+		if names != from+" "+to {
+			continue
+		}
+		lines[n] = "diff --git " + prefixed("a/", from) + " " + prefixed("b/", to) + "\n"
+		for at := n + 1; at < end; at++ {
+			if strings.HasPrefix(lines[at], "--- "+from) {
+				lines[at] = "--- " + prefixed("a/", lines[at][len("--- "):])
+			} else if strings.HasPrefix(lines[at], "+++ "+to) {
+				lines[at] = "+++ " + prefixed("b/", lines[at][len("+++ "):])
+			}
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+// gitRemark matches what git writes around a diff, where it shortens, quotes and joins names.
+var gitRemark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?: \S.* \| +(?:\d+ ?[-+]*|Bin.*)| (?:(?:create|delete) mode|mode change) \d{6} .*| (?:rename|copy|rewrite) .* \(\d+%\)|(?:rename|copy) (?:from|to) .*)\n`)
+})
+
 // prose is the text around the diff.
 func (s Submission) prose() string {
 	inHunk := map[string]bool{}
@@ -80,7 +136,8 @@ func (s Submission) prose() string {
 	}
 	var prose strings.Builder
 	for line := range strings.Lines(s.text) {
-		if !inHunk[strings.TrimSuffix(line, "\n")] && !hasAnyPrefix(line, "diff ", "--- ", "+++ ", "@@ ", "Binary files ", "Only in ") {
+		byGit := len(s.files) > 0 && gitRemark().MatchString(line)
+		if !byGit && !inHunk[strings.TrimSuffix(line, "\n")] && !hasAnyPrefix(line, "diff ", "--- ", "+++ ", "@@ ", "Binary files ", "Only in ") {
 			prose.WriteString(line)
 		}
 	}
