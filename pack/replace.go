@@ -10,6 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -66,9 +67,18 @@ func installable(s *verify.Subject) (count int) {
 	return count
 }
 
-// checkSuccessor keeps the empty result of a run that failed, which a pipe passes on like any other, from wiping out a good one.
+// checkSuccessor keeps a good pack from being wiped out by that of another charter,
+// or by the empty result of a run that failed, which a pipe passes on like any other.
 func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
-	if old != nil && installable(c.Subject) == 0 && installable(old.Subject) > 0 {
+	if old == nil {
+		return nil
+	}
+	// The path does not tell: every charter for one version of an MCP server gives the same name.
+	isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
+	if old.charter.CharterID != c.charter.CharterID && !slices.ContainsFunc(c.Ancestors(), isOld) {
+		return errors.New(redact.Messagef("will not replace %s: it is the pack of another charter, %q; remove it, or write to another directory", dir, old.charter.CharterID))
+	}
+	if installable(c.Subject) == 0 && installable(old.Subject) > 0 {
 		return fmt.Errorf("will not replace %s: it has %d skill(s) to install, and the new curriculum has none; remove it first if you mean that", dir, installable(old.Subject))
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/atomicfile"
 	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -27,15 +25,8 @@ func (p *Pack) WriteDir(parent string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if old != nil {
-		// Every charter for one version of an MCP server gives the same name.
-		isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
-		if old.charter.CharterID != p.curriculum.charter.CharterID && !slices.ContainsFunc(p.curriculum.Ancestors(), isOld) {
-			return "", errors.New(redact.Messagef("will not replace %s: it is the pack of another charter, %q; remove it, or write to another directory", dir, old.charter.CharterID))
-		}
-		if err := p.curriculum.checkSuccessor(old, dir); err != nil {
-			return "", err
-		}
+	if err := p.curriculum.checkSuccessor(old, dir); err != nil {
+		return "", err
 	}
 	if err := writeDir(dir, p.files); err != nil {
 		return "", err
