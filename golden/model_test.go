@@ -101,6 +101,8 @@ func execModel() {
 	switch {
 	case os.Getenv("STAND_IN") == "crash":
 		exitOn(errors.New("out of cheese"))
+	case os.Getenv("STAND_IN") == "no-"+request.Role:
+		fmt.Println(`{"error":"unavailable","usage":{"dollars":0}}`)
 	case os.Getenv("STAND_IN") == "spent":
 		fmt.Println(`{"error":"no credit left","final":true}`)
 	case request.Role == "lead" && request.Messages[len(request.Messages)-1].Role == "user":

@@ -41,7 +41,7 @@ const (
 // A Row is one attempt at a cell or, if it has no cell, one graded patch. Its text is redacted.
 type Row struct {
 	Version string `json:"ledger_version"`
-	// ID is unique, so that a row which a resumed run appends again counts once.
+	// ID names the attempt, so that one which a resumed run takes up again counts once.
 	ID        string    `json:"id"`
 	Time      time.Time `json:"time"`
 	SchoolRef string    `json:"school_ref,omitempty"`
@@ -152,8 +152,28 @@ func parseRow(line []byte, row *Row) error {
 	return err
 }
 
-// Rows returns the ledger, oldest first. A school that does not exist yet has none.
-func (s School) Rows() (rows []Row, err error) {
+// Rows returns the latest row of each attempt, oldest first.
+func (s School) Rows() ([]Row, error) {
+	rows, err := s.Ledger()
+	return Latest(rows), err
+}
+
+// Latest keeps the last row of each attempt, which has its end and includes the calls that earlier rows paid for.
+func Latest(ledger []Row) (rows []Row) {
+	last := map[string]int{}
+	for n, row := range ledger {
+		last[row.ID] = n
+	}
+	for n, row := range ledger {
+		if last[row.ID] == n {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// Ledger returns every row in the order of appending, so it only ever grows. A school that does not exist yet has none.
+func (s School) Ledger() (rows []Row, err error) {
 	ledger, err := os.Open(filepath.Join(s.Dir, ledgerFile))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
@@ -161,15 +181,14 @@ func (s School) Rows() (rows []Row, err error) {
 		return nil, err
 	}
 	defer ledger.Close()
-	seen := map[string]bool{}
 	for n, lines := 1, bufio.NewReader(ledger); err == nil; n++ {
 		var line []byte
 		var row Row
 		line, err = lines.ReadBytes('\n')
 		switch fault := parseRow(line, &row); {
-		case fault == nil && !seen[row.ID]:
-			rows, seen[row.ID] = append(rows, row), true
-		case fault != nil && err == nil && len(bytes.TrimSpace(line)) > 0: // a last line may be torn, or still being written
+		case fault == nil:
+			rows = append(rows, row)
+		case err == nil && len(bytes.TrimSpace(line)) > 0: // a last line may be torn, or still being written
 			return nil, fmt.Errorf("%s:%d: the row is damaged: %w", ledger.Name(), n, fault)
 		}
 	}

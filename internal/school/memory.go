@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/render"
 )
@@ -138,11 +141,38 @@ func withoutPredicates(c *charter.Charter, text string) string {
 	for _, dimension := range c.ManifestationSpace {
 		expressions = append(expressions, dimension.Witness)
 	}
+	var lines []string
 	for line := range strings.Lines(strings.Join(expressions, "\n")) {
 		if line = strings.TrimSpace(line); len(line) >= shortestTelling {
-			escaped := jsondoc.AppendString(nil, line)
-			text = strings.NewReplacer(line, "[withheld]", string(escaped[1:len(escaped)-1]), "[withheld]").Replace(text)
+			lines = append(lines, line)
 		}
 	}
+	// A line that is part of another would break that one up, and leave the rest of it.
+	slices.SortStableFunc(lines, func(a, b string) int { return len(b) - len(a) })
+	for _, line := range lines {
+		text = anySpelling(line).ReplaceAllLiteralString(text, "[withheld]")
+	}
 	return text
+}
+
+// anySpelling matches a line however YAML or JSON has folded, quoted or escaped it.
+func anySpelling(line string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, r := range strings.Join(strings.Fields(line), " ") {
+		switch plain := regexp.QuoteMeta(string(r)); {
+		case r == ' ':
+			pattern.WriteString(`(?:[\s\v\x{85}\pZ]|\\[nrt\s])+`)
+		case r == '\'':
+			pattern.WriteString(`(?:''?|\\u0027)`)
+		case r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			pattern.WriteString(plain)
+		default:
+			escape := ""
+			for _, unit := range utf16.AppendRune(nil, r) {
+				escape += fmt.Sprintf(`\\u%04x`, unit)
+			}
+			fmt.Fprintf(&pattern, `(?:\\?%s|(?i:%s))`, plain, escape)
+		}
+	}
+	return regexp.MustCompile(pattern.String())
 }

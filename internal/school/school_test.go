@@ -219,6 +219,22 @@ func TestU7Memory(t *testing.T) {
 	}
 }
 
+func TestMemoryWithholdsAnExpressionInAnySpelling(t *testing.T) {
+	c := testCharter(t)
+	c.Gates[0].Expr, c.ManifestationSpace[0].Witness = `size(edges) > 1`, `size(edges) > 1 && cell.d != 'é'`
+	for _, quoted := range []string{
+		`size(edges) > 1 && cell.d != 'é'`,
+		"size(edges) > 1 &&\r\n    cell.d != 'é'",
+		`size(edges) > 1 && cell.d != ''é''`,
+		`size(edges) \u003E 1 \u0026\u0026 cell.d != '\u00e9'`,
+		"size(edges) > 1 &&\\\n  \\ cell.d != 'é'",
+	} {
+		if memory := Memory(c, nil, Past{}, []string{quoted}); memory != "Lessons from earlier runs:\n[withheld]" {
+			t.Errorf("%q became %q", quoted, memory)
+		}
+	}
+}
+
 func TestAlumni(t *testing.T) {
 	s := School{t.TempDir()}
 	var rows []Row

@@ -102,6 +102,9 @@ func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Docu
 	if a.Error != "" {
 		return doc.Compact(), nil
 	}
+	if s.needs != "skill" { // what was made from an earlier goal, or said of an earlier skill, no longer holds
+		a.Declined, a.Skill, a.Examination, a.Review = nil, nil, nil, nil
+	}
 	start := t.env.Clock.Now()
 	err := context.Cause(ctx)
 	if err == nil || s.needs == "skill" { // a skill that is made is not thrown away
@@ -123,7 +126,7 @@ func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Docu
 	if err != nil {
 		return nil, err
 	}
-	changes := jsondoc.Changes{}
+	changes := jsondoc.Changes{"declined": nil, "skill": nil, "examination": nil, "review": nil}
 	for key, value := range updated.Members() {
 		changes[key.Text()] = value.Raw()
 	}

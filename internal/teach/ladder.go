@@ -3,6 +3,7 @@ package teach
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/budget"
@@ -28,9 +29,8 @@ func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (mod
 	ladder, last := t.registry().Ladder, len(t.leads)-1
 	a.Declined = nil
 	for n, lead := range t.leads[:last] {
-		limited, cancel := context.WithTimeout(ctx, ladder.Timeout())
-		confidence, err := lead.Confidence(limited, model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Seed: a.Seed}, account{t, a})
-		cancel()
+		request := model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Seed: a.Seed}
+		confidence, err := lead.Confidence(ctx, request, timedAccount{account{t, a}, ladder.Timeout()})
 		if err != nil && !isOnlySilence(ctx, err) {
 			return nil, err
 		}
@@ -40,6 +40,25 @@ func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (mod
 		a.Declined = append(a.Declined, model.Decline{Model: t.leadNames()[n], Confidence: confidence, Threshold: ladder.Thresholds[difficulty]})
 	}
 	return t.leads[last], nil
+}
+
+// A timedAccount limits the call itself, since a wait for other attempts' reservations says nothing of the model.
+type timedAccount struct {
+	account
+	limit time.Duration
+}
+
+func (a timedAccount) Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+	return a.account.Spend(ctx, request, worst, func(ctx context.Context) (model.Reply, error) {
+		limited, cancel := context.WithTimeout(ctx, a.limit)
+		defer cancel()
+		reply, err := call(limited)
+		if err != nil && limited.Err() != nil && ctx.Err() == nil {
+			// As an answer that is no number it gets a receipt, so a resumed run neither pays again nor changes its lead.
+			return model.Reply{Body: []byte("null"), Usage: reply.Usage}, nil
+		}
+		return reply, err
+	})
 }
 
 // isOnlySilence reports whether an error means no more than that one model gave no number.

@@ -2,12 +2,15 @@ package teach_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"strconv"
 	"testing"
 	"testing/synctest"
+	"time"
 
+	"github.com/supervisor/supervisor/internal/budget"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/builtin"
 	"github.com/supervisor/supervisor/internal/teach"
@@ -20,12 +23,35 @@ type rated struct {
 	name string
 }
 
-func (r rated) Confidence(ctx context.Context, _ model.ConfidenceRequest, _ model.Account) (int, error) {
-	if n, err := strconv.Atoi(r.name); err == nil {
-		return n, nil
-	}
-	<-ctx.Done()
-	return 0, ctx.Err()
+func (r rated) Confidence(ctx context.Context, _ model.ConfidenceRequest, account model.Account) (int, error) {
+	answer, err := account.Spend(ctx, []byte(r.name), budget.Cost{Tokens: 60}, func(ctx context.Context) (model.Reply, error) {
+		if _, err := strconv.Atoi(r.name); err != nil {
+			<-ctx.Done()
+		}
+		return model.Reply{Body: []byte(r.name), Usage: schemas.Usage{Tokens: new(int64(1))}}, ctx.Err()
+	})
+	n, _ := strconv.Atoi(string(answer))
+	return n, err
+}
+
+// slow holds most of a budget of 100 tokens for longer than a rating may take.
+type slow struct{ rated }
+
+func (s slow) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account) error {
+	_, err := account.Spend(ctx, nil, budget.Cost{Tokens: 60}, func(context.Context) (model.Reply, error) {
+		time.Sleep(time.Minute)
+		return model.Reply{Usage: schemas.Usage{Tokens: new(int64(1))}}, nil
+	})
+	return cmp.Or(err, s.rated.Lead(ctx, request, conversation, account))
+}
+
+func TestAWaitForTheBudgetIsNoTimeOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := charterWith(t, `"budget": {"max_skills": 4, "max_tokens": 100}, "ladder": ["9", "last"]`)
+		if led := bytes.Count(run(t.Context(), t, c, slow{rated{name: "9"}}, 4).stream, []byte(`"model":"9","producer"`)); led != 4 {
+			t.Errorf("the model that is sure led %d of 4 attempts", led)
+		}
+	})
 }
 
 func TestU8TheFirstModelThatIsSureEnoughLeads(t *testing.T) {

@@ -18,7 +18,7 @@ func (r *run) consultSchool(plan *journal.Plan) (rows []school.Row, err error) {
 	var lessons []string
 	switch {
 	case r.enrolled():
-		if rows, err = r.School.Rows(); err == nil {
+		if rows, err = r.School.Ledger(); err == nil {
 			err = r.School.Enrol(r.Charter)
 		}
 		lessons = r.School.Lessons(r.Charter, r.Observer.Warn)
@@ -30,13 +30,13 @@ func (r *run) consultSchool(plan *journal.Plan) (rows []school.Row, err error) {
 		r.Observer.Warn("the charter has no school_ref, so nothing is recorded in " + r.School.Dir)
 	}
 	plan.Order, plan.SchoolRows = cmp.Or(r.Order, school.Stratified), len(rows)
-	plan.Memory = school.Memory(r.Charter, r.Notes, school.NewPast(rows, r.Charter), lessons)
+	plan.Memory = school.Memory(r.Charter, r.Notes, school.NewPast(school.Latest(rows), r.Charter), lessons)
 	return rows, err
 }
 
 // remember takes up what the plan froze.
 func (r *run) remember(plan journal.Plan, rows []school.Row) {
-	r.past, r.memory = school.NewPast(rows[:min(len(rows), plan.SchoolRows)], r.Charter), plan.Memory
+	r.past, r.memory = school.NewPast(school.Latest(rows[:min(len(rows), plan.SchoolRows)]), r.Charter), plan.Memory
 	if visited, covered := r.past.Reach(); visited > 0 {
 		r.Observer.Warn(fmt.Sprintf("earlier runs of this school visited %d of these %d cells, and covered %d", visited, r.Charter.Grid.Total(), covered))
 	}
@@ -49,7 +49,7 @@ func (r *run) register(o outcome, void bool) {
 	}
 	a, c := o.attempt, r.Charter
 	row := &school.Row{
-		ID: fmt.Sprintf("%s %s %t", r.journal.Source(), a.key(), void), Time: r.env.Clock.Now().UTC(), SchoolRef: c.SchoolRef, Run: r.journal.Source(),
+		ID: r.journal.Source() + " " + a.key(), Time: r.env.Clock.Now().UTC(), SchoolRef: c.SchoolRef, Run: r.journal.Source(),
 		CharterRef: c.Ref, Invariant: c.InvariantRef.InvariantID, Gate: c.GateOfRecord, Cell: a.Cell, Field: c.InvariantRef.Family,
 		Model: r.teacherOf(a), Declined: a.Declined, Usage: a.spent().Usage(), Error: a.Error, Void: void, Review: a.Review,
 	}

@@ -75,7 +75,8 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	r.retrieve(ctx)
 	err = r.work(ctx, r.route)
 	halt := r.halt(ctx)
-	if err == nil && r.Challenges > 0 {
+	// A shard that was dealt no cell has nothing to search, and an empty search would count as one that was cut short.
+	if err == nil && r.Challenges > 0 && r.quota.cells > 0 {
 		halt, err = r.challenge(ctx, halt)
 	}
 	if err != nil {
