@@ -116,7 +116,7 @@ func (report *Report) apply(r repo, s Submission) (changes []change) {
 	r.stripPrefixes(s)
 	err := s.malformed
 	if err == nil {
-		changes, err = r.apply(s.commits)
+		changes, err = r.apply(s.files)
 	}
 	switch {
 	case err != nil:

@@ -76,19 +76,11 @@ type draft struct {
 }
 
 // apply returns the files that end up different, in order of name. It writes nothing.
-func (r repo) apply(commits [][]*gitdiff.File) (changes []change, err error) {
+func (r repo) apply(files []*gitdiff.File) (changes []change, err error) {
 	d := draft{r, map[string]*change{}}
-	for _, files := range commits {
-		// A copy is of its source as it was before the commit, which may also change that.
-		for _, copies := range []bool{true, false} {
-			for _, f := range files {
-				if f.IsCopy != copies {
-					continue
-				}
-				if err := d.patch(f); err != nil {
-					return nil, fmt.Errorf("%s: %w", cmp.Or(f.NewName, f.OldName), err)
-				}
-			}
+	for _, f := range files {
+		if err := d.patch(f); err != nil {
+			return nil, fmt.Errorf("%s: %w", cmp.Or(f.NewName, f.OldName), err)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.touched)) {

@@ -18,10 +18,9 @@ const maxSubmissionBytes = 16 << 20
 
 // A Submission is a unified diff, prose, or both.
 type Submission struct {
-	text  string
+	text string
+	// files are in the order in which they apply.
 	files []*gitdiff.File
-	// commits divides the files among the mails of git format-patch. Any other diff is one commit.
-	commits [][]*gitdiff.File
 	// malformed says why something that began as a diff is none.
 	malformed error
 }
@@ -38,11 +37,25 @@ func Read(name string, src io.Reader) (Submission, error) {
 	s := Submission{text: addPrefixes(unindentFences(restoreLineEnds(string(data))))}
 	for _, mail := range mailStart().Split(s.text, -1) {
 		files, _, err := gitdiff.Parse(strings.NewReader(mail))
-		s.files, s.commits, s.malformed = append(s.files, files...), append(s.commits, files), cmp.Or(s.malformed, err)
+		s.files, s.malformed = append(s.files, copiesFirst(files)...), cmp.Or(s.malformed, err)
 	}
 	return s, nil
 }
 
+// copiesFirst orders one commit's files: a copy is of its source as it was before the commit, which may also change that.
+func copiesFirst(commit []*gitdiff.File) []*gitdiff.File {
+	var copies, others []*gitdiff.File
+	for _, f := range commit {
+		if f.IsCopy {
+			copies = append(copies, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	return append(copies, others...)
+}
+
+// mailStart divides the commits of git format-patch. Any other diff is one commit.
 var mailStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001$`)
 })
