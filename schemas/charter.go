@@ -111,6 +111,8 @@ type MCPTarget struct {
 	ServerFingerprint string   `json:"server_fingerprint,omitempty"`
 	ToolSubset        []string `json:"tool_subset,omitempty"`
 	Discovery         string   `json:"discovery,omitempty"`
+	// ErrorPattern is an RE2 pattern. A call whose result's text matches it is unsuccessful.
+	ErrorPattern string `json:"error_pattern,omitempty"`
 }
 
 // A Body is what an agent acts through.

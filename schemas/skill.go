@@ -67,12 +67,30 @@ type Edge struct {
 	ResultHash    string `json:"result_hash,omitempty"`
 	// Outcome is ok, tool_error or protocol_error. It also stands on an observe edge that reports an error.
 	Outcome string `json:"outcome,omitempty"`
+	// Purpose says why a call was made, if its teacher said so. Probe says what is awkward about a probe.
+	Purpose Purpose `json:"purpose,omitempty"`
+	Probe   string  `json:"probe,omitempty"`
 
 	// These belong to an authorize edge, whose Decision is allow or deny.
 	Decision          string `json:"decision,omitempty"`
 	AllowedCapability string `json:"allowed_capability,omitempty"`
 	DeniedCapability  string `json:"denied_capability,omitempty"`
 }
+
+// A Purpose is the part that a call plays in its skill.
+type Purpose string
+
+// The purposes, in the order in which their calls are made.
+const (
+	// PurposeSetup makes or finds what the main call needs.
+	PurposeSetup Purpose = "setup"
+	// PurposeMain is the call that the skill is about.
+	PurposeMain Purpose = "main"
+	// PurposeReadBack shows the effect of the main call.
+	PurposeReadBack Purpose = "read_back"
+	// PurposeProbe has awkward arguments, to record what the server does with them. It is no step of the task.
+	PurposeProbe Purpose = "probe"
+)
 
 // A ToolCall is a request to a body or server.
 type ToolCall struct {
@@ -131,6 +149,16 @@ type Evidence struct {
 	Manifestation Cell      `json:"manifestation,omitempty"`
 	CharterRef    string    `json:"charter_ref,omitempty"`
 	MCP           *Contract `json:"mcp,omitempty"`
+	// KnownState is nil if the session began with whatever the server held.
+	KnownState *KnownState `json:"known_state,omitempty"`
+}
+
+// A KnownState says how a server was put into the same state before each session.
+type KnownState struct {
+	// By is scratch, fixture or reset, after the flag.
+	By string `json:"by"`
+	// FixtureHash identifies the files with which a fixture's directory was filled.
+	FixtureHash string `json:"fixture_hash,omitempty"`
 }
 
 // Usage is what work cost. An unknown amount is nil, never zero.
@@ -148,4 +176,6 @@ type Contract struct {
 	Tools            []json.RawMessage `json:"tools"`
 	IdempotentTools  []string          `json:"idempotent_tools"`
 	InvariantPackRef string            `json:"invariant_pack_ref,omitempty"`
+	// Instructions are what the server tells every model that uses it.
+	Instructions string `json:"instructions,omitempty"`
 }

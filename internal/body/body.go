@@ -30,7 +30,12 @@ type Description struct {
 	Contract *schemas.Contract
 	// InvariantPack is the document that the contract's invariant_pack_ref names, on one line.
 	InvariantPack json.RawMessage
+	// KnownState is set if each session of an MCP server begins alike, and holds nothing of the user's.
+	KnownState *schemas.KnownState
 }
+
+// ScratchDir stands for a session's own directory, in arguments and in results.
+const ScratchDir = "{scratch}"
 
 // A Tool is one thing that a body can do. Its JSON form is what a model is shown.
 type Tool struct {
@@ -39,6 +44,8 @@ type Tool struct {
 	InputSchema json.RawMessage `json:"input_schema"`
 	ReadOnly    bool            `json:"read_only"`
 	Capability  string          `json:"-"`
+	// Destructive marks an MCP tool that writes, unless it hints that it only adds.
+	Destructive bool `json:"-"`
 	// Perceives marks a tool that only looks, although its capability could also act.
 	Perceives bool `json:"-"`
 }

@@ -23,6 +23,11 @@ func (t Tool) Name() string { return t.Get("name").Text() }
 // ReadOnly reports whether the server hints that the tool writes nothing.
 func (t Tool) ReadOnly() bool { return t.Get("annotations", "readOnlyHint").IsTrue() }
 
+// Destructive reports whether the tool may destroy data. By the protocol, a tool that writes may unless it says otherwise.
+func (t Tool) Destructive() bool {
+	return !t.ReadOnly() && string(t.Get("annotations", "destructiveHint").Raw()) != "false"
+}
+
 // Tools indexes an array of tool objects by name.
 func Tools(list jsondoc.Value) (map[string]Tool, error) {
 	if list.Kind() != jsondoc.Array {

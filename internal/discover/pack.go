@@ -19,6 +19,8 @@ import (
 type Listing struct {
 	Name, Version, Fingerprint string
 	Tools                      map[string]contract.Tool
+	// Instructions are what the server tells every model that uses it.
+	Instructions string
 }
 
 // ServerID makes the server's name safe in a capability and in a path.

@@ -67,6 +67,7 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 		}
 	}
 	b.described = describe(b.Target.ServerID, listing, pack)
+	b.described.KnownState = b.Server.KnownState()
 	return b.described, nil
 }
 
@@ -93,7 +94,7 @@ func (b *Body) check(listing *discover.Listing) error {
 func describe(id string, listing *discover.Listing, pack *charter.InvariantPack) *body.Description {
 	d := &body.Description{Server: id, InvariantPack: pack.Source.Compact(), Contract: &schemas.Contract{
 		ServerID: id, ServerVersion: listing.Version, ServerFingerprint: listing.Fingerprint,
-		IdempotentTools: pack.Idempotent(), InvariantPackRef: pack.Ref,
+		IdempotentTools: pack.Idempotent(), InvariantPackRef: pack.Ref, Instructions: listing.Instructions,
 	}}
 	for _, name := range contract.Names(listing.Tools) {
 		tool := listing.Tools[name]
@@ -103,7 +104,8 @@ func describe(id string, listing *discover.Listing, pack *charter.InvariantPack)
 		}
 		d.Contract.Tools = append(d.Contract.Tools, tool.Raw())
 		d.Tools = append(d.Tools, body.Tool{
-			Name: name, Description: tool.Get("description").Text(), InputSchema: schema, ReadOnly: tool.ReadOnly(), Capability: "mcp." + id + "." + name,
+			Name: name, Description: tool.Get("description").Text(), InputSchema: schema, Capability: "mcp." + id + "." + name,
+			ReadOnly: tool.ReadOnly(), Destructive: tool.Destructive(),
 		})
 	}
 	return d

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/process"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // A Config is what flags and settings say about a server.
@@ -57,6 +58,9 @@ func New(config Config) (*Server, error) {
 
 // IsRemote reports whether the server is reached by URL.
 func (s *Server) IsRemote() bool { return s.endpoint != nil }
+
+// KnownState is nil unless each session begins alike.
+func (s *Server) KnownState() *schemas.KnownState { return nil }
 
 func (s *Server) environment() []string {
 	env := process.MinimalEnv()
