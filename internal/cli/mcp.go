@@ -27,6 +27,8 @@ func mcpFlags() []cli.Flag {
 		&cli.StringFlag{Name: "mcp", Usage: "start or reach the MCP server at `COMMAND|URL`"},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
+		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new, empty directory each time, which {scratch} names"},
+		&cli.StringFlag{Name: "fixture", Usage: "as --scratch, with a copy of `DIR` in it", TakesFile: true},
 		allowToolFlag(), invariantPackFlag(),
 	}
 }
@@ -85,6 +87,7 @@ func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
 		return nil, nil
 	}
 	config := mcp.Config{Address: c.String("mcp"), Headers: http.Header{}, Env: map[string]string{}, Timeout: c.Duration("tool-timeout")}
+	config.Scratch, config.Fixture = c.Bool("scratch"), c.String("fixture")
 	for name, value := range s.MCP.Headers {
 		config.Headers.Set(name, value)
 	}

@@ -1,13 +1,13 @@
 package mcp
 
 import (
-	"bytes"
 	"encoding/base64"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
 )
 
@@ -19,10 +19,9 @@ const (
 
 // secrets are the values that the user gave a server, and that it may say back.
 type secrets struct {
-	all []string
+	rewriter
 	// credentials are those that even a tool list must not hold. A list may well mention a directory or a mode.
 	credentials []string
-	replacer    *strings.Replacer
 }
 
 func secretsOf(config Config, endpoint *url.URL) secrets {
@@ -34,7 +33,9 @@ func secretsOf(config Config, endpoint *url.URL) secrets {
 		}
 	}
 	for name, value := range config.Env {
-		s.add(looksSecret(name, value), value)
+		if !isPlace(value) {
+			s.add(looksSecret(name, value), value)
+		}
 	}
 	if endpoint != nil {
 		if user := endpoint.User; user != nil {
@@ -49,12 +50,7 @@ func secretsOf(config Config, endpoint *url.URL) secrets {
 			}
 		}
 	}
-	slices.SortFunc(s.all, func(a, b string) int { return len(b) - len(a) }) // one may begin another
-	var pairs []string
-	for _, value := range s.all {
-		pairs = append(pairs, value, marker)
-	}
-	s.replacer = strings.NewReplacer(pairs...)
+	s.rewriter = newRewriter(marker, s.old...)
 	return s
 }
 
@@ -63,9 +59,8 @@ func (s *secrets) add(isCredential bool, values ...string) {
 		if len(value) < shortestSecret {
 			continue
 		}
-		quoted := jsondoc.AppendString(nil, value) // results often hold JSON as text
-		forms := []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value)}
-		if s.all = append(s.all, forms...); isCredential {
+		forms := spellings(value)
+		if s.old = append(s.old, forms...); isCredential {
 			s.credentials = append(s.credentials, forms...)
 		}
 	}
@@ -76,42 +71,8 @@ func looksSecret(name, value string) bool {
 		func(word string) bool { return strings.Contains(strings.ToUpper(name), word) })
 }
 
-func (s *secrets) text(text string) string { return s.replacer.Replace(text) }
-
-func holdsAny(v jsondoc.Value, values []string) bool {
-	holds := func(text []byte) bool {
-		return slices.ContainsFunc(values, func(value string) bool { return bytes.Contains(text, []byte(value)) })
-	}
-	return len(values) > 0 && (holds(v.Raw()) || v.AnyText(true, holds))
-}
-
-// json returns the value's own bytes, unless it holds a secret.
-func (s *secrets) json(v jsondoc.Value) []byte {
-	if !holdsAny(v, s.all) {
-		return v.Raw()
-	}
-	return s.appendClean(nil, v)
-}
-
-func (s *secrets) appendClean(out []byte, v jsondoc.Value) []byte {
-	switch v.Kind() {
-	case jsondoc.String:
-		return jsondoc.AppendString(out, s.text(v.Text()))
-	case jsondoc.Array:
-		out = append(out, '[')
-		for _, item := range v.Items() {
-			out = append(s.appendClean(out, item), ',')
-		}
-		return append(bytes.TrimSuffix(out, []byte(",")), ']')
-	case jsondoc.Object:
-		out = append(out, '{')
-		for key, value := range v.Members() {
-			out = append(s.appendClean(append(s.appendClean(out, key), ':'), value), ',')
-		}
-		return append(bytes.TrimSuffix(out, []byte(",")), '}')
-	}
-	if holdsAny(v, s.all) {
-		return jsondoc.AppendString(out, marker)
-	}
-	return append(out, v.Raw()...)
+// isPlace reports whether a variable says where the server works, which its results have every reason to repeat.
+func isPlace(value string) bool {
+	info, err := os.Stat(value)
+	return filepath.IsAbs(value) && err == nil && info.IsDir() || namesScratch(value) && redact.Text(value) == value
 }

@@ -23,6 +23,9 @@ type Config struct {
 	Env     map[string]string
 	// Timeout bounds the start, and each call.
 	Timeout time.Duration
+	// Scratch gives each start a new working directory. Fixture does too, and names what it is filled with.
+	Scratch bool
+	Fixture string
 }
 
 // A Server can be connected to, any number of times and side by side.
@@ -34,6 +37,7 @@ type Server struct {
 	// label leaves out arguments, path and query, any of which may hold a credential.
 	label   string
 	secrets secrets
+	fixture *fixture
 }
 
 // New checks the address. It starts nothing.
@@ -53,17 +57,46 @@ func New(config Config) (*Server, error) {
 		s.label = s.command[0]
 	}
 	s.secrets = secretsOf(config, s.endpoint)
+	if err := s.planScratch(); err != nil {
+		return nil, err
+	}
 	return s, nil
+}
+
+func (s *Server) hasScratch() bool { return s.config.Scratch || s.config.Fixture != "" }
+
+func (s *Server) planScratch() (err error) {
+	switch {
+	case s.IsRemote() && s.hasScratch():
+		return errors.New("--scratch and --fixture are for a command; a URL takes --reset")
+	case s.hasScratch():
+		s.command = anchored(s.command)
+	case !s.IsRemote() && slices.ContainsFunc(slices.Concat(s.command, s.variables()), namesScratch):
+		return errNoScratch
+	}
+	if s.config.Fixture != "" {
+		if s.fixture, err = readFixture(s.config.Fixture); err != nil {
+			return fmt.Errorf("reading the fixture %s: %w", s.config.Fixture, err)
+		}
+	}
+	return nil
 }
 
 // IsRemote reports whether the server is reached by URL.
 func (s *Server) IsRemote() bool { return s.endpoint != nil }
 
 // KnownState is nil unless each session begins alike.
-func (s *Server) KnownState() *schemas.KnownState { return nil }
+func (s *Server) KnownState() *schemas.KnownState {
+	switch {
+	case s.fixture != nil:
+		return &schemas.KnownState{By: "fixture", FixtureHash: s.fixture.hash}
+	case s.config.Scratch:
+		return &schemas.KnownState{By: "scratch"}
+	}
+	return nil
+}
 
-func (s *Server) environment() []string {
-	env := process.MinimalEnv()
+func (s *Server) variables() (env []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.config.Env)) {
 		env = append(env, name+"="+s.config.Env[name])
 	}

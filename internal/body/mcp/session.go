@@ -36,19 +36,26 @@ type Session struct {
 	// Listing is what the server said when the session began.
 	Listing *discover.Listing
 
-	server *Server
-	tap    tap
-	client *sdk.ClientSession
-	child  *child
+	server  *Server
+	tap     tap
+	client  *sdk.ClientSession
+	child   *child
+	scratch scratch
 }
 
 // Connect starts the server, or reaches it, and lists its tools. Cancelling ctx kills its process.
 func (s *Server) Connect(ctx context.Context) (*Session, error) {
 	session := &Session{server: s}
 	var err error
+	if s.hasScratch() {
+		if session.scratch, err = newScratch(s.fixture); err != nil {
+			return nil, s.errorf("got no scratch directory: %v", err)
+		}
+	}
 	if s.IsRemote() {
 		session.tap.transport = s.dial(&session.tap)
-	} else if session.child, session.tap.transport, err = s.spawn(ctx); err != nil {
+	} else if session.child, session.tap.transport, err = s.spawn(ctx, session.scratch); err != nil {
+		session.scratch.remove()
 		return nil, s.errorf("did not start: %v", err)
 	}
 	err = session.bounded(ctx, "did not start", func(ctx context.Context) (err error) {
@@ -84,6 +91,7 @@ func (s *Session) Close() error {
 	if s.client != nil {
 		_ = s.client.Close()
 	}
+	s.scratch.remove()
 	return nil
 }
 
@@ -112,14 +120,14 @@ func (s *Session) bounded(ctx context.Context, failure string, work func(context
 	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"), strings.Contains(text, "body too large"): // the SDK does not wrap these
 		err = fmt.Errorf("%w (%s)", errTooLarge, text)
 	}
-	err = errors.New(redact.Message(s.server.secrets.text(err.Error())))
+	err = errors.New(redact.Message(s.server.secrets.text(s.scratch.conceal.text(err.Error()))))
 	if s.child != nil {
 		if state := s.child.cmd.ProcessState; state != nil && state.ExitCode() > 0 {
 			err = fmt.Errorf("%w; it ended with %v", err, state)
 		}
 		err = s.child.stderr.Explain(err)
 	}
-	return s.server.errorf("%s: %v", failure, err)
+	return s.server.errorf("%s: %v", failure, s.scratch.conceal.text(err.Error()))
 }
 
 // answer returns the result of the last request as the server wrote it, or else its error object.
@@ -137,7 +145,10 @@ func (s *Session) answer() (answer jsondoc.Value, refused bool, err error) {
 	if len(raw) > body.MaxResultBytes {
 		return answer, refused, errTooLarge
 	}
-	if answer, err = jsondoc.Parse(raw); err != nil {
+	if answer, err = jsondoc.Parse(raw); err == nil {
+		answer, err = s.scratch.conceal.json(answer)
+	}
+	if err != nil {
 		return answer, refused, fmt.Errorf("the answer cannot be hashed: %w", err)
 	}
 	if answer.Kind() != jsondoc.Object {
@@ -180,7 +191,7 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 			return list, err
 		}
 		if refused || page.Get("tools").Kind() != jsondoc.Array {
-			return list, fmt.Errorf("it answered tools/list with %s", s.server.secrets.json(page))
+			return list, fmt.Errorf("it answered tools/list with %s", s.server.secrets.appendJSON(nil, page))
 		}
 		for _, tool := range page.Get("tools").Items() {
 			if digest := tool.Hash(); !listed[digest] {
@@ -194,6 +205,12 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 
 // Call lists the tools again after each call. A notification that they changed may come late, or on a stream that is not open, or never.
 func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessage) (result body.Result, err error) {
+	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, []string{body.ScratchDir}) {
+		if !s.server.hasScratch() {
+			return result, fmt.Errorf("in the arguments of %s, %w", tool, errNoScratch)
+		}
+		arguments = s.scratch.expand.appendJSON(nil, parsed)
+	}
 	err = s.bounded(ctx, "failed", func(ctx context.Context) error {
 		if _, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments}); err != nil {
 			return err
@@ -202,7 +219,7 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 		if err != nil {
 			return err
 		}
-		if answer, err = jsondoc.Parse(s.server.secrets.json(answer)); err != nil {
+		if answer, err = s.server.secrets.json(answer); err != nil {
 			return fmt.Errorf("the answer cannot be hashed without its secrets: %w", err)
 		}
 		result = body.Result{Observation: answer.Raw(), Outcome: contract.Outcome(answer)}

@@ -22,7 +22,7 @@ type child struct {
 	ended  chan struct{}
 }
 
-func (s *Server) spawn(ctx context.Context) (*child, sdk.Transport, error) {
+func (s *Server) spawn(ctx context.Context, place scratch) (*child, sdk.Transport, error) {
 	// Wait would close a StdoutPipe before a dying server's last answer was read.
 	stdout, theirs, err := os.Pipe()
 	if err != nil {
@@ -30,8 +30,9 @@ func (s *Server) spawn(ctx context.Context) (*child, sdk.Transport, error) {
 	}
 	defer theirs.Close()
 	ctx, kill := context.WithCancel(ctx)
-	c := &child{cmd: process.Command(ctx, s.command...), kill: kill, ended: make(chan struct{})}
-	c.cmd.Env, c.cmd.Stdout, c.cmd.Stderr = s.environment(), theirs, &c.stderr
+	c := &child{cmd: process.Command(ctx, place.expandAll(s.command)...), kill: kill, ended: make(chan struct{})}
+	c.cmd.Dir, c.cmd.Env = place.dir, append(process.MinimalEnv(), place.expandAll(s.variables())...)
+	c.cmd.Stdout, c.cmd.Stderr = theirs, &c.stderr
 	stdin, err := c.cmd.StdinPipe()
 	if err == nil {
 		err = c.cmd.Start()
