@@ -2,11 +2,14 @@ package verify
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/finding"
 	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // checkContracts holds the charter's pins, mcp_targets_resolved and every skill to one server.
@@ -91,4 +94,28 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
 		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q", recorded.name, recorded.Idempotent, marked)
 	}
+}
+
+// noteErrorText names the cells that a charter without an error_pattern counts, though their calls seem to have failed.
+func (a *auditor) noteErrorText() {
+	const maxNamed = 5
+	doubtful, trusted := map[int]bool{}, map[int]bool{}
+	for _, p := range a.tally.Placements {
+		if p.RestsOnErrorText(a.charter) {
+			doubtful[p.Cell] = true
+		} else if p.Covers() {
+			trusted[p.Cell] = true
+		}
+	}
+	maps.DeleteFunc(doubtful, func(cell int, _ bool) bool { return trusted[cell] })
+	if len(doubtful) == 0 {
+		return
+	}
+	var named []string
+	for _, cell := range slices.Sorted(maps.Keys(doubtful))[:min(len(doubtful), maxNamed)] {
+		named = append(named, redact.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
+	}
+	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(
+		"%d counted cell(s) rest on results that look like errors, such as %s; a charter with an error_pattern would not count them",
+		len(doubtful), strings.Join(named, ", ")))
 }

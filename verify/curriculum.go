@@ -68,6 +68,7 @@ func (a *auditor) run() {
 	a.checkScores()
 	a.checkBudget()
 	a.checkContracts()
+	a.noteErrorText()
 	a.checkSearches()
 	a.dispose()
 }
@@ -108,10 +109,10 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 	})
 }
 
-// place reads the skill again if the charter has expressions or is a repair, which need more than its summary.
+// place reads the skill again if the charter needs more than its summary.
 func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 	var document jsondoc.Value
-	if a.charter.HasExpressions() || a.charter.Repair != nil {
+	if a.charter.ReadsSkills() {
 		var err error
 		if document, err = e.source.value(); err != nil {
 			a.Adopt(finding.FromError(e.File, err))

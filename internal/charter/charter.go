@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/contract"
 	"github.com/supervisor/supervisor/internal/docfile"
 	"github.com/supervisor/supervisor/internal/expr"
 	"github.com/supervisor/supervisor/internal/finding"
@@ -29,6 +31,8 @@ type Charter struct {
 	GateOfRecord string
 	// Target is nil unless the charter teaches an MCP server.
 	Target *schemas.MCPTarget
+	// ErrorPattern is nil unless the target has one.
+	ErrorPattern *regexp.Regexp
 
 	toolSubset gate.Set
 	// OwnGates has an entry for each of Gates, and Witnesses one for each dimension that has its own.
@@ -84,12 +88,24 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	if len(c.MCPTargets) > 0 {
 		c.Target, gates = &c.MCPTargets[0], gate.All
 		c.toolSubset = gate.NewSet(c.Target.ToolSubset)
+		sound = c.compileErrorPattern(at, findings) && sound
 	}
 	if c.Rubric.MinPassingGates > len(gates) {
 		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates", "min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
 		sound = false
 	}
 	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) && c.buildGrid(at, findings, strictExclusions) && sound
+}
+
+func (c *Charter) compileErrorPattern(at string, findings *finding.List) bool {
+	if c.Target.ErrorPattern == "" {
+		return true
+	}
+	var err error
+	if c.ErrorPattern, err = contract.CompileErrorPattern(c.Target.ErrorPattern); err != nil {
+		findings.Addf(finding.ErrorPattern, at+"/mcp_targets/0/error_pattern", "error_pattern cannot be used: %v", err)
+	}
+	return err == nil
 }
 
 func (c *Charter) checkRepair(at string, findings *finding.List) bool {

@@ -53,8 +53,13 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 	return sound
 }
 
-// HasExpressions reports whether judging a skill takes more than its summary.
+// HasExpressions reports whether the charter has gates or witnesses of its own.
 func (c *Charter) HasExpressions() bool { return len(c.OwnGates)+len(c.Witnesses) > 0 }
+
+// ReadsSkills reports whether placing a skill takes its document.
+func (c *Charter) ReadsSkills() bool {
+	return c.HasExpressions() || c.Repair != nil || c.ErrorPattern != nil
+}
 
 // OwnGate returns the position of one of the charter's own gates, or -1.
 func (c *Charter) OwnGate(id string) int {

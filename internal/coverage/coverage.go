@@ -66,7 +66,7 @@ func (p *Placement) objectf(format string, args ...any) {
 }
 
 // Place applies the rules that need no other skill. [Tally.Add] applies the last one.
-// The skill's document may be absent unless the charter has expressions or is a repair.
+// The skill's document may be absent unless [charter.Charter.ReadsSkills].
 func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
 	p := &Placement{Cell: cell, Skill: s}
 	var subject *expr.Subject
@@ -79,11 +79,12 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if c.Repair != nil && !document.Get("evidence", "charter_ref").Is(c.Ref) {
 		p.objectf("a repair counts only skills taught for it, and its evidence.charter_ref is not this charter's")
 	}
+	w := readWork(c, s, document)
 	p.checkGates(c)
 	p.checkRubric(c.Rubric)
 	for a, axis := range c.Grid.Axes {
 		value := axis.Values[c.Grid.Position(cell, a)]
-		if evidence := contradiction(c, axis.Name, value, s, subject); evidence != "" {
+		if evidence := contradiction(c, axis.Name, value, w, subject); evidence != "" {
 			p.objectf("the cell has %s %q, but %s", axis.Name, value, evidence)
 		}
 	}
@@ -91,7 +92,7 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 		p.objectf("it has no observation, though its profile is %s", s.Profile)
 	}
 	if c.Target != nil {
-		p.checkCalls(c)
+		p.checkCalls(c, w)
 	}
 	return p
 }
@@ -145,12 +146,12 @@ func (p *Placement) checkRubric(rubric schemas.Rubric) {
 	}
 }
 
-func (p *Placement) checkCalls(c *charter.Charter) {
+func (p *Placement) checkCalls(c *charter.Charter, w *work) {
 	s, succeeded := p.Skill, false
 	for _, tool := range slices.Sorted(maps.Keys(s.Called)) {
 		if !c.Allows(tool) {
 			p.objectf("it calls %q, which is outside tool_subset", tool)
-		} else if s.Succeeded[tool] && s.Server.ID == c.Target.ServerID {
+		} else if w.succeeded[tool] && s.Server.ID == c.Target.ServerID {
 			succeeded = true
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // InferCell completes a partial cell with the values that a skill's evidence leaves no doubt about.
 func InferCell(c *charter.Charter, skill jsondoc.Value, given schemas.Cell) (schemas.Cell, error) {
-	s := gate.Examine(skill)
+	s := readWork(c, gate.Examine(skill), skill)
 	cell := schemas.Cell{}
 	maps.Copy(cell, given)
 	subject := expr.NewSubject(skill, cell) // which sees the cell as it fills

@@ -6,7 +6,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/expr"
-	"github.com/supervisor/supervisor/internal/gate"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -31,32 +30,32 @@ const (
 // A builtinWitness knows some values of a dimension, and which of them a skill shows.
 type builtinWitness struct {
 	values []string
-	shows  func(*gate.Skill) (value, evidence string)
+	shows  func(*work) (value, evidence string)
 }
 
 var builtinWitnesses = map[string]builtinWitness{
 	DimensionBody: {
 		[]string{string(schemas.BodySimulator), string(schemas.BodyBrowser), string(schemas.BodyHost)},
-		func(s *gate.Skill) (string, string) {
+		func(s *work) (string, string) {
 			return string(s.Body), fmt.Sprintf("manifest.body_choice is %q", s.Body)
 		},
 	},
 	DimensionProfile: {
 		[]string{string(schemas.ProfileNone), string(schemas.ProfilePII), string(schemas.ProfileFull)},
-		func(s *gate.Skill) (string, string) {
+		func(s *work) (string, string) {
 			return string(s.Profile), fmt.Sprintf("the skill's profile is %q", s.Profile)
 		},
 	},
 	DimensionTurns: {
 		[]string{Single, Short, Long},
-		func(s *gate.Skill) (string, string) {
+		func(s *work) (string, string) {
 			return turnClass(s.Turns), fmt.Sprintf("the trace has %d user_message edge(s); single means 1, short 2 to 4, long 5 or more", s.Turns)
 		},
 	},
 	DimensionMutation: {
 		[]string{Pure, SideEffecting},
-		func(s *gate.Skill) (string, string) {
-			if s.SideEffecting {
+		func(s *work) (string, string) {
+			if s.sideEffecting {
 				return SideEffecting, "the trace has a call with a side effect"
 			}
 			return Pure, "the trace has no call with a side effect"
@@ -87,7 +86,7 @@ func Witnessed(c *charter.Charter, dimension schemas.Dimension) bool {
 
 // contradiction says how the evidence denies a label, or returns "". A known value
 // is checked even in an asserted dimension, so that an odd value cannot switch the others off.
-func contradiction(c *charter.Charter, dimension, value string, s *gate.Skill, subject *expr.Subject) string {
+func contradiction(c *charter.Charter, dimension, value string, s *work, subject *expr.Subject) string {
 	if own := c.Witnesses[dimension]; own != nil {
 		if holds, err := own.Holds(subject); err != nil {
 			return "its witness could not be evaluated: " + err.Error()
@@ -97,8 +96,11 @@ func contradiction(c *charter.Charter, dimension, value string, s *gate.Skill, s
 		return ""
 	}
 	if dimension == DimensionTool && c.Target != nil {
-		if s.Succeeded[value] {
+		if s.succeeded[value] {
 			return ""
+		}
+		if why := s.discounted[value]; why != "" {
+			return "the trace has no successful call to that tool: " + why
 		}
 		return "the trace has no successful call to that tool"
 	}

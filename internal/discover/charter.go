@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/contract"
 	"github.com/supervisor/supervisor/internal/coverage"
 	"github.com/supervisor/supervisor/internal/docfile"
 	"github.com/supervisor/supervisor/internal/gate"
@@ -48,7 +49,8 @@ func (t Template) Charter() (*charter.Charter, []string, error) {
 		ManifestationSpace: space(invariant, tools), Budget: schemas.Budget{MaxSkills: 1},
 		Rubric: schemas.Rubric{MinPassingGates: len(gate.All)}, Model: "builtin",
 		MCPTargets: []schemas.MCPTarget{{
-			ServerID: pack.ServerID, ServerVersion: pack.ServerVersion, ServerFingerprint: pack.ServerFingerprint, ToolSubset: tools, Discovery: "tools/list",
+			ServerID: pack.ServerID, ServerVersion: pack.ServerVersion, ServerFingerprint: pack.ServerFingerprint,
+			ToolSubset: tools, Discovery: "tools/list", ErrorPattern: contract.DefaultErrorPattern,
 		}},
 	}
 	sized, err := load(starter)

@@ -34,15 +34,27 @@ type Facts struct {
 	Profile        schemas.Profile
 	Declared, Used Set
 	Turns          int
-	SideEffecting  bool
 	HasObservation bool
+	// Acted is set by a side effect other than a call under an MCP contract.
+	Acted bool
 	// TraceHash covers each edge's kind, capability, tool_call and observation, so it is the same for a re-sealed copy.
 	TraceHash jsondoc.Digest
 
 	// Server is nil without a recorded contract.
 	Server *Server
-	// Called holds the MCP tools that were called, and Succeeded those that answered without an error.
-	Called, Succeeded Set
+	// Called holds the MCP tools that were called, and Answered the calls whose outcome is ok.
+	Called   Set
+	Answered []Call
+}
+
+// A Call is one that the server did not mark as an error. A charter may still hold it unsuccessful.
+type Call struct {
+	Edge int
+	Tool string
+	// Sound means that the contract lists the tool, and that the result bears out the outcome.
+	Sound, Writes, Probe bool
+	// LooksFailed means that the result is short, and matches the default error_pattern.
+	LooksFailed bool
 }
 
 // A Server identifies a recorded contract.
@@ -83,7 +95,7 @@ func (w *witness) see(e *trace.Edge) {
 			w.Used[name] = true
 		}
 		if (e.Kind.Is(trace.Act) || e.Kind.Is(trace.MCPCall)) && !e.Capability.Is(trace.Ambient) && !e.Capability.Is(trace.FileRead) {
-			w.SideEffecting = true
+			w.Acted = true
 		}
 	}
 	// Canonical JSON holds no NUL, so NULs keep the members apart.

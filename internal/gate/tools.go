@@ -57,7 +57,7 @@ func newTools(skill jsondoc.Value, s *Skill) *tools {
 }
 
 func (g *tools) start() {
-	g.apply, g.answers, g.skill.Called, g.skill.Succeeded = true, map[question]answer{}, Set{}, Set{}
+	g.apply, g.answers, g.skill.Called = true, map[question]answer{}, Set{}
 }
 
 func (g *tools) readContract(recorded jsondoc.Value) {
@@ -93,6 +93,9 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 	}
 }
 
+// longestError spares large results a search that could lead only to a note.
+const longestError = 8 << 10
+
 func (g *tools) see(e *trace.Edge) {
 	namesTool := e.ToolID.Exists() || bytes.HasPrefix(e.Capability.TextBytes(), []byte("mcp."))
 	if namesTool && !g.apply {
@@ -106,15 +109,19 @@ func (g *tools) see(e *trace.Edge) {
 	name, tool := g.identify(e)
 	g.skill.Called[name] = true
 	succeeded := e.Outcome.Is(trace.OK)
-	if tool != nil && g.checkOutcome(e) {
+	sound := tool != nil && g.checkOutcome(e)
+	if sound {
 		g.checkHashes(e)
 		g.checkSchemas(e, tool)
-		if succeeded {
-			g.skill.Succeeded[name] = true
-		}
 	}
 	wrote := succeeded && (tool == nil || !tool.readOnly)
-	g.skill.SideEffecting = g.skill.SideEffecting || wrote
+	if succeeded {
+		g.skill.Answered = append(g.skill.Answered, Call{
+			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
+			Probe:       e.Whole.Get("purpose").Is(string(schemas.PurposeProbe)),
+			LooksFailed: len(e.Observation.Raw()) <= longestError && contract.Failed(e.Observation, contract.DefaultErrors()),
+		})
+	}
 	g.checkIdempotence(e, name, wrote)
 }
 
