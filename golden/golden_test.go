@@ -19,6 +19,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"supervisor":  func() { os.Exit(cli.Main(os.Args)) },
 		"mcp-standin": mcpStandIn,
+		"mcp-canned":  mcpCanned,
 		"claude":      claudeStandIn,
 		"codex":       codexStandIn,
 		"exec-model":  execModel,

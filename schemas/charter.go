@@ -113,7 +113,12 @@ type MCPTarget struct {
 	Discovery         string   `json:"discovery,omitempty"`
 	// ErrorPattern is an RE2 pattern. A call whose result's text matches it is unsuccessful.
 	ErrorPattern string `json:"error_pattern,omitempty"`
+	// ToolList is [ToolListOnce], or empty if each skill holds all of the server's tools.
+	ToolList string `json:"tool_list,omitempty"`
 }
+
+// ToolListOnce has the curriculum hold the server's tools, and each skill only those that it calls.
+const ToolListOnce = "once"
 
 // A Body is what an agent acts through.
 type Body string

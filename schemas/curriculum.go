@@ -77,6 +77,15 @@ type ResolvedTarget struct {
 	ServerVersion     string   `json:"server_version"`
 	ServerFingerprint string   `json:"server_fingerprint"`
 	ToolsObserved     []string `json:"tools_observed,omitempty"`
+	// ToolList is nil unless the charter has [ToolListOnce].
+	ToolList *ToolList `json:"tool_list,omitempty"`
+}
+
+// A ToolList is the whole of what a [Contract] may hold an excerpt of.
+type ToolList struct {
+	Tools           []json.RawMessage `json:"tools"`
+	IdempotentTools []string          `json:"idempotent_tools"`
+	Instructions    string            `json:"instructions,omitempty"`
 }
 
 // A Search is one try of the advocate's at finding a counterexample. A merged curriculum has those of all its parts.

@@ -172,7 +172,9 @@ type Contract struct {
 	ServerID          string `json:"server_id"`
 	ServerVersion     string `json:"server_version"`
 	ServerFingerprint string `json:"server_fingerprint"`
-	// Tools are the tool objects exactly as the server listed them.
+	// ExcerptFingerprint is set if Tools and IdempotentTools have only the tools that the skill calls, and is the hash of those Tools.
+	ExcerptFingerprint string `json:"excerpt_fingerprint,omitempty"`
+	// Tools are the tool objects as the server listed them, though their "required" lists may have been sorted.
 	Tools            []json.RawMessage `json:"tools"`
 	IdempotentTools  []string          `json:"idempotent_tools"`
 	InvariantPackRef string            `json:"invariant_pack_ref,omitempty"`

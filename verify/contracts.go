@@ -28,6 +28,7 @@ func (a *auditor) checkContracts() {
 		witnesses = append(witnesses, met)
 	}
 	var first *namedServer
+	list := a.readToolList()
 	for n, listing := range a.stated.SkillBundles {
 		summary := a.listed[listing.ContentHash].summary
 		if summary == nil || summary.Server == nil {
@@ -36,6 +37,11 @@ func (a *auditor) checkContracts() {
 		at, recorded := fmt.Sprintf("/skill_bundles/%d", n), namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)
+		}
+		if recorded.Excerpt != nil {
+			if recorded.Server = a.wholeContract(at, recorded.name, summary.Skill, list); recorded.Server == nil {
+				continue
+			}
 		}
 		// A pin is only as good as the fingerprint, whatever min_passing_gates lets through.
 		if recorded.ToolsHash == "" || recorded.ToolsHash != recorded.Fingerprint {
@@ -77,7 +83,7 @@ func (a *auditor) compareServers(at string, got, want namedServer, emptyIsOpen b
 func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	for _, resolved := range a.stated.MCPTargetsResolved {
 		for n, tool := range resolved.ToolsObserved {
-			if _, listed := slices.BinarySearch(recorded.Tools, tool); !listed {
+			if !has(recorded.Tools, tool) {
 				a.Addf(finding.Contract, fmt.Sprintf("/mcp_targets_resolved/0/tools_observed/%d", n), "tools_observed names %q, which %s does not list", tool, recorded.name)
 			}
 		}

@@ -82,6 +82,9 @@ func Inputs(inputs ...Input) *Report {
 				report.Skipped = append(report.Skipped, Skipped{e.File, "it is not an artifact"})
 				skipped++
 			} else if !e.absorbed {
+				if e.skill != nil && e.skill.Server != nil && e.skill.Server.Excerpt != nil {
+					e.Notes = append(e.Notes, excerptNote)
+				}
 				report.Add(&e.Subject)
 			}
 		}

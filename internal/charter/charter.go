@@ -185,5 +185,10 @@ func (c *Charter) Allows(tool string) bool {
 	return len(c.toolSubset) == 0 || c.toolSubset[tool]
 }
 
+// ListsToolsOnce reports whether the curriculum holds the server's tools, and a skill only those that it calls.
+func (c *Charter) ListsToolsOnce() bool {
+	return c.Target != nil && c.Target.ToolList == schemas.ToolListOnce
+}
+
 // HasGate reports whether a claim or score may be about a gate.
 func (c *Charter) HasGate(id string) bool { return slices.Contains(gate.All, id) || c.OwnGate(id) >= 0 }

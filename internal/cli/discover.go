@@ -43,7 +43,7 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	case listing == nil:
 		err = usageError(c, "name the server's command or URL with --mcp")
 	default:
-		pack, err = discover.Pack(listing, listing.ServerID())
+		pack, err = discover.Pack(listing.Recorded(false), listing.ServerID())
 	}
 	if err != nil {
 		return err

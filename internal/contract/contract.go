@@ -28,6 +28,12 @@ func (t Tool) Destructive() bool {
 	return !t.ReadOnly() && string(t.Get("annotations", "destructiveHint").Raw()) != "false"
 }
 
+// OpenWorld reports whether the tool may reach the outside world. By the protocol, it may unless it says otherwise.
+func (t Tool) OpenWorld() bool { return string(t.Get("annotations", "openWorldHint").Raw()) != "false" }
+
+// NeedsTask reports whether the tool can only be run as an MCP task, and not called plainly.
+func (t Tool) NeedsTask() bool { return t.Get("execution", "taskSupport").Is("required") }
+
 // Tools indexes an array of tool objects by name.
 func Tools(list jsondoc.Value) (map[string]Tool, error) {
 	if list.Kind() != jsondoc.Array {
@@ -58,8 +64,17 @@ func Names(tools map[string]Tool) []string {
 	return names
 }
 
-// Fingerprint hashes {"tools":[…]} with the tools sorted by name.
-func Fingerprint(tools map[string]Tool) string {
+// Digests hashes each tool on its own.
+func Digests(tools map[string]Tool) map[string]jsondoc.Digest {
+	digests := make(map[string]jsondoc.Digest, len(tools))
+	for name, tool := range tools {
+		digests[name] = tool.Hash()
+	}
+	return digests
+}
+
+// Hash hashes {"tools":[…]} with the tools as they are, sorted by name. Recorded tools hash to their fingerprint.
+func Hash(tools map[string]Tool) string {
 	var canonical [][]byte
 	for _, name := range Names(tools) {
 		canonical = append(canonical, tools[name].Canonical())

@@ -50,7 +50,8 @@ func (t Template) Charter() (*charter.Charter, []string, error) {
 		Rubric: schemas.Rubric{MinPassingGates: len(gate.All)}, Model: "builtin",
 		MCPTargets: []schemas.MCPTarget{{
 			ServerID: pack.ServerID, ServerVersion: pack.ServerVersion, ServerFingerprint: pack.ServerFingerprint,
-			ToolSubset: tools, Discovery: "tools/list", ErrorPattern: contract.DefaultErrorPattern,
+			ToolSubset: tools, Discovery: "tools/list", ToolList: schemas.ToolListOnce,
+			ErrorPattern: contract.DefaultErrorPattern,
 		}},
 	}
 	sized, err := load(starter)
@@ -96,10 +97,16 @@ func (t Template) tools(invariant schemas.PackInvariant) ([]string, error) {
 				return nil, fmt.Errorf("--allow-tool: the server has no tool %q%s", name, spelling.Hint(name, known))
 			}
 		}
-		return sortedSet(t.Picked), nil
+		invariant.AppliesToTools = t.Picked
 	}
-	tools := slices.DeleteFunc(sortedSet(invariant.AppliesToTools), t.reachesOutside)
+	tools := slices.DeleteFunc(sortedSet(invariant.AppliesToTools), t.needsTask)
 	if len(tools) == 0 {
+		return nil, errors.New("every tool must be run as an MCP task, so none can be called")
+	}
+	if len(t.Picked) > 0 {
+		return tools, nil
+	}
+	if tools = slices.DeleteFunc(tools, t.reachesOutside); len(tools) == 0 {
 		return nil, errors.New("every tool hints that it reaches the outside world; name those that may be called with --allow-tool")
 	}
 	return tools, nil
@@ -107,20 +114,42 @@ func (t Template) tools(invariant schemas.PackInvariant) ([]string, error) {
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
+// listed returns a tool with no hints if no server was asked.
+func (t Template) listed(name string) contract.Tool {
+	if t.Listing == nil {
+		return contract.Tool{}
+	}
+	return t.Listing.Tools[name]
+}
+
+func (t Template) needsTask(name string) bool { return t.listed(name).NeedsTask() }
+
 func (t Template) reachesOutside(name string) bool {
-	return t.Listing != nil && t.Listing.Tools[name].Get("annotations", "openWorldHint").IsTrue()
+	return t.listed(name).Get("annotations", "openWorldHint").IsTrue()
 }
 
 func (t Template) review(allowed []string) []string {
-	var writers, outside, others []string
+	var writers, destroyers, reachers, tasks, outside, others []string
 	for _, tool := range t.Pack.Tools {
+		listed := t.listed(tool.Name)
 		switch _, isAllowed := slices.BinarySearch(allowed, tool.Name); {
-		case !isAllowed && t.reachesOutside(tool.Name):
+		case isAllowed:
+			writes := tool.SideEffecting == nil || *tool.SideEffecting
+			if writes {
+				writers = append(writers, tool.Name)
+			}
+			if listed.Destructive() && (writes || listed.Exists()) {
+				destroyers = append(destroyers, tool.Name)
+			}
+			if listed.Exists() && listed.OpenWorld() {
+				reachers = append(reachers, tool.Name)
+			}
+		case listed.NeedsTask():
+			tasks = append(tasks, tool.Name)
+		case t.reachesOutside(tool.Name):
 			outside = append(outside, tool.Name)
-		case !isAllowed:
+		default:
 			others = append(others, tool.Name)
-		case tool.SideEffecting == nil || *tool.SideEffecting:
-			writers = append(writers, tool.Name)
 		}
 	}
 	notes := []string{"Review tool_subset: teaching really calls these tools, and what a server says of them is only a hint."}
@@ -129,8 +158,11 @@ func (t Template) review(allowed []string) []string {
 			notes = append(notes, label+": "+strings.Join(names, ", ")+".")
 		}
 	}
+	add("May destroy data, as no hint rules that out", destroyers)
+	add("May reach the outside world, as no hint rules that out", reachers)
 	add("May write", writers)
 	add("Left out, as they reach the outside world", outside)
+	add("Left out, as they must be run as MCP tasks", tasks)
 	add("Left out", others)
 	if t.Listing == nil {
 		notes = append(notes, "No server was asked which tools reach the outside world.")

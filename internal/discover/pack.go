@@ -23,6 +23,25 @@ type Listing struct {
 	Instructions string
 }
 
+// HasFingerprint also accepts a hash of the tools exactly as they are listed, which is what release 0.1.0 pinned.
+func (l *Listing) HasFingerprint(pinned string) bool {
+	return pinned == l.Fingerprint || pinned == contract.Hash(l.Tools)
+}
+
+// Recorded returns the listing with tools that hash to its fingerprint: those as listed if exact, and else those in order.
+func (l *Listing) Recorded(exact bool) *Listing {
+	recorded := *l
+	if exact {
+		recorded.Fingerprint = contract.Hash(l.Tools)
+		return &recorded
+	}
+	recorded.Tools = make(map[string]contract.Tool, len(l.Tools))
+	for name, tool := range l.Tools {
+		recorded.Tools[name] = tool.InOrder()
+	}
+	return &recorded
+}
+
 // ServerID makes the server's name safe in a capability and in a path.
 func (l *Listing) ServerID() string { return cmp.Or(slug.From(l.Name, 64), "server") }
 

@@ -64,6 +64,8 @@ type Server struct {
 	ToolsHash string
 	// Tools and Idempotent are sorted.
 	Tools, Idempotent []string
+	// Excerpt has the hash of each tool if the skill holds only some of the server's, and is nil if it holds all.
+	Excerpt map[string]jsondoc.Digest
 }
 
 func newFacts(skill jsondoc.Value) Facts {

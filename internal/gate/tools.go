@@ -88,8 +88,13 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.listed[name] = &listedTool{name, tool.ReadOnly(), tool.Get("inputSchema"), tool.Get("outputSchema")}
 	}
 	server.Tools = slices.Sorted(maps.Keys(listed))
-	if server.ToolsHash = contract.Fingerprint(listed); server.ToolsHash != server.Fingerprint {
-		g.compliance.fail(at+"/server_fingerprint", "server_fingerprint is stated as %q, but the recorded tools hash to %s", server.Fingerprint, server.ToolsHash)
+	member := "server_fingerprint"
+	if recorded.Get("excerpt_fingerprint").Exists() {
+		member, server.Excerpt = "excerpt_fingerprint", contract.Digests(listed)
+	}
+	server.ToolsHash = contract.Hash(listed)
+	if stated := recorded.Get(member).Text(); stated != server.ToolsHash {
+		g.compliance.fail(at+"/"+member, "%s is stated as %q, but the recorded tools hash to %s", member, stated, server.ToolsHash)
 	}
 }
 

@@ -87,7 +87,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 	for _, entry := range listingOrder(entries) {
 		merged.List(entry)
 	}
-	merged.Searches = searches(parts)
+	merged.Searches, merged.ToolList = searches(parts), toolList(parts)
 	sealed, err := merged.Seal(spent, lastSealed(parts))
 	if err != nil {
 		return nil, err
@@ -129,6 +129,16 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 		return nil, nil, nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to merge")
 	}
 	return parts, packs, others, nil
+}
+
+// toolList takes the first that a part has. If the parts disagree, the result does not verify.
+func toolList(parts []part) *schemas.ToolList {
+	for _, p := range parts {
+		if resolved := p.stated.MCPTargetsResolved; len(resolved) > 0 && resolved[0].ToolList != nil {
+			return resolved[0].ToolList
+		}
+	}
+	return nil
 }
 
 // companions are the documents that travel with the result. Parts of one charter have the same ancestors.

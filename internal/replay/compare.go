@@ -1,25 +1,32 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/contract"
-	"github.com/supervisor/supervisor/internal/discover"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/trace"
 )
 
-// judge compares one live answer with the record.
-func judge(checker *contract.Checker, c call, live jsondoc.Value) (status Status, reason string) {
-	outcome := contract.Outcome(live)
+// judge compares one live answer with the record. Where the charter has no error_pattern, the default
+// still catches a success that has turned into an error.
+func judge(checker *contract.Checker, c call, live jsondoc.Value, errorPattern *regexp.Regexp) (status Status, reason string) {
+	outcome, errorText := contract.Outcome(live), cmp.Or(errorPattern, contract.DefaultErrors())
+	hadFailed, hasFailed := contract.Failed(c.observation, errorText), contract.Failed(live, errorText)
 	switch schema := c.tool.Get("outputSchema"); {
 	case outcome != c.outcome:
 		return Failed, fmt.Sprintf("the outcome was %s, now %s", c.outcome, outcome)
 	case live.Equal(c.observation):
 		return Exact, ""
+	case hasFailed && !hadFailed:
+		return Failed, "the call was successful, and now its result reads as an error"
+	case hadFailed && !hasFailed && errorPattern != nil:
+		return Failed, "the result matched error_pattern, and now the call is successful"
 	case outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null:
 		return judgeBySchema(checker, schema, live.Get("structuredContent"))
 	}
@@ -80,24 +87,4 @@ func excerpts(a, b jsondoc.Value) (ofA, ofB string) {
 		ofA, ofB = "… "+strings.ToValidUTF8(ofA[same-lead:], ""), "… "+strings.ToValidUTF8(ofB[same-lead:], "")
 	}
 	return redact.Excerpt(ofA), redact.Excerpt(ofB)
-}
-
-func contractChanges(version string, tools map[string]contract.Tool, live *discover.Listing) []Change {
-	changes := []Change{}
-	if version != live.Version {
-		changes = append(changes, Change{Kind: versionChanged, Mismatch: &Mismatch{"/server_version", redact.Messagef("%q", version), redact.Messagef("%q", live.Version)}})
-	}
-	for _, name := range contract.Names(tools) {
-		if now, listed := live.Tools[name]; !listed {
-			changes = append(changes, Change{Kind: toolRemoved, Tool: name})
-		} else if m := mismatch(tools[name].Value, now.Value); m != nil {
-			changes = append(changes, Change{toolChanged, name, m})
-		}
-	}
-	for _, name := range contract.Names(live.Tools) {
-		if !tools[name].Exists() {
-			changes = append(changes, Change{Kind: toolAdded, Tool: name})
-		}
-	}
-	return changes
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body/mcp"
@@ -17,11 +18,35 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// A job is a skill with the tools that may be called for it.
+// A job is a skill to replay.
 type job struct {
 	Skill
 	document func() ([]byte, error)
-	allowed  []string
+	terms
+}
+
+// The terms are what a skill's curriculum says about replaying it. A lone skill has only allowed tools.
+type terms struct {
+	allowed      []string
+	errorPattern *regexp.Regexp
+	// toolList is nil unless the curriculum holds the server's tools.
+	toolList map[string]contract.Tool
+}
+
+func termsOf(curriculum jsondoc.Value, picked []string) (t terms, err error) {
+	target := curriculum.Get("charter", "mcp_targets").Item(0)
+	if t.allowed = target.Get("tool_subset").Texts(); len(t.allowed) == 0 {
+		t.allowed = picked
+	} else if len(picked) > 0 {
+		t.allowed = slices.DeleteFunc(t.allowed, func(name string) bool { return !slices.Contains(picked, name) })
+	}
+	if pattern := target.Get("error_pattern").Text(); pattern != "" {
+		t.errorPattern, err = contract.CompileErrorPattern(pattern)
+	}
+	if list := curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"); err == nil && list.Exists() {
+		t.toolList, err = contract.Tools(list)
+	}
+	return t, err
 }
 
 // A call is a recorded one.
@@ -56,7 +81,7 @@ func Run(ctx context.Context, server *mcp.Server, evidence *verify.Report, picke
 func jobsOf(evidence *verify.Report, picked []string) (jobs []job, err error) {
 	for _, subject := range evidence.Subjects {
 		if subject.Kind == schemas.KindSkill {
-			jobs = append(jobs, job{Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}, subject.Document, picked})
+			jobs = append(jobs, job{Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}, subject.Document, terms{allowed: picked}})
 		}
 		if len(subject.Skills) == 0 {
 			continue
@@ -65,14 +90,12 @@ func jobsOf(evidence *verify.Report, picked []string) (jobs []job, err error) {
 		if err != nil {
 			return nil, err
 		}
-		allowed := curriculum.Get("charter", "mcp_targets").Item(0).Get("tool_subset").Texts()
-		if len(allowed) == 0 {
-			allowed = picked
-		} else if len(picked) > 0 {
-			allowed = slices.DeleteFunc(allowed, func(name string) bool { return !slices.Contains(picked, name) })
+		shared, err := termsOf(curriculum, picked)
+		if err != nil {
+			return nil, err
 		}
 		for _, skill := range subject.Skills {
-			jobs = append(jobs, job{Skill{Name: skill.Name, File: skill.File, ContentHash: skill.ContentHash}, skill.Document, allowed})
+			jobs = append(jobs, job{Skill{Name: skill.Name, File: skill.File, ContentHash: skill.ContentHash}, skill.Document, shared})
 		}
 	}
 	return jobs, nil
@@ -104,7 +127,7 @@ func (j *job) run(ctx context.Context, server *mcp.Server) error {
 		return err
 	}
 	defer session.Close()
-	j.ContractChanges = contractChanges(recorded.Get("server_version").Text(), tools, session.Listing)
+	j.ContractChanges = contractChanges(recorded, tools, j.toolList, session.Listing)
 	if calls, err := j.callsOf(skill, tools); err != nil {
 		j.Reason = redact.Message(err.Error())
 	} else {
@@ -152,7 +175,7 @@ func (j *job) repeat(ctx context.Context, session *mcp.Session, calls []call) {
 			j.Status, j.Reason, j.Difference = Failed, redact.Messagef("edge %d (%s): %v", c.edge, c.tool.Name(), err), nil
 			return
 		}
-		if status, reason := judge(&checker, c, live); slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status) {
+		if status, reason := judge(&checker, c, live, j.errorPattern); slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status) {
 			j.Status, j.Reason, j.Difference = status, reason, nil
 			if m := mismatch(c.observation, live); m != nil {
 				j.Difference = &Difference{c.edge, c.tool.Name(), *m}

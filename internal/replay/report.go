@@ -69,6 +69,7 @@ const (
 	toolAdded      = "tool_added"
 	toolRemoved    = "tool_removed"
 	toolChanged    = "tool_changed"
+	othersChanged  = "other_tools_changed"
 )
 
 // A Change is one way in which the server is not what a skill recorded.
@@ -82,6 +83,8 @@ func (c Change) String() string {
 	switch c.Kind {
 	case versionChanged:
 		return fmt.Sprintf("the version was %s, now %s", c.Recorded, c.Live)
+	case othersChanged:
+		return "tools that the skill does not call were added, removed or changed; replay its curriculum to see which"
 	case toolAdded:
 		return fmt.Sprintf("the tool %q was added", c.Tool)
 	case toolRemoved:

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"os"
 
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/terminal"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -47,10 +49,19 @@ func (s School) Alumni(rows []Row, current map[string]string) Alumni {
 			ContentHash: row.Skill, File: s.path(skillsDir, row.Skill), Model: row.Model,
 			ServerID: row.ServerID, ServerFingerprint: row.ServerFingerprint, Stale: row.ServerFingerprint != fingerprints[row.ServerID],
 		}
+		a.Stale = a.Stale && !a.differsOnlyInOrder(fingerprints[row.ServerID])
 		a.verify()
 		view.Skills = append(view.Skills, a)
 	}
 	return view
+}
+
+// differsOnlyInOrder is for a skill that recorded its "required" lists as the server gave them, unsorted.
+func (a *Alumnus) differsOnlyInOrder(fingerprint string) bool {
+	data, _ := os.ReadFile(a.File) // verify reports a file that cannot be read
+	skill, _ := jsondoc.Parse(data)
+	tools, err := contract.Tools(skill.Get("evidence", "mcp", "tools"))
+	return err == nil && contract.Fingerprint(tools) == fingerprint
 }
 
 func (a *Alumnus) verify() {

@@ -41,6 +41,8 @@ func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
 type Curriculum struct {
 	*coverage.Tally
 	Searches []schemas.Search
+	// ToolList is needed if a skill holds only some of its server's tools.
+	ToolList *schemas.ToolList
 
 	listings []schemas.Listing
 	claims   []schemas.Claim
@@ -152,7 +154,11 @@ func (c *Curriculum) id() string {
 func (c *Curriculum) resolved() []schemas.ResolvedTarget {
 	for _, p := range c.Placements {
 		if s := p.Skill.Server; s != nil && c.Charter.Target != nil {
-			return []schemas.ResolvedTarget{{ServerID: s.ID, ServerVersion: s.Version, ServerFingerprint: s.Fingerprint, ToolsObserved: s.Tools}}
+			met := schemas.ResolvedTarget{ServerID: s.ID, ServerVersion: s.Version, ServerFingerprint: s.Fingerprint, ToolsObserved: s.Tools}
+			if c.ToolList != nil && c.Charter.ListsToolsOnce() {
+				met.ToolsObserved, met.ToolList = toolNames(c.ToolList), c.ToolList
+			}
+			return []schemas.ResolvedTarget{met}
 		}
 	}
 	return nil

@@ -56,9 +56,12 @@ func Identify(v jsondoc.Value) string {
 
 // opaque lists the parts of each kind that may be huge, and whose insides the schema need not see.
 var opaque = map[string]jsondoc.Shape{
-	Skill:         {"interaction_trace": {"edges": {}}, "evidence": {}},
-	Curriculum:    {"invariant_claims": {"counter_example": {}}, "coverage": {"frontier_remaining": {}, "intentionally_excluded": {}}},
-	InvariantPack: {"tools": {"inputSchema": {}, "outputSchema": {}}},
+	Skill: {"interaction_trace": {"edges": {}}, "evidence": {}},
+	Curriculum: {
+		"invariant_claims": {"counter_example": {}}, "coverage": {"frontier_remaining": {}, "intentionally_excluded": {}},
+		"mcp_targets_resolved": {"tool_list": {"tools": {}}},
+	},
+	InvariantPack: {"tools": {"inputSchema": {}, "outputSchema": {}}, "tool_list": {"tools": {}}},
 }
 
 // Check reports each way in which v breaks the schema of its kind, and whether there was none.

@@ -32,6 +32,7 @@ type Collector struct {
 
 	curriculum *seal.Curriculum
 	listed     map[string]schemas.Cell
+	toolLists  map[string]*schemas.ToolList
 	stream     bytes.Buffer
 	spent      budget.Total
 	seconds    float64
@@ -41,6 +42,7 @@ type Collector struct {
 func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, error) {
 	ancestors, documents := SplitAncestors(c.Charter, documents)
 	c.stream.Write(ancestors)
+	c.toolLists = map[string]*schemas.ToolList{}
 	work, err := c.sort(name, documents)
 	if err != nil {
 		return nil, Status{}, err
@@ -55,6 +57,9 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		if err := c.add(doc); err != nil {
 			return nil, Status{}, err
 		}
+	}
+	if c.curriculum.ToolList, err = c.toolList(name); err != nil {
+		return nil, Status{}, err
 	}
 	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
 	status.HaltReason = cmp.Or(budget.Exceeded(c.Charter.Budget, c.spent.Charged), quotaOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered))
@@ -98,11 +103,14 @@ func (c *Collector) sort(name string, documents Documents) (work []input.Documen
 		case kind == shape.Charter:
 			err = reader.useCharter(doc, "")
 		case kind == shape.InvariantPack:
-			c.write(doc.Compact())
+			err = c.takeToolList(doc, doc.Value)
+			pack, _ := jsondoc.Parse(jsondoc.Changes{"tool_list": nil}.ApplyTo(doc.Value)) // as the skills name it
+			c.write(pack.Compact())
 		case kind == shape.Signature:
 			c.Observer.Warn(doc.File + ": a signature is left out; sign the new curriculum with `supervisor sign`")
 		case kind == shape.Curriculum:
 			c.Observer.Warn(doc.File + ": a curriculum is left out, since a new one is being sealed")
+			err = c.takeToolList(doc, doc.Get("mcp_targets_resolved").Item(0))
 		case kind == "" && doc.Searched && !doc.Get("attempt_version").Exists():
 			c.Observer.Warn(doc.File + ": skipped, since it is no skill or attempt")
 		default:

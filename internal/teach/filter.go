@@ -91,7 +91,10 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer) error {
 		return nil
 	}
 	invariantPack, err := t.checkServer(ctx)
-	if err == nil && slices.Contains(s.roles, RoleLead) {
+	if err != nil || !slices.Contains(s.roles, RoleLead) {
+		return err
+	}
+	if invariantPack, err = withToolList(invariantPack, t.toolList(ctx)); err == nil {
 		_, err = output.Write(invariantPack)
 	}
 	return err

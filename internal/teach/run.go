@@ -72,6 +72,7 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	if r.sealed != nil {
 		return r.repeatSealed()
 	}
+	r.curriculum.ToolList = t.toolList(ctx)
 	r.retrieve(ctx)
 	err = r.work(ctx, r.route)
 	halt := r.halt(ctx)

@@ -10,6 +10,8 @@ import (
 	"github.com/supervisor/supervisor/internal/charter"
 	"github.com/supervisor/supervisor/internal/contract"
 	"github.com/supervisor/supervisor/internal/discover"
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/spelling"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -21,18 +23,16 @@ func (d *Drift) Error() string {
 	return fmt.Sprintf("drift: %s pins the %s %q, but the server has %q", d.Pinner, d.Field, d.Pinned, d.Found)
 }
 
-func checkPins(pins ...Drift) error {
-	for _, pin := range pins {
-		if pin.Pinned != "" && pin.Pinned != pin.Found {
-			return &pin
-		}
+func checkFingerprint(pinner, pinned string, listing *discover.Listing) error {
+	if pinned == "" || listing.HasFingerprint(pinned) {
+		return nil
 	}
-	return nil
+	return &Drift{pinner, "server_fingerprint", pinned, listing.Fingerprint}
 }
 
 // CheckPack returns a *Drift if a pack was written for other tools than those listed.
 func CheckPack(pack *charter.InvariantPack, listing *discover.Listing) error {
-	return checkPins(Drift{"the invariant pack", "server_fingerprint", pack.ServerFingerprint, listing.Fingerprint})
+	return checkFingerprint("the invariant pack", pack.ServerFingerprint, listing)
 }
 
 // A Body is a server as one charter sees it.
@@ -44,6 +44,8 @@ type Body struct {
 
 	mu        sync.Mutex
 	described *body.Description
+	// fingerprint is that of the first listing, which the contract may state in its exact form.
+	fingerprint string
 }
 
 // Describe checks every pin. The first description is the one that all sessions are held to.
@@ -60,22 +62,52 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	if err := b.check(listing); err != nil {
 		return nil, err
 	}
-	pack := b.Pack
-	if pack == nil {
-		if pack, err = discover.Pack(listing, b.Target.ServerID); err != nil {
-			return nil, err
-		}
+	b.fingerprint = listing.Fingerprint
+	listing = listing.Recorded(b.recordsExactly(listing))
+	pack, err := b.invariantPack(listing)
+	if err != nil {
+		return nil, err
 	}
 	b.described = describe(b.Target.ServerID, listing, pack)
 	b.described.KnownState = b.Server.KnownState()
 	return b.described, nil
 }
 
+// recordsExactly follows the pin, since the recorded tools must hash to it.
+// Without one, only a charter that lists the tools once has them put in order, so that stored runs still resume and merge.
+func (b *Body) recordsExactly(listing *discover.Listing) bool {
+	pinned := b.Target.ServerFingerprint
+	if pinned == "" && b.Pack != nil {
+		pinned = b.Pack.ServerFingerprint
+	}
+	if pinned == "" {
+		return b.Target.ToolList != schemas.ToolListOnce
+	}
+	return pinned != listing.Fingerprint
+}
+
+// invariantPack returns a pack that states the fingerprint in the form in which the skills will.
+func (b *Body) invariantPack(recorded *discover.Listing) (*charter.InvariantPack, error) {
+	if b.Pack == nil {
+		return discover.Pack(recorded, b.Target.ServerID)
+	}
+	if pinned := b.Pack.ServerFingerprint; pinned == "" || pinned == recorded.Fingerprint {
+		return b.Pack, nil
+	}
+	restated := jsondoc.Changes{"server_fingerprint": jsondoc.AppendString(nil, recorded.Fingerprint)}
+	source, err := jsondoc.Parse(restated.ApplyTo(b.Pack.Source))
+	if err != nil {
+		return nil, err
+	}
+	findings := &finding.List{File: "the invariant pack"}
+	return charter.CheckInvariantPack(source, findings), findings.Err()
+}
+
 func (b *Body) check(listing *discover.Listing) error {
-	err := checkPins(
-		Drift{"the charter", "server_version", b.Target.ServerVersion, listing.Version},
-		Drift{"the charter", "server_fingerprint", b.Target.ServerFingerprint, listing.Fingerprint},
-	)
+	if pinned := b.Target.ServerVersion; pinned != "" && pinned != listing.Version {
+		return &Drift{"the charter", "server_version", pinned, listing.Version}
+	}
+	err := checkFingerprint("the charter", b.Target.ServerFingerprint, listing)
 	if err == nil && b.Pack != nil {
 		err = CheckPack(b.Pack, listing)
 	}
@@ -121,7 +153,7 @@ func (b *Body) Open(ctx context.Context) (body.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if was, now := described.Contract, session.Listing; now.Version != was.ServerVersion || now.Fingerprint != was.ServerFingerprint {
+	if was, now := described.Contract, session.Listing; now.Version != was.ServerVersion || now.Fingerprint != b.fingerprint {
 		_ = session.Close()
 		return nil, b.Server.errorf("changed during the run, from version %q with the tools %s to %q with %s", was.ServerVersion, was.ServerFingerprint, now.Version, now.Fingerprint)
 	}

@@ -1,0 +1,66 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// toolList is nil unless the server's tools travel in the curriculum. The server must have been checked.
+func (t *Teacher) toolList(ctx context.Context) *schemas.ToolList {
+	if !t.Charter.ListsToolsOnce() {
+		return nil
+	}
+	description, _ := t.describe(ctx, t.defaultBody())
+	return seal.ToolListFor(t.Charter, description.Contract)
+}
+
+// withToolList has the invariant pack carry the list from the lead stage to the seal stage, which sees no server.
+func withToolList(packLine []byte, list *schemas.ToolList) ([]byte, error) {
+	if list == nil {
+		return packLine, nil
+	}
+	encoded, err := json.Marshal(list)
+	if err != nil {
+		return nil, err
+	}
+	pack, err := jsondoc.Parse(packLine)
+	return append(jsondoc.Changes{"tool_list": encoded}.ApplyTo(pack), '\n'), err
+}
+
+// takeToolList keeps the list that an invariant pack or an earlier curriculum's resolved target holds, if any.
+// Lists are kept by the fingerprint that they state, which the check of the sealed stream holds them to.
+func (c *Collector) takeToolList(doc input.Document, holder jsondoc.Value) error {
+	if !holder.Get("tool_list").Exists() {
+		return nil
+	}
+	list := new(schemas.ToolList)
+	if err := jsondoc.Decode(holder.Get("tool_list"), list); err != nil {
+		return finding.Refusef(finding.Schema, doc.File, "its tool_list is malformed: %v", err)
+	}
+	c.toolLists[holder.Get("server_fingerprint").Text()] = list
+	return nil
+}
+
+// toolList returns the list that the skills hold excerpts of, or nil if each holds all of it.
+func (c *Collector) toolList(name string) (*schemas.ToolList, error) {
+	for _, p := range c.curriculum.Placements {
+		server := p.Skill.Server
+		if server == nil || server.Excerpt == nil || !c.Charter.ListsToolsOnce() {
+			continue
+		}
+		// A hand-written invariant pack may state no fingerprint.
+		if list := cmp.Or(c.toolLists[server.Fingerprint], c.toolLists[""]); list != nil {
+			return list, nil
+		}
+		return nil, finding.Refusef(finding.Contract, name, "the skills hold only the tools that they call, and the input "+
+			"lacks the whole list; add the curriculum that they came from, or the invariant pack that `stage lead` wrote")
+	}
+	return nil, nil
+}
