@@ -58,6 +58,21 @@ type Session interface {
 	Close() error
 }
 
+// Finish asks a session whose calls are all made whether they stand. An error means that the attempt is void.
+func Finish(ctx context.Context, session Session) error {
+	if finisher, ok := session.(interface{ Finish(context.Context) error }); ok {
+		return finisher.Finish(ctx)
+	}
+	return nil
+}
+
+// A Breakdown is a body that died, hung, flooded or broke its protocol. Its session is over.
+type Breakdown struct{ Cause error }
+
+func (b *Breakdown) Error() string { return b.Cause.Error() }
+
+func (b *Breakdown) Unwrap() error { return b.Cause }
+
 // A Result is what a call returned.
 type Result struct {
 	Observation json.RawMessage

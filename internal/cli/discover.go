@@ -41,7 +41,7 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	switch {
 	case err != nil || pack != nil:
 	case listing == nil:
-		err = usageError(c, "name the server's command or URL with --mcp")
+		err = usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
 	default:
 		pack, err = discover.Pack(listing.Recorded(false), listing.ServerID())
 	}
@@ -64,7 +64,7 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	return err
 }
 
-// listServer is nil without --mcp. It holds the server to the pack, if there is one.
+// listServer is nil if no server is named. It holds the server to the pack, if there is one.
 func listServer(ctx context.Context, c *cli.Command, pack *charter.InvariantPack) (*discover.Listing, error) {
 	server, err := serverFromFlags(c)
 	if server == nil {

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/urfave/cli/v3"
 
@@ -24,11 +23,13 @@ import (
 // mcpFlags say how to reach a server, and what may be called there.
 func mcpFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "mcp", Usage: "start or reach the MCP server at `COMMAND|URL`"},
+		&cli.StringFlag{Name: "mcp", Usage: "start or reach the MCP server at `COMMAND|URL`, or the one of that name in --mcp-config"},
+		&cli.StringFlag{Name: "mcp-config", Usage: "take the server from a host's `FILE`, such as .mcp.json", TakesFile: true},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
 		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new, empty directory each time, which {scratch} names"},
 		&cli.StringFlag{Name: "fixture", Usage: "as --scratch, with a copy of `DIR` in it", TakesFile: true},
+		&cli.StringFlag{Name: "reset", Usage: "run `COMMAND` before each session, and hold one session at a time"},
 		allowToolFlag(), invariantPackFlag(),
 	}
 }
@@ -45,17 +46,29 @@ func invariantFlag() cli.Flag {
 	return &cli.StringFlag{Name: "invariant", Usage: "make the charter from the pack's invariant `ID`"}
 }
 
-// mcpServer is nil without --mcp.
+// mcpServer is nil if no server is named. One that only the settings name is not looked at until a charter needs it.
 func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
-	server, err := namedServer(c, s)
-	if server == nil {
-		return nil, err
+	named, connect := serverFlags(c).NamesServer(), sync.OnceValues(func() (*mcp.Server, error) { return teachingServer(c, s) })
+	if named || s.MCP.Config == "" {
+		if server, err := connect(); server == nil {
+			return nil, err
+		}
 	}
 	pack, err := invariantPack(c)
 	if err != nil {
 		return nil, err
 	}
 	return func(commission *charter.Charter) (body.Body, error) {
+		switch {
+		case commission.Target == nil && named:
+			return nil, errors.New("--mcp was given, but the charter has no mcp_targets; `supervisor discover --charter` writes one that does")
+		case commission.Target == nil:
+			return nil, nil
+		}
+		server, err := connect()
+		if err != nil {
+			return nil, err
+		}
 		// Attempts already carry their charter, so a later stage can only hold it to the flag.
 		if allowed := c.StringSlice("allow-tool"); len(allowed) > 0 {
 			for _, name := range commission.Target.ToolSubset {
@@ -68,6 +81,19 @@ func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
 	}, nil
 }
 
+// teachingServer is namedServer with a warning, since a teacher takes a scratch directory as leave to destroy.
+func teachingServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
+	server, err := namedServer(c, s)
+	if server == nil {
+		return nil, err
+	}
+	if places := server.Outside(); len(places) > 0 {
+		warnf("the server is pointed outside its scratch directory by %s; teaching may change or delete what is there, "+
+			"so write {scratch} in any path to its data", strings.Join(places, ", "))
+	}
+	return server, nil
+}
+
 // serverFromFlags is namedServer for a command that needs nothing else from the settings.
 func serverFromFlags(c *cli.Command) (*mcp.Server, error) {
 	s, err := settings.Load(c.String("settings"))
@@ -77,48 +103,33 @@ func serverFromFlags(c *cli.Command) (*mcp.Server, error) {
 	return namedServer(c, s)
 }
 
-// namedServer is nil without --mcp. Its errors never quote a value.
+func serverFlags(c *cli.Command) mcp.Flags {
+	flags := mcp.Flags{
+		Server: c.String("mcp"), Config: c.String("mcp-config"), Fixture: c.String("fixture"), Reset: c.String("reset"),
+		Headers: c.StringSlice("mcp-header"), Env: c.StringSlice("mcp-env"), Timeout: c.Duration("tool-timeout"),
+	}
+	if c.IsSet("scratch") {
+		flags.Scratch = new(c.Bool("scratch"))
+	}
+	return flags
+}
+
+// namedServer is nil if neither the flags nor the settings name one.
 func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
-	headers, variables := c.StringSlice("mcp-header"), c.StringSlice("mcp-env")
-	if !c.IsSet("mcp") {
-		if len(headers)+len(variables) > 0 {
-			return nil, usageError(c, "--mcp-header and --mcp-env need --mcp")
+	// An unset shell variable must not quietly leave a server on the user's own data.
+	for _, name := range []string{"mcp", "mcp-config", "fixture", "reset"} {
+		if c.IsSet(name) && c.String(name) == "" {
+			return nil, usageError(c, "--%s is empty", name)
 		}
+	}
+	config, err := serverFlags(c).Resolve(s.MCP)
+	if err != nil {
+		return nil, usageError(c, "%v", err)
+	}
+	if config == nil {
 		return nil, nil
 	}
-	config := mcp.Config{Address: c.String("mcp"), Headers: http.Header{}, Env: map[string]string{}, Timeout: c.Duration("tool-timeout")}
-	config.Scratch, config.Fixture = c.Bool("scratch"), c.String("fixture")
-	for name, value := range s.MCP.Headers {
-		config.Headers.Set(name, value)
-	}
-	for _, header := range headers {
-		name, value, ok := strings.Cut(header, ":")
-		if !ok || name == "" || strings.ContainsAny(name, " \t") {
-			return nil, usageError(c, "an --mcp-header is not of the form 'Name: value'")
-		}
-		config.Headers.Set(name, strings.TrimSpace(value))
-	}
-	maps.Copy(config.Env, s.MCP.Env)
-	for _, variable := range variables {
-		name, value, ok := strings.Cut(variable, "=")
-		if !ok {
-			value, ok = os.LookupEnv(name)
-		}
-		if !ok || name == "" {
-			return nil, usageError(c, "--mcp-env %q names no variable that is set", name)
-		}
-		config.Env[name] = value
-	}
-	server, err := mcp.New(config)
-	switch {
-	case err != nil:
-		return nil, err
-	case server.IsRemote() && len(variables) > 0:
-		return nil, usageError(c, "--mcp-env is for a command; a URL takes --mcp-header")
-	case !server.IsRemote() && len(headers) > 0:
-		return nil, usageError(c, "--mcp-header is for a URL; a command takes --mcp-env")
-	}
-	return server, nil
+	return mcp.New(*config)
 }
 
 // packKey is where a command keeps its invariant pack, which may have come through a pipe and cannot be read twice.

@@ -29,7 +29,7 @@ func runReplay(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	if server == nil {
-		return usageError(c, "name the server's command or URL with --mcp")
+		return usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
 	}
 	evidence, err := honestArguments(c)
 	if err != nil {

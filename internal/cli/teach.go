@@ -111,12 +111,18 @@ func notes(c *cli.Command) (texts []string) {
 	return texts
 }
 
-// interruptible lets a command clean up after one interrupt, or after its reader has gone. A second interrupt kills it.
+// interruptible lets a command clean up after an interrupt or a hang-up, or after its reader has gone.
+// A second interrupt kills it.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // the write then fails instead
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	return ctx, stop
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup
+		return ctx, stop
+	}
+	// A terminal that closes may hang up twice, so hang-ups are caught until the cleaning up is done.
+	ctx, release := signal.NotifyContext(ctx, syscall.SIGHUP)
+	return ctx, func() { release(); stop() }
 }
 
 func newProgress(c *cli.Command) *teach.Progress {

@@ -86,7 +86,7 @@ func Hash(tools map[string]Tool) string {
 func Outcome(answer jsondoc.Value) string {
 	isResult := answer.Get("content").Exists() || answer.Get("structuredContent").Exists()
 	switch {
-	case answer.Get("isError").IsTrue():
+	case answer.Get("isError").IsTrue(), answer.Get("resultType").Text() == "input_required":
 		return trace.ToolError
 	case !isResult && answer.Get("code").Kind() == jsondoc.Number && answer.Get("message").Exists():
 		return trace.ProtocolError

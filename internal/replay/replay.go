@@ -185,4 +185,7 @@ func (j *job) repeat(ctx context.Context, session *mcp.Session, calls []call) {
 			return
 		}
 	}
+	if err := session.Finish(ctx); err != nil {
+		j.Status, j.Reason, j.Difference = Failed, redact.Message(err.Error()), nil
+	}
 }

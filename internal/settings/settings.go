@@ -31,10 +31,14 @@ type Price struct {
 	Output float64 `json:"output"`
 }
 
-// MCP is what a server is given.
+// MCP holds defaults for the server flags.
 type MCP struct {
 	Headers map[string]string `json:"headers"`
 	Env     map[string]string `json:"env"`
+	Config  string            `json:"config"`
+	Scratch bool              `json:"scratch"`
+	Fixture string            `json:"fixture"`
+	Reset   string            `json:"reset"`
 }
 
 // Browser says which browser to drive, and where it may go.

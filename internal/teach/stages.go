@@ -142,7 +142,11 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	if err := lead.Lead(ctx, request, talk, account{t, a}); err != nil {
 		return nil, err
 	}
-	return talk.Edges()
+	edges, err := talk.Edges()
+	if err == nil {
+		err = body.Finish(ctx, session)
+	}
+	return edges, err
 }
 
 func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {

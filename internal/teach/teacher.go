@@ -76,10 +76,7 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		staff: map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
 	}
 	var err error
-	switch {
-	case c.Target == nil && env.Server != nil:
-		return nil, errors.New("--mcp was given, but the charter has no mcp_targets; `supervisor discover --charter` writes one that does")
-	case env.Server != nil:
+	if env.Server != nil {
 		if t.server, err = env.Server(c); err != nil {
 			return nil, err
 		}

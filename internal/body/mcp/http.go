@@ -1,7 +1,10 @@
 package mcp
 
 import (
+	"bytes"
+	"context"
 	"errors"
+	"io"
 	"maps"
 	"mime"
 	"net/http"
@@ -10,6 +13,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+var errSignIn = errors.New("it asks for authorization (HTTP 401), and supervisor cannot sign in by OAuth; " +
+	"get a valid access token or API key, and pass it as --mcp-header 'Authorization: Bearer TOKEN'")
+
 // A courier adds what the user gave to each request, so that the SDK holds no credential to put in an error.
 type courier struct {
 	endpoint *url.URL
@@ -17,11 +23,23 @@ type courier struct {
 	tap      *tap
 }
 
-func (s *Server) dial(t *tap) sdk.Transport {
+func (s *Server) dial(t *tap, d dialect) sdk.Transport {
 	bare := *s.endpoint
 	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
 	client := &http.Client{Transport: courier{s.endpoint, s.config.Headers, t}}
+	if d.legacySSE {
+		return lasting{&sdk.SSEClientTransport{Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes}}
+	}
 	return &sdk.StreamableClientTransport{Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true}
+}
+
+// lasting keeps a transport's stream open after the start, whose context would take the stream with it.
+type lasting struct{ sdk.Transport }
+
+func (l lasting) Connect(start context.Context) (sdk.Connection, error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(start))
+	defer context.AfterFunc(start, cancel)()
+	return l.Transport.Connect(ctx)
 }
 
 func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
@@ -50,6 +68,27 @@ func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 	// The SDK bounds the events of a stream, but no other body.
 	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind != "text/event-stream" || response.StatusCode != http.StatusOK {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
+	}
+	return c.interpret(response)
+}
+
+// interpret picks out the statuses that mean more than that a request failed.
+func (c courier) interpret(response *http.Response) (*http.Response, error) {
+	switch response.StatusCode {
+	case http.StatusUnauthorized:
+		_ = response.Body.Close()
+		return nil, errSignIn
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed:
+		c.tap.refused.Store(true)
+		data, err := io.ReadAll(response.Body)
+		if _ = response.Body.Close(); err != nil {
+			return nil, err
+		}
+		response.Body = io.NopCloser(bytes.NewReader(data))
+		// This revision sends some errors with a status to match. They are answers, and are recorded.
+		if response.Request.Header.Get("MCP-Protocol-Version") == discoverRevision && c.tap.awaits(data) {
+			response.StatusCode = http.StatusOK
+		}
 	}
 	return response, nil
 }

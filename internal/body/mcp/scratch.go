@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -72,18 +73,52 @@ var scriptExtensions = strings.Fields(".py .pyz .js .mjs .cjs .ts .mts .cts .tsx
 
 // anchored makes the paths of a command's program and scripts absolute, so that it starts from any directory.
 // Other paths stay relative: `.` or `tasks.db` must come to mean the scratch directory, and not the user's data.
-func anchored(command []string) []string {
+func anchored(command []string, dir string) []string {
 	words := slices.Clone(command)
 	for n, word := range words {
-		info, err := os.Stat(word)
+		path := word
+		if !filepath.IsAbs(word) {
+			path = filepath.Join(dir, word)
+		}
+		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		isProgram := filepath.Base(word) != word && (n == 0 || info.Mode()&0o111 != 0 && filepath.Ext(word) == "")
 		isScript := n > 0 && slices.Contains(scriptExtensions, filepath.Ext(word))
-		if absolute, err := filepath.Abs(word); err == nil && (isProgram || isScript) {
+		if absolute, err := filepath.Abs(path); err == nil && (isProgram || isScript) {
 			words[n] = absolute
 		}
 	}
 	return words
+}
+
+// Outside names the arguments and variables that point a server at files beyond its scratch directory.
+// Those files are not put back between sessions, and may be the user's own.
+func (s *Server) Outside() (places []string) {
+	if !s.hasScratch() {
+		return nil
+	}
+	isOutside := func(text string) bool {
+		if _, value, assigns := strings.Cut(text, "="); assigns {
+			text = value
+		}
+		info, err := os.Stat(text)
+		isProgram := err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+		if err != nil && filepath.Dir(text) != string(filepath.Separator) {
+			_, err = os.Stat(filepath.Dir(text)) // the server may be about to make it
+		}
+		return filepath.IsAbs(text) && err == nil && !isProgram && !slices.Contains(scriptExtensions, filepath.Ext(text))
+	}
+	for n, word := range s.command[1:] {
+		if isOutside(word) {
+			places = append(places, fmt.Sprintf("argument %d", n+1))
+		}
+	}
+	for _, variable := range s.variables() {
+		if name, _, _ := strings.Cut(variable, "="); name != "PATH" && isOutside(variable) {
+			places = append(places, name)
+		}
+	}
+	return places
 }

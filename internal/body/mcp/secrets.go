@@ -26,6 +26,7 @@ type secrets struct {
 
 func secretsOf(config Config, endpoint *url.URL) secrets {
 	var s secrets
+	s.add(true, config.Secrets...)
 	for _, values := range config.Headers {
 		for _, value := range values {
 			_, token, _ := strings.Cut(value, " ")

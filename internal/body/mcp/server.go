@@ -5,30 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
-	"strings"
-	"time"
+	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/process"
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A Config is what flags and settings say about a server.
-type Config struct {
-	// Address is a command line, or an http or https URL.
-	Address string
-	Headers http.Header
-	Env     map[string]string
-	// Timeout bounds the start, and each call.
-	Timeout time.Duration
-	// Scratch gives each start a new working directory. Fixture does too, and names what it is filled with.
-	Scratch bool
-	Fixture string
-}
-
-// A Server can be connected to, any number of times and side by side.
+// A Server can be connected to any number of times, and side by side unless it has a reset command.
 type Server struct {
 	config Config
 	// Exactly one of command and endpoint is set.
@@ -38,25 +23,32 @@ type Server struct {
 	label   string
 	secrets secrets
 	fixture *fixture
+	reset   []string
+	turn    chan struct{}
+
+	// speaks and lingers are what earlier sessions showed, and save later ones time.
+	speaks  atomic.Pointer[dialect]
+	lingers atomic.Bool
 }
 
-// New checks the address. It starts nothing.
-func New(config Config) (*Server, error) {
-	s := &Server{config: config}
-	var err error
-	if scheme, _, isURL := strings.Cut(config.Address, "://"); isURL && !strings.ContainsAny(scheme, " \t") {
-		s.endpoint, err = url.Parse(config.Address)
+// New checks the configuration, and reads the fixture. It starts nothing.
+func New(config Config) (_ *Server, err error) {
+	s := &Server{config: config, command: config.Command, turn: make(chan struct{}, 1)}
+	if s.command != nil {
+		s.label = s.command[0]
+	} else {
+		s.endpoint, err = url.Parse(config.URL)
 		if err != nil || s.endpoint.Host == "" || s.endpoint.Scheme != "http" && s.endpoint.Scheme != "https" {
 			return nil, errors.New("--mcp is neither a command nor a well-formed http or https URL")
 		}
 		s.label = origin(s.endpoint)
-	} else {
-		if s.command, err = process.Split(config.Address); err != nil {
-			return nil, errors.New("--mcp is no command: it is empty, or a quote is not closed")
-		}
-		s.label = s.command[0]
 	}
 	s.secrets = secretsOf(config, s.endpoint)
+	if config.Reset != "" {
+		if s.reset, err = process.Split(config.Reset); err != nil {
+			return nil, errors.New("--reset is no command: it is empty, or a quote is not closed")
+		}
+	}
 	if err := s.planScratch(); err != nil {
 		return nil, err
 	}
@@ -67,11 +59,10 @@ func (s *Server) hasScratch() bool { return s.config.Scratch || s.config.Fixture
 
 func (s *Server) planScratch() (err error) {
 	switch {
-	case s.IsRemote() && s.hasScratch():
-		return errors.New("--scratch and --fixture are for a command; a URL takes --reset")
 	case s.hasScratch():
-		s.command = anchored(s.command)
-	case !s.IsRemote() && slices.ContainsFunc(slices.Concat(s.command, s.variables()), namesScratch):
+		s.command = anchored(s.command, s.config.Dir)
+	case slices.ContainsFunc(s.reset, namesScratch),
+		!s.IsRemote() && slices.ContainsFunc(slices.Concat(s.command, s.variables()), namesScratch):
 		return errNoScratch
 	}
 	if s.config.Fixture != "" {
@@ -92,6 +83,8 @@ func (s *Server) KnownState() *schemas.KnownState {
 		return &schemas.KnownState{By: "fixture", FixtureHash: s.fixture.hash}
 	case s.config.Scratch:
 		return &schemas.KnownState{By: "scratch"}
+	case s.reset != nil:
+		return &schemas.KnownState{By: "reset"}
 	}
 	return nil
 }

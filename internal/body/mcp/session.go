@@ -9,27 +9,31 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/contract"
 	"github.com/supervisor/supervisor/internal/discover"
 	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/process"
 	"github.com/supervisor/supervisor/internal/redact"
-	"github.com/supervisor/supervisor/internal/version"
 )
 
 const (
-	// protocolVersion is pinned because the SDK would otherwise probe with a method that kills some servers.
-	protocolVersion = "2025-11-25"
 	// maxMessageBytes leaves room for the envelope around a result.
 	maxMessageBytes = body.MaxResultBytes + 4096
 	// unversioned stands in for an empty version, which a contract cannot have.
 	unversioned = "unversioned"
 )
 
-var errTooLarge = errors.New("the answer is over the limit of 16 MiB")
+var (
+	errTooLarge     = errors.New("the answer is over the limit of 16 MiB")
+	errToolsChanged = errors.New("its tools changed during the session")
+)
 
 // A Session is one connection, and over stdio one process. It takes one call at a time.
 type Session struct {
@@ -39,95 +43,93 @@ type Session struct {
 	server  *Server
 	tap     tap
 	client  *sdk.ClientSession
-	child   *child
 	scratch scratch
+	// child, stdout and unwatch are set over stdio.
+	child   *process.Child
+	stdout  strayWatch
+	unwatch func() bool
+	endTurn func()
+	closing sync.Once
+	// busy is set while an answer is awaited, and stays set if none comes.
+	busy atomic.Bool
+	// unchecked says that a call was made since the tools were last listed.
+	unchecked bool
 }
 
-// Connect starts the server, or reaches it, and lists its tools. Cancelling ctx kills its process.
-func (s *Server) Connect(ctx context.Context) (*Session, error) {
-	session := &Session{server: s}
-	var err error
-	if s.hasScratch() {
-		if session.scratch, err = newScratch(s.fixture); err != nil {
-			return nil, s.errorf("got no scratch directory: %v", err)
-		}
-	}
-	if s.IsRemote() {
-		session.tap.transport = s.dial(&session.tap)
-	} else if session.child, session.tap.transport, err = s.spawn(ctx, session.scratch); err != nil {
-		session.scratch.remove()
-		return nil, s.errorf("did not start: %v", err)
-	}
-	err = session.bounded(ctx, "did not start", func(ctx context.Context) (err error) {
-		client := sdk.NewClient(&sdk.Implementation{Name: "supervisor", Version: version.Number}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-		if session.client, err = client.Connect(ctx, &session.tap, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersion}); err == nil {
-			session.Listing, err = session.list(ctx)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return session, nil
-}
-
-// List is [Server.Connect] for a caller that calls nothing.
-func (s *Server) List(ctx context.Context) (*discover.Listing, error) {
-	session, err := s.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return session.Listing, session.Close()
-}
-
-// Close never fails: a server that ends badly has already said all that is recorded.
+// Close may be called again. It never fails: a server that ends badly has already said all that is recorded.
 func (s *Session) Close() error {
-	if s.tap.Connection != nil {
-		_ = s.tap.Close()
-	}
-	if s.child != nil {
-		s.child.stop()
-	}
-	if s.client != nil {
-		_ = s.client.Close()
-	}
-	s.scratch.remove()
+	s.closing.Do(func() {
+		if s.child != nil {
+			s.unwatch()
+			s.stopChild()
+		}
+		if s.tap.Connection != nil {
+			_ = s.tap.Close()
+		}
+		if s.client != nil {
+			_ = s.client.Close()
+		}
+		s.scratch.remove()
+		if s.endTurn != nil {
+			s.endTurn()
+		}
+	})
 	return nil
 }
 
 // bounded does work within the time-out. If that fails, it ends the session and explains.
 func (s *Session) bounded(ctx context.Context, failure string, work func(context.Context) error) error {
-	timeout := s.server.config.Timeout
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := context.WithTimeout(ctx, s.server.config.Timeout)
 	defer cancel()
 	if s.child != nil {
-		defer context.AfterFunc(limited, s.child.kill)() // nothing else ends a write to a server that does not read
+		defer context.AfterFunc(limited, s.stopChild)() // nothing else ends a write to a server that does not read
 	}
+	s.busy.Store(true)
 	err := work(limited)
 	if err == nil {
+		s.busy.Store(false)
 		return nil
 	}
-	timedOut := limited.Err() != nil
+	if limited.Err() != nil {
+		err = fmt.Errorf("it gave no answer within %v (--tool-timeout)", s.server.config.Timeout)
+	}
 	_ = s.Close()
-	var withURL *url.Error
-	switch text := err.Error(); {
+	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case timedOut:
-		err = fmt.Errorf("it gave no answer within %v (--tool-timeout)", timeout)
+	case errors.Is(err, errSignIn):
+		return fmt.Errorf("%w: %w", s.server.errorf("%s", failure), errSignIn)
+	}
+	explained := s.server.errorf("%s: %s", failure, s.explain(err))
+	if errors.Is(err, errToolsChanged) {
+		return explained
+	}
+	return &body.Breakdown{Cause: explained}
+}
+
+// explain says why a session that is now closed failed, in words that hold no secret and no scratch path.
+func (s *Session) explain(err error) string {
+	var withURL *url.Error
+	switch text, stray := err.Error(), s.stdout.stray(); {
 	case errors.As(err, &withURL):
 		err = withURL.Err
 	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"), strings.Contains(text, "body too large"): // the SDK does not wrap these
 		err = fmt.Errorf("%w (%s)", errTooLarge, text)
+	case stray != "":
+		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr", redact.Message(s.clean(stray)))
 	}
-	err = errors.New(redact.Message(s.server.secrets.text(s.scratch.conceal.text(err.Error()))))
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == sdk.CodeUnsupportedProtocolVersion {
+		err = fmt.Errorf("%w %s", err, refusal.Data) // the revisions that it does speak
+	}
+	err = errors.New(redact.Message(s.clean(err.Error())))
 	if s.child != nil {
-		if state := s.child.cmd.ProcessState; state != nil && state.ExitCode() > 0 {
-			err = fmt.Errorf("%w; it ended with %v", err, state)
-		}
-		err = s.child.stderr.Explain(err)
+		err = s.child.Explain(err)
 	}
-	return s.server.errorf("%s: %v", failure, s.scratch.conceal.text(err.Error()))
+	return s.clean(err.Error())
+}
+
+func (s *Session) clean(text string) string {
+	return s.server.secrets.text(s.scratch.conceal.text(text))
 }
 
 // answer returns the result of the last request as the server wrote it, or else its error object.
@@ -162,7 +164,8 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := cmp.Or(s.client.InitializeResult().ServerInfo, &sdk.Implementation{})
+	greeting := s.client.InitializeResult()
+	info := cmp.Or(greeting.ServerInfo, &sdk.Implementation{})
 	credentials := s.server.secrets.credentials
 	if holdsAny(list, credentials) || slices.ContainsFunc(credentials, func(value string) bool { return strings.Contains(info.Name+" "+info.Version, value) }) {
 		return nil, errors.New("its name, version or tool list holds a header value or secret that it was given, and each skill would carry that")
@@ -171,7 +174,10 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &discover.Listing{Name: info.Name, Version: cmp.Or(info.Version, unversioned), Fingerprint: contract.Fingerprint(tools), Tools: tools}, nil
+	return &discover.Listing{
+		Name: s.scratch.conceal.text(info.Name), Version: cmp.Or(info.Version, unversioned),
+		Fingerprint: contract.Fingerprint(tools), Tools: tools, Instructions: s.clean(greeting.Instructions),
+	}, nil
 }
 
 // pages merges the pages of tools/list. A server that repeats a cursor may repeat a page too.
@@ -203,7 +209,7 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 	return jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
 }
 
-// Call lists the tools again after each call. A notification that they changed may come late, or on a stream that is not open, or never.
+// Call gives a *body.Breakdown if the server dies, hangs or floods, and the session is then closed.
 func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessage) (result body.Result, err error) {
 	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, []string{body.ScratchDir}) {
 		if !s.server.hasScratch() {
@@ -223,11 +229,30 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 			return fmt.Errorf("the answer cannot be hashed without its secrets: %w", err)
 		}
 		result = body.Result{Observation: answer.Raw(), Outcome: contract.Outcome(answer)}
-		now, err := s.list(ctx)
-		if err == nil && now.Fingerprint != s.Listing.Fingerprint {
-			err = fmt.Errorf("its tools changed during the session, from %s to %s", s.Listing.Fingerprint, now.Fingerprint)
+		if s.unchecked = true; s.tap.toolsChanged.Swap(false) {
+			return s.checkTools(ctx)
 		}
-		return err
+		return nil
 	})
 	return result, err
+}
+
+// Finish fails if the tools have changed. A notification of that may come late, or on a stream that is not open, or never.
+func (s *Session) Finish(ctx context.Context) error {
+	if !s.unchecked {
+		return nil
+	}
+	return s.bounded(ctx, "failed", s.checkTools)
+}
+
+func (s *Session) checkTools(ctx context.Context) error {
+	now, err := s.list(ctx)
+	if err != nil {
+		return err
+	}
+	if now.Fingerprint != s.Listing.Fingerprint {
+		return fmt.Errorf("%w, from %s to %s", errToolsChanged, s.Listing.Fingerprint, now.Fingerprint)
+	}
+	s.unchecked = false
+	return nil
 }

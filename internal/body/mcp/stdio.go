@@ -1,9 +1,9 @@
 package mcp
 
 import (
-	"context"
-	"os"
-	"os/exec"
+	"bytes"
+	"io"
+	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -11,51 +11,73 @@ import (
 	"github.com/supervisor/supervisor/internal/process"
 )
 
-// grace is how long a server has to end by itself once its stdin is closed.
-const grace = 250 * time.Millisecond
+var (
+	// timeToSave is what a server gets on its way out.
+	timeToSave = process.Patience{AfterEOF: 2 * time.Second, AfterSignal: 5 * time.Second}
+	// brisk is for a server that has been seen to outlive its stdin, and whose state is thrown away.
+	brisk = process.Patience{AfterEOF: 20 * time.Millisecond, AfterSignal: time.Second}
+)
 
-// A child is a server's process.
-type child struct {
-	cmd    *exec.Cmd
-	stderr process.Tail
-	kill   context.CancelFunc
-	ended  chan struct{}
+func (s *Session) spawn() (_ sdk.Transport, err error) {
+	server, dir := s.server, s.server.config.Dir
+	if server.hasScratch() {
+		dir = s.scratch.dir
+	}
+	env := append(process.MinimalEnv(), s.scratch.expandAll(server.variables())...)
+	if s.child, err = process.Start(s.scratch.expandAll(server.command), dir, env); err != nil {
+		return nil, err
+	}
+	stdout := struct {
+		io.Reader
+		io.Closer
+	}{io.TeeReader(s.child.Stdout, &s.stdout), s.child.Stdout}
+	return &sdk.IOTransport{Reader: stdout, Writer: s.child.Stdin, MaxLineLength: maxMessageBytes}, nil
 }
 
-func (s *Server) spawn(ctx context.Context, place scratch) (*child, sdk.Transport, error) {
-	// Wait would close a StdoutPipe before a dying server's last answer was read.
-	stdout, theirs, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
+func (s *Session) stopChild() {
+	patience := timeToSave
+	if s.server.lingers.Load() && s.server.KnownState() != nil {
+		patience = brisk
 	}
-	defer theirs.Close()
-	ctx, kill := context.WithCancel(ctx)
-	c := &child{cmd: process.Command(ctx, place.expandAll(s.command)...), kill: kill, ended: make(chan struct{})}
-	c.cmd.Dir, c.cmd.Env = place.dir, append(process.MinimalEnv(), place.expandAll(s.variables())...)
-	c.cmd.Stdout, c.cmd.Stderr = theirs, &c.stderr
-	stdin, err := c.cmd.StdinPipe()
-	if err == nil {
-		err = c.cmd.Start()
+	if s.child.Stop(patience) && !s.busy.Load() {
+		s.server.lingers.Store(true)
 	}
-	if err != nil {
-		kill()
-		_ = stdout.Close()
-		return nil, nil, err
-	}
-	go func() {
-		_ = c.cmd.Wait() // ProcessState says how it ended
-		_ = process.KillGroup(c.cmd)
-		close(c.ended)
-	}()
-	return c, &sdk.IOTransport{Reader: stdout, Writer: stdin, MaxLineLength: maxMessageBytes}, nil
 }
 
-// stop returns once the process and its group are gone.
-func (c *child) stop() {
-	select {
-	case <-c.ended:
-	case <-time.After(grace):
+// A strayWatch keeps the first line of a server's stdout that is no message, which the SDK's error does not show.
+type strayWatch struct {
+	mu    sync.Mutex
+	line  []byte
+	found bool
+}
+
+func (w *strayWatch) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for part := range bytes.Lines(p) {
+		if w.found {
+			break
+		}
+		if w.line = append(w.line, part...); bytes.HasSuffix(part, []byte("\n")) {
+			if w.found = isStray(w.line); !w.found {
+				w.line = w.line[:0]
+			}
+		}
 	}
-	c.kill()
-	<-c.ended
+	return len(p), nil
+}
+
+func (w *strayWatch) stray() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !isStray(w.line) {
+		return ""
+	}
+	return string(bytes.TrimSpace(w.line))
+}
+
+func isStray(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	opensMessage := bytes.HasPrefix(line, []byte("{")) || bytes.HasPrefix(line, []byte("[{"))
+	return len(line) > 0 && (!opensMessage || !bytes.Contains(line, []byte(`"jsonrpc"`)))
 }

@@ -1,9 +1,11 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,6 +23,9 @@ type tap struct {
 	asked   *jsonrpc.Request
 	answer  *jsonrpc.Response
 	version string
+
+	// refused says that the server turned down initialize. toolsChanged says that it notified of a change.
+	refused, toolsChanged atomic.Bool
 }
 
 func (t *tap) Connect(ctx context.Context) (_ sdk.Connection, err error) {
@@ -43,9 +48,13 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 		if response, ok := message.(*jsonrpc.Response); ok {
 			return t.keep(response), err
 		}
-		// Nothing here needs a notification, and the SDK would queue a flood of them without limit.
-		if request, ok := message.(*jsonrpc.Request); !ok || request.IsCall() {
+		request, ok := message.(*jsonrpc.Request)
+		if !ok || request.IsCall() {
 			return message, err
+		}
+		// Notifications stop here, since the SDK would queue a flood of them without limit.
+		if request.Method == "notifications/tools/list_changed" {
+			t.toolsChanged.Store(true)
 		}
 	}
 }
@@ -59,13 +68,45 @@ func (t *tap) keep(response *jsonrpc.Response) *jsonrpc.Response {
 	}
 	method := t.asked.Method
 	t.asked = nil
-	if method == "initialize" {
+	seen := json.RawMessage("{}")
+	switch method {
+	case "initialize":
 		result, _ := jsondoc.Parse(response.Result) // the SDK reports a malformed one
 		t.version = result.Get("protocolVersion").Text()
+		t.refused.Store(response.Error != nil)
 		return response
+	case "server/discover":
+		return response
+	case "tools/list":
+		if bytes.Contains(response.Result, []byte(`"x-mcp-header"`)) {
+			seen = schemasOnly(response.Result)
+		}
 	}
 	t.answer = response
-	return &jsonrpc.Response{ID: response.ID, Result: json.RawMessage("{}")}
+	return &jsonrpc.Response{ID: response.ID, Result: seen}
+}
+
+// schemasOnly is as much of a tool list as the SDK needs in order to repeat arguments in headers, where a schema asks.
+// With no time to live in it, the SDK does not answer from its cache.
+func schemasOnly(page json.RawMessage) json.RawMessage {
+	var list struct {
+		Tools []struct {
+			Name        string          `json:"name"`
+			InputSchema json.RawMessage `json:"inputSchema"`
+		} `json:"tools"`
+	}
+	_ = json.Unmarshal(page, &list) // the session reports a malformed list
+	page, _ = json.Marshal(list)
+	return page
+}
+
+// awaits reports whether data is an error in answer to the request that is open.
+func (t *tap) awaits(data []byte) bool {
+	message, _ := jsonrpc.DecodeMessage(data)
+	response, ok := message.(*jsonrpc.Response)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return ok && response.Error != nil && t.asked != nil && t.asked.ID == response.ID
 }
 
 // take returns the answer to the last request, which the SDK has just seen succeed.

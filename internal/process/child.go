@@ -1,0 +1,114 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// lastWords is how long the output of a program that has ended is read for. A daemon that it started may hold the pipes.
+const lastWords = time.Second
+
+// A Child is a running program that is spoken to over its stdin and stdout.
+type Child struct {
+	Stdin io.WriteCloser
+	// Stdout may be closed at any time. What the program writes after that is dropped, and does it no harm.
+	Stdout io.ReadCloser
+
+	cmd                  *exec.Cmd
+	stderr               Tail
+	ended                chan struct{}
+	outClosed, errClosed chan struct{}
+	terminated           atomic.Bool
+	stop                 sync.Once
+	closePipes           func()
+}
+
+// Start runs a program in a process group of its own. The caller must stop it.
+func Start(words []string, dir string, env []string) (*Child, error) {
+	c := &Child{cmd: exec.Command(words[0], words[1:]...), ended: make(chan struct{})}
+	c.cmd.Dir, c.cmd.Env = dir, env
+	isolate(c.cmd)
+	// With pipes of its own making, Wait would drop a dying program's last answer, and wait for its children.
+	stdout, theirStdout, outErr := os.Pipe()
+	stderr, theirStderr, errErr := os.Pipe()
+	defer theirStdout.Close()
+	defer theirStderr.Close()
+	c.cmd.Stdout, c.cmd.Stderr = theirStdout, theirStderr
+	c.closePipes = func() { _, _ = stdout.Close(), stderr.Close() }
+	var err error
+	c.Stdin, err = c.cmd.StdinPipe()
+	if err = errors.Join(err, outErr, errErr); err == nil {
+		err = c.cmd.Start()
+	}
+	if err != nil {
+		c.closePipes()
+		return nil, err
+	}
+	reader, writer := io.Pipe()
+	c.Stdout, c.outClosed, c.errClosed = reader, make(chan struct{}), make(chan struct{})
+	go func() {
+		_, _ = io.Copy(writer, stdout)
+		_ = writer.Close()
+		_, _ = io.Copy(io.Discard, stdout)
+		close(c.outClosed)
+	}()
+	go func() {
+		_, _ = io.Copy(&c.stderr, stderr)
+		close(c.errClosed)
+	}()
+	go func() {
+		_ = c.cmd.Wait() // ProcessState says how it ended
+		if c.terminated.Load() {
+			<-c.outClosed // a launcher such as npx may go at once, while the program that it started still saves
+		}
+		_ = KillGroup(c.cmd)
+		time.AfterFunc(lastWords, c.closePipes)
+		close(c.ended)
+	}()
+	return c, nil
+}
+
+// Patience is how long a program has to end once its stdin is closed, and then once it is sent SIGTERM.
+type Patience struct{ AfterEOF, AfterSignal time.Duration }
+
+// Stop returns as soon as the program and its group are gone, and reports whether that took a signal.
+// It may be called again, and side by side.
+func (c *Child) Stop(patience Patience) (signalled bool) {
+	c.stop.Do(func() {
+		_, _ = c.Stdin.Close(), c.Stdout.Close()
+		if c.endsWithin(patience.AfterEOF) {
+			return
+		}
+		c.terminated.Store(true)
+		if _ = terminateGroup(c.cmd); !c.endsWithin(patience.AfterSignal) {
+			_ = KillGroup(c.cmd)
+			c.closePipes()
+			<-c.ended
+		}
+	})
+	return c.terminated.Load()
+}
+
+func (c *Child) endsWithin(limit time.Duration) bool {
+	select {
+	case <-c.ended:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// Explain adds to an error how a program that has been stopped ended, and its last words.
+func (c *Child) Explain(err error) error {
+	<-c.errClosed
+	if state := c.cmd.ProcessState; state != nil && !state.Success() && !c.terminated.Load() {
+		err = fmt.Errorf("%w; it ended with %v", err, state)
+	}
+	return c.stderr.Explain(err)
+}
