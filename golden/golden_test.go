@@ -19,6 +19,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"supervisor":  func() { os.Exit(cli.Main(os.Args)) },
 		"mcp-standin": mcpStandIn,
+		"mcp-sdk":     mcpSDK,
+		"mcp-keeper":  mcpKeeper,
 		"mcp-canned":  mcpCanned,
 		"claude":      claudeStandIn,
 		"codex":       codexStandIn,

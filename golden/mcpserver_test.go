@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -89,6 +90,9 @@ func (s *standInServer) serveStdio() {
 		}
 		_, _ = ready.Read(make([]byte, 1))
 	}
+	if s.is("banner") {
+		fmt.Println("Acme is ready", s.secret)
+	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		if answer := s.answer(lines.Bytes()); answer != "" {
 			fmt.Println(answer)
@@ -119,6 +123,10 @@ func (s *standInServer) serveHTTP() int {
 			_, _ = io.WriteString(w, answer)
 		}
 	}))
+	return runAgainst(server, command)
+}
+
+func runAgainst(server *httptest.Server, command []string) int {
 	for n := range command {
 		command[n] = strings.ReplaceAll(command[n], "HOST", server.Listener.Addr().String())
 	}
@@ -169,6 +177,9 @@ func (s *standInServer) page(cursor string) string {
 	} else if s.is("leaky") {
 		description = s.secret
 	}
+	if s.is("notifies") && s.called {
+		description, s.called = "Counts, for a moment.", false
+	}
 	_ = os.WriteFile("started", nil, 0o666)
 	count := `{"name":"count","description":"` + description + `","inputSchema":{"type":"object"},"x-vendor":9007199254740993,` +
 		`"outputSchema":{"type":"object","required":["n"],"properties":{"n":{"type":"integer"}}},"annotations":{"readOnlyHint":true,"idempotentHint":true}}`
@@ -193,6 +204,16 @@ func (s *standInServer) call(tool string) string {
 		return `"result":{"content":[{"type":"text","text":"` + text + `"}],"structuredContent":{"n":` + n + `}}`
 	}
 	switch {
+	case s.is("logs"):
+		fmt.Println(`{"level":"info","msg":"counting"}`)
+	case s.is("notifies"):
+		fmt.Println(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+	case s.is("hangup"):
+		parent, _ := os.FindProcess(os.Getppid())
+		_ = parent.Signal(syscall.SIGHUP)
+		time.Sleep(100 * time.Millisecond)
+		_ = parent.Signal(syscall.SIGHUP)
+		time.Sleep(time.Minute)
 	case s.is("hang"):
 		time.Sleep(time.Minute)
 	case s.is("die"):

@@ -64,8 +64,31 @@ func filterCommand(name, usage, exampleFiles string, stage teach.Stage) *cli.Com
 			if err != nil {
 				return err
 			}
+			if env.Server != nil {
+				ctx, docs = interruptibleAtWork(ctx, docs)
+			}
 			return stage.Filter(ctx, source, docs, env, os.Stdout, newProgress(c).Warn)
 		},
+	}
+}
+
+// interruptibleAtWork lets a stage stop its server on a signal. While it waits for input it has none, and dies at once.
+func interruptibleAtWork(ctx context.Context, docs teach.Documents) (context.Context, teach.Documents) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	return ctx, func(yield func(input.Document, error) bool) {
+		for doc, err := range docs {
+			signalled, stop := interruptible(ctx)
+			unwatch := context.AfterFunc(signalled, func() { cancel(context.Cause(signalled)) })
+			more := yield(doc, err)
+			unwatch()
+			if stop(); !more {
+				return
+			}
+			if ctx.Err() != nil {
+				yield(input.Document{}, context.Cause(ctx))
+				return
+			}
+		}
 	}
 }
 
