@@ -22,6 +22,8 @@ type step struct {
 	capability         string
 	call, result       jsondoc.Value
 	failed, authorized bool
+	// probe marks an awkward call, which is never a step to repeat.
+	probe bool
 }
 
 // A listener follows the edges of a trace.
@@ -41,8 +43,8 @@ func readStory(edges jsondoc.Value) story {
 		var working []*step
 		for _, s := range t.steps {
 			if s.failed {
-				l.errors, t.setback = append(l.errors, s), true
-			} else {
+				l.errors, t.setback = append(l.errors, s), t.setback || !s.probe
+			} else if !s.probe {
 				working = append(working, s)
 			}
 		}
@@ -58,6 +60,7 @@ func (l *listener) hear(edge jsondoc.Value) {
 	}
 	current := l.turns[len(l.turns)-1]
 	s := &step{turn: len(l.turns), capability: edge.Get("capability").Text(), call: edge.Get("tool_call")}
+	s.probe = edge.Get("purpose").Is("probe")
 	s.answer(edge)
 	switch {
 	case kind == "user_message":
