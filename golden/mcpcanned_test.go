@@ -22,7 +22,8 @@ func mcpCanned() {
 	}
 	text, _ := json.Marshal(string(read(os.Args[2])))
 	results := map[string]string{
-		"initialize": `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"canned","version":"1"}}`,
+		"initialize": `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},` +
+			`"serverInfo":{"name":"canned","version":"1"}}`,
 		"tools/list": fmt.Sprintf(`{"tools":%s}`, bytes.ReplaceAll(read(os.Args[1]), []byte("\n"), nil)),
 		"tools/call": fmt.Sprintf(`{"content":[{"type":"text","text":%s}]}`, text),
 	}

@@ -172,7 +172,8 @@ type Contract struct {
 	ServerID          string `json:"server_id"`
 	ServerVersion     string `json:"server_version"`
 	ServerFingerprint string `json:"server_fingerprint"`
-	// ExcerptFingerprint is set if Tools and IdempotentTools have only the tools that the skill calls, and is the hash of those Tools.
+	// ExcerptFingerprint is set if Tools and IdempotentTools have only the tools that the skill calls.
+	// It is the hash of those Tools.
 	ExcerptFingerprint string `json:"excerpt_fingerprint,omitempty"`
 	// Tools are the tool objects as the server listed them, though their "required" lists may have been sorted.
 	Tools            []json.RawMessage `json:"tools"`

@@ -245,11 +245,12 @@ func FuzzCompile(f *testing.F) {
 func TestAProbeIsNoStep(t *testing.T) {
 	call := func(value string, purpose schemas.Purpose) schemas.Edge {
 		return schemas.Edge{
-			Kind: "act", Capability: "ambient", Purpose: purpose, Observation: []byte(`"done"`),
+			Kind: "act", Capability: "&host.shell", Purpose: purpose, Observation: []byte(`"done"`),
 			ToolCall: &schemas.ToolCall{Server: "s", Name: "put", Arguments: []byte(`{"key":"` + value + `"}`)},
 		}
 	}
-	_, body := compile(t, sealed("put", "Put", call("sensible", schemas.PurposeMain), call("awkward", schemas.PurposeProbe)))
+	skill := sealed("put", "Put", call("sensible", schemas.PurposeMain), call("awkward", schemas.PurposeProbe))
+	_, body := compile(t, skill)
 	if !strings.Contains(body, "sensible") || strings.Contains(body, "awkward") {
 		t.Errorf("got %s", body)
 	}

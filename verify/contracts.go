@@ -122,6 +122,7 @@ func (a *auditor) noteErrorText() {
 		named = append(named, redact.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
 	}
 	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(
-		"%d counted cell(s) rest on results that look like errors, such as %s; a charter with an error_pattern would not count them",
+		"%d counted cell(s) rest on results that look like errors, such as %s; "+
+			"a charter with an error_pattern would not count them",
 		len(doubtful), strings.Join(named, ", ")))
 }

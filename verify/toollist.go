@@ -9,7 +9,8 @@ import (
 	"github.com/supervisor/supervisor/internal/gate"
 )
 
-const excerptNote = "it holds only the tools that it calls; its curriculum shows that they are those of its server_fingerprint"
+const excerptNote = "it holds only the tools that it calls; " +
+	"its curriculum shows that they are those of its server_fingerprint"
 
 // readToolList returns the server that a curriculum's tool_list describes, or nil if it has none that is sound.
 func (a *auditor) readToolList() *gate.Server {
@@ -24,7 +25,8 @@ func (a *auditor) readToolList() *gate.Server {
 		return nil
 	}
 	if hash := contract.Hash(tools); hash != resolved.ServerFingerprint {
-		a.Addf(finding.Contract, at+"/tools", "the tools hash to %s, but the server_fingerprint is %s", hash, resolved.ServerFingerprint)
+		a.Addf(finding.Contract, at+"/tools", "the tools hash to %s, but the server_fingerprint is %s",
+			hash, resolved.ServerFingerprint)
 		return nil
 	}
 	return &gate.Server{
@@ -41,7 +43,7 @@ func (a *auditor) wholeContract(at, name string, skill *gate.Skill, list *gate.S
 		return nil
 	}
 	if list == nil {
-		a.Addf(finding.Contract, at, "%s holds only some of the server's tools, and mcp_targets_resolved has no sound tool_list", name)
+		a.Addf(finding.Contract, at, "%s holds only some tools, and mcp_targets_resolved has no sound tool_list", name)
 		return nil
 	}
 	held := skill.Server
@@ -57,7 +59,8 @@ func (a *auditor) wholeContract(at, name string, skill *gate.Skill, list *gate.S
 	}
 	marked := slices.DeleteFunc(slices.Clone(held.Tools), func(tool string) bool { return !has(list.Idempotent, tool) })
 	if !slices.Equal(held.Idempotent, marked) {
-		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but of its tools tool_list marks %q", name, held.Idempotent, marked)
+		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but of its tools tool_list marks %q",
+			name, held.Idempotent, marked)
 	}
 	whole := *held
 	whole.Tools, whole.Idempotent = list.Tools, list.Idempotent

@@ -39,7 +39,8 @@ func runRedact(_ context.Context, c *cli.Command) error {
 		switch s.Kind {
 		case schemas.KindCurriculum:
 			return usageError(c, "%s holds a curriculum, and redaction changes the hashes that it lists; "+
-				"redact the skills alone (jq -c 'select(.bundle_version)' picks them out), then make a new curriculum with 'supervisor stage seal', given the old one too", s.File)
+				"redact the skills alone (jq -c 'select(.bundle_version)' picks them out), "+
+				"then make a new curriculum with 'supervisor stage seal', given the old one too", s.File)
 		case schemas.KindSkill:
 			skills = append(skills, s)
 		default:

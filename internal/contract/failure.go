@@ -24,8 +24,9 @@ const (
 	refuses = `(failed to|unable to|cannot|can't|could not|couldn't|invalid|no such|missing required) ` +
 		`|([a-z]+ ){1,3}failed([:.]|$| to | with )|(access|permission) denied|(unknown|unsupported) \w+:? ['"]` +
 		`|unknown tool|traceback \(`
-	// "X does not exist", "Note not found: …", "No link exists …". A plural, as in "No notes found", is an empty search.
-	missesSubject = `(([^\s:]+|'[^'\n]*'|id:) ){0,8}((does not|doesn't) exist|already exists|not found([:.,!\n]|$))` +
+	// "X does not exist", "Note not found: …", "No link exists …".
+	// A plural, as in "No notes found", is an empty search.
+	missesSubject = `(([^\s:]+|'[^'\n]*'|id:) ){0,8}((does not|doesn't) exist|already exists|is required\.?$|not found([:.,!\n]|$))` +
 		`|(([^\s:]+|'[^'\n]*') ){1,4}not found (in|at|for|with) ` +
 		`|no (\w+ ){0,2}\w*[^s\W] (exists|found([:.]|$| (in|at|for|with) ))`
 

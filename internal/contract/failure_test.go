@@ -12,6 +12,7 @@ var errorTexts = []string{
 	"Error: no table t", "Database error: near x: syntax error", "❌ Error: bad", "**Error**: bad", "[ERROR] bad",
 	"ValueError: bad", "MCP error -32602: bad", "Error executing tool add: bad", "An error occurred",
 	"Failed to add a heading", "⚠️ Failed to save", "Query failed: bad", "Cannot divide by zero",
+	"Parameter 'id' is required.",
 	"Document /tmp/a b.docx does not exist", "Note not found: 12", "Cluster 'a: b c' not found",
 	"Sheet 'x' not found in workbook", "Task with ID: 5 not found", "No link exists from a to b",
 	"No cluster report found. Run the analysis first.", "No note found with id 3", "Invalid link type: x",

@@ -28,7 +28,7 @@ func (l *Listing) HasFingerprint(pinned string) bool {
 	return pinned == l.Fingerprint || pinned == contract.Hash(l.Tools)
 }
 
-// Recorded returns the listing with tools that hash to its fingerprint: those as listed if exact, and else those in order.
+// Recorded returns the listing with tools that hash to its fingerprint: as listed if exact, else in order.
 func (l *Listing) Recorded(exact bool) *Listing {
 	recorded := *l
 	if exact {

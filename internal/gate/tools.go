@@ -94,7 +94,8 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 	}
 	server.ToolsHash = contract.Hash(listed)
 	if stated := recorded.Get(member).Text(); stated != server.ToolsHash {
-		g.compliance.fail(at+"/"+member, "%s is stated as %q, but the recorded tools hash to %s", member, stated, server.ToolsHash)
+		g.compliance.fail(at+"/"+member, "%s is stated as %q, but the recorded tools hash to %s",
+			member, stated, server.ToolsHash)
 	}
 }
 

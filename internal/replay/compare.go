@@ -15,7 +15,7 @@ import (
 
 // judge compares one live answer with the record. Where the charter has no error_pattern, the default
 // still catches a success that has turned into an error.
-func judge(checker *contract.Checker, c call, live jsondoc.Value, errorPattern *regexp.Regexp) (status Status, reason string) {
+func judge(checker *contract.Checker, c call, live jsondoc.Value, errorPattern *regexp.Regexp) (Status, string) {
 	outcome, errorText := contract.Outcome(live), cmp.Or(errorPattern, contract.DefaultErrors())
 	hadFailed, hasFailed := contract.Failed(c.observation, errorText), contract.Failed(live, errorText)
 	switch schema := c.tool.Get("outputSchema"); {

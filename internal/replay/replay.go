@@ -81,7 +81,8 @@ func Run(ctx context.Context, server *mcp.Server, evidence *verify.Report, picke
 func jobsOf(evidence *verify.Report, picked []string) (jobs []job, err error) {
 	for _, subject := range evidence.Subjects {
 		if subject.Kind == schemas.KindSkill {
-			jobs = append(jobs, job{Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}, subject.Document, terms{allowed: picked}})
+			lone := Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}
+			jobs = append(jobs, job{lone, subject.Document, terms{allowed: picked}})
 		}
 		if len(subject.Skills) == 0 {
 			continue
@@ -95,7 +96,8 @@ func jobsOf(evidence *verify.Report, picked []string) (jobs []job, err error) {
 			return nil, err
 		}
 		for _, skill := range subject.Skills {
-			jobs = append(jobs, job{Skill{Name: skill.Name, File: skill.File, ContentHash: skill.ContentHash}, skill.Document, shared})
+			listed := Skill{Name: skill.Name, File: skill.File, ContentHash: skill.ContentHash}
+			jobs = append(jobs, job{listed, skill.Document, shared})
 		}
 	}
 	return jobs, nil
@@ -175,7 +177,8 @@ func (j *job) repeat(ctx context.Context, session *mcp.Session, calls []call) {
 			j.Status, j.Reason, j.Difference = Failed, redact.Messagef("edge %d (%s): %v", c.edge, c.tool.Name(), err), nil
 			return
 		}
-		if status, reason := judge(&checker, c, live, j.errorPattern); slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status) {
+		status, reason := judge(&checker, c, live, j.errorPattern)
+		if slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status) {
 			j.Status, j.Reason, j.Difference = status, reason, nil
 			if m := mismatch(c.observation, live); m != nil {
 				j.Difference = &Difference{c.edge, c.tool.Name(), *m}

@@ -154,7 +154,9 @@ func (c *Curriculum) id() string {
 func (c *Curriculum) resolved() []schemas.ResolvedTarget {
 	for _, p := range c.Placements {
 		if s := p.Skill.Server; s != nil && c.Charter.Target != nil {
-			met := schemas.ResolvedTarget{ServerID: s.ID, ServerVersion: s.Version, ServerFingerprint: s.Fingerprint, ToolsObserved: s.Tools}
+			met := schemas.ResolvedTarget{
+				ServerID: s.ID, ServerVersion: s.Version, ServerFingerprint: s.Fingerprint, ToolsObserved: s.Tools,
+			}
 			if c.ToolList != nil && c.Charter.ListsToolsOnce() {
 				met.ToolsObserved, met.ToolList = toolNames(c.ToolList), c.ToolList
 			}

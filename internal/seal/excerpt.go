@@ -34,7 +34,9 @@ func ContractFor(c *charter.Charter, whole *schemas.Contract, edges []schemas.Ed
 		}
 	}
 	excerpt.ExcerptFingerprint = contract.Hash(held)
-	excerpt.IdempotentTools = slices.DeleteFunc(slices.Clone(whole.IdempotentTools), func(name string) bool { return !called[name] })
+	excerpt.IdempotentTools = slices.DeleteFunc(slices.Clone(whole.IdempotentTools), func(name string) bool {
+		return !called[name]
+	})
 	if len(excerpt.Instructions) > maxRepeatedInstructions {
 		excerpt.Instructions = ""
 	}

@@ -80,6 +80,7 @@ func audited(t *testing.T, c *charter.Charter, list *schemas.ToolList, draft sea
 func TestAnExcerptIsHeldToThePinnedList(t *testing.T) {
 	c, edges := shelfCharter(t, "tool", "put", once), []schemas.Edge{shelfCall("put", "Done", "")}
 	honest := shelf(t, putTool)
+	flipped := shelf(t, strings.Replace(putTool, "false", "true", 1))
 	weakened := shelf(t, strings.Replace(putTool, `,"maxProperties":0`, "", 1))
 	for name, test := range map[string]struct {
 		charter     *charter.Charter
@@ -89,7 +90,7 @@ func TestAnExcerptIsHeldToThePinnedList(t *testing.T) {
 		"honest":             {c, honest, honest, ""},
 		"weaker schema":      {c, weakened, honest, `"put" that is not the one`},
 		"weaker list too":    {c, weakened, weakened, "the tools hash to"},
-		"flipped hint":       {c, shelf(t, strings.Replace(putTool, "false", "true", 1)), honest, `"put" that is not the one`},
+		"flipped hint":       {c, flipped, honest, `"put" that is not the one`},
 		"tool left out":      {c, shelf(t, `{"name":"other"}`), honest, `lacks the tool "put"`},
 		"idempotence hidden": {c, honest, shelf(t, putTool, "put"), "idempotent_tools"},
 		"no list":            {c, honest, nil, "no sound tool_list"},

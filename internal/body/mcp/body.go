@@ -73,8 +73,8 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	return b.described, nil
 }
 
-// recordsExactly follows the pin, since the recorded tools must hash to it.
-// Without one, only a charter that lists the tools once has them put in order, so that stored runs still resume and merge.
+// recordsExactly follows the pin, since the recorded tools must hash to it. Without one, only a charter that
+// lists the tools once has them put in order, so that stored runs still resume and merge.
 func (b *Body) recordsExactly(listing *discover.Listing) bool {
 	pinned := b.Target.ServerFingerprint
 	if pinned == "" && b.Pack != nil {
@@ -153,7 +153,8 @@ func (b *Body) Open(ctx context.Context) (body.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if was, now := described.Contract, session.Listing; now.Version != was.ServerVersion || now.Fingerprint != b.fingerprint {
+	was, now := described.Contract, session.Listing
+	if now.Version != was.ServerVersion || now.Fingerprint != b.fingerprint {
 		_ = session.Close()
 		return nil, b.Server.errorf("changed during the run, from version %q with the tools %s to %q with %s", was.ServerVersion, was.ServerFingerprint, now.Version, now.Fingerprint)
 	}
