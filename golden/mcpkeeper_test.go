@@ -69,19 +69,23 @@ func note(line string) {
 
 func keeperServer() *sdk.Server {
 	dir, _ := os.Getwd()
-	server := sdk.NewServer(&sdk.Implementation{Name: "keeper", Version: "1.0"}, &sdk.ServerOptions{Instructions: "I work in " + dir})
+	options := &sdk.ServerOptions{Instructions: "I work in " + dir}
+	server := sdk.NewServer(&sdk.Implementation{Name: "keeper", Version: "1.0"}, options)
 	schema := json.RawMessage(`{"type":"object","required":["path"],"properties":{"path":{"const":"{scratch}/made"}}}`)
 	if !slices.Contains(os.Args, "paths") {
 		schema = json.RawMessage(`{"type":"object"}`)
 	}
-	tool := &sdk.Tool{Name: "look", Description: "Looks at " + dir + " " + strings.Join(os.Args[1:], "|"), InputSchema: schema}
+	description := "Looks at " + dir + " " + strings.Join(os.Args[1:], "|")
+	tool := &sdk.Tool{Name: "look", Description: description, InputSchema: schema}
 	server.AddTool(tool, func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		var arguments struct{ Path string }
 		_ = json.Unmarshal(request.Params.Arguments, &arguments)
 		found, _ := filepath.Glob("*")
-		text := fmt.Sprintf("found=%v inside=%v store=%s home=%s url=%s query=%s php=%s", found, filepath.Dir(arguments.Path) == dir,
-			os.Getenv("STORE"), os.Getenv("HOME"), &url.URL{Scheme: "file", Path: dir}, url.QueryEscape(dir), strings.ReplaceAll(dir, "/", `\/`))
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, os.WriteFile("left", nil, 0o666)
+		text := fmt.Sprintf("found=%v inside=%v store=%s home=%s url=%s query=%s php=%s",
+			found, filepath.Dir(arguments.Path) == dir, os.Getenv("STORE"), os.Getenv("HOME"),
+			&url.URL{Scheme: "file", Path: dir}, url.QueryEscape(dir), strings.ReplaceAll(dir, "/", `\/`))
+		err := os.WriteFile("left", nil, 0o666)
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, err
 	})
 	return server
 }

@@ -36,7 +36,7 @@ func mcpSDK() {
 		handler = http.NotFoundHandler()
 	case is("oauth"):
 		handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+r.Host+`/.well-known/oauth-protected-resource"`)
+			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+r.Host+`/metadata"`)
 			w.WriteHeader(http.StatusUnauthorized)
 		})
 	}
@@ -53,18 +53,21 @@ func sdkServer(is func(mode string) bool) *sdk.Server {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 			if is("future") || is("strict") && method == "initialize" {
 				return nil, &jsonrpc.Error{
-					Code: sdk.CodeUnsupportedProtocolVersion, Message: "unsupported", Data: []byte(`{"supported":["2031-01-01"]}`),
+					Code: sdk.CodeUnsupportedProtocolVersion, Message: "unsupported",
+					Data: []byte(`{"supported":["2031-01-01"]}`),
 				}
 			}
 			return next(ctx, method, request)
 		}
 	})
 	schema := `{"type":"object","required":["name"],"properties":{"name":{"type":"string","x-mcp-header":"Name"}}}`
-	tool := &sdk.Tool{Name: "greet", InputSchema: json.RawMessage(schema), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true}}
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	tool := &sdk.Tool{Name: "greet", InputSchema: json.RawMessage(schema), Annotations: hints}
 	server.AddTool(tool, func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		switch {
 		case is("asks"):
-			return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{"sure": &sdk.ElicitParams{Message: "Sure?"}}}, nil
+			questions := sdk.InputRequestMap{"sure": &sdk.ElicitParams{Message: "Sure?"}}
+			return &sdk.CallToolResult{InputRequests: questions}, nil
 		case is("refuses"):
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no such person"}
 		}

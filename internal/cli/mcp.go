@@ -23,11 +23,11 @@ import (
 // mcpFlags say how to reach a server, and what may be called there.
 func mcpFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "mcp", Usage: "start or reach the MCP server at `COMMAND|URL`, or the one of that name in --mcp-config"},
-		&cli.StringFlag{Name: "mcp-config", Usage: "take the server from a host's `FILE`, such as .mcp.json", TakesFile: true},
+		&cli.StringFlag{Name: "mcp", Usage: "use the MCP server at `COMMAND|URL`, or of that name in --mcp-config"},
+		&cli.StringFlag{Name: "mcp-config", Usage: "take the server from `FILE`, a .mcp.json", TakesFile: true},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
-		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new, empty directory each time, which {scratch} names"},
+		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new directory each time, named {scratch}"},
 		&cli.StringFlag{Name: "fixture", Usage: "as --scratch, with a copy of `DIR` in it", TakesFile: true},
 		&cli.StringFlag{Name: "reset", Usage: "run `COMMAND` before each session, and hold one session at a time"},
 		allowToolFlag(), invariantPackFlag(),
@@ -48,7 +48,8 @@ func invariantFlag() cli.Flag {
 
 // mcpServer is nil if no server is named. One that only the settings name is not looked at until a charter needs it.
 func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
-	named, connect := serverFlags(c).NamesServer(), sync.OnceValues(func() (*mcp.Server, error) { return teachingServer(c, s) })
+	named := serverFlags(c).NamesServer()
+	connect := sync.OnceValues(func() (*mcp.Server, error) { return teachingServer(c, s) })
 	if named || s.MCP.Config == "" {
 		if server, err := connect(); server == nil {
 			return nil, err
@@ -61,7 +62,8 @@ func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
 	return func(commission *charter.Charter) (body.Body, error) {
 		switch {
 		case commission.Target == nil && named:
-			return nil, errors.New("--mcp was given, but the charter has no mcp_targets; `supervisor discover --charter` writes one that does")
+			return nil, errors.New("--mcp was given, but the charter has no mcp_targets; " +
+				"`supervisor discover --charter` writes one that does")
 		case commission.Target == nil:
 			return nil, nil
 		}

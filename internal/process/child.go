@@ -11,7 +11,8 @@ import (
 	"time"
 )
 
-// lastWords is how long the output of a program that has ended is read for. A daemon that it started may hold the pipes.
+// lastWords is how long the output of a program that has ended is read for.
+// A daemon that it started may hold the pipes.
 const lastWords = time.Second
 
 // A Child is a running program that is spoken to over its stdin and stdout.

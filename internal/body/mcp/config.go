@@ -52,7 +52,8 @@ func (f Flags) NamesServer() bool { return f.Server != "" || f.Config != "" }
 func (f Flags) Resolve(defaults settings.MCP) (*Config, error) {
 	if !f.NamesServer() && defaults.Config == "" {
 		if len(f.Headers)+len(f.Env) > 0 || f.Scratch != nil || f.Fixture != "" || f.Reset != "" {
-			return nil, errors.New("--mcp-header, --mcp-env, --scratch, --fixture and --reset need --mcp or --mcp-config")
+			return nil, errors.New("--mcp-header, --mcp-env, --scratch, --fixture and --reset " +
+				"need --mcp or --mcp-config")
 		}
 		return nil, nil
 	}

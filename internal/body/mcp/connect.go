@@ -53,7 +53,8 @@ func (s *Server) Connect(ctx context.Context) (*Session, error) {
 		case err == nil:
 			s.speaks.Store(&d)
 			return session, nil
-		case ctx.Err() != nil, session.client != nil, errors.Is(err, errSignIn), refusal == nil && !session.tap.refused.Load():
+		case ctx.Err() != nil, session.client != nil, errors.Is(err, errSignIn),
+			refusal == nil && !session.tap.refused.Load():
 			return nil, err
 		case refusal == nil:
 			refusal = err
@@ -82,7 +83,8 @@ func (s *Session) open(ctx context.Context, d dialect) error {
 	err := s.bounded(ctx, "did not start", func(ctx context.Context) (err error) {
 		us := &sdk.Implementation{Name: "supervisor", Version: version.Number}
 		client := sdk.NewClient(us, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-		if s.client, err = client.Connect(ctx, &s.tap, &sdk.ClientSessionOptions{ProtocolVersion: d.revision}); err == nil {
+		s.client, err = client.Connect(ctx, &s.tap, &sdk.ClientSessionOptions{ProtocolVersion: d.revision})
+		if err == nil {
 			s.Listing, err = s.list(ctx)
 		}
 		return err

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -51,6 +52,9 @@ func readHostFile(path string) (*hostFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the MCP configuration: %w", err)
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
 	var file struct{ MCPServers, Servers map[string]json.RawMessage }
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
 		data, err = hujson.Standardize(append(data, '\n')) // a last comment needs its line end
@@ -93,7 +97,8 @@ func (f *hostFile) fill(config *Config, name string) error {
 	case name == "":
 		return fmt.Errorf("%s has several servers; pick one with --mcp NAME: %s", f.path, strings.Join(names, ", "))
 	case f.servers[name] == nil:
-		return fmt.Errorf("%s has no server of the name that --mcp gives, only %s%s", f.path, strings.Join(names, ", "), spelling.Hint(name, names))
+		return fmt.Errorf("%s has no server of the name that --mcp gives, only %s%s",
+			f.path, strings.Join(names, ", "), spelling.Hint(name, names))
 	}
 	var entry hostEntry
 	err := json.Unmarshal(f.servers[name], &entry)

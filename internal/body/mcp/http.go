@@ -28,7 +28,9 @@ func (s *Server) dial(t *tap, d dialect) sdk.Transport {
 	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
 	client := &http.Client{Transport: courier{s.endpoint, s.config.Headers, t}}
 	if d.legacySSE {
-		return lasting{&sdk.SSEClientTransport{Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes}}
+		return lasting{&sdk.SSEClientTransport{
+			Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes,
+		}}
 	}
 	return &sdk.StreamableClientTransport{Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true}
 }

@@ -69,7 +69,8 @@ func (s scratch) expandAll(words []string) []string {
 
 func namesScratch(text string) bool { return strings.Contains(text, body.ScratchDir) }
 
-var scriptExtensions = strings.Fields(".py .pyz .js .mjs .cjs .ts .mts .cts .tsx .rb .php .pl .lua .sh .go .jar .java .dll .exs")
+var scriptExtensions = strings.Fields(`.py .pyz .js .mjs .cjs .ts .mts .cts .tsx
+	.rb .php .pl .lua .sh .go .jar .java .dll .exs`)
 
 // anchored makes the paths of a command's program and scripts absolute, so that it starts from any directory.
 // Other paths stay relative: `.` or `tasks.db` must come to mean the scratch directory, and not the user's data.

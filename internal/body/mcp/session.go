@@ -116,7 +116,8 @@ func (s *Session) explain(err error) string {
 	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"), strings.Contains(text, "body too large"): // the SDK does not wrap these
 		err = fmt.Errorf("%w (%s)", errTooLarge, text)
 	case stray != "":
-		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr", redact.Message(s.clean(stray)))
+		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr",
+			redact.Message(s.clean(stray)))
 	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == sdk.CodeUnsupportedProtocolVersion {
 		err = fmt.Errorf("%w %s", err, refusal.Data) // the revisions that it does speak
@@ -237,7 +238,8 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	return result, err
 }
 
-// Finish fails if the tools have changed. A notification of that may come late, or on a stream that is not open, or never.
+// Finish fails if the tools have changed.
+// A notification of that may come late, or on a stream that is not open, or never.
 func (s *Session) Finish(ctx context.Context) error {
 	if !s.unchecked {
 		return nil
