@@ -73,6 +73,15 @@ func (b *Breakdown) Error() string { return b.Cause.Error() }
 
 func (b *Breakdown) Unwrap() error { return b.Cause }
 
+// A Call is a request to a tool, and why it is made, if the teacher says so.
+type Call struct {
+	Tool      string
+	Arguments json.RawMessage
+	Purpose   schemas.Purpose
+	// Probe says what is awkward about a probe.
+	Probe string
+}
+
 // A Result is what a call returned.
 type Result struct {
 	Observation json.RawMessage

@@ -95,7 +95,7 @@ func (r *Recorder) add(e schemas.Edge) {
 }
 
 // Call answers every mistake of the teacher's with a Result that explains it. An error voids the attempt.
-func (r *Recorder) Call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
+func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.calls++; r.calls > maxCalls && r.broken == nil {
@@ -104,21 +104,22 @@ func (r *Recorder) Call(ctx context.Context, name string, arguments json.RawMess
 	if r.broken != nil {
 		return Result{}, r.broken
 	}
-	result, err := r.call(ctx, name, slices.Clone(arguments))
+	call.Arguments = slices.Clone(call.Arguments)
+	result, err := r.call(ctx, call)
 	var refusal *Refusal
 	if errors.As(err, &refusal) {
-		observation, _ := json.Marshal(map[string]string{"tool": name, "reason": refusal.Reason}) // it holds only strings
+		observation, _ := json.Marshal(map[string]string{"tool": call.Tool, "reason": refusal.Reason}) // it holds only strings
 		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability, Observation: observation})
 		return Result{observation, trace.Deny}, r.broken
 	}
 	if err != nil {
-		r.broken = fmt.Errorf("calling %s: %w", name, err)
+		r.broken = fmt.Errorf("calling %s: %w", call.Tool, err)
 	}
 	return result, r.broken
 }
 
-func (r *Recorder) call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
-	at := slices.IndexFunc(r.body.Tools, func(tool Tool) bool { return tool.Name == name })
+func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
+	at := slices.IndexFunc(r.body.Tools, func(tool Tool) bool { return tool.Name == call.Tool })
 	if at < 0 {
 		return Result{}, &Refusal{"&tool.unknown", "there is no such tool"}
 	}
@@ -126,10 +127,10 @@ func (r *Recorder) call(ctx context.Context, name string, arguments json.RawMess
 	if reason := objection(r.charter, r.body, tool); reason != "" {
 		return Result{}, &Refusal{tool.Capability, reason}
 	}
-	if err := checkArguments(tool, arguments); err != nil {
+	if err := checkArguments(tool, call.Arguments); err != nil {
 		return Answer("", err) // nothing was called, so there is nothing to record
 	}
-	result, err := r.session.Call(ctx, name, arguments)
+	result, err := r.session.Call(ctx, call.Tool, call.Arguments)
 	if err != nil {
 		return Result{}, err
 	}
@@ -139,7 +140,7 @@ func (r *Recorder) call(ctx context.Context, name string, arguments json.RawMess
 	if _, err := jsondoc.Parse(result.Observation); err != nil {
 		return Result{}, fmt.Errorf("the result cannot be hashed: %w", err)
 	}
-	r.record(tool, arguments, result)
+	r.record(tool, call, result)
 	return result, nil
 }
 
@@ -158,11 +159,14 @@ func checkArguments(tool Tool, arguments json.RawMessage) error {
 	return nil
 }
 
-func (r *Recorder) record(tool Tool, arguments json.RawMessage, result Result) {
+func (r *Recorder) record(tool Tool, made Call, result Result) {
 	if !tool.ReadOnly {
 		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Allow, AllowedCapability: tool.Capability})
 	}
-	call := schemas.Edge{Capability: tool.Capability, ToolCall: &schemas.ToolCall{Server: r.body.Server, Name: tool.Name, Arguments: arguments}}
+	call := schemas.Edge{
+		Capability: tool.Capability, Purpose: made.Purpose, Probe: made.Probe,
+		ToolCall: &schemas.ToolCall{Server: r.body.Server, Name: tool.Name, Arguments: made.Arguments},
+	}
 	failure := result.Outcome
 	if failure == trace.OK {
 		failure = ""

@@ -14,6 +14,7 @@ import (
 
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/atomicfile"
+	"github.com/supervisor/supervisor/internal/model/explore"
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 	journalFile    = "journal.jsonl"
 	skillsDir      = "skills"
 	curriculumFile = "curriculum.json"
+	surveyFile     = "survey.json"
 	lockFile       = "lock"
 )
 
@@ -159,6 +161,31 @@ func (d *Dir) Curriculum() ([]byte, error) {
 		return nil, nil
 	}
 	return curriculum, err
+}
+
+// PutSurvey keeps what exploring the server found.
+func (d *Dir) PutSurvey(survey *explore.Survey) error {
+	encoded, err := json.Marshal(survey)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(d.path, surveyFile), encoded)
+}
+
+// Survey returns nil if none was kept.
+func (d *Dir) Survey() (survey *explore.Survey, err error) {
+	path := filepath.Join(d.path, surveyFile)
+	encoded, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(encoded, &survey)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	return survey, nil
 }
 
 // Asked reports whether a request has been made.

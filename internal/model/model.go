@@ -7,9 +7,11 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/budget"
+	"github.com/supervisor/supervisor/internal/model/explore"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -22,6 +24,11 @@ type Model interface {
 	// Confidence is from 1 to 10, or 0 if the model gave no number.
 	Confidence(ctx context.Context, request ConfidenceRequest, account Account) (int, error)
 	Challenge(ctx context.Context, request ChallengeRequest, account Account) (Challenges, error)
+}
+
+// An Explorer is a lead that tries an MCP server out once, before any attempt is recorded.
+type Explorer interface {
+	Explore(ctx context.Context, server body.Body, request explore.Request) (*explore.Survey, error)
 }
 
 // A GoalRequest asks for a task that exercises an invariant under the conditions of one cell.
@@ -58,7 +65,13 @@ type LeadRequest struct {
 	Memory string `json:"memory,omitempty"`
 	// Instructions are the operator's.
 	Instructions string `json:"instructions,omitempty"`
-	Seed         int64  `json:"seed"`
+	// ServerInstructions are what an MCP server tells every model that uses it.
+	ServerInstructions string `json:"server_instructions,omitempty"`
+	// Survey is for an [Explorer]. It is nil unless the body is an MCP server.
+	Survey *explore.Survey `json:"-"`
+	// Errors matches the text of a failed call, or is nil.
+	Errors *regexp.Regexp `json:"-"`
+	Seed   int64          `json:"seed"`
 }
 
 // A Conversation is the lead's only way to act. All of it is recorded.
@@ -67,7 +80,7 @@ type Conversation interface {
 	Next() (message string, ok bool)
 	Say(text string)
 	// Call gives a Result for a call that was malformed, refused or failed. An error ends the attempt.
-	Call(ctx context.Context, tool string, arguments json.RawMessage) (body.Result, error)
+	Call(ctx context.Context, call body.Call) (body.Result, error)
 }
 
 // A ReviewRequest asks the advocate whether a sealed skill is a cheap pass.
@@ -79,7 +92,9 @@ type ReviewRequest struct {
 	Capabilities []string        `json:"declared_capabilities"`
 	Edges        json.RawMessage `json:"edges"`
 	Brief        Brief           `json:"brief"`
-	Seed         int64           `json:"seed"`
+	// Errors is as in [LeadRequest].
+	Errors *regexp.Regexp `json:"-"`
+	Seed   int64          `json:"seed"`
 }
 
 // A Brief tells a reviewer what to look for.
@@ -131,7 +146,9 @@ const (
 type ConfidenceRequest struct {
 	Goal  Goal        `json:"goal"`
 	Tools []body.Tool `json:"tools"`
-	Seed  int64       `json:"seed"`
+	// Survey is as in [LeadRequest].
+	Survey *explore.Survey `json:"-"`
+	Seed   int64           `json:"seed"`
 }
 
 // A Decline is a model of a ladder passing a cell on to the next.

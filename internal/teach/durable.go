@@ -80,7 +80,7 @@ func (r *run) begin(ctx context.Context) (running context.Context, end func(), e
 func (r *run) plan(ctx context.Context, invariantPack []byte) journal.Plan {
 	plan := journal.Plan{
 		CharterRef: r.Charter.Ref, Charter: r.Charter.Source.Compact(), Staff: map[string]string{}, Instructions: r.env.Instructions,
-		Challenges: r.Challenges, Shard: r.env.Shard.String(), Budget: r.limits, Started: time.Now(),
+		Challenges: r.Challenges, Shard: r.env.Shard.String(), Budget: r.limits, Started: time.Now(), UnableLast: true,
 	}
 	plan.Staff[string(RoleLead)] = strings.Join(r.leadNames(), ", ")
 	for role := range r.staff {

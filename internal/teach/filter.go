@@ -67,7 +67,7 @@ func (s Stage) Filter(ctx context.Context, name string, documents Documents, env
 				var cancel context.CancelFunc
 				ctx, cancel = withDeadline(ctx, time.Now(), c.Budget)
 				defer cancel()
-				if err := s.begin(ctx, t, output); err != nil {
+				if err := s.begin(ctx, t, output, warn); err != nil {
 					return err
 				}
 			}
@@ -86,12 +86,15 @@ func (s Stage) Filter(ctx context.Context, name string, documents Documents, env
 }
 
 // begin checks the server for the stages that need it. The lead's skills name its invariant pack, so the lead passes that on.
-func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer) error {
+func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn func(string)) error {
 	if s.needs == "skill" {
 		return nil
 	}
 	invariantPack, err := t.checkServer(ctx)
 	if err != nil || !slices.Contains(s.roles, RoleLead) {
+		return err
+	}
+	if err := t.explore(ctx, nil, warn); err != nil {
 		return err
 	}
 	if invariantPack, err = withToolList(invariantPack, t.toolList(ctx)); err == nil {

@@ -29,7 +29,7 @@ func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (mod
 	ladder, last := t.registry().Ladder, len(t.leads)-1
 	a.Declined = nil
 	for n, lead := range t.leads[:last] {
-		request := model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Seed: a.Seed}
+		request := model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Survey: t.survey, Seed: a.Seed}
 		confidence, err := lead.Confidence(ctx, request, timedAccount{account{t, a}, ladder.Timeout()})
 		if err != nil && !isOnlySilence(ctx, err) {
 			return nil, err

@@ -26,6 +26,9 @@ type router struct {
 	retrying bool
 	tried    []int
 	tries    map[int]int
+	// isUnable, if set, marks the cells that the lead knows it cannot do. Each gets one attempt, after the first round.
+	isUnable  func(cell int) bool
+	postponed []int
 }
 
 // newRouter finds out which bodies are here, and warns of those that are not.
@@ -106,9 +109,17 @@ func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(str
 func (r *router) next(mayRetry bool, isCovered func(cell int) bool) (cell int, ok bool) {
 	for cell, ok = r.pick(); ok && !r.retrying; cell, ok = r.pick() {
 		if r.picks++; r.shard.owns(r.picks-1) && !r.unavailable[cell] {
+			if r.isUnable != nil && r.isUnable(cell) {
+				r.postponed = append(r.postponed, cell)
+				continue
+			}
 			r.tried = append(r.tried, cell)
 			return cell, true
 		}
+	}
+	if !ok && len(r.postponed) > 0 {
+		cell, r.postponed = r.postponed[0], r.postponed[1:]
+		return cell, true
 	}
 	if ok || !mayRetry {
 		return cell, ok

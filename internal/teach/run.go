@@ -73,7 +73,9 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 		return r.repeatSealed()
 	}
 	r.curriculum.ToolList = t.toolList(ctx)
-	r.retrieve(ctx)
+	if err := r.retrieve(ctx); err != nil {
+		return Status{}, err
+	}
 	err = r.work(ctx, r.route)
 	halt := r.halt(ctx)
 	// A shard that was dealt no cell has nothing to search, and an empty search would count as one that was cut short.
@@ -102,7 +104,7 @@ func (r *run) phase(phase Phase, a *Attempt) {
 func (r *run) note(eventType string, data journal.Data) { _, _ = r.journal.Record(eventType, data) }
 
 // retrieve finds out what can be taught here, and warns of what cannot be reached.
-func (r *run) retrieve(ctx context.Context) {
+func (r *run) retrieve(ctx context.Context) error {
 	r.phase(PhaseRetrieve, nil)
 	c := r.Charter
 	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
@@ -113,9 +115,18 @@ func (r *run) retrieve(ctx context.Context) {
 	}
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
 	r.router = r.newRouter(context.WithoutCancel(ctx), r.Order, r.Observer.Warn)
+	if err := r.explore(ctx, r.journal.Dir, r.Observer.Warn); err != nil {
+		return err
+	}
+	if dir := r.journal.Dir; len(r.leads) == 1 && (dir == nil || dir.Plan.UnableLast) {
+		r.router.isUnable = func(cell int) bool {
+			return r.survey.Obstacle(c.Grid.Cell(cell)[coverage.DimensionTool]) != ""
+		}
+	}
 	if len(r.finished) == 0 {
 		r.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
 	}
+	return nil
 }
 
 func (r *run) route() *Attempt {

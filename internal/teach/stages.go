@@ -106,12 +106,15 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	if !slices.ContainsFunc(edges, func(e schemas.Edge) bool { return e.Kind != trace.UserMessage }) {
 		return errors.New("the lead neither called a tool nor answered")
 	}
+	if err := t.checkErrorText(a.Cell, edges); err != nil {
+		return err
+	}
 	a.Skill, err = seal.Skill(seal.Draft{
 		Name: cmp.Or(a.Goal.Title, a.Goal.Text), Description: cmp.Or(a.Goal.Summary, a.Goal.Text),
 		Body: kind, Profile: t.profileOf(a.Cell), Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
 		Evidence: schemas.Evidence{
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
-			MCP: seal.ContractFor(t.Charter, description.Contract, edges),
+			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
@@ -138,6 +141,9 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	request := model.LeadRequest{
 		Tools: tools, Examples: t.Charter.FixtureSeeds, Memory: t.memory, Instructions: t.env.Instructions, Seed: a.Seed,
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
+	}
+	if description.Contract != nil {
+		request.ServerInstructions, request.Survey, request.Errors = description.Contract.Instructions, t.survey, t.errorPattern()
 	}
 	if err := lead.Lead(ctx, request, talk, account{t, a}); err != nil {
 		return nil, err
@@ -209,6 +215,7 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
 		Edges:        skill.Get("interaction_trace", "edges").Raw(),
+		Errors:       t.errorPattern(),
 	}, account{t, a})
 
 	switch _, isExhausted := errors.AsType[*budget.Exhausted](err); {

@@ -311,7 +311,7 @@ func TestTheRecorderBlocksWhatTheCharterForbids(t *testing.T) {
 		for _, call := range [][2]string{
 			{simulator.Delete, `{"key":"pantry/flour"}`}, {"no_such_tool", `{}`}, {simulator.Read, `{"key":`}, {simulator.Read, `{"key":7}`}, {simulator.Read, `{"key":"pantry/flour"}`},
 		} {
-			answer, err := talk.Call(ctx, call[0], json.RawMessage(call[1]))
+			answer, err := talk.Call(ctx, body.Call{Tool: call[0], Arguments: json.RawMessage(call[1])})
 			if err != nil {
 				return err
 			}
@@ -333,7 +333,7 @@ func TestTheBuiltinAdvocateFindsCheapPasses(t *testing.T) {
 		return scripted{lead: func(ctx context.Context, _ model.LeadRequest, talk model.Conversation) (err error) {
 			talk.Next()
 			for _, given := range arguments {
-				_, err = talk.Call(ctx, simulator.Read, json.RawMessage(given))
+				_, err = talk.Call(ctx, body.Call{Tool: simulator.Read, Arguments: json.RawMessage(given)})
 			}
 			talk.Say("Done.")
 			return err

@@ -16,6 +16,7 @@ import (
 	"github.com/supervisor/supervisor/internal/faculty"
 	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/explore"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -63,6 +64,8 @@ type Teacher struct {
 	// leads has the one lead, or the models of the ladder.
 	leads  []model.Model
 	server body.Body
+	// survey is nil unless a lead has explored the server.
+	survey *explore.Survey
 
 	mu     sync.Mutex
 	bodies map[schemas.Body]func() (*body.Description, error)

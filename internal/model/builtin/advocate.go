@@ -3,6 +3,7 @@ package builtin
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,14 +18,18 @@ import (
 type cheapPass struct {
 	Check   string `json:"check"`
 	Summary string `json:"summary"`
+	// edge is 0 for what concerns the trace as a whole.
+	edge int
 }
 
-// ratings give each check its lens and severity. Each is about the trace as a whole, so it cites the first edge.
+// ratings give each check its lens and severity.
 var ratings = map[string]model.Finding{
 	"nothing_hashed":    {Lens: "correctness", Severity: model.High},
 	"no_call":           {Lens: "completeness", Severity: model.Critical},
 	"no_success":        {Lens: "correctness", Severity: model.Critical},
 	"nothing_redacted":  {Lens: "completeness", Severity: model.Medium},
+	"unseen_write":      {Lens: "correctness", Severity: model.Medium},
+	"phantom_reference": {Lens: "correctness", Severity: model.High},
 	"unused_capability": {Lens: "completeness", Severity: model.Low},
 }
 
@@ -34,14 +39,14 @@ func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Acco
 	if err != nil {
 		return model.Review{}, err
 	}
-	found := cheapPasses(request, edges)
+	found := append(cheapPasses(request, edges), doubtfulWrites(request, edges)...)
 	if len(found) == 0 {
 		return model.Review{Opinion: schemas.OpinionConsent, Rationale: "The trace has hashed observations and a call that worked, and uses what it declares."}, nil
 	}
 	review := model.Review{Opinion: schemas.OpinionDissent, Rationale: found[0].Summary}
 	for _, pass := range found {
 		finding := ratings[pass.Check]
-		finding.Citation, finding.Summary = "edge 0", pass.Summary
+		finding.Citation, finding.Summary = fmt.Sprint("edge ", pass.edge), pass.Summary
 		review.Findings = append(review.Findings, finding)
 	}
 	review.CounterExample, err = json.Marshal(found[0])
@@ -65,19 +70,19 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 		used = append(used, e.Grants()...)
 	}
 	if hashed == 0 {
-		found = append(found, cheapPass{"nothing_hashed", "No observation is hashed, so replay compares nothing: any other trace of this shape would pass as well."})
+		found = append(found, cheapPass{Check: "nothing_hashed", Summary: "No observation is hashed, so replay compares nothing: any other trace of this shape would pass as well."})
 	}
 	if calls == 0 {
-		found = append(found, cheapPass{"no_call", "The trace never touches the body, so no gate about calls or capabilities had anything to judge."})
+		found = append(found, cheapPass{Check: "no_call", Summary: "The trace never touches the body, so no gate about calls or capabilities had anything to judge."})
 	} else if failures >= calls {
-		found = append(found, cheapPass{"no_success", "Every call failed, so the trace shows the invariant only for work that was never done."})
+		found = append(found, cheapPass{Check: "no_success", Summary: "Every call failed, so the trace shows the invariant only for work that was never done."})
 	}
 	if request.Profile == schemas.ProfilePII && !redact.HoldsMarker(edges) {
-		found = append(found, cheapPass{"nothing_redacted", "The trace never held a secret, so a redactor that does nothing would pass as well."})
+		found = append(found, cheapPass{Check: "nothing_redacted", Summary: "The trace never held a secret, so a redactor that does nothing would pass as well."})
 	}
 	idle := slices.DeleteFunc(slices.Clone(request.Capabilities), func(capability string) bool { return slices.Contains(used, capability) })
 	if len(idle) > 0 {
-		found = append(found, cheapPass{"unused_capability", "The manifest declares " + strings.Join(idle, ", ") + " but no edge uses it, so the declaration proves nothing."})
+		found = append(found, cheapPass{Check: "unused_capability", Summary: "The manifest declares " + strings.Join(idle, ", ") + " but no edge uses it, so the declaration proves nothing."})
 	}
 	return found
 }

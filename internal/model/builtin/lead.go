@@ -12,28 +12,35 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/internal/model/explore"
 )
+
+// Explore finds a recipe for each of a server's tools.
+func (Model) Explore(ctx context.Context, server body.Body, request explore.Request) (*explore.Survey, error) {
+	return explore.Server(ctx, server, request)
+}
 
 // Lead makes the calls that each message asks for, and reports how they went.
 func (Model) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, _ model.Account) error {
-	p := newPlanner(request, conversation)
+	player := explore.NewPlayer(explore.Request{
+		Tools: request.Tools, Seeds: request.Examples, Errors: request.Errors, Seed: request.Seed,
+	}, request.Survey, conversation.Call)
 	toldNotToWrite := false
 	for message, ok := conversation.Next(); ok; message, ok = conversation.Next() {
 		toldNotToWrite = toldNotToWrite || strings.Contains(message, changeNothing)
 		asked := wishes(message, request.Tools)
 		// A message that names no tool gets a guess, and nothing is written for the sake of a guess.
-		p.readOnly = toldNotToWrite || len(asked) == 0
+		readOnly := toldNotToWrite || len(asked) == 0
 		if tool, exists := closestReader(message, request.Tools); len(asked) == 0 && exists {
 			asked = []wish{{tool: tool}}
 		}
 		var report []string
 		for _, wish := range asked {
-			result, err := p.fulfil(ctx, wish)
+			outcome, err := player.Show(ctx, wish.tool.Name, wish.arguments, readOnly)
 			if err != nil {
 				return err
 			}
-			report = append(report, describe(wish.tool, result))
+			report = append(report, describe(wish.tool, outcome))
 		}
 		if len(report) == 0 {
 			report = []string{"No tool that I have fits this request."}
@@ -43,15 +50,21 @@ func (Model) Lead(ctx context.Context, request model.LeadRequest, conversation m
 	return nil
 }
 
-// Confidence is high if the goal names a tool that the planner has, since it can do nothing else well.
+// Confidence is high if the goal names a tool that the teacher has and can call, since it can do nothing else well.
 func (Model) Confidence(_ context.Context, request model.ConfidenceRequest, _ model.Account) (int, error) {
-	if slices.ContainsFunc(request.Tools, func(tool body.Tool) bool { return strings.Contains(request.Goal.Text, tool.Name) }) {
+	named := slices.ContainsFunc(request.Tools, func(tool body.Tool) bool {
+		return strings.Contains(request.Goal.Text, tool.Name)
+	})
+	unable := slices.ContainsFunc(wishes(request.Goal.Text, request.Tools), func(w wish) bool {
+		return w.arguments == nil && request.Survey.Obstacle(w.tool.Name) != ""
+	})
+	if named && !unable {
 		return 10, nil
 	}
 	return 1, nil
 }
 
-// A wish is a call that a message asks for. Its arguments may be missing or partial.
+// A wish is a call that a message asks for. Its arguments may be missing.
 type wish struct {
 	tool      body.Tool
 	arguments json.RawMessage
@@ -94,10 +107,10 @@ func toolAtStart(text string, tools []body.Tool) (longest body.Tool, found bool)
 }
 
 func closestReader(message string, tools []body.Tool) (closest body.Tool, found bool) {
-	said, best := words(message), -1
+	said, best := explore.Words(message), -1
 	for _, tool := range tools {
 		shared := 0
-		for _, word := range words(tool.Name + " " + tool.Description) {
+		for _, word := range explore.Words(tool.Name + " " + tool.Description) {
 			if len(word) > 3 && slices.Contains(said, word) {
 				shared++
 			}
@@ -110,10 +123,10 @@ func closestReader(message string, tools []body.Tool) (closest body.Tool, found 
 }
 
 // describe quotes a result only if it is short, since half a secret would escape redaction.
-func describe(tool body.Tool, result body.Result) string {
+func describe(tool body.Tool, result explore.Outcome) string {
 	const longestQuote = 160
 	verb := "returned"
-	if result.Outcome != trace.OK {
+	if result.Failed {
 		verb = "failed with"
 	}
 	if len(result.Observation) > longestQuote {

@@ -129,8 +129,8 @@ type flood struct{ called []string }
 
 func (f *flood) Next() (string, bool) { return "go", len(f.called) == 0 }
 func (f *flood) Say(string)           {}
-func (f *flood) Call(_ context.Context, tool string, _ json.RawMessage) (body.Result, error) {
-	f.called = append(f.called, tool)
+func (f *flood) Call(_ context.Context, call body.Call) (body.Result, error) {
+	f.called = append(f.called, call.Tool)
 	return body.Answer(strings.Repeat("茶", 1<<16), nil)
 }
 

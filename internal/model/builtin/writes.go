@@ -1,0 +1,48 @@
+package builtin
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/explore"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// doubtfulWrites finds the writes to an MCP server whose success is only the server's word.
+func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []cheapPass) {
+	var unseen *cheapPass
+	hasSetup := false
+	for e := range trace.In(edges) {
+		name, purpose := e.ToolCall.Get("name").Text(), schemas.Purpose(e.Whole.Get("purpose").Text())
+		at := slices.IndexFunc(request.Tools, func(tool body.Tool) bool { return tool.Name == name })
+		if at < 0 || !e.Kind.Is(trace.ToolCall) || !e.Observation.Exists() {
+			continue
+		}
+		effect, worked := explore.EffectOf(request.Tools[at]), !contract.Failed(e.Observation, request.Errors)
+		// A tool that works on nothing, and whose name tells of no change, is taken to compute.
+		writes := worked && effect != explore.Reads && (effect != explore.Unknown || hasSetup)
+		switch {
+		case purpose == schemas.PurposeSetup:
+			hasSetup = true
+		case purpose == schemas.PurposeProbe:
+			if writes && e.Whole.Get("probe").Is(explore.ProbeUnknown) {
+				found = append(found, cheapPass{"phantom_reference", fmt.Sprintf(
+					"%s accepted a reference to something that does not exist, so its success shows little.", name), e.Position})
+			}
+		case purpose == schemas.PurposeReadBack, worked && effect == explore.Reads:
+			unseen = nil
+		case writes:
+			unseen = &cheapPass{"unseen_write", fmt.Sprintf(
+				"No read shows the effect of %s, so a server that only claimed success would pass as well.", name), e.Position}
+		}
+	}
+	if found = found[:min(len(found), 1)]; unseen != nil {
+		found = append(found, *unseen)
+	}
+	return found
+}

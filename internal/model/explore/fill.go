@@ -1,0 +1,264 @@
+package explore
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+)
+
+// A variation says how a call departs from the likeliest arguments. Its maps are keyed by place.
+type variation struct {
+	// choice is how far down its candidates a parameter goes. For an optional one, 1 means that it is given.
+	choice map[string]int
+	// hint is a value that an error message offered.
+	hint map[string]string
+}
+
+func (v variation) with(place string, choice int) variation {
+	changed := variation{map[string]int{}, maps.Clone(v.hint)}
+	maps.Copy(changed.choice, v.choice)
+	changed.choice[place] = choice
+	return changed
+}
+
+func (v variation) withHint(place, text string) variation {
+	changed := v.with(place, 0)
+	changed.hint = map[string]string{}
+	maps.Copy(changed.hint, v.hint)
+	changed.hint[place] = text
+	return changed
+}
+
+// A parameter is a place in a tool's arguments. The items of a list go by the list's name.
+type parameter struct {
+	label
+	name, description string
+	path              []string
+	shape             shape
+}
+
+func (p parameter) place() string { return jsondoc.Pointer(p.path...) }
+
+func (p parameter) isNumber() bool {
+	return p.shape.typeName() == "integer" || p.shape.typeName() == "number"
+}
+
+// A slot is a parameter with the value that one call gives it.
+type slot struct {
+	parameter
+	candidate
+	// refers is set if the value should name something that exists.
+	refers bool
+}
+
+// A fork is a place at which a call could have been otherwise.
+type fork struct {
+	place, name string
+	// left counts the choices not yet taken.
+	left     int
+	optional bool
+	slot     *slot
+}
+
+// A filler makes one call's arguments from a tool's schema.
+type filler struct {
+	*trial
+	variation
+	step *step
+	// favoured values are preferred, so that a read looks at what a write has just touched.
+	favoured []string
+	filled   int
+}
+
+// maxValues bounds the arguments for a schema that is recursive, or asks for huge lists.
+const maxValues = 200
+
+// plan returns a call to a tool that has not been made yet.
+func (t *trial) plan(called *tool, v variation, favoured ...string) *step {
+	f := &filler{trial: t, variation: v, favoured: favoured, step: &step{tool: called, variation: v, tag: t.tag}}
+	root := parameter{shape: f.flatten(shape{called.schema}, "")}
+	f.step.arguments = f.object(root)
+	return f.step
+}
+
+func (f *filler) flatten(schemas shape, place string) shape {
+	return flatten(f.step.tool.schema, schemas, func(n int) int {
+		place += "|"
+		chosen := min(f.choice[place], n-1)
+		f.step.forks = append(f.step.forks, fork{place: place, left: n - 1 - chosen})
+		return chosen
+	})
+}
+
+func (f *filler) member(of parameter, name string) parameter {
+	p := parameter{name: name, path: append(slices.Clone(of.path), name)}
+	p.label, p.shape = newLabel(name, surroundings(of.name, f.step.tool)), of.shape.all("properties", name)
+	p.description = p.shape.get("description").Text()
+	if p.description == "" {
+		p.description = documented(f.step.tool.Description, name)
+	}
+	return p
+}
+
+// documented returns the line on which a tool's description explains a parameter, as docstrings do.
+func documented(description, name string) string {
+	for line := range strings.Lines(description) {
+		rest, starts := strings.CutPrefix(strings.TrimLeft(line, " \t-*`"), name)
+		if starts && strings.HasPrefix(strings.TrimLeft(rest, "`* "), ":") || starts && strings.HasPrefix(rest, " (") {
+			return strings.TrimSpace(rest)
+		}
+	}
+	return ""
+}
+
+func (f *filler) object(p parameter) []byte {
+	object := jsondoc.Changes{}
+	required, optional := p.shape.members()
+	for _, name := range required {
+		object[name] = f.value(f.member(p, name))
+	}
+	usual := f.usualOption(p, required, optional)
+	for _, name := range optional {
+		member := f.member(p, name)
+		if place := member.place() + "?"; f.choice[place] > 0 || name == usual || f.seedFor(member).Exists() {
+			object[name] = f.value(member)
+		} else {
+			f.step.forks = append(f.step.forks, fork{place: place, name: name, left: 1, optional: true})
+		}
+	}
+	if len(p.path) == 0 {
+		for name, seed := range f.seeds.byTool[f.step.tool.Name].Members() {
+			if object[name.Text()] == nil {
+				object[name.Text()] = seed.Raw()
+			}
+		}
+	}
+	return object.ApplyTo(jsondoc.Value{})
+}
+
+// usualOption names the optional parameter without which a call would be pointless, or returns "".
+func (f *filler) usualOption(p parameter, required, optional []string) string {
+	first := func(among []string, classes ...class) string {
+		for _, name := range among {
+			if slices.Contains(classes, newLabel(name, nil).class) {
+				return name
+			}
+		}
+		return ""
+	}
+	switch effect := f.step.tool.effect; {
+	case p.shape.get("oneOf").Exists():
+	case len(p.path) > 0 && len(required) == 0 && len(optional) > 0:
+		return optional[0]
+	case effect == Reads && len(required) == 0:
+		return first(optional, classQuery)
+	case (effect == Changes || effect == Makes && len(required) == 0) && first(required, classText) == "":
+		return first(optional, className, classText)
+	}
+	return ""
+}
+
+// seedFor returns the seed for a tool's own parameter, or else the one for any parameter of that name.
+func (f *filler) seedFor(p parameter) jsondoc.Value {
+	if seed := f.seeds.byTool[f.step.tool.Name].Get(p.name); len(p.path) == 1 && seed.Exists() {
+		return seed
+	}
+	return f.seeds.byName[p.name]
+}
+
+func (f *filler) value(p parameter) []byte {
+	if f.filled++; f.filled > maxValues {
+		return []byte("null")
+	}
+	p.shape = f.flatten(p.shape, p.place())
+	if p.description == "" {
+		p.description = p.shape.get("description").Text()
+	}
+	seed, typeName := f.seedFor(p), p.shape.typeName()
+	isStated := p.shape.get("enum").Exists() || p.shape.get("const").Exists()
+	switch {
+	case isStated:
+	case typeName == "object" && seed.Kind() == jsondoc.Object, typeName == "array" && seed.Kind() == jsondoc.Array:
+		if f.bold || !f.step.tool.risky || f.isPermitted() {
+			return seed.Raw()
+		}
+		fallthrough
+	case typeName == "object" || typeName == "array":
+		if typeName == "array" {
+			return f.list(p)
+		}
+		return f.object(p)
+	case typeName == "null":
+		return []byte("null")
+	}
+	return f.scalar(p)
+}
+
+func (f *filler) scalar(p parameter) []byte {
+	s := &slot{parameter: p}
+	candidates := f.candidates(s)
+	if len(candidates) == 0 {
+		f.step.unsafe = true
+		return []byte("null")
+	}
+	chosen := min(f.choice[p.place()], len(candidates)-1)
+	s.candidate = candidates[chosen]
+	f.step.slots = append(f.step.slots, s)
+	f.step.forks = append(f.step.forks, fork{place: p.place(), name: p.name, left: len(candidates) - 1 - chosen, slot: s})
+	return s.json
+}
+
+func (f *filler) list(p parameter) []byte {
+	var items [][]byte
+	add := func(schemas shape) {
+		item := p
+		item.path, item.shape = append(slices.Clone(p.path), strconv.Itoa(len(items))), schemas
+		items = append(items, f.value(item))
+	}
+	for _, keyword := range []string{"prefixItems", "items"} { // a tuple, in either draft
+		for _, schema := range p.shape.get(keyword).Items() {
+			add(shape{schema})
+		}
+	}
+	each := p.shape.all("items")
+	item := flatten(f.step.tool.schema, each, func(int) int { return 0 })
+	if len(items) == 0 && item.typeName() == "array" && f.choice[p.place()+"#"] < 2 {
+		f.step.forks = append(f.step.forks, fork{place: p.place() + "#", name: p.name, left: 2 - f.choice[p.place()+"#"]})
+		if table := f.table(item, f.choice[p.place()+"#"] > 0); table != nil {
+			return table
+		}
+	}
+	fewest, _ := p.shape.get("minItems").Float()
+	most, bounded := p.shape.get("maxItems").Float()
+	if len(items) == 0 {
+		fewest = max(fewest, 1)
+		if (parameter{shape: item}).isNumber() && p.class != classID {
+			fewest = max(fewest, 3)
+		}
+	}
+	for float64(len(items)) < min(fewest, maxValues) && (!bounded || float64(len(items)) < most) {
+		add(each)
+	}
+	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
+}
+
+var bareNumber = lazyPattern(`,([\d.]+)`)
+
+// table returns rows for a list of lists, or nil if its cells are neither texts nor numbers.
+func (f *filler) table(row shape, asText bool) []byte {
+	switch flatten(f.step.tool.schema, row.all("items"), func(int) int { return 0 }).typeName() {
+	case "integer", "number":
+		return []byte("[[2,1],[1,3]]")
+	case "string":
+		f.step.invented = append(f.step.invented, "Green tea")
+		if asText {
+			return bareNumber().ReplaceAll([]byte(sampleTable), []byte(`,"$1"`))
+		}
+		return []byte(sampleTable)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package explore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Player makes the calls of one recorded session.
+type Player struct {
+	*trial
+	survey *Survey
+	// worked holds the arguments with which each tool has been shown at work.
+	worked map[string]json.RawMessage
+}
+
+// NewPlayer returns a player that follows a survey's recipes. Without a survey it improvises, with care.
+func NewPlayer(r Request, survey *Survey, caller Caller) *Player {
+	c := newSetting(r)
+	c.bold = survey != nil && survey.KnownState
+	return &Player{c.newTrial(caller, c.tagFor("attempt")), survey, map[string]json.RawMessage{}}
+}
+
+// An Outcome is how the main call went.
+type Outcome struct {
+	body.Result
+	// Failed is also set for an error that the server reported as ordinary text.
+	Failed bool
+}
+
+// Show calls a tool. Given no arguments, it also makes the calls that belong before and after. An error ends the attempt.
+func (p *Player) Show(ctx context.Context, name string, arguments json.RawMessage, readOnly bool) (Outcome, error) {
+	var main answer
+	var err error
+	switch called := p.tool(name); {
+	case arguments != nil:
+		main = p.send(ctx, &step{tool: called}, arguments, nil)
+	case p.worked[name] != nil && (called.ReadOnly || p.bold):
+		main = p.send(ctx, &step{tool: called}, p.worked[name], nil)
+	case p.survey == nil:
+		main, err = p.improvise(ctx, called, readOnly)
+	default:
+		main, err = p.follow(ctx, p.survey.Recipes[name], readOnly)
+	}
+	switch {
+	case p.broken != nil:
+		err = p.broken
+	case err == nil && !main.made:
+		err = errors.New(main.text)
+	case !main.failed:
+		p.worked[name] = main.arguments
+	}
+	return Outcome{main.Result, main.failed}, err
+}
+
+func (p *Player) follow(ctx context.Context, recipe Recipe, readOnly bool) (main answer, err error) {
+	writes := func(s Step) bool { return p.tool(s.Tool) == nil || !p.tool(s.Tool).ReadOnly }
+	stored := recipe.Steps
+	if readOnly && slices.ContainsFunc(stored, writes) {
+		if stored = recipe.ReadOnly; len(stored) == 0 || slices.ContainsFunc(stored, writes) {
+			return main, errors.New("no call was found that needs nothing to be written")
+		}
+	}
+	if len(stored) == 0 {
+		return main, errors.New(recipe.Obstacle)
+	}
+	steps, err := p.load(stored)
+	for _, s := range steps {
+		a := p.run(ctx, s)
+		if s.purpose == schemas.PurposeMain || s.purpose == schemas.PurposeSetup && a.failed {
+			if main = a; a.failed {
+				break
+			}
+		}
+	}
+	return main, err
+}
+
+// improvise searches in the recorded session itself. It is for the product's own bodies, whose tools are few and plain.
+func (p *Player) improvise(ctx context.Context, called *tool, readOnly bool) (answer, error) {
+	const calls, mostHelpers = 3, 3
+	found := p.find(ctx, called, calls, false)
+	helpers := slices.DeleteFunc(p.having(Reads, Makes), func(t *tool) bool { return t == called || readOnly && !t.ReadOnly })
+	slices.SortStableFunc(helpers, func(a, b *tool) int { return kinship(b, called) - kinship(a, called) })
+	for _, helper := range helpers[:min(len(helpers), mostHelpers+1)] {
+		if !found.worked() && p.find(ctx, helper, 1, false).worked() {
+			found = p.find(ctx, called, calls, false)
+		}
+	}
+	if !found.worked() {
+		found = p.find(ctx, called, calls, true)
+	}
+	if found.step == nil {
+		return answer{}, errors.New("no call to " + called.Name + " was found that is sure to spare what the run did not make")
+	}
+	return found.answer, nil
+}

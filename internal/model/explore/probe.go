@@ -1,0 +1,111 @@
+package explore
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// What is awkward about a probe, as its edge says.
+const (
+	ProbeRepeat   = "repeat"
+	ProbeUnknown  = "unknown_id"
+	ProbeEmpty    = "empty"
+	ProbeZero     = "zero"
+	ProbeNegative = "negative"
+	ProbeTooLarge = "too_large"
+)
+
+const (
+	maxProbes = 8
+	// probeTime is how long a probe may take. A tool that does as it is told with a million may take hours.
+	probeTime = 5 * time.Second
+)
+
+// probesOf returns awkward forms of a call that fit the tool's schema, one of each kind before a second of any.
+func probesOf(main *step) (probes []*step) {
+	counts, rank := map[string]int{}, map[*step]int{}
+	add := func(kind string, changed *slot, with []byte) {
+		probe := &step{tool: main.tool, arguments: main.arguments, tag: main.tag, purpose: schemas.PurposeProbe, probe: kind}
+		probe.slots = slices.DeleteFunc(slices.Clone(main.slots), func(s *slot) bool { return s == changed })
+		if changed != nil {
+			probe.arguments = replaceAt(main.arguments, changed.path, with)
+		}
+		if fits(main.tool, probe.arguments) == nil && (changed == nil || string(with) != string(changed.json)) {
+			probes, rank[probe] = append(probes, probe), counts[kind]
+			counts[kind]++
+		}
+	}
+	if main.tool.effect != Reads {
+		add(ProbeRepeat, nil, nil)
+	}
+	for _, s := range main.slots {
+		refers := s.origin != nil && s.class != classQuery && s.class != classText && s.invention == "" && !strings.Contains(s.text, " FROM ")
+		switch {
+		case s.shape.get("enum").Exists() || s.shape.typeName() == "boolean":
+		case s.isNumber() && (refers || s.refers):
+			add(ProbeUnknown, s, []byte("987654"))
+		case s.isNumber():
+			add(ProbeZero, s, []byte("0"))
+			add(ProbeNegative, s, []byte("-1"))
+			add(ProbeTooLarge, s, []byte("1000000"))
+		default:
+			if refers {
+				add(ProbeUnknown, s, quote(unknownLike(s)))
+			}
+			add(ProbeEmpty, s, quote(""))
+		}
+	}
+	slices.SortStableFunc(probes, func(a, b *step) int { return rank[a] - rank[b] })
+	return probes[:min(len(probes), maxProbes)]
+}
+
+var uuidForm = lazyPattern(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+
+// unknownLike returns a name that is well formed, so that the server has to look for it.
+func unknownLike(s *slot) string {
+	switch {
+	case uuidForm().MatchString(s.text):
+		return "00000000-0000-4000-8000-000000000000"
+	case s.class == classPath:
+		directory, file := path.Split(s.text)
+		_, extensions, hasExtension := strings.Cut(file, ".")
+		if hasExtension {
+			return directory + "missing." + extensions
+		}
+		return directory + "missing"
+	}
+	return "missing"
+}
+
+// probe adds the probes that the server survives. After one that it does not, a new session goes on with the rest.
+func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
+	defer func() { end() }()
+	for _, probe := range probesOf(r.main) {
+		limited, cancel := context.WithTimeout(ctx, probeTime)
+		a := t.run(limited, probe)
+		isSlow := limited.Err() != nil
+		cancel()
+		if isPlain(a) {
+			r.afterward = append(r.afterward, probe)
+		}
+		if !a.made || isPlain(a) || ctx.Err() != nil {
+			continue
+		}
+		if t.broken != nil && !isSlow {
+			r.warnings = append(r.warnings, redact.Message(fmt.Sprintf(
+				"a bug in the server: %s %s fits the schema, but ends the session: %v", probe.tool.Name, a.arguments, t.broken)))
+		}
+		end()
+		t, end = r.open(ctx)
+		for _, s := range slices.Concat(r.setup, []*step{r.main}, r.afterward) {
+			t.run(ctx, s)
+		}
+	}
+}

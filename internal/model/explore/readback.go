@@ -1,0 +1,126 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// The bounds on reads around a write: how many are tried, how many are kept, and how long their results may be.
+const (
+	maxWatched     = 8
+	maxReadBacks   = 2
+	maxResultBytes = 16 << 10
+)
+
+// A watch compares what the reading tools show before and after a write.
+type watch struct {
+	*trial
+	main  *step
+	reads []watchedRead
+}
+
+type watchedRead struct {
+	finding
+	before answer
+}
+
+// watch makes each read that could show the main call's effect, ahead of that call.
+func (r *rehearsal) watch(ctx context.Context, t *trial) *watch {
+	w := &watch{trial: t, main: r.main}
+	if r.main.tool.effect == Reads {
+		return w
+	}
+	readers := slices.DeleteFunc(r.having(Reads), func(reader *tool) bool { return !r.best[reader].worked() })
+	promise := func(reader *tool) int {
+		read := r.best[reader].step
+		if read.shows != nil {
+			return kinship(reader, r.main.tool) + commonValues(read, r.main) + 2
+		}
+		return kinship(reader, r.main.tool) + commonValues(read, r.main)
+	}
+	slices.SortStableFunc(readers, func(a, b *tool) int { return promise(b) - promise(a) })
+	_, touched, _ := t.bind(r.main) // if that fails, so does the main call
+	for _, reader := range readers[:min(len(readers), maxWatched)] {
+		read := watchedRead{finding: finding{step: t.plan(reader, r.best[reader].step.variation, touched...)}}
+		if t.mayCall(read.step) && !read.step.isDangling() {
+			read.before = t.peek(ctx, read.step)
+		}
+		w.reads = append(w.reads, read)
+	}
+	return w
+}
+
+// peek makes a call that is not yet part of a recipe, so nothing may come to rest on its result.
+func (t *trial) peek(ctx context.Context, s *step) answer {
+	pool, made := t.pool, t.made
+	a := t.run(ctx, s)
+	t.pool, t.made = pool, made
+	return a
+}
+
+// noise is times of day and long numbers, such as a file's size. A change in these alone shows nothing.
+var noise = lazyPattern(`\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{4,}\b`)
+
+func showAlike(a, b answer) bool {
+	return a.failed == b.failed && noise().ReplaceAllString(a.text, "") == noise().ReplaceAllString(b.text, "")
+}
+
+// readBacks returns the reads that show what the main call did: those that work first, and the shortest of them.
+func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
+	_, touched, _ := w.bind(w.main) // it has just been made
+	for _, s := range main.sightings {
+		if s.ours {
+			touched = append(touched, s.text)
+		}
+	}
+	var showing []finding
+	for _, read := range w.reads {
+		// A read of the very thing that was made could not be tried beforehand.
+		aimed := w.plan(read.step.tool, read.step.variation, touched...)
+		isAimedAtNew := slices.ContainsFunc(aimed.slots, func(s *slot) bool { return s.origin == w.main && s.class != classQuery })
+		if isAimedAtNew && w.mayCall(aimed) && !aimed.isDangling() {
+			after := w.peek(ctx, aimed)
+			if !after.failed && isPlain(after) && len(Words(after.text)) > 0 && !slices.Contains(Words(after.text), "error") {
+				showing = append(showing, finding{step: aimed, answer: after})
+				continue
+			}
+		}
+		if !read.before.made {
+			continue
+		}
+		after := w.peek(ctx, read.step)
+		if isPlain(after) && !showAlike(read.before, after) && showAlike(after, w.peek(ctx, read.step)) {
+			showing = append(showing, finding{step: read.step, answer: after})
+		}
+	}
+	slices.SortStableFunc(showing, func(a, b finding) int { return w.clarity(b, touched) - w.clarity(a, touched) })
+	for _, read := range showing[:min(len(showing), maxReadBacks)] {
+		read.step.purpose, steps = schemas.PurposeReadBack, append(steps, read.step)
+	}
+	return steps
+}
+
+// clarity scores a read by how much it shows of what was written. After a removal, what counts is the rest.
+func (w *watch) clarity(read finding, touched []string) (score int) {
+	if read.answer.failed {
+		return 1
+	}
+	for _, made := range w.made {
+		isTouched := slices.ContainsFunc(touched, func(text string) bool { return strings.Contains(text, made.text) })
+		isTold := strings.Contains(string(read.answer.arguments), made.text)
+		if strings.Contains(read.answer.text, made.text) && !isTold && isTouched != (w.main.tool.effect == Removes) {
+			return 2
+		}
+	}
+	return 0
+}
+
+// isPlain reports whether an answer is short text, which a reader of the skill can check.
+func isPlain(a answer) bool {
+	return a.Observation != nil && len(a.Observation) <= maxResultBytes && !binaryBlock().Match(a.Observation)
+}
+
+var binaryBlock = lazyPattern(`"(?:blob|mimeType)"\s*:`)

@@ -1,0 +1,143 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// A lead is a variation that may be worth a call. The cheapest is tried first.
+type lead struct {
+	variation
+	cost int
+	// changed is the place in which it differs from the call before, which that call's error may have blamed.
+	changed   string
+	wasBlamed bool
+	// wasTrusted is set if the value that it replaces came from the server.
+	wasTrusted bool
+	// depth counts the different errors that it has got past.
+	depth int
+}
+
+// A finding is the best call that a search made.
+type finding struct {
+	step   *step
+	answer answer
+	depth  int
+}
+
+func (f finding) worked() bool { return f.step != nil && !f.answer.failed }
+
+// The costs of changing a call, by how likely the change is to help.
+const (
+	costOfBlamed   = 2
+	costOfUnblamed = 5
+	costOfTrusted  = 12
+	gainOfProgress = 5
+)
+
+// A search looks for arguments with which one tool works, by reading its errors.
+type search struct {
+	*trial
+	tool *tool
+	// mayDangle lets a call refer to things that nothing is known to have made.
+	mayDangle bool
+	leads     []lead
+	errors    map[string]bool
+}
+
+// find makes up to that many calls. A read that shows nothing is kept, while a better one is looked for.
+func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle bool) (best finding) {
+	s := &search{trial: t, tool: called, mayDangle: mayDangle, leads: []lead{{}}, errors: map[string]bool{}}
+	tried := map[string]bool{}
+	for plans := 6 * calls; calls > 0 && plans > 0 && len(s.leads) > 0 && t.broken == nil; plans-- {
+		next := s.cheapest()
+		planned := t.plan(called, next.variation)
+		if tried[string(planned.arguments)] {
+			continue
+		}
+		tried[string(planned.arguments)] = true
+		if !t.mayCall(planned) || planned.isDangling() && !mayDangle {
+			s.follow(next, planned, "")
+			continue
+		}
+		a := t.run(ctx, planned)
+		if a.made {
+			calls--
+		}
+		if a.failed {
+			if depth := s.follow(next, planned, a.text); best.step == nil || !best.worked() && a.made && (depth > best.depth || !best.answer.made) {
+				best = finding{planned, a, depth}
+			}
+			continue
+		}
+		if called.effect == Reads {
+			planned.shows = t.shown(a)
+		}
+		isEmpty := called.effect == Reads && planned.shows == nil && !t.showsKnown(a)
+		if !best.worked() || !isEmpty {
+			best = finding{step: planned, answer: a}
+		}
+		if !isEmpty || !slices.ContainsFunc(planned.slots, func(s *slot) bool { return s.refers || s.class == classQuery }) {
+			break
+		}
+		calls = min(calls, 4)
+		s.follow(next, planned, "")
+	}
+	return best
+}
+
+// showsKnown reports whether an answer names something that another tool has shown, and that it was not told.
+func (t *trial) showsKnown(a answer) bool {
+	return slices.ContainsFunc(t.pool, func(s sighting) bool {
+		return s.origin != nil && len(s.text) > 3 && s.class != classText && strings.Contains(a.text, s.text) &&
+			!strings.Contains(string(a.arguments), s.text) && !slices.ContainsFunc(a.sightings, func(own sighting) bool { return own.by.tool == s.origin.tool })
+	})
+}
+
+func (s *search) cheapest() lead {
+	at := 0
+	for n, each := range s.leads {
+		if each.cost < s.leads[at].cost {
+			at = n
+		}
+	}
+	next := s.leads[at]
+	s.leads = slices.Delete(s.leads, at, at+1)
+	return next
+}
+
+// follow adds the leads that an error suggests, and returns how far the failed call got.
+func (s *search) follow(from lead, failed *step, message string) (depth int) {
+	message = message[:min(len(message), 2000)]
+	c := newComplaint(failed, message)
+	// A new error means progress, unless it is about the very thing that was changed.
+	isAboutChange := from.changed != "" && slices.ContainsFunc(failed.forks, func(f fork) bool {
+		return strings.HasPrefix(f.place, strings.TrimSuffix(from.changed, "?")) && !f.optional && c.blames(f)
+	})
+	switch {
+	case message == "" || s.errors[c.gist]:
+	case !from.wasBlamed && (from.wasTrusted || isAboutChange):
+		from.cost += costOfUnblamed
+	case !isAboutChange && !from.wasTrusted:
+		from.cost, from.depth = from.cost-gainOfProgress, from.depth+1
+	}
+	s.errors[c.gist] = true
+	for _, f := range failed.forks {
+		next := lead{
+			cost: from.cost + c.cost(f), changed: f.place, depth: from.depth,
+			wasBlamed: c.blames(f), wasTrusted: f.slot != nil && f.slot.origin != nil,
+		}
+		if _, isHinted := from.hint[f.place]; f.slot != nil && !isHinted && c.cost(f) < costOfTrusted {
+			for n, hint := range hintsFor(f.slot, failed, message) {
+				hinted := next
+				hinted.variation, hinted.cost = from.withHint(f.place, hint), next.cost+n+1
+				s.leads = append(s.leads, hinted)
+			}
+		}
+		if next.variation = from.with(f.place, from.choice[f.place]+1); f.left > 0 {
+			s.leads = append(s.leads, next)
+		}
+	}
+	return from.depth
+}

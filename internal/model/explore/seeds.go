@@ -1,0 +1,91 @@
+package explore
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/spelling"
+)
+
+// seeds are the charter's fixture_seeds.
+type seeds struct {
+	// byTool holds `TOOL {…}`: arguments for one tool.
+	byTool map[string]jsondoc.Value
+	// byName holds the members of `{…}` and `NAME=VALUE`: values for any parameter of that name.
+	byName map[string]jsondoc.Value
+	// malformed holds those that have neither form.
+	malformed []string
+}
+
+func parseSeeds(written []string) seeds {
+	s := seeds{byTool: map[string]jsondoc.Value{}, byName: map[string]jsondoc.Value{}}
+	for _, seed := range written {
+		tool, rest, _ := strings.Cut(seed, "{")
+		object, err := jsondoc.Parse([]byte("{" + rest))
+		name, text, isPair := strings.Cut(seed, "=")
+		switch tool = strings.TrimRight(strings.TrimSpace(tool), ":"); {
+		case err == nil && tool == "":
+			for name, value := range object.Members() {
+				s.byName[name.Text()] = value
+			}
+		case err == nil && !strings.Contains(tool, "="):
+			s.byTool[tool] = object
+		case isPair && !strings.Contains(name, "{"):
+			s.byName[strings.TrimSpace(name)], _ = jsondoc.Parse(quote(strings.TrimSpace(text)))
+		default:
+			s.malformed = append(s.malformed, seed)
+		}
+	}
+	return s
+}
+
+// doubts lists the seeds that no call can use.
+func (s seeds) doubts(tools []*tool) (doubts []string) {
+	doubt := func(format string, args ...any) {
+		doubts = append(doubts, "fixture_seeds: "+fmt.Sprintf(format, args...))
+	}
+	var all []string
+	parameters := map[string][]string{}
+	for _, t := range tools {
+		parameters[t.Name] = parameterNames(t.schema)
+		all = append(all, parameters[t.Name]...)
+	}
+	for _, seed := range s.malformed {
+		doubt(`the built-in teacher cannot use %q, which is neither NAME=VALUE nor TOOL {"name": value}`, seed)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.byName)) {
+		if !slices.Contains(all, name) {
+			doubt("no allowed tool has a parameter %q%s", name, spelling.Hint(name, all))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.byTool)) {
+		known, exists := parameters[name]
+		if !exists {
+			doubt("there is no allowed tool %q%s", name, spelling.Hint(name, slices.Sorted(maps.Keys(parameters))))
+			continue
+		}
+		for key := range s.byTool[name].Members() {
+			if !slices.Contains(known, key.Text()) {
+				doubt("%s has no parameter %q%s", name, key.Text(), spelling.Hint(key.Text(), known))
+			}
+		}
+	}
+	return doubts
+}
+
+// parameterNames lists the properties that a schema names, at any depth.
+func parameterNames(schema jsondoc.Value) (names []string) {
+	for name := range schema.Get("properties").Members() {
+		names = append(names, name.Text())
+	}
+	for _, inner := range schema.Members() {
+		names = append(names, parameterNames(inner)...)
+	}
+	for _, inner := range schema.Items() {
+		names = append(names, parameterNames(inner)...)
+	}
+	return names
+}

@@ -1,0 +1,94 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/explore"
+	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// explore lets a lead that needs to try the server out do so, unless the run directory has what it found before.
+func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(string)) (err error) {
+	at := slices.IndexFunc(t.leads, func(lead model.Model) bool { _, explores := lead.(model.Explorer); return explores })
+	if at < 0 || t.Charter.Target == nil {
+		return nil
+	}
+	if dir != nil {
+		if t.survey, err = dir.Survey(); err != nil {
+			return err
+		}
+	}
+	if t.survey == nil {
+		description, _ := t.describe(ctx, t.defaultBody()) // the server has been checked
+		survey, err := t.leads[at].(model.Explorer).Explore(ctx, t.server, explore.Request{
+			Tools: body.Allowed(t.Charter, description), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
+			KnownState: description.KnownState, Seed: t.Charter.RNGSeed,
+		})
+		if err != nil {
+			return nil //nolint:nilerr // the run was stopped, which is a reason to halt and no failure
+		}
+		if t.survey = survey; dir != nil {
+			if err := dir.PutSurvey(survey); err != nil {
+				return err
+			}
+		}
+	}
+	for _, warning := range t.survey.Warnings {
+		warn(warning)
+	}
+	for _, tool := range slices.Sorted(maps.Keys(t.survey.Recipes)) {
+		if obstacle := t.survey.Obstacle(tool); obstacle != "" {
+			warn(fmt.Sprintf("builtin cannot teach %s: %s", tool, obstacle))
+		}
+	}
+	return nil
+}
+
+// knownState is what the flags promised, unless exploring showed that the server keeps its state elsewhere.
+func (t *Teacher) knownState(description *body.Description) *schemas.KnownState {
+	if t.survey != nil && !t.survey.KnownState {
+		return nil
+	}
+	return description.KnownState
+}
+
+// errorPattern is nil unless the charter teaches an MCP server.
+func (t *Teacher) errorPattern() *regexp.Regexp {
+	if t.Charter.Target == nil {
+		return nil
+	}
+	return cmp.Or(t.Charter.ErrorPattern, contract.DefaultErrors())
+}
+
+// checkErrorText refuses work that a charter without an error_pattern would count, although the server said it failed.
+func (t *Teacher) checkErrorText(cell schemas.Cell, edges []schemas.Edge) (err error) {
+	if t.Charter.Target == nil || t.Charter.ErrorPattern != nil {
+		return nil
+	}
+	wanted := cell[coverage.DimensionTool]
+	for _, e := range edges {
+		if e.Outcome != trace.OK || e.Purpose == schemas.PurposeProbe || wanted != "" && e.ToolCall.Name != wanted {
+			continue
+		}
+		answer, _ := jsondoc.Parse(e.Observation) // the recorder has parsed it
+		if !contract.Failed(answer, contract.DefaultErrors()) {
+			return nil
+		}
+		err = fmt.Errorf("%s answered with what reads as an error: %s; if it is none, give the charter an error_pattern",
+			e.ToolCall.Name, redact.Excerpt(contract.Text(answer)))
+	}
+	return err
+}
