@@ -89,7 +89,8 @@ func (f *filler) candidates(s *slot) []candidate {
 		return slices.ContainsFunc(f.step.slots, func(other *slot) bool { return other.text == c.text })
 	}
 	rank := func(c candidate) int {
-		if taken(c) && !c.isSeed && s.shape.typeName() != "boolean" { // the two ends of a relation differ
+		isIndex := s.isNumber() && c.text == "0"
+		if taken(c) && !c.isSeed && !isIndex && s.shape.typeName() != "boolean" { // the two ends of a relation differ
 			return c.weight - 25
 		}
 		return c.weight
@@ -225,7 +226,11 @@ func (l *shortlist) addWellKnown(described []string) {
 		l.addTexts(named, wellKnown([]string{"range"})...)
 	}
 	if !cellRange().MatchString(l.description) && (!l.refers || !idWords.hasAny(l.words)) {
-		l.addTexts(min(weightExample, named), offeredIn(l.description)...)
+		offered := min(weightExample, named)
+		if vocabulary(Words("type kind category priority status state")).hasAny(l.words) { // each server has its own
+			offered = named + 1
+		}
+		l.addTexts(offered, offeredIn(l.description)...)
 	}
 	l.addTexts(mentioned+2, wellKnown(described[:min(len(described), 6)])...)
 	l.addTexts(mentioned, wellKnown(l.step.tool.words)...)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/jsondoc"
 )
 
 // A complaint is an error message, read against the call that drew it.
@@ -17,6 +19,20 @@ type complaint struct {
 }
 
 var advice = lazyPattern(`(?i)\b(?:such as|e\.g\.|for example|use \w+ notation).*`)
+
+// proseOf returns the sentences of an error that is written as JSON, and any other error as it is.
+func proseOf(message string) string {
+	parsed, err := jsondoc.Parse([]byte(message))
+	if err != nil {
+		return message
+	}
+	var sentences []string
+	parsed.AnyText(false, func(text []byte) bool {
+		sentences = append(sentences, string(text))
+		return false
+	})
+	return strings.Join(sentences, "\n")
+}
 
 func newComplaint(failed *step, message string) complaint {
 	c := complaint{text: advice().ReplaceAllString(strings.ReplaceAll(message, failed.tool.Name+":", ""), "")}

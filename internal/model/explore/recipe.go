@@ -154,7 +154,7 @@ func (e *explorer) obstacle(t *tool, failure finding) string {
 	case failure.step == nil:
 		return "no arguments were found for it. Give some as " + seed + " in fixture_seeds"
 	}
-	said := redact.Excerpt(strings.Join(strings.Fields(failure.answer.text), " "))
+	said := redact.Excerpt(strings.Join(strings.Fields(proseOf(failure.answer.text)), " "))
 	return fmt.Sprintf("no call worked; %s gave: %s. Give arguments that work as %s in fixture_seeds, or the data "+
 		"that it needs with --fixture", redact.Excerpt(string(failure.step.arguments)), strings.TrimSuffix(said, "."), seed)
 }

@@ -109,6 +109,7 @@ func (s *search) cheapest() lead {
 
 // follow adds the leads that an error suggests, and returns how far the failed call got.
 func (s *search) follow(from lead, failed *step, message string) (depth int) {
+	message = proseOf(message)
 	message = message[:min(len(message), 2000)]
 	c := newComplaint(failed, message)
 	// A new error means progress, unless it is about the very thing that was changed.
