@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 		"mcp-sdk":     mcpSDK,
 		"mcp-keeper":  mcpKeeper,
 		"mcp-canned":  mcpCanned,
+		"mcp-tasks":   mcpTasks,
 		"claude":      claudeStandIn,
 		"codex":       codexStandIn,
 		"exec-model":  execModel,

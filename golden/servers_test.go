@@ -38,8 +38,8 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 		t.Skip("it starts some sixty server processes")
 	}
 	for name, start := range map[string]func(t *testing.T, dir string) (flags []string){
-		"memory": func(t *testing.T, dir string) (flags []string) {
-			return []string{"--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env", "MEMORY_FILE_PATH=" + filepath.Join(dir, "graph.jsonl")}
+		"memory": func(t *testing.T, _ string) (flags []string) {
+			return []string{"--scratch", "--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env", "MEMORY_FILE_PATH={scratch}/graph.jsonl"}
 		},
 		"filesystem": func(t *testing.T, dir string) (flags []string) {
 			return []string{"--mcp", fmt.Sprintf("%q %q", needs.Program(t, "mcp-server-filesystem"), dir)}
@@ -58,15 +58,15 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			for _, command := range []string{"init", "config user.name Tests", "config user.email tests@example.invalid", "commit --allow-empty -m Start"} {
 				output(t, nil, git, append([]string{"-C", dir}, strings.Fields(command)...)...)
 			}
-			return []string{"--mcp", server}
+			return []string{"--fixture", dir, "--mcp", server}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			validator := needs.Program(t, "agentskills", "skills-ref")
 			dir := t.TempDir()
-			flags, examples := start(t, dir), map[string][]string{"git": {"repo_path=" + dir, `git_add {"files": ["notes.txt"]}`}}[name]
-			stream := output(t, starterCharter(t, flags, examples), "supervisor", append([]string{"teach"}, flags...)...)
+			flags := start(t, dir)
+			stream := output(t, starterCharter(t, flags), "supervisor", append([]string{"teach"}, flags...)...)
 			packed := strings.TrimSpace(string(output(t, stream, "supervisor", "pack", "-o", t.TempDir())))
 			var report verify.Report
 			if err := json.Unmarshal(output(t, nil, "supervisor", "verify", "--format", "json", packed), &report); err != nil {
@@ -74,8 +74,8 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			}
 			c := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool { return s.Coverage != nil })].Coverage
 			skills, _ := filepath.Glob(filepath.Join(packed, "skills", "*"))
-			if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered*10 < c.CellsTotal*9 || len(skills) != c.CellsCovered {
-				t.Errorf("%d skills cover less than 90%% of the tools", len(skills))
+			if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered < c.CellsTotal || len(skills) != c.CellsCovered {
+				t.Errorf("%d skills do not cover every tool", len(skills))
 			}
 			for _, skill := range skills {
 				output(t, nil, validator, "validate", skill)
@@ -85,13 +85,13 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 }
 
 // starterCharter is discover's, reviewed: one tool prints the environment, and one fetches a URL.
-func starterCharter(t *testing.T, flags, examples []string) []byte {
+func starterCharter(t *testing.T, flags []string) []byte {
 	var c schemas.Charter
 	if err := json.Unmarshal(output(t, nil, "supervisor", append([]string{"discover", "--charter"}, flags...)...), &c); err != nil {
 		t.Fatal(err)
 	}
 	tools := slices.DeleteFunc(c.MCPTargets[0].ToolSubset, func(tool string) bool { return tool == "get-env" || tool == "gzip-file-as-resource" })
-	c.MCPTargets[0].ToolSubset, c.ManifestationSpace[0].Values, c.FixtureSeeds = tools, tools, examples
+	c.MCPTargets[0].ToolSubset, c.ManifestationSpace[0].Values = tools, tools
 	reviewed, err := json.Marshal(c)
 	if err != nil {
 		t.Fatal(err)

@@ -4,7 +4,7 @@ set -euo pipefail
 supervisor() {
 	local confined=()
 	[[ $1 == teach ]] && confined+=(--base-url "$MODEL_URL")
-	[[ $* == *mcp-server-memory* ]] && confined+=(--mcp-env "MEMORY_FILE_PATH=$PWD/graph.jsonl")
+	[[ $* == *mcp-server-memory* && $* != *MEMORY_FILE_PATH* ]] && confined+=(--mcp-env "MEMORY_FILE_PATH=$PWD/graph.jsonl")
 	command supervisor "$@" ${confined[@]+"${confined[@]}"}
 }
 

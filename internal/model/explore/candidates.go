@@ -199,6 +199,9 @@ func (l *shortlist) addNumbers(described []string) {
 		l.addTexts(weightGuess, string(l.shape.nearest(1)))
 		return
 	}
+	if vocabulary(Words("duration delay sleep wait")).hasAny(l.words) { // a default may be long
+		l.addTexts(weightStated+1, string(l.shape.nearest(1)))
+	}
 	for _, word := range slices.Concat(l.words, described[:min(len(described), 2)]) {
 		if usual, known := usualNumbers[word]; known {
 			l.addTexts(weightNamedKind, string(l.shape.nearest(usual)))

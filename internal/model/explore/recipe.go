@@ -148,7 +148,7 @@ func (e *explorer) obstacle(t *tool, failure finding) string {
 	}
 	seed := fmt.Sprintf("the seed '%s {%s}'", t.Name, strings.Join(members, ", "))
 	switch {
-	case failure.step == nil && !e.bold:
+	case failure.step == nil && !e.bold && !t.ReadOnly:
 		return "it could change data that this run did not make. Start the server from a known state with --scratch, " +
 			"--fixture or --reset, or ask for the call with " + seed + " in fixture_seeds"
 	case failure.step == nil:

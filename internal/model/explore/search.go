@@ -71,6 +71,9 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 			}
 			continue
 		}
+		if planned.isBaseless() {
+			continue
+		}
 		if called.effect == Reads {
 			planned.shows = t.shown(a)
 		}

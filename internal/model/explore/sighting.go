@@ -86,7 +86,7 @@ var wrapperWords = vocabulary(Words("data result item response value payload inp
 
 // surroundings says what a bare id or name is of: the list or object that it is in, or else the tool's subject.
 func surroundings(within string, t *tool) []string {
-	if nouns := without(Words(within), wrapperWords, roleWords); len(nouns) > 0 {
+	if nouns := without(Words(within), wrapperWords, roleWords, nameWords); len(nouns) > 0 {
 		return nouns
 	}
 	return t.subject

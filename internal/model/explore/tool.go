@@ -80,10 +80,15 @@ func newTools(listed []body.Tool) (tools []*tool) {
 		case Changes, Removes:
 			t.risky = true
 		}
-		// An MCP server can vouch that a tool only adds, but not against the tool's own name.
-		isMCP := strings.HasPrefix(t.Capability, "mcp.")
-		t.risky = t.risky && (t.Destructive || !isMCP || t.effect >= Changes)
 		tools = append(tools, t)
+	}
+	for _, t := range tools {
+		// An MCP server can vouch that a tool only adds, unless its name says that it changes what other tools keep.
+		isKept := slices.Contains(t.words, "all") || slices.ContainsFunc(tools, func(other *tool) bool {
+			return other.effect <= Reads && shared(other.subject, t.words) > 0
+		})
+		isVouchedFor := !t.Destructive && strings.HasPrefix(t.Capability, "mcp.")
+		t.risky = t.risky && (!isVouchedFor || t.effect == Removes || t.effect == Changes && isKept)
 	}
 	return tools
 }

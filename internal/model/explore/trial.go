@@ -61,6 +61,14 @@ func (s *step) isDangling() bool {
 	return slices.ContainsFunc(s.slots, func(each *slot) bool { return each.refers && each.weight <= weightGuess })
 }
 
+// isBaseless reports whether the step asks about an id that was made up, so that it cannot really have worked.
+func (s *step) isBaseless() bool {
+	return s.tool.effect != Makes && slices.ContainsFunc(s.slots, func(each *slot) bool {
+		isID := each.refers && each.ownNoun && idWords.hasAny(each.words) && !each.isNumber()
+		return isID && each.origin == nil && each.weight <= weightRemote
+	})
+}
+
 // An answer is how a call went in one session.
 type answer struct {
 	body.Result
