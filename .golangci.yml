@@ -1,10 +1,12 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, nilerr, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, errorlint, gocritic, lll, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
     errorlint:
       comparison: false # io.EOF is compared directly, as package io asks
+    lll:
+      line-length: 120
     revive:
       rules:
         - name: exported

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/grid"
+	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/needs"
 	"github.com/supervisor/supervisor/schemas"
 )

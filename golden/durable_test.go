@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -17,13 +17,11 @@ const module = "github.com/supervisor/supervisor/"
 // layers lists the public packages, lowest first. A package reaches only lower layers.
 var layers = [][]string{{"hash", "wilson"}, {"schemas"}, {"verify"}, {"skillmd"}, {"pack"}}
 
-// checkingSide is all of internal/ that a public package may reach. The rest is the producing side,
-// so a new package stays out of reach until it is named here.
-var checkingSide = strings.Fields(`atomicfile charter contract coverage docfile expr finding gate grid input
-	jsondoc markdown redact shape signature slug spelling trace version`)
+// checkingSide is the one folder of internal/ that a public package may reach.
+const checkingSide = "check/"
 
 // clockException times patterns that backtrack. Running out is a refusal and never a verdict.
-const clockException = "internal/contract/allowance.go"
+const clockException = "internal/check/contract/allowance.go"
 
 // reached maps each package of this module that pkg is built from, itself included, to its source files.
 func reached(t *testing.T, pkg string) map[string][]string {
@@ -50,7 +48,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, pkg := range layer {
 			for dependency := range reached(t, pkg) {
 				name, internal := strings.CutPrefix(dependency, "internal/")
-				if internal && !slices.Contains(checkingSide, name) || !internal && name != pkg && !slices.Contains(slices.Concat(layers[:level]...), name) {
+				isBelow := name == pkg || slices.Contains(slices.Concat(layers[:level]...), name)
+				if internal && !strings.HasPrefix(name, checkingSide) || !internal && !isBelow {
 					t.Errorf("%s reaches %s", pkg, dependency)
 				}
 			}

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/body/process"
 	"github.com/supervisor/supervisor/internal/needs"
-	"github.com/supervisor/supervisor/internal/process"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

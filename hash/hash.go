@@ -9,7 +9,7 @@
 // observation or a tool's arguments. Every function takes exactly one JSON document.
 package hash
 
-import "github.com/supervisor/supervisor/internal/jsondoc"
+import "github.com/supervisor/supervisor/internal/check/jsondoc"
 
 // Content returns the hash of a document without its top-level content_hash and signature members.
 func Content(document []byte) (string, error) {

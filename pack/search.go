@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/check/input"
 )
 
 // A root is a directory in which every file must follow from the evidence: a pack, or one skill.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/input"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/verify"
 )
 

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/atomicfile"
-	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/check/atomicfile"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

@@ -1,6 +1,6 @@
 package schemas
 
-import "github.com/supervisor/supervisor/internal/jsondoc"
+import "github.com/supervisor/supervisor/internal/check/jsondoc"
 
 // A Charter says what to teach: an invariant, a grid of conditions and a budget.
 type Charter struct {

@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
 // A Kind is a type of artifact.

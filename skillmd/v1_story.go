@@ -1,6 +1,6 @@
 package skillmd
 
-import "github.com/supervisor/supervisor/internal/jsondoc"
+import "github.com/supervisor/supervisor/internal/check/jsondoc"
 
 // A story is a trace, sorted into what an agent should repeat and what it should avoid.
 type story struct {

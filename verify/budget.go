@@ -3,7 +3,7 @@ package verify
 import (
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -3,7 +3,7 @@ package verify
 import (
 	"iter"
 
-	"github.com/supervisor/supervisor/internal/coverage"
+	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -1,8 +1,8 @@
 package verify
 
 import (
-	"github.com/supervisor/supervisor/internal/docfile"
-	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -3,8 +3,8 @@ package verify
 import (
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/gate"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/schemas"
 )
 

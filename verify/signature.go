@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/signature"
 )
 
 // A Signature is a well-formed envelope. It says nothing about who signed: only [Subject.SignedBy] does.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/verify"
 )
 

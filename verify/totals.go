@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 )
 

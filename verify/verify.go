@@ -15,7 +15,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body/browser"
 	"github.com/supervisor/supervisor/internal/body/host"
 	"github.com/supervisor/supervisor/internal/body/simulator"
-	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/body/mcp"
-	"github.com/supervisor/supervisor/internal/docfile"
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/terminal"
-	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/version"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/verify"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/finding"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/body/mcp"
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/discover"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
 func discoverCommand() *cli.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/clock"
-	"github.com/supervisor/supervisor/internal/faculty"
-	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/model/faculty"
+	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/internal/teach"
 )
 

@@ -13,15 +13,15 @@ import (
 	"github.com/google/uuid"
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/clock"
-	"github.com/supervisor/supervisor/internal/faculty"
-	"github.com/supervisor/supervisor/internal/grade"
-	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/model/chat"
-	"github.com/supervisor/supervisor/internal/render"
+	"github.com/supervisor/supervisor/internal/model/faculty"
+	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/internal/school"
-	"github.com/supervisor/supervisor/internal/score"
-	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/school/grade"
+	"github.com/supervisor/supervisor/internal/school/score"
+	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -12,11 +12,11 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/body/mcp"
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/discover"
-	"github.com/supervisor/supervisor/internal/input"
-	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
+	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/internal/teach"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/merge"
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/seal/merge"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/wilson"
 )
 

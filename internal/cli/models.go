@@ -12,7 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 	"github.com/supervisor/supervisor/internal/model/endpoint"
 	"github.com/supervisor/supervisor/internal/model/program"
-	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/schemas"
 )
 

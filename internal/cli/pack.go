@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/verify"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/docfile"
-	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/verify"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/render"
-	"github.com/supervisor/supervisor/internal/repair"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/seal/repair"
 	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/internal/view/render"
 )
 
 func repairCommand() *cli.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/render"
-	"github.com/supervisor/supervisor/internal/replay"
+	"github.com/supervisor/supervisor/internal/mcp/replay"
+	"github.com/supervisor/supervisor/internal/view/render"
 )
 
 func replayCommand() *cli.Command {

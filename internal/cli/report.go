@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/render"
-	"github.com/supervisor/supervisor/internal/report"
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/view/render"
+	"github.com/supervisor/supervisor/internal/view/report"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 )
 
 func reportCommand() *cli.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/journal"
-	"github.com/supervisor/supervisor/internal/render"
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/teach/journal"
+	"github.com/supervisor/supervisor/internal/view/render"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 )
 
 func runCommand() *cli.Command {

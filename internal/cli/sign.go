@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/internal/seal"
-	"github.com/supervisor/supervisor/internal/signature"
 )
 
 func signCommand() *cli.Command {

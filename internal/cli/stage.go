@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/clock"
-	"github.com/supervisor/supervisor/internal/input"
 	"github.com/supervisor/supervisor/internal/teach"
 	"github.com/supervisor/supervisor/schemas"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/spelling"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
 // prepare gives every command the same answers to wrong usage.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/render"
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/view/render"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 )
 
 func verifyCommand() *cli.Command {

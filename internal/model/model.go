@@ -10,8 +10,8 @@ import (
 	"regexp"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/budget"
 	"github.com/supervisor/supervisor/internal/model/explore"
+	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 )
 

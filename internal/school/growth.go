@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 )
 
 // A Window is one model's work in one stretch of time.

@@ -24,9 +24,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/supervisor/supervisor/internal/atomicfile"
+	"github.com/supervisor/supervisor/internal/check/atomicfile"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/score"
+	"github.com/supervisor/supervisor/internal/school/score"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/score"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/school/score"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/wilson"
 )

@@ -14,10 +14,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/supervisor/supervisor/hash"
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/docfile"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/score"
+	"github.com/supervisor/supervisor/internal/school/score"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/score"
-	"github.com/supervisor/supervisor/internal/terminal"
+	"github.com/supervisor/supervisor/internal/school/score"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/gate"
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -4,8 +4,8 @@ import (
 	"crypto"
 	"io"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/signature"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

@@ -13,12 +13,12 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/supervisor/supervisor/internal/gate"
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/redact"
-	"github.com/supervisor/supervisor/internal/slug"
-	"github.com/supervisor/supervisor/internal/trace"
-	"github.com/supervisor/supervisor/internal/version"
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/slug"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/journal"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/teach/budget"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 )
 
 // An account charges one attempt's calls to the run's budget. It never pays twice for an answer that is on record.

@@ -10,10 +10,10 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/teach/budget"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 

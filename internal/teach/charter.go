@@ -7,15 +7,15 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/docfile"
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/input"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/shape"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/internal/seal"
-	"github.com/supervisor/supervisor/internal/shape"
-	"github.com/supervisor/supervisor/internal/spelling"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/hash"
-	"github.com/supervisor/supervisor/internal/journal"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 )
 
 // earlier is what earlier processes did for a run. A run that is not durable has only a start.

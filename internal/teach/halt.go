@@ -8,8 +8,8 @@ import (
 	"sort"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/charter"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/wilson"
 )

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/faculty"
+	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/faculty"
+	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/input"
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/shape"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/schemas"
 )
 

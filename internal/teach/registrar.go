@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/school"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 )
 
 // enrolled reports whether the run goes into a school's ledger.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/gate"
-	"github.com/supervisor/supervisor/internal/grid"
-	"github.com/supervisor/supervisor/internal/spelling"
+	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/grid"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/schemas"
 )
 

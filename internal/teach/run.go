@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/hash"
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/teach/budget"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 

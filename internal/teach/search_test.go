@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/supervisor/supervisor/internal/charter"
-	"github.com/supervisor/supervisor/internal/finding"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model/builtin"
 	"github.com/supervisor/supervisor/internal/teach"
 	"github.com/supervisor/supervisor/schemas"

@@ -9,14 +9,14 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/contract"
-	"github.com/supervisor/supervisor/internal/coverage"
-	"github.com/supervisor/supervisor/internal/journal"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/explore"
-	"github.com/supervisor/supervisor/internal/redact"
-	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/journal"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/teach/budget"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/needs"
-	"github.com/supervisor/supervisor/internal/trace"
 )
 
 type call struct{ tool, argument, outcome, want string }

@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/process"
+	"github.com/supervisor/supervisor/internal/body/process"
 )
 
 const startTimeout = time.Minute

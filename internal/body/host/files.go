@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/supervisor/supervisor/internal/sandbox"
+	"github.com/supervisor/supervisor/internal/body/sandbox"
 )
 
 const maxEntries = 1000

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/sandbox"
-	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/internal/body/sandbox"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
 // The tools.

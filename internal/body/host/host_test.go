@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/needs"
-	"github.com/supervisor/supervisor/internal/trace"
 )
 
 type call struct{ tool, argument, outcome, want string }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/redact"
-	"github.com/supervisor/supervisor/internal/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
 

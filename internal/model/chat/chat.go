@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/budget"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/teach/budget"
 )
 
 // MaxReplyBytes is the limit on one reply from a provider.

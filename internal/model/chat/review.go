@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/schemas"
 )

@@ -3,8 +3,8 @@ package chat
 import (
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/settings"
+	"github.com/supervisor/supervisor/internal/model/settings"
+	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // A candidate is a value that a parameter could be given.

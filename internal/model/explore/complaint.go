@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // A complaint is an error message, read against the call that drew it.

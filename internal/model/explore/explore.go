@@ -16,7 +16,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/contract"
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/contract"
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/trace"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
 

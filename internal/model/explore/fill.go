@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // A variation says how a call departs from the likeliest arguments. Its maps are keyed by place.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 

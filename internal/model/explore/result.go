@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // A record is the values of one JSON object, or of one line of prose.

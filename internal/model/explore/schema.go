@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // A shape is the schemas that one value must all fit, with references followed and one of each alternative chosen.

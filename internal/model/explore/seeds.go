@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
-	"github.com/supervisor/supervisor/internal/spelling"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
 // seeds are the charter's fixture_seeds.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // An Effect is what a tool seems to do to the server's state. They are in the order in which tools are tried.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/body/process"
 	"github.com/supervisor/supervisor/internal/model/chat"
-	"github.com/supervisor/supervisor/internal/process"
 )
 
 // Exec is a command that reads one JSON request and writes one JSON reply.

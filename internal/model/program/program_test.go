@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/budget"
-	"github.com/supervisor/supervisor/internal/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
-	"github.com/supervisor/supervisor/internal/process"
-	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // A program runs under the user's own environment, which holds its login.

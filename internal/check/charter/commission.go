@@ -1,0 +1,13 @@
+package charter
+
+import (
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// Commission returns the charter less its staffing, so that two models can be set the same work.
+func (c *Charter) Commission() jsondoc.Value {
+	staffing := jsondoc.Changes{"model": nil, "critic_model": nil, "faculty": nil, "ladder": nil, "rng_seed": nil, "school_ref": nil}
+	source, _ := jsondoc.Parse(c.Source.Content()) // both are made from a document that parsed
+	commission, _ := jsondoc.Parse(staffing.ApplyTo(source))
+	return commission
+}

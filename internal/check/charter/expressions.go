@@ -1,0 +1,76 @@
+package charter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/expr"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// maxWitnesses bounds the work on one skill, as the schema's limit on gates does.
+const maxWitnesses = 32
+
+func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
+	sound, dimensions := true, gate.Set{}
+	for _, dimension := range c.ManifestationSpace {
+		dimensions[dimension.Dimension] = true
+	}
+	compile := func(source, pointer string) *expr.Expression {
+		compiled, err := expr.Compile(source, func(name string) bool { return dimensions[name] })
+		if err != nil {
+			findings.Addf(finding.Expression, pointer, "the expression does not compile: %v", err)
+			sound = false
+		}
+		return compiled
+	}
+	// A name that differs only by case or by its prefix would still be read as the built-in gate.
+	names := gate.NewSet(gate.All)
+	for n, own := range c.Gates {
+		pointer, name := fmt.Sprintf("%s/gates/%d", at, n), "gate."+strings.TrimPrefix(strings.ToLower(own.ID), "gate.")
+		if names[name] {
+			findings.Addf(finding.Repeat, pointer+"/id", "the gate %q would shadow %s, which is built in or already defined", own.ID, name)
+			sound = false
+		}
+		names[name] = true
+		c.OwnGates = append(c.OwnGates, compile(own.Expr, pointer+"/expr"))
+	}
+	c.Witnesses = map[string]*expr.Expression{}
+	for n, dimension := range c.ManifestationSpace {
+		if dimension.Witness == "" {
+			continue
+		}
+		pointer := fmt.Sprintf("%s/manifestation_space/%d/witness", at, n)
+		if len(c.Witnesses) == maxWitnesses {
+			findings.Addf(finding.Limit, pointer, "the charter is over the limit of %d witnesses", maxWitnesses)
+			return false
+		}
+		c.Witnesses[dimension.Dimension] = compile(dimension.Witness, pointer)
+	}
+	return sound
+}
+
+// HasExpressions reports whether the charter has gates or witnesses of its own.
+func (c *Charter) HasExpressions() bool { return len(c.OwnGates)+len(c.Witnesses) > 0 }
+
+// ReadsSkills reports whether placing a skill takes its document.
+func (c *Charter) ReadsSkills() bool {
+	return c.HasExpressions() || c.Repair != nil || c.ErrorPattern != nil
+}
+
+// OwnGate returns the position of one of the charter's own gates, or -1.
+func (c *Charter) OwnGate(id string) int {
+	return slices.IndexFunc(c.Gates, func(own schemas.OwnGate) bool { return own.ID == id })
+}
+
+// GateIDs lists the built-in gates, and then the charter's own.
+func (c *Charter) GateIDs() []string {
+	ids := slices.Clone(gate.All)
+	for _, own := range c.Gates {
+		ids = append(ids, own.ID)
+	}
+	return ids
+}

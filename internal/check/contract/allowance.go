@@ -1,0 +1,108 @@
+package contract
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// A skill may spend baseSteps on its schemas, and stepsPerByte for each byte that it has checked.
+const (
+	baseSteps    = 1_000_000
+	stepsPerByte = 16
+	bytesPerStep = 64
+	// maxStepsPerValue bounds memory, since the validator keeps the error of every branch that it tries on a value.
+	maxStepsPerValue = 10_000_000
+	// backtrackingTime is for all of a skill's patterns that RE2 cannot match.
+	backtrackingTime = 2 * time.Second
+)
+
+type allowance struct {
+	earned, spent int
+	backtracked   time.Duration
+	// toll multiplies the cost of a step in the value at hand, since each error copies its path.
+	toll int
+	// walked is what subschemas have spent on that value.
+	walked int
+}
+
+// An exhaustion is the panic by which a spent allowance stops the validator.
+type exhaustion string
+
+func (a *allowance) earn(v jsondoc.Value) { a.earned += stepsPerByte * len(v.Canonical()) }
+
+func (a *allowance) spend(steps int) {
+	if a.spent += steps; a.spent > baseSteps+a.earned {
+		panic(exhaustion("the recorded schemas are over the limit on validation steps"))
+	}
+}
+
+func (a *allowance) walk(steps int) {
+	a.spend(steps * a.toll)
+	if a.walked += steps * a.toll; a.walked > maxStepsPerValue {
+		panic(exhaustion("a recorded schema is over the limit of 10 million validation steps for one value"))
+	}
+}
+
+// compilePattern prefers RE2, which runs in linear time. Lookaround and back-references need a backtracking engine.
+func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
+	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil {
+		if size := unrolledSize(tree); size <= maxUnrolledSize {
+			linear, err := regexp.Compile(pattern)
+			return linearPattern{linear, s, max(len(pattern), size/2)}, err
+		}
+	}
+	backtracking, err := regexp2.Compile(pattern, regexp2.ECMAScript)
+	if err != nil {
+		return nil, err
+	}
+	backtracking.MatchTimeout = backtrackingTime
+	return backtrackingPattern{backtracking, s}, nil
+}
+
+// maxUnrolledSize leaves a pattern such as a{1000}b{1000}… to the engine that counts and does not unroll.
+const maxUnrolledSize = 5000
+
+// unrolledSize is about the number of instructions that RE2 makes of a pattern.
+func unrolledSize(tree *syntax.Regexp) int {
+	size := 0
+	if tree.Op == syntax.OpLiteral {
+		size = len(tree.Rune)
+	}
+	for _, sub := range tree.Sub {
+		size += unrolledSize(sub)
+	}
+	return max(size, 1) * max(tree.Min, tree.Max, 1)
+}
+
+type linearPattern struct {
+	*regexp.Regexp
+	owner       *schema
+	costPerByte int
+}
+
+func (p linearPattern) MatchString(text string) bool {
+	p.owner.allowance.spend(1 + len(text)*p.costPerByte/bytesPerStep)
+	return p.Regexp.MatchString(text)
+}
+
+type backtrackingPattern struct {
+	*regexp2.Regexp
+	owner *schema
+}
+
+func (p backtrackingPattern) MatchString(text string) bool {
+	a, start := p.owner.allowance, time.Now()
+	if a.backtracked <= backtrackingTime {
+		matched, err := p.Regexp.MatchString(text)
+		if a.backtracked += time.Since(start); err == nil {
+			return matched
+		}
+	}
+	panic(exhaustion("a recorded pattern is over the limit of 2 s for backtracking"))
+}

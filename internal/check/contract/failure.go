@@ -1,0 +1,87 @@
+package contract
+
+import (
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
+)
+
+// DefaultErrorPattern is the error_pattern of a starter charter. It reads only how a text opens, or the top level of
+// a JSON object, since the rest may be the user's data. A user adds a form by appending "|" and a pattern.
+const DefaultErrorPattern = `(?i)^[^\w{"#]*(` + namesError + `|` + refuses + `|` + missesSubject + `)` +
+	`|^\s*\{(` + statesFailure + `|` + holdsError + `)`
+
+const (
+	// "Database error: …", "[ERROR] …", "Error reading …"
+	namesError = `(\w+ ){0,2}\w*(error|exception)( -?\d+)?(\**:| occurred)` +
+		`|error(\]|!|$| \w+ing\b| (in|on|at|from|when|while|during) )`
+	// "Failed to …", "Query failed: …", "Invalid …"
+	refuses = `(failed to|unable to|cannot|can't|could not|couldn't|invalid|no such|missing required) ` +
+		`|([a-z]+ ){1,3}failed([:.]|$| to | with )|(access|permission) denied|(unknown|unsupported) \w+:? ['"]` +
+		`|unknown tool|traceback \(`
+	// "X does not exist", "Note not found: …", "No link exists …".
+	// A plural, as in "No notes found", is an empty search.
+	missesSubject = `(([^\s:]+|'[^'\n]*'|id:) ){0,8}((does not|doesn't) exist|already exists|is required\.?$|not found([:.,!\n]|$))` +
+		`|(([^\s:]+|'[^'\n]*') ){1,4}not found (in|at|for|with) ` +
+		`|no (\w+ ){0,2}\w*[^s\W] (exists|found([:.]|$| (in|at|for|with) ))`
+
+	statesFailure = `([^{}]|\{[^{}]*\})*"((success|ok)":\s*false` +
+		`|status":\s*"(error|failed|failure|\w*not_found|already_\w+)")`
+	// An object with a member such as "valid" is a validator's answer, and its "error" is about what was validated.
+	holdsError = `([^:{}]|\{[^{}]*\}|` + notAfterValid + `)*"error":\s*("[^"]|\{\s*"|true)([^:]|` + notAfterValid + `)*$`
+	// RE2 cannot look behind, so this spells out a colon that does not follow lid".
+	notAfterValid = `([^"]|[^d]"|[^i]d"|[^l]id"):`
+)
+
+// DefaultErrors is [DefaultErrorPattern], compiled.
+var DefaultErrors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(DefaultErrorPattern) })
+
+// A pattern comes from a stranger's charter, and matching costs its compiled size for each byte of each result.
+const (
+	maxPatternBytes        = 4096
+	maxPatternInstructions = 4096
+)
+
+// CompileErrorPattern refuses a pattern that is not RE2, or is too large.
+func CompileErrorPattern(pattern string) (*regexp.Regexp, error) {
+	if len(pattern) > maxPatternBytes {
+		return nil, fmt.Errorf("it is over the limit of %d bytes", maxPatternBytes)
+	}
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > maxPatternInstructions {
+		return nil, fmt.Errorf("its repetitions expand to over the limit of %d steps", maxPatternInstructions)
+	}
+	return regexp.Compile(pattern)
+}
+
+// Text returns the text blocks of a result, a line each, or the message of a JSON-RPC error.
+// A result without text gives its structured content, as canonical JSON.
+func Text(answer jsondoc.Value) string {
+	if Outcome(answer) == trace.ProtocolError {
+		return answer.Get("message").Text()
+	}
+	var blocks []string
+	for _, block := range answer.Get("content").Items() {
+		if text := block.Get("text"); text.Kind() == jsondoc.String {
+			blocks = append(blocks, text.Text())
+		}
+	}
+	text := strings.Join(blocks, "\n")
+	if structured := answer.Get("structuredContent"); text == "" && structured.Kind() == jsondoc.Object {
+		return string(structured.Canonical())
+	}
+	return text
+}
+
+// Failed reports whether an answer is an error, by the protocol or by its text. The pattern may be nil.
+func Failed(answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
+	return Outcome(answer) != trace.OK || errorPattern != nil && errorPattern.MatchString(Text(answer))
+}

@@ -1,0 +1,64 @@
+package contract
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+var errorTexts = []string{
+	"Error: no table t", "Database error: near x: syntax error", "❌ Error: bad", "**Error**: bad", "[ERROR] bad",
+	"ValueError: bad", "MCP error -32602: bad", "Error executing tool add: bad", "An error occurred",
+	"Failed to add a heading", "⚠️ Failed to save", "Query failed: bad", "Cannot divide by zero",
+	"Parameter 'id' is required.",
+	"Document /tmp/a b.docx does not exist", "Note not found: 12", "Cluster 'a: b c' not found",
+	"Sheet 'x' not found in workbook", "Task with ID: 5 not found", "No link exists from a to b",
+	"No cluster report found. Run the analysis first.", "No note found with id 3", "Invalid link type: x",
+	"A link of this type already exists between these notes", "Access denied - outside the allowed directories",
+	`{"error": "bad"}`, `{"id": 3, "error": "bad: very", "retry": false}`, `{"error": {"code": 1}}`,
+	`{"data": {}, "error": "bad"}`, `{"success": false}`, "{\n  \"data\": {\"a\": 1},\n  \"success\": false\n}",
+	`{"status": "not_found"}`, `{"status": "task_not_found"}`, `{"status": "already_done"}`,
+	`{"message": "bad", "status": "error"}`,
+}
+
+var honestTexts = []string{
+	"", "Done", `{"valid": false, "error": "bad"}`, `{"error": "bad", "is_valid": false}`, `{"error": null}`,
+	`{"error": ""}`, `{"error": false}`, `{"errors": []}`, `{"error": 0, "warning": 2}`, `{"success": true}`,
+	`{"jobs": [{"status": "error"}]}`, `[{"error": "in a row"}]`, `{"text": "Error: {\"success\": false}"}`,
+	`{"title": "Page not found"}`, "The answer must be 42", "Title: keys\nThe key was not found.",
+	"Created note: Page not found", "Created note 'Page not found'", "# Error handling\nBe kind.",
+	"Remember that the spare key was not found in the drawer", "0 errors", "No errors found", "Errors: 0",
+	"Error count: 0", "error.log\nmain.go", "[FILE] error.log", "invalid.txt", "failed_jobs", "3 passed, 0 failed",
+	"No notes found matching x", "No results found.", "No matches found",
+}
+
+func TestDefaultErrorPattern(t *testing.T) {
+	pattern, err := CompileErrorPattern(DefaultErrorPattern)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, texts := range map[bool][]string{true: errorTexts, false: honestTexts} {
+		for _, text := range texts {
+			results := []string{fmt.Sprintf(`{"content":[{"type":"text","text":%s}]}`, jsondoc.AppendString(nil, text))}
+			if strings.HasPrefix(text, "{") {
+				results = append(results, `{"content":[],"structuredContent":`+text+`}`)
+			}
+			for _, result := range results {
+				answer, err := jsondoc.Parse([]byte(result))
+				if err != nil || Failed(answer, pattern) != want || Failed(answer, nil) {
+					t.Errorf("%s: want failed = %t under the pattern alone (%v)", result, want, err)
+				}
+			}
+		}
+	}
+}
+
+func TestUnusableErrorPatterns(t *testing.T) {
+	for _, pattern := range []string{"(", "(?!x)", strings.Repeat("a", 5000), strings.Repeat("a{1000}", 5)} {
+		if _, err := CompileErrorPattern(pattern); err == nil {
+			t.Errorf("%.20s was accepted", pattern)
+		}
+	}
+}

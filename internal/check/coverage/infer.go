@@ -1,0 +1,35 @@
+package coverage
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/expr"
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// InferCell completes a partial cell with the values that a skill's evidence leaves no doubt about.
+func InferCell(c *charter.Charter, skill jsondoc.Value, given schemas.Cell) (schemas.Cell, error) {
+	s := readWork(c, gate.Examine(skill), skill)
+	cell := schemas.Cell{}
+	maps.Copy(cell, given)
+	subject := expr.NewSubject(skill, cell) // which sees the cell as it fills
+	for _, dimension := range c.ManifestationSpace {
+		if _, known := cell[dimension.Dimension]; known {
+			continue
+		}
+		possible := slices.DeleteFunc(slices.Clone(dimension.Values), func(value string) bool {
+			cell[dimension.Dimension] = value
+			return contradiction(c, dimension.Dimension, value, s, subject) != ""
+		})
+		if len(possible) != 1 {
+			return nil, fmt.Errorf("its evidence fits %d values of the dimension %q", len(possible), dimension.Dimension)
+		}
+		cell[dimension.Dimension] = possible[0]
+	}
+	return cell, nil
+}

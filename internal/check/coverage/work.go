@@ -1,0 +1,59 @@
+package coverage
+
+import (
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
+)
+
+// A work is a skill as one charter reads it, whose error_pattern decides which calls were successful.
+type work struct {
+	*gate.Skill
+	// succeeded holds the tools with a successful call that is no probe.
+	succeeded     gate.Set
+	sideEffecting bool
+	// discounted says, for a tool, why a call that the server did not mark as an error is not counted.
+	discounted map[string]string
+}
+
+func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
+	w := &work{Skill: s, succeeded: gate.Set{}, sideEffecting: s.Acted, discounted: map[string]string{}}
+	var observations []jsondoc.Value
+	if c.ErrorPattern != nil {
+		for e := range trace.Of(document) {
+			observations = append(observations, e.Observation)
+		}
+	}
+	for _, call := range s.Answered {
+		switch {
+		case c.ErrorPattern != nil && !observations[call.Edge].Exists():
+			w.discounted[call.Tool] = "redaction removed the result, so error_pattern cannot be tried on it"
+		case c.ErrorPattern != nil && contract.Failed(observations[call.Edge], c.ErrorPattern):
+			w.discounted[call.Tool] = "the result matches error_pattern"
+			continue
+		case call.Probe:
+			w.discounted[call.Tool] = "a probe does not count"
+		case call.Sound:
+			w.succeeded[call.Tool] = true
+		}
+		w.sideEffecting = w.sideEffecting || call.Writes
+	}
+	return w
+}
+
+// RestsOnErrorText reports whether a skill covers its cell only by calls that the default error_pattern calls errors.
+// It is false under a charter with a pattern of its own, whose author has decided.
+func (p *Placement) RestsOnErrorText(c *charter.Charter) bool {
+	if c.Target == nil || c.ErrorPattern != nil || !p.Covers() {
+		return false
+	}
+	tool, named := c.Grid.Cell(p.Cell)[DimensionTool]
+	named = named && c.Witnesses[DimensionTool] == nil
+	return !slices.ContainsFunc(p.Skill.Answered, func(call gate.Call) bool {
+		return !call.LooksFailed && !call.Probe && (!named || call.Tool == tool)
+	})
+}

@@ -1,0 +1,84 @@
+package expr
+
+import (
+	"math"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// An expression may cost baseCost, and costPerByte more for each byte of the skill's canonical form.
+const (
+	baseCost    = 1_000_000
+	costPerByte = 8
+)
+
+// A Subject is a skill in a cell, as expressions see it. It is not safe for concurrent use.
+type Subject struct {
+	variables map[string]any
+	costLimit uint64
+}
+
+// NewSubject converts nothing until an expression asks for it.
+func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
+	lazy := adapter{}
+	members := map[string]any{}
+	for key, value := range skill.Members() {
+		if !key.Is("signature") { // it lies outside the hash
+			members[key.Text()] = value
+		}
+	}
+	return &Subject{
+		variables: map[string]any{
+			"skill": types.NewStringInterfaceMap(lazy, members),
+			"edges": lazy.NativeToValue(skill.Get("interaction_trace", "edges")),
+			"cell":  cell,
+		},
+		costLimit: baseCost + costPerByte*uint64(len(skill.Content())),
+	}
+}
+
+// An adapter converts one level of a document at a time, and each value once.
+type adapter map[jsondoc.Value]ref.Val
+
+func (a adapter) NativeToValue(native any) ref.Val {
+	v, ok := native.(jsondoc.Value)
+	if !ok {
+		return types.DefaultTypeAdapter.NativeToValue(native)
+	}
+	if a[v] == nil {
+		a[v] = a.convert(v)
+	}
+	return a[v]
+}
+
+func (a adapter) convert(v jsondoc.Value) ref.Val {
+	switch v.Kind() {
+	case jsondoc.Object:
+		members := map[string]any{}
+		for key, value := range v.Members() {
+			members[key.Text()] = value
+		}
+		return types.NewStringInterfaceMap(a, members)
+	case jsondoc.Array:
+		items := []any{}
+		for _, item := range v.Items() {
+			items = append(items, item)
+		}
+		return types.NewDynamicList(a, items)
+	case jsondoc.String:
+		return types.String(v.Text())
+	case jsondoc.Bool:
+		return types.Bool(v.IsTrue())
+	case jsondoc.Number:
+		// The type goes by the value, since 1 and 1.0 hash alike.
+		f, _ := v.Float()
+		if f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
+			return types.Int(f)
+		}
+		return types.Double(f)
+	}
+	return types.NullValue
+}

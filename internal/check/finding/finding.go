@@ -1,0 +1,160 @@
+// Package finding collects what is wrong with a document.
+package finding
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/shape"
+)
+
+// MaxPerCode is how many findings of one code are kept. The rest are counted.
+const MaxPerCode = 100
+
+// A Finding has the fields of verify.Finding, and converts to it.
+type Finding struct {
+	Code    string
+	File    string
+	Line    int
+	Pointer string
+	Message string
+}
+
+func (f Finding) String() string {
+	place := f.File
+	if f.Line > 0 {
+		place += fmt.Sprintf(":%d", f.Line)
+	}
+	if f.Pointer != "" {
+		place += ": " + f.Pointer
+	}
+	return fmt.Sprintf("%s: %s [%s]", place, f.Message, f.Code)
+}
+
+// A List holds the findings about one file.
+type List struct {
+	File string
+	// Document, if it is set, turns pointers into line numbers.
+	Document docfile.Document
+
+	kept   []Finding
+	counts map[string]int
+}
+
+// Addf adds a finding. Whatever it quotes is cleared of secrets.
+func (l *List) Addf(code, pointer, format string, args ...any) {
+	if !l.admit(code) {
+		return
+	}
+	f := Finding{Code: code, File: l.File, Pointer: redact.Message(pointer), Message: redact.Messagef(format, args...)}
+	if l.Document.Exists() {
+		f.Line = l.Document.LineOf(l.Document.At(pointer))
+	}
+	l.kept = append(l.kept, f)
+}
+
+// Adopt adds a finding that is already complete, and may be about another file.
+func (l *List) Adopt(f Finding) {
+	if l.admit(f.Code) {
+		l.kept = append(l.kept, f)
+	}
+}
+
+// Count notes findings that were cut before they reached the list.
+func (l *List) Count(code string, more int) {
+	if more > 0 {
+		l.counts[code] += more
+	}
+}
+
+func (l *List) admit(code string) bool {
+	if l.counts == nil {
+		l.counts = map[string]int{}
+	}
+	l.counts[code]++
+	return l.counts[code] <= MaxPerCode
+}
+
+// Len counts the findings that were kept.
+func (l *List) Len() int { return len(l.kept) }
+
+// All returns the findings, and one more for each code that was cut.
+func (l *List) All() []Finding {
+	all := slices.Clone(l.kept)
+	for _, code := range slices.Sorted(maps.Keys(l.counts)) {
+		if total := l.counts[code]; total > MaxPerCode {
+			all = append(all, Finding{Code: code, File: l.File, Message: fmt.Sprintf("%d more like these are not shown (%d in all)", total-MaxPerCode, total)})
+		}
+	}
+	return all
+}
+
+// Err returns the findings as an *Error, or nil if there are none.
+func (l *List) Err() error {
+	if l.Len() == 0 {
+		return nil
+	}
+	return &Error{l.All()}
+}
+
+// Refusef returns an *Error with one finding about a file as a whole.
+func Refusef(code, file, format string, args ...any) error {
+	findings := &List{File: file}
+	findings.Addf(code, "", format, args...)
+	return findings.Err()
+}
+
+// An Error is the refusal of a document that cannot be used.
+type Error struct{ Findings []Finding }
+
+func (e *Error) Error() string {
+	lines := make([]string, len(e.Findings))
+	for n, f := range e.Findings {
+		lines[n] = f.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Conform checks a document against the schema of its kind, then decodes it. It reports whether both went well.
+func Conform[T any](l *List, kind string, v jsondoc.Value, into *T) bool {
+	if !shape.Check(kind, v, func(pointer, message string) { l.Addf(Schema, pointer, "%s", message) }) {
+		return false
+	}
+	var misfit *jsondoc.DecodeError
+	if errors.As(jsondoc.Decode(v, into), &misfit) {
+		l.Addf(Schema, misfit.Pointer, "%s", misfit.Cause)
+	}
+	return misfit == nil
+}
+
+// FromError turns a failure to read a file into a finding: about its content if that was at fault, else Unreadable.
+func FromError(file string, err error) Finding {
+	var bad *docfile.Error
+	if !errors.As(err, &bad) {
+		var pathErr *fs.PathError
+		if errors.As(err, &pathErr) {
+			err = pathErr.Err
+		}
+		return Finding{Code: Unreadable, File: file, Message: "cannot read it: " + err.Error()}
+	}
+	f := Finding{Code: Syntax, File: bad.File, Line: bad.Line, Message: redact.Message(bad.Cause)}
+	if bad.Column > 0 {
+		f.Message = fmt.Sprintf("column %d: %s", bad.Column, f.Message)
+	}
+	switch bad.Fault {
+	case jsondoc.DuplicateKey:
+		f.Code = DuplicateKey
+	case jsondoc.NoDocument:
+		f.Code = Empty
+	case jsondoc.OverLimit:
+		f.Code = Limit
+	}
+	return f
+}

@@ -1,0 +1,116 @@
+package gate
+
+import (
+	"crypto/sha256"
+	"hash"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Set is a set of capabilities or tools.
+type Set map[string]bool
+
+// NewSet returns the set of names.
+func NewSet(names []string) Set {
+	set := make(Set, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// HasAny reports whether one of the names is in the set.
+func (s Set) HasAny(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return s[name] })
+}
+
+// Facts are what the evidence shows about a skill, for the rules that decide whether it covers a cell.
+type Facts struct {
+	Slug           string
+	Body           schemas.Body
+	Profile        schemas.Profile
+	Declared, Used Set
+	Turns          int
+	HasObservation bool
+	// Acted is set by a side effect other than a call under an MCP contract.
+	Acted bool
+	// TraceHash covers each edge's kind, capability, tool_call and observation, so it is the same for a re-sealed copy.
+	TraceHash jsondoc.Digest
+
+	// Server is nil without a recorded contract.
+	Server *Server
+	// Called holds the MCP tools that were called, and Answered the calls whose outcome is ok.
+	Called   Set
+	Answered []Call
+}
+
+// A Call is one that the server did not mark as an error. A charter may still hold it unsuccessful.
+type Call struct {
+	Edge int
+	Tool string
+	// Sound means that the contract lists the tool, and that the result bears out the outcome.
+	Sound, Writes, Probe bool
+	// LooksFailed means that the result is short, and matches the default error_pattern.
+	LooksFailed bool
+}
+
+// A Server identifies a recorded contract.
+type Server struct {
+	ID, Version, Fingerprint, InvariantPackRef string
+	// ToolsHash is the fingerprint recomputed.
+	ToolsHash string
+	// Tools and Idempotent are sorted.
+	Tools, Idempotent []string
+	// Excerpt has the hash of each tool if the skill holds only some of the server's, and is nil if it holds all.
+	Excerpt map[string]jsondoc.Digest
+}
+
+func newFacts(skill jsondoc.Value) Facts {
+	manifest := skill.Get("manifest")
+	return Facts{
+		Slug:     manifest.Get("slug").Text(),
+		Body:     schemas.Body(manifest.Get("body_choice").Text()),
+		Profile:  schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
+		Declared: NewSet(manifest.Get("capabilities_required").Texts()),
+		Used:     Set{},
+	}
+}
+
+// A witness gathers the facts that do not depend on a contract.
+type witness struct {
+	*Facts
+	sum hash.Hash
+	buf []byte
+}
+
+func newWitness(facts *Facts) *witness { return &witness{Facts: facts, sum: sha256.New()} }
+
+func (w *witness) see(e *trace.Edge) {
+	if e.Kind.Is(trace.UserMessage) {
+		w.Turns++
+	}
+	if e.Capability.Exists() && (!e.Kind.Is(trace.Authorize) || !e.Decision.Is(trace.Deny) || e.ToolCall.Exists()) {
+		for _, name := range e.Uses() {
+			w.Used[name] = true
+		}
+		if (e.Kind.Is(trace.Act) || e.Kind.Is(trace.MCPCall)) && !e.Capability.Is(trace.Ambient) && !e.Capability.Is(trace.FileRead) {
+			w.Acted = true
+		}
+	}
+	// Canonical JSON holds no NUL, so NULs keep the members apart.
+	w.buf = w.buf[:0]
+	for _, member := range [...]jsondoc.Value{e.Kind, e.Capability, e.ToolCall} {
+		w.buf = append(member.AppendCanonical(w.buf), 0)
+	}
+	var observation jsondoc.Digest
+	if e.Observation.Exists() {
+		w.HasObservation, observation = true, e.ObservationHash()
+	}
+	w.buf = append(w.buf, observation[:]...)
+	w.sum.Write(w.buf)
+}
+
+func (w *witness) finish() { w.sum.Sum(w.TraceHash[:0]) }

@@ -1,0 +1,160 @@
+// Package gate is the examiner: it recomputes a skill's gates from the skill alone,
+// in one pass over its edges, and keeps the few facts that a curriculum's audit needs.
+package gate
+
+import (
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// The built-in gates.
+const (
+	ContentHash        = "gate.content_hash"
+	TraceCompleteness  = "gate.trace_completeness"
+	NoHiddenCapability = "gate.no_hidden_capability"
+	Authority          = "gate.authority"
+	RedactionVerify    = "gate.redaction_verify"
+	ReplayFidelity     = "gate.replay_fidelity"
+	ToolContract       = "gate.tool_contract_compliance"
+	ToolIdempotence    = "gate.tool_idempotence"
+	ToolVersion        = "gate.tool_version_consistency"
+)
+
+// General gates apply to every skill, and Tool gates to one that involves an MCP contract.
+var (
+	General = []string{ContentHash, TraceCompleteness, NoHiddenCapability, Authority, RedactionVerify, ReplayFidelity}
+	Tool    = []string{ToolContract, ToolIdempotence, ToolVersion}
+	All     = slices.Concat(General, Tool)
+)
+
+// MaxFaults is how many faults a gate keeps. It counts the rest.
+const MaxFaults = 100
+
+// A Fault is one place where a gate did not pass.
+type Fault struct{ Pointer, Reason string }
+
+// A Result is one gate's verdict, with what led to it.
+type Result struct {
+	schemas.Gate
+	Faults     []Fault
+	FaultCount int
+}
+
+func passing(id string) Result { return Result{Gate: schemas.Gate{ID: id, Verdict: schemas.Pass}} }
+
+func (r *Result) fail(pointer, format string, args ...any) {
+	if r.Verdict != schemas.Fail {
+		r.Verdict, r.Faults, r.FaultCount = schemas.Fail, nil, 0
+	}
+	r.record(pointer, format, args)
+}
+
+func (r *Result) doubt(pointer, format string, args ...any) {
+	if r.Verdict != schemas.Fail {
+		r.Verdict = schemas.Inconclusive
+		r.record(pointer, format, args)
+	}
+}
+
+func (r *Result) record(pointer, format string, args []any) {
+	if r.FaultCount++; r.FaultCount > MaxFaults {
+		return
+	}
+	reason := redact.Messagef(format, args...)
+	r.Faults = append(r.Faults, Fault{pointer, reason})
+	if r.FaultCount == 1 {
+		r.Reason = reason
+	}
+}
+
+// A Skill is what remains of a skill once it has been examined.
+type Skill struct {
+	Facts
+	Hash    string // recomputed
+	Gates   []Result
+	Verdict schemas.Verdict
+	// CopyDiffers is set if evidence.trace.edges is present and is not the trace.
+	CopyDiffers bool
+	// Undecided is set if a check was given up, so that no verdict can be relied on.
+	Undecided *Fault
+}
+
+// Gate returns a gate's result, or nil if the gate does not apply.
+func (s *Skill) Gate(id string) *Result {
+	for n := range s.Gates {
+		if s.Gates[n].ID == id {
+			return &s.Gates[n]
+		}
+	}
+	return nil
+}
+
+// Verdicts returns the gates as a proof or report shows them.
+func (s *Skill) Verdicts() []schemas.Gate {
+	gates := make([]schemas.Gate, len(s.Gates))
+	for n, result := range s.Gates {
+		gates[n] = result.Gate
+	}
+	return gates
+}
+
+// hashAsideFrom is the size from which hashing a skill on a second core pays.
+const hashAsideFrom = 256 << 10
+
+// Examine runs every gate. The skill may be any JSON at all.
+func Examine(skill jsondoc.Value) *Skill {
+	hashed := make(chan string, 1)
+	hash := func() { hashed <- skill.ContentHash().String() }
+	if len(skill.Raw()) >= hashAsideFrom {
+		go hash()
+	} else {
+		hash()
+	}
+	s := ExamineUnsealed(skill)
+	s.Hash = <-hashed
+	if stated := skill.Get("content_hash"); !stated.Is(s.Hash) {
+		s.Gate(ContentHash).fail("/content_hash", "content_hash is stated as %q, but the content hashes to %s", stated.Text(), s.Hash)
+		s.Verdict = schemas.Fail
+	}
+	return s
+}
+
+// ExamineUnsealed gives the verdicts that a skill will have once its content_hash is filled in.
+func ExamineUnsealed(skill jsondoc.Value) *Skill {
+	s := &Skill{Facts: newFacts(skill)}
+	completeness, capabilities := newCompleteness(), newCapabilities(s.Declared)
+	redaction, replay, tools := newRedaction(skill, s.Profile), newReplay(), newTools(skill, s)
+	witness := newWitness(&s.Facts)
+	for e := range trace.Of(skill) {
+		completeness.see(e)
+		capabilities.see(e)
+		redaction.see(e, "/interaction_trace")
+		replay.see(e)
+		tools.see(e)
+		witness.see(e)
+	}
+	witness.finish()
+
+	edges, copied := skill.Get("interaction_trace", "edges"), skill.Get("evidence", "trace", "edges")
+	if s.CopyDiffers = copied.Exists() && !copied.Equal(edges); s.CopyDiffers {
+		for e := range trace.In(copied) {
+			redaction.see(e, "/evidence/trace")
+		}
+	}
+	s.Gates = []Result{passing(ContentHash), completeness.finish(), capabilities.hidden, capabilities.authority, redaction.Result, replay.finish()}
+	s.Gates = append(s.Gates, tools.finish()...)
+
+	s.Verdict = schemas.Pass
+	for _, result := range s.Gates {
+		if result.Verdict == schemas.Fail {
+			s.Verdict = schemas.Fail
+		} else if result.Verdict == schemas.Inconclusive && s.Verdict == schemas.Pass {
+			s.Verdict = schemas.Partial
+		}
+	}
+	return s
+}

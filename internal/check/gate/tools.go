@@ -1,0 +1,274 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// tools decides the three gates about calls to an MCP server.
+type tools struct {
+	skill                            *Skill
+	compliance, idempotence, version Result
+	apply                            bool
+
+	listed     map[string]*listedTool
+	idempotent Set
+	checker    contract.Checker
+	// answers holds what idempotent tools have returned since the last write.
+	answers     map[question]answer
+	seenVersion string
+	// These two spell the server as a tool_id and a capability do.
+	idPrefix, serverCapability string
+}
+
+// A listedTool holds what every call needs of a tool, so that its members are searched only once.
+type listedTool struct {
+	name          string
+	readOnly      bool
+	input, output jsondoc.Value
+}
+
+type question struct {
+	tool      string
+	arguments jsondoc.Digest
+}
+
+type answer struct {
+	edge   int
+	result jsondoc.Digest
+}
+
+func newTools(skill jsondoc.Value, s *Skill) *tools {
+	g := &tools{skill: s, compliance: passing(ToolContract), idempotence: passing(ToolIdempotence), version: passing(ToolVersion)}
+	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
+		g.start()
+		g.readContract(recorded)
+	}
+	return g
+}
+
+func (g *tools) start() {
+	g.apply, g.answers, g.skill.Called = true, map[question]answer{}, Set{}
+}
+
+func (g *tools) readContract(recorded jsondoc.Value) {
+	const at = "/evidence/mcp"
+	server := &Server{
+		ID: recorded.Get("server_id").Text(), Version: recorded.Get("server_version").Text(),
+		Fingerprint: recorded.Get("server_fingerprint").Text(), InvariantPackRef: recorded.Get("invariant_pack_ref").Text(),
+	}
+	g.skill.Server, g.seenVersion = server, server.Version
+	g.idPrefix, g.serverCapability = server.ID+".", "&mcp."+server.ID
+	if server.ID == "" || server.Version == "" {
+		g.compliance.fail(at, "the contract needs a server_id and a server_version")
+	}
+	idempotent := recorded.Get("idempotent_tools")
+	g.idempotent = NewSet(idempotent.Texts())
+	server.Idempotent = slices.Sorted(maps.Keys(g.idempotent))
+	if idempotent.Exists() && (idempotent.Kind() != jsondoc.Array || len(idempotent.Texts()) != idempotent.Len()) {
+		g.idempotence.fail(at+"/idempotent_tools", "idempotent_tools is not a list of names")
+	}
+
+	listed, err := contract.Tools(recorded.Get("tools"))
+	if err != nil {
+		g.compliance.fail(at+"/tools", "%v", err)
+		return
+	}
+	g.listed = make(map[string]*listedTool, len(listed))
+	for name, tool := range listed {
+		g.listed[name] = &listedTool{name, tool.ReadOnly(), tool.Get("inputSchema"), tool.Get("outputSchema")}
+	}
+	server.Tools = slices.Sorted(maps.Keys(listed))
+	member := "server_fingerprint"
+	if recorded.Get("excerpt_fingerprint").Exists() {
+		member, server.Excerpt = "excerpt_fingerprint", contract.Digests(listed)
+	}
+	server.ToolsHash = contract.Hash(listed)
+	if stated := recorded.Get(member).Text(); stated != server.ToolsHash {
+		g.compliance.fail(at+"/"+member, "%s is stated as %q, but the recorded tools hash to %s",
+			member, stated, server.ToolsHash)
+	}
+}
+
+// longestError spares large results a search that could lead only to a note.
+const longestError = 8 << 10
+
+func (g *tools) see(e *trace.Edge) {
+	namesTool := e.ToolID.Exists() || bytes.HasPrefix(e.Capability.TextBytes(), []byte("mcp."))
+	if namesTool && !g.apply {
+		g.start()
+		g.compliance.fail(e.Pointer(), "edge %d names an MCP tool, but evidence.mcp records no contract", e.Position)
+	}
+	if !g.apply || !g.isCall(e, namesTool) {
+		return
+	}
+	g.checkVersion(e)
+	name, tool := g.identify(e)
+	g.skill.Called[name] = true
+	succeeded := e.Outcome.Is(trace.OK)
+	sound := tool != nil && g.checkOutcome(e)
+	if sound {
+		g.checkHashes(e)
+		g.checkSchemas(e, tool)
+	}
+	wrote := succeeded && (tool == nil || !tool.readOnly)
+	if succeeded {
+		g.skill.Answered = append(g.skill.Answered, Call{
+			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
+			Probe:       e.Whole.Get("purpose").Is(string(schemas.PurposeProbe)),
+			LooksFailed: len(e.Observation.Raw()) <= longestError && contract.Failed(e.Observation, contract.DefaultErrors()),
+		})
+	}
+	g.checkIdempotence(e, name, wrote)
+}
+
+// isCall includes a call to the contract's server that is dressed as some other edge.
+func (g *tools) isCall(e *trace.Edge, namesTool bool) bool {
+	if e.Kind.Is(trace.Authorize) && !e.ToolCall.Exists() && !e.ToolID.Exists() {
+		return false
+	}
+	server := g.skill.Server
+	return namesTool || e.Kind.Is(trace.ToolCall) ||
+		server != nil && (e.ToolCall.Get("server").Is(server.ID) || e.Capability.Is(g.serverCapability))
+}
+
+// identify returns the tool's name, and the tool itself if the edge names it consistently.
+// An edge that does not is known by its capability, so that it cannot pass for a call to an allowed tool.
+func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
+	server, called := g.skill.Server, e.ToolCall.Get("name").Text()
+	if server == nil {
+		return called, nil
+	}
+	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), g.idPrefix)
+	// Redaction reaches tool_call, but not tool_id or capability.
+	says := func(member, want string) bool {
+		got := e.ToolCall.Get(member)
+		return got.Is(want) || got.Is(redact.Text(want))
+	}
+	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
+		g.compliance.fail(e.Pointer(), "edge %d: capability %q, tool_id %q and tool_call do not all name one tool of the server %q",
+			e.Position, e.Capability.Text(), e.ToolID.Text(), server.ID)
+		return e.Capability.Text(), nil
+	}
+	if g.listed[name] == nil {
+		g.compliance.fail(e.Pointer(), "edge %d calls %q, which the contract does not list", e.Position, name)
+	}
+	return name, g.listed[name]
+}
+
+func (g *tools) checkOutcome(e *trace.Edge) bool {
+	stated := e.Outcome.Text()
+	switch {
+	case stated != trace.OK && stated != trace.ToolError && stated != trace.ProtocolError:
+		g.compliance.fail(e.Pointer(), "edge %d needs an outcome of ok, tool_error or protocol_error", e.Position)
+	case g.skill.Profile == schemas.ProfileFull:
+		return true
+	case e.Observation.Kind() != jsondoc.Object:
+		g.compliance.fail(e.Pointer(), "edge %d needs the server's result or error as its observation", e.Position)
+	case stated != contract.Outcome(e.Observation):
+		g.compliance.fail(e.Pointer()+"/outcome", "edge %d states the outcome %s, but its observation shows %s", e.Position, stated, contract.Outcome(e.Observation))
+	default:
+		return true
+	}
+	return false
+}
+
+func (g *tools) checkHashes(e *trace.Edge) {
+	if g.skill.Profile == schemas.ProfileFull {
+		return
+	}
+	check := func(member string, stated, value jsondoc.Value, digest jsondoc.Digest) {
+		if !digest.IsStatedBy(stated) && (stated.Exists() || !redact.HoldsMarker(value)) {
+			g.compliance.fail(e.Pointer()+"/"+member, "edge %d states the %s %q, but the value hashes to %s", e.Position, member, stated.Text(), digest)
+		}
+	}
+	check("args_hash", e.ArgsHash, e.Arguments(), e.Arguments().Hash())
+	check("result_hash", e.ResultHash, e.Observation, e.ObservationHash())
+}
+
+func (g *tools) checkSchemas(e *trace.Edge, tool *listedTool) {
+	if g.skill.Profile == schemas.ProfileFull {
+		g.compliance.doubt(e.Pointer(), "the full profile removed the arguments and result of edge %d", e.Position)
+		return
+	}
+	if e.Arguments().Kind() != jsondoc.Object {
+		g.compliance.fail(e.Pointer()+"/tool_call", "the arguments of edge %d are not an object", e.Position)
+		return
+	}
+	g.checkValue(e, "/tool_call/arguments", e.Arguments(), tool.input, "inputSchema", tool.name)
+	if output := tool.output.Kind(); output == jsondoc.Absent || output == jsondoc.Null || !e.Outcome.Is(trace.OK) {
+		return
+	}
+	if structured := e.Observation.Get("structuredContent"); structured.Exists() {
+		g.checkValue(e, "/observation/structuredContent", structured, tool.output, "outputSchema", tool.name)
+	} else {
+		g.compliance.fail(e.Pointer()+"/observation", "edge %d has no structuredContent, though %q has an outputSchema", e.Position, tool.name)
+	}
+}
+
+func (g *tools) checkValue(e *trace.Edge, member string, value, schema jsondoc.Value, schemaName, tool string) {
+	if g.skill.Undecided != nil {
+		return
+	}
+	switch fit, why := g.checker.Check(schema, value); fit {
+	case contract.Breaks:
+		g.compliance.fail(e.Pointer()+member, "edge %d breaks the %s of %q: %s", e.Position, schemaName, tool, why)
+	case contract.TooCostly:
+		g.skill.Undecided = &Fault{e.Pointer() + member, why}
+		fallthrough
+	case contract.Unknown:
+		g.compliance.doubt(e.Pointer()+member, "edge %d cannot be checked against the %s of %q: %s", e.Position, schemaName, tool, why)
+	}
+}
+
+func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
+	if !g.idempotent[name] {
+		if wrote {
+			g.forgetAnswers()
+		}
+		return
+	}
+	asked, got := question{name, e.Arguments().Hash()}, answer{e.Position, e.ObservationHash()}
+	switch earlier, repeated := g.answers[asked]; {
+	case !repeated:
+	case g.skill.Profile == schemas.ProfileFull, earlier.result != got.result && !e.ArgsHash.Exists() && redact.HoldsMarker(e.Arguments()):
+		g.idempotence.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same", earlier.edge, e.Position, name)
+	case earlier.result != got.result:
+		g.idempotence.fail(e.Pointer(), "edges %d and %d called the idempotent tool %q alike, with no write between, and got different results", earlier.edge, e.Position, name)
+	}
+	if wrote {
+		g.forgetAnswers()
+	}
+	g.answers[asked] = got
+}
+
+// forgetAnswers takes a new map, since clearing costs as much as the old one ever held.
+func (g *tools) forgetAnswers() {
+	if len(g.answers) > 0 {
+		g.answers = map[question]answer{}
+	}
+}
+
+func (g *tools) checkVersion(e *trace.Edge) {
+	version := e.ServerVersion.Text()
+	g.seenVersion = cmp.Or(g.seenVersion, version)
+	if version == "" || version != g.seenVersion {
+		g.version.fail(e.Pointer()+"/server_version", "edge %d has the server_version %q, where the skill has %q", e.Position, version, g.seenVersion)
+	}
+}
+
+func (g *tools) finish() []Result {
+	if !g.apply {
+		return nil
+	}
+	return []Result{g.compliance, g.idempotence, g.version}
+}

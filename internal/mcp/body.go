@@ -1,0 +1,162 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/spelling"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Drift is a server that is not the one that a charter or an invariant pack pins.
+type Drift struct{ Pinner, Field, Pinned, Found string }
+
+func (d *Drift) Error() string {
+	return fmt.Sprintf("drift: %s pins the %s %q, but the server has %q", d.Pinner, d.Field, d.Pinned, d.Found)
+}
+
+func checkFingerprint(pinner, pinned string, listing *discover.Listing) error {
+	if pinned == "" || listing.HasFingerprint(pinned) {
+		return nil
+	}
+	return &Drift{pinner, "server_fingerprint", pinned, listing.Fingerprint}
+}
+
+// CheckPack returns a *Drift if a pack was written for other tools than those listed.
+func CheckPack(pack *charter.InvariantPack, listing *discover.Listing) error {
+	return checkFingerprint("the invariant pack", pack.ServerFingerprint, listing)
+}
+
+// A Body is a server as one charter sees it.
+type Body struct {
+	Server *Server
+	Target *schemas.MCPTarget
+	// Pack is nil if the server's own listing is to serve as one.
+	Pack *charter.InvariantPack
+
+	mu        sync.Mutex
+	described *body.Description
+	// fingerprint is that of the first listing, which the contract may state in its exact form.
+	fingerprint string
+}
+
+// Describe checks every pin. The first description is the one that all sessions are held to.
+func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.described != nil {
+		return b.described, nil
+	}
+	listing, err := b.Server.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.check(listing); err != nil {
+		return nil, err
+	}
+	b.fingerprint = listing.Fingerprint
+	listing = listing.Recorded(b.recordsExactly(listing))
+	pack, err := b.invariantPack(listing)
+	if err != nil {
+		return nil, err
+	}
+	b.described = describe(b.Target.ServerID, listing, pack)
+	b.described.KnownState = b.Server.KnownState()
+	return b.described, nil
+}
+
+// recordsExactly follows the pin, since the recorded tools must hash to it. Without one, only a charter that
+// lists the tools once has them put in order, so that stored runs still resume and merge.
+func (b *Body) recordsExactly(listing *discover.Listing) bool {
+	pinned := b.Target.ServerFingerprint
+	if pinned == "" && b.Pack != nil {
+		pinned = b.Pack.ServerFingerprint
+	}
+	if pinned == "" {
+		return b.Target.ToolList != schemas.ToolListOnce
+	}
+	return pinned != listing.Fingerprint
+}
+
+// invariantPack returns a pack that states the fingerprint in the form in which the skills will.
+func (b *Body) invariantPack(recorded *discover.Listing) (*charter.InvariantPack, error) {
+	if b.Pack == nil {
+		return discover.Pack(recorded, b.Target.ServerID)
+	}
+	if pinned := b.Pack.ServerFingerprint; pinned == "" || pinned == recorded.Fingerprint {
+		return b.Pack, nil
+	}
+	restated := jsondoc.Changes{"server_fingerprint": jsondoc.AppendString(nil, recorded.Fingerprint)}
+	source, err := jsondoc.Parse(restated.ApplyTo(b.Pack.Source))
+	if err != nil {
+		return nil, err
+	}
+	findings := &finding.List{File: "the invariant pack"}
+	return charter.CheckInvariantPack(source, findings), findings.Err()
+}
+
+func (b *Body) check(listing *discover.Listing) error {
+	if pinned := b.Target.ServerVersion; pinned != "" && pinned != listing.Version {
+		return &Drift{"the charter", "server_version", pinned, listing.Version}
+	}
+	err := checkFingerprint("the charter", b.Target.ServerFingerprint, listing)
+	if err == nil && b.Pack != nil {
+		err = CheckPack(b.Pack, listing)
+	}
+	if err != nil {
+		return err
+	}
+	names := contract.Names(listing.Tools)
+	for _, name := range b.Target.ToolSubset {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("tool_subset names %q, which the server does not list%s", name, spelling.Hint(name, names))
+		}
+	}
+	return nil
+}
+
+func describe(id string, listing *discover.Listing, pack *charter.InvariantPack) *body.Description {
+	d := &body.Description{Server: id, InvariantPack: pack.Source.Compact(), Contract: &schemas.Contract{
+		ServerID: id, ServerVersion: listing.Version, ServerFingerprint: listing.Fingerprint,
+		IdempotentTools: pack.Idempotent(), InvariantPackRef: pack.Ref, Instructions: listing.Instructions,
+	}}
+	for _, name := range contract.Names(listing.Tools) {
+		tool := listing.Tools[name]
+		schema := []byte(`{"type":"object"}`)
+		if stated := tool.Get("inputSchema"); stated.Exists() {
+			schema = stated.Raw()
+		}
+		d.Contract.Tools = append(d.Contract.Tools, tool.Raw())
+		d.Tools = append(d.Tools, body.Tool{
+			Name: name, Description: tool.Get("description").Text(), InputSchema: schema, Capability: "mcp." + id + "." + name,
+			ReadOnly: tool.ReadOnly(), Destructive: tool.Destructive(),
+		})
+	}
+	return d
+}
+
+// Open starts a fresh process, or a fresh session at a URL.
+func (b *Body) Open(ctx context.Context) (body.Session, error) {
+	described, err := b.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	session, err := b.Server.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	was, now := described.Contract, session.Listing
+	if now.Version != was.ServerVersion || now.Fingerprint != b.fingerprint {
+		_ = session.Close()
+		return nil, b.Server.errorf("changed during the run, from version %q with the tools %s to %q with %s", was.ServerVersion, was.ServerFingerprint, now.Version, now.Fingerprint)
+	}
+	return session, nil
+}

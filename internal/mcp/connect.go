@@ -1,0 +1,121 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/supervisor/supervisor/internal/check/version"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
+)
+
+// A dialect is a way to begin a session.
+type dialect struct {
+	name, revision string
+	legacySSE      bool
+}
+
+const (
+	// initializeRevision is the last that begins with initialize. A server may answer with an older one.
+	initializeRevision = "2025-11-25"
+	// discoverRevision begins with server/discover, which hangs or kills some older servers. So it is never tried first.
+	discoverRevision = "2026-07-28"
+)
+
+var (
+	byInitialize = dialect{name: "initialize", revision: initializeRevision}
+	byDiscover   = dialect{name: "revision " + discoverRevision, revision: discoverRevision}
+	byLegacySSE  = dialect{name: "legacy SSE", revision: initializeRevision, legacySSE: true}
+)
+
+func (s *Server) dialects() []dialect {
+	switch known := s.speaks.Load(); {
+	case known != nil:
+		return []dialect{*known}
+	case s.config.LegacySSE:
+		return []dialect{byLegacySSE}
+	case s.IsRemote():
+		return []dialect{byInitialize, byDiscover, byLegacySSE}
+	}
+	return []dialect{byInitialize, byDiscover}
+}
+
+// Connect starts the server, or reaches it, and lists its tools. Cancelling ctx stops its process.
+// With a reset command it waits until the last session is closed, so a caller must not hold two.
+func (s *Server) Connect(ctx context.Context) (*Session, error) {
+	var refusal error
+	for _, d := range s.dialects() {
+		session := &Session{server: s}
+		err := session.open(ctx, d)
+		switch {
+		case err == nil:
+			s.speaks.Store(&d)
+			return session, nil
+		case ctx.Err() != nil, session.client != nil, errors.Is(err, errSignIn),
+			refusal == nil && !session.tap.refused.Load():
+			return nil, err
+		case refusal == nil:
+			refusal = err
+		default:
+			refusal = fmt.Errorf("%w; %s failed too", refusal, d.name)
+		}
+	}
+	return nil, refusal
+}
+
+// List is [Server.Connect] for a caller that calls nothing.
+func (s *Server) List(ctx context.Context) (*discover.Listing, error) {
+	session, err := s.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return session.Listing, session.Close()
+}
+
+// open leaves nothing behind if it fails.
+func (s *Session) open(ctx context.Context, d dialect) error {
+	if err := s.prepare(ctx, d); err != nil {
+		_ = s.Close()
+		return err
+	}
+	err := s.bounded(ctx, "did not start", func(ctx context.Context) (err error) {
+		us := &sdk.Implementation{Name: "supervisor", Version: version.Number}
+		client := sdk.NewClient(us, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+		s.client, err = client.Connect(ctx, &s.tap, &sdk.ClientSessionOptions{ProtocolVersion: d.revision})
+		if err == nil {
+			s.Listing, err = s.list(ctx)
+		}
+		return err
+	})
+	if err != nil && s.server.hasScratch() && ctx.Err() == nil {
+		return fmt.Errorf("%w\nIt ran in a scratch directory, so give any file that it needs by its absolute path", err)
+	}
+	return err
+}
+
+// prepare puts the state in place, and makes the transport.
+func (s *Session) prepare(ctx context.Context, d dialect) (err error) {
+	server := s.server
+	if s.endTurn, err = server.awaitTurn(ctx); err != nil {
+		return err
+	}
+	if server.hasScratch() {
+		if s.scratch, err = newScratch(server.fixture); err != nil {
+			return server.errorf("got no scratch directory: %v", err)
+		}
+	}
+	if err := server.runReset(ctx, s.scratch); err != nil {
+		return err
+	}
+	if server.IsRemote() {
+		s.tap.transport = server.dial(&s.tap, d)
+		return nil
+	}
+	if s.tap.transport, err = s.spawn(); err != nil {
+		return server.errorf("did not start: %v", err)
+	}
+	s.unwatch = context.AfterFunc(ctx, s.stopChild)
+	return nil
+}

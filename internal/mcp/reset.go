@@ -1,0 +1,46 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/supervisor/supervisor/internal/body/process"
+)
+
+// awaitTurn keeps one session's reset from undoing another's work. The turn is given back by calling done.
+func (s *Server) awaitTurn(ctx context.Context) (done func(), err error) {
+	if s.reset == nil {
+		return func() {}, nil
+	}
+	select {
+	case s.turn <- struct{}{}:
+		return func() { <-s.turn }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// runReset runs the user's own command, so it gets the user's directory and whole environment.
+func (s *Server) runReset(ctx context.Context, place scratch) error {
+	if s.reset == nil {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, s.config.Timeout)
+	defer cancel()
+	var said process.Tail
+	cmd := process.Command(limited, place.expandAll(s.reset)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), place.expandAll(s.variables())...), &said, &said
+	err := cmd.Run()
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // it may have restarted a service, which holds its output
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case limited.Err() != nil:
+		err = fmt.Errorf("it did not end within %v (--tool-timeout)", s.config.Timeout)
+	}
+	return s.errorf("was not reset, since --reset %s failed: %v", s.reset[0], said.Explain(err))
+}

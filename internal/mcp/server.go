@@ -1,0 +1,101 @@
+// Package mcp is the client for an MCP server that the user names, and that server as a body.
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"sync/atomic"
+
+	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Server can be connected to any number of times, and side by side unless it has a reset command.
+type Server struct {
+	config Config
+	// Exactly one of command and endpoint is set.
+	command  []string
+	endpoint *url.URL
+	// label leaves out arguments, path and query, any of which may hold a credential.
+	label   string
+	secrets secrets
+	fixture *fixture
+	reset   []string
+	turn    chan struct{}
+
+	// speaks and lingers are what earlier sessions showed, and save later ones time.
+	speaks  atomic.Pointer[dialect]
+	lingers atomic.Bool
+}
+
+// New checks the configuration, and reads the fixture. It starts nothing.
+func New(config Config) (_ *Server, err error) {
+	s := &Server{config: config, command: config.Command, turn: make(chan struct{}, 1)}
+	if s.command != nil {
+		s.label = s.command[0]
+	} else {
+		s.endpoint, err = url.Parse(config.URL)
+		if err != nil || s.endpoint.Host == "" || s.endpoint.Scheme != "http" && s.endpoint.Scheme != "https" {
+			return nil, errors.New("--mcp is neither a command nor a well-formed http or https URL")
+		}
+		s.label = origin(s.endpoint)
+	}
+	s.secrets = secretsOf(config, s.endpoint)
+	if config.Reset != "" {
+		if s.reset, err = process.Split(config.Reset); err != nil {
+			return nil, errors.New("--reset is no command: it is empty, or a quote is not closed")
+		}
+	}
+	if err := s.planScratch(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) hasScratch() bool { return s.config.Scratch || s.config.Fixture != "" }
+
+func (s *Server) planScratch() (err error) {
+	switch {
+	case s.hasScratch():
+		s.command = anchored(s.command, s.config.Dir)
+	case slices.ContainsFunc(s.reset, namesScratch),
+		!s.IsRemote() && slices.ContainsFunc(slices.Concat(s.command, s.variables()), namesScratch):
+		return errNoScratch
+	}
+	if s.config.Fixture != "" {
+		if s.fixture, err = readFixture(s.config.Fixture); err != nil {
+			return fmt.Errorf("reading the fixture %s: %w", s.config.Fixture, err)
+		}
+	}
+	return nil
+}
+
+// IsRemote reports whether the server is reached by URL.
+func (s *Server) IsRemote() bool { return s.endpoint != nil }
+
+// KnownState is nil unless each session begins alike.
+func (s *Server) KnownState() *schemas.KnownState {
+	switch {
+	case s.fixture != nil:
+		return &schemas.KnownState{By: "fixture", FixtureHash: s.fixture.hash}
+	case s.config.Scratch:
+		return &schemas.KnownState{By: "scratch"}
+	case s.reset != nil:
+		return &schemas.KnownState{By: "reset"}
+	}
+	return nil
+}
+
+func (s *Server) variables() (env []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.config.Env)) {
+		env = append(env, name+"="+s.config.Env[name])
+	}
+	return env
+}
+
+func (s *Server) errorf(format string, args ...any) error {
+	return errors.New(s.secrets.text(fmt.Sprintf("the MCP server %s %s", s.label, fmt.Sprintf(format, args...))))
+}

@@ -1,0 +1,260 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
+)
+
+const (
+	// maxMessageBytes leaves room for the envelope around a result.
+	maxMessageBytes = body.MaxResultBytes + 4096
+	// unversioned stands in for an empty version, which a contract cannot have.
+	unversioned = "unversioned"
+)
+
+var (
+	errTooLarge     = errors.New("the answer is over the limit of 16 MiB")
+	errToolsChanged = errors.New("its tools changed during the session")
+)
+
+// A Session is one connection, and over stdio one process. It takes one call at a time.
+type Session struct {
+	// Listing is what the server said when the session began.
+	Listing *discover.Listing
+
+	server  *Server
+	tap     tap
+	client  *sdk.ClientSession
+	scratch scratch
+	// child, stdout and unwatch are set over stdio.
+	child   *process.Child
+	stdout  strayWatch
+	unwatch func() bool
+	endTurn func()
+	closing sync.Once
+	// busy is set while an answer is awaited, and stays set if none comes.
+	busy atomic.Bool
+	// unchecked says that a call was made since the tools were last listed.
+	unchecked bool
+}
+
+// Close may be called again. It never fails: a server that ends badly has already said all that is recorded.
+func (s *Session) Close() error {
+	s.closing.Do(func() {
+		if s.child != nil {
+			s.unwatch()
+			s.stopChild()
+		}
+		if s.tap.Connection != nil {
+			_ = s.tap.Close()
+		}
+		if s.client != nil {
+			_ = s.client.Close()
+		}
+		s.scratch.remove()
+		if s.endTurn != nil {
+			s.endTurn()
+		}
+	})
+	return nil
+}
+
+// bounded does work within the time-out. If that fails, it ends the session and explains.
+func (s *Session) bounded(ctx context.Context, failure string, work func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, s.server.config.Timeout)
+	defer cancel()
+	if s.child != nil {
+		defer context.AfterFunc(limited, s.stopChild)() // nothing else ends a write to a server that does not read
+	}
+	s.busy.Store(true)
+	err := work(limited)
+	if err == nil {
+		s.busy.Store(false)
+		return nil
+	}
+	if limited.Err() != nil {
+		err = fmt.Errorf("it gave no answer within %v (--tool-timeout)", s.server.config.Timeout)
+	}
+	_ = s.Close()
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, errSignIn):
+		return fmt.Errorf("%w: %w", s.server.errorf("%s", failure), errSignIn)
+	}
+	explained := s.server.errorf("%s: %s", failure, s.explain(err))
+	if errors.Is(err, errToolsChanged) {
+		return explained
+	}
+	return &body.Breakdown{Cause: explained}
+}
+
+// explain says why a session that is now closed failed, in words that hold no secret and no scratch path.
+func (s *Session) explain(err error) string {
+	var withURL *url.Error
+	switch text, stray := err.Error(), s.stdout.stray(); {
+	case errors.As(err, &withURL):
+		err = withURL.Err
+	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"), strings.Contains(text, "body too large"): // the SDK does not wrap these
+		err = fmt.Errorf("%w (%s)", errTooLarge, text)
+	case stray != "":
+		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr",
+			redact.Message(s.clean(stray)))
+	}
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == sdk.CodeUnsupportedProtocolVersion {
+		err = fmt.Errorf("%w %s", err, refusal.Data) // the revisions that it does speak
+	}
+	err = errors.New(redact.Message(s.clean(err.Error())))
+	if s.child != nil {
+		err = s.child.Explain(err)
+	}
+	return s.clean(err.Error())
+}
+
+func (s *Session) clean(text string) string {
+	return s.server.secrets.text(s.scratch.conceal.text(text))
+}
+
+// answer returns the result of the last request as the server wrote it, or else its error object.
+func (s *Session) answer() (answer jsondoc.Value, refused bool, err error) {
+	response := s.tap.take()
+	if response == nil {
+		return answer, false, errors.New("it answered a request that was not made")
+	}
+	raw := []byte(response.Result)
+	if refused = response.Error != nil; refused {
+		if raw, err = json.Marshal(response.Error); err != nil {
+			return answer, refused, err
+		}
+	}
+	if len(raw) > body.MaxResultBytes {
+		return answer, refused, errTooLarge
+	}
+	if answer, err = jsondoc.Parse(raw); err == nil {
+		answer, err = s.scratch.conceal.json(answer)
+	}
+	if err != nil {
+		return answer, refused, fmt.Errorf("the answer cannot be hashed: %w", err)
+	}
+	if answer.Kind() != jsondoc.Object {
+		return answer, refused, errors.New("the answer is not a JSON object")
+	}
+	return answer, refused, nil
+}
+
+func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
+	list, err := s.pages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	greeting := s.client.InitializeResult()
+	info := cmp.Or(greeting.ServerInfo, &sdk.Implementation{})
+	credentials := s.server.secrets.credentials
+	if holdsAny(list, credentials) || slices.ContainsFunc(credentials, func(value string) bool { return strings.Contains(info.Name+" "+info.Version, value) }) {
+		return nil, errors.New("its name, version or tool list holds a header value or secret that it was given, and each skill would carry that")
+	}
+	tools, err := contract.Tools(list)
+	if err != nil {
+		return nil, err
+	}
+	return &discover.Listing{
+		Name: s.scratch.conceal.text(info.Name), Version: cmp.Or(info.Version, unversioned),
+		Fingerprint: contract.Fingerprint(tools), Tools: tools, Instructions: s.clean(greeting.Instructions),
+	}, nil
+}
+
+// pages merges the pages of tools/list. A server that repeats a cursor may repeat a page too.
+func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
+	var tools []string
+	cursors, listed, size := map[string]bool{}, map[jsondoc.Digest]bool{}, 0
+	for cursor := ""; !cursors[cursor]; {
+		cursors[cursor] = true
+		if _, err := s.client.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor}); err != nil {
+			return list, err
+		}
+		page, refused, err := s.answer()
+		if size += len(page.Raw()); size > body.MaxResultBytes {
+			err = errTooLarge
+		}
+		if err != nil {
+			return list, err
+		}
+		if refused || page.Get("tools").Kind() != jsondoc.Array {
+			return list, fmt.Errorf("it answered tools/list with %s", s.server.secrets.appendJSON(nil, page))
+		}
+		for _, tool := range page.Get("tools").Items() {
+			if digest := tool.Hash(); !listed[digest] {
+				listed[digest], tools = true, append(tools, string(tool.Raw()))
+			}
+		}
+		cursor = page.Get("nextCursor").Text()
+	}
+	return jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
+}
+
+// Call gives a *body.Breakdown if the server dies, hangs or floods, and the session is then closed.
+func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessage) (result body.Result, err error) {
+	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, []string{body.ScratchDir}) {
+		if !s.server.hasScratch() {
+			return result, fmt.Errorf("in the arguments of %s, %w", tool, errNoScratch)
+		}
+		arguments = s.scratch.expand.appendJSON(nil, parsed)
+	}
+	err = s.bounded(ctx, "failed", func(ctx context.Context) error {
+		if _, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments}); err != nil {
+			return err
+		}
+		answer, _, err := s.answer()
+		if err != nil {
+			return err
+		}
+		if answer, err = s.server.secrets.json(answer); err != nil {
+			return fmt.Errorf("the answer cannot be hashed without its secrets: %w", err)
+		}
+		result = body.Result{Observation: answer.Raw(), Outcome: contract.Outcome(answer)}
+		if s.unchecked = true; s.tap.toolsChanged.Swap(false) {
+			return s.checkTools(ctx)
+		}
+		return nil
+	})
+	return result, err
+}
+
+// Finish fails if the tools have changed.
+// A notification of that may come late, or on a stream that is not open, or never.
+func (s *Session) Finish(ctx context.Context) error {
+	if !s.unchecked {
+		return nil
+	}
+	return s.bounded(ctx, "failed", s.checkTools)
+}
+
+func (s *Session) checkTools(ctx context.Context) error {
+	now, err := s.list(ctx)
+	if err != nil {
+		return err
+	}
+	if now.Fingerprint != s.Listing.Fingerprint {
+		return fmt.Errorf("%w, from %s to %s", errToolsChanged, s.Listing.Fingerprint, now.Fingerprint)
+	}
+	s.unchecked = false
+	return nil
+}

@@ -1,0 +1,83 @@
+package mcp
+
+import (
+	"bytes"
+	"io"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/supervisor/supervisor/internal/body/process"
+)
+
+var (
+	// timeToSave is what a server gets on its way out.
+	timeToSave = process.Patience{AfterEOF: 2 * time.Second, AfterSignal: 5 * time.Second}
+	// brisk is for a server that has been seen to outlive its stdin, and whose state is thrown away.
+	brisk = process.Patience{AfterEOF: 20 * time.Millisecond, AfterSignal: time.Second}
+)
+
+func (s *Session) spawn() (_ sdk.Transport, err error) {
+	server, dir := s.server, s.server.config.Dir
+	if server.hasScratch() {
+		dir = s.scratch.dir
+	}
+	env := append(process.MinimalEnv(), s.scratch.expandAll(server.variables())...)
+	if s.child, err = process.Start(s.scratch.expandAll(server.command), dir, env); err != nil {
+		return nil, err
+	}
+	stdout := struct {
+		io.Reader
+		io.Closer
+	}{io.TeeReader(s.child.Stdout, &s.stdout), s.child.Stdout}
+	return &sdk.IOTransport{Reader: stdout, Writer: s.child.Stdin, MaxLineLength: maxMessageBytes}, nil
+}
+
+func (s *Session) stopChild() {
+	patience := timeToSave
+	if s.server.lingers.Load() && s.server.KnownState() != nil {
+		patience = brisk
+	}
+	if s.child.Stop(patience) && !s.busy.Load() {
+		s.server.lingers.Store(true)
+	}
+}
+
+// A strayWatch keeps the first line of a server's stdout that is no message, which the SDK's error does not show.
+type strayWatch struct {
+	mu    sync.Mutex
+	line  []byte
+	found bool
+}
+
+func (w *strayWatch) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for part := range bytes.Lines(p) {
+		if w.found {
+			break
+		}
+		if w.line = append(w.line, part...); bytes.HasSuffix(part, []byte("\n")) {
+			if w.found = isStray(w.line); !w.found {
+				w.line = w.line[:0]
+			}
+		}
+	}
+	return len(p), nil
+}
+
+func (w *strayWatch) stray() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !isStray(w.line) {
+		return ""
+	}
+	return string(bytes.TrimSpace(w.line))
+}
+
+func isStray(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	opensMessage := bytes.HasPrefix(line, []byte("{")) || bytes.HasPrefix(line, []byte("[{"))
+	return len(line) > 0 && (!opensMessage || !bytes.Contains(line, []byte(`"jsonrpc"`)))
+}

@@ -1,0 +1,125 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// A tap takes answers off a connection before the SDK's types can lose or refuse any of them.
+// It follows one request at a time.
+type tap struct {
+	sdk.Connection
+	transport sdk.Transport
+
+	mu      sync.Mutex
+	asked   *jsonrpc.Request
+	answer  *jsonrpc.Response
+	version string
+
+	// refused says that the server turned down initialize. toolsChanged says that it notified of a change.
+	refused, toolsChanged atomic.Bool
+}
+
+func (t *tap) Connect(ctx context.Context) (_ sdk.Connection, err error) {
+	t.Connection, err = t.transport.Connect(ctx)
+	return t, err
+}
+
+func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		t.mu.Lock()
+		t.asked, t.answer = request, nil
+		t.mu.Unlock()
+	}
+	return t.Connection.Write(ctx, message)
+}
+
+func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
+	for {
+		message, err := t.Connection.Read(ctx)
+		if response, ok := message.(*jsonrpc.Response); ok {
+			return t.keep(response), err
+		}
+		request, ok := message.(*jsonrpc.Request)
+		if !ok || request.IsCall() {
+			return message, err
+		}
+		// Notifications stop here, since the SDK would queue a flood of them without limit.
+		if request.Method == "notifications/tools/list_changed" {
+			t.toolsChanged.Store(true)
+		}
+	}
+}
+
+// keep returns what the SDK gets to see of a response.
+func (t *tap) keep(response *jsonrpc.Response) *jsonrpc.Response {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.asked == nil || t.asked.ID != response.ID {
+		return response
+	}
+	method := t.asked.Method
+	t.asked = nil
+	seen := json.RawMessage("{}")
+	switch method {
+	case "initialize":
+		result, _ := jsondoc.Parse(response.Result) // the SDK reports a malformed one
+		t.version = result.Get("protocolVersion").Text()
+		t.refused.Store(response.Error != nil)
+		return response
+	case "server/discover":
+		return response
+	case "tools/list":
+		if bytes.Contains(response.Result, []byte(`"x-mcp-header"`)) {
+			seen = schemasOnly(response.Result)
+		}
+	}
+	t.answer = response
+	return &jsonrpc.Response{ID: response.ID, Result: seen}
+}
+
+// schemasOnly is as much of a tool list as the SDK needs in order to repeat arguments in headers, where a schema asks.
+// With no time to live in it, the SDK does not answer from its cache.
+func schemasOnly(page json.RawMessage) json.RawMessage {
+	var list struct {
+		Tools []struct {
+			Name        string          `json:"name"`
+			InputSchema json.RawMessage `json:"inputSchema"`
+		} `json:"tools"`
+	}
+	_ = json.Unmarshal(page, &list) // the session reports a malformed list
+	page, _ = json.Marshal(list)
+	return page
+}
+
+// awaits reports whether data is an error in answer to the request that is open.
+func (t *tap) awaits(data []byte) bool {
+	message, _ := jsonrpc.DecodeMessage(data)
+	response, ok := message.(*jsonrpc.Response)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return ok && response.Error != nil && t.asked != nil && t.asked.ID == response.ID
+}
+
+// take returns the answer to the last request, which the SDK has just seen succeed.
+func (t *tap) take() *jsonrpc.Response {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	answer := t.answer
+	t.answer = nil
+	return answer
+}
+
+func (t *tap) protocolVersion() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.version
+}

@@ -1,0 +1,62 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/seal"
+)
+
+// listingOrder moves to the end each skill whose trace is needed for another cell. A trace covers only
+// the first cell that lists it, so in the order of their hashes the skills could cover less than a part did.
+func listingOrder(entries []seal.Entry) []seal.Entry {
+	m := match(entries)
+	var early, late []seal.Entry
+	for _, e := range entries {
+		if cell, matched := m.cellOf[e.Placement.Skill.TraceHash]; matched && cell != e.Placement.Cell {
+			late = append(late, e)
+		} else {
+			early = append(early, e)
+		}
+	}
+	return slices.Concat(early, late)
+}
+
+// A matching gives as many cells as it can a trace of their own.
+type matching struct {
+	offers map[int][]jsondoc.Digest // by cell
+	cellOf map[jsondoc.Digest]int
+}
+
+func match(entries []seal.Entry) matching {
+	m, settled := matching{map[int][]jsondoc.Digest{}, map[jsondoc.Digest]int{}}, map[int]bool{}
+	for _, e := range entries {
+		if p := e.Placement; p.Covers() && p.IsSkeleton() {
+			settled[p.Cell] = true
+		} else if p.Covers() {
+			m.offers[p.Cell] = append(m.offers[p.Cell], p.Skill.TraceHash)
+		}
+	}
+	for _, e := range entries {
+		if cell := e.Placement.Cell; !settled[cell] {
+			settled[cell] = true
+			m.assign(cell, map[jsondoc.Digest]bool{})
+		}
+	}
+	return m
+}
+
+// assign takes a trace from another cell only if that one can be given another.
+func (m matching) assign(cell int, tried map[jsondoc.Digest]bool) bool {
+	for _, trace := range m.offers[cell] {
+		if tried[trace] {
+			continue
+		}
+		tried[trace] = true
+		if holder, taken := m.cellOf[trace]; !taken || m.assign(holder, tried) {
+			m.cellOf[trace] = cell
+			return true
+		}
+	}
+	return false
+}

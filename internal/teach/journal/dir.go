@@ -1,0 +1,197 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/supervisor/supervisor/hash"
+	"github.com/supervisor/supervisor/internal/check/atomicfile"
+	"github.com/supervisor/supervisor/internal/model/explore"
+)
+
+const (
+	planFile       = "run.json"
+	journalFile    = "journal.jsonl"
+	skillsDir      = "skills"
+	curriculumFile = "curriculum.json"
+	surveyFile     = "survey.json"
+	lockFile       = "lock"
+)
+
+// A Request asks the owner of a run to stop. It is the name of an empty file.
+type Request string
+
+// A paused run can be resumed, and a cancelled one is sealed for good.
+const (
+	Pause  Request = "pause"
+	Cancel Request = "cancel"
+)
+
+// A Dir is a run directory that this process owns.
+type Dir struct {
+	Plan Plan
+	// History is what had happened before. It must not be read once a [Journal] has begun to record.
+	History *History
+
+	path    string
+	lock    *flock.Flock
+	journal *os.File
+}
+
+// Open takes a directory over. It freezes the plan in a new one, and refuses an old one whose plan differs.
+func Open(path string, plan Plan) (d *Dir, err error) {
+	if err := checkOurs(path); err != nil {
+		return nil, err
+	}
+	// Replies and unredacted goals are kept here, so only the user may read it.
+	if err := os.MkdirAll(filepath.Join(path, skillsDir), 0o700); err != nil {
+		return nil, err
+	}
+	d = &Dir{path: path, lock: flock.New(filepath.Join(path, lockFile)), History: newHistory()}
+	// `run status` holds the lock for an instant.
+	patience, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if _, err := d.lock.TryLockContext(patience, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another process owns the run in %s; see `supervisor run status`", path)
+	} else if err != nil {
+		return nil, err
+	}
+	if err = d.freeze(plan); err == nil {
+		err = d.openJournal()
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	_ = os.Remove(filepath.Join(path, string(Pause))) // resuming ends a pause, if there was one
+	return d, nil
+}
+
+// checkOurs lets through what a process that died before it froze its plan may have left.
+func checkOurs(path string) error {
+	if _, err := os.Stat(filepath.Join(path, planFile)); err == nil {
+		_, err = readPlan(path)
+		return err
+	}
+	entries, _ := os.ReadDir(path) // whatever is wrong with it will surface when it is written to
+	for _, entry := range entries {
+		name := entry.Name()
+		inside, _ := os.ReadDir(filepath.Join(path, name))
+		if name != lockFile && name != "lost+found" && !strings.HasPrefix(name, "."+planFile) && (name != skillsDir || len(inside) > 0) {
+			return fmt.Errorf("%s holds %s but no run; --run-dir needs a new or empty directory", path, name)
+		}
+	}
+	return nil
+}
+
+func (d *Dir) freeze(plan Plan) (err error) {
+	if d.Plan, err = readPlan(d.path); errors.Is(err, os.ErrNotExist) {
+		plan.Version = planVersion
+		d.Plan = plan
+		frozen, err := json.Marshal(plan)
+		if err != nil {
+			return err
+		}
+		return atomicfile.Write(filepath.Join(d.path, planFile), append(frozen, '\n'))
+	} else if err != nil {
+		return err
+	}
+	if difference := d.Plan.difference(plan); difference != "" {
+		return fmt.Errorf("the run in %s began with %s; repeat the first command to resume it, or choose another --run-dir", d.path, difference)
+	}
+	return nil
+}
+
+func (d *Dir) openJournal() (err error) {
+	name := filepath.Join(d.path, journalFile)
+	if d.journal, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+		return err
+	}
+	whole, err := d.History.read(name, d.journal)
+	if err == nil {
+		err = d.journal.Truncate(whole)
+	}
+	if err == nil {
+		_, err = d.journal.Seek(whole, 0)
+	}
+	return err
+}
+
+// Close gives the directory up.
+func (d *Dir) Close() {
+	_ = d.journal.Close() // what mattered was synced
+	_ = d.lock.Unlock()
+}
+
+func (d *Dir) skillPath(contentHash string) string {
+	return filepath.Join(d.path, skillsDir, filepath.Base(strings.TrimPrefix(contentHash, "sha256:"))+".json")
+}
+
+// PutSkill stores a skill. It must come before the event that names the skill.
+func (d *Dir) PutSkill(contentHash string, skill []byte) error {
+	return atomicfile.Write(d.skillPath(contentHash), skill)
+}
+
+// Skill returns a stored skill, unless it has changed.
+func (d *Dir) Skill(contentHash string) ([]byte, error) {
+	skill, err := os.ReadFile(d.skillPath(contentHash))
+	if got, _ := hash.Content(skill); err == nil && got != contentHash {
+		err = fmt.Errorf("%s is damaged: it no longer has the hash that is its name", d.skillPath(contentHash))
+	}
+	return skill, err
+}
+
+// PutCurriculum ends the run for good.
+func (d *Dir) PutCurriculum(curriculum []byte) error {
+	return atomicfile.Write(filepath.Join(d.path, curriculumFile), curriculum)
+}
+
+// Curriculum returns nil if the run is not over.
+func (d *Dir) Curriculum() ([]byte, error) {
+	curriculum, err := os.ReadFile(filepath.Join(d.path, curriculumFile))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return curriculum, err
+}
+
+// PutSurvey keeps what exploring the server found.
+func (d *Dir) PutSurvey(survey *explore.Survey) error {
+	encoded, err := json.Marshal(survey)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(d.path, surveyFile), encoded)
+}
+
+// Survey returns nil if none was kept.
+func (d *Dir) Survey() (survey *explore.Survey, err error) {
+	path := filepath.Join(d.path, surveyFile)
+	encoded, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(encoded, &survey)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	return survey, nil
+}
+
+// Asked reports whether a request has been made.
+func (d *Dir) Asked(request Request) bool { return exists(d.path, string(request)) }
+
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}

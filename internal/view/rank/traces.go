@@ -1,0 +1,88 @@
+package rank
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A SharedTrace appears in more than one submission, accepted or not. Nothing here says who had it first.
+type SharedTrace struct {
+	TraceHash string `json:"trace_hash"`
+	// Skeleton is set if every copy is fully redacted. Independent work often leaves equal skeletons.
+	Skeleton bool `json:"skeleton"`
+	// Holders has one skill for each submission.
+	Holders []Holder `json:"holders"`
+}
+
+// A Holder is a skill that has a shared trace.
+type Holder struct {
+	Submission string `json:"submission"`
+	Skill      string `json:"skill"`
+
+	entry *Entry
+}
+
+// traces holds every trace that has been seen, by hash.
+type traces map[string]*SharedTrace
+
+func (t *traces) add(entry *Entry, curricula []*verify.Subject) {
+	if *t == nil {
+		*t = traces{}
+	}
+	for _, curriculum := range curricula {
+		for _, skill := range curriculum.Skills {
+			trace := (*t)[skill.TraceHash]
+			if trace == nil {
+				trace = &SharedTrace{TraceHash: skill.TraceHash, Skeleton: true}
+				(*t)[skill.TraceHash] = trace
+			}
+			trace.Skeleton = trace.Skeleton && isSkeleton(skill)
+			trace.hold(Holder{entry.Submission, skill.Name, entry})
+		}
+	}
+}
+
+func (t *SharedTrace) hold(h Holder) {
+	if n := len(t.Holders); n > 0 && t.Holders[n-1].entry == h.entry {
+		return
+	}
+	if len(t.Holders) == 1 {
+		t.Holders[0].entry.SharedTraces++
+	}
+	if len(t.Holders) > 0 {
+		h.entry.SharedTraces++
+	}
+	t.Holders = append(t.Holders, h)
+}
+
+// isSkeleton believes the declared profile only if its gate does.
+func isSkeleton(skill *verify.ListedSkill) bool {
+	return skill.Profile == schemas.ProfileFull &&
+		slices.ContainsFunc(skill.Gates, func(g schemas.Gate) bool { return g.ID == gate.RedactionVerify && g.Verdict == schemas.Pass })
+}
+
+// shared puts the stronger evidence first.
+func (t *traces) shared() []*SharedTrace {
+	whole, skeletons := []*SharedTrace{}, []*SharedTrace{}
+	for _, trace := range *t {
+		if len(trace.Holders) < 2 {
+			continue
+		}
+		trace := &SharedTrace{trace.TraceHash, trace.Skeleton, slices.SortedStableFunc(slices.Values(trace.Holders), func(a, b Holder) int {
+			return cmp.Compare(a.Submission, b.Submission)
+		})}
+		if trace.Skeleton {
+			skeletons = append(skeletons, trace)
+		} else {
+			whole = append(whole, trace)
+		}
+	}
+	byHash := func(a, b *SharedTrace) int { return cmp.Compare(a.TraceHash, b.TraceHash) }
+	slices.SortFunc(whole, byHash)
+	slices.SortFunc(skeletons, byHash)
+	return append(whole, skeletons...)
+}

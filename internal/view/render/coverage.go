@@ -1,0 +1,72 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/supervisor/supervisor/internal/view/terminal"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// CoverageText writes the coverage of a curriculum or charter for people.
+func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
+	p, c := newPage(w, colour), s.Coverage
+	p.status(s.Status, "%s", title(s))
+	p.linef("  %s", headline(s))
+	if s.Kind == schemas.KindCurriculum {
+		p.linef("  %d visited, %d excluded; its budget can reach a bound of %.3f at best", c.CellsVisited, c.CellsExcluded, c.BestReachableBound)
+	}
+	p.details(s)
+	p.linef("")
+
+	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "dimension\tvalue\tcovered\tvisited\tcells\tlabel")
+	for _, dimension := range c.Dimensions() {
+		label := "asserted"
+		if dimension.Witnessed {
+			label = "witnessed"
+		}
+		for _, v := range dimension.Values {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\n", terminal.Safe(dimension.Dimension), terminal.Safe(v.Value), v.CellsCovered, v.CellsVisited, v.CellsTotal, label)
+		}
+	}
+	_ = table.Flush()
+
+	open, shown := c.CellsTotal-c.CellsCovered, 0
+	p.linef("")
+	p.linef("frontier: %s", count(open, "cell"))
+	for cell := range c.Frontier() {
+		if shown++; shown > maxRows {
+			p.linef("  and %d more; --format json lists them", open-maxRows)
+			break
+		}
+		p.linef("  %s", CellLabel(cell))
+	}
+	return p.Flush()
+}
+
+// CoverageJSON writes the subject as verify does, with its dimensions and frontier added.
+func CoverageJSON(w io.Writer, s *verify.Subject) error {
+	head, err := json.Marshal(struct {
+		*verify.Subject
+		Dimensions []verify.DimensionCoverage `json:"dimensions"`
+	}{s, s.Coverage.Dimensions()})
+	if err != nil {
+		return err
+	}
+	// The frontier is streamed, since it may hold a million cells.
+	out := bufio.NewWriter(w)
+	_, _ = fmt.Fprintf(out, `%s,"frontier":[`, bytes.TrimSuffix(head, []byte("}")))
+	separator := ""
+	for cell := range s.Coverage.Frontier() {
+		_, _ = out.WriteString(separator + cell.Key())
+		separator = ","
+	}
+	_, _ = out.WriteString("]}\n")
+	return out.Flush()
+}

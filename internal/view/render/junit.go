@@ -1,0 +1,90 @@
+package render
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/view/terminal"
+	"github.com/supervisor/supervisor/verify"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Type    string `xml:"type,attr"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a test case for each subject. A failed subject is a failure, and a worse one an error.
+func JUnit(w io.Writer, report *verify.Report) error {
+	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor verify", Tests: len(report.Subjects)}}
+	seen := map[string]int{}
+	for _, s := range report.Subjects {
+		c := junitCase{Name: terminal.Safe(title(s)), Class: "supervisor." + string(s.Kind), File: terminal.Safe(s.File)}
+		name := c.Name
+		if seen[name]++; seen[name] > 1 { // CI systems merge cases of one name, and may keep only the one that passed
+			c.Name = fmt.Sprintf("%s #%d", name, seen[name])
+		}
+		switch s.Status {
+		case verify.Verified:
+			c.Output = subjectText(s)
+		case verify.Failed:
+			c.Failure = newJUnitProblem(s)
+			suite.Failures++
+		default:
+			c.Error = newJUnitProblem(s)
+			suite.Errors++
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
+	return err
+}
+
+func newJUnitProblem(s *verify.Subject) *junitProblem {
+	problem := &junitProblem{Type: string(s.Status), Message: string(s.Status), Text: subjectText(s)}
+	if len(s.Findings) > 0 {
+		problem.Message = terminal.Safe(s.Findings[0].Message)
+	}
+	return problem
+}
+
+func subjectText(s *verify.Subject) string {
+	var text strings.Builder
+	p := newPage(&text, false)
+	p.subject(s)
+	_ = p.Flush()
+	return text.String()
+}

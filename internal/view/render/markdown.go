@@ -1,0 +1,109 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/markdown"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// maxSummaryBytes leaves room under the 1 MiB past which GitHub drops a step summary whole.
+const maxSummaryBytes = 900 << 10
+
+// A summary is a Markdown report that takes no more lines once it is full.
+type summary struct {
+	bytes.Buffer
+	full bool
+}
+
+func (m *summary) linef(format string, args ...any) {
+	line := fmt.Sprintf(format+"\n", args...)
+	if m.full = m.full || m.Len()+len(line) > maxSummaryBytes; !m.full {
+		m.WriteString(line)
+	}
+}
+
+// inert adds a word joiner after @ and #, because GitHub looks for mentions and references after it has undone the escapes.
+func inert(text string) string {
+	return strings.NewReplacer("&#64;", "&#64;&#8288;", `\#`, `\#&#8288;`).Replace(markdown.Text(text))
+}
+
+// Markdown writes a verification report for a CI job's summary, the worst subjects first.
+func Markdown(w io.Writer, report *verify.Report) error {
+	var (
+		m       summary
+		ordered []*verify.Subject
+		counts  []string
+	)
+	for _, status := range []verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified} {
+		subjects := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return s.Status != status })
+		if ordered = append(ordered, subjects...); len(subjects) > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", len(subjects), status))
+		}
+	}
+	m.linef("## supervisor: %s\n", report.Status)
+	m.linef("%s: %s.\n", count(len(ordered), "subject"), strings.Join(counts, ", "))
+	m.linef("| Status | Subject | Recomputed |\n|---|---|---|")
+	for _, s := range ordered[:min(len(ordered), maxRows)] {
+		recomputed := string(s.Verdict)
+		if s.Coverage != nil {
+			recomputed = headline(s)
+		}
+		if s.Coverage != nil && s.Coverage.Disposition != "" {
+			recomputed += "; " + disposition(s)
+		}
+		m.linef("| **%s** | %s | %s |", s.Status, inert(title(s)), inert(recomputed))
+	}
+	if len(ordered) > maxRows {
+		m.linef("| | and %d more | |", len(ordered)-maxRows)
+	}
+	for _, s := range ordered {
+		m.details(s)
+	}
+	if len(report.Skipped) > 0 {
+		m.linef("\n### Skipped\n")
+	}
+	for _, skipped := range report.Skipped {
+		m.linef("- File %s: %s", inert(skipped.File), inert(skipped.Reason))
+	}
+	if m.full {
+		m.WriteString("\nThe report is cut here; `--format json` has all of it.\n")
+	}
+	_, err := m.WriteTo(w)
+	return err
+}
+
+// details starts each item with words of ours, since a stranger's text is not safe at the start of a line.
+func (m *summary) details(s *verify.Subject) {
+	var items []string
+	for _, f := range s.Findings {
+		items = append(items, "**Finding:** "+inert(f.String()))
+	}
+	if s.Coverage != nil && len(s.Coverage.Asserted) > 0 {
+		items = append(items, "Asserted, not checked: "+inert(strings.Join(s.Coverage.Asserted, ", ")))
+	}
+	for _, line := range lineage(s) {
+		items = append(items, "Lineage: "+inert(strings.TrimSpace(line)))
+	}
+	idle := slices.DeleteFunc(slices.Clone(s.Skills), func(skill *verify.ListedSkill) bool { return skill.Covers })
+	for _, skill := range idle[:min(len(idle), maxRows)] {
+		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s", skill.Name, redact.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))
+	}
+	if len(idle) > maxRows {
+		items = append(items, fmt.Sprintf("And %d more skills do not cover.", len(idle)-maxRows))
+	}
+	for _, note := range s.Notes {
+		items = append(items, "Note: "+inert(note))
+	}
+	if len(items) > 0 {
+		m.linef("\n### %s: %s\n", s.Status, inert(title(s)))
+	}
+	for _, item := range items {
+		m.linef("- %s", item)
+	}
+}

@@ -1,0 +1,57 @@
+package report
+
+import (
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/grid"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// The states of a cell, as ui.js knows them.
+const (
+	cellUntried byte = iota
+	cellTried
+	cellCovered
+	cellExcluded
+)
+
+type gridView struct {
+	Dimensions []verify.DimensionCoverage `json:"dimensions"`
+	// States is gzipped, and has a byte for each cell, in the grid's order.
+	States []byte `json:"states"`
+}
+
+func charterOf(s *verify.Subject, document jsondoc.Value) (*charter.Charter, error) {
+	findings := &finding.List{File: s.File}
+	var c *charter.Charter
+	if s.Kind == schemas.KindCurriculum {
+		c = charter.InCurriculum(document, findings)
+	} else {
+		c = charter.Check(document, findings)
+	}
+	if c == nil {
+		return nil, &finding.Error{Findings: findings.All()}
+	}
+	return c, nil
+}
+
+func newGridView(g *grid.Grid, s *verify.Subject) (*gridView, error) {
+	states := make([]byte, g.Size())
+	for cell := range g.ExcludedCells() {
+		states[cell] = cellExcluded
+	}
+	for _, listed := range s.Skills {
+		cell, err := g.Find(listed.Cell)
+		if err != nil {
+			return nil, err
+		}
+		if listed.Covers {
+			states[cell] = cellCovered
+		} else if states[cell] == cellUntried {
+			states[cell] = cellTried
+		}
+	}
+	return &gridView{s.Coverage.Dimensions(), new(packer).pack(states)}, nil
+}
