@@ -49,9 +49,7 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 		subject = &verify.Subject{Kind: verify.KindInput, File: c.name}
 		added = append(added, subject)
 	}
-	for _, f := range c.findings.All() {
-		subject.AddFindings(verify.Finding(f))
-	}
+	subject.AddFindings(c.findings.All()...)
 	if c.complete && c.findings.Len() == 0 {
 		subject.Notes = append(subject.Notes, fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
 	}

@@ -71,11 +71,7 @@ func distinct(report *verify.Report, kind schemas.Kind) ([]*verify.Subject, erro
 	seen := map[string]bool{}
 	for _, s := range report.Subjects {
 		if !isHonest(s.Status) {
-			refused := &finding.Error{}
-			for _, f := range s.Findings {
-				refused.Findings = append(refused.Findings, finding.Finding(f))
-			}
-			return nil, refused
+			return nil, &finding.Error{Findings: s.Findings}
 		}
 		if s.Kind == kind && !seen[s.ContentHash] {
 			subjects, seen[s.ContentHash] = append(subjects, s), true

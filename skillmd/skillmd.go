@@ -32,9 +32,7 @@ func Compile(bundle []byte) (name string, markdown []byte, err error) {
 	if report.Status != verify.Verified && report.Status != verify.Failed {
 		refusal := &finding.Error{}
 		for _, subject := range report.Subjects {
-			for _, f := range subject.Findings {
-				refusal.Findings = append(refusal.Findings, finding.Finding(f))
-			}
+			refusal.Findings = append(refusal.Findings, subject.Findings...)
 		}
 		return "", nil, refusal
 	}

@@ -126,7 +126,7 @@ func (r *reader) readFile(file File) (entries []*entry) {
 
 func refused(name string, err error) *entry {
 	e := &entry{Subject: Subject{Kind: KindInput, File: name}}
-	e.AddFindings(Finding(finding.FromError(name, err)))
+	e.AddFindings(finding.FromError(name, err))
 	return e
 }
 

@@ -46,19 +46,16 @@ func worse(a, b Status) Status {
 	return Verified
 }
 
-// A Finding is one thing that is wrong. It never quotes a secret.
-type Finding struct {
-	// Code is stable from release to release.
-	Code string `json:"code"`
-	File string `json:"file"`
-	// Line counts from 1, and is 0 if the finding is about the whole file.
-	Line int `json:"line,omitempty"`
-	// Pointer is an RFC 6901 pointer into the document.
-	Pointer string `json:"pointer"`
-	Message string `json:"message"`
-}
-
-func (f Finding) String() string { return finding.Finding(f).String() }
+// A Finding is one thing that is wrong. It never quotes a secret. Its fields are:
+//
+//	Code    string // stable from release to release
+//	File    string
+//	Line    int    // from 1, or 0 if the finding is about the whole file
+//	Pointer string // an RFC 6901 pointer into the document
+//	Message string // for people, and may change
+//
+// Its String method gives the line that the supervisor command prints.
+type Finding = finding.Finding
 
 // A Report is the outcome of a verification.
 type Report struct {
@@ -147,12 +144,7 @@ func (s *Subject) AddFindings(findings ...Finding) {
 	}
 }
 
-func (s *Subject) conclude(findings *finding.List) {
-	s.AddFindings()
-	for _, f := range findings.All() {
-		s.AddFindings(Finding(f))
-	}
-}
+func (s *Subject) conclude(findings *finding.List) { s.AddFindings(findings.All()...) }
 
 // Document returns the subject's JSON, reading it again if need be. It fails if the content has changed since.
 func (s *Subject) Document() ([]byte, error) { return s.source.bytes() }

@@ -18,13 +18,13 @@ import (
 // MaxPerCode is how many findings of one code are kept. The rest are counted.
 const MaxPerCode = 100
 
-// A Finding has the fields of verify.Finding, and converts to it.
+// A Finding is one thing that is wrong. It is public as verify.Finding, which documents the fields.
 type Finding struct {
-	Code    string
-	File    string
-	Line    int
-	Pointer string
-	Message string
+	Code    string `json:"code"`
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Pointer string `json:"pointer"`
+	Message string `json:"message"`
 }
 
 func (f Finding) String() string {
