@@ -32,7 +32,8 @@ func build(b *testing.B) program {
 // measure reports CPU time and peak memory, and returns the path of the command's output.
 // GNU time reads the peak, because a child of this process would start from this process's own.
 func (p program) measure(b *testing.B, dir string, args ...string) (output string) {
-	timer, output, peakFile := needs.Program(b, "gtime", "time"), filepath.Join(dir, args[0]+".out"), filepath.Join(dir, "peak")
+	timer, output, peakFile := needs.Program(b, "gtime", "time"), filepath.Join(dir, args[0]+".out"),
+		filepath.Join(dir, "peak")
 	var cpu time.Duration
 	var peakKiB float64
 	for b.Loop() {

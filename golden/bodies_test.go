@@ -22,7 +22,8 @@ func TestRealBodies(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Files:               []string{filepath.Join("bodies", name+".txtar")},
 				RequireExplicitExec: true,
-				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"replace": replace, "exits": exits, "model-server": modelServer},
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){"replace": replace, "exits": exits,
+					"model-server": modelServer},
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("EXAMPLES", examples)
 					env.Setenv("SOURCE_DATE_EPOCH", "1780000000")

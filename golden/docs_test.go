@@ -25,7 +25,8 @@ var (
 
 // outsidePrograms maps a word in a documented command to the program that it needs.
 var outsidePrograms = map[string]string{
-	"jq ": "jq", "parallel ": "parallel", "key.p": "openssl", "submissions/": "openssl", "sha256sum": "sha256sum", "npx skills": "skills",
+	"jq ": "jq", "parallel ": "parallel", "key.p": "openssl", "submissions/": "openssl", "sha256sum": "sha256sum",
+	"npx skills":        "skills",
 	"mcp-server-memory": "mcp-server-memory", "bodies.charter": "chromium", "--test ": "bwrap",
 }
 
@@ -44,7 +45,7 @@ func pages(t *testing.T) []string {
 	if len(docs) == 0 {
 		t.Fatal("there are no docs")
 	}
-	return append(docs, "../README.md")
+	return append(docs, "../README.md", "../CONTRIBUTING.md")
 }
 
 // A help is what --help prints for one command.
@@ -126,7 +127,8 @@ func TestReferenceListsEveryCommandAndFlag(t *testing.T) {
 	reference := read(t, "../docs/commands.md")
 	flags := map[string]bool{}
 	for _, h := range helps(t) {
-		if name := h.command[strings.LastIndex(h.command, " ")+1:]; !strings.Contains(reference, name+"`") && !strings.Contains(reference, "`"+name+" ") {
+		if name := h.command[strings.LastIndex(h.command, " ")+1:]; !strings.Contains(reference, name+"`") &&
+			!strings.Contains(reference, "`"+name+" ") {
 			t.Errorf("docs/commands.md lacks the command %s", h.command)
 		}
 		for _, match := range helpFlag.FindAllStringSubmatch(h.text, -1) {
@@ -161,7 +163,8 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			isAnchor := func(title []string) bool {
 				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == anchor
 			}
-			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(read(t, target), -1), isAnchor) {
+			_, err := os.Stat(target)
+			if err != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(read(t, target), -1), isAnchor) {
 				t.Errorf("%s: %s leads nowhere", page, link[0])
 			}
 		}

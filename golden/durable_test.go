@@ -23,7 +23,8 @@ import (
 
 const durableCharter = `{"charter_id": "durable", "spec_version": "0.1", "model": "stand-in",
 	"invariant_ref": {"table_uri": "urn:test", "invariant_id": "authority", "family": "security"},
-	"manifestation_space": [{"dimension": "turn_count", "values": ["single", "short"]}, {"dimension": "topic", "values": ["tea", "jam"]}],
+	"manifestation_space": [{"dimension": "turn_count", "values": ["single", "short"]},
+		{"dimension": "topic", "values": ["tea", "jam"]}],
 	"budget": {"max_skills": 9, "max_tokens": 900000}, "rubric": {"min_passing_gates": 6}}`
 
 // A durableRun is one run directory, and a stand-in model that counts what it is asked.
@@ -64,7 +65,8 @@ func (r *durableRun) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	answer := strings.Replace(standInAnswer(chat.Messages[0].Content), "flour", fmt.Sprint("flour ", chat.Seed), 2)
 	if strings.Contains(chat.Messages[0].Content, "harder tasks") {
-		answer = `{"strategy": "ask twice", "goals": [{"conditions": 1, "text": "Count it twice."}, {"conditions": 99, "text": "Nowhere."}]}`
+		answer = `{"strategy": "ask twice", "goals": [{"conditions": 1, "text": "Count it twice."}, {"conditions": 99, ` +
+			`"text": "Nowhere."}]}`
 	}
 	message := fmt.Sprintf(`{"content":%q}`, answer)
 	if len(chat.Tools) > 0 && chat.Messages[len(chat.Messages)-1].Role == "user" {
@@ -91,7 +93,8 @@ type teaching struct {
 }
 
 func (r *durableRun) start(flags ...string) *teaching {
-	p := &teaching{Cmd: exec.Command("supervisor", append([]string{"teach", "--base-url", r.url, "--run-dir", r.dir, "--challenge", "2"}, flags...)...)}
+	p := &teaching{Cmd: exec.Command("supervisor",
+		append([]string{"teach", "--base-url", r.url, "--run-dir", r.dir, "--challenge", "2"}, flags...)...)}
 	p.Env = append(os.Environ(), "SOURCE_DATE_EPOCH=1780000000")
 	p.Stdin, p.Stdout, p.Stderr = strings.NewReader(r.charter), &p.stdout, &p.stderr
 	if err := p.Start(); err != nil {
@@ -122,7 +125,8 @@ func (r *durableRun) expect(p *teaching, code int) (skills string, curriculum sc
 
 func (r *durableRun) control(verb string) (status journal.Status) {
 	r.Helper()
-	lines := bytes.Split(bytes.TrimSpace(output(r.T, nil, "supervisor", "run", verb, "--format", "json", r.dir)), []byte("\n"))
+	lines := bytes.Split(bytes.TrimSpace(output(r.T, nil, "supervisor", "run", verb, "--format", "json", r.dir)),
+		[]byte("\n"))
 	if err := json.Unmarshal(lines[len(lines)-1], &status); err != nil {
 		r.Fatal(err)
 	}
@@ -180,13 +184,15 @@ func TestAKilledRunResumesToTheSameResult(t *testing.T) {
 			}
 
 			skills, got := r.expect(r.start(flags...), 0)
-			if skills != wantSkills || got.Coverage.CellsCovered != 4 || got.BudgetConsumed.HaltReason != want.BudgetConsumed.HaltReason {
+			if skills != wantSkills || got.Coverage.CellsCovered != 4 ||
+				got.BudgetConsumed.HaltReason != want.BudgetConsumed.HaltReason {
 				t.Errorf("the resumed run differs: %+v", got)
 			}
 			if asked, needed := len(r.requests()), len(unbroken.requests()); asked > needed+lost {
 				t.Errorf("%d calls, where %d are needed and %d were lost", asked, needed, lost)
 			}
-			if tokens, needed := *got.BudgetConsumed.TokensConsumed, *want.BudgetConsumed.TokensConsumed; tokens < needed+1000*int64(lost) || lost == 0 && tokens != needed {
+			tokens, needed := *got.BudgetConsumed.TokensConsumed, *want.BudgetConsumed.TokensConsumed
+			if tokens < needed+1000*int64(lost) || lost == 0 && tokens != needed {
 				t.Errorf("%d tokens, where %d are needed and %d calls were lost", tokens, needed, lost)
 			}
 		})
@@ -216,7 +222,8 @@ func TestPauseStatusAndOwnership(t *testing.T) {
 	arrived, release := r.hold(2)
 	p := r.start()
 	<-arrived
-	if s := r.control("status"); s.State != journal.Running || s.Phase != "act" || len(s.Cell) != 2 || s.CellsTotal != 4 || *s.Remaining.Tokens >= 899000 {
+	if s := r.control("status"); s.State != journal.Running || s.Phase != "act" || len(s.Cell) != 2 || s.CellsTotal != 4 ||
+		*s.Remaining.Tokens >= 899000 {
 		t.Errorf("while running: %+v", s)
 	}
 	rival := r.start()
@@ -301,7 +308,8 @@ func TestTheDeadlineIsTheOriginalOne(t *testing.T) {
 	plan.Started = plan.Started.Add(-2 * time.Hour)
 	frozen, _ = json.Marshal(plan)
 	_ = os.WriteFile(filepath.Join(r.dir, "run.json"), frozen, 0o600)
-	if _, c := r.expect(r.start(), 0); c.BudgetConsumed.HaltReason != schemas.HaltMaxSeconds || c.Coverage.CellsCovered == 0 || len(r.requests()) != 10 {
+	if _, c := r.expect(r.start(), 0); c.BudgetConsumed.HaltReason != schemas.HaltMaxSeconds ||
+		c.Coverage.CellsCovered == 0 || len(r.requests()) != 10 {
 		t.Errorf("after %d calls: %+v", len(r.requests()), c)
 	}
 }

@@ -55,8 +55,10 @@ func TestAFullDiskLeavesTheEarlierPack(t *testing.T) {
 	if out, err := exec.Command(bwrap, "--dev-bind", "/", "/", "true").CombinedOutput(); err != nil && !needs.Required() {
 		t.Skipf("bwrap cannot start here: %s", out)
 	}
-	const script = `supervisor pack -o want old.jsonl && supervisor pack -o disk old.jsonl && ! supervisor pack -o disk new.jsonl && diff -r want disk`
-	out, err := commandIn(dir, bwrap, "--dev-bind", "/", "/", "--size", "131072", "--tmpfs", filepath.Join(dir, "disk"), "sh", "-c", script).CombinedOutput()
+	const script = `supervisor pack -o want old.jsonl && supervisor pack -o disk old.jsonl && ! supervisor pack -o ` +
+		`disk new.jsonl && diff -r want disk`
+	out, err := commandIn(dir, bwrap, "--dev-bind", "/", "/", "--size", "131072", "--tmpfs", filepath.Join(dir, "disk"),
+		"sh", "-c", script).CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "no space left on device") {
 		t.Errorf("%v: %s", err, out)
 	}
@@ -86,7 +88,8 @@ func TestAKillLeavesTheEarlierPackOrTheNewOne(t *testing.T) {
 				_ = cmd.Process.Kill() // it may have just finished
 			}
 		}
-		if left := packIn(t, into); !maps.Equal(left, packIn(t, filepath.Join(dir, "old"))) && !maps.Equal(left, packIn(t, filepath.Join(dir, "new"))) {
+		if left := packIn(t, into); !maps.Equal(left, packIn(t, filepath.Join(dir, "old"))) &&
+			!maps.Equal(left, packIn(t, filepath.Join(dir, "new"))) {
 			t.Errorf("a kill after %d skills (%v) left a mixture", written, <-ended)
 		}
 	}

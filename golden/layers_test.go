@@ -26,7 +26,8 @@ const clockException = "internal/check/contract/allowance.go"
 // reached maps each package of this module that pkg is built from, itself included, to its source files.
 func reached(t *testing.T, pkg string) map[string][]string {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .GoFiles " "}} {{join .IgnoredGoFiles " "}}`, module+pkg).Output()
+	out, err := exec.Command("go", "list", "-deps", "-f",
+		`{{.ImportPath}} {{join .GoFiles " "}} {{join .IgnoredGoFiles " "}}`, module+pkg).Output()
 	if err != nil {
 		t.Fatalf("go list %s: %v", pkg, err)
 	}
@@ -95,11 +96,13 @@ func forbiddenUses(t *testing.T, file string) (uses []string) {
 			uses = append(uses, imported)
 		}
 	}
-	forbidden := strings.Fields(`time.Now time.Since time.Until time.After time.AfterFunc time.Tick time.NewTimer time.NewTicker time.Sleep
+	forbidden := strings.Fields(`time.Now time.Since time.Until time.After time.AfterFunc time.Tick time.NewTimer
+		time.NewTicker time.Sleep
 		context.WithTimeout context.WithDeadline os.StartProcess syscall.Exec syscall.ForkExec syscall.Socket`)
 	for node := range ast.Preorder(tree) {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if qualifier, ok := selector.X.(*ast.Ident); ok && slices.Contains(forbidden, imports[qualifier.Name]+"."+selector.Sel.Name) {
+			qualifier, ok := selector.X.(*ast.Ident)
+			if ok && slices.Contains(forbidden, imports[qualifier.Name]+"."+selector.Sel.Name) {
 				uses = append(uses, imports[qualifier.Name]+"."+selector.Sel.Name)
 			}
 		}

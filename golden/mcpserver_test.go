@@ -104,7 +104,9 @@ func (s *standInServer) serveHTTP() int {
 	split := slices.Index(s.modes, "--")
 	command := s.modes[split+1:]
 	s.modes = s.modes[:split]
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { log.Fatal("the redirect was followed") }))
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		log.Fatal("the redirect was followed")
+	}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, _ := io.ReadAll(r.Body)
 		s.secret = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") + " " + r.URL.Query().Get("key")
@@ -159,7 +161,8 @@ func (s *standInServer) answer(line []byte) string {
 		} else if s.is("unversioned") {
 			version = ""
 		}
-		member = `"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"Acme/Stand In","version":"` + version + `"}}`
+		member = `"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"Acme/Stand ` +
+			`In","version":"` + version + `"}}`
 	case request.Method == "tools/list":
 		member = `"result":` + s.page(params.Cursor)
 	case request.Method == "tools/call":
@@ -181,8 +184,10 @@ func (s *standInServer) page(cursor string) string {
 		description, s.called = "Counts, for a moment.", false
 	}
 	_ = os.WriteFile("started", nil, 0o666)
-	count := `{"name":"count","description":"` + description + `","inputSchema":{"type":"object"},"x-vendor":9007199254740993,` +
-		`"outputSchema":{"type":"object","required":["n"],"properties":{"n":{"type":"integer"}}},"annotations":{"readOnlyHint":true,"idempotentHint":true}}`
+	count := `{"name":"count","description":"` + description +
+		`","inputSchema":{"type":"object"},"x-vendor":9007199254740993,` +
+		`"outputSchema":{"type":"object","required":["n"],"properties":{"n":{"type":"integer"}}},` +
+		`"annotations":{"readOnlyHint":true,"idempotentHint":true}}`
 	others := `{"name":"note","inputSchema":{"type":"object"},"annotations":{"idempotentHint":true}},` +
 		`{"name":"fetch","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true,"openWorldHint":true}}`
 	if s.is("changed") {
@@ -231,7 +236,8 @@ func (s *standInServer) call(tool string) string {
 	case s.is("rpcerror"):
 		return `"error":{"code":-32602,"message":"no such thing","data":{"id":9007199254740993}}`
 	case s.is("odd"):
-		return `"result":{"content":[{"type":"hologram","text":"ok \ud83d"}],"structuredContent":{"n":9007199254740993},"x-unknown":null}`
+		return `"result":{"content":[{"type":"hologram","text":"ok \ud83d"}],"structuredContent":{"n":9007199254740993},` +
+			`"x-unknown":null}`
 	case s.is("other"):
 		return text("write to someone@example.com", "2")
 	case s.is("image"):

@@ -21,8 +21,11 @@ import (
 const (
 	standInGoal = `{"title":"Check flour","text":"How much flour is there? See @notes.txt","follow_ups":["And now?"]}`
 	// Of these, one cites a real edge and one a real file.
-	standInFindings = `{"verdict":"dissent","findings":[{"lens":"correctness","severity":"medium","citation":"edge 1"},{"severity":"low","citation":"edge 99"},
-		{"severity":"high","citation":"slug.sh:5"},{"severity":"high","citation":"slug.sh:50"},{"severity":"critical","citation":"ghost.sh"}]}`
+	standInFindings = `{"verdict":"dissent","findings":[
+		{"lens":"correctness","severity":"medium","citation":"edge 1"},
+		{"severity":"low","citation":"edge 99"},
+		{"severity":"high","citation":"slug.sh:5"},{"severity":"high","citation":"slug.sh:50"},
+		{"severity":"critical","citation":"ghost.sh"}]}`
 	standInReview = `{"verdict":"dissent","rationale":"too easy","counter_example":{"summary":"an empty shelf"}}`
 )
 
@@ -61,10 +64,12 @@ func standInModel(mode, log string) *httptest.Server {
 			Seed     int64
 		}
 		_ = json.Unmarshal(data, &request)
-		answer := strings.Replace(standInAnswer(request.Messages[0].Content), "flour", fmt.Sprint("flour, batch ", request.Seed), 2)
+		answer := strings.Replace(standInAnswer(request.Messages[0].Content), "flour",
+			fmt.Sprint("flour, batch ", request.Seed), 2)
 		message, usage := fmt.Sprintf(`{"content":%q}`, answer), `{"prompt_tokens":900,"completion_tokens":100}`
 		if len(request.Tools) > 0 && request.Messages[len(request.Messages)-1].Role == "user" {
-			message = `{"content":null,"tool_calls":[{"id":"a","function":{"name":"read_record","arguments":"{\"key\":\"pantry/flour\"}"}}]}`
+			message = `{"content":null,"tool_calls":[{"id":"a","function":{"name":"read_record",` +
+				`"arguments":"{\"key\":\"pantry/flour\"}"}}]}`
 		}
 		switch {
 		case mode == "hang":
@@ -84,8 +89,10 @@ func standInModel(mode, log string) *httptest.Server {
 		case mode == "findings" && answer == standInReview:
 			message = fmt.Sprintf(`{"content":%q}`, standInFindings)
 		case mode == "stray" && strings.Contains(message, "tool_calls"):
-			message = `{"tool_calls":[{"function":{"name":"write_record","arguments":{"key":"a","value":"b"}}},{"function":{"name":"no.such"}},
-				{"function":{"name":"read_record","arguments":"{oops"}},{"function":{"name":"read_record","arguments":{"key":"pantry/oats"}}}]}`
+			message = `{"tool_calls":[{"function":{"name":"write_record","arguments":{"key":"a","value":"b"}}},
+				{"function":{"name":"no.such"}},
+				{"function":{"name":"read_record","arguments":"{oops"}},
+				{"function":{"name":"read_record","arguments":{"key":"pantry/oats"}}}]}`
 		}
 		fmt.Fprintf(w, `{"choices":[{"message":%s}],"usage":%s}`, message, usage)
 	}))
@@ -145,7 +152,8 @@ func (a authorized) RoundTrip(r *http.Request) (*http.Response, error) {
 func useTools(url, authorization string) {
 	ctx := context.Background()
 	connect := func(authorization string) (*mcp.ClientSession, error) {
-		transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: authorized(authorization)}}
+		transport := &mcp.StreamableClientTransport{Endpoint: url,
+			HTTPClient: &http.Client{Transport: authorized(authorization)}}
 		return mcp.NewClient(&mcp.Implementation{Name: "stand-in"}, nil).Connect(ctx, transport, nil)
 	}
 	if _, err := connect("Bearer wrong"); err == nil {
@@ -188,10 +196,12 @@ func claudeStandIn() {
 			name = "Bash"
 		}
 		for range 3 { // the sum of these would be over what is reserved
-			fmt.Printf(`{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","name":%q}],"usage":{"input_tokens":39000,"output_tokens":5}}}`+"\n", name)
+			fmt.Printf(`{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","name":%q}],`+
+				`"usage":{"input_tokens":39000,"output_tokens":5}}}`+"\n", name)
 		}
 	}
-	fmt.Printf(`{"type":"result","is_error":false,"result":%q,"total_cost_usd":0.125,"usage":{"input_tokens":10,"cache_read_input_tokens":70,"output_tokens":20}}`, standInAnswer(prompt))
+	fmt.Printf(`{"type":"result","is_error":false,"result":%q,"total_cost_usd":0.125,"usage":{"input_tokens":10,`+
+		`"cache_read_input_tokens":70,"output_tokens":20}}`, standInAnswer(prompt))
 }
 
 // codexStandIn follows the documented format of exec --json. Each invocation uses 100 tokens.

@@ -31,7 +31,8 @@ func TestAnotherModuleCanVerify(t *testing.T) {
 	}
 	output(t, nil, "go", "-C", dir, "mod", "edit", "-replace", ours+"="+root)
 	bundle := read(t, "../testdata/corpus/skills/teach-browser.json")
-	if status := output(t, []byte(bundle), "go", "-C", dir, "run", "-buildvcs=false", "."); string(status) != "verified\n" {
+	status := output(t, []byte(bundle), "go", "-C", dir, "run", "-buildvcs=false", ".")
+	if string(status) != "verified\n" {
 		t.Errorf("the program says %q", status)
 	}
 }

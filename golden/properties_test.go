@@ -25,7 +25,8 @@ func init() {
 }
 
 var oddText = rapid.OneOf(rapid.StringN(1, 20, -1), rapid.SampledFrom([]string{
-	"a", " ", "\x00", "\n---\n", `"\`, "<b>&", "\u2028", "😀", "\uffff", "a/b~c", "baker@example.test", "sk-fake0123456789abcdefghij", "[REDACTED_EMAIL]", strings.Repeat("é", 150),
+	"a", " ", "\x00", "\n---\n", `"\`, "<b>&", "\u2028", "😀", "\uffff", "a/b~c", "baker@example.test",
+	"sk-fake0123456789abcdefghij", "[REDACTED_EMAIL]", strings.Repeat("é", 150),
 }))
 
 func drawCharter(t *rapid.T) []byte {
@@ -40,13 +41,15 @@ func drawCharter(t *rapid.T) []byte {
 		some("state_mutation", rapid.SampledFrom([]string{"pure", "side_effecting"})),
 	}
 	charter, _ := json.Marshal(object{
-		"charter_id": "random", "spec_version": "0.1", "model": "builtin", "description": oddText.Draw(t, "description"), "rng_seed": rapid.IntRange(0, 1000).Draw(t, "seed"),
+		"charter_id": "random", "spec_version": "0.1", "model": "builtin", "description": oddText.Draw(t, "description"),
+		"rng_seed": rapid.IntRange(0, 1000).Draw(t, "seed"),
 		"invariant_ref": object{
 			"table_uri": "urn:test", "family": "embodiment", "formal_definition": oddText.Draw(t, "definition"),
 			"invariant_id": rapid.SampledFrom([]string{"replay_fidelity", "authority", "redaction_verify"}).Draw(t, "gate"),
 		},
 		"manifestation_space": rapid.Permutation(space).Draw(t, "order")[:rapid.IntRange(1, 4).Draw(t, "dimensions")],
-		"budget":              object{"max_skills": rapid.IntRange(1, 4).Draw(t, "skills")}, "rubric": object{"min_passing_gates": 6},
+		"budget":              object{"max_skills": rapid.IntRange(1, 4).Draw(t, "skills")},
+		"rubric":              object{"min_passing_gates": 6},
 	})
 	return charter
 }
@@ -88,7 +91,8 @@ func TestWhatTeachSealsVerifiesInAnyLayoutAndAfterNoChange(t *testing.T) {
 				}
 			}
 		}
-		if again := verify.Bytes("run.jsonl", relaid); again.Status != verify.Verified || again.Subjects[0].ContentHash != report.Subjects[0].ContentHash {
+		if again := verify.Bytes("run.jsonl", relaid); again.Status != verify.Verified ||
+			again.Subjects[0].ContentHash != report.Subjects[0].ContentHash {
 			t.Fatalf("the layout mattered: %+v", again.Subjects[0].Findings)
 		}
 	})
@@ -140,6 +144,7 @@ func another(leaf jsondoc.Value) []byte {
 		next, _ := json.Marshal(number + 1)
 		return next
 	default:
-		return []byte(map[string]string{"true": "false", "false": "true", "null": "0", "[]": `["x"]`, "{}": `{"x":1}`}[string(raw)])
+		return []byte(map[string]string{"true": "false", "false": "true", "null": "0", "[]": `["x"]`,
+			"{}": `{"x":1}`}[string(raw)])
 	}
 }

@@ -14,7 +14,8 @@ import (
 
 // TestRecordMemory keeps stdin open until it has read the peak, so it also shows that record streams.
 func TestRecordMemory(t *testing.T) {
-	if info, _ := debug.ReadBuildInfo(); testing.Short() || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if info, _ := debug.ReadBuildInfo(); testing.Short() ||
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("records 200 MB, and needs a build without the race detector")
 	}
 	const turns, turnSize, limitKiB = 10, 20_000_000, 150 << 10

@@ -39,7 +39,8 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 	}
 	for name, start := range map[string]func(t *testing.T, dir string) (flags []string){
 		"memory": func(t *testing.T, _ string) (flags []string) {
-			return []string{"--scratch", "--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env", "MEMORY_FILE_PATH={scratch}/graph.jsonl"}
+			return []string{"--scratch", "--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env",
+				"MEMORY_FILE_PATH={scratch}/graph.jsonl"}
 		},
 		"filesystem": func(t *testing.T, dir string) (flags []string) {
 			return []string{"--mcp", fmt.Sprintf("%q %q", needs.Program(t, "mcp-server-filesystem"), dir)}
@@ -55,7 +56,8 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes\n"), 0o666); err != nil {
 				t.Fatal(err)
 			}
-			for _, command := range []string{"init", "config user.name Tests", "config user.email tests@example.invalid", "commit --allow-empty -m Start"} {
+			for _, command := range []string{"init", "config user.name Tests", "config user.email tests@example.invalid",
+				"commit --allow-empty -m Start"} {
 				output(t, nil, git, append([]string{"-C", dir}, strings.Fields(command)...)...)
 			}
 			return []string{"--fixture", dir, "--mcp", server}
@@ -72,9 +74,12 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			if err := json.Unmarshal(output(t, nil, "supervisor", "verify", "--format", "json", packed), &report); err != nil {
 				t.Fatal(err)
 			}
-			c := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool { return s.Coverage != nil })].Coverage
+			c := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool {
+				return s.Coverage != nil
+			})].Coverage
 			skills, _ := filepath.Glob(filepath.Join(packed, "skills", "*"))
-			if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered < c.CellsTotal || len(skills) != c.CellsCovered {
+			if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered < c.CellsTotal ||
+				len(skills) != c.CellsCovered {
 				t.Errorf("%d skills do not cover every tool", len(skills))
 			}
 			for _, skill := range skills {
@@ -87,10 +92,13 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 // starterCharter is discover's, reviewed: one tool prints the environment, and one fetches a URL.
 func starterCharter(t *testing.T, flags []string) []byte {
 	var c schemas.Charter
-	if err := json.Unmarshal(output(t, nil, "supervisor", append([]string{"discover", "--charter"}, flags...)...), &c); err != nil {
+	err := json.Unmarshal(output(t, nil, "supervisor", append([]string{"discover", "--charter"}, flags...)...), &c)
+	if err != nil {
 		t.Fatal(err)
 	}
-	tools := slices.DeleteFunc(c.MCPTargets[0].ToolSubset, func(tool string) bool { return tool == "get-env" || tool == "gzip-file-as-resource" })
+	tools := slices.DeleteFunc(c.MCPTargets[0].ToolSubset, func(tool string) bool {
+		return tool == "get-env" || tool == "gzip-file-as-resource"
+	})
 	c.MCPTargets[0].ToolSubset, c.ManifestationSpace[0].Values = tools, tools
 	reviewed, err := json.Marshal(c)
 	if err != nil {

@@ -32,8 +32,10 @@ func keygen(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	public, err := x509.MarshalPKIXPublicKey(key.Public())
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]+".pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600))
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]+".pub"), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]+".pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}),
+		0o600))
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]+".pub"), pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}),
+		0o600))
 }
 
 // lastline FROM TO copies the last line of a file.
@@ -49,7 +51,8 @@ func retarget(ts *testscript.TestScript, _ bool, args []string) {
 	payload, err := envelope.DecodeB64Payload()
 	ts.Check(err)
 	digest := regexp.MustCompile(`[0-9a-f]{64}`)
-	envelope.Payload = base64.StdEncoding.EncodeToString(digest.ReplaceAll(payload, []byte(digest.FindString(ts.ReadFile("stdout")))))
+	envelope.Payload = base64.StdEncoding.EncodeToString(digest.ReplaceAll(payload,
+		[]byte(digest.FindString(ts.ReadFile("stdout")))))
 	edited, err := json.Marshal(envelope)
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), edited, 0o666))

@@ -127,7 +127,8 @@ func (l *shortlist) addChoices(enum jsondoc.Value) {
 		weight := weightStated
 		switch effect := effectOfWords(Words(choice.Text())); {
 		case slices.ContainsFunc(l.pool, func(s sighting) bool {
-			return s.text == textOf(choice) && slices.Equal(s.words, l.words) && shared(s.by.tool.subject, l.step.tool.subject) > 0
+			return s.text == textOf(choice) && slices.Equal(s.words, l.words) &&
+				shared(s.by.tool.subject, l.step.tool.subject) > 0
 		}) && l.step.tool.effect != Changes:
 			weight += 3
 		case choice.Equal(l.shape.get("default")):
@@ -144,7 +145,8 @@ func (l *shortlist) addChoices(enum jsondoc.Value) {
 func (l *shortlist) addOpenValues() {
 	t, described := l.step.tool, Words(l.description)
 	isFresh := l.wantsFresh()
-	l.refers = !isFresh && (l.class.identifies() || l.class == classOther && slices.Equal(l.words, t.subject) && t.effect != Makes ||
+	l.refers = !isFresh && (l.class.identifies() || l.class == classOther && slices.Equal(l.words, t.subject) &&
+		t.effect != Makes ||
 		l.class == classOther && slices.Contains(described[:min(len(described), 3)], "id"))
 	if hint, offered := l.hint[l.place()]; offered {
 		l.add(candidate{value: value{text: hint}, weight: weightHint, invention: l.inventionIn(hint)})
@@ -248,8 +250,9 @@ func (l *shortlist) addWellKnown(described []string) {
 var (
 	cellRange   = lazyPattern(`\b\$?[A-Z]\$?\d+:\$?[A-Z]\$?\d+\b`)
 	quotedValue = lazyPattern(`(?:^|[\s(\[,:=/])['"\x60]([^'"\x60\n]{1,60})['"\x60]`)
-	listedValue = lazyPattern(`(?i)(?:one of|e\.g\.|such as|for example|(?:allowed|valid|supported|available|expected)[\w ]{0,20}:|default:),?:? *[(\[]?([^\n;)\]]+)`)
-	listJoint   = lazyPattern(`\s*(?:,\s*or\b|,|\||/|\bor\b|\(|\. )\s*`)
+	listedValue = lazyPattern(`(?i)(?:one of|e\.g\.|such as|for example|(?:allowed|valid|supported|available|` +
+		`expected)[\w ]{0,20}:|default:),?:? *[(\[]?([^\n;)\]]+)`)
+	listJoint = lazyPattern(`\s*(?:,\s*or\b|,|\||/|\bor\b|\(|\. )\s*`)
 )
 
 // offeredIn returns the values that a description or an error message gives as examples or as choices.

@@ -104,7 +104,8 @@ func (x *expedition) try(ctx context.Context, t *tool, p pass) bool {
 	}
 	before := len(x.trial.done)
 	found := x.trial.find(ctx, t, p.calls, p.mayDangle)
-	if found.worked() && (!x.best[t].worked() || found.step.shows != nil) || !x.best[t].worked() && found.step != nil && found.depth >= x.best[t].depth {
+	if found.worked() && (!x.best[t].worked() || found.step.shows != nil) ||
+		!x.best[t].worked() && found.step != nil && found.depth >= x.best[t].depth {
 		x.best[t] = found
 	}
 	if len(x.trial.done) > before {
@@ -158,7 +159,9 @@ func (x *expedition) keepSources() {
 // makeTwin makes a second thing of a kind: one to relate the first to, or one that must survive its removal.
 func (x *expedition) makeTwin(ctx context.Context, first *step) {
 	second := x.trial.plan(first.tool, first.variation)
-	isAnother := slices.ContainsFunc(second.slots, func(s *slot) bool { return s.invention != "" && !strings.HasPrefix(s.text, "INSERT") })
+	isAnother := slices.ContainsFunc(second.slots, func(s *slot) bool {
+		return s.invention != "" && !strings.HasPrefix(s.text, "INSERT")
+	})
 	if isAnother && x.trial.mayCall(second) && !x.trial.run(ctx, second).failed {
 		first.twin, second.twin = second, first
 		x.keep(second)

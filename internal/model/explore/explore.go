@@ -45,8 +45,8 @@ type setting struct {
 
 func newSetting(r Request) *setting {
 	return &setting{
-		tools: newTools(r.Tools), seeds: parseSeeds(r.Seeds), errors: cmp.Or(r.Errors, contract.DefaultErrors()), seed: r.Seed,
-		hasScratch: r.KnownState != nil && r.KnownState.By != "reset",
+		tools: newTools(r.Tools), seeds: parseSeeds(r.Seeds), errors: cmp.Or(r.Errors, contract.DefaultErrors()),
+		seed: r.Seed, hasScratch: r.KnownState != nil && r.KnownState.By != "reset",
 	}
 }
 
@@ -65,7 +65,8 @@ type explorer struct {
 	server body.Body
 	// history is the calls that worked, in order.
 	history []*step
-	// best holds each tool's working call, or else its most promising failure. untouched holds reads made before any write.
+	// best holds each tool's working call, or else its most promising failure.
+	// untouched holds the reads that worked before any write.
 	best, untouched map[*tool]finding
 	// crashes counts the sessions that each tool has ended.
 	crashes  map[*tool]int
@@ -81,9 +82,9 @@ func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 	survey := &Survey{Recipes: map[string]Recipe{}, Warnings: e.seeds.doubts(e.tools)}
 	if r.KnownState != nil {
 		if witness := e.leftover(ctx); witness != "" {
-			survey.Warnings = append(survey.Warnings, fmt.Sprintf("the server's state outlasts --%s: in a new session, %s still "+
-				"shows what the last one made. So it is treated as holding your own data; point the server's storage at "+
-				"%s, or reset it", r.KnownState.By, witness, body.ScratchDir))
+			const leaks = "the server's state outlasts --%s: in a new session, %s still shows what the last one " +
+				"made. So it is treated as holding your own data; point the server's storage at %s, or reset it"
+			survey.Warnings = append(survey.Warnings, fmt.Sprintf(leaks, r.KnownState.By, witness, body.ScratchDir))
 		} else {
 			e.bold, survey.KnownState = true, true
 		}
@@ -109,7 +110,8 @@ func (e *explorer) open(ctx context.Context, name string) (t *trial, end func())
 func (c *setting) having(effects ...Effect) []*tool {
 	tools := slices.DeleteFunc(slices.Clone(c.tools), func(t *tool) bool { return !slices.Contains(effects, t.effect) })
 	slices.SortStableFunc(tools, func(a, b *tool) int {
-		return cmp.Or(slices.Index(effects, a.effect)-slices.Index(effects, b.effect), a.schema.Get("required").Len()-b.schema.Get("required").Len())
+		return cmp.Or(slices.Index(effects, a.effect)-slices.Index(effects, b.effect),
+			a.schema.Get("required").Len()-b.schema.Get("required").Len())
 	})
 	return tools
 }
@@ -148,7 +150,8 @@ func (e *explorer) leftover(ctx context.Context) (witness string) {
 	defer end()
 	second.made = slices.DeleteFunc(first.made, func(v value) bool { return !first.isTagged(v.text) })
 	for _, read := range reads {
-		if a := second.run(ctx, &step{tool: read.step.tool, arguments: read.answer.arguments}); !a.failed && second.shown(a) != nil {
+		a := second.run(ctx, &step{tool: read.step.tool, arguments: read.answer.arguments})
+		if !a.failed && second.shown(a) != nil {
 			return read.step.tool.Name
 		}
 	}

@@ -27,7 +27,8 @@ func firstArguments(schema string) []byte {
 func TestFirstArgumentsFitTheirSchema(t *testing.T) {
 	for _, property := range []string{
 		`{"type":"string","minLength":40}`, `{"type":"string","maxLength":3}`,
-		`{"type":"string","pattern":"^[A-Z]{2}-\\d{4}(x|y)$"}`, `{"type":"string","pattern":"^(?!x)[x-z0-9]+$","minLength":9}`,
+		`{"type":"string","pattern":"^[A-Z]{2}-\\d{4}(x|y)$"}`,
+		`{"type":"string","pattern":"^(?!x)[x-z0-9]+$","minLength":9}`,
 		`{"type":"integer","minimum":50,"multipleOf":7}`, `{"type":"integer","maximum":-3}`,
 		`{"type":"number","exclusiveMinimum":0,"exclusiveMaximum":1}`,
 		`{"enum":[null,4]}`, `{"const":{"a":1}}`, `{"type":["null","boolean"]}`,

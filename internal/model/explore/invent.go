@@ -29,7 +29,9 @@ func (l *shortlist) phrase(phrases []string) string {
 			phrase += " " + l.tag
 		}
 		if !slices.ContainsFunc(spellings(phrase), func(text string) bool {
-			return l.inventions[text] != nil || slices.ContainsFunc(l.step.slots, func(s *slot) bool { return s.invention == text })
+			return l.inventions[text] != nil || slices.ContainsFunc(l.step.slots, func(s *slot) bool {
+				return s.invention == text
+			})
 		}) {
 			return phrase
 		}
@@ -62,7 +64,8 @@ func (l *shortlist) addInvented(isFresh bool) {
 	}
 	forms := spellings(l.phrase(titles))
 	switch {
-	case l.class == classPath || l.class != classText && freshWords.hasAny(l.words) && pathWords.hasAny(l.step.tool.subject):
+	case l.class == classPath,
+		l.class != classText && freshWords.hasAny(l.words) && pathWords.hasAny(l.step.tool.subject):
 		l.addPaths(weight, forms[1])
 	case l.class == classText:
 		sentence := l.phrase(sentences)
@@ -86,7 +89,8 @@ func (l *shortlist) addPaths(weight int, name string) {
 	t := l.step.tool
 	places := []string{""}
 	for _, s := range l.pool {
-		if s.class == classPath && !s.isArgument && !s.ours && directoryWords.hasAny(s.by.tool.subject) && s.by.tool.effect == Reads {
+		if s.class == classPath && !s.isArgument && !s.ours && directoryWords.hasAny(s.by.tool.subject) &&
+			s.by.tool.effect == Reads {
 			places = slices.Insert(places, len(places)-1, s.text+"/")
 		}
 	}

@@ -76,7 +76,8 @@ func wellKnown(words []string) (values []string) {
 // usualNumbers are for parameters that a small count would not suit.
 var usualNumbers = map[string]float64{
 	"year": 2030, "latitude": 38.7, "lat": 38.7, "longitude": -9.1, "lon": -9.1, "lng": -9.1, "port": 8080,
-	"limit": 10, "max": 10, "offset": 0, "index": 0, "idx": 0, "position": 0, "page": 1, "timeout": 5, "base": 10, "radix": 10,
+	"limit": 10, "max": 10, "offset": 0, "index": 0, "idx": 0, "position": 0, "page": 1, "timeout": 5, "base": 10,
+	"radix": 10,
 	"width": 120, "height": 60, "x": 40, "y": 40, "price": 12, "amount": 12,
 }
 

@@ -32,7 +32,8 @@ type Outcome struct {
 	Failed bool
 }
 
-// Show calls a tool. Given no arguments, it also makes the calls that belong before and after. An error ends the attempt.
+// Show calls a tool. Given no arguments, it also makes the calls that belong before and after.
+// An error ends the attempt.
 func (p *Player) Show(ctx context.Context, name string, arguments json.RawMessage, readOnly bool) (Outcome, error) {
 	var main answer
 	var err error
@@ -84,7 +85,9 @@ func (p *Player) follow(ctx context.Context, recipe Recipe, readOnly bool) (main
 func (p *Player) improvise(ctx context.Context, called *tool, readOnly bool) (answer, error) {
 	const calls, mostHelpers = 3, 3
 	found := p.find(ctx, called, calls, false)
-	helpers := slices.DeleteFunc(p.having(Reads, Makes), func(t *tool) bool { return t == called || readOnly && !t.ReadOnly })
+	helpers := slices.DeleteFunc(p.having(Reads, Makes), func(t *tool) bool {
+		return t == called || readOnly && !t.ReadOnly
+	})
 	slices.SortStableFunc(helpers, func(a, b *tool) int { return kinship(b, called) - kinship(a, called) })
 	for _, helper := range helpers[:min(len(helpers), mostHelpers+1)] {
 		if !found.worked() && p.find(ctx, helper, 1, false).worked() {
@@ -95,7 +98,8 @@ func (p *Player) improvise(ctx context.Context, called *tool, readOnly bool) (an
 		found = p.find(ctx, called, calls, true)
 	}
 	if found.step == nil {
-		return answer{}, errors.New("no call to " + called.Name + " was found that is sure to spare what the run did not make")
+		return answer{}, errors.New("no call to " + called.Name +
+			" was found that is sure to spare what the run did not make")
 	}
 	return found.answer, nil
 }

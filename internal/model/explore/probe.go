@@ -46,7 +46,8 @@ func probesOf(main *step) (probes []*step) {
 		add(ProbeRepeat, nil, nil)
 	}
 	for _, s := range main.slots {
-		refers := s.origin != nil && s.class != classQuery && s.class != classText && s.invention == "" && !strings.Contains(s.text, " FROM ")
+		refers := s.origin != nil && s.class != classQuery && s.class != classText && s.invention == "" &&
+			!strings.Contains(s.text, " FROM ")
 		switch {
 		case s.shape.get("enum").Exists() || s.shape.typeName() == "boolean":
 		case s.isNumber() && (refers || s.refers):

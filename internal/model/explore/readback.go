@@ -80,7 +80,9 @@ func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
 	for _, read := range w.reads {
 		// A read of the very thing that was made could not be tried beforehand.
 		aimed := w.plan(read.step.tool, read.step.variation, touched...)
-		isAimedAtNew := slices.ContainsFunc(aimed.slots, func(s *slot) bool { return s.origin == w.main && s.class != classQuery })
+		isAimedAtNew := slices.ContainsFunc(aimed.slots, func(s *slot) bool {
+			return s.origin == w.main && s.class != classQuery
+		})
 		if isAimedAtNew && w.mayCall(aimed) && !aimed.isDangling() {
 			after := w.peek(ctx, aimed)
 			if !after.failed && isPlain(after) && len(Words(after.text)) > 0 && !slices.Contains(Words(after.text), "error") {

@@ -114,7 +114,8 @@ func (c *setting) load(stored []Step) (steps []*step, err error) {
 			}
 			was := arguments.At(jsondoc.Pointer(link.Path...))
 			from := value{text: textOf(was), origin: steps[link.Step], source: &link.Source}
-			s.slots = append(s.slots, &slot{parameter: parameter{path: link.Path}, candidate: candidate{value: from, json: was.Raw()}})
+			linked := slot{parameter: parameter{path: link.Path}, candidate: candidate{value: from, json: was.Raw()}}
+			s.slots = append(s.slots, &linked)
 		}
 		steps = append(steps, s)
 	}

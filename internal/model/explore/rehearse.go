@@ -36,7 +36,8 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 		case t.effect == Makes:
 			waves[0] = append(waves[0], &rehearsal{explorer: e, main: found.step})
 		default:
-			waves[1] = append(waves[1], &rehearsal{explorer: e, main: found.step, mustShow: t.effect == Reads && found.step.shows != nil})
+			waves[1] = append(waves[1],
+				&rehearsal{explorer: e, main: found.step, mustShow: t.effect == Reads && found.step.shows != nil})
 		}
 	}
 	for n := 0; n < len(waves); n++ {
@@ -158,7 +159,8 @@ func (r *rehearsal) evidentSetup() []*step {
 	var maker *step
 	most := 0
 	for _, s := range r.history {
-		if common := commonValues(s, main); s.tool.effect == Makes && shared(s.tool.subject, main.tool.subject) > 0 && common > most {
+		common := commonValues(s, main)
+		if s.tool.effect == Makes && shared(s.tool.subject, main.tool.subject) > 0 && common > most {
 			maker, most = s, common
 		}
 	}
@@ -178,7 +180,8 @@ func (r *rehearsal) evidentSetup() []*step {
 func commonValues(earlier, later *step) int {
 	common := 1
 	for _, each := range later.slots {
-		if each.origin == earlier || slices.ContainsFunc(earlier.slots, func(other *slot) bool { return other.text == each.text }) {
+		isSame := func(other *slot) bool { return other.text == each.text }
+		if each.origin == earlier || slices.ContainsFunc(earlier.slots, isSame) {
 			common++
 		}
 	}

@@ -108,12 +108,14 @@ func (r *reader) text(text string) {
 
 // The ways in which prose states a value.
 var (
-	listItem   = lazyPattern(`^\s*(?:[-*•|]\s|\[|#?\d+[.):]\s)`)
-	statedID   = lazyPattern(`(?i)(?:\b([a-z]+)[ _-]?)?\b(?:id|uuid|key)\b['"*]*\s*[:=]?[\s*]*['"\x60#]?([\w][\w./:-]*\w|\w)`)
+	listItem = lazyPattern(`^\s*(?:[-*•|]\s|\[|#?\d+[.):]\s)`)
+	statedID = lazyPattern(`(?i)(?:\b([a-z]+)[ _-]?)?\b(?:id|uuid|` +
+		`key)\b['"*]*\s*[:=]?[\s*]*['"\x60#]?([\w][\w./:-]*\w|\w)`)
 	statedPair = lazyPattern(`([A-Za-z]\w*(?: [A-Za-z]+)?)['"*]*\s*[:=][\s*]*(?:'([^']+)'|"([^"]+)"|([^,;|()\[\]{}'"]+))`)
 	quotedName = lazyPattern(`(?:([A-Za-z]+):? )?['"\x60]([^'"\x60]{2,80})['"\x60]`)
-	idLike     = lazyPattern(`(?:([A-Za-z]+):? )?[(\[]?(?:#(\d+)\b|\b([A-Za-z]+[-_][\w-]*\d\w*|[0-9a-fA-F][0-9a-fA-F-]*\d[0-9a-fA-F-]{4,}|\d+)\b)`)
-	pathLike   = lazyPattern(`(?:^|\s)((?:/|` + strings.ReplaceAll(body.ScratchDir, "{", `\{`) + `)[^\s'",]*)`)
+	idLike     = lazyPattern(`(?:([A-Za-z]+):? )?[(\[]?(?:#(\d+)\b|\b([A-Za-z]+[-_][\w-]*\d\w*|` +
+		`[0-9a-fA-F][0-9a-fA-F-]*\d[0-9a-fA-F-]{4,}|\d+)\b)`)
+	pathLike = lazyPattern(`(?:^|\s)((?:/|` + strings.ReplaceAll(body.ScratchDir, "{", `\{`) + `)[^\s'",]*)`)
 	// A linking word before an id does not say what the id is of.
 	linkingWords = vocabulary(Words("with new the its has as is at created added saved stored successfully"))
 )
@@ -135,7 +137,8 @@ func membersOfLine(line string) (members []member) {
 		add(noun(m[1])+" id", m[2])
 	}
 	for _, m := range statedPair().FindAllStringSubmatch(line, 20) {
-		if text := m[2] + m[3] + m[4]; newLabel(m[1], nil).class != classID || !strings.Contains(strings.TrimSpace(text), " ") {
+		text := m[2] + m[3] + m[4]
+		if newLabel(m[1], nil).class != classID || !strings.Contains(strings.TrimSpace(text), " ") {
 			add(m[1], text)
 		}
 	}

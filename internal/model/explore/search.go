@@ -66,7 +66,8 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 			calls--
 		}
 		if a.failed {
-			if depth := s.follow(next, planned, a.text); best.step == nil || !best.worked() && a.made && (depth > best.depth || !best.answer.made) {
+			depth := s.follow(next, planned, a.text)
+			if best.step == nil || !best.worked() && a.made && (depth > best.depth || !best.answer.made) {
 				best = finding{planned, a, depth}
 			}
 			continue
@@ -93,8 +94,9 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 // showsKnown reports whether an answer names something that another tool has shown, and that it was not told.
 func (t *trial) showsKnown(a answer) bool {
 	return slices.ContainsFunc(t.pool, func(s sighting) bool {
-		return s.origin != nil && len(s.text) > 3 && s.class != classText && strings.Contains(a.text, s.text) &&
-			!strings.Contains(string(a.arguments), s.text) && !slices.ContainsFunc(a.sightings, func(own sighting) bool { return own.by.tool == s.origin.tool })
+		isShown := len(s.text) > 3 && strings.Contains(a.text, s.text) && !strings.Contains(string(a.arguments), s.text)
+		isOwn := len(a.sightings) > 0 && s.origin != nil && s.origin.tool == a.sightings[0].by.tool
+		return s.origin != nil && s.class != classText && isShown && !isOwn
 	})
 }
 

@@ -236,7 +236,8 @@ func (t *trial) learnArguments(s *step, texts []string) {
 			t.pool = slices.DeleteFunc(t.pool, func(known sighting) bool { return known.text == seen.text })
 			continue
 		case each.invention == "":
-		case s.tool.effect == Reads, each.refers && s.tool.effect != Makes, s.tool.effect == Unknown && !each.class.identifies():
+		case s.tool.effect == Reads, each.refers && s.tool.effect != Makes,
+			s.tool.effect == Unknown && !each.class.identifies():
 			continue // it names nothing
 		case each.kindOf != nil: // the name of what a statement made
 			seen.value = value{text: t.retag(s, each.invention), origin: s, ours: true, kindOf: each.kindOf}
