@@ -145,9 +145,7 @@ func (l *shortlist) addChoices(enum jsondoc.Value) {
 func (l *shortlist) addOpenValues() {
 	t, described := l.step.tool, Words(l.description)
 	isFresh := l.wantsFresh()
-	l.refers = !isFresh && (l.class.identifies() || l.class == classOther && slices.Equal(l.words, t.subject) &&
-		t.effect != Makes ||
-		l.class == classOther && slices.Contains(described[:min(len(described), 3)], "id"))
+	l.refers = !isFresh && (l.class.identifies() || l.class == classOther && l.namesAThing(described))
 	if hint, offered := l.hint[l.place()]; offered {
 		l.add(candidate{value: value{text: hint}, weight: weightHint, invention: l.inventionIn(hint)})
 	}
@@ -170,6 +168,20 @@ func (l *shortlist) addOpenValues() {
 		l.addWellKnown(described)
 		l.addInvented(isFresh)
 	}
+}
+
+// namesAThing reports whether a parameter such as issue or issue_number stands for something that the server keeps.
+func (l *shortlist) namesAThing(described []string) bool {
+	t, noun := l.step.tool, without(l.words, Words("number num no index"))
+	switch {
+	case slices.Contains(described[:min(len(described), 3)], "id"):
+		return true
+	case slices.Equal(noun, t.subject):
+		return t.effect != Makes && len(noun) > 0
+	}
+	return l.isNumber() && len(noun) > 0 && slices.ContainsFunc(l.tools, func(other *tool) bool {
+		return other.effect <= Reads && slices.Equal(other.subject, noun)
+	})
 }
 
 // wantsFresh reports whether the parameter names the thing that the call is to make.
@@ -198,7 +210,7 @@ func (l *shortlist) wantsFresh() bool {
 
 func (l *shortlist) addNumbers(described []string) {
 	if l.refers {
-		l.addTexts(weightGuess, string(l.shape.nearest(1)))
+		l.addTexts(weightGuess, string(l.shape.nearest(1)), string(l.shape.nearest(0)))
 		return
 	}
 	if vocabulary(Words("duration delay sleep wait")).hasAny(l.words) { // a default may be long

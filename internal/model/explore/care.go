@@ -28,9 +28,10 @@ func (f *filler) mayGive(s *slot, c candidate) bool {
 		return shared(c.kindOf, s.nouns) > 0 || len(c.text) >= shortestUniqueID
 	case c.source != nil:
 		return false
+	case widens(t, Words(c.text)):
+		return false
 	case s.shape.get("enum").Exists() || s.shape.get("const").Exists():
-		effect := effectOfWords(Words(c.text))
-		return t.risky || effect != Removes && effect != Changes
+		return true
 	case s.shape.typeName() == "boolean":
 		return c.text == "false" || c.weight == weightStated // true could mean force, recursive or all
 	case t.effect == Reads:
@@ -38,6 +39,17 @@ func (f *filler) mayGive(s *slot, c candidate) bool {
 	}
 	isTarget := s.refers || s.class.identifies() || s.class == classQuery
 	return !isTarget && !(t.risky && strings.ContainsAny(c.text, "*[") && !s.isNumber())
+}
+
+// widens reports whether a value such as "clear" or "all" could make a tool do more than its name says.
+func widens(t *tool, words []string) bool {
+	switch effect := effectOfWords(words); {
+	case effect == Removes:
+		return t.effect != Removes
+	case effect == Changes:
+		return !t.risky
+	}
+	return t.risky && vocabulary(Words("all every everything")).hasAny(words)
 }
 
 // mayCall reports whether a planned call is safe: one that could change or remove something must name what is ours.

@@ -244,6 +244,28 @@ func TestTheUsersDataSurvives(t *testing.T) {
 	}
 }
 
+func TestNoCarefulCallIsAimedAtWhatItDidNotMake(t *testing.T) {
+	for name, schema := range map[string]string{
+		"add_comment":  `{"required":["task"],"properties":{"task":{"type":"integer"}}}`,
+		"edit_task":    `{"required":["id"],"properties":{"id":{"type":"string","pattern":"^T-\\d$"}}}`,
+		"write_config": `{"required":["content"],"properties":{"content":{"type":"string"}}}`,
+		"purge":        `{"required":["days"],"properties":{"days":{"type":"integer"}}}`,
+		"manage_task":  `{"required":["action","title"],"properties":{"action":{"enum":["clear"]},"title":{}}}`,
+	} {
+		tools := append(boardTools(), body.Tool{Name: name, InputSchema: json.RawMessage(schema), Destructive: true})
+		b := &board{render: func([]task) string { return "OK" }} // so that no id is ever known
+		player := NewPlayer(Request{Tools: tools}, nil, func(ctx context.Context, call body.Call) (body.Result, error) {
+			if call.Tool == name {
+				t.Errorf("%s was called with %s", name, call.Arguments)
+			}
+			return b.Call(ctx, call.Tool, call.Arguments)
+		})
+		if _, err := player.Show(t.Context(), name, nil, false); err == nil {
+			t.Errorf("%s was shown", name)
+		}
+	}
+}
+
 func TestSeeds(t *testing.T) {
 	survey, played := teachAll(t, &board{render: asJSON, fresh: true}, scratch,
 		"voucher=X9", "id=77", `delete_task {"id": 77}`, "vocher=X9", `redem {}`, `redeem {"vouchr": 1}`, "use X9")
