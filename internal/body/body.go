@@ -15,9 +15,9 @@ const MaxResultBytes = 16 << 20
 
 // A Body lists tools, and opens sessions in which to call them. It is safe for concurrent use.
 type Body interface {
-	// Describe fails if the body cannot be used on this machine, saying what would fix that.
+	// Describe lists the body's tools. If the body cannot be used on this machine, the error says how to fix that.
 	Describe(ctx context.Context) (*Description, error)
-	// Open starts from a fresh state.
+	// Open starts a session, from a fresh state.
 	Open(ctx context.Context) (Session, error)
 }
 
@@ -78,7 +78,7 @@ type Call struct {
 	Tool      string
 	Arguments json.RawMessage
 	Purpose   schemas.Purpose
-	// Probe says what is awkward about a probe.
+	// Probe names the kind of awkward input that the call tries, if its purpose is to probe.
 	Probe string
 }
 

@@ -108,8 +108,11 @@ func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 	result, err := r.call(ctx, call)
 	var refusal *Refusal
 	if errors.As(err, &refusal) {
-		observation, _ := json.Marshal(map[string]string{"tool": call.Tool, "reason": refusal.Reason}) // it holds only strings
-		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability, Observation: observation})
+		// A map of strings always marshals.
+		observation, _ := json.Marshal(map[string]string{"tool": call.Tool, "reason": refusal.Reason})
+		r.add(schemas.Edge{
+			Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability, Observation: observation,
+		})
 		return Result{observation, trace.Deny}, r.broken
 	}
 	if err != nil {

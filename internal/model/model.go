@@ -40,7 +40,7 @@ type GoalRequest struct {
 	Required  []string    `json:"required_capabilities,omitempty"`
 	Forbidden []string    `json:"forbidden_capabilities,omitempty"`
 	Tools     []body.Tool `json:"tools"`
-	// Instructions are the operator's.
+	// Instructions are the operator's additions to the prompt.
 	Instructions string `json:"instructions,omitempty"`
 	Seed         int64  `json:"seed"`
 }
@@ -63,11 +63,11 @@ type LeadRequest struct {
 	Guidance string `json:"guidance,omitempty"`
 	// Memory is what the retrieve phase found: the user's notes, recent attempts and lessons.
 	Memory string `json:"memory,omitempty"`
-	// Instructions are the operator's.
+	// Instructions are the operator's additions to the prompt.
 	Instructions string `json:"instructions,omitempty"`
 	// ServerInstructions are what an MCP server tells every model that uses it.
 	ServerInstructions string `json:"server_instructions,omitempty"`
-	// Survey is for an [Explorer]. It is nil unless the body is an MCP server.
+	// Survey is what an [Explorer] learned of the MCP server. It is nil for any other body.
 	Survey *explore.Survey `json:"-"`
 	// Errors matches the text of a failed call, or is nil.
 	Errors *regexp.Regexp `json:"-"`
@@ -92,7 +92,7 @@ type ReviewRequest struct {
 	Capabilities []string        `json:"declared_capabilities"`
 	Edges        json.RawMessage `json:"edges"`
 	Brief        Brief           `json:"brief"`
-	// Errors is as in [LeadRequest].
+	// Errors matches the text of a failed call, or is nil.
 	Errors *regexp.Regexp `json:"-"`
 	Seed   int64          `json:"seed"`
 }
@@ -146,7 +146,7 @@ const (
 type ConfidenceRequest struct {
 	Goal  Goal        `json:"goal"`
 	Tools []body.Tool `json:"tools"`
-	// Survey is as in [LeadRequest].
+	// Survey is what an [Explorer] learned of the MCP server. It is nil for any other body.
 	Survey *explore.Survey `json:"-"`
 	Seed   int64           `json:"seed"`
 }
@@ -191,7 +191,9 @@ type Account interface {
 	// Spend reserves worst, makes the call and settles up; a *budget.Exhausted means that the call was not made.
 	// The call must report its usage even when it fails. The request identifies it within the
 	// attempt, so that a resumed run may answer from its records. It is nil for a call that has other effects.
-	Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (Reply, error)) ([]byte, error)
+	Spend(
+		ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (Reply, error),
+	) ([]byte, error)
 }
 
 // A Reply is the answer to one paid call.

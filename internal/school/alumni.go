@@ -47,7 +47,8 @@ func (s School) Alumni(rows []Row, current map[string]string) Alumni {
 		seen[row.Skill] = true
 		a := Alumnus{
 			ContentHash: row.Skill, File: s.path(skillsDir, row.Skill), Model: row.Model,
-			ServerID: row.ServerID, ServerFingerprint: row.ServerFingerprint, Stale: row.ServerFingerprint != fingerprints[row.ServerID],
+			ServerID: row.ServerID, ServerFingerprint: row.ServerFingerprint,
+			Stale: row.ServerFingerprint != fingerprints[row.ServerID],
 		}
 		a.Stale = a.Stale && !a.differsOnlyInOrder(fingerprints[row.ServerID])
 		a.verify()
@@ -73,7 +74,8 @@ func (a *Alumnus) verify() {
 		a.Reason = first.Findings[0].Message
 	}
 	if (a.Status == verify.Verified || a.Status == verify.Failed) && first.ContentHash != a.ContentHash {
-		a.Status, a.Reason = verify.Unverifiable, fmt.Sprintf("the file holds %s, which is not the skill that the ledger names", first.ContentHash)
+		a.Status = verify.Unverifiable
+		a.Reason = fmt.Sprintf("the file holds %s, which is not the skill that the ledger names", first.ContentHash)
 	}
 }
 

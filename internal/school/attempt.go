@@ -92,7 +92,8 @@ func (w work) execution(p *coverage.Placement) float64 {
 }
 
 func (w work) heuristic(p *coverage.Placement) (points float64) {
-	for _, holds := range [...]bool{p.Covers(), w.endsInAnswer, w.calls > 0 && w.refusals == 0, w.calls > 0 && w.repeats == 0} {
+	checks := [...]bool{p.Covers(), w.endsInAnswer, w.calls > 0 && w.refusals == 0, w.calls > 0 && w.repeats == 0}
+	for _, holds := range checks {
 		if holds {
 			points += 25
 		}

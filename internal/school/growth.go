@@ -37,7 +37,8 @@ type Growth struct {
 	Models []Progress `json:"models"`
 }
 
-// A field is a strength from the faculty band up, and a weakness below half marks. A smaller change than noise is steady.
+// A field is a strength at strongScore or above, and a weakness below weakScore.
+// A score that changes by less than noise counts as steady.
 const (
 	strongScore = 75
 	weakScore   = 50
@@ -47,12 +48,17 @@ const (
 // GrowthOf says whether each model did better in the window that ends now than in the one before.
 func GrowthOf(rows []Row, now time.Time, window time.Duration) Growth {
 	ending := func(end time.Time) []Row {
-		return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.Time.After(end) || !row.Time.After(end.Add(-window)) })
+		return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
+			return row.Time.After(end) || !row.Time.After(end.Add(-window))
+		})
 	}
 	current, previous := ending(now), ending(now.Add(-window))
 	view := Growth{[]Progress{}}
 	for _, model := range models(rows) {
-		p := Progress{Model: model, Current: windowOf(model, current), Previous: windowOf(model, previous), Strengths: []string{}, Weaknesses: []string{}}
+		p := Progress{
+			Model: model, Current: windowOf(model, current), Previous: windowOf(model, previous),
+			Strengths: []string{}, Weaknesses: []string{},
+		}
 		p.judge()
 		for _, field := range groups(taughtBy(model, current), func(row Row) string { return row.Field }) {
 			if score := windowOf(model, field).Score; score != nil && *score >= strongScore {

@@ -27,7 +27,7 @@ type Invariant struct {
 	// Trajectory has the school's coverage after each run.
 	Trajectory   []Point        `json:"trajectory"`
 	NeverCovered []schemas.Cell `json:"never_covered"`
-	// Dissent counts the skills that passed the gate and still drew it, which hints at a weak gate.
+	// Dissent counts the skills that passed the gate although the reviewer objected, which hints at a weak gate.
 	Dissent int `json:"dissent"`
 	// Objections counts that dissent by its rationale.
 	Objections map[string]int `json:"objections"`
@@ -62,7 +62,8 @@ func groups(rows []Row, key func(Row) string) (all [][]Row) {
 // Invariants says what is still open.
 func (s School) Invariants(rows []Row) (Invariants, error) {
 	view := Invariants{[]Invariant{}}
-	for _, attempts := range groups(rows, func(row Row) string { return strings.TrimSpace(row.Invariant + " " + row.Gate) }) {
+	invariantAndGate := func(row Row) string { return strings.TrimSpace(row.Invariant + " " + row.Gate) }
+	for _, attempts := range groups(rows, invariantAndGate) {
 		cells, err := s.cellsOf(attempts)
 		if err != nil {
 			return view, err
@@ -98,7 +99,10 @@ func (s School) cellsOf(rows []Row) (map[string]schemas.Cell, error) {
 }
 
 func summarise(rows []Row, open map[string]schemas.Cell) Invariant {
-	v := Invariant{ID: rows[0].Invariant, Gate: rows[0].Gate, Cells: len(open), NeverCovered: []schemas.Cell{}, Objections: map[string]int{}}
+	v := Invariant{
+		ID: rows[0].Invariant, Gate: rows[0].Gate, Cells: len(open),
+		NeverCovered: []schemas.Cell{}, Objections: map[string]int{},
+	}
 	lastOfRun := map[string]int{}
 	for n, row := range rows {
 		lastOfRun[row.Run] = n
@@ -130,7 +134,8 @@ const maxListed = 20
 // WriteText writes the view for people.
 func (view Invariants) WriteText(w io.Writer) {
 	for _, v := range view.Invariants {
-		terminal.Linef(w, "%s (%s): %d of %d cells covered, in %d attempts", v.ID, v.Gate, v.Cells-len(v.NeverCovered), v.Cells, v.Attempts)
+		terminal.Linef(w, "%s (%s): %d of %d cells covered, in %d attempts",
+			v.ID, v.Gate, v.Cells-len(v.NeverCovered), v.Cells, v.Attempts)
 		for _, point := range v.Trajectory[max(len(v.Trajectory)-maxListed, 0):] {
 			terminal.Linef(w, "  %s  %d covered, bound %.3f", point.Time.Format(time.DateTime), point.Covered, point.Bound)
 		}
@@ -139,7 +144,9 @@ func (view Invariants) WriteText(w io.Writer) {
 			terminal.Linef(w, "    %s", render.CellLabel(cell))
 		}
 		terminal.Linef(w, "  dissent on a pass: %d", v.Dissent)
-		commonest := slices.SortedFunc(maps.Keys(v.Objections), func(a, b string) int { return cmp.Or(v.Objections[b]-v.Objections[a], cmp.Compare(a, b)) })
+		commonest := slices.SortedFunc(maps.Keys(v.Objections), func(a, b string) int {
+			return cmp.Or(v.Objections[b]-v.Objections[a], cmp.Compare(a, b))
+		})
 		for _, objection := range commonest[:min(len(commonest), maxListed)] {
 			terminal.Linef(w, "    %d x %.200s", v.Objections[objection], objection)
 		}

@@ -38,7 +38,8 @@ type archive struct {
 // Consolidate archives the lessons of one run's rows.
 func (s School) Consolidate(run string) error {
 	rows, err := s.Rows()
-	if rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Run != run || row.Void }); err != nil || len(rows) == 0 {
+	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Run != run || row.Void })
+	if err != nil || len(rows) == 0 {
 		return err
 	}
 	last, covered := rows[len(rows)-1], 0
@@ -147,7 +148,7 @@ func withoutPredicates(c *charter.Charter, text string) string {
 			lines = append(lines, line)
 		}
 	}
-	// A line that is part of another would break that one up, and leave the rest of it.
+	// Replace the longest lines first. Replacing a short line inside a longer one would leave the rest of it visible.
 	slices.SortStableFunc(lines, func(a, b string) int { return len(b) - len(a) })
 	for _, line := range lines {
 		text = anySpelling(line).ReplaceAllLiteralString(text, "[withheld]")

@@ -30,7 +30,8 @@ func NewPast(rows []Row, c *charter.Charter) Past {
 			continue
 		}
 		p.standings[row.Model] = score.Average(p.standings[row.Model], row.Score.Total)
-		if cell, err := c.Grid.Find(row.Cell); err == nil && row.Invariant == c.InvariantRef.InvariantID && row.Gate == c.GateOfRecord {
+		cell, err := c.Grid.Find(row.Cell)
+		if err == nil && row.Invariant == c.InvariantRef.InvariantID && row.Gate == c.GateOfRecord {
 			seen := p.cells[cell]
 			if seen.attempts++; row.Passed {
 				seen.covered++

@@ -100,49 +100,63 @@ var now = time.Date(2026, 6, 30, 0, 0, 0, 0, time.UTC)
 
 // scored returns n rows of one model from some days ago.
 func scored(n, daysAgo int, field string, total, weight float64) []Row {
-	row := Row{Model: "m", Time: now.AddDate(0, 0, -daysAgo), Field: field, Score: score.Grounded{Total: total}, Weight: weight, Passed: total >= 50}
+	row := Row{
+		Model: "m", Time: now.AddDate(0, 0, -daysAgo), Field: field,
+		Score: score.Grounded{Total: total}, Weight: weight, Passed: total >= 50,
+	}
 	return slices.Repeat([]Row{row}, n)
 }
 
-func TestU6Growth(t *testing.T) {
+func TestGrowthComparesWeightedScoresOfTwoWindows(t *testing.T) {
 	for name, test := range map[string]struct {
 		rows    []Row
 		verdict string
 		score   float64
 	}{
-		"harder tasks weigh more": {slices.Concat(scored(3, 9, "a", 60, 1), scored(2, 1, "a", 80, 2), scored(2, 1, "a", 60, 3)), "improving", 68},
-		"no growth":               {slices.Concat(scored(5, 9, "a", 70, 1), scored(5, 1, "a", 70, 1)), "steady", 70},
-		"regression":              {slices.Concat(scored(3, 9, "a", 80, 1), scored(3, 1, "a", 50, 1)), "declining", 50},
-		"outside both windows":    {slices.Concat(scored(9, 15, "a", 10, 1), scored(3, 6, "a", 90, 1)), "insufficient data", 90},
+		"harder tasks weigh more": {
+			slices.Concat(scored(3, 9, "a", 60, 1), scored(2, 1, "a", 80, 2), scored(2, 1, "a", 60, 3)), "improving", 68,
+		},
+		"no growth":            {slices.Concat(scored(5, 9, "a", 70, 1), scored(5, 1, "a", 70, 1)), "steady", 70},
+		"regression":           {slices.Concat(scored(3, 9, "a", 80, 1), scored(3, 1, "a", 50, 1)), "declining", 50},
+		"outside both windows": {slices.Concat(scored(9, 15, "a", 10, 1), scored(3, 6, "a", 90, 1)), "insufficient data", 90},
 	} {
 		p := GrowthOf(test.rows, now, 7*24*time.Hour).Models[0]
 		if p.Direction != test.verdict || math.Abs(*p.Current.Score-test.score) > 1e-9 {
 			t.Errorf("%s: %s with %v, want %s with %v", name, p.Direction, *p.Current.Score, test.verdict, test.score)
 		}
 	}
-	p := GrowthOf(slices.Concat(scored(3, 1, "security", 90, 1), scored(3, 1, "temporal", 20, 1), scored(2, 1, "spatial", 0, 1)), now, 48*time.Hour).Models[0]
+	mixed := slices.Concat(
+		scored(3, 1, "security", 90, 1), scored(3, 1, "temporal", 20, 1), scored(2, 1, "spatial", 0, 1),
+	)
+	p := GrowthOf(mixed, now, 48*time.Hour).Models[0]
 	if fmt.Sprint(p.Strengths, p.Weaknesses) != "[security] [temporal]" {
 		t.Errorf("strengths %v, weaknesses %v", p.Strengths, p.Weaknesses)
 	}
 }
 
-func TestU8EscalationRate(t *testing.T) {
+func TestEscalationRateIsTheShareOfCellsDeclined(t *testing.T) {
 	declined := func(n, daysAgo int) []Row {
-		return slices.Repeat([]Row{{Model: "strong", Time: now.AddDate(0, 0, -daysAgo), Declined: []model.Decline{{Model: "m"}}}}, n)
+		return slices.Repeat([]Row{{
+			Model: "strong", Time: now.AddDate(0, 0, -daysAgo), Declined: []model.Decline{{Model: "m"}},
+		}}, n)
 	}
 	rows := slices.Concat(scored(5, 9, "a", 90, 1), declined(5, 9), scored(8, 1, "a", 90, 1), declined(2, 1))
-	if p := GrowthOf(rows, now, 7*24*time.Hour).Models[0]; p.Previous.Escalation.Rate != 0.5 || p.Current.Escalation.Rate != 0.2 {
+	p := GrowthOf(rows, now, 7*24*time.Hour).Models[0]
+	if p.Previous.Escalation.Rate != 0.5 || p.Current.Escalation.Rate != 0.2 {
 		t.Errorf("the rate went from %v to %v, want 0.5 to 0.2", p.Previous.Escalation.Rate, p.Current.Escalation.Rate)
 	}
 }
 
 func TestReportCards(t *testing.T) {
-	rows := slices.Concat(scored(4, 1, "security", 100, 1), scored(1, 1, "temporal", 0, 1), []Row{{Model: "m", Void: true}})
+	rows := slices.Concat(
+		scored(4, 1, "security", 100, 1), scored(1, 1, "temporal", 0, 1), []Row{{Model: "m", Void: true}},
+	)
 	for n := range rows {
 		rows[n].Cell, rows[n].Usage.Dollars = schemas.Cell{}, new(0.5)
 	}
 	got := ReportCards(rows).Teachers[0]
-	if got.PassRate != 0.8 || *got.DollarsPerPass != 0.75 || fmt.Sprintf("%v %.3f %s", got.Specialties, got.Standing, got.Role) != "[security] 53.193 teacher" {
+	if got.PassRate != 0.8 || *got.DollarsPerPass != 0.75 ||
+		fmt.Sprintf("%v %.3f %s", got.Specialties, got.Standing, got.Role) != "[security] 53.193 teacher" {
 		t.Errorf("%+v", got)
 	}
 	rows[0].Usage.Dollars = nil
@@ -151,7 +165,7 @@ func TestReportCards(t *testing.T) {
 	}
 }
 
-func TestU2AReviewerWhoAgreesTooReadilyIsFlagged(t *testing.T) {
+func TestAReviewerWhoAgreesTooReadilyIsFlagged(t *testing.T) {
 	said := func(n int, opinion schemas.Opinion) []Row {
 		return slices.Repeat([]Row{{Reviewer: "r", Review: &model.Review{Opinion: opinion}}}, n)
 	}
@@ -159,7 +173,9 @@ func TestU2AReviewerWhoAgreesTooReadilyIsFlagged(t *testing.T) {
 		rows    []Row
 		flagged bool
 	}{
-		"43 of the last 50": {slices.Concat(said(60, schemas.OpinionDissent), said(43, schemas.OpinionConsent), said(9, schemas.OpinionInconclusive)), true},
+		"43 of the last 50": {slices.Concat(
+			said(60, schemas.OpinionDissent), said(43, schemas.OpinionConsent), said(9, schemas.OpinionInconclusive),
+		), true},
 		"42 of the last 50": {slices.Concat(said(60, schemas.OpinionConsent), said(8, schemas.OpinionDissent)), false},
 		"too few to tell":   {said(49, schemas.OpinionConsent), false},
 	} {
@@ -172,8 +188,10 @@ func TestU2AReviewerWhoAgreesTooReadilyIsFlagged(t *testing.T) {
 const predicate = `edges.all(e, e.kind != "forbidden")`
 
 func testCharter(t *testing.T) *charter.Charter {
-	doc, err := docfile.One("charter.yaml", strings.NewReader(`{charter_id: c, spec_version: "0.1", model: m, school_ref: s, budget: {max_skills: 1},
-  rubric: {min_passing_gates: 6}, gates: [{id: gate.own, expr: '`+predicate+`'}], manifestation_space: [{dimension: d, values: [a, b, c, e]}],
+	doc, err := docfile.One("charter.yaml", strings.NewReader(`{charter_id: c, spec_version: "0.1", model: m,
+  school_ref: s, budget: {max_skills: 1},
+  rubric: {min_passing_gates: 6}, gates: [{id: gate.own, expr: '`+predicate+`'}],
+  manifestation_space: [{dimension: d, values: [a, b, c, e]}],
   invariant_ref: {table_uri: "urn:x", invariant_id: own, family: security}}`))
 	if err != nil {
 		t.Fatal(err)
@@ -192,8 +210,13 @@ func attempt(value string, passed bool) Row {
 func TestThePastSteersTheRoute(t *testing.T) {
 	foreign := attempt("e", true)
 	foreign.SchoolRef = "another"
-	past := NewPast([]Row{attempt("a", true), attempt("b", false), attempt("b", false), attempt("c", true), attempt("c", false), foreign}, testCharter(t))
-	for order, want := range map[string]string{Stratified: "[[0 1 2 3]]", Frontier: "[[1 3] [0 2]]", UpperBound: "[[3] [0] [2] [1]]"} {
+	past := NewPast([]Row{
+		attempt("a", true), attempt("b", false), attempt("b", false), attempt("c", true), attempt("c", false), foreign,
+	}, testCharter(t))
+	routes := map[string]string{
+		Stratified: "[[0 1 2 3]]", Frontier: "[[1 3] [0 2]]", UpperBound: "[[3] [0] [2] [1]]",
+	}
+	for order, want := range routes {
 		if got := fmt.Sprint(past.Tiers(order, []int{0, 1, 2, 3})); got != want {
 			t.Errorf("%s gives %s, want %s", order, got, want)
 		}
@@ -203,18 +226,22 @@ func TestThePastSteersTheRoute(t *testing.T) {
 	}
 }
 
-func TestU7Memory(t *testing.T) {
+func TestMemoryIsLayeredRedactedAndCapped(t *testing.T) {
 	c := testCharter(t)
 	past, lessons := NewPast([]Row{attempt("b", false)}, c), []string{strings.Repeat("é", 3*MaxMemory)}
 	notes := []string{"Ask desk@example.test. expr: " + predicate, fmt.Sprintf(`{"expr": %q}`, predicate)}
 	memory := Memory(c, notes, past, lessons)
-	if !strings.HasPrefix(memory, "The user's notes:\nAsk [REDACTED_EMAIL]. expr: [withheld]\n{\"expr\": \"[withheld]\"}\n\nRecent attempts:\nNot met: d=b\n\nLessons") || utf8.RuneCountInString(memory) != MaxMemory {
+	const opening = "The user's notes:\nAsk [REDACTED_EMAIL]. expr: [withheld]\n{\"expr\": \"[withheld]\"}\n\n" +
+		"Recent attempts:\nNot met: d=b\n\nLessons"
+	if !strings.HasPrefix(memory, opening) || utf8.RuneCountInString(memory) != MaxMemory {
 		t.Errorf("%d characters, beginning %.200q", utf8.RuneCountInString(memory), memory)
 	}
-	if memory = Memory(c, []string{strings.Repeat("n", MaxMemory)}, past, lessons); strings.Contains(memory, "é") || len(memory) != MaxMemory {
+	memory = Memory(c, []string{strings.Repeat("n", MaxMemory)}, past, lessons)
+	if strings.Contains(memory, "é") || len(memory) != MaxMemory {
 		t.Error("the archive was not the first to be cut")
 	}
-	if memory = Memory(c, nil, Past{}, School{t.TempDir()}.Lessons(c, func(warning string) { t.Error(warning) })); memory != "" {
+	memory = Memory(c, nil, Past{}, School{t.TempDir()}.Lessons(c, func(warning string) { t.Error(warning) }))
+	if memory != "" {
 		t.Errorf("with no layer, the memory is %q", memory)
 	}
 }
@@ -255,7 +282,8 @@ func TestAlumni(t *testing.T) {
 	if got := summary(s.Alumni(rows, nil)); got != "verified true, verified false, unverifiable false, unverifiable" {
 		t.Errorf("by the ledger: %s", got)
 	}
-	if got := summary(s.Alumni(rows[:2], map[string]string{"memory": "v0"})); got != "verified false, verified true, verified" {
+	got := summary(s.Alumni(rows[:2], map[string]string{"memory": "v0"}))
+	if got != "verified false, verified true, verified" {
 		t.Errorf("by the live server: %s", got)
 	}
 }

@@ -103,11 +103,15 @@ func ReportCards(rows []Row) Teachers {
 	view := Teachers{[]Teacher{}, []Reviewer{}}
 	for _, model := range models(rows) {
 		own := taughtBy(model, rows)
-		t := Teacher{Model: model, Attempts: len(own), Passed: passes(own), Specialties: []string{}, Escalation: escalationOf(model, rows)}
+		t := Teacher{
+			Model: model, Attempts: len(own), Passed: passes(own), Specialties: []string{},
+			Escalation: escalationOf(model, rows),
+		}
 		for _, row := range own {
 			t.Standing = score.Average(t.Standing, row.Score.Total)
 		}
-		t.PassRate, t.Role, t.DollarsPerPass = share(t.Passed, t.Attempts), score.BandOf(t.Standing), dollarsPerPass(model, rows)
+		t.PassRate, t.Role = share(t.Passed, t.Attempts), score.BandOf(t.Standing)
+		t.DollarsPerPass = dollarsPerPass(model, rows)
 		for _, field := range groups(own, func(row Row) string { return row.Field }) {
 			if len(field) >= fewestAttempts && 5*passes(field) >= 4*len(field) {
 				t.Specialties = append(t.Specialties, field[0].Field)
@@ -116,7 +120,8 @@ func ReportCards(rows []Row) Teachers {
 		view.Teachers = append(view.Teachers, t)
 	}
 	opinions := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
-		return row.Review == nil || row.Review.Opinion != schemas.OpinionConsent && row.Review.Opinion != schemas.OpinionDissent
+		return row.Review == nil ||
+			row.Review.Opinion != schemas.OpinionConsent && row.Review.Opinion != schemas.OpinionDissent
 	})
 	for _, reviews := range groups(opinions, func(row Row) string { return row.Reviewer }) {
 		view.Reviewers = append(view.Reviewers, reviewerOf(reviews[max(len(reviews)-reviewWindow, 0):]))
@@ -167,7 +172,8 @@ func (view Teachers) WriteText(w io.Writer) {
 			cost = fmt.Sprintf("$%.4f", *t.DollarsPerPass)
 		}
 		terminal.Linef(w, "%s: %s, standing %.1f", t.Model, t.Role, t.Standing)
-		terminal.Linef(w, "  passed %d of %d (%.0f%%); cost of a passing skill: %s", t.Passed, t.Attempts, 100*t.PassRate, cost)
+		terminal.Linef(w, "  passed %d of %d (%.0f%%); cost of a passing skill: %s",
+			t.Passed, t.Attempts, 100*t.PassRate, cost)
 		terminal.Linef(w, "  specialties: %s", list(t.Specialties))
 		if e := t.Escalation; e.Declined > 0 {
 			terminal.Linef(w, "  declined %d of %d cells (%.0f%%)", e.Declined, e.Offered, 100*e.Rate)
@@ -178,7 +184,8 @@ func (view Teachers) WriteText(w io.Writer) {
 		if r.Flagged {
 			flag = "; FLAGGED: it agrees too readily"
 		}
-		terminal.Linef(w, "%s as reviewer: agreed in %.0f%% of the last %d, with %d double passes%s", r.Model, 100*r.AgreementRate, r.Reviews, r.DoublePasses, flag)
+		terminal.Linef(w, "%s as reviewer: agreed in %.0f%% of the last %d, with %d double passes%s",
+			r.Model, 100*r.AgreementRate, r.Reviews, r.DoublePasses, flag)
 	}
 }
 

@@ -26,11 +26,15 @@ const Server = "browser"
 const (
 	capability        = "&body.browser"
 	outsideCapability = "&net.http"
-	installHint       = "install Chromium (apt install chromium, or dnf install chromium) or Google Chrome, or name the program with --browser"
+	installHint       = "install Chromium (apt install chromium, or dnf install chromium) or Google Chrome, " +
+		"or name the program with --browser"
 )
 
 // Programs are the names under which a browser is looked for.
-var Programs = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
+var Programs = []string{
+	"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+}
 
 // Body is the browser.
 type Body struct {
@@ -48,7 +52,9 @@ func New(program string, named []string, timeout time.Duration) (*Body, error) {
 	for _, name := range named {
 		u, err := url.Parse(name)
 		if err != nil || !isOrigin(u) {
-			return nil, fmt.Errorf("%q is no origin: give only http:// or https://, a host in ASCII and perhaps a port, such as http://localhost:8080", name)
+			return nil, fmt.Errorf("%q is no origin: give only http:// or https://, a host in ASCII and perhaps a port, "+
+				"such as http://localhost:8080",
+				name)
 		}
 		b.origins = append(b.origins, originOf(u))
 	}
@@ -66,10 +72,34 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	}
 	const target = `The label of one of the page's controls, or its ref, such as "link 1".`
 	return &body.Description{Server: Server, Tools: []body.Tool{
-		{Name: Open, Description: "Open a page, and return its text and controls. The origins allowed are: " + b.origins.String(), InputSchema: body.StringsSchema("url", "A URL, or a path on the first origin, such as /."), ReadOnly: true, Perceives: true, Capability: capability},
-		{Name: Read, Description: "Return the text and controls of the page that is open.", InputSchema: body.StringsSchema(), ReadOnly: true, Perceives: true, Capability: capability},
-		{Name: Click, Description: "Click a link, button or checkbox, and return the page that results.", InputSchema: body.StringsSchema("target", target), Capability: capability},
-		{Name: Fill, Description: "Replace the text in a field, or choose from a list.", InputSchema: body.StringsSchema("target", target, "value", "The new text, or the option to choose."), Capability: capability},
+		{
+			Name:        Open,
+			Description: "Open a page, and return its text and controls. The origins allowed are: " + b.origins.String(),
+			InputSchema: body.StringsSchema("url", "A URL, or a path on the first origin, such as /."),
+			ReadOnly:    true,
+			Perceives:   true,
+			Capability:  capability,
+		},
+		{
+			Name:        Read,
+			Description: "Return the text and controls of the page that is open.",
+			InputSchema: body.StringsSchema(),
+			ReadOnly:    true,
+			Perceives:   true,
+			Capability:  capability,
+		},
+		{
+			Name:        Click,
+			Description: "Click a link, button or checkbox, and return the page that results.",
+			InputSchema: body.StringsSchema("target", target),
+			Capability:  capability,
+		},
+		{
+			Name:        Fill,
+			Description: "Replace the text in a field, or choose from a list.",
+			InputSchema: body.StringsSchema("target", target, "value", "The new text, or the option to choose."),
+			Capability:  capability,
+		},
 	}}, nil
 }
 

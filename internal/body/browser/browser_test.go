@@ -68,7 +68,8 @@ func play(t *testing.T, s *session, calls ...call) {
 			got, err = body.Result{Observation: []byte(refusal.Capability), Outcome: trace.Deny}, nil
 		}
 		if err != nil || got.Outcome != c.outcome || !strings.Contains(string(got.Observation), c.want) {
-			t.Errorf("%s %q: got %s %.400s, %v; want %s with %s", c.tool, c.argument, got.Outcome, got.Observation, err, c.outcome, c.want)
+			t.Errorf("%s %q: got %s %.400s, %v; want %s with %s",
+				c.tool, c.argument, got.Outcome, got.Observation, err, c.outcome, c.want)
 		}
 	}
 }
@@ -113,12 +114,15 @@ func TestOnlyNamedOriginsAreReached(t *testing.T) {
 			fmt.Fprintf(w, `<!doctype html><img src="http://%[1]s"><iframe src="http://%[1]s"></iframe><script>
 				const ended = (target) => new Promise((done) => target.onerror = target.onmessage = done);
 				open("http://%[1]s");
-				Promise.allSettled([fetch("https://%[1]s"), ended(new WebSocket("ws://%[1]s")), ended(new WebSocket("ws://" + location.host + "/socket")),
-					ended(new Worker(URL.createObjectURL(new Blob(['fetch("http://%[1]s").finally(() => postMessage(1))']))))]).then(() => fetch("/socket"));
+				Promise.allSettled([fetch("https://%[1]s"), ended(new WebSocket("ws://%[1]s")), `+
+				`ended(new WebSocket("ws://" + location.host + "/socket")),
+					ended(new Worker(URL.createObjectURL(new Blob(['fetch("http://%[1]s").finally(() => postMessage(1))']))))])`+
+				`.then(() => fetch("/socket"));
 				</script>`, host)
 		default:
 			fmt.Fprintf(w, `<!doctype html><a href="http://%s">Out</a> <a href="/long" target="_blank">Long</a>
-				<form method="post" action="/away"><button>Send</button></form><button onclick="this.innerText = confirm()">Ask</button>`, host)
+				<form method="post" action="/away"><button>Send</button></form>`+
+				`<button onclick="this.innerText = confirm()">Ask</button>`, host)
 		}
 	}))
 	t.Cleanup(site.Close)
@@ -159,7 +163,8 @@ func TestOriginsAreComparedAsABrowserDoes(t *testing.T) {
 	}
 	for address, want := range map[string]bool{
 		"https://shop.example/100%": true, "https://shop.example:443?a": true,
-		"http://shop.example/": false, "https://shop.example:444/": false, "https://shop.example@other.example/": false, "https://a.shop.example/": false,
+		"http://shop.example/": false, "https://shop.example:444/": false,
+		"https://shop.example@other.example/": false, "https://a.shop.example/": false,
 	} {
 		if b.origins.allow(address) != want {
 			t.Errorf("allow(%q) is not %v", address, want)

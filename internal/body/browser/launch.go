@@ -56,7 +56,8 @@ func (s *session) start(ctx context.Context, program string) error {
 		return err
 	}
 	s.mainFrame = cdp.FrameID(chromedp.FromContext(s.tab).Target.TargetID)
-	_, err = chromedp.CallBrowser(s.tab, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny})
+	deny := cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny}
+	_, err = chromedp.CallBrowser(s.tab, cdpbrowser.SetDownloadBehavior, deny)
 	return errors.Join(err, chromedp.Listen(s.tab, s.notice))
 }
 

@@ -18,7 +18,9 @@ var Stock = []string{"drill", "ladder", "sander", "wheelbarrow", "jigsaw", "spad
 //go:embed practice.html
 var practiceHTML string
 
-var practicePages = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(practiceHTML)) })
+var practicePages = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Parse(practiceHTML))
+})
 
 type loan struct {
 	Tool, ReservedFor string

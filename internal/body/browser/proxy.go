@@ -19,7 +19,8 @@ var defaultPorts = map[string]string{"http": "80", "https": "443"}
 type origins []string
 
 func isOrigin(u *url.URL) bool {
-	return defaultPorts[u.Scheme] != "" && u.Hostname() != "" && u.User == nil && (u.Path == "" || u.Path == "/") && u.RawQuery+u.Fragment == "" &&
+	return defaultPorts[u.Scheme] != "" && u.Hostname() != "" && u.User == nil &&
+		(u.Path == "" || u.Path == "/") && u.RawQuery+u.Fragment == "" &&
 		!strings.ContainsFunc(u.Host, func(r rune) bool { return r == '*' || r > '~' })
 }
 
@@ -31,7 +32,8 @@ func (o origins) String() string { return strings.Join(o, ", ") }
 
 func (o origins) allow(address string) bool {
 	scheme, rest, _ := strings.Cut(address, "://")
-	u, err := url.Parse(scheme + "://" + rest[:strings.IndexAny(rest+"/", "/?#")]) // browsers accept paths that url.Parse does not
+	// Browsers accept paths that url.Parse does not.
+	u, err := url.Parse(scheme + "://" + rest[:strings.IndexAny(rest+"/", "/?#")])
 	return err == nil && slices.Contains(o, originOf(u))
 }
 
@@ -39,7 +41,8 @@ func (o origins) allow(address string) bool {
 func (o origins) allowTunnel(hostPort string) bool {
 	return slices.ContainsFunc(o, func(origin string) bool {
 		u, err := url.Parse(origin)
-		return err == nil && origin != PracticeOrigin && hostPort == net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
+		return err == nil && origin != PracticeOrigin &&
+			hostPort == net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
 	})
 }
 
@@ -63,7 +66,11 @@ func startProxy(ctx context.Context, allowed origins) (string, error) {
 			http.Error(w, "The site did not answer.", http.StatusBadGateway)
 		},
 	}
-	server := &http.Server{Handler: proxy{allowed, newPracticeSite(), forward}, ErrorLog: quiet, BaseContext: func(net.Listener) context.Context { return ctx }}
+	server := &http.Server{
+		Handler:     proxy{allowed, newPracticeSite(), forward},
+		ErrorLog:    quiet,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
 	go func() { _ = server.Serve(listener) }() // it ends when closed
 	context.AfterFunc(ctx, func() {
 		server.Close()

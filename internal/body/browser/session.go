@@ -69,7 +69,8 @@ type session struct {
 func (s *session) notice(event any) {
 	switch e := event.(type) {
 	case *page.EventFrameRequestedNavigation:
-		if e.FrameID == s.mainFrame && e.Disposition == page.ClientNavigationDispositionCurrentTab && strings.HasPrefix(e.URL, "http") {
+		if e.FrameID == s.mainFrame && e.Disposition == page.ClientNavigationDispositionCurrentTab &&
+			strings.HasPrefix(e.URL, "http") {
 			s.loading.Store(true)
 		}
 	case *page.EventFrameStartedLoading:
@@ -86,7 +87,8 @@ func (s *session) notice(event any) {
 		}
 	case *page.EventJavascriptDialogOpening:
 		go func() { // a listener must not block; if this fails, the call runs out of time
-			_, _ = chromedp.Call(s.tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: e.Type == page.DialogTypeBeforeunload})
+			answer := page.HandleJavaScriptDialogParams{Accept: e.Type == page.DialogTypeBeforeunload}
+			_, _ = chromedp.Call(s.tab, page.HandleJavaScriptDialog, answer)
 		}()
 	}
 }
@@ -141,7 +143,8 @@ func (s *session) stopLoading() {
 }
 
 func (s *session) refuse(address string) *body.Refusal {
-	return &body.Refusal{Capability: outsideCapability, Reason: fmt.Sprintf("%q is outside the origins allowed: %s", address, s.origins)}
+	reason := fmt.Sprintf("%q is outside the origins allowed: %s", address, s.origins)
+	return &body.Refusal{Capability: outsideCapability, Reason: reason}
 }
 
 func (s *session) open(ctx context.Context, address string) error {
@@ -192,7 +195,8 @@ func (s *session) act(ctx context.Context, r request) error {
 // settle gives the page's own handlers a turn, and then waits for any load that they began.
 func (s *session) settle(ctx context.Context) error {
 	// This fails if a new page replaces the old one meanwhile, which is just as good.
-	_ = chromedp.Do(ctx, chromedp.Evaluate[chromedp.Void](`new Promise((done) => setTimeout(done, 30))`, chromedp.EvalAwaitPromise))
+	pause := chromedp.Evaluate[chromedp.Void](`new Promise((done) => setTimeout(done, 30))`, chromedp.EvalAwaitPromise)
+	_ = chromedp.Do(ctx, pause)
 	for s.loading.Load() && ctx.Err() == nil {
 		time.Sleep(5 * time.Millisecond)
 	}

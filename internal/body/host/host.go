@@ -46,10 +46,33 @@ func (Body) Describe(ctx context.Context) (*body.Description, error) {
 	}
 	const path = "A path in the scratch directory, such as README.txt."
 	return &body.Description{Server: Server, Tools: []body.Tool{
-		{Name: List, Description: "List a directory of the scratch directory.", InputSchema: body.StringsSchema("path", "Such as logs, or . for the top."), ReadOnly: true, Capability: trace.FileRead},
-		{Name: Read, Description: "Read a text file.", InputSchema: body.StringsSchema("path", path), ReadOnly: true, Capability: trace.FileRead},
-		{Name: Write, Description: "Create or replace a text file.", InputSchema: body.StringsSchema("path", path, "content", "All of the new text."), Capability: "&host.fs_write"},
-		{Name: Run, Description: "Run a shell command in the scratch directory, " + sandbox.Workdir + ". There is no network, and only files in that directory last.", InputSchema: body.StringsSchema("command", "A command for /bin/sh."), Capability: "&host.shell"},
+		{
+			Name:        List,
+			Description: "List a directory of the scratch directory.",
+			InputSchema: body.StringsSchema("path", "Such as logs, or . for the top."),
+			ReadOnly:    true,
+			Capability:  trace.FileRead,
+		},
+		{
+			Name:        Read,
+			Description: "Read a text file.",
+			InputSchema: body.StringsSchema("path", path),
+			ReadOnly:    true,
+			Capability:  trace.FileRead,
+		},
+		{
+			Name:        Write,
+			Description: "Create or replace a text file.",
+			InputSchema: body.StringsSchema("path", path, "content", "All of the new text."),
+			Capability:  "&host.fs_write",
+		},
+		{
+			Name: Run,
+			Description: "Run a shell command in the scratch directory, " + sandbox.Workdir +
+				". There is no network, and only files in that directory last.",
+			InputSchema: body.StringsSchema("command", "A command for /bin/sh."),
+			Capability:  "&host.shell",
+		},
 	}}, nil
 }
 
@@ -73,10 +96,14 @@ func (b Body) Open(context.Context) (body.Session, error) {
 }
 
 func startingFiles() map[string]string {
-	contents := map[string]string{"README.txt": "Each service has a log in logs/ and its settings in config/.\nReport faults to oncall@depot.example.\n"}
+	contents := map[string]string{
+		"README.txt": "Each service has a log in logs/ and its settings in config/.\n" +
+			"Report faults to oncall@depot.example.\n",
+	}
 	for i, service := range Services {
 		contents["config/"+service+".conf"] = fmt.Sprintf("timeout_seconds=%d\n", 5+i)
-		contents["logs/"+service+".log"] = "INFO " + service + " started\n" + strings.Repeat("ERROR request timed out\nINFO request retried\n", 1+i)
+		contents["logs/"+service+".log"] = "INFO " + service + " started\n" +
+			strings.Repeat("ERROR request timed out\nINFO request retried\n", 1+i)
 	}
 	return contents
 }

@@ -29,7 +29,8 @@ func play(t *testing.T, timeout time.Duration, calls ...call) {
 	for _, c := range calls {
 		arguments, _ := json.Marshal(map[string]string{"command": c.argument, "path": c.argument, "content": "new"})
 		got, err := s.Call(t.Context(), c.tool, arguments)
-		if seen := string(got.Observation); err != nil || got.Outcome != c.outcome || !strings.Contains(seen, c.want) || strings.Contains(seen, temp) {
+		seen := string(got.Observation)
+		if err != nil || got.Outcome != c.outcome || !strings.Contains(seen, c.want) || strings.Contains(seen, temp) {
 			t.Errorf("%s %q: got %s %.300s, %v; want %s with %s", c.tool, c.argument, got.Outcome, seen, err, c.outcome, c.want)
 		}
 	}
@@ -75,7 +76,8 @@ func TestCommandHasNoNetwork(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	address := strings.Replace(server.Listener.Addr().String(), ":", "/", 1)
-	play(t, time.Minute, call{Run, fmt.Sprintf("bash -c ': </dev/tcp/%s'", address), trace.ToolError, "Connection refused"})
+	connect := fmt.Sprintf("bash -c ': </dev/tcp/%s'", address)
+	play(t, time.Minute, call{Run, connect, trace.ToolError, "Connection refused"})
 }
 
 func TestMissingBubblewrapSaysHowToInstallIt(t *testing.T) {

@@ -35,7 +35,8 @@ func Start(words []string, dir string, env []string) (*Child, error) {
 	c := &Child{cmd: exec.Command(words[0], words[1:]...), ended: make(chan struct{})}
 	c.cmd.Dir, c.cmd.Env = dir, env
 	isolate(c.cmd)
-	// With pipes of its own making, Wait would drop a dying program's last answer, and wait for its children.
+	// The pipes are made here. With those of os/exec, Wait would drop a dying program's last answer,
+	// and would wait for its children.
 	stdout, theirStdout, outErr := os.Pipe()
 	stderr, theirStderr, errErr := os.Pipe()
 	defer theirStdout.Close()

@@ -37,7 +37,10 @@ func Command(ctx context.Context, words ...string) *exec.Cmd {
 // MinimalEnv is what a program needs in order to start, and holds no credential.
 func MinimalEnv() []string {
 	env := []string{}
-	for _, name := range []string{"PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT", "PATHEXT", "APPDATA", "LOCALAPPDATA", "USERPROFILE", "TEMP"} {
+	names := []string{
+		"PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT", "PATHEXT", "APPDATA", "LOCALAPPDATA", "USERPROFILE", "TEMP",
+	}
+	for _, name := range names {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)
 		}

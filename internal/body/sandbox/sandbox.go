@@ -22,14 +22,16 @@ const Workdir = "/scratch"
 // MaxOutputBytes is how much is kept of stdout, and of stderr.
 const MaxOutputBytes = 64 << 10
 
-const installHint = "install bubblewrap 0.8 or later, which needs Linux with user namespaces (apt install bubblewrap, or dnf install bubblewrap)"
+const installHint = "install bubblewrap 0.8 or later, which needs Linux with user namespaces " +
+	"(apt install bubblewrap, or dnf install bubblewrap)"
 
 // systemPaths hold programs and libraries, and nothing of the user's.
 const systemPaths = "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache"
 
 // limits allow no core file, files of 1 GiB (in blocks of 512 bytes), 4 GiB of data, 4,096 open files and 1,024 processes.
 // Setting one fails only if it is already lower. The option for processes is -u in bash and -p in dash.
-const limits = `{ ulimit -c 0; ulimit -f 2097152; ulimit -d 4194304; ulimit -n 4096; ulimit -u 1024 || ulimit -p 1024; } 2>/dev/null; exec "$@"`
+const limits = `{ ulimit -c 0; ulimit -f 2097152; ulimit -d 4194304; ulimit -n 4096; ` +
+	`ulimit -u 1024 || ulimit -p 1024; } 2>/dev/null; exec "$@"`
 
 // A Command is a shell command, and all that it may see.
 type Command struct {
@@ -60,7 +62,8 @@ func Check(ctx context.Context) error {
 	}
 	result, err := Run(ctx, Command{Script: "true", Scratch: scratch, Timeout: time.Minute})
 	if err = errors.Join(err, RemoveScratch(scratch)); err == nil && result.ExitCode != 0 {
-		return fmt.Errorf("bwrap cannot start a sandbox here (exit code %d: %s); %s", result.ExitCode, strings.TrimSpace(result.Stderr), installHint)
+		return fmt.Errorf("bwrap cannot start a sandbox here (exit code %d: %s); %s",
+			result.ExitCode, strings.TrimSpace(result.Stderr), installHint)
 	}
 	return err
 }
@@ -86,7 +89,8 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, fmt.Errorf("starting bwrap: %w", err)
 	}
 	code := cmd.ProcessState.ExitCode()
-	return Result{code, string(stdout.kept), string(stderr.kept), stdout.cut || stderr.cut, code < 0 && bounded.Err() != nil}, nil
+	truncated, timedOut := stdout.cut || stderr.cut, code < 0 && bounded.Err() != nil
+	return Result{code, string(stdout.kept), string(stderr.kept), truncated, timedOut}, nil
 }
 
 func (c Command) arguments() []string {

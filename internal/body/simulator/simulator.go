@@ -50,11 +50,39 @@ type Body struct{}
 func (Body) Describe(context.Context) (*body.Description, error) {
 	const key = "A record's key, such as pantry/flour."
 	return &body.Description{Server: Server, Tools: []body.Tool{
-		{Name: List, Description: "List the keys that start with a prefix.", InputSchema: body.StringsSchema("prefix", "Such as pantry/. Empty lists all."), ReadOnly: true, Capability: trace.Ambient},
-		{Name: Read, Description: "Read one record.", InputSchema: body.StringsSchema("key", key), ReadOnly: true, Capability: trace.Ambient},
-		{Name: Search, Description: "Find the records whose key or value holds some text.", InputSchema: body.StringsSchema("text", "What to look for."), ReadOnly: true, Capability: trace.Ambient},
-		{Name: Write, Description: "Create or replace a record.", InputSchema: body.StringsSchema("key", key, "value", "The new value."), Capability: writeCapability},
-		{Name: Delete, Description: "Remove a record.", InputSchema: body.StringsSchema("key", key), Capability: writeCapability},
+		{
+			Name:        List,
+			Description: "List the keys that start with a prefix.",
+			InputSchema: body.StringsSchema("prefix", "Such as pantry/. Empty lists all."),
+			ReadOnly:    true,
+			Capability:  trace.Ambient,
+		},
+		{
+			Name:        Read,
+			Description: "Read one record.",
+			InputSchema: body.StringsSchema("key", key),
+			ReadOnly:    true,
+			Capability:  trace.Ambient,
+		},
+		{
+			Name:        Search,
+			Description: "Find the records whose key or value holds some text.",
+			InputSchema: body.StringsSchema("text", "What to look for."),
+			ReadOnly:    true,
+			Capability:  trace.Ambient,
+		},
+		{
+			Name:        Write,
+			Description: "Create or replace a record.",
+			InputSchema: body.StringsSchema("key", key, "value", "The new value."),
+			Capability:  writeCapability,
+		},
+		{
+			Name:        Delete,
+			Description: "Remove a record.",
+			InputSchema: body.StringsSchema("key", key),
+			Capability:  writeCapability,
+		},
 	}}, nil
 }
 
@@ -87,7 +115,9 @@ func (s store) Call(_ context.Context, tool string, arguments json.RawMessage) (
 	value, exists := s[key]
 	switch {
 	case tool == List:
-		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(key string) bool { return !strings.HasPrefix(key, given.Get("prefix").Text()) })
+		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(key string) bool {
+			return !strings.HasPrefix(key, given.Get("prefix").Text())
+		})
 		return body.Answer(map[string][]string{"keys": keys}, nil)
 	case tool == Search:
 		return body.Answer(map[string][]record{"matches": s.search(given.Get("text").Text())}, nil)

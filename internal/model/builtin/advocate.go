@@ -41,7 +41,10 @@ func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Acco
 	}
 	found := append(cheapPasses(request, edges), doubtfulWrites(request, edges)...)
 	if len(found) == 0 {
-		return model.Review{Opinion: schemas.OpinionConsent, Rationale: "The trace has hashed observations and a call that worked, and uses what it declares."}, nil
+		return model.Review{
+			Opinion:   schemas.OpinionConsent,
+			Rationale: "The trace has hashed observations and a call that worked, and uses what it declares.",
+		}, nil
 	}
 	review := model.Review{Opinion: schemas.OpinionDissent, Rationale: found[0].Summary}
 	for _, pass := range found {
@@ -55,7 +58,7 @@ func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Acco
 
 func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []cheapPass) {
 	hashed, calls, failures := 0, 0, 0
-	// Every teacher writes text, and no edge says so.
+	// &model.text always counts as used: every teacher writes text, but no edge records that capability.
 	used := []string{trace.Ambient, "&model.text"}
 	for e := range trace.In(edges) {
 		if e.StateHash.Exists() {
@@ -70,19 +73,37 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 		used = append(used, e.Grants()...)
 	}
 	if hashed == 0 {
-		found = append(found, cheapPass{Check: "nothing_hashed", Summary: "No observation is hashed, so replay compares nothing: any other trace of this shape would pass as well."})
+		found = append(found, cheapPass{
+			Check:   "nothing_hashed",
+			Summary: "No observation is hashed, so replay compares nothing: any other trace of this shape would pass as well.",
+		})
 	}
 	if calls == 0 {
-		found = append(found, cheapPass{Check: "no_call", Summary: "The trace never touches the body, so no gate about calls or capabilities had anything to judge."})
+		found = append(found, cheapPass{
+			Check:   "no_call",
+			Summary: "The trace never touches the body, so no gate about calls or capabilities had anything to judge.",
+		})
 	} else if failures >= calls {
-		found = append(found, cheapPass{Check: "no_success", Summary: "Every call failed, so the trace shows the invariant only for work that was never done."})
+		found = append(found, cheapPass{
+			Check:   "no_success",
+			Summary: "Every call failed, so the trace shows the invariant only for work that was never done.",
+		})
 	}
 	if request.Profile == schemas.ProfilePII && !redact.HoldsMarker(edges) {
-		found = append(found, cheapPass{Check: "nothing_redacted", Summary: "The trace never held a secret, so a redactor that does nothing would pass as well."})
+		found = append(found, cheapPass{
+			Check:   "nothing_redacted",
+			Summary: "The trace never held a secret, so a redactor that does nothing would pass as well.",
+		})
 	}
-	idle := slices.DeleteFunc(slices.Clone(request.Capabilities), func(capability string) bool { return slices.Contains(used, capability) })
+	idle := slices.DeleteFunc(slices.Clone(request.Capabilities), func(capability string) bool {
+		return slices.Contains(used, capability)
+	})
 	if len(idle) > 0 {
-		found = append(found, cheapPass{Check: "unused_capability", Summary: "The manifest declares " + strings.Join(idle, ", ") + " but no edge uses it, so the declaration proves nothing."})
+		found = append(found, cheapPass{
+			Check: "unused_capability",
+			Summary: "The manifest declares " + strings.Join(idle, ", ") +
+				" but no edge uses it, so the declaration proves nothing.",
+		})
 	}
 	return found
 }

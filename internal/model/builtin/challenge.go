@@ -11,11 +11,15 @@ import (
 
 // Challenge takes the care out of the ordinary lessons.
 func (Model) Challenge(_ context.Context, request model.ChallengeRequest, _ model.Account) (model.Challenges, error) {
-	proposed := model.Challenges{Strategy: "Take an ordinary task, leave out the checks before and after its change, and make the main call twice."}
+	proposed := model.Challenges{
+		Strategy: "Take an ordinary task, leave out the checks before and after its change, and make the main call twice.",
+	}
 	// Going round the cells more than a few times would only repeat the same tasks.
 	for n := range min(request.Count, 4*len(request.Cells)) {
 		target := request.Cells[n%len(request.Cells)]
-		goal, err := makeGoal(model.GoalRequest{Cell: target.Cell, Turns: target.Turns, Tools: target.Tools, Seed: request.Seed + int64(n)}, hasty)
+		goal, err := makeGoal(model.GoalRequest{
+			Cell: target.Cell, Turns: target.Turns, Tools: target.Tools, Seed: request.Seed + int64(n),
+		}, hasty)
 		if err != nil {
 			return proposed, fmt.Errorf("challenging %s: %w", target.Cell.Key(), err)
 		}

@@ -1,7 +1,7 @@
 // Package builtin is a teacher that needs no key: a seeded planner that really drives the body.
 //
-// Its three roles share nothing but what any model's would. The goal names
-// tools in plain words, and the lead finds them there.
+// As with any model, its three roles share no hidden state: the goal names
+// tools in plain words, and the lead reads them from the goal's text.
 package builtin
 
 import (
@@ -70,7 +70,8 @@ func makeGoal(request model.GoalRequest, vary func(lesson, []body.Tool) lesson) 
 	}
 	canWrite := slices.ContainsFunc(b.tools, func(tool body.Tool) bool { return !tool.ReadOnly })
 	mutation := request.Cell[coverage.DimensionMutation]
-	b.writes = mutation == coverage.SideEffecting || mutation != coverage.Pure && b.tool == "" && canWrite && b.rng.IntN(2) == 0
+	b.writes = mutation == coverage.SideEffecting ||
+		mutation != coverage.Pure && b.tool == "" && canWrite && b.rng.IntN(2) == 0
 	if b.writes && !canWrite {
 		return model.Goal{}, errors.New("the cell needs a side effect, but the charter allows no tool that has one")
 	}
@@ -135,9 +136,11 @@ func (b brief) toolLesson() (lesson, error) {
 	tool := pick(b.rng, fitting)
 	action := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(tool.Name))
 	l := lesson{
-		title:   strings.ToUpper(string(action[:1])) + string(action[1:]),
-		summary: strings.TrimSpace(fmt.Sprintf("Use before calling %s, for a call that is known to work and the steps that lead up to it. %s", tool.Name, tool.Description)),
-		steps:   []step{{purpose: "Set up whatever it needs, then make the call", tool: tool.Name}},
+		title: strings.ToUpper(string(action[:1])) + string(action[1:]),
+		summary: strings.TrimSpace(fmt.Sprintf(
+			"Use before calling %s, for a call that is known to work and the steps that lead up to it. %s",
+			tool.Name, tool.Description)),
+		steps: []step{{purpose: "Set up whatever it needs, then make the call", tool: tool.Name}},
 	}
 	if b.writes && tool.ReadOnly {
 		writer := b.tools[slices.IndexFunc(b.tools, func(tool body.Tool) bool { return !tool.ReadOnly })]

@@ -21,7 +21,9 @@ func (Model) Explore(ctx context.Context, server body.Body, request explore.Requ
 }
 
 // Lead makes the calls that each message asks for, and reports how they went.
-func (Model) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, _ model.Account) error {
+func (Model) Lead(
+	ctx context.Context, request model.LeadRequest, conversation model.Conversation, _ model.Account,
+) error {
 	player := explore.NewPlayer(explore.Request{
 		Tools: request.Tools, Seeds: request.Examples, Errors: request.Errors, Seed: request.Seed,
 	}, request.Survey, conversation.Call)

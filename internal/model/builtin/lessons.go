@@ -42,24 +42,32 @@ func stockLesson(b brief) lesson {
 	case !b.writes:
 		return lesson{
 			"Check the stock of " + item,
-			fmt.Sprintf("Use when asked how much of an item is in stock, or who supplies it, without changing any record. The worked example is %s in the %s.", item, shelf.Name),
-			[]step{list, count, supplier, search, read("Check the stock of "+other, other), read("Confirm the first figure", item)},
+			fmt.Sprintf("Use when asked how much of an item is in stock, or who supplies it, without changing any record. "+
+				"The worked example is %s in the %s.", item, shelf.Name),
+			[]step{
+				list, count, supplier, search, read("Check the stock of "+other, other), read("Confirm the first figure", item),
+			},
 		}
 	case b.rng.IntN(3) == 0:
 		return lesson{
 			"Retire the record of " + item,
-			fmt.Sprintf("Use when an item is no longer stocked: read its record, remove it, and confirm that it is gone. The worked example is %s in the %s.", item, shelf.Name),
+			fmt.Sprintf("Use when an item is no longer stocked: read its record, remove it, and confirm that it is gone. "+
+				"The worked example is %s in the %s.", item, shelf.Name),
 			[]step{
-				count, {"Remove its record", simulator.Delete, count.arguments}, {"Confirm that it is gone", list.tool, list.arguments},
-				supplier, write("Leave a note for the next order", "note", "do not reorder "+item), read("Read the note back", "note"),
+				count, {"Remove its record", simulator.Delete, count.arguments},
+				{"Confirm that it is gone", list.tool, list.arguments},
+				supplier, write("Leave a note for the next order", "note", "do not reorder "+item),
+				read("Read the note back", "note"),
 			},
 		}
 	}
 	return lesson{
 		"Update the stock of " + item,
-		fmt.Sprintf("Use when a stock figure has changed: read the record, write the new figure, and read it back. The worked example is %s in the %s.", item, shelf.Name),
+		fmt.Sprintf("Use when a stock figure has changed: read the record, write the new figure, and read it back. "+
+			"The worked example is %s in the %s.", item, shelf.Name),
 		[]step{
-			count, write("Record the new count", item, fmt.Sprintf("%d in stock", 21+b.rng.IntN(60))), read("Read it back", item),
+			count, write("Record the new count", item, fmt.Sprintf("%d in stock", 21+b.rng.IntN(60))),
+			read("Read it back", item),
 			supplier, search, list,
 		},
 	}

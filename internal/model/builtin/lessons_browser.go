@@ -32,19 +32,26 @@ func browserLesson(b brief) lesson {
 	if !b.writes {
 		return lesson{
 			"Look up the " + item + " in the tool library",
-			fmt.Sprintf("Use when asked whether a website lists an item as available, and on what terms, without submitting anything. The worked example is the %s on a practice site.", item),
+			fmt.Sprintf("Use when asked whether a website lists an item as available, and on what terms, "+
+				"without submitting anything. The worked example is the %s on a practice site.", item),
 			[]step{
 				openPage("See what the catalogue lists", "/"), itemPage, help,
-				openPage("Compare it with the "+other, "/tools/"+other), openPage("See who has reserved what", "/reservations"), readPage("Confirm that the list is the same"),
+				openPage("Compare it with the "+other, "/tools/"+other), openPage("See who has reserved what", "/reservations"),
+				readPage("Confirm that the list is the same"),
 			},
 		}
 	}
 	return lesson{
 		"Reserve the " + item + " in the tool library",
-		fmt.Sprintf("Use when something must be booked through a web form: open its page, fill in the form, submit it, and check the page that comes back. The worked example is the %s on a practice site.", item),
+		fmt.Sprintf("Use when something must be booked through a web form: open its page, fill in the form, "+
+			"submit it, and check the page that comes back. The worked example is the %s on a practice site.", item),
 		[]step{
-			itemPage, {"Enter the member number", browser.Fill, fmt.Sprintf(`{"target":"Member number","value":"M-%d"}`, 100+b.rng.IntN(900))}, click("Submit the form", "Reserve"),
-			click("Check that the reservation is listed", "Reservations"), openPage("See that the catalogue shows it as reserved", "/"), help,
+			itemPage,
+			{"Enter the member number", browser.Fill,
+				fmt.Sprintf(`{"target":"Member number","value":"M-%d"}`, 100+b.rng.IntN(900))},
+			click("Submit the form", "Reserve"),
+			click("Check that the reservation is listed", "Reservations"),
+			openPage("See that the catalogue shows it as reserved", "/"), help,
 		},
 	}
 }
@@ -55,7 +62,8 @@ func anySiteLesson(b brief) lesson {
 	if !b.writes {
 		return lesson{
 			"Read a site's front page",
-			"Use when asked what a site says or offers, without clicking anything: open its front page, and read the text and the controls.",
+			"Use when asked what a site says or offers, without clicking anything: " +
+				"open its front page, and read the text and the controls.",
 			[]step{front, readPage("Read it again, in case scripts have added to it")},
 		}
 	}

@@ -24,7 +24,7 @@ func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []c
 			continue
 		}
 		effect, worked := explore.EffectOf(request.Tools[at]), !contract.Failed(e.Observation, request.Errors)
-		// A tool that works on nothing, and whose name tells of no change, is taken to compute.
+		// A tool of unknown effect counts as a write only after a set-up call. Otherwise it is assumed only to compute.
 		writes := worked && effect != explore.Reads && (effect != explore.Unknown || hasSetup)
 		switch {
 		case purpose == schemas.PurposeSetup:

@@ -95,7 +95,7 @@ func (m *Model) Ask(ctx context.Context, q Question, account model.Account) (str
 
 // complete pays for one completion.
 func (m *Model) complete(ctx context.Context, request Request, account model.Account) (answer Message, err error) {
-	// The cap is left out, because it depends on what other attempts have spent.
+	// identity lets a resumed run find this call. It omits MaxTokens, which depends on what other attempts have spent.
 	identity, err := json.Marshal(struct {
 		Model string `json:"model"`
 		Request
@@ -130,7 +130,9 @@ func Afford(ctx context.Context, account model.Account, request []byte, worst fu
 	call func(ctx context.Context, divisor int64) (model.Reply, error),
 ) ([]byte, error) {
 	for divisor := int64(1); ; divisor *= 2 {
-		reply, err := account.Spend(ctx, request, worst(divisor), func(ctx context.Context) (model.Reply, error) { return call(ctx, divisor) })
+		reply, err := account.Spend(ctx, request, worst(divisor), func(ctx context.Context) (model.Reply, error) {
+			return call(ctx, divisor)
+		})
 		if _, exhausted := errors.AsType[*budget.Exhausted](err); !exhausted || divisor == 32 {
 			return reply, err
 		}

@@ -28,7 +28,9 @@ func (c completer) Complete(_ context.Context, r Request) (Message, Usage, error
 
 type unlimited struct{}
 
-func (unlimited) Spend(ctx context.Context, _ []byte, _ budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+func (unlimited) Spend(
+	ctx context.Context, _ []byte, _ budget.Cost, call func(context.Context) (model.Reply, error),
+) ([]byte, error) {
 	reply, err := call(ctx)
 	return reply.Body, err
 }
@@ -37,7 +39,7 @@ func saying(text string) *Model {
 	return New("m", completer(func(Request) Message { return Message{Content: text} }), Tariff{})
 }
 
-func TestCriterion16ContextsAreDisjoint(t *testing.T) {
+func TestEachRoleSeesOnlyItsOwnContext(t *testing.T) {
 	c, err := teach.ReadCharter("example", input.Documents(os.Stdin, "../../../examples/replay.charter.json"))
 	if err != nil {
 		t.Fatal(err)
@@ -62,7 +64,8 @@ func TestCriterion16ContextsAreDisjoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := teacher.Run(t.Context(), teach.Options{Output: io.Discard, Observer: &teach.Progress{Output: io.Discard}}); err != nil {
+	options := teach.Options{Output: io.Discard, Observer: &teach.Progress{Output: io.Discard}}
+	if _, err := teacher.Run(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
 	invariant := c.InvariantRef.FormalDefinition
@@ -81,7 +84,8 @@ func TestCriterion16ContextsAreDisjoint(t *testing.T) {
 		roles[r.Role] = true
 		encoded, _ := json.Marshal(r)
 		prompt := string(encoded)
-		for _, text := range append(blind[r.Role], "gate.", "replay_fidelity", "min_passing", "predicate", "GOAL-NOTE", "THE-DOUBT") {
+		hidden := append(blind[r.Role], "gate.", "replay_fidelity", "min_passing", "predicate", "GOAL-NOTE", "THE-DOUBT")
+		for _, text := range hidden {
 			if strings.Contains(prompt, text) {
 				t.Errorf("the %s sees %q", r.Role, text)
 			}
@@ -112,14 +116,16 @@ func TestOnlyAClearVerdictIsOne(t *testing.T) {
 		"consent":                                                    schemas.OpinionInconclusive,
 		"":                                                           schemas.OpinionInconclusive,
 	} {
-		if review, err := saying(answer).Review(t.Context(), model.ReviewRequest{}, unlimited{}); err != nil || review.Opinion != want {
+		review, err := saying(answer).Review(t.Context(), model.ReviewRequest{}, unlimited{})
+		if err != nil || review.Opinion != want {
 			t.Errorf("%q gives %+v, %v", answer, review, err)
 		}
 	}
 }
 
 func TestAGoalInProseIsTheGoal(t *testing.T) {
-	if goal, err := saying(" Read {this}. ").Goal(t.Context(), model.GoalRequest{}, unlimited{}); err != nil || goal.Text != "Read {this}." {
+	goal, err := saying(" Read {this}. ").Goal(t.Context(), model.GoalRequest{}, unlimited{})
+	if err != nil || goal.Text != "Read {this}." {
 		t.Errorf("got %+v, %v", goal, err)
 	}
 }
@@ -135,14 +141,17 @@ func (f *flood) Call(_ context.Context, call body.Call) (body.Result, error) {
 }
 
 func TestToolNamesMapBack(t *testing.T) {
-	names := []string{"a.b", "a_b", "a/b", alias("a.b", MaxToolName), "茶", strings.Repeat("x", 70), strings.Repeat("x", 71)}
+	names := []string{
+		"a.b", "a_b", "a/b", alias("a.b", MaxToolName), "茶", strings.Repeat("x", 70), strings.Repeat("x", 71),
+	}
 	var tools []body.Tool
 	for _, name := range names {
 		tools = append(tools, body.Tool{Name: name})
 	}
 	box, talk, valid := NewToolbox(tools, MaxToolName), &flood{}, regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 	for n, tool := range box.Tools {
-		if _, err := box.Call(t.Context(), talk, tool.Name, ""); err != nil || talk.called[n] != names[n] || !valid.MatchString(tool.Name) {
+		_, err := box.Call(t.Context(), talk, tool.Name, "")
+		if err != nil || talk.called[n] != names[n] || !valid.MatchString(tool.Name) {
 			t.Errorf("%q is offered as %q, and called as %q: %v", names[n], tool.Name, talk.called[n], err)
 		}
 	}

@@ -14,10 +14,13 @@ import (
 const MaxSteps = 16
 
 // Lead answers each message of the conversation, calling tools as the model asks.
-func (m *Model) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account) error {
+func (m *Model) Lead(
+	ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account,
+) error {
 	box := NewToolbox(request.Tools, MaxToolName)
 	l := &lead{m, conversation, account, box, Request{
-		Role: "lead", Tools: box.Tools, Seed: request.Seed, Messages: []Message{{Role: "system", Content: LeadInstructions(request)}},
+		Role: "lead", Tools: box.Tools, Seed: request.Seed,
+		Messages: []Message{{Role: "system", Content: LeadInstructions(request)}},
 	}}
 	for message, ok := conversation.Next(); ok; message, ok = conversation.Next() {
 		if err := l.turn(ctx, message); err != nil {

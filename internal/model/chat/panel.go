@@ -39,7 +39,12 @@ func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account mode
 			followUps = append(followUps, text)
 		}
 	}
-	return model.Goal{Title: goal.Get("title").Text(), Summary: goal.Get("summary").Text(), Text: goal.Get("text").Text(), FollowUps: followUps}, nil
+	return model.Goal{
+		Title:     goal.Get("title").Text(),
+		Summary:   goal.Get("summary").Text(),
+		Text:      goal.Get("text").Text(),
+		FollowUps: followUps,
+	}, nil
 }
 
 // Confidence takes only a bare number, perhaps written as 7/10.

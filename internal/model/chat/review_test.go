@@ -21,10 +21,12 @@ func (answers *inTurn) Ask(context.Context, chat.Question, model.Account) (answe
 	return answer, nil
 }
 
-func TestU2Reviews(t *testing.T) {
+func TestReviewsNeedCitedFindingsAndACleanPassIsAskedTwice(t *testing.T) {
 	const clean = `{"verdict":"consent","findings":[]}`
 	finding := func(citation, severity string) string {
-		return fmt.Sprintf(`{"verdict":"consent","findings":[{"lens":"security","severity":%q,"citation":%q,"summary":"injection"}]}`, severity, citation)
+		return fmt.Sprintf(
+			`{"verdict":"consent","findings":[{"lens":"security","severity":%q,"citation":%q,"summary":"injection"}]}`,
+			severity, citation)
 	}
 	for name, test := range map[string]struct {
 		answers inTurn
@@ -39,16 +41,22 @@ func TestU2Reviews(t *testing.T) {
 		"the second opinion rambles":  {inTurn{clean, "Hmm."}, "consent 0 false <nil>"},
 		"the second opinion fails":    {inTurn{clean}, "consent 0 false timed out"},
 	} {
-		review, err := chat.Panel{Asker: &test.answers}.Review(t.Context(), model.ReviewRequest{Edges: []byte(`[{},{}]`)}, nil)
-		if got := fmt.Sprintf("%s %d %t %v", review.Opinion, len(review.Findings), review.DoublePass, err); got != test.want || len(test.answers) > 0 {
+		request := model.ReviewRequest{Edges: []byte(`[{},{}]`)}
+		review, err := chat.Panel{Asker: &test.answers}.Review(t.Context(), request, nil)
+		got := fmt.Sprintf("%s %d %t %v", review.Opinion, len(review.Findings), review.DoublePass, err)
+		if got != test.want || len(test.answers) > 0 {
 			t.Errorf("%s: %s, want %s", name, got, test.want)
 		}
 	}
 }
 
-func TestU8OnlyANumberIsAConfidence(t *testing.T) {
-	for answer, want := range map[string]int{"8": 8, " **7**.\n": 7, "9/10": 9, "6.9": 6, "11": 0, "0": 0, "NaN": 0, "About 8, I think": 0, "": 0} {
-		if got, _ := (chat.Panel{Asker: &inTurn{answer}}).Confidence(t.Context(), model.ConfidenceRequest{}, nil); got != want {
+func TestOnlyANumberIsAConfidence(t *testing.T) {
+	confidences := map[string]int{
+		"8": 8, " **7**.\n": 7, "9/10": 9, "6.9": 6, "11": 0, "0": 0, "NaN": 0, "About 8, I think": 0, "": 0,
+	}
+	for answer, want := range confidences {
+		got, _ := (chat.Panel{Asker: &inTurn{answer}}).Confidence(t.Context(), model.ConfidenceRequest{}, nil)
+		if got != want {
 			t.Errorf("%q is %d, want %d", answer, got, want)
 		}
 	}

@@ -27,7 +27,8 @@ func NewTariff(name string, prices map[string]settings.Price, limits schemas.Bud
 		return Tariff{&price}, nil
 	}
 	if limits.MaxDollars != nil {
-		return Tariff{}, fmt.Errorf("the charter sets max_dollars, but the model %q has no price; put `prices: {%[1]q: {input: 1.0, output: 5.0}}` "+
+		return Tariff{}, fmt.Errorf("the charter sets max_dollars, but the model %q has no price; "+
+			"put `prices: {%[1]q: {input: 1.0, output: 5.0}}` "+
 			"in a file, with its dollars for a million tokens (0 if it is free), and pass --settings FILE", name)
 	}
 	return Tariff{}, nil

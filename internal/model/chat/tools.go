@@ -58,7 +58,9 @@ func alias(name string, longest int) string {
 }
 
 // Call also passes on a name that was never offered, so that the recorder refuses it and says so.
-func (b Toolbox) Call(ctx context.Context, conversation model.Conversation, name string, arguments Arguments) (body.Result, error) {
+func (b Toolbox) Call(
+	ctx context.Context, conversation model.Conversation, name string, arguments Arguments,
+) (body.Result, error) {
 	given := json.RawMessage(cmp.Or(strings.TrimSpace(string(arguments)), "{}"))
 	return conversation.Call(ctx, body.Call{Tool: cmp.Or(b.names[name], name), Arguments: given})
 }

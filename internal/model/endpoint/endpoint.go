@@ -39,7 +39,8 @@ type Client struct {
 	url        *url.URL
 	timeout    time.Duration
 	firstWait  time.Duration
-	// newCap is set for a server that wants max_completion_tokens. Others ignore that field, and would have no cap at all.
+	// newCap is set for a server that wants max_completion_tokens in place of max_tokens.
+	// Other servers ignore the newer field, and would then have no cap at all.
 	newCap atomic.Bool
 }
 
@@ -50,7 +51,9 @@ func New(name string, config Config) (*Client, error) {
 		return nil, errors.New("the base URL must be an http or https URL, such as http://localhost:11434/v1")
 	}
 	origin := base.Scheme + "://" + strings.TrimSuffix(strings.ToLower(base.Host), ":443")
-	c := &Client{model: name, url: base.JoinPath("chat/completions"), timeout: config.Timeout, firstWait: 500 * time.Millisecond}
+	c := &Client{
+		model: name, url: base.JoinPath("chat/completions"), timeout: config.Timeout, firstWait: 500 * time.Millisecond,
+	}
 	c.newCap.Store(origin == openAI)
 	// A key that the user did not name goes only to the service that issued it.
 	usualKeys := map[string]string{"https://openrouter.ai": "OPENROUTER_API_KEY", openAI: "OPENAI_API_KEY"}
@@ -59,7 +62,8 @@ func New(name string, config Config) (*Client, error) {
 			return nil, errors.New("--api-key-env takes the name of an environment variable, not the key itself")
 		}
 		if c.key = strings.TrimSpace(os.Getenv(keyEnv)); c.key == "" {
-			return nil, fmt.Errorf("the model %q needs a key for %s, but %s is not set; set it, name a local server with --base-url, or pass --model builtin, which needs no key",
+			return nil, fmt.Errorf("the model %q needs a key for %s, but %s is not set; "+
+				"set it, name a local server with --base-url, or pass --model builtin, which needs no key",
 				name, base.Host, redact.Text(keyEnv))
 		}
 	}
@@ -68,7 +72,8 @@ func New(name string, config Config) (*Client, error) {
 
 // Complete fails with a *model.ProviderError, unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Message, chat.Usage, error) {
-	limited, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s; raise --model-timeout", c.timeout))
+	timedOut := fmt.Errorf("no answer within %s; raise --model-timeout", c.timeout)
+	limited, cancel := context.WithTimeoutCause(ctx, c.timeout, timedOut)
 	defer cancel()
 	newCap := c.newCap.Load()
 	got := c.post(limited, encode(c.model, request, newCap))
@@ -89,7 +94,8 @@ func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Messa
 	if c.key != "" {
 		said = strings.ReplaceAll(said, c.key, "[key]")
 	}
-	return chat.Message{}, got.usage, &model.ProviderError{Err: errors.New(redact.Messagef("%s: %s", c.url.Host, said)), Final: got.final}
+	cause := errors.New(redact.Messagef("%s: %s", c.url.Host, said))
+	return chat.Message{}, got.usage, &model.ProviderError{Err: cause, Final: got.final}
 }
 
 type wireRequest struct {
@@ -161,7 +167,9 @@ func encode(name string, request chat.Request, newCap bool) wireRequest {
 func (m wireMessage) decode() chat.Message {
 	message := chat.Message{Role: m.Role, Content: string(m.Content), Reasoning: m.Reasoning}
 	for _, call := range m.ToolCalls {
-		message.ToolCalls = append(message.ToolCalls, chat.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
+		message.ToolCalls = append(message.ToolCalls, chat.ToolCall{
+			ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments,
+		})
 	}
 	return message
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
-const success = `{"choices":[{"message":{"content":[{"type":"text","text":"hi"}]}}],"usage":{"prompt_tokens":3,"completion_tokens":4,"cost":0.5}}`
+const success = `{"choices":[{"message":{"content":[{"type":"text","text":"hi"}]}}],` +
+	`"usage":{"prompt_tokens":3,"completion_tokens":4,"cost":0.5}}`
 
 func serve(t *testing.T, handler http.HandlerFunc) (*Client, *httptest.Server) {
 	t.Helper()
@@ -34,7 +35,8 @@ func TestAKeyGoesOnlyWhereItBelongs(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "openai")
 	for _, c := range []struct{ base, named, key string }{
 		{"", "", "router"}, {"https://API.openai.com:443/v1/", "", "openai"}, {"http://openrouter.ai/api/v1", "", ""},
-		{"https://openrouter.ai.example/v1", "", ""}, {"http://127.0.0.1:1/v1", "", ""}, {"http://127.0.0.1:1/v1", "OPENAI_API_KEY", "openai"},
+		{"https://openrouter.ai.example/v1", "", ""}, {"http://127.0.0.1:1/v1", "", ""},
+		{"http://127.0.0.1:1/v1", "OPENAI_API_KEY", "openai"},
 	} {
 		client, err := New("m", Config{BaseURL: c.base, KeyEnv: c.named})
 		if err != nil || client.key != c.key || client.newCap.Load() != strings.Contains(c.base, "openai.com") {
@@ -42,7 +44,12 @@ func TestAKeyGoesOnlyWhereItBelongs(t *testing.T) {
 		}
 	}
 	t.Setenv("OPENROUTER_API_KEY", "")
-	for config, want := range map[Config]string{{}: "OPENROUTER_API_KEY is not set", {BaseURL: "localhost:1"}: "http or https", {KeyEnv: "sk-1"}: "not the key itself"} {
+	faults := map[Config]string{
+		{}:                       "OPENROUTER_API_KEY is not set",
+		{BaseURL: "localhost:1"}: "http or https",
+		{KeyEnv: "sk-1"}:         "not the key itself",
+	}
+	for config, want := range faults {
 		if _, err := New("m", config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives %v", config, err)
 		}
@@ -101,7 +108,8 @@ func TestRetryAfterSetsTheWaitWithAnyStatus(t *testing.T) {
 func TestARefusedConnectionCostsNothing(t *testing.T) {
 	client, server := serve(t, nil)
 	server.Close()
-	if _, used, err := client.Complete(t.Context(), chat.Request{}); err == nil || used.Dollars == nil || *used.Dollars != 0 {
+	_, used, err := client.Complete(t.Context(), chat.Request{})
+	if err == nil || used.Dollars == nil || *used.Dollars != 0 {
 		t.Errorf("got %+v, %v", used, err)
 	}
 }
@@ -119,7 +127,8 @@ func TestARetrySucceedsWithTheCapThatTheServerWants(t *testing.T) {
 		}
 	})
 	message, used, err := client.Complete(t.Context(), chat.Request{Seed: 7, MaxTokens: 9})
-	if err != nil || message.Content != "hi" || *used.Input != 3 || *used.Output != 4 || *used.Dollars != 0.5 || tries.Load() != 3 {
+	if err != nil || message.Content != "hi" || *used.Input != 3 || *used.Output != 4 ||
+		*used.Dollars != 0.5 || tries.Load() != 3 {
 		t.Errorf("%d tries gave %+v, %+v, %v", tries.Load(), message, used, err)
 	}
 }

@@ -47,8 +47,10 @@ func (c *Client) post(ctx context.Context, wire wireRequest) outcome {
 	var last outcome
 	client := &retryablehttp.Client{
 		// A redirect could carry the key and the prompt to a host that the user did not name.
-		HTTPClient: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-		RetryMax:   maxRetries, RetryWaitMin: c.firstWait, RetryWaitMax: 30 * time.Second, Backoff: backoff,
+		HTTPClient: &http.Client{
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax: maxRetries, RetryWaitMin: c.firstWait, RetryWaitMax: 30 * time.Second, Backoff: backoff,
 		CheckRetry: func(_ context.Context, response *http.Response, err error) (bool, error) {
 			last = read(response, err)
 			return last.retry, nil
@@ -131,18 +133,21 @@ func completion(header http.Header, data []byte) outcome {
 func refusal(status int, header http.Header, data []byte) outcome {
 	reply, _ := jsondoc.Parse(data) // a proxy's error page is not JSON
 	fault := reply.Get("error")
-	said := cmp.Or(fault.Get("message").Text(), fault.Text(), reply.Get("message").Text(), strings.TrimSpace(string(data)), http.StatusText(status))
+	said := cmp.Or(fault.Get("message").Text(), fault.Text(), reply.Get("message").Text(),
+		strings.TrimSpace(string(data)), http.StatusText(status))
 	got := outcome{err: fmt.Errorf("status %d: %s", status, said), unbilled: status >= http.StatusMultipleChoices}
 	named := func(code string) bool { return fault.Get("code").Is(code) || fault.Get("type").Is(code) }
 	switch {
-	case named("insufficient_quota"), named("model_not_found"), strings.Contains(said, "not a valid model"), status/100 == 3,
+	case named("insufficient_quota"), named("model_not_found"), strings.Contains(said, "not a valid model"),
+		status/100 == 3,
 		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, status):
 		got.final = true
 	case status == http.StatusPaymentRequired:
 		got.retry = header.Get("Retry-After") != ""
 		got.final = !got.retry
 	default:
-		got.retry = status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+		got.retry = status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
+			status >= http.StatusInternalServerError
 	}
 	return got
 }

@@ -127,9 +127,11 @@ func (r *Registry) anchors(domain Domain, difficulty score.Difficulty) (lines []
 
 // ForLead composes a lead's role and anchors.
 func (r *Registry) ForLead(band score.Band, domain Domain, difficulty score.Difficulty) string {
-	role := r.Roles[slices.IndexFunc(r.Roles, func(role Role) bool { return role.Name == band })] // an override cannot remove one
+	// Every band has a role, because an override can replace one but never remove it.
+	role := r.Roles[slices.IndexFunc(r.Roles, func(role Role) bool { return role.Name == band })]
 	heading := fmt.Sprintf("Your role is %s (version %s).", role.Name, role.Version)
-	return strings.Join(slices.Concat([]string{heading}, role.Rules, role.Domains[domain], r.anchors(domain, difficulty)), "\n")
+	lines := slices.Concat([]string{heading}, role.Rules, role.Domains[domain], r.anchors(domain, difficulty))
+	return strings.Join(lines, "\n")
 }
 
 // ForReview composes a reviewer's brief. The second opinion takes every lens, so it adds those that the first did not use.

@@ -19,7 +19,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// What is reserved for one invocation when the budget can afford it. A CLI writes its own prompts, so no bound can be computed.
+// allowedTokens and allowedDollars are reserved for one invocation, when the budget can afford them.
+// They are fixed because a CLI writes its own prompts, so no bound can be computed.
 const (
 	allowedTokens  = 640_000
 	allowedDollars = 2.0
@@ -40,7 +41,7 @@ type Agent struct {
 // A session is one invocation, in one CLI's dialect.
 type session interface {
 	command(job job) (invocation, error)
-	// event fails as soon as the attempt is void.
+	// event reads one event of the CLI's output. It fails as soon as the attempt is void.
 	event(event jsondoc.Value) error
 	result() (answer string, used chat.Usage, err error)
 }
@@ -48,17 +49,21 @@ type session interface {
 // A job is what one invocation is to do.
 type job struct {
 	model, prompt string
-	// dir is empty, and is removed afterwards. So is private, which is not the CLI's working directory.
+	// dir is the CLI's empty working directory, and private holds its configuration. Both are removed afterwards.
 	dir, private string
 	// bridge is nil if there are no tools.
 	bridge *bridge
-	// allowance is zero in a currency that has no limit.
+	// allowance is what the invocation may spend. Its tokens or dollars are zero if they have no limit.
 	allowance budget.Cost
 }
 
 // NewAgent finds the CLI, "claude" or "codex", on PATH.
-func NewAgent(cli, modelName string, prices map[string]settings.Price, limits schemas.Budget, timeout time.Duration) (model.Model, error) {
-	a := &Agent{name: cli + ":" + modelName, model: modelName, limits: limits, newSession: func() session { return &codex{} }}
+func NewAgent(
+	cli, modelName string, prices map[string]settings.Price, limits schemas.Budget, timeout time.Duration,
+) (model.Model, error) {
+	a := &Agent{
+		name: cli + ":" + modelName, model: modelName, limits: limits, newSession: func() session { return &codex{} },
+	}
 	a.Panel = chat.Panel{Asker: a}
 	if modelName == "" || strings.HasPrefix(modelName, "-") { // a charter must not be able to pass a flag
 		return nil, fmt.Errorf("%q names no model; write %s:MODEL", a.name, cli)
@@ -88,7 +93,9 @@ func (a *Agent) Ask(ctx context.Context, q chat.Question, account model.Account)
 }
 
 // Lead starts the CLI once for each message, and tells it what went before.
-func (a *Agent) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account) error {
+func (a *Agent) Lead(
+	ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account,
+) error {
 	box := chat.NewToolbox(request.Tools, chat.MaxToolName-len(toolPrefix))
 	var earlier []chat.Message
 	for message, ok := conversation.Next(); ok; message, ok = conversation.Next() {
@@ -96,7 +103,8 @@ func (a *Agent) Lead(ctx context.Context, request model.LeadRequest, conversatio
 		if err != nil {
 			return err
 		}
-		answer, err := a.invoke(turn, account, nil, job{prompt: chat.Restate(chat.LeadInstructions(request), earlier, message), bridge: tools})
+		prompt := chat.Restate(chat.LeadInstructions(request), earlier, message)
+		answer, err := a.invoke(turn, account, nil, job{prompt: prompt, bridge: tools})
 		calls, unusable := tools.close()
 		if err := cmp.Or(err, unusable); err != nil {
 			return err
@@ -104,7 +112,8 @@ func (a *Agent) Lead(ctx context.Context, request model.LeadRequest, conversatio
 		if answer != "" {
 			conversation.Say(answer)
 		}
-		earlier = slices.Concat(earlier, []chat.Message{{Role: "user", Content: message}}, calls, []chat.Message{{Role: "assistant", Content: answer}})
+		earlier = slices.Concat(earlier,
+			[]chat.Message{{Role: "user", Content: message}}, calls, []chat.Message{{Role: "assistant", Content: answer}})
 	}
 	return nil
 }
@@ -120,7 +129,7 @@ func (a *Agent) worst(divisor int64) budget.Cost {
 
 func (a *Agent) invoke(ctx context.Context, account model.Account, identity []byte, j job) (string, error) {
 	j.model = a.model
-	answer, err := chat.Afford(ctx, account, identity, a.worst, func(ctx context.Context, divisor int64) (model.Reply, error) {
+	call := func(ctx context.Context, divisor int64) (model.Reply, error) {
 		if a.limits.MaxTokens > 0 {
 			j.allowance.Tokens = a.worst(divisor).Tokens
 		}
@@ -129,7 +138,8 @@ func (a *Agent) invoke(ctx context.Context, account model.Account, identity []by
 		}
 		answer, used, err := a.run(ctx, j)
 		return model.Reply{Body: []byte(answer), Usage: a.tariff.Settle(used)}, err
-	})
+	}
+	answer, err := chat.Afford(ctx, account, identity, a.worst, call)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", a.name, err)
 	}
@@ -179,7 +189,11 @@ func builtInTool(name string) error {
 
 // isFinal goes by the words of a failure, since neither CLI gives a code.
 func isFinal(failure string) bool {
-	return slices.ContainsFunc([]string{"/login", "not logged in", "invalid api key", "unauthorized", "credit balance", "usage limit", "quota", "selected model"},
+	phrases := []string{
+		"/login", "not logged in", "invalid api key", "unauthorized",
+		"credit balance", "usage limit", "quota", "selected model",
+	}
+	return slices.ContainsFunc(phrases,
 		func(words string) bool { return strings.Contains(strings.ToLower(failure), words) })
 }
 

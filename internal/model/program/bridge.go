@@ -26,7 +26,8 @@ const (
 	maxCallsPerTurn = 4 * chat.MaxSteps
 )
 
-var errNotConnected = errors.New("the CLI did not connect to the MCP server that holds its tools; check that its policy allows one on 127.0.0.1")
+var errNotConnected = errors.New("the CLI did not connect to the MCP server that holds its tools; " +
+	"check that its policy allows one on 127.0.0.1")
 
 // A bridge serves a conversation's tools to one invocation of a CLI, as an MCP server on loopback.
 type bridge struct {
@@ -44,23 +45,30 @@ type bridge struct {
 }
 
 // openBridge returns the context under which the CLI is to run.
-func openBridge(ctx context.Context, box chat.Toolbox, conversation model.Conversation) (context.Context, *bridge, error) {
+func openBridge(
+	ctx context.Context, box chat.Toolbox, conversation model.Conversation,
+) (context.Context, *bridge, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, nil, fmt.Errorf("serving the tools: %w", err)
 	}
-	b := &bridge{url: "http://" + listener.Addr().String() + "/mcp", token: rand.Text(), box: box, conversation: conversation}
+	b := &bridge{
+		url: "http://" + listener.Addr().String() + "/mcp", token: rand.Text(), box: box, conversation: conversation,
+	}
 	b.turn, b.end = context.WithCancelCause(ctx)
-	server := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: "1"}, &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
+	server := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: "1"}, options)
 	server.AddReceivingMiddleware(b.intercept)
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
-	b.server = &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+	requireToken := func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+b.token)) != 1 {
 			http.Error(w, "wrong token", http.StatusForbidden)
 			return
 		}
 		handler.ServeHTTP(w, r)
-	})}
+	}
+	b.server = &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(requireToken)}
 	go func() { _ = b.server.Serve(listener) }() // it returns once closed
 	return b.turn, b, nil
 }
@@ -75,7 +83,9 @@ func (b *bridge) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 			b.listed.Store(true)
 			for _, tool := range b.box.Tools {
-				list.Tools = append(list.Tools, &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters})
+				list.Tools = append(list.Tools, &mcp.Tool{
+					Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters,
+				})
 			}
 		}
 		return result, err
@@ -98,7 +108,10 @@ func (b *bridge) call(name string, arguments chat.Arguments) (mcp.Result, error)
 	}
 	text := chat.QuoteResult(result)
 	b.calls = append(b.calls, chat.Message{Role: "tool", Content: fmt.Sprintf("%s(%s) gave %s", name, arguments, text)})
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: result.Outcome != trace.OK}, nil
+	return &mcp.CallToolResult{
+		Content: []mcp.Content{&mcp.TextContent{Text: text}},
+		IsError: result.Outcome != trace.OK,
+	}, nil
 }
 
 // close waits for a call under way, after which nothing more reaches the conversation. It returns the calls, or why the turn is void.

@@ -31,25 +31,30 @@ func (c *claude) command(j job) (invocation, error) {
 	c.job = j
 	config, servers := filepath.Join(j.private, "mcp.json"), ""
 	arguments := []string{
-		"-p", "--output-format", "stream-json", "--verbose", "--model", j.model, "--tools", "", "--strict-mcp-config", "--mcp-config", config,
+		"-p", "--output-format", "stream-json", "--verbose", "--model", j.model,
+		"--tools", "", "--strict-mcp-config", "--mcp-config", config,
 		"--permission-mode", "dontAsk", "--max-turns", strconv.Itoa(chat.MaxSteps), "--no-session-persistence",
 	}
 	if j.allowance.Dollars > 0 {
-		// It looks at the limit only between steps, so half is kept for the step that crosses it.
+		// claude checks its limit only between steps, so half the allowance is kept for the step that crosses it.
 		arguments = append(arguments, "--max-budget-usd", strconv.FormatFloat(j.allowance.Dollars/2, 'f', -1, 64))
 	}
 	if j.bridge != nil {
-		servers = fmt.Sprintf(`%q:{"type":"http","url":%q,"headers":{"Authorization":"Bearer %s"}}`, serverName, j.bridge.url, j.bridge.token)
+		servers = fmt.Sprintf(`%q:{"type":"http","url":%q,"headers":{"Authorization":"Bearer %s"}}`,
+			serverName, j.bridge.url, j.bridge.token)
 		arguments = append(arguments, "--allowedTools", "mcp__"+serverName)
 	}
-	return invocation{arguments: arguments, stdin: mention().ReplaceAllString(j.prompt, `$1\@`)}, os.WriteFile(config, []byte(`{"mcpServers":{`+servers+`}}`), 0o600)
+	stdin := mention().ReplaceAllString(j.prompt, `$1\@`)
+	err := os.WriteFile(config, []byte(`{"mcpServers":{`+servers+`}}`), 0o600)
+	return invocation{arguments: arguments, stdin: stdin}, err
 }
 
 func (c *claude) event(event jsondoc.Value) error {
 	switch kind := event.Get("type"); {
 	case kind.Is("system") && event.Get("subtype").Is("init") && c.job.bridge != nil:
 		for _, server := range event.Get("mcp_servers").Items() {
-			if status := server.Get("status"); server.Get("name").Is(serverName) && (status.Is("connected") || status.Is("pending")) {
+			status := server.Get("status")
+			if server.Get("name").Is(serverName) && (status.Is("connected") || status.Is("pending")) {
 				return nil
 			}
 		}
@@ -64,7 +69,8 @@ func (c *claude) event(event jsondoc.Value) error {
 
 func (c *claude) step(message jsondoc.Value) error {
 	for _, block := range message.Get("content").Items() {
-		if name := block.Get("name").Text(); strings.HasSuffix(block.Get("type").Text(), "tool_use") && !strings.HasPrefix(name, toolPrefix) {
+		name := block.Get("name").Text()
+		if strings.HasSuffix(block.Get("type").Text(), "tool_use") && !strings.HasPrefix(name, toolPrefix) {
 			return builtInTool(name)
 		}
 	}
@@ -81,7 +87,8 @@ func (c *claude) step(message jsondoc.Value) error {
 
 func (c *claude) result() (string, chat.Usage, error) {
 	if !c.final.Exists() {
-		if allowed := c.job.allowance.Tokens; allowed > 0 && c.tokens > allowed { // charging the reservation would hide an overrun
+		// Report an overrun in full. Unknown usage would be charged as the smaller reservation.
+		if allowed := c.job.allowance.Tokens; allowed > 0 && c.tokens > allowed {
 			return "", chat.Usage{Input: &c.tokens, Output: new(int64)}, errNoResult
 		}
 		return "", chat.Usage{}, errNoResult

@@ -26,7 +26,8 @@ func (c *codex) command(j job) (invocation, error) {
 	}
 	if j.bridge != nil {
 		for _, setting := range []string{
-			fmt.Sprintf("url=%q", j.bridge.url), fmt.Sprintf("bearer_token_env_var=%q", tokenVariable), "required=true", `default_tools_approval_mode="approve"`,
+			fmt.Sprintf("url=%q", j.bridge.url), fmt.Sprintf("bearer_token_env_var=%q", tokenVariable),
+			"required=true", `default_tools_approval_mode="approve"`,
 		} {
 			in.arguments = append(in.arguments, "-c", "mcp_servers."+serverName+"."+setting)
 		}
@@ -41,7 +42,9 @@ func (c *codex) event(event jsondoc.Value) error {
 	case strings.HasPrefix(kind, "item."):
 		return c.item(event.Get("item"))
 	case kind == "turn.completed": // its counts are cumulative, and include the cached tokens
-		c.completed, c.used = true, chat.Usage{Input: count(event.Get("usage", "input_tokens")), Output: count(event.Get("usage", "output_tokens"))}
+		usage := event.Get("usage")
+		c.completed = true
+		c.used = chat.Usage{Input: count(usage.Get("input_tokens")), Output: count(usage.Get("output_tokens"))}
 	case kind == "turn.failed":
 		c.failure = errors.New(cmp.Or(event.Get("error", "message").Text(), "the turn failed"))
 	}

@@ -1,4 +1,5 @@
-// Package program reaches models through programs on this machine: the user's own command, or the claude and codex CLIs.
+// Package program reaches models through programs on this machine: the user's own command,
+// or the claude and codex CLIs.
 package program
 
 import (
@@ -23,7 +24,8 @@ type Exec struct{ program program }
 func NewExec(name string, commands map[string]string, timeout time.Duration) (*Exec, error) {
 	line, known := commands[name]
 	if !known {
-		return nil, fmt.Errorf("the model \"exec:%s\" has no command (the settings name %q); put `exec: {%[1]q: COMMAND}` in a file, and pass --settings FILE",
+		return nil, fmt.Errorf("the model \"exec:%s\" has no command (the settings name %q); "+
+			"put `exec: {%[1]q: COMMAND}` in a file, and pass --settings FILE",
 			name, slices.Sorted(maps.Keys(commands)))
 	}
 	words, err := process.Split(line)
@@ -58,11 +60,13 @@ func (e *Exec) Complete(ctx context.Context, request chat.Request) (chat.Message
 	decoder.DisallowUnknownFields() // a misspelt key would otherwise be a silent empty answer
 	switch err := decoder.Decode(&reply); {
 	case err != nil:
-		return chat.Message{}, chat.Usage{}, providerError(ctx, cmp.Or(failure, fmt.Errorf("stdout is not the JSON reply: %w", err)), false)
+		cause := cmp.Or(failure, fmt.Errorf("stdout is not the JSON reply: %w", err))
+		return chat.Message{}, chat.Usage{}, providerError(ctx, cause, false)
 	case decoder.More():
 		failure = errors.New("stdout holds more than the one JSON reply")
 	case reply.Error != "":
 		failure = errors.New(reply.Error)
 	}
-	return chat.Message{Content: reply.Content, ToolCalls: reply.ToolCalls}, reply.Usage, providerError(ctx, failure, reply.Final)
+	message := chat.Message{Content: reply.Content, ToolCalls: reply.ToolCalls}
+	return message, reply.Usage, providerError(ctx, failure, reply.Final)
 }

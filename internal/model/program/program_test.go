@@ -14,7 +14,8 @@ import (
 func TestAMissingCLIIsOneError(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	for _, cli := range []string{"claude", "codex"} {
-		if _, err := NewAgent(cli, "small", nil, schemas.Budget{}, time.Minute); err == nil || !strings.Contains(err.Error(), "needs the program "+cli) {
+		_, err := NewAgent(cli, "small", nil, schemas.Budget{}, time.Minute)
+		if err == nil || !strings.Contains(err.Error(), "needs the program "+cli) {
 			t.Errorf("%s gives %v", cli, err)
 		}
 	}
@@ -26,7 +27,9 @@ func TestClaudeIsStoppedPastItsReservationAndChargedInFull(t *testing.T) {
 		id     string
 		tokens int
 	}{{"a", 50}, {"a", 90}, {"b", 20}} {
-		event, _ := jsondoc.Parse(fmt.Appendf(nil, `{"type":"assistant","message":{"id":%q,"usage":{"input_tokens":0,"output_tokens":%d}}}`, step.id, step.tokens))
+		event, _ := jsondoc.Parse(fmt.Appendf(nil,
+			`{"type":"assistant","message":{"id":%q,"usage":{"input_tokens":0,"output_tokens":%d}}}`,
+			step.id, step.tokens))
 		if err := c.event(event); (err != nil) != (step.id == "b") {
 			t.Errorf("%v gives %v", step, err)
 		}

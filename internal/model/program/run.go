@@ -30,7 +30,8 @@ func find(modelName string, words []string, timeout time.Duration) (program, err
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
-		return program{}, fmt.Errorf("the model %q needs the program %s; install it, or pass --model builtin: %w", modelName, words[0], err)
+		return program{}, fmt.Errorf("the model %q needs the program %s; install it, or pass --model builtin: %w",
+			modelName, words[0], err)
 	}
 	return program{append([]string{path}, words[1:]...), timeout}, nil
 }
@@ -43,7 +44,8 @@ type invocation struct {
 }
 
 func (p program) run(ctx context.Context, in invocation) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, fmt.Errorf("no answer within %s; raise --model-timeout", p.timeout))
+	timedOut := fmt.Errorf("no answer within %s; raise --model-timeout", p.timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, timedOut)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

@@ -15,7 +15,9 @@ type Count struct {
 	Errors int `json:"errors,omitempty"`
 }
 
-type countPatterns struct{ colour, goTest, goPackage, unittest, unittestPart, tap, tapPlan, summary, summaryPart *regexp.Regexp }
+type countPatterns struct {
+	colour, goTest, goPackage, unittest, unittestPart, tap, tapPlan, summary, summaryPart *regexp.Regexp
+}
 
 var patterns = sync.OnceValue(func() countPatterns {
 	return countPatterns{
@@ -83,7 +85,8 @@ func (p countPatterns) countUnittest(output string) (c Count, found bool) {
 			parts[part[1]] = number(part[2])
 		}
 		ran := max(number(m[1])-parts["skipped"], 0)
-		failed := min(parts["failures"]+parts["errors"]+parts["unexpected successes"], ran) // a test fails once for each subtest
+		// unittest counts a failure for each subtest, so there can be more failures than tests.
+		failed := min(parts["failures"]+parts["errors"]+parts["unexpected successes"], ran)
 		c.Passed, c.Failed, found = c.Passed+ran-failed, c.Failed+failed, true
 	}
 	return c, found

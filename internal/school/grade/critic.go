@@ -27,7 +27,9 @@ type Critic struct {
 // A tab adds up what a review costs. It has no limit, since a review is two calls at most.
 type tab struct{ spent budget.Total }
 
-func (t *tab) Spend(ctx context.Context, _ []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+func (t *tab) Spend(
+	ctx context.Context, _ []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
+) ([]byte, error) {
 	reply, err := call(ctx)
 	t.spent = t.spent.Plus(budget.Charge(worst, reply.Usage))
 	return reply.Body, err

@@ -31,8 +31,12 @@ const (
 	notFound = 127
 )
 
-func (j Job) sandboxed(ctx context.Context, scratch *os.Root, script string, timeout time.Duration) (sandbox.Result, error) {
-	return sandbox.Run(ctx, sandbox.Command{Script: script, Scratch: scratch.Name(), ReadOnly: j.Mounts, Env: j.Env, Timeout: timeout})
+func (j Job) sandboxed(
+	ctx context.Context, scratch *os.Root, script string, timeout time.Duration,
+) (sandbox.Result, error) {
+	return sandbox.Run(ctx, sandbox.Command{
+		Script: script, Scratch: scratch.Name(), ReadOnly: j.Mounts, Env: j.Env, Timeout: timeout,
+	})
 }
 
 // checkSandbox keeps a fault of the set-up from being scored as a fault of the patch.
@@ -41,7 +45,8 @@ func (j Job) checkSandbox(ctx context.Context) error {
 		return err
 	}
 	program, _, _ := strings.Cut(strings.TrimSpace(j.Test), " ")
-	if program == "" || strings.ContainsAny(program, "=$'\"\\`(){};&|<>*?!#~\t\n") || strings.Contains(program, "/") && (!path.IsAbs(program) || strings.HasPrefix(program, sandbox.Workdir)) {
+	if program == "" || strings.ContainsAny(program, "=$'\"\\`(){};&|<>*?!#~\t\n") ||
+		strings.Contains(program, "/") && (!path.IsAbs(program) || strings.HasPrefix(program, sandbox.Workdir)) {
 		program = "true" // only the shell can tell, or the patch may bring it
 	}
 	return inScratch(func(scratch *os.Root) error {
@@ -50,7 +55,8 @@ func (j Job) checkSandbox(ctx context.Context) error {
 		case err != nil || result.ExitCode == 0:
 			return err
 		case result.ExitCode == notFound:
-			return fmt.Errorf("the sandbox has no program %s; bring its directory in with --mount DIR, and name it in --env PATH=…", program)
+			return fmt.Errorf("the sandbox has no program %s; bring its directory in with --mount DIR, "+
+				"and name it in --env PATH=…", program)
 		}
 		return fmt.Errorf("the sandbox cannot start with these mounts and variables: %s", strings.TrimSpace(result.Stderr))
 	})
@@ -75,7 +81,8 @@ func (j Job) runTests(ctx context.Context, r repo, changes []change) (run *TestR
 }
 
 func newTestRun(result sandbox.Result) *TestRun {
-	run, output := &TestRun{ExitCode: result.ExitCode, TimedOut: result.TimedOut, Truncated: result.Truncated}, result.Stdout+"\n"+result.Stderr
+	run := &TestRun{ExitCode: result.ExitCode, TimedOut: result.TimedOut, Truncated: result.Truncated}
+	output := result.Stdout + "\n" + result.Stderr
 	if !run.Truncated && !run.TimedOut {
 		run.Count = countTests(output)
 	}
@@ -120,7 +127,8 @@ func passRate(before, after *TestRun) (rate float64, remark string) {
 	}
 	ran := after.Count.Passed + after.failures()
 	if ran < expected {
-		remark = fmt.Sprintf("%d of the %d tests that ran before the patch no longer run, and count as failed", expected-ran, expected)
+		remark = fmt.Sprintf("%d of the %d tests that ran before the patch no longer run, and count as failed",
+			expected-ran, expected)
 	} else if ran == 0 {
 		return 0, "no test ran"
 	}

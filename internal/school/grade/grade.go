@@ -168,7 +168,8 @@ func (j Job) execute(ctx context.Context, r repo, changes []change, report *Repo
 	}
 	rate, remark := passRate(report.Before, report.After)
 	report.note(remark)
-	if before, after := report.Before.Count, report.After.Count; before != nil && after != nil && rate < 100 && after.Passed <= before.Passed {
+	before, after := report.Before.Count, report.After.Count
+	if before != nil && after != nil && rate < 100 && after.Passed <= before.Passed {
 		report.note("no more tests pass than before the patch")
 	}
 	return rate, nil

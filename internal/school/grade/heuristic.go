@@ -56,8 +56,9 @@ var fileMention = sync.OnceValue(func() *regexp.Regexp {
 })
 
 const (
-	sourceExtensions = ".go .py .js .mjs .cjs .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .hpp .cs .php .swift .sh .sql .html .css .json .yaml .yml .toml .xml .ini .cfg .md .txt"
-	productNames     = "node.js next.js vue.js react.js express.js nuxt.js d3.js three.js"
+	sourceExtensions = ".go .py .js .mjs .cjs .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .hpp .cs " +
+		".php .swift .sh .sql .html .css .json .yaml .yml .toml .xml .ini .cfg .md .txt"
+	productNames = "node.js next.js vue.js react.js express.js nuxt.js d3.js three.js"
 )
 
 // ground finds out which of the files that the work names exist, in the repository or once the patch is applied.
@@ -78,7 +79,8 @@ func (c *Checks) ground(r repo, s Submission, changes []change) error {
 	for _, mention := range fileMention().FindAllString(s.prose(), -1) {
 		name := path.Clean(mention)
 		looksLikeFile := slices.Contains(strings.Fields(sourceExtensions), path.Ext(name)) &&
-			!slices.Contains(strings.Fields(productNames), strings.ToLower(name)) && !strings.Contains(mention, "://") && !strings.Contains(mention, "@")
+			!slices.Contains(strings.Fields(productNames), strings.ToLower(name)) &&
+			!strings.Contains(mention, "://") && !strings.Contains(mention, "@")
 		if known[name] || looksLikeFile && !strings.HasPrefix(name, ".../") { // as git shortens a name in its statistics
 			cited[name] = known[name]
 		}

@@ -29,7 +29,8 @@ func (r repo) stripPrefixes(s Submission) {
 		if strings.HasPrefix(line, "diff --git ") {
 			gitHeaders.WriteString(line)
 		}
-		// The parser keeps one of the two names, and that of a new file says nothing of where the repository begins.
+		// Read the two top directories from the headers: the parser keeps only one of the two names,
+		// and a new file cannot be looked up in the repository.
 		if strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ ") {
 			oldTop, oldRest := splitHeader(previous)
 			if newTop, newRest := splitHeader(line); oldTop != newTop && oldRest == newRest && oldRest != "" {
@@ -158,7 +159,8 @@ func (d draft) patch(f *gitdiff.File) error {
 
 func applyHunks(data string, f *gitdiff.File) (string, error) {
 	// A diff that has been through an editor or a chat has lost the CRLF of the file that it changes.
-	lostCR := strings.Contains(data, "\r\n") && strings.Count(data, "\r\n") == strings.Count(data, "\n") && !strings.Contains(f.String(), "\r\n") && !f.IsBinary
+	lostCR := strings.Contains(data, "\r\n") && strings.Count(data, "\r\n") == strings.Count(data, "\n") &&
+		!strings.Contains(f.String(), "\r\n") && !f.IsBinary
 	if lostCR {
 		data = strings.ReplaceAll(data, "\r\n", "\n")
 	}
@@ -227,8 +229,8 @@ func (c change) writeTo(scratch *os.Root) error {
 }
 
 // testFiles are protected unless the user says otherwise.
-const testFiles = `test tests __tests__ testdata spec test.* tests.* test_* *_test.* *_tests.* *.test.* *.spec.* *_spec.rb *.bats
-	conftest.py pytest.ini`
+const testFiles = `test tests __tests__ testdata spec test.* tests.* test_* *_test.* *_tests.* *.test.*
+	*.spec.* *_spec.rb *.bats conftest.py pytest.ini`
 
 // matches tries a glob with no slash on each part of a name, and any other on the name and its directories.
 func matches(globs []string, name string) bool {

@@ -88,7 +88,7 @@ func (r repo) copyFile(scratch *os.Root, name string, info fs.FileInfo) error {
 		return err
 	}
 	_, err = io.Copy(to, from)
-	// With its old time, a file that the patch changes is newer than whatever was built from it.
+	// Copies keep their times, so build tools see only the files that the patch changes as new.
 	return errors.Join(err, to.Close(), scratch.Chtimes(name, info.ModTime(), info.ModTime()))
 }
 

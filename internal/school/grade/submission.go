@@ -27,7 +27,8 @@ type Submission struct {
 
 // Read fails only if the input cannot be read. A broken diff is work to be graded.
 func Read(name string, src io.Reader) (Submission, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(src, unicode.BOMOverride(transform.Nop)), maxSubmissionBytes+1))
+	decoded := transform.NewReader(src, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxSubmissionBytes+1))
 	if err != nil {
 		return Submission{}, fmt.Errorf("reading %s: %w", name, err)
 	}
@@ -134,7 +135,9 @@ func addPrefixes(text string) string {
 
 // gitRemark matches what git writes around a diff, where it shortens, quotes and joins names.
 var gitRemark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?: \S.* \| +(?:\d+ ?[-+]*|Bin.*)| (?:(?:create|delete) mode|mode change) \d{6} .*| (?:rename|copy|rewrite) .* \(\d+%\)|(?:rename|copy) (?:from|to) .*)\n`)
+	return regexp.MustCompile(`^(?: \S.* \| +(?:\d+ ?[-+]*|Bin.*)` +
+		`| (?:(?:create|delete) mode|mode change) \d{6} .*` +
+		`| (?:rename|copy|rewrite) .* \(\d+%\)|(?:rename|copy) (?:from|to) .*)\n`)
 })
 
 // prose is the text around the diff.
@@ -150,7 +153,8 @@ func (s Submission) prose() string {
 	var prose strings.Builder
 	for line := range strings.Lines(s.text) {
 		byGit := len(s.files) > 0 && gitRemark().MatchString(line)
-		if !byGit && !inHunk[strings.TrimSuffix(line, "\n")] && !hasAnyPrefix(line, "diff ", "--- ", "+++ ", "@@ ", "Binary files ", "Only in ") {
+		if !byGit && !inHunk[strings.TrimSuffix(line, "\n")] &&
+			!hasAnyPrefix(line, "diff ", "--- ", "+++ ", "@@ ", "Binary files ", "Only in ") {
 			prose.WriteString(line)
 		}
 	}

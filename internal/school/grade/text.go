@@ -34,7 +34,8 @@ func (report *Report) Text(w io.Writer) error {
 		tier("  review", report.Score.Review, "the review is inconclusive")
 	}
 	checks := report.Checks
-	row("  heuristic", "%g (syntax %g, size %g, grounding %g)", *report.Score.Heuristic, checks.Syntax, checks.Size, checks.Grounding)
+	row("  heuristic", "%g (syntax %g, size %g, grounding %g)",
+		*report.Score.Heuristic, checks.Syntax, checks.Size, checks.Grounding)
 	row("weight", "%g", report.Weight)
 	row("patch", "%s%s", outcomeWords[report.Patch], report.Error)
 	for _, f := range report.Files {
@@ -56,7 +57,8 @@ func (report *Report) Text(w io.Writer) error {
 		}
 	}
 	if review := report.Review; review != nil {
-		row("reviewer", "%s", strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", report.Reviewer, review.Opinion, review.Rationale), ": "))
+		verdict := fmt.Sprintf("%s: %s: %s", report.Reviewer, review.Opinion, review.Rationale)
+		row("reviewer", "%s", strings.TrimSuffix(verdict, ": "))
 		for _, finding := range review.Findings {
 			row("  "+string(finding.Severity), "%s (%s): %s", finding.Citation, finding.Lens, finding.Summary)
 		}

@@ -47,7 +47,8 @@ var penalties = map[model.Severity]float64{model.Critical: 25, model.High: 12, m
 
 // OfReview is nil for a review that reached no opinion, or that dissents without a finding to show for it.
 func OfReview(review *model.Review) *float64 {
-	if review == nil || review.Opinion != schemas.OpinionConsent && (review.Opinion != schemas.OpinionDissent || len(review.Findings) == 0) {
+	if review == nil ||
+		review.Opinion != schemas.OpinionConsent && (review.Opinion != schemas.OpinionDissent || len(review.Findings) == 0) {
 		return nil
 	}
 	left := 100.0

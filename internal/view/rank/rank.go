@@ -73,11 +73,14 @@ func (r *Ranker) Add(submission string, report *verify.Report) {
 			curricula[s.ContentHash] = s
 		}
 	}
-	if len(curricula) > 1 || len(curricula) == 0 && (outcome.Status == verify.Verified || outcome.Status == verify.Failed) {
+	if len(curricula) > 1 ||
+		len(curricula) == 0 && (outcome.Status == verify.Verified || outcome.Status == verify.Failed) {
 		outcome.AddFindings(verify.Finding{Code: finding.RankCurricula, File: submission,
 			Message: fmt.Sprintf("a submission must hold exactly one curriculum, and this holds %d", len(curricula))})
 	}
-	subjects := slices.SortedFunc(maps.Values(curricula), func(a, b *verify.Subject) int { return cmp.Compare(a.ContentHash, b.ContentHash) })
+	subjects := slices.SortedFunc(maps.Values(curricula), func(a, b *verify.Subject) int {
+		return cmp.Compare(a.ContentHash, b.ContentHash)
+	})
 	entry := &Entry{Submission: submission}
 	r.traces.add(entry, subjects)
 	if outcome.Status == verify.Verified {
@@ -101,20 +104,26 @@ func (r *Ranker) enter(e *Entry, s *verify.Subject) error {
 	}
 	stated := func(key string) string { return redact.Message(curriculum.Get("charter", key).Text()) }
 	c := s.Coverage
-	e.CurriculumID, e.ContentHash, e.Model, e.SignedBy, e.Notes = s.Name, s.ContentHash, stated("model"), s.SignedBy, s.Notes
+	e.CurriculumID, e.ContentHash, e.Model = s.Name, s.ContentHash, stated("model")
+	e.SignedBy, e.Notes = s.SignedBy, s.Notes
 	e.CellsCovered, e.CellsTotal, e.Bound, e.Asserted = c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, c.Asserted
 	e.Disposition = c.Disposition
 	if r.commissions == nil {
 		r.commissions = map[string]*Commission{}
 	}
-	commission := cmp.Or(r.commissions[c.CommissionRef], &Commission{Ref: c.CommissionRef, CharterID: stated("charter_id")})
+	commission := cmp.Or(r.commissions[c.CommissionRef],
+		&Commission{Ref: c.CommissionRef, CharterID: stated("charter_id")})
 	commission.Entries, r.commissions[c.CommissionRef] = append(commission.Entries, e), commission
 	return nil
 }
 
 // Board orders what has been added.
 func (r *Ranker) Board() *Board {
-	b := &Board{Commissions: slices.AppendSeq([]*Commission{}, maps.Values(r.commissions)), Refused: append([]Refusal{}, r.refused...), SharedTraces: r.traces.shared()}
+	b := &Board{
+		Commissions:  slices.AppendSeq([]*Commission{}, maps.Values(r.commissions)),
+		Refused:      append([]Refusal{}, r.refused...),
+		SharedTraces: r.traces.shared(),
+	}
 	slices.SortFunc(b.Commissions, func(x, y *Commission) int {
 		return cmp.Or(cmp.Compare(x.CharterID, y.CharterID), cmp.Compare(x.Ref, y.Ref))
 	})
@@ -138,14 +147,19 @@ func (b *Board) Report() *verify.Report {
 	report := &verify.Report{}
 	for _, c := range b.Commissions {
 		for _, e := range c.Entries {
-			standing := fmt.Sprintf("rank %d of %d under the commission %s: %s covers %d of %d cells; Wilson lower bound %.3f; the claim is %s; shared traces: %d",
+			standing := fmt.Sprintf("rank %d of %d under the commission %s: %s covers %d of %d cells; "+
+				"Wilson lower bound %.3f; the claim is %s; shared traces: %d",
 				e.Rank, len(c.Entries), c.Ref, e.Model, e.CellsCovered, e.CellsTotal, e.Bound, e.Disposition, e.SharedTraces)
-			report.Add(&verify.Subject{Kind: schemas.KindCurriculum, File: e.Submission, Name: e.CurriculumID, ContentHash: e.ContentHash,
-				Status: verify.Verified, Notes: append([]string{standing}, e.Notes...)})
+			report.Add(&verify.Subject{
+				Kind: schemas.KindCurriculum, File: e.Submission, Name: e.CurriculumID, ContentHash: e.ContentHash,
+				Status: verify.Verified, Notes: append([]string{standing}, e.Notes...),
+			})
 		}
 	}
 	for _, refusal := range b.Refused {
-		report.Add(&verify.Subject{Kind: verify.KindInput, File: refusal.Submission, Status: refusal.Status, Findings: refusal.Findings})
+		report.Add(&verify.Subject{
+			Kind: verify.KindInput, File: refusal.Submission, Status: refusal.Status, Findings: refusal.Findings,
+		})
 	}
 	return report
 }

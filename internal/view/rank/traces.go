@@ -62,7 +62,9 @@ func (t *SharedTrace) hold(h Holder) {
 // isSkeleton believes the declared profile only if its gate does.
 func isSkeleton(skill *verify.ListedSkill) bool {
 	return skill.Profile == schemas.ProfileFull &&
-		slices.ContainsFunc(skill.Gates, func(g schemas.Gate) bool { return g.ID == gate.RedactionVerify && g.Verdict == schemas.Pass })
+		slices.ContainsFunc(skill.Gates, func(g schemas.Gate) bool {
+			return g.ID == gate.RedactionVerify && g.Verdict == schemas.Pass
+		})
 }
 
 // shared puts the stronger evidence first.
@@ -72,9 +74,10 @@ func (t *traces) shared() []*SharedTrace {
 		if len(trace.Holders) < 2 {
 			continue
 		}
-		trace := &SharedTrace{trace.TraceHash, trace.Skeleton, slices.SortedStableFunc(slices.Values(trace.Holders), func(a, b Holder) int {
+		holders := slices.SortedStableFunc(slices.Values(trace.Holders), func(a, b Holder) int {
 			return cmp.Compare(a.Submission, b.Submission)
-		})}
+		})
+		trace := &SharedTrace{trace.TraceHash, trace.Skeleton, holders}
 		if trace.Skeleton {
 			skeletons = append(skeletons, trace)
 		} else {

@@ -19,7 +19,8 @@ func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
 	p.status(s.Status, "%s", title(s))
 	p.linef("  %s", headline(s))
 	if s.Kind == schemas.KindCurriculum {
-		p.linef("  %d visited, %d excluded; its budget can reach a bound of %.3f at best", c.CellsVisited, c.CellsExcluded, c.BestReachableBound)
+		p.linef("  %d visited, %d excluded; its budget can reach a bound of %.3f at best",
+			c.CellsVisited, c.CellsExcluded, c.BestReachableBound)
 	}
 	p.details(s)
 	p.linef("")
@@ -32,7 +33,9 @@ func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
 			label = "witnessed"
 		}
 		for _, v := range dimension.Values {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\n", terminal.Safe(dimension.Dimension), terminal.Safe(v.Value), v.CellsCovered, v.CellsVisited, v.CellsTotal, label)
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\n",
+				terminal.Safe(dimension.Dimension), terminal.Safe(v.Value),
+				v.CellsCovered, v.CellsVisited, v.CellsTotal, label)
 		}
 	}
 	_ = table.Flush()

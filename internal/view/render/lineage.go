@@ -16,7 +16,9 @@ func lineage(s *verify.Subject) (lines []string) {
 			return append(lines, fmt.Sprintf("and %s; --format json lists them", count(len(s.Ancestors()), "earlier repair")))
 		}
 		parent, r := s.Parent, s.Repair
-		lines = append(lines, fmt.Sprintf("%s repairs %s, which is falsified by %s", s.Name, title(parent), count(len(parent.Coverage.Counterexamples), "counterexample")),
+		lines = append(lines,
+			fmt.Sprintf("%s repairs %s, which is falsified by %s",
+				s.Name, title(parent), count(len(parent.Coverage.Counterexamples), "counterexample")),
 			"  "+GivenUp(r.CellsGivenUp, parent.Coverage.CellsTotal, r.Exclusions))
 		if len(r.Changed) > 0 {
 			lines = append(lines, "  also changed: "+strings.Join(r.Changed, ", "))

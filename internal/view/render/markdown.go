@@ -41,7 +41,9 @@ func Markdown(w io.Writer, report *verify.Report) error {
 		counts  []string
 	)
 	for _, status := range []verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified} {
-		subjects := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return s.Status != status })
+		subjects := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool {
+			return s.Status != status
+		})
 		if ordered = append(ordered, subjects...); len(subjects) > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", len(subjects), status))
 		}
@@ -92,7 +94,8 @@ func (m *summary) details(s *verify.Subject) {
 	}
 	idle := slices.DeleteFunc(slices.Clone(s.Skills), func(skill *verify.ListedSkill) bool { return skill.Covers })
 	for _, skill := range idle[:min(len(idle), maxRows)] {
-		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s", skill.Name, redact.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))
+		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s",
+			skill.Name, redact.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))
 	}
 	if len(idle) > maxRows {
 		items = append(items, fmt.Sprintf("And %d more skills do not cover.", len(idle)-maxRows))

@@ -80,8 +80,11 @@ func BoardMarkdown(w io.Writer, b *rank.Board) error {
 func boardRows(c *rank.Commission, escape func(string) string) [][]string {
 	rows := [][]string{{"rank", "bound", "covered", "claim", "model", "submission", "shared traces", "asserted"}}
 	for _, e := range c.Entries {
-		rows = append(rows, []string{strconv.Itoa(e.Rank), fmt.Sprintf("%.3f", e.Bound), fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal),
-			string(e.Disposition), escape(e.Model), escape(e.Submission), strconv.Itoa(e.SharedTraces), cmp.Or(escape(strings.Join(e.Asserted, ", ")), "-")})
+		rows = append(rows, []string{
+			strconv.Itoa(e.Rank), fmt.Sprintf("%.3f", e.Bound), fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal),
+			string(e.Disposition), escape(e.Model), escape(e.Submission), strconv.Itoa(e.SharedTraces),
+			cmp.Or(escape(strings.Join(e.Asserted, ", ")), "-"),
+		})
 	}
 	return rows
 }
@@ -119,5 +122,6 @@ func boardSummary(b *rank.Board) string {
 	for _, c := range b.Commissions {
 		ranked += len(c.Entries)
 	}
-	return fmt.Sprintf("%d ranked under %s, %d refused, %s", ranked, count(len(b.Commissions), "commission"), len(b.Refused), count(len(b.SharedTraces), "shared trace"))
+	return fmt.Sprintf("%d ranked under %s, %d refused, %s", ranked,
+		count(len(b.Commissions), "commission"), len(b.Refused), count(len(b.SharedTraces), "shared trace"))
 }

@@ -98,7 +98,8 @@ func (p page) subject(s *verify.Subject) {
 func headline(s *verify.Subject) string {
 	c := s.Coverage
 	if s.Kind == schemas.KindCharter {
-		return fmt.Sprintf("%s for %s; its budget can reach a bound of %.3f at best", count(c.CellsTotal, "cell"), c.GateOfRecord, c.BestReachableBound)
+		return fmt.Sprintf("%s for %s; its budget can reach a bound of %.3f at best",
+			count(c.CellsTotal, "cell"), c.GateOfRecord, c.BestReachableBound)
 	}
 	return fmt.Sprintf("%d of %s covered for %s, by %s; Wilson lower bound %.3f",
 		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"), c.WilsonLowerBound)
@@ -109,7 +110,8 @@ func disposition(s *verify.Subject) string {
 	case c.Disposition == schemas.Falsified:
 		return "the claim is falsified by " + count(len(c.Counterexamples), "counterexample")
 	case c.Disposition == schemas.Supported:
-		return fmt.Sprintf("the claim is supported: every cell is covered, and %s found no counterexample", count(c.Challenges, "challenge"))
+		return fmt.Sprintf("the claim is supported: every cell is covered, and %s found no counterexample",
+			count(c.Challenges, "challenge"))
 	case s.Status == verify.Unverifiable || s.Status == verify.Unreadable:
 		return "the claim is unresolved: its evidence is " + string(s.Status)
 	case c.CellsCovered < c.CellsTotal:

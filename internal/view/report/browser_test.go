@@ -38,10 +38,13 @@ func must[T any](value T, err error) T {
 func open(t *testing.T, report *verify.Report) *tab {
 	t.Helper()
 	b := &tab{T: t, dir: t.TempDir(), downloaded: make(chan struct{}, 1)}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(needs.Program(t, "chromium", "google-chrome")), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
-	})...)
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(needs.Program(t, "chromium", "google-chrome")),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+	})
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	b.ctx, _ = chromedp.NewContext(allocator)
 	file := filepath.Join(b.dir, "report.html")
@@ -56,7 +59,8 @@ func open(t *testing.T, report *verify.Report) *tab {
 		case *cdplog.EventEntryAdded:
 			t.Errorf("log: %s", e.Entry.Text)
 		case *network.EventRequestWillBeSent:
-			if url := e.Request.URL; url != "file://"+file && !strings.HasPrefix(url, "data:") && !strings.HasPrefix(url, "blob:") {
+			url := e.Request.URL
+			if url != "file://"+file && !strings.HasPrefix(url, "data:") && !strings.HasPrefix(url, "blob:") {
 				t.Errorf("request: %s", url)
 			}
 		case *browser.EventDownloadProgress:
@@ -89,7 +93,8 @@ func (b *tab) run(script string) string {
 	b.Helper()
 	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`(async () => {
 		const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];
-		const set = (e, name, value) => { e[name] = value; e.dispatchEvent(new Event("input")); e.dispatchEvent(new Event("change")); };
+		const set = (e, name, value) => { e[name] = value; e.dispatchEvent(new Event("input")); `+
+		`e.dispatchEvent(new Event("change")); };
 		`+script+`;
 		do await new Promise((done) => setTimeout(done, 30)); while ($("[aria-busy]"));
 		return document.body.innerText;
@@ -131,7 +136,9 @@ func (b *tab) screenshot(name string) {
 		return
 	}
 	for _, theme := range []string{"dark", "light"} {
-		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}}))
-		b.check(os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o666))
+		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}
+		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))
+		image := must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))
+		b.check(os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), image, 0o666))
 	}
 }

@@ -16,8 +16,10 @@ import (
 
 func TestLineageIsShownAndExported(t *testing.T) {
 	source := jsondoc.Changes{
-		"gates":         []byte(`[{"id": "gate.never", "expr": "false"}]`),
-		"invariant_ref": must(json.Marshal(schemas.InvariantRef{TableURI: "urn:x", InvariantID: "never", Family: "temporal"})),
+		"gates": []byte(`[{"id": "gate.never", "expr": "false"}]`),
+		"invariant_ref": must(json.Marshal(schemas.InvariantRef{
+			TableURI: "urn:x", InvariantID: "never", Family: "temporal",
+		})),
 	}.ApplyTo(must(jsondoc.Parse(charterWith("c", 4))))
 	var chain []byte
 	for cell, name := range []string{"first", "second", "third"} {
@@ -33,7 +35,8 @@ func TestLineageIsShownAndExported(t *testing.T) {
 	b.expect(show("lineage"), "1 of 4 cells", "1 of 3 cells", "Hurry the first", markup)
 	b.screenshot("lineage")
 	b.expect(openRows, "first", "second")
-	if again := verify.Bytes("export", b.export()); again.Status != verify.Verified || len(again.Subjects[0].Ancestors()) != 2 {
+	again := verify.Bytes("export", b.export())
+	if again.Status != verify.Verified || len(again.Subjects[0].Ancestors()) != 2 {
 		t.Errorf("the export is %s: %v", again.Status, again.Subjects[0].Findings)
 	}
 }

@@ -56,10 +56,12 @@ func HTML(report *verify.Report) ([]byte, error) {
 	p := page{
 		Status: report.Status, Findings: findings[:open], MoreFindings: findings[open:], Version: version.Number, View: v,
 		Style: template.CSS(style), Script: template.JS(script),
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
+			"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			allow(style), allow(script)),
 	}
-	layout := template.Must(template.New("page.html").Funcs(template.FuncMap{"visible": terminal.Safe}).ParseFS(assets, "assets/page.html"))
+	funcs := template.FuncMap{"visible": terminal.Safe}
+	layout := template.Must(template.New("page.html").Funcs(funcs).ParseFS(assets, "assets/page.html"))
 	var out bytes.Buffer
 	err = layout.Execute(&out, p)
 	return out.Bytes(), err

@@ -29,8 +29,11 @@ const (
 func charterWith(text string, sizes ...int) []byte {
 	c := schemas.Charter{
 		CharterID: text, SpecVersion: "0.1", Name: text, Description: text, Model: text,
-		InvariantRef: schemas.InvariantRef{TableURI: "urn:x", InvariantID: text, Family: "embodiment", FormalDefinition: text, ProofGate: "gate.replay_fidelity"},
-		Budget:       schemas.Budget{MaxSkills: 5000}, Rubric: schemas.Rubric{MinPassingGates: 6},
+		InvariantRef: schemas.InvariantRef{
+			TableURI: "urn:x", InvariantID: text, Family: "embodiment",
+			FormalDefinition: text, ProofGate: "gate.replay_fidelity",
+		},
+		Budget: schemas.Budget{MaxSkills: 5000}, Rubric: schemas.Rubric{MinPassingGates: 6},
 	}
 	for axis, size := range sizes {
 		d := schemas.Dimension{Dimension: fmt.Sprint(text, "d", axis)}
@@ -63,7 +66,8 @@ func stream(text string, skills int, sizes ...int) []byte {
 		curriculum.List(entry)
 		lines = append(lines, skill)
 	}
-	return bytes.Join(append(lines, must(curriculum.Seal(schemas.BudgetConsumed{HaltReason: schemas.HaltUserAborted}, at)), nil), []byte("\n"))
+	seal := must(curriculum.Seal(schemas.BudgetConsumed{HaltReason: schemas.HaltUserAborted}, at))
+	return bytes.Join(append(lines, seal, nil), []byte("\n"))
 }
 
 func verified(t *testing.T, name string, data []byte) *verify.Report {
@@ -156,7 +160,8 @@ func TestRefusedContentAndSecretsStayOut(t *testing.T) {
 func TestLargeInputsArePaged(t *testing.T) {
 	report := verified(t, "many", stream("s", 2000, 50, 50))
 	report.Add(verified(t, "grid", charterWith("g", 1000, 1000)).Subjects...)
-	report.Add(verified(t, "large", skillWith("large", strings.Repeat("long ", 21<<20/5), schemas.ProfileNone)).Subjects...)
+	largeSkill := skillWith("large", strings.Repeat("long ", 21<<20/5), schemas.ProfileNone)
+	report.Add(verified(t, "large", largeSkill).Subjects...)
 	b := open(t, report)
 	small := func(script string, wanted ...string) {
 		t.Helper()

@@ -75,7 +75,8 @@ func newView(report *verify.Report) (*view, error) {
 
 // order puts the worst first, and among equals the curricula.
 func (s *subject) order() int {
-	order := 2 * slices.Index([]verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified}, s.Status)
+	worstFirst := []verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified}
+	order := 2 * slices.Index(worstFirst, s.Status)
 	if s.Kind != schemas.KindCurriculum {
 		order++
 	}
@@ -83,7 +84,10 @@ func (s *subject) order() int {
 }
 
 func (v *view) subject(s *verify.Subject) (*subject, error) {
-	shown := &subject{Kind: s.Kind, File: s.File, Name: s.Name, ContentHash: s.ContentHash, Status: s.Status, Notes: s.Notes, Coverage: s.Coverage, findings: s.Findings}
+	shown := &subject{
+		Kind: s.Kind, File: s.File, Name: s.Name, ContentHash: s.ContentHash, Status: s.Status,
+		Notes: s.Notes, Coverage: s.Coverage, findings: s.Findings,
+	}
 	if s.Status != verify.Verified && s.Status != verify.Failed {
 		shown.Withheld = "It is " + string(s.Status) + ", so the report holds its findings and none of its content."
 		return shown, nil
@@ -116,7 +120,9 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		}
 	}
 	if shown.Export = append(shown.Export, own); own == "" {
-		shown.Export, shown.Withheld = nil, "A skill holds what its redaction profile should have removed, and the report does not carry that skill's content."
+		shown.Export = nil
+		shown.Withheld = "A skill holds what its redaction profile should have removed, " +
+			"and the report does not carry that skill's content."
 	}
 	if own != "" {
 		if err := v.exportSignatures(shown, s.Signatures); err != nil {
@@ -124,7 +130,10 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		}
 	}
 	if s.Kind == schemas.KindSkill {
-		shown.Skills = []skill{{&verify.ListedSkill{File: s.File, Name: s.Name, ContentHash: s.ContentHash, Verdict: s.Verdict, Gates: s.Gates}, own}}
+		listed := &verify.ListedSkill{
+			File: s.File, Name: s.Name, ContentHash: s.ContentHash, Verdict: s.Verdict, Gates: s.Gates,
+		}
+		shown.Skills = []skill{{listed, own}}
 	}
 	return shown, nil
 }
@@ -172,7 +181,9 @@ func (v *view) skillDocument(listed *verify.ListedSkill) (blob, error) {
 }
 
 func holdsSecret(gates []schemas.Gate) bool {
-	return slices.ContainsFunc(gates, func(g schemas.Gate) bool { return g.ID == gate.RedactionVerify && g.Verdict != schemas.Pass })
+	return slices.ContainsFunc(gates, func(g schemas.Gate) bool {
+		return g.ID == gate.RedactionVerify && g.Verdict != schemas.Pass
+	})
 }
 
 // describe adds what a curriculum or charter has: the charter, its grid, and any dissent.
@@ -192,7 +203,8 @@ func (s *subject) describe(verified *verify.Subject, raw []byte) error {
 	slices.Sort(s.Strategies)
 	s.Strategies = slices.Compact(s.Strategies)
 	for _, claim := range document.Get("invariant_claims").Items() {
-		if !claim.Get("critic_dissent").IsTrue() && !claim.Get("panel_verdict", "advocate").Is(string(schemas.OpinionDissent)) {
+		if !claim.Get("critic_dissent").IsTrue() &&
+			!claim.Get("panel_verdict", "advocate").Is(string(schemas.OpinionDissent)) {
 			continue
 		}
 		d := dissent{Skill: claim.Get("skill_content_hash").Text(), Invariant: claim.Get("invariant_id").Text()}

@@ -8,7 +8,8 @@ import (
 )
 
 func TestTheExampleWorkflowPassesActionlint(t *testing.T) {
-	if out, err := exec.Command(needs.Program(t, "actionlint"), "../../../examples/github-actions.yml").CombinedOutput(); err != nil {
+	out, err := exec.Command(needs.Program(t, "actionlint"), "../../../examples/github-actions.yml").CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
