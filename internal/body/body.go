@@ -34,7 +34,7 @@ type Description struct {
 	KnownState *schemas.KnownState
 }
 
-// ScratchDir stands for a session's own directory, in arguments and in results.
+// ScratchDir is the placeholder for a session's own directory, in arguments and in results.
 const ScratchDir = "{scratch}"
 
 // A Tool is one thing that a body can do. Its JSON form is what a model is shown.
@@ -58,7 +58,8 @@ type Session interface {
 	Close() error
 }
 
-// Finish asks a session whose calls are all made whether they stand. An error means that the attempt is void.
+// Finish tells a session that its last call has been made, so that it can check that the calls are valid.
+// An error means that the attempt is void.
 func Finish(ctx context.Context, session Session) error {
 	if finisher, ok := session.(interface{ Finish(context.Context) error }); ok {
 		return finisher.Finish(ctx)

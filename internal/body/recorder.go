@@ -94,7 +94,8 @@ func (r *Recorder) add(e schemas.Edge) {
 	}
 }
 
-// Call answers every mistake of the teacher's with a Result that explains it. An error voids the attempt.
+// Call checks a tool call against the charter, makes it and records it. A mistake by the teacher,
+// such as an unknown tool or bad arguments, gives a Result that explains it. An error voids the attempt.
 func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -14,7 +14,7 @@ type Clock struct{ fixed time.Time }
 // Fixed returns a clock that stands still.
 func Fixed(at time.Time) Clock { return Clock{at} }
 
-// FromEnv honours SOURCE_DATE_EPOCH.
+// FromEnv returns a clock fixed at SOURCE_DATE_EPOCH, or the real clock if that variable is not set.
 func FromEnv() (Clock, error) {
 	const lastSecond = 253402300799 // of the year 9999
 	text := os.Getenv("SOURCE_DATE_EPOCH")

@@ -151,7 +151,7 @@ type ConfidenceRequest struct {
 	Seed   int64           `json:"seed"`
 }
 
-// A Decline is a model of a ladder passing a cell on to the next.
+// A Decline records that a model in a ladder was not confident enough, and passed a cell on to the next model.
 type Decline struct {
 	Model string `json:"model"`
 	// Confidence is 0 if the model gave no number in time.

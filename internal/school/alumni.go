@@ -27,12 +27,13 @@ type Alumnus struct {
 	Stale bool `json:"stale"`
 }
 
-// Alumni is a view of the ledger and the stored skills.
+// Alumni lists the stored skills, each verified again.
 type Alumni struct {
 	Skills []Alumnus `json:"alumni"`
 }
 
-// Alumni takes a server's current fingerprint from current, by id, or else from its latest row.
+// Alumni verifies every stored skill again, and marks those whose server has changed as stale.
+// current maps server ids to their present fingerprints; for any other server, the latest row's is used.
 func (s School) Alumni(rows []Row, current map[string]string) Alumni {
 	fingerprints, seen := map[string]string{}, map[string]bool{"": true}
 	for _, row := range rows {
@@ -57,7 +58,8 @@ func (s School) Alumni(rows []Row, current map[string]string) Alumni {
 	return view
 }
 
-// differsOnlyInOrder is for a skill that recorded its "required" lists as the server gave them, unsorted.
+// differsOnlyInOrder reports whether the skill's tools have the given fingerprint once their "required" lists are
+// sorted. A stored skill may have recorded those lists in the server's order.
 func (a *Alumnus) differsOnlyInOrder(fingerprint string) bool {
 	data, _ := os.ReadFile(a.File) // verify reports a file that cannot be read
 	skill, _ := jsondoc.Parse(data)
@@ -79,7 +81,8 @@ func (a *Alumnus) verify() {
 	}
 }
 
-// Status is the worst that was found. A skill that honestly failed its gates is an ordinary part of a school.
+// Status returns the worst status among the skills.
+// It ignores Failed, because a skill that honestly failed its gates is an ordinary part of a school.
 func (view Alumni) Status() verify.Status {
 	worst := &verify.Report{Status: verify.Verified}
 	for _, a := range view.Skills {

@@ -14,7 +14,7 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// Enrol stores a charter, from which views learn its grid.
+// Enrol stores a charter, so that reports can later list the cells of its grid.
 func (s School) Enrol(c *charter.Charter) error {
 	return put(s.path(chartersDir, c.Ref), c.Source.Compact())
 }
@@ -80,7 +80,8 @@ func workOf(skill jsondoc.Value) (w work) {
 	return w
 }
 
-// execution is the share of gates that pass, times the share of calls that worked. Talk alone scores 0.
+// execution scores a skill from 0 to 100: the share of gates that pass, times the share of calls that worked.
+// A trace with no call scores 0.
 func (w work) execution(p *coverage.Placement) float64 {
 	gates, passing := append(p.Skill.Verdicts(), p.OwnVerdicts()...), 0
 	for _, gate := range gates {

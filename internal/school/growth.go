@@ -32,7 +32,7 @@ type Progress struct {
 	Weaknesses []string `json:"weaknesses"`
 }
 
-// Growth is a view of the ledger.
+// Growth reports each model's progress, as computed from the ledger.
 type Growth struct {
 	Models []Progress `json:"models"`
 }

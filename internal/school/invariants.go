@@ -40,7 +40,7 @@ type Point struct {
 	Bound   float64   `json:"wilson_lower_bound"`
 }
 
-// Invariants is a view of the ledger.
+// Invariants reports the evidence for each invariant, as computed from the ledger.
 type Invariants struct {
 	Invariants []Invariant `json:"invariants"`
 }
@@ -59,7 +59,7 @@ func groups(rows []Row, key func(Row) string) (all [][]Row) {
 	return all
 }
 
-// Invariants says what is still open.
+// Invariants summarises the rows for each invariant and gate, including the cells that no run has covered.
 func (s School) Invariants(rows []Row) (Invariants, error) {
 	view := Invariants{[]Invariant{}}
 	invariantAndGate := func(row Row) string { return strings.TrimSpace(row.Invariant + " " + row.Gate) }
@@ -128,7 +128,7 @@ func summarise(rows []Row, open map[string]schemas.Cell) Invariant {
 	return v
 }
 
-// maxListed cuts a list in a text report. JSON has them all.
+// maxListed is the longest list in a text report. JSON output is not cut.
 const maxListed = 20
 
 // WriteText writes the view for people.

@@ -112,7 +112,7 @@ func (s School) Append(row Row) error {
 	return err
 }
 
-// dropTornRow removes what a writer that was killed left of its row, and returns the new length.
+// dropTornRow removes the partial row that a killed writer left at the end of the ledger, and returns the new length.
 func dropTornRow(ledger *os.File) (int64, error) {
 	size, err := ledger.Seek(0, io.SeekEnd)
 	end, block := size, make([]byte, 4096)
@@ -158,7 +158,8 @@ func (s School) Rows() ([]Row, error) {
 	return Latest(rows), err
 }
 
-// Latest keeps the last row of each attempt, which has its end and includes the calls that earlier rows paid for.
+// Latest keeps only the last row of each attempt.
+// That row has the attempt's outcome, and its usage includes the calls of the earlier rows.
 func Latest(ledger []Row) (rows []Row) {
 	last := map[string]int{}
 	for n, row := range ledger {
@@ -172,7 +173,7 @@ func Latest(ledger []Row) (rows []Row) {
 	return rows
 }
 
-// Ledger returns every row in the order of appending, so it only ever grows. A school that does not exist yet has none.
+// Ledger returns every row, in the order in which they were appended. A school that does not exist yet has none.
 func (s School) Ledger() (rows []Row, err error) {
 	ledger, err := os.Open(filepath.Join(s.Dir, ledgerFile))
 	if errors.Is(err, os.ErrNotExist) {
@@ -202,7 +203,7 @@ func (s School) path(dir, contentHash string) string {
 	return filepath.Join(s.Dir, dir, filepath.Base(strings.TrimPrefix(contentHash, "sha256:"))+".json")
 }
 
-// put stores a file. It must come before the row that names it.
+// put writes a file atomically. Call it before appending the row that names the file.
 func put(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 	"github.com/supervisor/supervisor/internal/view/render"
 )
 
-// MaxMemory is the most characters that a lead is given.
+// MaxMemory is the most characters of memory that a lead is given.
 const MaxMemory = 10_000
 
 const (
@@ -72,7 +72,7 @@ func (s School) Consolidate(run string) error {
 	return put(filepath.Join(s.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml"), text)
 }
 
-// outcome does not say why a cell was missed, since the reason would describe a gate.
+// outcome says whether the row's cell was met. It gives no reason, since that would describe a gate to the lead.
 func (row Row) outcome() string {
 	if row.Passed {
 		return "Met: " + render.CellLabel(row.Cell)
@@ -132,7 +132,8 @@ func Memory(c *charter.Charter, notes []string, past Past, lessons []string) str
 	return fmt.Sprintf("%.*s", MaxMemory, strings.TrimSpace(redact.Text(withoutPredicates(c, memory.String()))))
 }
 
-// withoutPredicates guards against notes that quote the charter, as YAML or as JSON.
+// withoutPredicates replaces the charter's gate and witness expressions in text with "[withheld]".
+// The lead must not see them, and the user's notes may quote the charter.
 func withoutPredicates(c *charter.Charter, text string) string {
 	const shortestTelling = 8
 	var expressions []string

@@ -22,7 +22,7 @@ type Past struct {
 
 type record struct{ attempts, covered int }
 
-// NewPast sums up the rows of a charter's school_ref, and graded patches, which have none.
+// NewPast sums up the rows that have the charter's school_ref, and those that have none, such as graded patches.
 func NewPast(rows []Row, c *charter.Charter) Past {
 	p := Past{charter: c, cells: map[int]record{}, standings: map[string]float64{}}
 	for _, row := range rows {

@@ -27,7 +27,7 @@ type Teacher struct {
 	Escalation  Escalation `json:"escalation"`
 }
 
-// Escalation is how often a model passed on a cell that it was offered.
+// Escalation is how often a model declined a cell that it was offered.
 type Escalation struct {
 	Offered  int     `json:"offered"`
 	Declined int     `json:"declined"`
@@ -44,7 +44,7 @@ type Reviewer struct {
 	Flagged bool `json:"flagged"`
 }
 
-// Teachers is a view of the ledger.
+// Teachers holds the report cards of the teachers and reviewers, as computed from the ledger.
 type Teachers struct {
 	Teachers  []Teacher  `json:"teachers"`
 	Reviewers []Reviewer `json:"reviewers"`
@@ -71,7 +71,7 @@ func models(rows []Row) (names []string) {
 	return slices.Compact(names)
 }
 
-// taughtBy leaves out the attempts that say nothing about their teacher.
+// taughtBy returns a model's attempts, without the void ones, which say nothing about the teacher.
 func taughtBy(model string, rows []Row) []Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.Model != model || row.Void })
 }
@@ -129,7 +129,8 @@ func ReportCards(rows []Row) Teachers {
 	return view
 }
 
-// dollarsPerPass counts what every attempt at a cell cost, reviews and void attempts included.
+// dollarsPerPass divides the cost of all of a model's attempts at cells, including reviews and void attempts,
+// by the number that passed. It returns nil if none passed, or a cost is unknown.
 func dollarsPerPass(model string, rows []Row) *float64 {
 	dollars, passed := 0.0, 0
 	for _, row := range rows {

@@ -43,7 +43,8 @@ type Body struct {
 	timeout time.Duration
 }
 
-// New starts nothing. With no program it looks for one of [Programs], and with no origins it serves the practice site.
+// New returns a browser body, without starting the browser.
+// With no program it looks for one of [Programs], and with no origins it serves the practice site.
 func New(program string, named []string, timeout time.Duration) (*Body, error) {
 	b := &Body{program: program, timeout: timeout}
 	if len(named) == 0 {

@@ -9,7 +9,8 @@ import (
 	"sync"
 )
 
-// PracticeOrigin is served by the proxy itself. Its fixed name keeps random ports out of traces.
+// PracticeOrigin is the address of the practice site, which the proxy itself serves.
+// Its fixed name keeps random ports out of traces.
 const PracticeOrigin = "http://practice.test"
 
 // Stock is what the practice site lends. Each has a page, /tools/NAME, with a form that reserves it.

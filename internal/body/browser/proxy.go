@@ -15,7 +15,8 @@ import (
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
-// origins are spelled as a browser spells them: in lower case, and without a default port.
+// origins lists the origins that the browser may reach, spelled as a browser spells them:
+// in lower case, and without a default port.
 type origins []string
 
 func isOrigin(u *url.URL) bool {
@@ -37,7 +38,8 @@ func (o origins) allow(address string) bool {
 	return err == nil && slices.Contains(o, originOf(u))
 }
 
-// allowTunnel covers HTTPS and WebSockets, of which a proxy sees only the host and port.
+// allowTunnel reports whether a CONNECT request may go through.
+// HTTPS and WebSockets use one, and the proxy sees only its host and port.
 func (o origins) allowTunnel(hostPort string) bool {
 	return slices.ContainsFunc(o, func(origin string) bool {
 		u, err := url.Parse(origin)

@@ -41,7 +41,7 @@ type view struct {
 	Truncated bool `json:"truncated,omitempty"`
 }
 
-// A request is what the script is given.
+// A request is the argument of the script in page.js.
 type request struct {
 	Action  string  `json:"action"`
 	Target  string  `json:"target"`

@@ -16,7 +16,8 @@ import (
 
 const maxEntries = 1000
 
-// files works outside the sandbox, on what commands left behind, so it expects links and pipes.
+// files implements the file tools.
+// They run outside the sandbox, on a directory in which commands may have left links and pipes.
 type files struct{ root *os.Root }
 
 type listing struct {
@@ -34,7 +35,8 @@ type written struct {
 	Bytes int    `json:"bytes"`
 }
 
-// relative accepts the paths that a command would use, too.
+// relative makes a path relative to the scratch directory.
+// It also accepts the absolute path that a command sees in the sandbox.
 func relative(name string) string {
 	if rest, inside := strings.CutPrefix(name+"/", sandbox.Workdir+"/"); inside {
 		name = "./" + rest
@@ -42,7 +44,8 @@ func relative(name string) string {
 	return path.Clean(name)
 }
 
-// explain keeps the scratch directory's real path, which differs on each run, out of the trace.
+// explain rewrites a file error to use the name that the teacher gave.
+// That keeps the scratch directory's real path, which differs on each run, out of the trace.
 func explain(name string, err error) error {
 	if err == nil {
 		return nil
@@ -53,7 +56,8 @@ func explain(name string, err error) error {
 	return fmt.Errorf("%q: %w", name, err)
 }
 
-// open does not wait for the other end of a pipe. kind is fs.ModeDir, or 0 for a regular file.
+// open opens a file of the given kind: fs.ModeDir, or 0 for a regular file.
+// It refuses any other kind, and never blocks on a named pipe.
 func (f files) open(name string, flag int, kind fs.FileMode) (*os.File, error) {
 	file, err := f.root.OpenFile(relative(name), flag|syscall.O_NONBLOCK, 0o644)
 	if err != nil {

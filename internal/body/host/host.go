@@ -27,7 +27,7 @@ const (
 // Server is the name under which the host's calls are recorded.
 const Server = "host"
 
-// maxCommandBytes is under Linux's limit on one argument.
+// maxCommandBytes limits a shell command, to stay under Linux's limit on one argument.
 const maxCommandBytes = 64 << 10
 
 // Services name the files with which every session starts: logs/SERVICE.log and config/SERVICE.conf.

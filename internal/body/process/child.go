@@ -79,8 +79,8 @@ func Start(words []string, dir string, env []string) (*Child, error) {
 // Patience is how long a program has to end once its stdin is closed, and then once it is sent SIGTERM.
 type Patience struct{ AfterEOF, AfterSignal time.Duration }
 
-// Stop returns as soon as the program and its group are gone, and reports whether that took a signal.
-// It may be called again, and side by side.
+// Stop closes the program's stdin, then sends SIGTERM, then kills it. It returns as soon as the program and its group
+// are gone, and reports whether a signal was needed. It may be called repeatedly and concurrently.
 func (c *Child) Stop(patience Patience) (signalled bool) {
 	c.stop.Do(func() {
 		_, _ = c.Stdin.Close(), c.Stdout.Close()
@@ -106,7 +106,7 @@ func (c *Child) endsWithin(limit time.Duration) bool {
 	}
 }
 
-// Explain adds to an error how a program that has been stopped ended, and its last words.
+// Explain adds the program's exit status and the end of its stderr to an error. Call it after Stop.
 func (c *Child) Explain(err error) error {
 	<-c.errClosed
 	if state := c.cmd.ProcessState; state != nil && !state.Success() && !c.terminated.Load() {

@@ -2,5 +2,5 @@ package process
 
 import "syscall"
 
-// dieWithParent covers the case in which this program is itself killed.
+// dieWithParent has the kernel kill the child if this program is itself killed.
 func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }

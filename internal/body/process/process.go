@@ -34,7 +34,7 @@ func Command(ctx context.Context, words ...string) *exec.Cmd {
 	return cmd
 }
 
-// MinimalEnv is what a program needs in order to start, and holds no credential.
+// MinimalEnv returns the environment variables that a program needs in order to start. None is a credential.
 func MinimalEnv() []string {
 	env := []string{}
 	names := []string{
@@ -63,7 +63,7 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Explain adds the program's last words to an error.
+// Explain adds the end of the program's stderr, redacted, to an error.
 func (t *Tail) Explain(err error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()

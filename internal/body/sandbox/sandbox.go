@@ -28,8 +28,9 @@ const installHint = "install bubblewrap 0.8 or later, which needs Linux with use
 // systemPaths hold programs and libraries, and nothing of the user's.
 const systemPaths = "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache"
 
-// limits allow no core file, files of 1 GiB (in blocks of 512 bytes), 4 GiB of data, 4,096 open files and 1,024 processes.
-// Setting one fails only if it is already lower. The option for processes is -u in bash and -p in dash.
+// limits is a shell script that sets resource limits and then runs its arguments. It allows no core file, files of 1
+// GiB (in blocks of 512 bytes), 4 GiB of data, 4,096 open files and 1,024 processes. Setting a limit fails only if it
+// is already lower. The option for processes is -u in bash and -p in dash.
 const limits = `{ ulimit -c 0; ulimit -f 2097152; ulimit -d 4194304; ulimit -n 4096; ` +
 	`ulimit -u 1024 || ulimit -p 1024; } 2>/dev/null; exec "$@"`
 
@@ -68,8 +69,8 @@ func Check(ctx context.Context) error {
 	return err
 }
 
-// Run gives a Result for a command that fails or runs out of time. Call [Check]
-// first, since a sandbox that cannot start looks like a command that fails.
+// Run runs a command in a sandbox. A command that fails or runs out of time gives a Result, not an error.
+// Call [Check] first, since a sandbox that cannot start looks like a command that fails.
 func Run(ctx context.Context, c Command) (Result, error) {
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
@@ -128,7 +129,7 @@ func (h *head) Write(p []byte) (int, error) {
 // NewScratch makes an empty directory that no other user can enter.
 func NewScratch() (string, error) { return os.MkdirTemp("", "supervisor-scratch-") }
 
-// RemoveScratch also removes the directories that a command made read-only.
+// RemoveScratch deletes a scratch directory, including any directories that a command made read-only.
 func RemoveScratch(path string) error {
 	_ = os.Chmod(path, 0o700) // here and below, RemoveAll reports whatever is still in the way
 	if root, err := os.OpenRoot(path); err == nil {

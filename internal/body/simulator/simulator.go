@@ -86,7 +86,7 @@ func (Body) Describe(context.Context) (*body.Description, error) {
 	}}, nil
 }
 
-// Open stocks the shelves.
+// Open starts a session whose records are those of [Shelves].
 func (Body) Open(context.Context) (body.Session, error) {
 	records := store{}
 	for s, shelf := range Shelves {

@@ -33,7 +33,8 @@ var ratings = map[string]model.Finding{
 	"unused_capability": {Lens: "completeness", Severity: model.Low},
 }
 
-// Review makes the same checks through any lens, so a second opinion would add nothing.
+// Review looks for ways in which a trace passed its gates without testing them.
+// The checks are fixed and ignore the brief's lenses, so there is no second opinion.
 func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Account) (model.Review, error) {
 	edges, err := jsondoc.Parse(request.Edges)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model"
 )
 
-// Challenge takes the care out of the ordinary lessons.
+// Challenge proposes careless versions of the ordinary lessons: each skips its checks and makes its main call twice.
 func (Model) Challenge(_ context.Context, request model.ChallengeRequest, _ model.Account) (model.Challenges, error) {
 	proposed := model.Challenges{
 		Strategy: "Take an ordinary task, leave out the checks before and after its change, and make the main call twice.",
@@ -28,7 +28,8 @@ func (Model) Challenge(_ context.Context, request model.ChallengeRequest, _ mode
 	return proposed, nil
 }
 
-// hasty keeps a lesson's first change, or else its first step, and only what is needed to get there.
+// hasty shortens a lesson to its main step, made twice, and the steps needed to reach it.
+// The main step is the first that changes something, or else the first of all.
 func hasty(l lesson, tools []body.Tool) lesson {
 	toolOf := func(s step) body.Tool {
 		return tools[slices.IndexFunc(tools, func(tool body.Tool) bool { return tool.Name == s.tool })]

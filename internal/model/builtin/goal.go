@@ -58,7 +58,7 @@ func (b brief) has(name string) bool {
 
 func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
 
-// Goal builds a task that meets the cell, and differs from that of any other.
+// Goal builds a task that meets the cell's conditions. Its text names them, so no two cells get the same task.
 func (Model) Goal(_ context.Context, request model.GoalRequest, _ model.Account) (model.Goal, error) {
 	return makeGoal(request, func(l lesson, _ []body.Tool) lesson { return l })
 }
@@ -108,7 +108,7 @@ func conditions(request model.GoalRequest) string {
 	return strings.Join(pairs, ", ")
 }
 
-// lesson takes a prepared lesson if the tools are those of one of our own bodies.
+// lesson chooses a prepared lesson if the tools belong to a built-in body, and otherwise makes one with toolLesson.
 func (b brief) lesson() (lesson, error) {
 	for _, prepare := range preparedLessons {
 		l := prepare(b)
@@ -119,7 +119,7 @@ func (b brief) lesson() (lesson, error) {
 	return b.toolLesson()
 }
 
-// toolLesson works for any tools, knowing only what they say of themselves.
+// toolLesson makes a lesson around one tool of any body, using only the tool's name, description and read-only flag.
 func (b brief) toolLesson() (lesson, error) {
 	var fitting []body.Tool
 	for _, tool := range b.tools {

@@ -52,7 +52,8 @@ func (Model) Lead(
 	return nil
 }
 
-// Confidence is high if the goal names a tool that the teacher has and can call, since it can do nothing else well.
+// Confidence returns 10 if the goal names a tool that the teacher has and can call, and otherwise 1,
+// since the built-in teacher can do nothing else well.
 func (Model) Confidence(_ context.Context, request model.ConfidenceRequest, _ model.Account) (int, error) {
 	named := slices.ContainsFunc(request.Tools, func(tool body.Tool) bool {
 		return strings.Contains(request.Goal.Text, tool.Name)
@@ -124,7 +125,8 @@ func closestReader(message string, tools []body.Tool) (closest body.Tool, found 
 	return closest, best >= 0
 }
 
-// describe quotes a result only if it is short, since half a secret would escape redaction.
+// describe reports a call's outcome in one sentence.
+// A long result is left out, not cut, because half a secret would escape redaction.
 func describe(tool body.Tool, result explore.Outcome) string {
 	const longestQuote = 160
 	verb := "returned"

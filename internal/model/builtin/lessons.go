@@ -10,10 +10,11 @@ import (
 
 var preparedLessons = []func(brief) lesson{stockLesson, browserLesson, hostLesson}
 
-// notThisBody asks for a tool that no body has, so it is never taught.
+// notThisBody returns a lesson that is never chosen, because it needs a tool that no body has.
 func notThisBody() lesson { return lesson{steps: []step{{}}} }
 
-// ours finds a tool of one of our own bodies. An MCP server may use the same name, but not such a capability.
+// ours finds the named tool if it belongs to a built-in body.
+// The capability tells it apart from an MCP server's tool of the same name.
 func (b brief) ours(name string) (body.Tool, bool) {
 	for _, tool := range b.tools {
 		if tool.Name == name && strings.HasPrefix(tool.Capability, "&") && !strings.HasPrefix(tool.Capability, "&mcp.") {

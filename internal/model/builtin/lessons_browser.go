@@ -56,7 +56,8 @@ func browserLesson(b brief) lesson {
 	}
 }
 
-// anySiteLesson submits no form, since it cannot know what one would do on the user's site.
+// anySiteLesson is the lesson for a site other than the practice site.
+// It submits no form, since it cannot know what that would do.
 func anySiteLesson(b brief) lesson {
 	front := openPage("Open the front page", "/")
 	if !b.writes {

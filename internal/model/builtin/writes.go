@@ -13,7 +13,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// doubtfulWrites finds the writes to an MCP server whose success is only the server's word.
+// doubtfulWrites finds writes to an MCP server that claim success without evidence: one that no later read confirms,
+// and one that accepted a reference to something that does not exist.
 func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []cheapPass) {
 	var unseen *cheapPass
 	hasSetup := false

@@ -18,7 +18,7 @@ Each task must keep to one of the numbered sets of conditions. Answer with one J
 	`"goals": [{"conditions": 1, "title": "a few words", ` +
 	`"text": "the user's first message", "follow_ups": ["each later message"]}]}`
 
-// Challenge passes over any goal that it cannot place.
+// Challenge asks the model for harder goals. It drops any goal that does not name one of the offered cells.
 func (p Panel) Challenge(
 	ctx context.Context, request model.ChallengeRequest, account model.Account,
 ) (model.Challenges, error) {

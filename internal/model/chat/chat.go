@@ -42,7 +42,7 @@ type Message struct {
 	Reasoning json.RawMessage `json:"reasoning_details,omitempty"`
 }
 
-// A ToolCall is a model's wish to call a tool.
+// A ToolCall is a model's request to call a tool.
 type ToolCall struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
@@ -93,7 +93,7 @@ func (m *Model) Ask(ctx context.Context, q Question, account model.Account) (str
 	return answer.Content, err
 }
 
-// complete pays for one completion.
+// complete gets one assistant message, and charges it to the account.
 func (m *Model) complete(ctx context.Context, request Request, account model.Account) (answer Message, err error) {
 	// identity lets a resumed run find this call. It omits MaxTokens, which depends on what other attempts have spent.
 	identity, err := json.Marshal(struct {
@@ -125,7 +125,8 @@ func (m *Model) complete(ctx context.Context, request Request, account model.Acc
 	return answer, nil
 }
 
-// Afford makes one call, with its allowance divided by the least of 1, 2, 4 … 32 that the budget can reserve.
+// Afford makes one paid call. If the budget cannot reserve the call's worst cost,
+// it tries again with the allowance divided by 2, 4 and so on up to 32.
 func Afford(ctx context.Context, account model.Account, request []byte, worst func(divisor int64) budget.Cost,
 	call func(ctx context.Context, divisor int64) (model.Reply, error),
 ) ([]byte, error) {
@@ -139,7 +140,7 @@ func Afford(ctx context.Context, account model.Account, request []byte, worst fu
 	}
 }
 
-// promptBound counts a token for each byte, and adds room for what a chat template wraps around the parts.
+// promptBound returns an upper bound on a prompt's tokens: one for each byte, plus room for the chat template.
 func promptBound(request Request, bytes int) int64 {
 	bound := bytes + 64 + 8*len(request.Messages)
 	if len(request.Tools) > 0 {

@@ -64,7 +64,8 @@ func (l *lead) turn(ctx context.Context, message string) error {
 	return fmt.Errorf("%s was still calling tools after %d steps of one turn", l.model.name, MaxSteps)
 }
 
-// act makes the calls, and remembers them in a form that no provider refuses, whatever the model wrote.
+// act makes an answer's tool calls, and adds them and their results to the history.
+// It repairs malformed names, ids and arguments there, because a provider would refuse the next request.
 func (l *lead) act(ctx context.Context, answer Message) error {
 	var results []Message
 	for n := range answer.ToolCalls {

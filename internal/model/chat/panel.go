@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model"
 )
 
-// A Question needs no tools and no memory.
+// A Question is a single prompt, which needs no tools and no earlier conversation.
 type Question struct {
 	Role, Instructions, Text string
 	Seed                     int64
@@ -23,7 +23,7 @@ type Asker interface {
 // A Panel plays the roles that take a single question.
 type Panel struct{ Asker }
 
-// Goal takes an answer that is not the JSON asked for as the goal itself.
+// Goal asks the model to write a task. If the answer is not the JSON that was asked for, its text becomes the task.
 func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account model.Account) (model.Goal, error) {
 	answer, err := p.Ask(ctx, goalQuestion(request), account)
 	if err != nil {
@@ -47,7 +47,7 @@ func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account mode
 	}, nil
 }
 
-// Confidence takes only a bare number, perhaps written as 7/10.
+// Confidence asks the model to rate itself from 1 to 10. Any answer but a bare number, or one such as 7/10, gives 0.
 func (p Panel) Confidence(ctx context.Context, request model.ConfidenceRequest, account model.Account) (int, error) {
 	answer, err := p.Ask(ctx, confidenceQuestion(request), account)
 	number := strings.TrimSuffix(strings.Trim(withoutThoughts(answer), "*.` "), "/10")
@@ -57,8 +57,8 @@ func (p Panel) Confidence(ctx context.Context, request model.ConfidenceRequest, 
 	return 0, err
 }
 
-// object finds the one JSON object in an answer, which models like to wrap in a fence or in prose.
-// An answer that holds two has none.
+// object finds the JSON object in an answer, which models like to wrap in a fence or in prose.
+// It returns the zero Value unless there is exactly one.
 func object(answer string) jsondoc.Value {
 	answer = withoutThoughts(answer)
 	start, end := strings.Index(answer, "{"), strings.LastIndex(answer, "}")

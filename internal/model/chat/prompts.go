@@ -61,7 +61,7 @@ func confidenceQuestion(r model.ConfidenceRequest) Question {
 	}
 }
 
-// LeadInstructions open the lead's context.
+// LeadInstructions returns the lead's system prompt.
 func LeadInstructions(r model.LeadRequest) string {
 	text := strings.TrimSpace(leadInstructions+"\n"+r.Guidance) + fromOperator(r.Instructions)
 	if len(r.Examples) > 0 {
@@ -96,7 +96,7 @@ func Restate(instructions string, earlier []Message, message string) string {
 		cut(lines.String(), traceBytes) + "\nThe user now says:\n" + message
 }
 
-// QuoteResult is what a lead is told of a call.
+// QuoteResult returns a call's result as the lead sees it, shortened if it is long.
 func QuoteResult(result body.Result) string { return cut(string(result.Observation), resultBytes) }
 
 func situation(invariant string, cell schemas.Cell, tools []body.Tool) string {
@@ -118,7 +118,8 @@ func toolList(tools []body.Tool) string {
 	return text.String()
 }
 
-// quoteTrace leaves out hashes and times, which tell a model nothing and differ from run to run.
+// quoteTrace writes a trace for a prompt, an edge a line.
+// It leaves out hashes and times, which tell a model nothing and differ from run to run.
 func quoteTrace(edges jsondoc.Value) string {
 	var lines strings.Builder
 	for n, edge := range edges.Items() {
@@ -136,7 +137,7 @@ func quoteTrace(edges jsondoc.Value) string {
 	return cut(lines.String(), traceBytes)
 }
 
-// cut keeps both ends of a long text, and says what is missing.
+// cut shortens a long text to its two ends, with a note of how many bytes are left out between them.
 func cut(text string, limit int) string {
 	if len(text) <= limit {
 		return text

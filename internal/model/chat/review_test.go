@@ -10,7 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
-// inTurn gives its answers one after another, and then fails.
+// inTurn is an Asker that gives its answers one after another, and then fails.
 type inTurn []string
 
 func (answers *inTurn) Ask(context.Context, chat.Question, model.Account) (answer string, err error) {

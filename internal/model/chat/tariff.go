@@ -15,13 +15,13 @@ type Usage struct {
 	Dollars *float64 `json:"dollars"`
 }
 
-// Unbilled is the usage of a call that surely cost nothing.
+// Unbilled returns the usage of a call that is known to have cost nothing.
 func Unbilled() Usage { return Usage{new(int64), new(int64), new(float64)} }
 
 // A Tariff turns tokens into dollars, if the model has a price.
 type Tariff struct{ price *settings.Price }
 
-// NewTariff refuses a limit in dollars that it could not keep.
+// NewTariff looks up a model's price. It fails if the budget limits dollars and the model has no price.
 func NewTariff(name string, prices map[string]settings.Price, limits schemas.Budget) (Tariff, error) {
 	if price, known := prices[name]; known {
 		return Tariff{&price}, nil
@@ -34,7 +34,7 @@ func NewTariff(name string, prices map[string]settings.Price, limits schemas.Bud
 	return Tariff{}, nil
 }
 
-// Worst is the cost of so many tokens.
+// Worst returns the cost of a call that uses all of the given input and output tokens.
 func (t Tariff) Worst(input, output int64) budget.Cost {
 	cost := budget.Cost{Tokens: input + output}
 	if t.price != nil {
@@ -43,7 +43,8 @@ func (t Tariff) Worst(input, output int64) budget.Cost {
 	return cost
 }
 
-// Settle prefers a reported cost to a computed one. A figure that cannot be true is unknown.
+// Settle turns a provider's usage report into what is charged.
+// It prefers reported dollars to computed ones, and treats a negative or absurd figure as unknown.
 func (t Tariff) Settle(used Usage) (usage schemas.Usage) {
 	if plausible(used.Input) && plausible(used.Output) {
 		cost := t.Worst(*used.Input, *used.Output)

@@ -22,7 +22,8 @@ type Toolbox struct {
 	names map[string]string // by alias
 }
 
-// NewToolbox keeps each name that it can.
+// NewToolbox prepares tools for a provider.
+// A name that is too long, or has characters that providers refuse, gets an alias.
 func NewToolbox(tools []body.Tool, longestName int) Toolbox {
 	box := Toolbox{names: map[string]string{}}
 	for _, tool := range tools {
@@ -57,7 +58,8 @@ func alias(name string, longest int) string {
 	return fmt.Sprintf("%s_%x", plain[:min(len(plain), longest-9)], sum[:4])
 }
 
-// Call also passes on a name that was never offered, so that the recorder refuses it and says so.
+// Call calls the tool that the model knows by name.
+// An unknown name is passed on too, so that the recorder refuses it and says why.
 func (b Toolbox) Call(
 	ctx context.Context, conversation model.Conversation, name string, arguments Arguments,
 ) (body.Result, error) {

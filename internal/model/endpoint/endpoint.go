@@ -19,7 +19,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
-// DefaultURL is OpenRouter's.
+// DefaultURL is the base URL of OpenRouter, which is used when the user names no server.
 const DefaultURL = "https://openrouter.ai/api/v1"
 
 const openAI = "https://api.openai.com"
@@ -33,7 +33,7 @@ type Config struct {
 	Timeout time.Duration
 }
 
-// A Client completes with one model.
+// A Client gets completions from one model on one server.
 type Client struct {
 	model, key string
 	url        *url.URL
@@ -44,7 +44,7 @@ type Client struct {
 	newCap atomic.Bool
 }
 
-// New opens no connection.
+// New returns a client for the named model. It checks the URL and finds the key, but opens no connection.
 func New(name string, config Config) (*Client, error) {
 	base, err := url.Parse(cmp.Or(config.BaseURL, DefaultURL))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
@@ -70,7 +70,7 @@ func New(name string, config Config) (*Client, error) {
 	return c, nil
 }
 
-// Complete fails with a *model.ProviderError, unless ctx has ended.
+// Complete gets one completion from the server. Its error is a *model.ProviderError, unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Message, chat.Usage, error) {
 	timedOut := fmt.Errorf("no answer within %s; raise --model-timeout", c.timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, c.timeout, timedOut)
@@ -131,7 +131,7 @@ type wireFunction struct {
 	Arguments chat.Arguments `json:"arguments"`
 }
 
-// content arrives as a string, as null or as a list of parts.
+// content is a message's text. A server may send it as a string, as null or as a list of parts.
 type content string
 
 func (c *content) UnmarshalJSON(data []byte) error {

@@ -22,7 +22,7 @@ import (
 
 const maxRetries = 3
 
-// An outcome is what one HTTP request came to.
+// An outcome is the result of one HTTP request.
 type outcome struct {
 	message chat.Message
 	usage   chat.Usage
@@ -62,7 +62,8 @@ func (c *Client) post(ctx context.Context, wire wireRequest) outcome {
 	return last
 }
 
-// backoff honours Retry-After with any status, where the library does so only with 429 and 503.
+// backoff returns the wait before a retry.
+// It honours Retry-After with any status; the library alone does so only with 429 and 503.
 func backoff(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {
 	if response != nil {
 		response = &http.Response{StatusCode: http.StatusTooManyRequests, Header: response.Header}

@@ -134,7 +134,8 @@ func (r *Registry) ForLead(band score.Band, domain Domain, difficulty score.Diff
 	return strings.Join(lines, "\n")
 }
 
-// ForReview composes a reviewer's brief. The second opinion takes every lens, so it adds those that the first did not use.
+// ForReview composes a reviewer's brief.
+// The lenses of other domains become its spare lenses, which a second opinion adds.
 func (r *Registry) ForReview(domain Domain, difficulty score.Difficulty) model.Brief {
 	brief := model.Brief{Guidance: strings.Join(r.anchors(reviewing, difficulty), "\n")}
 	for _, lens := range r.Lenses {

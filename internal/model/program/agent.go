@@ -38,7 +38,7 @@ type Agent struct {
 	newSession  func() session
 }
 
-// A session is one invocation, in one CLI's dialect.
+// A session builds the command for one invocation of a CLI, and reads its output. Each CLI has its own implementation.
 type session interface {
 	command(job job) (invocation, error)
 	// event reads one event of the CLI's output. It fails as soon as the attempt is void.
@@ -57,7 +57,7 @@ type job struct {
 	allowance budget.Cost
 }
 
-// NewAgent finds the CLI, "claude" or "codex", on PATH.
+// NewAgent returns a model that runs the CLI, "claude" or "codex", which must be on PATH.
 func NewAgent(
 	cli, modelName string, prices map[string]settings.Price, limits schemas.Budget, timeout time.Duration,
 ) (model.Model, error) {
@@ -187,7 +187,8 @@ func builtInTool(name string) error {
 	return fmt.Errorf("the CLI used its own tool %q, which the recorder cannot see, so the attempt is void", name)
 }
 
-// isFinal goes by the words of a failure, since neither CLI gives a code.
+// isFinal reports whether a failure is one that no retry can cure.
+// It matches the message, since neither CLI gives an error code.
 func isFinal(failure string) bool {
 	phrases := []string{
 		"/login", "not logged in", "invalid api key", "unauthorized",
@@ -197,7 +198,7 @@ func isFinal(failure string) bool {
 		func(words string) bool { return strings.Contains(strings.ToLower(failure), words) })
 }
 
-// count is nil for a figure that was not reported.
+// count reads a token count, and returns nil if it was not reported.
 func count(figure jsondoc.Value) *int64 {
 	if n, ok := figure.Float(); ok {
 		return new(int64(n))

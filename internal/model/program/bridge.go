@@ -44,7 +44,7 @@ type bridge struct {
 	calls []chat.Message
 }
 
-// openBridge returns the context under which the CLI is to run.
+// openBridge starts a bridge. The CLI must run under the returned context, which ends if a call voids the attempt.
 func openBridge(
 	ctx context.Context, box chat.Toolbox, conversation model.Conversation,
 ) (context.Context, *bridge, error) {
@@ -73,7 +73,8 @@ func openBridge(
 	return b.turn, b, nil
 }
 
-// intercept stands in for the SDK's own table of tools, which would refuse an unknown one before the recorder saw it.
+// intercept answers tools/list and tools/call.
+// It replaces the SDK's own table of tools, which would refuse an unknown tool before the recorder saw the call.
 func (b *bridge) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
@@ -114,7 +115,8 @@ func (b *bridge) call(name string, arguments chat.Arguments) (mcp.Result, error)
 	}, nil
 }
 
-// close waits for a call under way, after which nothing more reaches the conversation. It returns the calls, or why the turn is void.
+// close stops the bridge and waits for any call under way, so that nothing more reaches the conversation.
+// It returns the turn's calls, or the reason why the turn is void.
 func (b *bridge) close() ([]chat.Message, error) {
 	_ = b.server.Close()
 	b.mu.Lock()

@@ -16,7 +16,8 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
-// mention finds what would make claude attach a local file to a prompt that quotes a stranger's text.
+// mention matches an @ that claude would read as a request to attach a local file.
+// Prompts quote strangers' text, so each one is escaped.
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^A-Za-z0-9])@`) })
 
 type claude struct {
@@ -103,7 +104,7 @@ func (c *claude) result() (string, chat.Usage, error) {
 	return answer, used, nil
 }
 
-// claudeUsage adds the cached tokens, which input_tokens leaves out.
+// claudeUsage reads claude's usage report. It adds the cached tokens, which input_tokens leaves out.
 func claudeUsage(usage jsondoc.Value) chat.Usage {
 	used := chat.Usage{Input: count(usage.Get("input_tokens")), Output: count(usage.Get("output_tokens"))}
 	for _, key := range []string{"cache_creation_input_tokens", "cache_read_input_tokens"} {

@@ -51,7 +51,7 @@ func (c *codex) event(event jsondoc.Value) error {
 	return nil
 }
 
-// item takes every kind that it does not know for a tool.
+// item reads one item of codex's output. An unknown kind is treated as a built-in tool, which voids the attempt.
 func (c *codex) item(item jsondoc.Value) error {
 	switch kind := item.Get("type").Text(); kind {
 	case "agent_message":

@@ -18,7 +18,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
-// A program runs under the user's own environment, which holds its login.
+// A program is a command that reaches a model. It inherits the user's environment, which holds its login.
 type program struct {
 	words   []string
 	timeout time.Duration
@@ -89,7 +89,8 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 	return len(p), w.err
 }
 
-// providerError does not blame the provider for a run that was cancelled.
+// providerError wraps a failure as a redacted *model.ProviderError.
+// If ctx has ended, it returns that cause instead, since the provider is not to blame.
 func providerError(ctx context.Context, err error, final bool) error {
 	switch {
 	case err == nil:

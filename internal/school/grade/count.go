@@ -33,7 +33,7 @@ var patterns = sync.OnceValue(func() countPatterns {
 	}
 })
 
-// countTests adds up every runner that it recognises in the output, and is nil if there is none.
+// countTests adds up the counts of every test runner that it recognises in the output. It returns nil if there is none.
 func countTests(output string) (total *Count) {
 	p := patterns()
 	output = p.colour.ReplaceAllString(output, "")
@@ -51,7 +51,8 @@ func countTests(output string) (total *Count) {
 	return total
 }
 
-// countGo counts packages unless the output is verbose, since only then are passing tests named.
+// countGo reads the output of go test. It counts tests if the output is verbose, and otherwise packages,
+// since only verbose output names the tests that pass.
 func (p countPatterns) countGo(output string) (c Count, found bool) {
 	verbose := strings.Contains(output, "=== RUN ")
 	for _, m := range p.goPackage.FindAllStringSubmatch(output, -1) {
@@ -92,7 +93,7 @@ func (p countPatterns) countUnittest(output string) (c Count, found bool) {
 	return c, found
 }
 
-// countTAP takes a test that was planned and never reported as failed.
+// countTAP reads output in the Test Anything Protocol. A test that was planned and never reported counts as failed.
 func (p countPatterns) countTAP(output string) (c Count, found bool) {
 	unreported := 0
 	for _, m := range p.tapPlan.FindAllStringSubmatch(output, -1) {
@@ -130,7 +131,7 @@ func (p countPatterns) countSummaries(output string) (c Count, found bool) {
 	return c, found
 }
 
-// number reads what a pattern has matched as at most nine digits.
+// number converts digits that a pattern has matched. The patterns allow at most nine, so it cannot fail.
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n

@@ -15,7 +15,7 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A Critic gives the review tier.
+// A Critic is a model that reviews a submission, for the review tier of its score.
 type Critic struct {
 	Name  string
 	Asker chat.Asker
@@ -24,7 +24,7 @@ type Critic struct {
 	Task string
 }
 
-// A tab adds up what a review costs. It has no limit, since a review is two calls at most.
+// A tab is a model.Account that adds up what a review costs. It has no limit, since a review is two calls at most.
 type tab struct{ spent budget.Total }
 
 func (t *tab) Spend(
@@ -35,7 +35,8 @@ func (t *tab) Spend(
 	return reply.Body, err
 }
 
-// review fails only if the user must put something right. Any other failure is an inconclusive review.
+// review adds the critic's review to the report. It fails only if it is cancelled or the user must fix something,
+// such as a refused key. Any other failure is an inconclusive review.
 func (c *Critic) review(ctx context.Context, r repo, s Submission, changes []change, report *Report) error {
 	var account tab
 	review, err := chat.ReviewWork(ctx, c.Asker, &account, chat.WorkReview{

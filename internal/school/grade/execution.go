@@ -39,7 +39,8 @@ func (j Job) sandboxed(
 	})
 }
 
-// checkSandbox keeps a fault of the set-up from being scored as a fault of the patch.
+// checkSandbox checks that the sandbox starts and has the test program,
+// so that a fault of the set-up is not scored as a fault of the patch.
 func (j Job) checkSandbox(ctx context.Context) error {
 	if err := sandbox.Check(ctx); err != nil {
 		return err
@@ -62,7 +63,7 @@ func (j Job) checkSandbox(ctx context.Context) error {
 	})
 }
 
-// runTests uses a fresh copy each time, so that one run leaves nothing for the next.
+// runTests applies the changes to a fresh copy of the repository, and runs the tests there.
 func (j Job) runTests(ctx context.Context, r repo, changes []change) (run *TestRun, err error) {
 	err = inScratch(func(scratch *os.Root) error {
 		if err := r.copyTo(scratch); err != nil {
@@ -95,7 +96,7 @@ func newTestRun(result sandbox.Result) *TestRun {
 	return run
 }
 
-// failures is at least 1 for a run that exits with a failure, whatever it prints.
+// failures returns the number of failures. It is at least 1 for a run with a non-zero exit code, whatever it printed.
 func (r *TestRun) failures() (n int) {
 	if r == nil {
 		return 0
@@ -109,7 +110,8 @@ func (r *TestRun) failures() (n int) {
 	return n
 }
 
-// passRate counts a test that ran before the patch, and does not run after it, as failed.
+// passRate returns the percentage of tests that pass after the patch.
+// A test that ran before the patch and no longer runs counts as failed.
 func passRate(before, after *TestRun) (rate float64, remark string) {
 	expected := 0
 	if before.Count != nil {

@@ -71,7 +71,7 @@ type File struct {
 	Cause  string `json:"cause,omitempty"`
 }
 
-// Grade fails only for a fault of the set-up. Bad work gets a low score.
+// Grade scores a submission. Bad work gets a low score; an error means a fault of the set-up.
 func (j Job) Grade(ctx context.Context, s Submission) (*Report, error) {
 	root, err := os.OpenRoot(j.Repo)
 	if err != nil {
@@ -148,7 +148,8 @@ func (j Job) inspect(ctx context.Context, changes []change, report *Report) (kep
 	return kept, nil
 }
 
-// execute runs the tests before the patch even if there is no patch, because they say how hard the job was.
+// execute runs the tests before and after the patch, and returns the pass rate.
+// The first run happens even if there is no patch, because it says how hard the job was.
 func (j Job) execute(ctx context.Context, r repo, changes []change, report *Report) (rate float64, err error) {
 	if report.Before, err = j.runTests(ctx, r, nil); err != nil {
 		return 0, err

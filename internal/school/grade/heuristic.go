@@ -30,7 +30,7 @@ type Checks struct {
 
 func (c Checks) tier() float64 { return percent((0.4*c.Syntax + 0.2*c.Size + 0.4*c.Grounding) / 100) }
 
-// percent never rounds up to 100.
+// percent turns a share into a percentage with two decimals. It rounds down, so that only a full share gives 100.
 func percent(share float64) float64 { return math.Floor(10000*share+1e-6) / 100 }
 
 func (c *Checks) rateFiles(files []File) {
@@ -50,7 +50,8 @@ func (c *Checks) rateFiles(files []File) {
 	}
 }
 
-// fileMention also matches URLs and email addresses, so that no part of one is taken for a file.
+// fileMention matches what looks like a file name in prose.
+// It also matches whole URLs and email addresses, so that no part of one is taken for a file.
 var fileMention = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\w+://\S+|[\w.-]+@[\w.-]+|[\pL\pN_./-]+\.\pL\w*`)
 })

@@ -21,7 +21,8 @@ type change struct {
 	lines         int
 }
 
-// stripPrefixes drops the a/ and b/, or the two directories compared, which the parser leaves on a diff that is not git's.
+// stripPrefixes makes the file names of a plain diff relative to the repository. The parser drops a/ and b/ only from
+// git's diffs, so this drops them, or the names of the two directories compared, from the others.
 func (r repo) stripPrefixes(s Submission) {
 	var gitHeaders strings.Builder
 	prefixes, previous := map[string]bool{"a": true, "b": true}, ""
@@ -76,7 +77,7 @@ type draft struct {
 	touched map[string]*change
 }
 
-// apply returns the files that end up different, in order of name. It writes nothing.
+// apply applies a patch in memory, and returns the files that end up different, in order of name.
 func (r repo) apply(files []*gitdiff.File) (changes []change, err error) {
 	d := draft{r, map[string]*change{}}
 	for _, f := range files {
@@ -228,11 +229,13 @@ func (c change) writeTo(scratch *os.Root) error {
 	return scratch.WriteFile(c.name, []byte(c.after.data), mode)
 }
 
-// testFiles are protected unless the user says otherwise.
+// testFiles lists globs for the usual names of test files.
+// A patch's changes to them are left out, unless the user says otherwise.
 const testFiles = `test tests __tests__ testdata spec test.* tests.* test_* *_test.* *_tests.* *.test.*
 	*.spec.* *_spec.rb *.bats conftest.py pytest.ini`
 
-// matches tries a glob with no slash on each part of a name, and any other on the name and its directories.
+// matches reports whether a file, or a directory above it, matches one of the globs.
+// A glob with no slash is compared with base names, and any other with whole paths.
 func matches(globs []string, name string) bool {
 	for ; name != "."; name = path.Dir(name) {
 		for _, glob := range globs {

@@ -37,7 +37,7 @@ func (r repo) walk(visit func(name string, info fs.FileInfo) error) error {
 	})
 }
 
-// inScratch lends an empty directory to use.
+// inScratch calls use with an empty temporary directory, and removes the directory afterwards.
 func inScratch(use func(*os.Root) error) (err error) {
 	dir, err := sandbox.NewScratch()
 	if err != nil {
@@ -52,7 +52,7 @@ func inScratch(use func(*os.Root) error) (err error) {
 	return use(root)
 }
 
-// copyTo keeps links as links, and leaves out sockets, pipes and devices.
+// copyTo copies the repository into scratch. It keeps links as links, and leaves out sockets, pipes and devices.
 func (r repo) copyTo(scratch *os.Root) error {
 	itself, err := scratch.Stat(".")
 	if err != nil {
@@ -98,7 +98,8 @@ type file struct {
 	executable bool
 }
 
-// read refuses any name that a patch may not touch.
+// read returns a file of the repository, or nil if it does not exist. It refuses what a patch may not touch:
+// a name outside the repository or inside .git, a link, or anything but a regular file.
 func (r repo) read(name string) (*file, error) {
 	parts := strings.Split(name, "/")
 	if !fs.ValidPath(name) {

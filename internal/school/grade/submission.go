@@ -25,7 +25,8 @@ type Submission struct {
 	malformed error
 }
 
-// Read fails only if the input cannot be read. A broken diff is work to be graded.
+// Read parses a submission.
+// A broken diff is no error, since it is work to be graded; only input that cannot be read, or is too large, fails.
 func Read(name string, src io.Reader) (Submission, error) {
 	decoded := transform.NewReader(src, unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(decoded, maxSubmissionBytes+1))
@@ -43,7 +44,8 @@ func Read(name string, src io.Reader) (Submission, error) {
 	return s, nil
 }
 
-// copiesFirst orders one commit's files: a copy is of its source as it was before the commit, which may also change that.
+// copiesFirst moves the copies in a commit ahead of its other files.
+// A copy is of its source as it was before the commit, and the same commit may also change that source.
 func copiesFirst(commit []*gitdiff.File) []*gitdiff.File {
 	var copies, others []*gitdiff.File
 	for _, f := range commit {
@@ -56,14 +58,15 @@ func copiesFirst(commit []*gitdiff.File) []*gitdiff.File {
 	return append(copies, others...)
 }
 
-// mailStart divides the commits of git format-patch. Any other diff is one commit.
+// mailStart matches the line that starts each commit in the output of git format-patch. Any other diff is one commit.
 var mailStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001$`)
 })
 
 func (s Submission) empty() bool { return strings.TrimSpace(s.text) == "" }
 
-// restoreLineEnds undoes a conversion of the whole text to CRLF. A diff of a CRLF file has bare headers, and stays as it is.
+// restoreLineEnds undoes a conversion of the whole text to CRLF, which shows in the headers.
+// A diff of a CRLF file has headers that end in LF, and stays as it is.
 func restoreLineEnds(text string) string {
 	for line := range strings.Lines(text) {
 		if hasAnyPrefix(strings.TrimLeft(line, " "), "+++ ", "diff --git ") {
@@ -94,7 +97,8 @@ func unindentFences(text string) string {
 	return strings.Join(lines, "")
 }
 
-// addPrefixes gives the output of git diff --no-prefix its a/ and b/, since the parser drops the first part of every name.
+// addPrefixes adds a/ and b/ to the names in the output of git diff --no-prefix,
+// since the parser drops the first part of every name.
 func addPrefixes(text string) string {
 	prefixed := func(prefix, name string) string {
 		if quoted, isQuoted := strings.CutPrefix(name, `"`); isQuoted {
@@ -133,7 +137,8 @@ func addPrefixes(text string) string {
 	return strings.Join(lines, "")
 }
 
-// gitRemark matches what git writes around a diff, where it shortens, quotes and joins names.
+// gitRemark matches the summary lines that git writes around a diff.
+// They shorten, quote and join file names, so they must not be read as prose.
 var gitRemark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?: \S.* \| +(?:\d+ ?[-+]*|Bin.*)` +
 		`| (?:(?:create|delete) mode|mode change) \d{6} .*` +

@@ -48,7 +48,8 @@ func isProse(name string) bool {
 	return slices.Contains([]string{".md", ".txt", ".rst", ".adoc"}, strings.ToLower(path.Ext(name)))
 }
 
-// checkSyntax does not blame a patch for a file that the parser refused before, such as a template or another dialect.
+// checkSyntax parses a changed file. If it did not parse before the patch either,
+// as with a template or another dialect, the result is NotChecked and the patch is not blamed.
 func (j Job) checkSyntax(ctx context.Context, c change) (result Syntax, cause string, err error) {
 	if c.after == nil || isProse(c.name) {
 		return "", "", nil
@@ -86,7 +87,8 @@ func (j Job) parse(ctx context.Context, name, source string) (Syntax, string, er
 	return Valid, "", nil
 }
 
-// parseInSandbox shows the parser one file, so that nothing else in the patch can configure it.
+// parseInSandbox runs a parser script in a sandbox that holds only the one file,
+// so that nothing else in the patch can configure the parser.
 func (j Job) parseInSandbox(ctx context.Context, script, source string) (syntax Syntax, cause string, err error) {
 	err = inScratch(func(scratch *os.Root) error {
 		if err := scratch.WriteFile("source", []byte(source), 0o644); err != nil {

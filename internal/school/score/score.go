@@ -23,7 +23,7 @@ type Grounded struct {
 	Missing []string `json:"missing,omitempty"`
 }
 
-// Combine weighs the tiers. A review counts only beside a signal that is no model's opinion.
+// Combine weighs the tiers into one score. A review alone scores 0, because it is only a model's opinion.
 func Combine(t Tiers) Grounded {
 	g := Grounded{Tiers: t}
 	add := func(name string, tier *float64, weight float64) {
@@ -45,7 +45,8 @@ func Combine(t Tiers) Grounded {
 
 var penalties = map[model.Severity]float64{model.Critical: 25, model.High: 12, model.Medium: 6, model.Low: 3}
 
-// OfReview is nil for a review that reached no opinion, or that dissents without a finding to show for it.
+// OfReview scores a review: 100, less a penalty for each finding.
+// It returns nil for a review that reached no opinion, or that dissents without a finding.
 func OfReview(review *model.Review) *float64 {
 	if review == nil ||
 		review.Opinion != schemas.OpinionConsent && (review.Opinion != schemas.OpinionDissent || len(review.Findings) == 0) {
@@ -71,7 +72,7 @@ const (
 	Faculty Band = "faculty"
 )
 
-// BandOf uses half-open bands, so that no standing falls between two.
+// BandOf returns the band of a standing: Student below 25, Teacher below 75, and otherwise Faculty.
 func BandOf(standing float64) Band {
 	switch {
 	case standing >= 75:
@@ -93,7 +94,8 @@ const (
 	Diploma Difficulty = "diploma"
 )
 
-// OfCell rates a cell by its share of failures, starting from one success and one failure. The weight is from 1 to 3.
+// OfCell rates a cell by its share of failed attempts.
+// One success and one failure are added, so that an untried cell is Medium. The weight is from 1 to 3.
 func OfCell(attempts, covered int) (level Difficulty, weight float64) {
 	failing := float64(attempts-covered+1) / float64(attempts+2)
 	switch weight = 1 + 2*failing; {

@@ -14,7 +14,7 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// A Board does not depend on the order in which its submissions came.
+// A Board is a leaderboard. It does not depend on the order in which the submissions were added.
 type Board struct {
 	// Status is the worst of the submissions'.
 	Status       verify.Status  `json:"status"`
@@ -62,7 +62,7 @@ type Ranker struct {
 	traces      traces
 }
 
-// Add takes the report on one submission, with any policy applied.
+// Add ranks or refuses one submission, given its verification report with any policy already applied.
 func (r *Ranker) Add(submission string, report *verify.Report) {
 	outcome := &verify.Subject{}
 	outcome.AddFindings()
@@ -117,7 +117,7 @@ func (r *Ranker) enter(e *Entry, s *verify.Subject) error {
 	return nil
 }
 
-// Board orders what has been added.
+// Board returns the leaderboard of the submissions added so far.
 func (r *Ranker) Board() *Board {
 	b := &Board{
 		Commissions:  slices.AppendSeq([]*Commission{}, maps.Values(r.commissions)),
@@ -142,7 +142,8 @@ func (r *Ranker) Board() *Board {
 	return b
 }
 
-// Report has one subject for each submission, for formats that know only of reports.
+// Report turns the board into a verification report with a subject for each submission,
+// for the output formats that can write only reports.
 func (b *Board) Report() *verify.Report {
 	report := &verify.Report{}
 	for _, c := range b.Commissions {

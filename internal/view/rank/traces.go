@@ -59,7 +59,7 @@ func (t *SharedTrace) hold(h Holder) {
 	t.Holders = append(t.Holders, h)
 }
 
-// isSkeleton believes the declared profile only if its gate does.
+// isSkeleton reports whether a skill is fully redacted: it declares the full profile, and passes the redaction gate.
 func isSkeleton(skill *verify.ListedSkill) bool {
 	return skill.Profile == schemas.ProfileFull &&
 		slices.ContainsFunc(skill.Gates, func(g schemas.Gate) bool {
@@ -67,7 +67,8 @@ func isSkeleton(skill *verify.ListedSkill) bool {
 		})
 }
 
-// shared puts the stronger evidence first.
+// shared returns the traces that more than one submission holds.
+// Skeletons come last, since they are weaker evidence of copying.
 func (t *traces) shared() []*SharedTrace {
 	whole, skeletons := []*SharedTrace{}, []*SharedTrace{}
 	for _, trace := range *t {

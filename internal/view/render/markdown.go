@@ -28,7 +28,8 @@ func (m *summary) linef(format string, args ...any) {
 	}
 }
 
-// inert adds a word joiner after @ and #, because GitHub looks for mentions and references after it has undone the escapes.
+// inert escapes text for Markdown, and adds a word joiner after @ and #. Without it GitHub would make mentions and
+// references of them, since it looks for those after it has undone the escapes.
 func inert(text string) string {
 	return strings.NewReplacer("&#64;", "&#64;&#8288;", `\#`, `\#&#8288;`).Replace(markdown.Text(text))
 }
@@ -80,7 +81,8 @@ func Markdown(w io.Writer, report *verify.Report) error {
 	return err
 }
 
-// details starts each item with words of ours, since a stranger's text is not safe at the start of a line.
+// details writes a subject's findings, lineage and notes as a list.
+// Each item starts with fixed words, since a stranger's text is not safe at the start of a line.
 func (m *summary) details(s *verify.Subject) {
 	var items []string
 	for _, f := range s.Findings {

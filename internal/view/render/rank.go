@@ -76,7 +76,7 @@ func BoardMarkdown(w io.Writer, b *rank.Board) error {
 	return err
 }
 
-// boardRows starts with the heading.
+// boardRows returns a commission's table, with the heading as its first row.
 func boardRows(c *rank.Commission, escape func(string) string) [][]string {
 	rows := [][]string{{"rank", "bound", "covered", "claim", "model", "submission", "shared traces", "asserted"}}
 	for _, e := range c.Entries {
@@ -98,7 +98,8 @@ func boardNotes(c *rank.Commission) (notes []string) {
 	return notes
 }
 
-// sharedTraceLines are not escaped, but each starts with our own words.
+// sharedTraceLines describes each shared trace in one line, which the caller must escape.
+// Each line starts with fixed words, never with a stranger's text.
 func sharedTraceLines(b *rank.Board) (lines []string) {
 	for n, trace := range b.SharedTraces {
 		if n == maxRows {

@@ -127,7 +127,7 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// maxRows cuts a list that is meant for reading. JSON output has them all.
+// maxRows is the longest list in a report for people. JSON output is not cut.
 const maxRows = 100
 
 func (p page) details(s *verify.Subject) {

@@ -34,7 +34,7 @@ func (b *blobs) addDocument(document []byte) (blob, error) {
 	return id, nil
 }
 
-// A packer keeps its compressor, which costs more to set up than a small skill does to pack.
+// A packer gzips documents. It reuses one compressor, which costs more to set up than a small skill does to pack.
 type packer struct{ writer *gzip.Writer }
 
 func (p *packer) pack(data []byte) []byte {

@@ -26,7 +26,7 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// opening is how page.html starts, and how a file is known to be ours.
+// opening is the start of page.html. Save recognises an earlier report by it.
 const opening = `<!doctype html><html lang="en" data-generator="supervisor report">`
 
 // openFindings is how many findings show before the rest are asked for.
@@ -67,7 +67,8 @@ func HTML(report *verify.Report) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// join concatenates assets with the line ends that a browser hashes, whatever a checkout made of them.
+// join concatenates the matching assets and removes carriage returns.
+// A browser does so too before it hashes them for the content security policy, and a checkout may have added some.
 func join(patterns ...string) string {
 	var joined []byte
 	for _, pattern := range patterns {
@@ -85,7 +86,7 @@ func allow(source string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Save writes a page whole or not at all, and over nothing but an earlier report or an empty file.
+// Save writes a page atomically. It refuses to replace anything but an earlier report or an empty file.
 func Save(path string, html []byte) error {
 	switch info, err := os.Lstat(path); {
 	case errors.Is(err, fs.ErrNotExist):

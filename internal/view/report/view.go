@@ -73,7 +73,7 @@ func newView(report *verify.Report) (*view, error) {
 	return v, nil
 }
 
-// order puts the worst first, and among equals the curricula.
+// order returns a subject's sort key: the worst status comes first and, within a status, the curricula.
 func (s *subject) order() int {
 	worstFirst := []verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified}
 	order := 2 * slices.Index(worstFirst, s.Status)
@@ -138,7 +138,7 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 	return shown, nil
 }
 
-// addParent reports whether all of the subject's ancestors can be exported.
+// addParent adds a subject's ancestors to the view, and reports whether all of them can be exported.
 func (v *view) addParent(shown *subject, s *verify.Subject) (whole bool, err error) {
 	if s.Parent == nil {
 		return true, nil

@@ -29,7 +29,8 @@ func Safe(text string) string {
 	return b.String()
 }
 
-// Linef writes one line, made safe. It is for progress and warnings, whose loss is no reason to stop.
+// Linef formats one line, escapes it with [Safe] and writes it.
+// It ignores a failed write, since the loss of progress or a warning is no reason to stop.
 func Linef(w io.Writer, format string, args ...any) {
 	_, _ = io.WriteString(w, Safe(fmt.Sprintf(format, args...))+"\n")
 }
