@@ -35,7 +35,7 @@ func CheckPack(pack *charter.InvariantPack, listing *discover.Listing) error {
 	return checkFingerprint("the invariant pack", pack.ServerFingerprint, listing)
 }
 
-// A Body is a server as one charter sees it.
+// A Body is a server that a charter is taught on. It holds the server to what the charter and the pack pin.
 type Body struct {
 	Server *Server
 	Target *schemas.MCPTarget
@@ -44,11 +44,12 @@ type Body struct {
 
 	mu        sync.Mutex
 	described *body.Description
-	// fingerprint is that of the first listing, which the contract may state in its exact form.
+	// fingerprint is that of the first listing. The contract may instead state a hash of the tools exactly as listed.
 	fingerprint string
 }
 
-// Describe checks every pin. The first description is the one that all sessions are held to.
+// Describe lists the server's tools, and checks them against what the charter and the pack pin. The first
+// description is kept, and every later session must match it.
 func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -73,8 +74,9 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	return b.described, nil
 }
 
-// recordsExactly follows the pin, since the recorded tools must hash to it. Without one, only a charter that
-// lists the tools once has them put in order, so that stored runs still resume and merge.
+// recordsExactly reports whether skills record the tools exactly as listed, or with their "required" lists sorted.
+// A pinned fingerprint decides, since the recorded tools must hash to it. Without a pin they are sorted only for a
+// charter that lists its tools once, so that stored runs still resume and merge.
 func (b *Body) recordsExactly(listing *discover.Listing) bool {
 	pinned := b.Target.ServerFingerprint
 	if pinned == "" && b.Pack != nil {
@@ -156,7 +158,8 @@ func (b *Body) Open(ctx context.Context) (body.Session, error) {
 	was, now := described.Contract, session.Listing
 	if now.Version != was.ServerVersion || now.Fingerprint != b.fingerprint {
 		_ = session.Close()
-		return nil, b.Server.errorf("changed during the run, from version %q with the tools %s to %q with %s", was.ServerVersion, was.ServerFingerprint, now.Version, now.Fingerprint)
+		return nil, b.Server.errorf("changed during the run, from version %q with the tools %s to %q with %s",
+			was.ServerVersion, was.ServerFingerprint, now.Version, now.Fingerprint)
 	}
 	return session, nil
 }

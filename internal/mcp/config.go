@@ -44,11 +44,11 @@ type Config struct {
 	Reset string
 }
 
-// NamesServer is false if any server would have to come from the settings.
+// NamesServer reports whether the flags name a server, as opposed to leaving that to the settings.
 func (f Flags) NamesServer() bool { return f.Server != "" || f.Config != "" }
 
-// Resolve returns nil if no server is named. Flags come first, then the host's file, then the settings.
-// Its errors never quote a value.
+// Resolve combines the flags, the host's file and the settings, in that order of precedence. It returns nil if no
+// server is named. Its errors never quote a value.
 func (f Flags) Resolve(defaults settings.MCP) (*Config, error) {
 	if !f.NamesServer() && defaults.Config == "" {
 		if len(f.Headers)+len(f.Env) > 0 || f.Scratch != nil || f.Fixture != "" || f.Reset != "" {
@@ -111,7 +111,8 @@ func (f Flags) readValues(config *Config) error {
 	return nil
 }
 
-// locate sets the command or the URL. A file that only the settings name leaves --mcp free to be either.
+// locate sets the command or the URL. If only the settings name a host's file, --mcp may be a name in that file, a
+// command or a URL.
 func (f Flags) locate(config *Config, defaultFile string) (err error) {
 	if path := cmp.Or(f.Config, defaultFile); path != "" {
 		file, err := readHostFile(path)

@@ -18,7 +18,8 @@ type dialect struct {
 }
 
 const (
-	// initializeRevision is the last that begins with initialize. A server may answer with an older one.
+	// initializeRevision is the last protocol revision in which a session begins with initialize. A server may answer
+	// with an older one.
 	initializeRevision = "2025-11-25"
 	// discoverRevision begins with server/discover, which hangs or kills some older servers. So it is never tried first.
 	discoverRevision = "2026-07-28"
@@ -65,7 +66,7 @@ func (s *Server) Connect(ctx context.Context) (*Session, error) {
 	return nil, refusal
 }
 
-// List is [Server.Connect] for a caller that calls nothing.
+// List connects, returns what the server lists, and disconnects.
 func (s *Server) List(ctx context.Context) (*discover.Listing, error) {
 	session, err := s.Connect(ctx)
 	if err != nil {
@@ -74,7 +75,7 @@ func (s *Server) List(ctx context.Context) (*discover.Listing, error) {
 	return session.Listing, session.Close()
 }
 
-// open leaves nothing behind if it fails.
+// open begins the session in one dialect and lists the tools. If it fails, it leaves no process or directory behind.
 func (s *Session) open(ctx context.Context, d dialect) error {
 	if err := s.prepare(ctx, d); err != nil {
 		_ = s.Close()
@@ -95,7 +96,7 @@ func (s *Session) open(ctx context.Context, d dialect) error {
 	return err
 }
 
-// prepare puts the state in place, and makes the transport.
+// prepare makes the scratch directory, runs the reset command, and sets up the transport.
 func (s *Session) prepare(ctx context.Context, d dialect) (err error) {
 	server := s.server
 	if s.endTurn, err = server.awaitTurn(ctx); err != nil {

@@ -59,7 +59,7 @@ func readFixture(dir string) (*fixture, error) {
 	return f, err
 }
 
-// readInnerLink refuses a link through which a server could change files outside its copy.
+// readInnerLink returns a link's target. It refuses a link through which a server could change files outside its copy.
 func readInnerLink(root *os.Root, name string) ([]byte, error) {
 	target, err := root.Readlink(name)
 	if err != nil {
@@ -72,7 +72,7 @@ func readInnerLink(root *os.Root, name string) ([]byte, error) {
 	return []byte(target), nil
 }
 
-// copyTo does nothing for a nil fixture.
+// copyTo writes the fixture's files into dir. A nil fixture writes nothing.
 func (f *fixture) copyTo(dir string) (err error) {
 	if f == nil {
 		return nil

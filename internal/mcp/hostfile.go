@@ -88,7 +88,7 @@ func projectOf(path string) (string, error) {
 	return os.Getwd()
 }
 
-// fill takes the named server, or the only one. The variables and headers that config already has are kept.
+// fill copies the named server, or the file's only one, into config. Variables and headers already in config are kept.
 func (f *hostFile) fill(config *Config, name string) error {
 	names := slices.Sorted(maps.Keys(f.servers))
 	switch {

@@ -16,7 +16,8 @@ import (
 var errSignIn = errors.New("it asks for authorization (HTTP 401), and supervisor cannot sign in by OAuth; " +
 	"get a valid access token or API key, and pass it as --mcp-header 'Authorization: Bearer TOKEN'")
 
-// A courier adds what the user gave to each request, so that the SDK holds no credential to put in an error.
+// A courier is an HTTP transport that adds the user's headers, query and password to each request. The SDK never
+// sees them, so it cannot put them in an error.
 type courier struct {
 	endpoint *url.URL
 	headers  http.Header
@@ -32,10 +33,12 @@ func (s *Server) dial(t *tap, d dialect) sdk.Transport {
 			Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes,
 		}}
 	}
-	return &sdk.StreamableClientTransport{Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true}
+	return &sdk.StreamableClientTransport{
+		Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true,
+	}
 }
 
-// lasting keeps a transport's stream open after the start, whose context would take the stream with it.
+// lasting wraps a transport so that its event stream stays open after the context of Connect ends.
 type lasting struct{ sdk.Transport }
 
 func (l lasting) Connect(start context.Context) (sdk.Connection, error) {
@@ -48,7 +51,8 @@ func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
 
 func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 	if origin(request.URL) != origin(c.endpoint) {
-		return nil, errors.New("it redirects to another origin, " + origin(request.URL) + "; name that with --mcp if you trust it")
+		return nil, errors.New("it redirects to another origin, " + origin(request.URL) +
+			"; name that with --mcp if you trust it")
 	}
 	request = request.Clone(request.Context())
 	if request.URL.RawQuery == "" {
@@ -59,7 +63,7 @@ func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.SetBasicAuth(user.Username(), password)
 	}
 	maps.Copy(request.Header, c.headers)
-	// The tap hides the hook by which the SDK would learn the version.
+	// The SDK cannot set this header itself, because the tap wraps the connection that it would tell the version.
 	if version := c.tap.protocolVersion(); version != "" {
 		request.Header.Set("MCP-Protocol-Version", version)
 	}
@@ -68,13 +72,14 @@ func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	// The SDK bounds the events of a stream, but no other body.
-	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind != "text/event-stream" || response.StatusCode != http.StatusOK {
+	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if kind != "text/event-stream" || response.StatusCode != http.StatusOK {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
 	}
 	return c.interpret(response)
 }
 
-// interpret picks out the statuses that mean more than that a request failed.
+// interpret handles the HTTP statuses with a special meaning: the server wants a sign-in, or refuses the dialect.
 func (c courier) interpret(response *http.Response) (*http.Response, error) {
 	switch response.StatusCode {
 	case http.StatusUnauthorized:

@@ -10,7 +10,8 @@ import (
 	"github.com/supervisor/supervisor/internal/body/process"
 )
 
-// awaitTurn keeps one session's reset from undoing another's work. The turn is given back by calling done.
+// awaitTurn waits until no other session is open, if there is a reset command, so that one session's reset cannot
+// undo another's work. Call done when the session ends.
 func (s *Server) awaitTurn(ctx context.Context) (done func(), err error) {
 	if s.reset == nil {
 		return func() {}, nil
@@ -23,7 +24,7 @@ func (s *Server) awaitTurn(ctx context.Context) (done func(), err error) {
 	}
 }
 
-// runReset runs the user's own command, so it gets the user's directory and whole environment.
+// runReset runs the reset command. It is the user's own, so it gets the user's directory and whole environment.
 func (s *Server) runReset(ctx context.Context, place scratch) error {
 	if s.reset == nil {
 		return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// A rewriter puts one text in the place of any of several. Its zero value changes nothing.
+// A rewriter replaces each of several strings with the same replacement. Its zero value changes nothing.
 type rewriter struct {
 	old      []string
 	replacer *strings.Replacer

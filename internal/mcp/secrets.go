@@ -20,7 +20,7 @@ const (
 // secrets are the values that the user gave a server, and that it may say back.
 type secrets struct {
 	rewriter
-	// credentials are those that even a tool list must not hold. A list may well mention a directory or a mode.
+	// credentials are the secrets that even a tool list must not hold. The others, such as a mode, may appear there.
 	credentials []string
 }
 
@@ -68,11 +68,13 @@ func (s *secrets) add(isCredential bool, values ...string) {
 }
 
 func looksSecret(name, value string) bool {
-	return redact.Text(value) != value || slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL", "COOKIE"},
+	words := []string{"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL", "COOKIE"}
+	return redact.Text(value) != value || slices.ContainsFunc(words,
 		func(word string) bool { return strings.Contains(strings.ToUpper(name), word) })
 }
 
-// isPlace reports whether a variable says where the server works, which its results have every reason to repeat.
+// isPlace reports whether a variable's value is a directory or a scratch path. Results often mention those, so they
+// are not treated as secrets.
 func isPlace(value string) bool {
 	info, err := os.Stat(value)
 	return filepath.IsAbs(value) && err == nil && info.IsDir() || namesScratch(value) && redact.Text(value) == value

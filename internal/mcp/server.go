@@ -19,14 +19,15 @@ type Server struct {
 	// Exactly one of command and endpoint is set.
 	command  []string
 	endpoint *url.URL
-	// label leaves out arguments, path and query, any of which may hold a credential.
+	// label names the server in messages. It leaves out arguments, path and query, which may hold a credential.
 	label   string
 	secrets secrets
 	fixture *fixture
 	reset   []string
 	turn    chan struct{}
 
-	// speaks and lingers are what earlier sessions showed, and save later ones time.
+	// speaks is the dialect that worked before. lingers is set once the server has failed to exit when its stdin
+	// closed. Both save later sessions time.
 	speaks  atomic.Pointer[dialect]
 	lingers atomic.Bool
 }
@@ -76,7 +77,7 @@ func (s *Server) planScratch() (err error) {
 // IsRemote reports whether the server is reached by URL.
 func (s *Server) IsRemote() bool { return s.endpoint != nil }
 
-// KnownState is nil unless each session begins alike.
+// KnownState says how each session is made to start from the same state. It is nil if nothing ensures that.
 func (s *Server) KnownState() *schemas.KnownState {
 	switch {
 	case s.fixture != nil:

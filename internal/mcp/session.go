@@ -56,7 +56,8 @@ type Session struct {
 	unchecked bool
 }
 
-// Close may be called again. It never fails: a server that ends badly has already said all that is recorded.
+// Close ends the session, stops its process and removes its scratch directory. It may be called more than once. It
+// never fails, since how a server exits does not affect what was recorded.
 func (s *Session) Close() error {
 	s.closing.Do(func() {
 		if s.child != nil {
@@ -77,7 +78,8 @@ func (s *Session) Close() error {
 	return nil
 }
 
-// bounded does work within the time-out. If that fails, it ends the session and explains.
+// bounded runs work within the time-out. If work fails, bounded closes the session and returns an error that
+// explains why. The text in failure says what the server did, such as "did not start".
 func (s *Session) bounded(ctx context.Context, failure string, work func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(ctx, s.server.config.Timeout)
 	defer cancel()
@@ -113,7 +115,8 @@ func (s *Session) explain(err error) string {
 	switch text, stray := err.Error(), s.stdout.stray(); {
 	case errors.As(err, &withURL):
 		err = withURL.Err
-	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"), strings.Contains(text, "body too large"): // the SDK does not wrap these
+	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"),
+		strings.Contains(text, "body too large"): // the SDK does not wrap these
 		err = fmt.Errorf("%w (%s)", errTooLarge, text)
 	case stray != "":
 		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr",
@@ -168,8 +171,10 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 	greeting := s.client.InitializeResult()
 	info := cmp.Or(greeting.ServerInfo, &sdk.Implementation{})
 	credentials := s.server.secrets.credentials
-	if holdsAny(list, credentials) || slices.ContainsFunc(credentials, func(value string) bool { return strings.Contains(info.Name+" "+info.Version, value) }) {
-		return nil, errors.New("its name, version or tool list holds a header value or secret that it was given, and each skill would carry that")
+	inIdentity := func(value string) bool { return strings.Contains(info.Name+" "+info.Version, value) }
+	if holdsAny(list, credentials) || slices.ContainsFunc(credentials, inIdentity) {
+		return nil, errors.New("its name, version or tool list holds a header value or secret that it was given, " +
+			"and each skill would carry that")
 	}
 	tools, err := contract.Tools(list)
 	if err != nil {
@@ -181,7 +186,7 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 	}, nil
 }
 
-// pages merges the pages of tools/list. A server that repeats a cursor may repeat a page too.
+// pages merges the pages of tools/list into one array. It stops when a cursor repeats, and drops repeated tools.
 func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 	var tools []string
 	cursors, listed, size := map[string]bool{}, map[jsondoc.Digest]bool{}, 0
@@ -210,7 +215,9 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 	return jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
 }
 
-// Call gives a *body.Breakdown if the server dies, hangs or floods, and the session is then closed.
+// Call calls a tool and returns its answer as the server wrote it, less secrets and scratch paths. An error that
+// the server answers with is a result too. If the server dies, hangs or sends too much, Call closes the session and
+// returns a *body.Breakdown.
 func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessage) (result body.Result, err error) {
 	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, []string{body.ScratchDir}) {
 		if !s.server.hasScratch() {
@@ -238,8 +245,8 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	return result, err
 }
 
-// Finish fails if the tools have changed.
-// A notification of that may come late, or on a stream that is not open, or never.
+// Finish lists the tools again after the last call, and fails if they have changed. It cannot rely on the server to
+// notify of a change: a notification may come late, or on a stream that is not open, or never.
 func (s *Session) Finish(ctx context.Context) error {
 	if !s.unchecked {
 		return nil

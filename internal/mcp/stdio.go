@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	// timeToSave is what a server gets on its way out.
+	// timeToSave is how long a server normally gets to save its state and exit.
 	timeToSave = process.Patience{AfterEOF: 2 * time.Second, AfterSignal: 5 * time.Second}
-	// brisk is for a server that has been seen to outlive its stdin, and whose state is thrown away.
+	// brisk is the shorter wait for a server that is known not to exit when stdin closes, and whose state is thrown away.
 	brisk = process.Patience{AfterEOF: 20 * time.Millisecond, AfterSignal: time.Second}
 )
 
@@ -44,7 +44,8 @@ func (s *Session) stopChild() {
 	}
 }
 
-// A strayWatch keeps the first line of a server's stdout that is no message, which the SDK's error does not show.
+// A strayWatch keeps the first line of a server's stdout that is not an MCP message, since the SDK's error does not
+// show that line.
 type strayWatch struct {
 	mu    sync.Mutex
 	line  []byte

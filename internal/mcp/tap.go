@@ -13,8 +13,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// A tap takes answers off a connection before the SDK's types can lose or refuse any of them.
-// It follows one request at a time.
+// A tap wraps a connection and keeps each answer's raw bytes, because the SDK's types would drop or refuse parts of
+// them. It follows one request at a time.
 type tap struct {
 	sdk.Connection
 	transport sdk.Transport
@@ -59,7 +59,8 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-// keep returns what the SDK gets to see of a response.
+// keep stores the response to the open request, and returns a harmless substitute for the SDK to decode. Responses
+// that begin a session pass through unchanged.
 func (t *tap) keep(response *jsonrpc.Response) *jsonrpc.Response {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -86,8 +87,8 @@ func (t *tap) keep(response *jsonrpc.Response) *jsonrpc.Response {
 	return &jsonrpc.Response{ID: response.ID, Result: seen}
 }
 
-// schemasOnly is as much of a tool list as the SDK needs in order to repeat arguments in headers, where a schema asks.
-// With no time to live in it, the SDK does not answer from its cache.
+// schemasOnly reduces a page of tools to their names and input schemas. The SDK needs those to copy arguments into
+// HTTP headers, where a schema asks for that. The time to live is dropped, so the SDK does not cache the page.
 func schemasOnly(page json.RawMessage) json.RawMessage {
 	var list struct {
 		Tools []struct {

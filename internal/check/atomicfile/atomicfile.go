@@ -45,7 +45,7 @@ func WriteDir(path string, fill func(add func(name string, data []byte) error) e
 	}
 	defer os.RemoveAll(staging) // after an exchange, this is the old directory
 
-	// Syncs that wait side by side share the disk's flushes.
+	// The files are synced concurrently, so that they share the disk's flushes.
 	var syncs errgroup.Group
 	syncs.SetLimit(32)
 	dirs := map[string]bool{staging: true}
@@ -95,7 +95,7 @@ func create(path string, data []byte, mode fs.FileMode) (*os.File, error) {
 	return f, nil
 }
 
-// syncDir reports no failure, because Windows and some file systems cannot sync a directory.
+// syncDir flushes a directory to disk. It ignores errors, because Windows and some file systems cannot do this.
 func syncDir(path string) {
 	if dir, err := os.Open(path); err == nil {
 		_ = dir.Sync()
@@ -113,7 +113,8 @@ func replace(staging, path string) error {
 	return replaceInTwoSteps(staging, path)
 }
 
-// replaceInTwoSteps is for systems with no atomic exchange. A kill between the steps leaves the old directory under a hidden name.
+// replaceInTwoSteps moves path aside, then moves staging into its place. It is for systems with no atomic exchange.
+// A kill between the steps leaves the old directory under a hidden name.
 func replaceInTwoSteps(staging, path string) error {
 	old := hiddenBeside(path)
 	if err := os.Rename(path, old); err != nil {

@@ -56,7 +56,7 @@ func Check(source jsondoc.Value, findings *finding.List) *Charter {
 }
 
 // InCurriculum checks the charter of a curriculum that fits its schema. It returns nil if there are findings.
-// An exclusion that matches nothing is let through here: it is a typing error, but no lie.
+// Unlike [Check], it accepts an exclusion that matches no cell: that is a typing error, but overstates nothing.
 func InCurriculum(curriculum jsondoc.Value, findings *finding.List) *Charter {
 	c := &Charter{Source: curriculum.Get("charter")}
 	if err := jsondoc.Decode(c.Source, &c.Charter); err != nil {
@@ -91,10 +91,12 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 		sound = c.compileErrorPattern(at, findings) && sound
 	}
 	if c.Rubric.MinPassingGates > len(gates) {
-		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates", "min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
+		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates",
+			"min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
 		sound = false
 	}
-	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) && c.buildGrid(at, findings, strictExclusions) && sound
+	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) &&
+		c.buildGrid(at, findings, strictExclusions) && sound
 }
 
 func (c *Charter) compileErrorPattern(at string, findings *finding.List) bool {
@@ -115,7 +117,8 @@ func (c *Charter) checkRepair(at string, findings *finding.List) bool {
 	named := gate.Set{}
 	for n, hash := range c.Repair.Counterexamples {
 		if named[hash] {
-			findings.Addf(finding.Repeat, fmt.Sprintf("%s/repair/counterexamples/%d", at, n), "the counterexample %s is repeated", hash)
+			findings.Addf(finding.Repeat, fmt.Sprintf("%s/repair/counterexamples/%d", at, n),
+				"the counterexample %s is repeated", hash)
 		}
 		named[hash] = true
 	}
@@ -127,23 +130,27 @@ func CheckGate(id string, known []string, pointer string, findings *finding.List
 	if slices.Contains(known, id) {
 		return true
 	}
-	findings.Addf(finding.UnknownGate, pointer, "unknown gate %q%s", id, cmp.Or(spelling.Hint(id, known), "; proof_gate must be one of "+strings.Join(known, ", ")))
+	hint := cmp.Or(spelling.Hint(id, known), "; proof_gate must be one of "+strings.Join(known, ", "))
+	findings.Addf(finding.UnknownGate, pointer, "unknown gate %q%s", id, hint)
 	return false
 }
 
-// CheckDimensions reports whether no dimension or value is repeated. A repeat would count one skill for several cells.
+// CheckDimensions reports whether all dimensions, and the values of each, are distinct. A repeat would count one
+// skill for several cells.
 func CheckDimensions(dimensions []schemas.Dimension, pointer string, findings *finding.List) bool {
 	sound, names := true, gate.Set{}
 	for d, dimension := range dimensions {
 		if names[dimension.Dimension] {
-			findings.Addf(finding.Repeat, fmt.Sprintf("%s/%d/dimension", pointer, d), "the dimension %q is repeated", dimension.Dimension)
+			findings.Addf(finding.Repeat, fmt.Sprintf("%s/%d/dimension", pointer, d),
+				"the dimension %q is repeated", dimension.Dimension)
 			sound = false
 		}
 		names[dimension.Dimension] = true
 		values := make(gate.Set, len(dimension.Values))
 		for v, value := range dimension.Values {
 			if values[value] {
-				findings.Addf(finding.Repeat, fmt.Sprintf("%s/%d/values/%d", pointer, d, v), "the value %q is repeated in the dimension %q", value, dimension.Dimension)
+				findings.Addf(finding.Repeat, fmt.Sprintf("%s/%d/values/%d", pointer, d, v),
+					"the value %q is repeated in the dimension %q", value, dimension.Dimension)
 				sound = false
 			}
 			values[value] = true

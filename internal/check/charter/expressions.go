@@ -11,7 +11,7 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// maxWitnesses bounds the work on one skill, as the schema's limit on gates does.
+// maxWitnesses limits how many witness expressions a charter may have, since each runs on every skill.
 const maxWitnesses = 32
 
 func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
@@ -32,7 +32,8 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 	for n, own := range c.Gates {
 		pointer, name := fmt.Sprintf("%s/gates/%d", at, n), "gate."+strings.TrimPrefix(strings.ToLower(own.ID), "gate.")
 		if names[name] {
-			findings.Addf(finding.Repeat, pointer+"/id", "the gate %q would shadow %s, which is built in or already defined", own.ID, name)
+			findings.Addf(finding.Repeat, pointer+"/id",
+				"the gate %q would shadow %s, which is built in or already defined", own.ID, name)
 			sound = false
 		}
 		names[name] = true
@@ -56,7 +57,7 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 // HasExpressions reports whether the charter has gates or witnesses of its own.
 func (c *Charter) HasExpressions() bool { return len(c.OwnGates)+len(c.Witnesses) > 0 }
 
-// ReadsSkills reports whether placing a skill takes its document.
+// ReadsSkills reports whether placing a skill in a cell needs its whole document, and not only its verdicts and facts.
 func (c *Charter) ReadsSkills() bool {
 	return c.HasExpressions() || c.Repair != nil || c.ErrorPattern != nil
 }

@@ -20,7 +20,7 @@ type InvariantPack struct {
 	Ref    string // the hash of Source
 }
 
-// CheckInvariantPack returns nil if there are findings.
+// CheckInvariantPack checks and decodes an invariant pack. It returns nil if there are findings.
 func CheckInvariantPack(source jsondoc.Value, findings *finding.List) *InvariantPack {
 	p := &InvariantPack{Source: source, Ref: source.ContentHash().String()}
 	if !finding.Conform(findings, shape.InvariantPack, source, &p.InvariantPack) {
@@ -44,7 +44,8 @@ func CheckInvariantPack(source jsondoc.Value, findings *finding.List) *Invariant
 		CheckDimensions(invariant.SuggestedManifestationSpace, at+"/suggested_manifestation_space", findings)
 		for t, name := range invariant.AppliesToTools {
 			if !tools[name] {
-				findings.Addf(finding.UnknownTool, fmt.Sprintf("%s/applies_to_tools/%d", at, t), "the pack lists no tool %q%s", name, spelling.Hint(name, names[:min(len(names), 200)]))
+				findings.Addf(finding.UnknownTool, fmt.Sprintf("%s/applies_to_tools/%d", at, t),
+					"the pack lists no tool %q%s", name, spelling.Hint(name, names[:min(len(names), 200)]))
 			}
 		}
 	}
@@ -54,7 +55,7 @@ func CheckInvariantPack(source jsondoc.Value, findings *finding.List) *Invariant
 	return p
 }
 
-// Idempotent returns the names of the tools that the pack marks so, sorted.
+// Idempotent returns the sorted names of the tools that the pack marks as idempotent.
 func (p *InvariantPack) Idempotent() []string {
 	names := []string{}
 	for _, tool := range p.Tools {

@@ -11,27 +11,28 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// A skill may spend baseSteps on its schemas, and stepsPerByte for each byte that it has checked.
+// Checking one skill may take baseSteps, plus stepsPerByte for each byte that has been checked.
 const (
 	baseSteps    = 1_000_000
 	stepsPerByte = 16
 	bytesPerStep = 64
 	// maxStepsPerValue bounds memory, since the validator keeps the error of every branch that it tries on a value.
 	maxStepsPerValue = 10_000_000
-	// backtrackingTime is for all of a skill's patterns that RE2 cannot match.
+	// backtrackingTime is the total time that one skill may spend on patterns that RE2 cannot match.
 	backtrackingTime = 2 * time.Second
 )
 
 type allowance struct {
 	earned, spent int
 	backtracked   time.Duration
-	// toll multiplies the cost of a step in the value at hand, since each error copies its path.
+	// toll multiplies the cost of each step in the value being checked. Deep values cost more, since the validator
+	// copies the path into each error.
 	toll int
-	// walked is what subschemas have spent on that value.
+	// walked counts the steps spent on the value being checked.
 	walked int
 }
 
-// An exhaustion is the panic by which a spent allowance stops the validator.
+// An exhaustion is the value of the panic that stops the validator when the allowance is used up.
 type exhaustion string
 
 func (a *allowance) earn(v jsondoc.Value) { a.earned += stepsPerByte * len(v.Canonical()) }
@@ -49,7 +50,8 @@ func (a *allowance) walk(steps int) {
 	}
 }
 
-// compilePattern prefers RE2, which runs in linear time. Lookaround and back-references need a backtracking engine.
+// compilePattern compiles a schema's pattern with RE2, which runs in linear time, where it can. Lookaround and
+// back-references go to a backtracking engine.
 func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil {
 		if size := unrolledSize(tree); size <= maxUnrolledSize {
@@ -65,7 +67,8 @@ func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
 	return backtrackingPattern{backtracking, s}, nil
 }
 
-// maxUnrolledSize leaves a pattern such as a{1000}b{1000}… to the engine that counts and does not unroll.
+// maxUnrolledSize is the largest pattern given to RE2, which expands a repeat such as a{1000} into copies. Larger
+// patterns go to the backtracking engine, which counts repeats instead.
 const maxUnrolledSize = 5000
 
 // unrolledSize is about the number of instructions that RE2 makes of a pattern.

@@ -75,7 +75,8 @@ func firstLine(err error) string {
 	return line
 }
 
-// describe names places and keywords, but no value: a value may be huge or secret.
+// describe appends a description of a validation error to found. It names places and keywords, but no value, since
+// a value may be huge or secret.
 func describe(e *jsonschema.ValidationError, found []string) []string {
 	at := fmt.Sprintf("at %q, ", jsondoc.Pointer(e.InstanceLocation...))
 	switch k := e.ErrorKind.(type) {

@@ -18,7 +18,7 @@ type schema struct {
 	// chain bounds how many subschemas can be open at once on one value.
 	chain int
 
-	// mu guards allowance, through which the hooks in compiled charge whoever is validating.
+	// mu guards allowance, which belongs to the current caller. The hooks in compiled charge their work to it.
 	mu        sync.Mutex
 	allowance *allowance
 }
@@ -30,7 +30,8 @@ var cache = struct {
 	byHash map[jsondoc.Digest]func() *schema
 }{byHash: map[jsondoc.Digest]func() *schema{}}
 
-// load charges for compiling even when the cache answers, so that no result depends on what else was verified.
+// load returns the compiled schema, from the cache if it is there. It charges the allowance for compiling either
+// way, so that no result depends on what else was verified.
 func load(source jsondoc.Value, a *allowance) *schema {
 	a.earn(source)
 	n := subschemas(source)
@@ -110,21 +111,22 @@ func compile(text []byte) *schema {
 	return s
 }
 
-// meter charges for each use of a subschema. It takes the place of format,
-// which is thereby only an annotation, and which runs before any descent.
+// meter makes each use of a subschema charge weight to the allowance. The hook replaces the subschema's format
+// check, which the validator runs before it descends. As a result, format is never enforced.
 func (s *schema) meter(subschema *jsonschema.Schema, weight int) {
 	subschema.Format = &jsonschema.Format{Name: "metering", Validate: func(value any) error {
 		s.allowance.walk(weight + size(value))
 		return nil
 	}}
-	// These two would run before the charge, and skip it when they fail.
+	// The validator checks enum and const before format, so a failure of either would escape the charge.
 	if subschema.Enum != nil || subschema.Const != nil {
 		subschema.AllOf = append(subschema.AllOf, &jsonschema.Schema{Enum: subschema.Enum, Const: subschema.Const})
 		subschema.Enum, subschema.Const = nil, nil
 	}
 }
 
-// keywordSize goes easy on a list of names, such as country codes, because comparing text is cheap.
+// keywordSize estimates the work of checking one keyword. A list of names, such as country codes, counts for
+// little, because comparing text is cheap.
 func keywordSize(keyword string, value any) int {
 	const namesPerStep = 16
 	isNoText := func(item any) bool {

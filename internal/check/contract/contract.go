@@ -23,7 +23,8 @@ func (t Tool) Name() string { return t.Get("name").Text() }
 // ReadOnly reports whether the server hints that the tool writes nothing.
 func (t Tool) ReadOnly() bool { return t.Get("annotations", "readOnlyHint").IsTrue() }
 
-// Destructive reports whether the tool may destroy data. By the protocol, a tool that writes may unless it says otherwise.
+// Destructive reports whether the tool may destroy data. The protocol assumes so of any tool that writes, unless it
+// says otherwise.
 func (t Tool) Destructive() bool {
 	return !t.ReadOnly() && string(t.Get("annotations", "destructiveHint").Raw()) != "false"
 }
@@ -73,13 +74,15 @@ func Digests(tools map[string]Tool) map[string]jsondoc.Digest {
 	return digests
 }
 
-// Hash hashes {"tools":[…]} with the tools as they are, sorted by name. Recorded tools hash to their fingerprint.
+// Hash hashes {"tools":[…]}, with the tools sorted by name and otherwise unchanged. For the tools that a skill
+// recorded, the result must equal the fingerprint that it states.
 func Hash(tools map[string]Tool) string {
 	var canonical [][]byte
 	for _, name := range Names(tools) {
 		canonical = append(canonical, tools[name].Canonical())
 	}
-	return jsondoc.Digest(sha256.Sum256(slices.Concat([]byte(`{"tools":[`), bytes.Join(canonical, []byte(",")), []byte("]}")))).String()
+	list := slices.Concat([]byte(`{"tools":[`), bytes.Join(canonical, []byte(",")), []byte("]}"))
+	return jsondoc.Digest(sha256.Sum256(list)).String()
 }
 
 // Outcome classes what a server answered: a tool's result, or a JSON-RPC error object.

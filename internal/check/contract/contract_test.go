@@ -30,9 +30,11 @@ func parse(t *testing.T, text string) jsondoc.Value {
 func chain(dialect string, n int, link, last string) string {
 	var definitions strings.Builder
 	for i := range n {
-		fmt.Fprintf(&definitions, `"%d":%s,`, i, strings.ReplaceAll(link, "NEXT", fmt.Sprintf(`{"$ref":"#/definitions/%d"}`, i+1)))
+		next := fmt.Sprintf(`{"$ref":"#/definitions/%d"}`, i+1)
+		fmt.Fprintf(&definitions, `"%d":%s,`, i, strings.ReplaceAll(link, "NEXT", next))
 	}
-	return fmt.Sprintf(`{%s"definitions":{%s"%d":%s},"allOf":[{"$ref":"#/definitions/0"}]}`, dialect, &definitions, n, last)
+	return fmt.Sprintf(`{%s"definitions":{%s"%d":%s},"allOf":[{"$ref":"#/definitions/0"}]}`,
+		dialect, &definitions, n, last)
 }
 
 func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
@@ -53,7 +55,8 @@ func TestCheck(t *testing.T) {
 		why                 string
 	}{
 		{"tuple fits", `{` + draft7 + `"items":[{"type":"string"}]}`, `["a"]`, Fits, ""},
-		{"tuple breaks", `{` + draft7 + `"items":[{"type":"string"}]}`, `[1]`, Breaks, `at "/0", expected string, found number`},
+		{"tuple breaks", `{` + draft7 + `"items":[{"type":"string"}]}`, `[1]`,
+			Breaks, `at "/0", expected string, found number`},
 		{"default dialect", `{"prefixItems":[{"type":"string"}]}`, `[1]`, Breaks, "expected string"},
 		{"format in draft 7", `{` + draft7 + `"format":"email"}`, `"x"`, Fits, ""},
 		{"format in 2020", `{"format":"regex"}`, `"("`, Fits, ""},
@@ -62,8 +65,10 @@ func TestCheck(t *testing.T) {
 		{"enum breaks", `{"enum":["a",1]}`, `"b"`, Breaks, "enum"},
 		{"const under not", `{"not":{"const":{"a":1}},"unevaluatedProperties":true}`, `{"a":1.0}`, Breaks, ""},
 		{"recursion", `{"type":"array","items":{"$ref":"#"}}`, nested(900), Fits, ""},
-		{"metaschema", `{"$ref":"https://json-schema.org/draft/2020-12/schema"}`, `{"properties":{"a":{"type":1}}}`, Breaks, "/properties/a/type"},
-		{"long enum on a long list", `{"items":{"enum":[` + codes.String() + `""]}}`, `[` + strings.Repeat(`"599",`, 20000) + `""]`, Fits, ""},
+		{"metaschema", `{"$ref":"https://json-schema.org/draft/2020-12/schema"}`, `{"properties":{"a":{"type":1}}}`,
+			Breaks, "/properties/a/type"},
+		{"long enum on a long list", `{"items":{"enum":[` + codes.String() + `""]}}`,
+			`[` + strings.Repeat(`"599",`, 20000) + `""]`, Fits, ""},
 
 		{"dangling reference", `{"$ref":"#/$defs/gone"}`, `{}`, Unknown, "does not compile"},
 		{"file reference", `{"$ref":"file://` + filepath.ToSlash(local) + `"}`, `{}`, Unknown, "may not refer to a file"},
@@ -79,17 +84,24 @@ func TestCheck(t *testing.T) {
 		{"exponential in draft 7", chain(draft7, 60, `{"anyOf":[NEXT,NEXT]}`, `{"type":"string"}`), `1`, TooCostly, "steps"},
 		{"exponential in 2019", chain(draft19, 60, `{"if":NEXT,"then":NEXT}`, `true`), `1`, TooCostly, "steps"},
 		{"exponential in 2020", chain(draft20, 60, `{"oneOf":[NEXT,NEXT]}`, `false`), `1`, TooCostly, "steps"},
-		{"exponential in the value", `{"anyOf":[{"items":{"$ref":"#"},"minItems":2},{"items":{"$ref":"#"},"minItems":2}]}`, nested(900), TooCostly, "steps"},
-		{"exponential on a padded value", chain(draft7, 60, `{"anyOf":[NEXT,NEXT]}`, `false`), `"` + strings.Repeat("x", 1<<20) + `"`, TooCostly, "for one value"},
+		{"exponential in the value", `{"anyOf":[{"items":{"$ref":"#"},"minItems":2},{"items":{"$ref":"#"},"minItems":2}]}`,
+			nested(900), TooCostly, "steps"},
+		{"exponential on a padded value", chain(draft7, 60, `{"anyOf":[NEXT,NEXT]}`, `false`),
+			`"` + strings.Repeat("x", 1<<20) + `"`, TooCostly, "for one value"},
 		{"long chain", chain(draft7, 600, `NEXT`, `{}`), `1`, TooCostly, "nested references"},
-		{"chain on a deep value", chain(draft7, 400, `NEXT`, `{"items":{"$ref":"#"}}`), nested(990), TooCostly, "nested references"},
-		{"chain on a long list", chain(draft7, 400, `NEXT`, `{"items":{"$ref":"#"}}`), `[` + strings.Repeat(`1,`, 5000) + `1]`, TooCostly, "steps"},
+		{"chain on a deep value", chain(draft7, 400, `NEXT`, `{"items":{"$ref":"#"}}`), nested(990),
+			TooCostly, "nested references"},
+		{"chain on a long list", chain(draft7, 400, `NEXT`, `{"items":{"$ref":"#"}}`),
+			`[` + strings.Repeat(`1,`, 5000) + `1]`, TooCostly, "steps"},
 		{"nested repeats that RE2 takes", `{"pattern":"^(a+)+$"}`, `"` + strings.Repeat("a", 80) + `b"`, Breaks, "pattern"},
-		{"catastrophic pattern", `{"pattern":"^(?=a)(a|aa)+\\1$"}`, `"` + strings.Repeat("a", 80) + `b"`, TooCostly, "backtracking"},
-		{"repeats too long to unroll", `{"pattern":"^` + strings.Repeat(`a{0,1000}b`, 1000) + `$"}`, `"` + strings.Repeat("ab", 1000) + `"`, Fits, ""},
+		{"catastrophic pattern", `{"pattern":"^(?=a)(a|aa)+\\1$"}`, `"` + strings.Repeat("a", 80) + `b"`,
+			TooCostly, "backtracking"},
+		{"repeats too long to unroll", `{"pattern":"^` + strings.Repeat(`a{0,1000}b`, 1000) + `$"}`,
+			`"` + strings.Repeat("ab", 1000) + `"`, Fits, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if fit, why := new(Checker).Check(parse(t, c.schema), parse(t, c.value)); fit != c.want || !strings.Contains(why, c.why) {
+			fit, why := new(Checker).Check(parse(t, c.schema), parse(t, c.value))
+			if fit != c.want || !strings.Contains(why, c.why) {
 				t.Errorf("got %d, %q; want %d, %q", fit, why, c.want, c.why)
 			}
 		})

@@ -24,9 +24,10 @@ const (
 	refuses = `(failed to|unable to|cannot|can't|could not|couldn't|invalid|no such|missing required) ` +
 		`|([a-z]+ ){1,3}failed([:.]|$| to | with )|(access|permission) denied|(unknown|unsupported) \w+:? ['"]` +
 		`|unknown tool|traceback \(`
-	// "X does not exist", "Note not found: …", "No link exists …".
-	// A plural, as in "No notes found", is an empty search.
-	missesSubject = `(([^\s:]+|'[^'\n]*'|id:) ){0,8}((does not|doesn't) exist|already exists|is required\.?$|not found([:.,!\n]|$))` +
+		// "X does not exist", "Note not found: …", "No link exists …".
+		// A plural, as in "No notes found", is an empty search.
+	missesSubject = `(([^\s:]+|'[^'\n]*'|id:) ){0,8}` +
+		`((does not|doesn't) exist|already exists|is required\.?$|not found([:.,!\n]|$))` +
 		`|(([^\s:]+|'[^'\n]*') ){1,4}not found (in|at|for|with) ` +
 		`|no (\w+ ){0,2}\w*[^s\W] (exists|found([:.]|$| (in|at|for|with) ))`
 
@@ -41,13 +42,14 @@ const (
 // DefaultErrors is [DefaultErrorPattern], compiled.
 var DefaultErrors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(DefaultErrorPattern) })
 
-// A pattern comes from a stranger's charter, and matching costs its compiled size for each byte of each result.
+// These limit an error_pattern. It comes from an untrusted charter, and matching takes time in proportion to its
+// compiled size for each byte of each result.
 const (
 	maxPatternBytes        = 4096
 	maxPatternInstructions = 4096
 )
 
-// CompileErrorPattern refuses a pattern that is not RE2, or is too large.
+// CompileErrorPattern compiles a charter's error_pattern. It refuses one that is not RE2, or is too large.
 func CompileErrorPattern(pattern string) (*regexp.Regexp, error) {
 	if len(pattern) > maxPatternBytes {
 		return nil, fmt.Errorf("it is over the limit of %d bytes", maxPatternBytes)

@@ -29,21 +29,24 @@ func depthOf(v jsondoc.Value) (depth int) {
 
 // inPlace lists the subschemas that apply to the same value as s.
 func inPlace(s *jsonschema.Schema) []*jsonschema.Schema {
-	list := slices.Concat([]*jsonschema.Schema{s.Ref, s.RecursiveRef, s.Not, s.If, s.Then, s.Else}, s.AllOf, s.AnyOf, s.OneOf)
+	list := slices.Concat([]*jsonschema.Schema{s.Ref, s.RecursiveRef, s.Not, s.If, s.Then, s.Else},
+		s.AllOf, s.AnyOf, s.OneOf)
 	if s.DynamicRef != nil {
 		list = append(list, s.DynamicRef.Ref)
 	}
-	return schemasAmong(slices.AppendSeq(list, maps.Values(s.DependentSchemas)), slices.Collect(maps.Values(s.Dependencies))...)
+	return schemasAmong(slices.AppendSeq(list, maps.Values(s.DependentSchemas)),
+		slices.Collect(maps.Values(s.Dependencies))...)
 }
 
 // below lists the subschemas that apply to a value's members, items or keys.
 func below(s *jsonschema.Schema) []*jsonschema.Schema {
-	list := append([]*jsonschema.Schema{s.PropertyNames, s.UnevaluatedProperties, s.Contains, s.Items2020, s.UnevaluatedItems}, s.PrefixItems...)
+	list := []*jsonschema.Schema{s.PropertyNames, s.UnevaluatedProperties, s.Contains, s.Items2020, s.UnevaluatedItems}
+	list = append(list, s.PrefixItems...)
 	list = slices.AppendSeq(slices.AppendSeq(list, maps.Values(s.Properties)), maps.Values(s.PatternProperties))
 	return schemasAmong(list, s.AdditionalProperties, s.Items, s.AdditionalItems)
 }
 
-// schemasAmong adds the keywords that may or may not hold schemas, and drops what is not set.
+// schemasAmong appends to list the schemas held by keywords whose type varies, and drops nil entries.
 func schemasAmong(list []*jsonschema.Schema, keywords ...any) []*jsonschema.Schema {
 	for _, keyword := range keywords {
 		switch keyword := keyword.(type) {
@@ -67,7 +70,8 @@ func reachable(pending []*jsonschema.Schema) (all []*jsonschema.Schema) {
 	return all
 }
 
-// longestChain refuses a loop, which has no meaning, and which under not would let every value pass.
+// longestChain returns how many subschemas can apply, one inside another, to a single value. It refuses a loop of
+// references, which has no meaning, and which inside "not" would let every value pass.
 func longestChain(all []*jsonschema.Schema) (longest int, err error) {
 	const open = -1
 	lengths := map[*jsonschema.Schema]int{}

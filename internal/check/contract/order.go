@@ -29,7 +29,8 @@ func (t Tool) InOrder() Tool {
 	return Tool{ordered}
 }
 
-// unsortedLists follows only keywords that hold schemas. Under others, such as const, "required" is data.
+// unsortedLists finds the "required" lists of a schema that are out of order. It follows only keywords that hold
+// schemas: under others, such as const, "required" is data.
 func unsortedLists(schema jsondoc.Value) (lists []jsondoc.Value) {
 	for _, alternative := range schema.Items() {
 		lists = append(lists, unsortedLists(alternative)...)

@@ -22,7 +22,8 @@ import (
 type Placement struct {
 	Cell  int
 	Skill *gate.Skill
-	// OwnGates are the verdicts of the charter's own gates. They are not the skill's, and count towards nothing but the gate of record.
+	// OwnGates are the verdicts of the gates that the charter defines. They are not part of the skill's proof, and
+	// affect coverage only if one of them is the gate of record.
 	OwnGates []gate.Result
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
@@ -53,7 +54,7 @@ func (p *Placement) Passes(id string) bool {
 	return result != nil && result.Verdict == schemas.Pass
 }
 
-// IsSkeleton reports whether the skill is fully redacted, so that an equal trace is no sign of a copy.
+// IsSkeleton reports whether the skill is fully redacted. Two such skills can have equal traces without being copies.
 func (p *Placement) IsSkeleton() bool {
 	return p.Skill.Profile == schemas.ProfileFull && p.Passes(gate.RedactionVerify)
 }
@@ -65,8 +66,8 @@ func (p *Placement) objectf(format string, args ...any) {
 	}
 }
 
-// Place applies the rules that need no other skill. [Tally.Add] applies the last one.
-// The skill's document may be absent unless [charter.Charter.ReadsSkills].
+// Place judges whether a skill covers a cell, by every rule that needs no other skill. [Tally.Add] applies the
+// remaining rule, against copies. The document may be absent unless [charter.Charter.ReadsSkills].
 func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
 	p := &Placement{Cell: cell, Skill: s}
 	var subject *expr.Subject
@@ -100,7 +101,8 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 func ownVerdict(id string, expression *expr.Expression, subject *expr.Subject) gate.Result {
 	verdict := schemas.Gate{ID: id, Verdict: schemas.Pass}
 	if holds, err := expression.Holds(subject); err != nil {
-		verdict.Verdict, verdict.Reason = schemas.Inconclusive, redact.Messagef("its expression could not be evaluated: %v", err)
+		verdict.Verdict = schemas.Inconclusive
+		verdict.Reason = redact.Messagef("its expression could not be evaluated: %v", err)
 	} else if !holds {
 		verdict.Verdict, verdict.Reason = schemas.Fail, "its expression is false"
 	}
@@ -180,7 +182,7 @@ type Tally struct {
 	traces map[jsondoc.Digest]*Placement
 }
 
-// NewTally starts with nothing covered.
+// NewTally returns a tally in which no cell is covered.
 func NewTally(c *charter.Charter) *Tally {
 	return &Tally{Charter: c, cells: make([]cellState, c.Grid.Size()), traces: map[jsondoc.Digest]*Placement{}}
 }
@@ -193,7 +195,7 @@ func (t *Tally) Visit(cell int) {
 	}
 }
 
-// Add counts a placement, first giving it one more reason if its trace already covers another cell.
+// Add counts a placement. If its trace already covers another cell, Add rejects it as a copy and adds the reason.
 func (t *Tally) Add(p *Placement) {
 	t.Placements = append(t.Placements, p)
 	t.Visit(p.Cell)
@@ -284,7 +286,8 @@ func Opinions(claims []schemas.Claim) map[string]schemas.Opinion {
 		} else if claim.CriticDissent != nil && opinion == "" {
 			opinion = schemas.OpinionConsent
 		}
-		if earlier := opinions[claim.SkillContentHash]; earlier == "" || earlier == schemas.OpinionSkipped || opinion == schemas.OpinionDissent {
+		earlier := opinions[claim.SkillContentHash]
+		if earlier == "" || earlier == schemas.OpinionSkipped || opinion == schemas.OpinionDissent {
 			opinions[claim.SkillContentHash] = opinion
 		}
 	}

@@ -28,8 +28,9 @@ func (t *Tally) Disposition(searches []schemas.Search, halt schemas.HaltReason) 
 	return schemas.Unresolved
 }
 
-// survived reports whether there was a search, and every goal of every search led to a fair test that was passed:
-// a skill that covers a cell which an ordinary skill also covers, and is no copy of another.
+// survived reports whether the claim withstood the search for counterexamples. There must have been a search, and
+// each goal of each search must have led to a skill that is no copy, and that covers a cell which an ordinary skill
+// also covers.
 func (t *Tally) survived(searches []schemas.Search) bool {
 	challenges := gate.Set{}
 	for _, search := range searches {

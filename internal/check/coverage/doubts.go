@@ -39,7 +39,8 @@ func Doubts(c *charter.Charter) (doubts []string) {
 			case known != nil && !slices.Contains(known, value):
 				doubt("%s has the value %q, which no evidence can confirm%s", d.Dimension, value, spelling.Hint(value, known))
 			case d.Dimension == DimensionTool && !c.Allows(value) && !excludedTools[value]:
-				doubt("the tool %q is outside tool_subset, so its cells cannot be covered; take it out of the tool dimension too", value)
+				doubt("the tool %q is outside tool_subset, so its cells cannot be covered; "+
+					"take it out of the tool dimension too", value)
 			}
 		}
 	}

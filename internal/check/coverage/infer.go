@@ -17,7 +17,7 @@ func InferCell(c *charter.Charter, skill jsondoc.Value, given schemas.Cell) (sch
 	s := readWork(c, gate.Examine(skill), skill)
 	cell := schemas.Cell{}
 	maps.Copy(cell, given)
-	subject := expr.NewSubject(skill, cell) // which sees the cell as it fills
+	subject := expr.NewSubject(skill, cell) // it shares the map, so it sees each value that is inferred
 	for _, dimension := range c.ManifestationSpace {
 		if _, known := cell[dimension.Dimension]; known {
 			continue

@@ -27,7 +27,8 @@ const (
 	SideEffecting = "side_effecting"
 )
 
-// A builtinWitness knows some values of a dimension, and which of them a skill shows.
+// A builtinWitness confirms a dimension without an expression. It lists the values that it can confirm, and works
+// out which of them a skill shows.
 type builtinWitness struct {
 	values []string
 	shows  func(*work) (value, evidence string)
@@ -49,7 +50,8 @@ var builtinWitnesses = map[string]builtinWitness{
 	DimensionTurns: {
 		[]string{Single, Short, Long},
 		func(s *work) (string, string) {
-			return turnClass(s.Turns), fmt.Sprintf("the trace has %d user_message edge(s); single means 1, short 2 to 4, long 5 or more", s.Turns)
+			return turnClass(s.Turns), fmt.Sprintf(
+				"the trace has %d user_message edge(s); single means 1, short 2 to 4, long 5 or more", s.Turns)
 		},
 	},
 	DimensionMutation: {
@@ -84,8 +86,9 @@ func Witnessed(c *charter.Charter, dimension schemas.Dimension) bool {
 	return !slices.ContainsFunc(dimension.Values, func(value string) bool { return !slices.Contains(known, value) })
 }
 
-// contradiction says how the evidence denies a label, or returns "". A known value
-// is checked even in an asserted dimension, so that an odd value cannot switch the others off.
+// contradiction says how a skill's evidence contradicts the value of a dimension, or returns "". A value that a
+// built-in witness knows is always checked, so that adding an unknown value to the dimension cannot turn the check
+// off.
 func contradiction(c *charter.Charter, dimension, value string, s *work, subject *expr.Subject) string {
 	if own := c.Witnesses[dimension]; own != nil {
 		if holds, err := own.Holds(subject); err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
-// A work is a skill as one charter reads it, whose error_pattern decides which calls were successful.
+// A work is a skill together with which of its calls succeeded, as the charter's error_pattern decides.
 type work struct {
 	*gate.Skill
 	// succeeded holds the tools with a successful call that is no probe.

@@ -63,7 +63,8 @@ func TestDocumentLongerThanOneRead(t *testing.T) {
 
 func TestYAML(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
-		{"a.yaml", "# note\nb: [1, 0.5, true, ~]\na: 2026-01-01\n1: no\n", `2:{"1":"no","a":"2026-01-01","b":[1,0.5,true,null]}`},
+		{"a.yaml", "# note\nb: [1, 0.5, true, ~]\na: 2026-01-01\n1: no\n",
+			`2:{"1":"no","a":"2026-01-01","b":[1,0.5,true,null]}`},
 		{"a.YML", "a: &x [1]\r\nb: *x\r\n---\r\n---\r\nc: \"\\e\"\r\n", `1:{"a":[1],"b":[1]} 5:{"c":"\u001b"}`},
 		{"stdin", "charter_id: x\n", `1:{"charter_id":"x"}`},
 		{"a.yaml", utf16(unicode.LittleEndian, "a: é\n"), `1:{"a":"é"}`},
@@ -76,7 +77,10 @@ func TestYAML(t *testing.T) {
 }
 
 func TestValuesKeepTheirLines(t *testing.T) {
-	for name, content := range map[string]string{"a.yaml": "\na:\n  - |\n    text\n  - b: 1\n", "a.json": "\n{\"a\": [\n\"text\",\n\n{\"b\": 1}]}"} {
+	for name, content := range map[string]string{
+		"a.yaml": "\na:\n  - |\n    text\n  - b: 1\n",
+		"a.json": "\n{\"a\": [\n\"text\",\n\n{\"b\": 1}]}",
+	} {
 		doc, err := One(name, strings.NewReader(content))
 		if err != nil || doc.LineOf(doc.At("/a/1/b")) != 5 {
 			t.Errorf("%s: %v, or not on line 5", name, err)
@@ -105,12 +109,14 @@ func TestRefusals(t *testing.T) {
 		{"a.yaml", "a: 1\nb: .inf\n", jsondoc.Malformed, "a.yaml:2:4: this !!float value has no JSON form"},
 		{"a.yaml", "a: &x {}\n<<: *x\n", jsondoc.Malformed, "a.yaml:2:1: a key must be plain text"},
 		{"a.yaml", "a: &x [*x]\n", jsondoc.OverLimit, "nesting limit"},
-		{"a.yaml", "a: &a 0." + strings.Repeat("0", 100_000) + "\nb: [" + strings.Repeat("*a,", 200) + "]\n", jsondoc.OverLimit, "with its aliases expanded"},
+		{"a.yaml", "a: &a 0." + strings.Repeat("0", 100_000) + "\nb: [" + strings.Repeat("*a,", 200) + "]\n",
+			jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", bomb, jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", strings.Repeat("#", maxYAMLBytes+1), jsondoc.OverLimit, "16 MiB"},
 	} {
 		var got *Error
-		if _, err := One(c.name, strings.NewReader(c.content)); !errors.As(err, &got) || got.Fault != c.fault || !strings.Contains(got.Error(), c.want) {
+		_, err := One(c.name, strings.NewReader(c.content))
+		if !errors.As(err, &got) || got.Fault != c.fault || !strings.Contains(got.Error(), c.want) {
 			t.Errorf("%.30q: got %v, want fault %d and %q", c.content, err, c.fault, c.want)
 		}
 	}
@@ -118,7 +124,8 @@ func TestRefusals(t *testing.T) {
 
 func TestReadErrorIsNotBlamedOnTheContent(t *testing.T) {
 	for _, name := range []string{"a.json", "a.yaml"} {
-		if _, err := All(name, io.MultiReader(strings.NewReader("{}"), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
+		broken := io.MultiReader(strings.NewReader("{}"), iotest.ErrReader(io.ErrClosedPipe))
+		if _, err := All(name, broken); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// useHugePages spares a large buffer its page faults, which otherwise cost as much as hashing it.
+// useHugePages asks the kernel to back a large buffer with huge pages. Its page faults would otherwise cost as much
+// as hashing it.
 func useHugePages(buf []byte) {
 	const worthwhile = 4 << 20
 	if cap(buf) < worthwhile {

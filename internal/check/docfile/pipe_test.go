@@ -13,7 +13,8 @@ import (
 
 func TestAPipeYieldsALineWithoutWaitingForTheNext(t *testing.T) {
 	readTooFar := errors.New("read past the first line")
-	r := docfile.NewReader("stdin", io.MultiReader(strings.NewReader(`{"first":"document"}`+"\n"), iotest.ErrReader(readTooFar)), 0)
+	pipe := io.MultiReader(strings.NewReader(`{"first":"document"}`+"\n"), iotest.ErrReader(readTooFar))
+	r := docfile.NewReader("stdin", pipe, 0)
 	if doc, err := r.Next(new(jsondoc.Parser)); err != nil || !doc.Get("first").Is("document") {
 		t.Fatalf("got %s, %v", doc.Raw(), err)
 	}

@@ -69,10 +69,10 @@ type Reader struct {
 	fromYAML  bool
 	started   bool
 
-	buffer  *[]byte // that window lies in
-	window  []byte  // read, and not yet returned
-	offset  int64   // of window in the file
-	line    int     // of window
+	buffer  *[]byte // the memory that holds window
+	window  []byte  // bytes that have been read, and not yet returned
+	offset  int64   // where window starts in the file
+	line    int     // the line on which window starts
 	passed  []byte  // the document last returned, whose lines are not yet counted
 	lastErr error
 }
@@ -151,7 +151,8 @@ func (r *Reader) start() error {
 	return err
 }
 
-// isYAML goes by the name. Input whose name says nothing, such as a pipe, is YAML if it opens as a mapping does.
+// isYAML reports whether to read the input as YAML, going by its name. Input whose name does not tell, such as a
+// pipe, is YAML if it starts like a YAML mapping.
 func (r *Reader) isYAML() bool {
 	switch strings.ToLower(path.Ext(r.name)) {
 	case ".yaml", ".yml":
@@ -175,7 +176,8 @@ func (r *Reader) fill() error {
 		if err != nil && !r.atEOF {
 			return fmt.Errorf("reading %s: %w", r.name, err)
 		}
-		// A filter must not wait for its next document. Doubling first keeps the parsing of a long one linear.
+		// Stop at what looks like the end of a document, so that a command in a pipeline does not wait for the next one.
+		// Stopping only once the window has doubled keeps the parsing of a long document linear.
 		if r.isPipe && len(r.window) > 2*had && bytes.HasSuffix(r.window, []byte("}\n")) {
 			break
 		}
@@ -189,13 +191,13 @@ func newBuffer(size int) *[]byte {
 	if spare, ok := buffers.Get().(*[]byte); ok && cap(*spare) >= size {
 		return spare
 	}
-	// A little to spare lets the next file of a kind use it too.
+	// Allocate a little extra, so that the buffer can be reused for another file of about this size.
 	fresh := make([]byte, 0, min(size+min(size/4, minRead), jsondoc.MaxBytes+1))
 	useHugePages(fresh)
 	return &fresh
 }
 
-// Recycle hands the reader's memory on. No document that it returned may be used afterwards.
+// Recycle returns the reader's buffer to a pool. No document that it returned may be used afterwards.
 func (r *Reader) Recycle() {
 	if r.buffer != nil {
 		buffers.Put(r.buffer)

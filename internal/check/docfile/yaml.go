@@ -56,12 +56,15 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 
 // yamlHints name the usual cause of the library's more obscure messages.
 var yamlHints = map[string]string{
-	"did not find expected alphabetic or numeric character": `; text that starts with & or *, such as "&memory.write", needs quotes`,
-	"found character that cannot start any token":           "; indent with spaces and not tabs, and put text that starts with @ or ` in quotes",
-	"did not find expected <document start>":                "; JSON documents in a row, as sign writes them, belong in a file named .jsonl",
+	"did not find expected alphabetic or numeric character": `; text that starts with & or *, ` +
+		`such as "&memory.write", needs quotes`,
+	"found character that cannot start any token": "; indent with spaces and not tabs, " +
+		"and put text that starts with @ or ` in quotes",
+	"did not find expected <document start>": "; JSON documents in a row, as sign writes them, " +
+		"belong in a file named .jsonl",
 }
 
-// invalidYAML takes the line out of the library's message, where there is one.
+// invalidYAML turns the YAML library's error into an [Error], with the line if the message gives one.
 func invalidYAML(name string, err error) *Error {
 	line, cause := 0, strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
@@ -93,7 +96,8 @@ func (c *converter) value(n *yaml.Node, depth int) error {
 		return c.refuse(n, jsondoc.OverLimit, "with its aliases expanded, the file is over the limit of 16 MiB for YAML")
 	}
 	if depth > jsondoc.MaxDepth {
-		return c.refuse(n, jsondoc.OverLimit, "the document is over the nesting limit of 1,000 levels; does an alias contain itself?")
+		return c.refuse(n, jsondoc.OverLimit,
+			"the document is over the nesting limit of 1,000 levels; does an alias contain itself?")
 	}
 	c.moveTo(n)
 	switch n.Kind {

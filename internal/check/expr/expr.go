@@ -16,7 +16,7 @@ import (
 	"cel.dev/cel-go/interpreter"
 )
 
-// maxRegexSize bounds the instructions of a pattern, which a short one such as (a{900}){900} can have too many of.
+// maxRegexSize limits the instructions in a compiled pattern. Even a short one, such as (a{900}){900}, can be huge.
 const maxRegexSize = 2000
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {

@@ -8,8 +8,12 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-const skill = `{"manifest": {"slug": "tea"}, "signature": "unhashed", "evidence": {"z": 1, "m": 2.5, "a": 1.0, "Z": null, "big": [1,2,3,4,5,6,7,8,9,10]},
-	"interaction_trace": {"edges": [{"index": 0, "kind": "act", "observation": {"a": [1, {"b": "c"}]}}, {"index": 1, "kind": "observe"}]}}`
+const skill = `{"manifest": {"slug": "tea"}, "signature": "unhashed",
+	"evidence": {"z": 1, "m": 2.5, "a": 1.0, "Z": null, "big": [1,2,3,4,5,6,7,8,9,10]},
+	"interaction_trace": {"edges": [
+		{"index": 0, "kind": "act", "observation": {"a": [1, {"b": "c"}]}}, {"index": 1, "kind": "observe"}]}}`
+
+const overCost = "runtime: it is over the cost limit"
 
 func TestExpressions(t *testing.T) {
 	doubled := func(step string) string { return "[[1]]" + strings.Repeat(".map(a, "+step+")", 50) }
@@ -29,11 +33,11 @@ func TestExpressions(t *testing.T) {
 		`skill.evidence.z`:          "runtime: it gave a int",
 		`1 / (size(edges) - 2) > 0`: "runtime: division by zero",
 
-		strings.Repeat(`skill.evidence.big.all(x, `, 12) + `true` + strings.Repeat(")", 12): "runtime: it is over the cost limit",
-		doubled("[a, a]") + ".all(a, a == a)":                                               "runtime: it is over the cost limit",
-		doubled("[a, a]") + ".all(a, a in [a])":                                             "runtime: it is over the cost limit",
-		doubled("a + a") + ".all(a, !(2 in a))":                                             "runtime: it is over the cost limit",
-		`["text"]` + strings.Repeat(".map(a, a + a)", 50) + ".size() > 0":                   "runtime: it is over the cost limit",
+		strings.Repeat(`skill.evidence.big.all(x, `, 12) + `true` + strings.Repeat(")", 12): overCost,
+		doubled("[a, a]") + ".all(a, a == a)":                                               overCost,
+		doubled("[a, a]") + ".all(a, a in [a])":                                             overCost,
+		doubled("a + a") + ".all(a, !(2 in a))":                                             overCost,
+		`["text"]` + strings.Repeat(".map(a, a + a)", 50) + ".size() > 0":                   overCost,
 
 		`skill.manifst.slug == "tea"`: "compile: at 1:6, undefined field 'manifst'",
 		`skill.manifest.slug > 3`:     "compile: at 1:21, found no matching overload",

@@ -28,13 +28,16 @@ const (
 func guardFunctions() (options []cel.EnvOption) {
 	t := cel.TypeParamType("T")
 	same := func(v ref.Val) ref.Val { return v }
-	for name, binding := range map[string]func(ref.Val) ref.Val{weighDeep: same, weighList: same, weighText: same, weighPattern: same, inOrder: sortedKeys} {
+	for name, binding := range map[string]func(ref.Val) ref.Val{
+		weighDeep: same, weighList: same, weighText: same, weighPattern: same, inOrder: sortedKeys,
+	} {
 		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(binding))))
 	}
 	return options
 }
 
-// guard rewrites a parsed expression, and refuses what would depend on the machine or could never work.
+// guard wraps the operands of a parsed expression in the functions above. It refuses an expression whose result
+// would depend on the machine, or that could never work.
 func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
 	wrap := func(function string, e ast.Expr) {
@@ -48,7 +51,8 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 		case ast.ComprehensionKind:
 			wrap(inOrder, e.AsComprehension().IterRange())
 		case ast.SelectKind:
-			if member := e.AsSelect(); member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
+			member := e.AsSelect()
+			if member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
 				err = fmt.Errorf("the grid has no dimension %q", member.FieldName())
 			}
 		case ast.StructKind:
@@ -78,7 +82,7 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 	return err
 }
 
-// sortedKeys gives a map's keys as a list, which a comprehension treats alike.
+// sortedKeys returns a map's keys as a sorted list. A comprehension visits the list just as it would the map.
 func sortedKeys(v ref.Val) ref.Val {
 	mapping, isMap := v.(traits.Mapper)
 	if !isMap {
@@ -98,7 +102,7 @@ func sortedKeys(v ref.Val) ref.Val {
 	return types.NewRefValList(types.DefaultTypeAdapter, keys)
 }
 
-// A weigher prices the guard functions. It stops counting at the limit.
+// A weigher tells CEL what a call to one of the functions above costs. It stops counting at the limit.
 type weigher struct{ limit uint64 }
 
 func (w weigher) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {

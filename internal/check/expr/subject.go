@@ -21,7 +21,7 @@ type Subject struct {
 	costLimit uint64
 }
 
-// NewSubject converts nothing until an expression asks for it.
+// NewSubject prepares a skill and its cell for expressions. Values are converted only when an expression reads them.
 func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
 	lazy := adapter{}
 	members := map[string]any{}
@@ -40,7 +40,7 @@ func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
 	}
 }
 
-// An adapter converts one level of a document at a time, and each value once.
+// An adapter converts JSON values to CEL values, one level at a time, and caches the results.
 type adapter map[jsondoc.Value]ref.Val
 
 func (a adapter) NativeToValue(native any) ref.Val {
@@ -73,7 +73,7 @@ func (a adapter) convert(v jsondoc.Value) ref.Val {
 	case jsondoc.Bool:
 		return types.Bool(v.IsTrue())
 	case jsondoc.Number:
-		// The type goes by the value, since 1 and 1.0 hash alike.
+		// Whether a number is an int or a double depends on its value, not its spelling, since 1 and 1.0 hash alike.
 		f, _ := v.Float()
 		if f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
 			return types.Int(f)

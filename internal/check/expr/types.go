@@ -20,13 +20,17 @@ var fields = func() map[string]map[string]*types.Type {
 	text, texts, list := types.StringType, types.NewListType(types.StringType), types.NewListType(types.DynType)
 	return map[string]map[string]*types.Type{
 		skillType.TypeName(): {
-			"bundle_version": text, "bundle_id": text, "skill_id": text, "skill_version": types.IntType, "created_at": text, "workbench_version": text,
-			"manifest": manifestType, "interaction_trace": traceType, "proof": openType, "evidence": openType, "content_hash": text,
+			"bundle_version": text, "bundle_id": text, "skill_id": text, "skill_version": types.IntType,
+			"created_at": text, "workbench_version": text,
+			"manifest": manifestType, "interaction_trace": traceType, "proof": openType, "evidence": openType,
+			"content_hash": text,
 		},
 		traceType.TypeName(): {"trace_id": text, "edges": edgesType},
 		manifestType.TypeName(): {
-			"schema": text, "skill_id": text, "name": text, "slug": text, "description": text, "version": types.IntType, "derived_from_trace_id": text,
-			"body_choice": text, "inputs": list, "outputs": list, "preconditions": texts, "binding": text, "validated_against": list,
+			"schema": text, "skill_id": text, "name": text, "slug": text, "description": text,
+			"version": types.IntType, "derived_from_trace_id": text,
+			"body_choice": text, "inputs": list, "outputs": list, "preconditions": texts,
+			"binding": text, "validated_against": list,
 			"regression_probes": list, "fallback_behavior": text, "capabilities_required": texts, "delegatic_policy_id": text,
 			"created_at": text, "updated_at": text,
 		},

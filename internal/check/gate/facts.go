@@ -37,7 +37,8 @@ type Facts struct {
 	HasObservation bool
 	// Acted is set by a side effect other than a call under an MCP contract.
 	Acted bool
-	// TraceHash covers each edge's kind, capability, tool_call and observation, so it is the same for a re-sealed copy.
+	// TraceHash hashes each edge's kind, capability, tool_call and observation. A copy of the skill with new IDs and a
+	// new content_hash therefore has the same TraceHash.
 	TraceHash jsondoc.Digest
 
 	// Server is nil without a recorded contract.
@@ -47,11 +48,11 @@ type Facts struct {
 	Answered []Call
 }
 
-// A Call is one that the server did not mark as an error. A charter may still hold it unsuccessful.
+// A Call is a tool call that the server did not mark as an error. A charter's error_pattern may still reject it.
 type Call struct {
 	Edge int
 	Tool string
-	// Sound means that the contract lists the tool, and that the result bears out the outcome.
+	// Sound means that the contract lists the tool, and that the result agrees with the stated outcome.
 	Sound, Writes, Probe bool
 	// LooksFailed means that the result is short, and matches the default error_pattern.
 	LooksFailed bool
@@ -96,7 +97,8 @@ func (w *witness) see(e *trace.Edge) {
 		for _, name := range e.Uses() {
 			w.Used[name] = true
 		}
-		if (e.Kind.Is(trace.Act) || e.Kind.Is(trace.MCPCall)) && !e.Capability.Is(trace.Ambient) && !e.Capability.Is(trace.FileRead) {
+		if (e.Kind.Is(trace.Act) || e.Kind.Is(trace.MCPCall)) &&
+			!e.Capability.Is(trace.Ambient) && !e.Capability.Is(trace.FileRead) {
 			w.Acted = true
 		}
 	}

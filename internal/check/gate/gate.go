@@ -71,7 +71,7 @@ func (r *Result) record(pointer, format string, args []any) {
 	}
 }
 
-// A Skill is what remains of a skill once it has been examined.
+// A Skill is the result of examining a skill: its verdicts, and the facts that an audit needs.
 type Skill struct {
 	Facts
 	Hash    string // recomputed
@@ -102,7 +102,7 @@ func (s *Skill) Verdicts() []schemas.Gate {
 	return gates
 }
 
-// hashAsideFrom is the size from which hashing a skill on a second core pays.
+// hashAsideFrom is the size in bytes from which a skill is hashed in a goroutine of its own, while the gates run.
 const hashAsideFrom = 256 << 10
 
 // Examine runs every gate. The skill may be any JSON at all.
@@ -117,7 +117,8 @@ func Examine(skill jsondoc.Value) *Skill {
 	s := ExamineUnsealed(skill)
 	s.Hash = <-hashed
 	if stated := skill.Get("content_hash"); !stated.Is(s.Hash) {
-		s.Gate(ContentHash).fail("/content_hash", "content_hash is stated as %q, but the content hashes to %s", stated.Text(), s.Hash)
+		s.Gate(ContentHash).fail("/content_hash",
+			"content_hash is stated as %q, but the content hashes to %s", stated.Text(), s.Hash)
 		s.Verdict = schemas.Fail
 	}
 	return s
@@ -145,7 +146,10 @@ func ExamineUnsealed(skill jsondoc.Value) *Skill {
 			redaction.see(e, "/evidence/trace")
 		}
 	}
-	s.Gates = []Result{passing(ContentHash), completeness.finish(), capabilities.hidden, capabilities.authority, redaction.Result, replay.finish()}
+	s.Gates = []Result{
+		passing(ContentHash), completeness.finish(), capabilities.hidden, capabilities.authority,
+		redaction.Result, replay.finish(),
+	}
 	s.Gates = append(s.Gates, tools.finish()...)
 
 	s.Verdict = schemas.Pass

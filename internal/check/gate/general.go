@@ -39,7 +39,7 @@ func (g *completeness) finish() Result {
 	return g.Result
 }
 
-// capabilities decides two gates, because authority includes no_hidden_capability.
+// capabilities decides the no_hidden_capability and authority gates together, because the second includes the first.
 type capabilities struct {
 	hidden, authority Result
 	declared          Set
@@ -47,7 +47,9 @@ type capabilities struct {
 }
 
 func newCapabilities(declared Set) *capabilities {
-	g := &capabilities{hidden: passing(NoHiddenCapability), authority: passing(Authority), declared: declared, deniedAt: map[string]int{}}
+	g := &capabilities{
+		hidden: passing(NoHiddenCapability), authority: passing(Authority), declared: declared, deniedAt: map[string]int{},
+	}
 	g.authority.Reason = "judged from the trace alone: Delegatic tokens cannot be checked offline"
 	return g
 }
@@ -55,7 +57,8 @@ func newCapabilities(declared Set) *capabilities {
 func (g *capabilities) see(e *trace.Edge) {
 	if e.Capability.Exists() && (e.Capability.Kind() != jsondoc.String || !g.declared.HasAny(e.Grants())) {
 		for _, result := range []*Result{&g.hidden, &g.authority} {
-			result.fail(e.Pointer()+"/capability", "edge %d uses the undeclared capability %s", e.Position, e.Capability.Canonical())
+			result.fail(e.Pointer()+"/capability",
+				"edge %d uses the undeclared capability %s", e.Position, e.Capability.Canonical())
 		}
 	}
 	isAuthorize := e.Kind.Is(trace.Authorize)
@@ -73,7 +76,7 @@ func (g *capabilities) see(e *trace.Edge) {
 	}
 }
 
-// decide keeps a denial in force until a later edge allows that very capability.
+// decide records an authorize edge's decision. A denial stays in force until a later edge allows the same capability.
 func (g *capabilities) decide(e *trace.Edge) {
 	switch {
 	case e.Decision.Is(trace.Deny):
@@ -106,7 +109,8 @@ func newRedaction(skill jsondoc.Value, profile schemas.Profile) *redaction {
 
 func (g *redaction) see(e *trace.Edge, tracePointer string) {
 	remains := func(member, what string) {
-		g.fail(tracePointer+"/edges/"+strconv.Itoa(e.Position)+member, "the profile is %s, but edge %d still holds %s", g.profile, e.Position, what)
+		g.fail(tracePointer+"/edges/"+strconv.Itoa(e.Position)+member,
+			"the profile is %s, but edge %d still holds %s", g.profile, e.Position, what)
 	}
 	switch g.profile {
 	case schemas.ProfilePII:
@@ -140,12 +144,14 @@ func (g *replay) see(e *trace.Edge) {
 	case observed && hashed:
 		g.compared = true
 		if digest := e.ObservationHash(); !digest.IsStatedBy(e.StateHash) {
-			g.fail(e.Pointer()+"/state_hash", "edge %d states the state_hash %s, but its observation hashes to %s", e.Position, e.StateHash.Canonical(), digest)
+			g.fail(e.Pointer()+"/state_hash", "edge %d states the state_hash %s, but its observation hashes to %s",
+				e.Position, e.StateHash.Canonical(), digest)
 		}
 	case hashed:
 		g.fail(e.Pointer(), "edge %d has a state_hash but no observation", e.Position)
 	case observed && !redact.HoldsMarker(e.Observation):
-		g.fail(e.Pointer(), "edge %d has an observation with no state_hash, and no redaction marker to explain that", e.Position)
+		g.fail(e.Pointer(),
+			"edge %d has an observation with no state_hash, and no redaction marker to explain that", e.Position)
 	}
 }
 

@@ -26,7 +26,7 @@ type tools struct {
 	// answers holds what idempotent tools have returned since the last write.
 	answers     map[question]answer
 	seenVersion string
-	// These two spell the server as a tool_id and a capability do.
+	// idPrefix starts the tool_id of each of the server's tools. serverCapability names the server in a capability.
 	idPrefix, serverCapability string
 }
 
@@ -48,7 +48,10 @@ type answer struct {
 }
 
 func newTools(skill jsondoc.Value, s *Skill) *tools {
-	g := &tools{skill: s, compliance: passing(ToolContract), idempotence: passing(ToolIdempotence), version: passing(ToolVersion)}
+	g := &tools{
+		skill:      s,
+		compliance: passing(ToolContract), idempotence: passing(ToolIdempotence), version: passing(ToolVersion),
+	}
 	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
 		g.start()
 		g.readContract(recorded)
@@ -99,7 +102,8 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 	}
 }
 
-// longestError spares large results a search that could lead only to a note.
+// longestError is the size of the longest result that is searched for error text. A match leads only to a note,
+// which is not worth searching a large result for.
 const longestError = 8 << 10
 
 func (g *tools) see(e *trace.Edge) {
@@ -131,7 +135,7 @@ func (g *tools) see(e *trace.Edge) {
 	g.checkIdempotence(e, name, wrote)
 }
 
-// isCall includes a call to the contract's server that is dressed as some other edge.
+// isCall reports whether an edge calls the contract's server, even if its kind says that it is something else.
 func (g *tools) isCall(e *trace.Edge, namesTool bool) bool {
 	if e.Kind.Is(trace.Authorize) && !e.ToolCall.Exists() && !e.ToolID.Exists() {
 		return false
@@ -141,21 +145,22 @@ func (g *tools) isCall(e *trace.Edge, namesTool bool) bool {
 		server != nil && (e.ToolCall.Get("server").Is(server.ID) || e.Capability.Is(g.serverCapability))
 }
 
-// identify returns the tool's name, and the tool itself if the edge names it consistently.
-// An edge that does not is known by its capability, so that it cannot pass for a call to an allowed tool.
+// identify returns the name of the tool that an edge calls, and the tool itself if the edge's members agree on it.
+// If they disagree, the name is the edge's capability, so that the edge cannot pass for a call to an allowed tool.
 func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
 	server, called := g.skill.Server, e.ToolCall.Get("name").Text()
 	if server == nil {
 		return called, nil
 	}
 	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), g.idPrefix)
-	// Redaction reaches tool_call, but not tool_id or capability.
+	// Redaction may have changed tool_call, but never changes tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
 		return got.Is(want) || got.Is(redact.Text(want))
 	}
 	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
-		g.compliance.fail(e.Pointer(), "edge %d: capability %q, tool_id %q and tool_call do not all name one tool of the server %q",
+		g.compliance.fail(e.Pointer(),
+			"edge %d: capability %q, tool_id %q and tool_call do not all name one tool of the server %q",
 			e.Position, e.Capability.Text(), e.ToolID.Text(), server.ID)
 		return e.Capability.Text(), nil
 	}
@@ -175,7 +180,8 @@ func (g *tools) checkOutcome(e *trace.Edge) bool {
 	case e.Observation.Kind() != jsondoc.Object:
 		g.compliance.fail(e.Pointer(), "edge %d needs the server's result or error as its observation", e.Position)
 	case stated != contract.Outcome(e.Observation):
-		g.compliance.fail(e.Pointer()+"/outcome", "edge %d states the outcome %s, but its observation shows %s", e.Position, stated, contract.Outcome(e.Observation))
+		g.compliance.fail(e.Pointer()+"/outcome", "edge %d states the outcome %s, but its observation shows %s",
+			e.Position, stated, contract.Outcome(e.Observation))
 	default:
 		return true
 	}
@@ -188,7 +194,8 @@ func (g *tools) checkHashes(e *trace.Edge) {
 	}
 	check := func(member string, stated, value jsondoc.Value, digest jsondoc.Digest) {
 		if !digest.IsStatedBy(stated) && (stated.Exists() || !redact.HoldsMarker(value)) {
-			g.compliance.fail(e.Pointer()+"/"+member, "edge %d states the %s %q, but the value hashes to %s", e.Position, member, stated.Text(), digest)
+			g.compliance.fail(e.Pointer()+"/"+member, "edge %d states the %s %q, but the value hashes to %s",
+				e.Position, member, stated.Text(), digest)
 		}
 	}
 	check("args_hash", e.ArgsHash, e.Arguments(), e.Arguments().Hash())
@@ -211,7 +218,8 @@ func (g *tools) checkSchemas(e *trace.Edge, tool *listedTool) {
 	if structured := e.Observation.Get("structuredContent"); structured.Exists() {
 		g.checkValue(e, "/observation/structuredContent", structured, tool.output, "outputSchema", tool.name)
 	} else {
-		g.compliance.fail(e.Pointer()+"/observation", "edge %d has no structuredContent, though %q has an outputSchema", e.Position, tool.name)
+		g.compliance.fail(e.Pointer()+"/observation",
+			"edge %d has no structuredContent, though %q has an outputSchema", e.Position, tool.name)
 	}
 }
 
@@ -226,7 +234,8 @@ func (g *tools) checkValue(e *trace.Edge, member string, value, schema jsondoc.V
 		g.skill.Undecided = &Fault{e.Pointer() + member, why}
 		fallthrough
 	case contract.Unknown:
-		g.compliance.doubt(e.Pointer()+member, "edge %d cannot be checked against the %s of %q: %s", e.Position, schemaName, tool, why)
+		g.compliance.doubt(e.Pointer()+member, "edge %d cannot be checked against the %s of %q: %s",
+			e.Position, schemaName, tool, why)
 	}
 }
 
@@ -240,10 +249,14 @@ func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
 	asked, got := question{name, e.Arguments().Hash()}, answer{e.Position, e.ObservationHash()}
 	switch earlier, repeated := g.answers[asked]; {
 	case !repeated:
-	case g.skill.Profile == schemas.ProfileFull, earlier.result != got.result && !e.ArgsHash.Exists() && redact.HoldsMarker(e.Arguments()):
-		g.idempotence.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same", earlier.edge, e.Position, name)
+	case g.skill.Profile == schemas.ProfileFull,
+		earlier.result != got.result && !e.ArgsHash.Exists() && redact.HoldsMarker(e.Arguments()):
+		g.idempotence.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same",
+			earlier.edge, e.Position, name)
 	case earlier.result != got.result:
-		g.idempotence.fail(e.Pointer(), "edges %d and %d called the idempotent tool %q alike, with no write between, and got different results", earlier.edge, e.Position, name)
+		g.idempotence.fail(e.Pointer(),
+			"edges %d and %d called the idempotent tool %q alike, with no write between, and got different results",
+			earlier.edge, e.Position, name)
 	}
 	if wrote {
 		g.forgetAnswers()
@@ -251,7 +264,7 @@ func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
 	g.answers[asked] = got
 }
 
-// forgetAnswers takes a new map, since clearing costs as much as the old one ever held.
+// forgetAnswers empties answers. It makes a new map, since clear takes time in proportion to a map's largest size.
 func (g *tools) forgetAnswers() {
 	if len(g.answers) > 0 {
 		g.answers = map[question]answer{}
@@ -262,7 +275,8 @@ func (g *tools) checkVersion(e *trace.Edge) {
 	version := e.ServerVersion.Text()
 	g.seenVersion = cmp.Or(g.seenVersion, version)
 	if version == "" || version != g.seenVersion {
-		g.version.fail(e.Pointer()+"/server_version", "edge %d has the server_version %q, where the skill has %q", e.Position, version, g.seenVersion)
+		g.version.fail(e.Pointer()+"/server_version", "edge %d has the server_version %q, where the skill has %q",
+			e.Position, version, g.seenVersion)
 	}
 }
 

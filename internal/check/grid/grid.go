@@ -41,7 +41,7 @@ type Grid struct {
 	Axes []Axis
 
 	byName   map[string]int
-	keyOrder []int    // of the axes in a canonical key
+	keyOrder []int    // the order of the axes in a cell's canonical key
 	excluded []uint64 // a bit for each cell, or nil while there is no exclusion
 	size     int
 	total    int
@@ -172,7 +172,7 @@ func (g *Grid) Find(cell map[string]string) (int, error) {
 	return n, nil
 }
 
-// FindValue is a quick [Grid.Find] for a cell in a document. It finds excluded cells too.
+// FindValue is a faster [Grid.Find] for a cell given as JSON. Unlike Find, it also finds excluded cells.
 func (g *Grid) FindValue(cell jsondoc.Value) (number int, found bool) {
 	members := 0
 	for name, value := range cell.Members() {
@@ -192,7 +192,7 @@ func (g *Grid) Position(cell, axis int) int {
 	return cell / g.Axes[axis].stride % len(g.Axes[axis].Values)
 }
 
-// Cell spells a cell out.
+// Cell returns a cell's value in each dimension.
 func (g *Grid) Cell(cell int) map[string]string {
 	values := make(map[string]string, len(g.Axes))
 	for a, axis := range g.Axes {

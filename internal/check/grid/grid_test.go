@@ -67,7 +67,8 @@ func TestLimits(t *testing.T) {
 	}
 	g.work = maxExclusionWork - 1500
 	row := map[string]string{"d0": "7"}
-	if first, second := g.Exclude(row), g.Exclude(row); first != nil || !errors.Is(second, ErrTooManyExclusions) || g.Total() != 999_000 {
+	first, second := g.Exclude(row), g.Exclude(row)
+	if first != nil || !errors.Is(second, ErrTooManyExclusions) || g.Total() != 999_000 {
 		t.Errorf("got %v, %v and %d cells", first, second, g.Total())
 	}
 }
@@ -95,7 +96,8 @@ func bruteForce(g *Grid, open map[int]bool, attempts map[[2]string]int64) (best 
 		for name, value := range g.Cell(cell) {
 			score.Add(score, big.NewRat(1, 1+attempts[[2]string{name, value}]))
 		}
-		if order := score.Cmp(bestScore); order > 0 || order == 0 && schemas.Cell(g.Cell(cell)).Key() < schemas.Cell(g.Cell(best)).Key() {
+		order := score.Cmp(bestScore)
+		if order > 0 || order == 0 && schemas.Cell(g.Cell(cell)).Key() < schemas.Cell(g.Cell(best)).Key() {
 			best, bestScore, ok = cell, score, true
 		}
 	}
@@ -136,7 +138,7 @@ func TestPickerAgreesWithBruteForce(t *testing.T) {
 	}
 }
 
-func TestCriterion11EveryValueIsTriedBeforeAnyCellRepeats(t *testing.T) {
+func TestEveryValueIsTriedBeforeAnyCellRepeats(t *testing.T) {
 	for _, sizes := range [][]int{{1}, {3, 3, 2, 2}, {1, 7, 2}, {5, 1, 5, 4}} {
 		g, _ := sized(sizes...)
 		p, picked, tried, values := g.NewPicker(), map[int]bool{}, map[[2]string]bool{}, 0

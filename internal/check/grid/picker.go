@@ -22,7 +22,7 @@ type Picker struct {
 	bestRest   []float64 // the most that the levels from here on can add
 }
 
-// A level is an axis whose values are known by rank: their place in key order.
+// A level is an axis as the search sees it. It refers to a value by rank, which is its place in canonical key order.
 type level struct {
 	axis           int
 	position, rank []int // by rank and by position

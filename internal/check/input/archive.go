@@ -26,12 +26,13 @@ const (
 	maxPath     = 1024
 	// maxOverhead is what the headers and padding of a full archive may add to its files.
 	maxOverhead = maxEntries * 4096
-	// An archive may unpack to freeBytes and maxGrowth times its size. Real evidence is full of hashes, and grows far less.
+	// An archive may unpack to freeBytes plus maxGrowth times its size. Real evidence is full of hashes, and grows far
+	// less.
 	freeBytes = 256 << 20
 	maxGrowth = 200
 )
 
-// A limitError is a refusal for size, and not for form.
+// A limitError says that an archive is too large, as opposed to malformed.
 type limitError string
 
 func (e limitError) Error() string { return "the archive is over the limit of " + string(e) }
@@ -42,7 +43,8 @@ const (
 	errBomb     = limitError("256 MiB plus 200 times its own size, so it may be a decompression bomb")
 )
 
-// A meter counts what passes through it. If that was inflated from a source, it fails on too much growth.
+// A meter counts the bytes read through it. If they are decompressed from a source, it fails once they outgrow that
+// source by too much.
 type meter struct {
 	io.Reader
 	read   int64
@@ -126,7 +128,8 @@ func (u *unpacker) readAll(name string) error {
 	}
 }
 
-// readPadding reads to the end, where gzip keeps its checksum. Some tools would unpack what stands there.
+// readPadding reads what follows the last entry, so that gzip checks its checksum. It refuses data there, since
+// some tools would unpack it.
 func readPadding(stream io.Reader) error {
 	const maxPadding = 1 << 20
 	rest, err := io.ReadAll(io.LimitReader(stream, maxPadding+1))
@@ -137,7 +140,7 @@ func readPadding(stream io.Reader) error {
 }
 
 func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.Reader) error {
-	// The clone lets go of the extended header that the name may be part of.
+	// The name is cloned so that it does not keep a large extended header in memory.
 	name, isDir := strings.Clone(strings.TrimPrefix(header.Name, "./")), header.Typeflag == tar.TypeDir
 	if isDir {
 		name = strings.TrimSuffix(name, "/")
@@ -175,7 +178,7 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 	return err
 }
 
-// claim refuses a path that would land on an earlier one, on any file system.
+// claim records an entry's path. It refuses one that would collide with an earlier path on some file system.
 func (u *unpacker) claim(c claim) error {
 	key := norm.NFD.String(u.fold.String(c.path))
 	earlier, taken := u.names[key]

@@ -13,7 +13,7 @@ import (
 type Document struct {
 	docfile.Document
 	File string
-	// Searched is set if the file was found and not named.
+	// Searched is set if the file was found in a directory or archive, and not named by the user.
 	Searched bool
 }
 

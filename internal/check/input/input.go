@@ -1,6 +1,7 @@
 // Package input turns an argument into files: a file, a directory, a .tar.gz archive or stdin.
 //
-// What is named is opened whatever it is. What is found in a directory is opened only if it is a regular file.
+// A path that the user names is opened whatever its type. A file found in a directory is opened only if it is a
+// regular file.
 package input
 
 import (
@@ -40,7 +41,7 @@ var (
 // IsIrregular reports whether the file is a link or a special file.
 func (f File) IsIrregular() bool { return f.Err == ErrLink || f.Err == ErrSpecial }
 
-// HoldsDocuments reports whether the file was named, or is one that a search looks for.
+// HoldsDocuments reports whether to read documents from the file: the user named it, or its extension says so.
 func (f File) HoldsDocuments() bool { return f.Path == "" || hasSuffix(f.Path, ".json", ".jsonl") }
 
 // IsArchive reports whether the file's name is that of an archive.
@@ -127,7 +128,7 @@ func (l *Lister) stdin() ([]File, error) {
 	return l.stream(Name("-"), io.NopCloser(stdin), size)
 }
 
-// stream lists what can be read only once.
+// stream lists the files of an input that can be read only once, such as a pipe.
 func (l *Lister) stream(name string, content io.ReadCloser, size int64) ([]File, error) {
 	buffered := bufio.NewReader(content)
 	start, err := buffered.Peek(len(gzipMagic))

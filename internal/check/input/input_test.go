@@ -76,18 +76,20 @@ var badTars = map[string][]byte{
 	`"soft" is a link`:               tarOf(tar.Header{Name: "soft", Typeflag: tar.TypeSymlink, Linkname: "a"}),
 	`"hard" is a link`:               tarOf(tar.Header{Name: "hard", Typeflag: tar.TypeLink, Linkname: "a"}),
 	"neither a regular file":         tarOf(tar.Header{Name: "a", Typeflag: tar.TypeFifo}),
-	"global header":                  tarOf(tar.Header{Typeflag: tar.TypeXGlobalHeader, PAXRecords: map[string]string{"path": "x"}}),
-	`"a" is repeated`:                named("a", "./a"),
-	`"b" is repeated`:                named("b", "b/c"),
-	`"c" is repeated`:                named("c/d", "c"),
-	`"SKILL.md" and "skill.md"`:      named("SKILL.md", "skill.md"),
-	`"d" and "D" collide`:            named("d/1", "D/2"),
-	"accents are folded":             named("\u00e9", "e\u0301"),
-	"follows its end":                append(named("a"), named("b")...),
-	"cut short":                      named("a")[:512],
-	"holds no tar archive":           bytes.Repeat([]byte("{}\n"), 500),
-	"limit of 4 GiB":                 tarOf(tar.Header{Name: "a"}, tar.Header{Name: "b", Size: 4 << 30}),
-	"limit of 1,024 bytes":           named(strings.Repeat("a", 1025)),
+	"global header": tarOf(tar.Header{
+		Typeflag: tar.TypeXGlobalHeader, PAXRecords: map[string]string{"path": "x"},
+	}),
+	`"a" is repeated`:           named("a", "./a"),
+	`"b" is repeated`:           named("b", "b/c"),
+	`"c" is repeated`:           named("c/d", "c"),
+	`"SKILL.md" and "skill.md"`: named("SKILL.md", "skill.md"),
+	`"d" and "D" collide`:       named("d/1", "D/2"),
+	"accents are folded":        named("\u00e9", "e\u0301"),
+	"follows its end":           append(named("a"), named("b")...),
+	"cut short":                 named("a")[:512],
+	"holds no tar archive":      bytes.Repeat([]byte("{}\n"), 500),
+	"limit of 4 GiB":            tarOf(tar.Header{Name: "a"}, tar.Header{Name: "b", Size: 4 << 30}),
+	"limit of 1,024 bytes":      named(strings.Repeat("a", 1025)),
 }
 
 func TestArchivesRefused(t *testing.T) {
@@ -101,7 +103,8 @@ func TestArchivesRefused(t *testing.T) {
 	archives := map[string][]byte{
 		"invalid checksum": corrupt, "is cut short": good[:len(good)-4], "limit of 200,000 entries": gz(named(deep...)),
 		"data follows": append(slices.Clone(good), "ten bytes or more"...), "data follows its": slices.Concat(good, good),
-		"limit of 256 MiB plus": append(gz(tarOf(tar.Header{Name: "a.json", Size: 1 << 30})), bytes.Repeat(gz(make([]byte, 1<<20)), 1<<10)...),
+		"limit of 256 MiB plus": append(gz(tarOf(tar.Header{Name: "a.json", Size: 1 << 30})),
+			bytes.Repeat(gz(make([]byte, 1<<20)), 1<<10)...),
 	}
 	for cause, archive := range badTars {
 		archives[cause] = gz(archive)
@@ -133,7 +136,8 @@ func TestArchiveIsListedByPath(t *testing.T) {
 	for _, f := range files {
 		got = append(got, f.Name+"="+string(read(t, f)))
 	}
-	if want := []string{"stdin/p/a/b.json=p/a/b.json", "stdin/p/z.json=./p/z.json", "stdin/p/é=p/é"}; !slices.Equal(got, want) {
+	want := []string{"stdin/p/a/b.json=p/a/b.json", "stdin/p/z.json=./p/z.json", "stdin/p/é=p/é"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q (%v), want %q", got, err, want)
 	}
 }

@@ -27,7 +27,7 @@ type blob struct {
 	compressed bool
 }
 
-// keep reads size bytes.
+// keep reads size bytes of content into the store.
 func (s *store) keep(content io.Reader, size int64) (*blob, error) {
 	b := &blob{size: size, compressed: size > plainBudget-s.plain}
 	if !b.compressed {
@@ -49,7 +49,7 @@ func (s *store) keep(content io.Reader, size int64) (*blob, error) {
 	return b, nil
 }
 
-// compress meets no error: the level is valid, and a buffer takes every write.
+// compress compresses one block. It cannot fail: the level is valid, and a buffer takes every write.
 func (s *store) compress(block []byte) []byte {
 	if s.compressor == nil {
 		s.compressor, _ = flate.NewWriter(nil, flate.BestSpeed)
@@ -77,7 +77,7 @@ type cursor struct {
 	block []byte
 }
 
-// ReadAt relies on its section reader to stay within the blob.
+// ReadAt implements [io.ReaderAt]. It checks no bounds, since the section reader around it does.
 func (c *cursor) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {
 		position := offset + int64(n)

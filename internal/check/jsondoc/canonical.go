@@ -63,7 +63,7 @@ func (v Value) Equal(w Value) bool {
 	return sameSpelling(v, w) || v.Hash() == w.Hash()
 }
 
-// sameSpelling is the quick way to find that a value is a copy of another: they differ at most in white space.
+// sameSpelling reports whether two values differ at most in white space. It is the fast path of [Value.Equal].
 func sameSpelling(v, w Value) bool {
 	if bytes.Equal(v.Raw(), w.Raw()) {
 		return true

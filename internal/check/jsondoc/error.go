@@ -27,7 +27,8 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("byte %d: %s", e.Offset, e.Cause) }
 
-// describeAt names one character and never more, because the rest may be a secret.
+// describeAt describes the character at offset i for an error message. It shows no more, since the rest may be a
+// secret.
 func describeAt(data []byte, i int) string {
 	r, size := utf8.DecodeRune(data[i:])
 	switch {

@@ -47,7 +47,8 @@ func TestCanonical(t *testing.T) {
 
 func TestContentLeavesOutOnlyTheTopLevelSeal(t *testing.T) {
 	v := mustParse(t, `{"signature":1,"a":{"signature":2},"content\u005fhash":3,"Content_Hash":4}`)
-	if want := `{"Content_Hash":4,"a":{"signature":2}}`; string(v.Content()) != want || v.ContentHash() != sha256.Sum256([]byte(want)) {
+	want := `{"Content_Hash":4,"a":{"signature":2}}`
+	if string(v.Content()) != want || v.ContentHash() != sha256.Sum256([]byte(want)) {
 		t.Errorf("got %s", v.Content())
 	}
 }
@@ -63,11 +64,16 @@ var refusals = []struct {
 	fault  Fault
 	offset int
 }{
-	{``, Truncated, 0}, {`{"a":[1,`, Truncated, 8}, {`"\u12`, Truncated, 5}, {"\"\xe2\x82", Truncated, 3}, {`tru`, Truncated, 3}, {`1.`, Truncated, 2},
-	{`{"a":1,"a":2}`, DuplicateKey, 7}, {`[{"b":1,"a":1,"\u0062":2}]`, DuplicateKey, 14}, {`{"😀":1,"\ud83d\ude00":2}`, DuplicateKey, 10},
-	{`[1,]`, Malformed, 3}, {`{"a":1,}`, Malformed, 7}, {`[1}`, Malformed, 2}, {`{} x`, Malformed, 3}, {`01`, Malformed, 0}, {`+1`, Malformed, 0},
-	{`[1e309]`, Malformed, 1}, {`NaN`, Malformed, 0}, {`"\x"`, Malformed, 2}, {"\"a\nb\"", Malformed, 2}, {"\f1", Malformed, 0},
-	{"\"\xff\"", Malformed, 1}, {"\"\xc0\x80\"", Malformed, 1}, {"\"\xed\xa0\xbd\"", Malformed, 2}, {"\"\xf4\x90\x80\x80\"", Malformed, 2},
+	{``, Truncated, 0}, {`{"a":[1,`, Truncated, 8}, {`"\u12`, Truncated, 5},
+	{"\"\xe2\x82", Truncated, 3}, {`tru`, Truncated, 3}, {`1.`, Truncated, 2},
+	{`{"a":1,"a":2}`, DuplicateKey, 7}, {`[{"b":1,"a":1,"\u0062":2}]`, DuplicateKey, 14},
+	{`{"😀":1,"\ud83d\ude00":2}`, DuplicateKey, 10},
+	{`[1,]`, Malformed, 3}, {`{"a":1,}`, Malformed, 7}, {`[1}`, Malformed, 2},
+	{`{} x`, Malformed, 3}, {`01`, Malformed, 0}, {`+1`, Malformed, 0},
+	{`[1e309]`, Malformed, 1}, {`NaN`, Malformed, 0}, {`"\x"`, Malformed, 2},
+	{"\"a\nb\"", Malformed, 2}, {"\f1", Malformed, 0},
+	{"\"\xff\"", Malformed, 1}, {"\"\xc0\x80\"", Malformed, 1},
+	{"\"\xed\xa0\xbd\"", Malformed, 2}, {"\"\xf4\x90\x80\x80\"", Malformed, 2},
 	{strings.Repeat("[", MaxDepth+1), OverLimit, MaxDepth},
 }
 
@@ -87,7 +93,10 @@ func TestLimits(t *testing.T) {
 	}
 	long := bytes.Repeat([]byte("a"), MaxBytes+1)
 	long[0], long[MaxBytes] = '"', '"'
-	for limit, input := range map[string][]byte{"512 MiB": long, "20 million": []byte("[" + strings.Repeat("0,", MaxValues-1) + "0]")} {
+	for limit, input := range map[string][]byte{
+		"512 MiB":    long,
+		"20 million": []byte("[" + strings.Repeat("0,", MaxValues-1) + "0]"),
+	} {
 		var got *SyntaxError
 		if _, err := Parse(input); !errors.As(err, &got) || got.Fault != OverLimit || !strings.Contains(got.Cause, limit) {
 			t.Errorf("%s: got %v", limit, err)
@@ -111,7 +120,9 @@ func TestEqual(t *testing.T) {
 
 func TestAtStopsWhereThePointerDoes(t *testing.T) {
 	v := mustParse(t, `{"a/b":[0,{"~1":true}],"7":7}`)
-	for pointer, want := range map[string]string{Pointer("a/b", "1", "~1"): `true`, "/a~1b/1/x": `{"~1":true}`, "/7": `7`, "/a~1b/2": `[0,{"~1":true}]`} {
+	for pointer, want := range map[string]string{
+		Pointer("a/b", "1", "~1"): `true`, "/a~1b/1/x": `{"~1":true}`, "/7": `7`, "/a~1b/2": `[0,{"~1":true}]`,
+	} {
 		if got := v.At(pointer).Raw(); string(got) != want {
 			t.Errorf("%s: got %s, want %s", pointer, got, want)
 		}
@@ -128,7 +139,10 @@ func TestDecode(t *testing.T) {
 	if want := (target{"\xed\xa0\xbd", map[string][]int{"a": {10}}}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	for input, pointer := range map[string]string{`{"name":1}`: "/name", `{"counts":{"a/":[0,1.5]}}`: "/counts/a~1/1", `{"counts":{"a":[1e19]}}`: "/counts/a/0", `[]`: ""} {
+	for input, pointer := range map[string]string{
+		`{"name":1}`: "/name", `{"counts":{"a/":[0,1.5]}}`: "/counts/a~1/1",
+		`{"counts":{"a":[1e19]}}`: "/counts/a/0", `[]`: "",
+	} {
 		var misfit *DecodeError
 		if err := Decode(mustParse(t, input), &got); !errors.As(err, &misfit) || misfit.Pointer != pointer {
 			t.Errorf("%s: got %v, want an error at %q", input, err, pointer)
@@ -161,7 +175,8 @@ func FuzzParse(f *testing.F) {
 		valid := json.Valid(data) && utf8.Valid(data)
 		var syntax *SyntaxError
 		if errors.As(err, &syntax) {
-			if valid && syntax.Fault != DuplicateKey && syntax.Fault != OverLimit && !strings.Contains(syntax.Cause, "overflows") {
+			if valid && syntax.Fault != DuplicateKey && syntax.Fault != OverLimit &&
+				!strings.Contains(syntax.Cause, "overflows") {
 				t.Fatalf("refused valid JSON: %v", err)
 			}
 			return
@@ -171,7 +186,8 @@ func FuzzParse(f *testing.F) {
 		}
 		canonical := v.Canonical()
 		again := mustParse(t, string(canonical))
-		if !bytes.Equal(again.Canonical(), canonical) || v.Hash() != sha256.Sum256(canonical) || !v.Equal(again) || !reflect.DeepEqual(v.Plain(), again.Plain()) {
+		if !bytes.Equal(again.Canonical(), canonical) || v.Hash() != sha256.Sum256(canonical) ||
+			!v.Equal(again) || !reflect.DeepEqual(v.Plain(), again.Plain()) {
 			t.Fatalf("the canonical form %s is not stable", canonical)
 		}
 		if loneSurrogate.Match(canonical) {

@@ -26,9 +26,8 @@ const (
 // A node is one value or key. Children follow their container, keys before values.
 type node struct {
 	start, end uint32
-	// link holds the flag below and an index. For a value, that is the node
-	// after its subtree. For an object's n-th key, it is the n-th key in
-	// canonical order, so the order costs no memory.
+	// link holds the flags below and the index of a node. For a value, that is the node after its subtree. For an
+	// object's n-th key, it is the key that comes n-th in canonical order, so storing the order takes no extra memory.
 	link uint32
 }
 
@@ -128,7 +127,8 @@ func (p *Parser) push(start, end int, flags uint32) {
 	p.nodes = append(p.nodes, node{uint32(start), uint32(end), flags | uint32(len(p.nodes)+1)})
 }
 
-// grow takes large steps, since each one is a copy, but not past what the rest of the input seems to need.
+// grow makes room for more nodes. It takes large steps, since each is a copy, but no larger than the rest of the
+// input seems to need.
 func (p *Parser) grow(offset int) {
 	n := int64(len(p.nodes))
 	projected := n * int64(len(p.data)) / int64(offset+1) * 9 / 8
@@ -269,5 +269,5 @@ func (p *Parser) orderKeys(keys []uint32) (wasOrdered bool) {
 // after returns the node that follows the subtree of value i.
 func (x *index) after(i uint32) uint32 { return x.nodes[i].link & indexMask }
 
-// raw is clipped, so that appending to it cannot write over what follows.
+// raw returns the bytes of node i. The slice is clipped, so that appending to it cannot overwrite what follows.
 func (x *index) raw(i uint32) []byte { return slices.Clip(x.data[x.nodes[i].start:x.nodes[i].end]) }

@@ -50,7 +50,8 @@ func nextState(state int, b byte) int {
 		return afterE0
 	case within(inText, 0xed, 0xed):
 		return afterED
-	case within(inText, 0xe1, 0xef), within(needThree, 0x80, 0xbf), within(afterF0, 0x90, 0xbf), within(afterF4, 0x80, 0x8f):
+	case within(inText, 0xe1, 0xef), within(needThree, 0x80, 0xbf),
+		within(afterF0, 0x90, 0xbf), within(afterF4, 0x80, 0x8f):
 		return needTwo
 	case within(inText, 0xf0, 0xf0):
 		return afterF0
@@ -101,7 +102,8 @@ func skipPlain(data []byte, i int) int {
 	for ; i+8 <= len(data); i += 8 {
 		word := binary.LittleEndian.Uint64(data[i:])
 		// Subtracting borrows from a byte's high bit if it is a quote, a backslash or a control character.
-		if special := (word | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) & highs; special != 0 {
+		special := (word | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) & highs
+		if special != 0 {
 			return i + bits.TrailingZeros64(special)/8
 		}
 	}
@@ -246,7 +248,7 @@ type codeUnits struct {
 	low  rune // the pending half of a pair
 }
 
-// next returns -1 at the end.
+// next returns the next code unit, or -1 at the end.
 func (u *codeUnits) next() (unit rune) {
 	if u.low != 0 {
 		unit, u.low = u.low, 0

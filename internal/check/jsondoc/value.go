@@ -49,7 +49,7 @@ func (v Value) Kind() Kind {
 	return Number
 }
 
-// Exists reports whether the value is present. A null is.
+// Exists reports whether the value is present. A JSON null counts as present.
 func (v Value) Exists() bool { return v.x != nil }
 
 // Raw returns the value's bytes as they were written.
@@ -235,14 +235,13 @@ func (v Value) AnyText(withKeys bool, match func(text []byte) bool) bool {
 	return search(v)
 }
 
-// MayHold is false only if no string under v holds the text, which must be
-// made of ASCII letters, digits and punctuation that no short escape can spell.
-// It saves decoding strings that cannot match.
+// MayHold is a quick test that saves decoding strings: if it is false, no string under v contains text. The text
+// must consist of ASCII letters, digits and punctuation that JSON has no short escape for.
 func (v Value) MayHold(text string) bool {
 	return v.MayMatch(func(raw []byte) bool { return bytes.Contains(raw, []byte(text)) })
 }
 
-// MayMatch is [Value.MayHold] for a search that finds such text wherever it stands.
+// MayMatch is like [Value.MayHold], but takes a function that searches raw JSON for such text.
 func (v Value) MayMatch(search func(raw []byte) bool) bool {
 	if search(v.Raw()) {
 		return true

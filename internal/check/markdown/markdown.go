@@ -1,4 +1,4 @@
-// Package markdown keeps strangers' text from acting in Markdown.
+// Package markdown escapes untrusted text, so that Markdown shows it as plain text.
 //
 // A pack's index is checked by compiling it again, so what [Text] returns may never change.
 package markdown
@@ -20,7 +20,8 @@ func Text(text string) string {
 			b.WriteRune(r)
 		case strings.ContainsRune("`$@<>|", r):
 			fmt.Fprintf(&b, "&#%d;", r) // skill hosts and tables act on these even after a backslash
-		case strings.ContainsRune(`\*_[]~#&`, r), strings.HasPrefix(text[n:], "://"), r == '.' && strings.EqualFold(text[max(0, n-3):n], "www"):
+		case strings.ContainsRune(`\*_[]~#&`, r), strings.HasPrefix(text[n:], "://"),
+			r == '.' && strings.EqualFold(text[max(0, n-3):n], "www"):
 			b.WriteString(`\` + string(r))
 		default:
 			b.WriteRune(r)
@@ -31,7 +32,8 @@ func Text(text string) string {
 
 func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 
-// isInvisible lists its characters, because package unicode's tables grow with each release of Go.
+// isInvisible reports whether a character shows as nothing. It has its own list, because package unicode's tables
+// grow with each release of Go, and the output must not change.
 func isInvisible(r rune) bool {
 	return r < ' ' || 0x7f <= r && r <= 0x9f || r == 0x61c || r == 0x200b || r == 0x200e || r == 0x200f ||
 		0x2028 <= r && r <= 0x202e || 0x2060 <= r && r <= 0x206f || r == 0xfeff || 0xe0000 <= r && r <= 0xe0fff

@@ -32,7 +32,9 @@ func Detect(v jsondoc.Value) (what string) {
 
 // HoldsMarker reports whether a string or key under v holds a redaction marker.
 func HoldsMarker(v jsondoc.Value) bool {
-	return v.MayHold(markerPrefix) && v.AnyText(true, func(text []byte) bool { return bytes.Contains(text, []byte(markerPrefix)) })
+	return v.MayHold(markerPrefix) && v.AnyText(true, func(text []byte) bool {
+		return bytes.Contains(text, []byte(markerPrefix))
+	})
 }
 
 // holdsKey and holdsEmail agree with keyPattern and emailPattern, at the speed of a byte search.

@@ -8,11 +8,11 @@ import (
 
 const (
 	longestMessage = 1000
-	// longestSearched keeps a huge value that many findings quote from being searched for each of them.
+	// longestSearched is how much of a text is searched for secrets, since many findings may quote one huge value.
 	longestSearched = 8 << 10
 )
 
-// Message makes text that quotes a document fit to report: it holds no secret, and is not endless.
+// Message prepares text that quotes a document for a report. It removes secrets, and limits the length.
 func Message(text string) string {
 	if len(text) > longestSearched {
 		return opening(text[:longestSearched])
@@ -37,7 +37,7 @@ func Messagef(format string, args ...any) string {
 	return Message(fmt.Sprintf(format, args...))
 }
 
-// Excerpt is the start of a [Message]. It redacts before it cuts, since half a secret would not be recognised.
+// Excerpt returns the start of a [Message]. It redacts before it cuts, since half a secret would not be recognised.
 func Excerpt(text string) string {
 	const longest = 200
 	if text = Message(text); len(text) > longest {
@@ -46,7 +46,8 @@ func Excerpt(text string) string {
 	return text
 }
 
-// opening stays clear of the end of text, where a secret that was cut in two would not be recognised.
+// opening returns the start of text that has been cut and redacted. It drops the end, where a secret that was cut
+// in two would not have been recognised.
 func opening(text string) string {
 	const shown, margin = 200, 200
 	text = Text(text)

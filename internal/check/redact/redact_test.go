@@ -25,8 +25,10 @@ const letters = "abcdefghijklmnopqrstuvwxyzABCDEF"
 
 // nearSecrets joins pieces of secrets, so that matches and near misses are both common.
 var nearSecrets = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-	"sk-", "sk-", "a", "ab", "0", letters[:9], letters[:10], letters[:19], "@", "a@b", ".", ".co", "-", "_", "%", " ", "\n", `\n`, "é", "`", "{", "\xed\xa0\xbd",
-	"://", ":", "AKIA", "ABCDEFGHIJKLMNOP", "ghp_", "hf_", "eyJ", "Bearer ", "TOKEN=", "-----BEGIN PRIVATE KEY-----", emailMarker, "]",
+	"sk-", "sk-", "a", "ab", "0", letters[:9], letters[:10], letters[:19], "@", "a@b", ".", ".co", "-",
+	"_", "%", " ", "\n", `\n`, "é", "`", "{", "\xed\xa0\xbd",
+	"://", ":", "AKIA", "ABCDEFGHIJKLMNOP", "ghp_", "hf_", "eyJ", "Bearer ", "TOKEN=",
+	"-----BEGIN PRIVATE KEY-----", emailMarker, "]",
 }), 0, 12), func(pieces []string) string { return strings.Join(pieces, "") })
 
 func parse(t rapid.TB, text []byte) jsondoc.Value {
@@ -43,7 +45,9 @@ func TestDetectAgreesWithTheProfilesPatterns(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := nearSecrets.Draw(t, "text")
 		quoted := string(jsondoc.AppendString(nil, text))
-		for _, document := range []string{quoted, `["\nsk-\n@",` + quoted + `,"a.b"]`, `{"key@example.test":[` + escaper.Replace(quoted) + `]}`} {
+		for _, document := range []string{
+			quoted, `["\nsk-\n@",` + quoted + `,"a.b"]`, `{"key@example.test":[` + escaper.Replace(quoted) + `]}`,
+		} {
 			if got := Detect(parse(t, []byte(document))); (got != "") != either.MatchString(text) {
 				t.Fatalf("Detect(%s) = %q", document, got)
 			}
@@ -63,7 +67,9 @@ func TestJSONSettlesAndLosesNoMember(t *testing.T) {
 		original := parse(t, []byte("{"+strings.Join(members, ",")+"}"))
 		redacted, changed := JSON(original)
 		v := parse(t, redacted)
-		if _, again := JSON(v); again || Detect(v) != "" || v.Len() != len(members) || changed == v.Equal(original) || changed && !HoldsMarker(v) {
+		_, again := JSON(v)
+		if again || Detect(v) != "" || v.Len() != len(members) ||
+			changed == v.Equal(original) || changed && !HoldsMarker(v) {
 			t.Fatalf("%s became %s", original.Raw(), redacted)
 		}
 	})
@@ -78,15 +84,17 @@ func TestJSONNumbersKeysThatCollide(t *testing.T) {
 
 func TestText(t *testing.T) {
 	for text, want := range map[string]string{
-		"sk-" + letters[:20] + " to a.b+c@example.test.":            keyMarker + " to " + emailMarker + ".",
-		"sk-" + letters[:19] + " a@b.c @scope/pkg pkg@1.2.3":        "sk-" + letters[:19] + " a@b.c @scope/pkg pkg@1.2.3",
-		"task-list-for-the-weekly-shopping":                         "ta" + keyMarker,
-		"postgres://app:hunter2@db/x":                               "postgres://app:" + secretMarker + "@db/x",
-		"AKIAABCDEFGHIJKLMNOP ghp_" + letters + " hf_" + letters:    keyMarker + " " + keyMarker + " " + keyMarker,
-		"Bearer " + letters + " DB_PASSWORD='" + letters + "'":      "Bearer " + secretMarker + " DB_PASSWORD='" + secretMarker + "'",
-		"eyJ" + letters + "." + letters + ".x":                      secretMarker,
-		"a -----BEGIN RSA PRIVATE KEY-----\nxyz":                    "a " + secretMarker,
-		`"one\nghp_` + letters + `\u001bBearer ` + letters + `\tx"`: `"one\n` + keyMarker + `\u001bBearer ` + secretMarker + `\tx"`,
+		"sk-" + letters[:20] + " to a.b+c@example.test.":         keyMarker + " to " + emailMarker + ".",
+		"sk-" + letters[:19] + " a@b.c @scope/pkg pkg@1.2.3":     "sk-" + letters[:19] + " a@b.c @scope/pkg pkg@1.2.3",
+		"task-list-for-the-weekly-shopping":                      "ta" + keyMarker,
+		"postgres://app:hunter2@db/x":                            "postgres://app:" + secretMarker + "@db/x",
+		"AKIAABCDEFGHIJKLMNOP ghp_" + letters + " hf_" + letters: keyMarker + " " + keyMarker + " " + keyMarker,
+		"Bearer " + letters + " DB_PASSWORD='" + letters + "'": "Bearer " + secretMarker +
+			" DB_PASSWORD='" + secretMarker + "'",
+		"eyJ" + letters + "." + letters + ".x":   secretMarker,
+		"a -----BEGIN RSA PRIVATE KEY-----\nxyz": "a " + secretMarker,
+		`"one\nghp_` + letters + `\u001bBearer ` + letters + `\tx"`: `"one\n` + keyMarker +
+			`\u001bBearer ` + secretMarker + `\tx"`,
 	} {
 		if got := Text(text); got != want {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
@@ -102,7 +110,9 @@ func TestMessagesShowNoPartOfASecretWhereverTheyAreCut(t *testing.T) {
 			for _, filler := range []string{strings.Repeat(".", before), "sk-" + strings.Repeat("a", before-3)} {
 				text := filler + secret + strings.Repeat(".", 1000)
 				formatted := Messagef("%q and %s are wrong", text, []byte(text))
-				if got := Message(text); strings.Contains(got+formatted, "ZZ") || len(got) > 1010 || !strings.HasSuffix(formatted, " are wrong") {
+				got := Message(text)
+				if strings.Contains(got+formatted, "ZZ") || len(got) > 1010 ||
+					!strings.HasSuffix(formatted, " are wrong") {
 					t.Fatalf("after %d bytes: %s\n%s", before, got, formatted)
 				}
 			}

@@ -37,26 +37,32 @@ func newRule(pattern, replacement string, clues ...string) rule {
 }
 
 func (r rule) apply(text string) string {
-	if slices.ContainsFunc(r.clues, func(clue string) bool { return strings.Contains(text, clue) }) && r.pattern().MatchString(text) {
+	holds := func(clue string) bool { return strings.Contains(text, clue) }
+	if slices.ContainsFunc(r.clues, holds) && r.pattern().MatchString(text) {
 		return r.pattern().ReplaceAllString(text, r.replacement)
 	}
 	return text
 }
 
-var privateKey = newRule(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`, secretMarker, "PRIVATE KEY")
+var privateKey = newRule(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`,
+	secretMarker, "PRIVATE KEY")
 
-// No pattern may match a marker, or Text would never settle. Nor may one match across a cut of [firstPiece].
+// rules are the secrets that [Text] removes. No pattern may match a marker, or redacting twice would change the
+// text again. Nor may one match across a place where [firstPiece] cuts.
 var rules = []rule{
 	newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"),
 	newRule(keyPattern, keyMarker, "sk-"),
 	newRule(emailPattern, emailMarker, "@"),
 	newRule(wordStart+`(AKIA|ASIA)[A-Z0-9]{16}\b`, "${1}"+keyMarker, "AKIA", "ASIA"),
-	newRule(wordStart+`(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`, "${1}"+keyMarker,
+	newRule(wordStart+`(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`,
+		"${1}"+keyMarker,
 		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "AIza"),
 	newRule(wordStart+`(hf|npm)_[A-Za-z0-9]{30,}`, "${1}"+keyMarker, "hf_", "npm_"),
 	newRule(wordStart+`eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*`, "${1}"+secretMarker, "eyJ"),
-	newRule(wordStart+`([Bb]earer |[Aa]uthorization: Basic )[A-Za-z0-9._~+/=-]{16,}`, "${1}${2}"+secretMarker, "earer ", "Basic "),
-	newRule(`((?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)=["']?)[^\s"'\[\]$\\]{8,}`, "${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY="),
+	newRule(wordStart+`([Bb]earer |[Aa]uthorization: Basic )[A-Za-z0-9._~+/=-]{16,}`,
+		"${1}${2}"+secretMarker, "earer ", "Basic "),
+	newRule(`((?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)=["']?)[^\s"'\[\]$\\]{8,}`,
+		"${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY="),
 }
 
 // Text replaces API keys, email addresses and other credentials with markers. Doing so again changes nothing.
@@ -91,7 +97,8 @@ func Text(text string) string {
 func firstPiece(text string) string {
 	const shortest = 256
 	for end := shortest; end < len(text); end++ {
-		if c := text[end]; c == '\n' || c == ' ' && !slices.ContainsFunc(spacedWords, func(word string) bool { return strings.HasSuffix(text[:end], word) }) {
+		endsWith := func(word string) bool { return strings.HasSuffix(text[:end], word) }
+		if c := text[end]; c == '\n' || c == ' ' && !slices.ContainsFunc(spacedWords, endsWith) {
 			return text[:end+1]
 		}
 	}
@@ -121,7 +128,7 @@ func JSONAndTokens(v jsondoc.Value) (redacted []byte, changed bool) {
 	return (&rewriter{root: v, tokens: true}).rewrite()
 }
 
-// A rewriter copies nothing until a string changes.
+// A rewriter redacts the strings of a JSON document. It copies nothing until a string changes.
 type rewriter struct {
 	root   jsondoc.Value
 	tokens bool

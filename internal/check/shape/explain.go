@@ -77,7 +77,7 @@ func describe(k jsonschema.ErrorKind) string {
 	return k.LocalizedString(message.NewPrinter(language.English))
 }
 
-// show redacts before it cuts, since half a secret would no longer be recognised.
+// show formats a value for a message. It redacts before it cuts, since half a secret would not be recognised.
 func show(value any) string {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)

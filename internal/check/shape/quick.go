@@ -11,11 +11,12 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// A rule is a schema as a test on the index itself. Compiling a schema for the validator takes
-// longer than verifying a small skill, and running it takes longer than hashing one.
+// A rule is the fast path for a schema: a function that tests a parsed value directly. It exists because compiling
+// a schema for the validator takes longer than verifying a small skill, and running it takes longer than hashing
+// one.
 //
-// A rule is true only for a value that surely fits. It is false for any doubt, an unknown
-// keyword included, and the validator then has the last word and explains it.
+// A rule returns true only if the value surely fits. In any doubt, such as an unknown keyword, it returns false,
+// and the validator then decides and explains.
 type rule func(jsondoc.Value) bool
 
 var rules sync.Map // kind to func() rule
@@ -23,7 +24,9 @@ var rules sync.Map // kind to func() rule
 func surelyFits(kind string, v jsondoc.Value) bool {
 	get, known := rules.Load(kind)
 	if !known {
-		get, _ = rules.LoadOrStore(kind, sync.OnceValue(func() rule { return ruleMaker{}.reference("", kind+".schema.json") }))
+		get, _ = rules.LoadOrStore(kind, sync.OnceValue(func() rule {
+			return ruleMaker{}.reference("", kind+".schema.json")
+		}))
 	}
 	return get.(func() rule)()(v)
 }
@@ -155,7 +158,7 @@ func matching(pattern string) rule {
 	return func(v jsondoc.Value) bool { return compiled().Match(v.TextBytes()) }
 }
 
-// formatRule knows only the usual spellings.
+// formatRule returns the rule for a format. It accepts only the usual spellings, and leaves others to the validator.
 func formatRule(format string) rule {
 	switch format {
 	case "uuid":

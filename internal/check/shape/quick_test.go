@@ -9,8 +9,10 @@ import (
 )
 
 var replacements = []string{
-	`null`, `true`, `0`, `-1`, `1.5`, `10`, `1e300`, `""`, `"x"`, `"\u0070ass"`, `"A b"`, `"2026-02-30T00:00:00Z"`, `"2026-01-01T24:00:00Z"`,
-	`"2026-01-01T00:00:00,5Z"`, `"http://a b"`, `"sha256:00"`, `[]`, `[1]`, `["x"]`, `[{}]`, `[{},{},{},{},{},{}]`, `{}`, `{"x":1}`, `{"x":"y"}`,
+	`null`, `true`, `0`, `-1`, `1.5`, `10`, `1e300`, `""`, `"x"`, `"\u0070ass"`, `"A b"`,
+	`"2026-02-30T00:00:00Z"`, `"2026-01-01T24:00:00Z"`,
+	`"2026-01-01T00:00:00,5Z"`, `"http://a b"`, `"sha256:00"`, `[]`, `[1]`, `["x"]`,
+	`[{}]`, `[{},{},{},{},{},{}]`, `{}`, `{"x":1}`, `{"x":"y"}`,
 }
 
 // mutants yields a document with each value in turn replaced, and each member dropped or renamed.
@@ -36,7 +38,9 @@ func mutants(root, v jsondoc.Value, yield func([]byte)) {
 
 func TestRulesAndTheWalkAgreeWithTheValidator(t *testing.T) {
 	for _, file := range []string{
-		"../../../examples/replay.charter.json", "../../../testdata/corpus/skills/teach-authorization-blocks.json", "../../../testdata/corpus/curricula/with-failures/curriculum.json",
+		"../../../examples/replay.charter.json",
+		"../../../testdata/corpus/skills/teach-authorization-blocks.json",
+		"../../../testdata/corpus/curricula/with-failures/curriculum.json",
 	} {
 		data, err := os.ReadFile(file)
 		if err != nil {

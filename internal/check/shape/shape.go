@@ -1,5 +1,5 @@
 // Package shape tells artifacts apart and checks them against the embedded JSON Schemas.
-// It works on an index that is already built; package schemas is its public face.
+// It works on a document that is already parsed. Package schemas offers the same checks to other programs.
 package shape
 
 import (
@@ -33,10 +33,11 @@ const (
 )
 
 // NoArtifact completes a sentence about a document that [Identify] does not know.
-const NoArtifact = "no skill, curriculum, charter or invariant pack: it has none of the keys bundle_version, curriculum_id, charter_id, or server_id with invariants"
+const NoArtifact = "no skill, curriculum, charter or invariant pack: " +
+	"it has none of the keys bundle_version, curriculum_id, charter_id, or server_id with invariants"
 
-// Identify returns a document's kind, or "". A second key stands in for each
-// identifying one, so that an artifact which lacks it is refused and not passed over.
+// Identify returns a document's kind, or "". Each kind is recognised by either of two keys, so that an artifact
+// which lacks one of them is refused as malformed instead of being skipped.
 func Identify(v jsondoc.Value) string {
 	has := func(key string) bool { return v.Get(key).Exists() }
 	switch {
@@ -87,7 +88,7 @@ func Check(kind string, v jsondoc.Value, report func(pointer, message string)) b
 	return len(found) == 0
 }
 
-// checkCells does the schema's work for a list that may hold a million cells.
+// checkCells checks a list of cells by hand, because the validator is too slow for a million of them.
 func checkCells(curriculum jsondoc.Value, list string) []violation {
 	for n, cell := range curriculum.Get("coverage", list).Items() {
 		valid := cell.Kind() == jsondoc.Object
@@ -95,15 +96,17 @@ func checkCells(curriculum jsondoc.Value, list string) []violation {
 			valid = valid && value.Kind() == jsondoc.String
 		}
 		if !valid {
-			return []violation{{jsondoc.Pointer("coverage", list, strconv.Itoa(n)), "a cell must be an object whose values are strings"}}
+			pointer := jsondoc.Pointer("coverage", list, strconv.Itoa(n))
+			return []violation{{pointer, "a cell must be an object whose values are strings"}}
 		}
 	}
 	return nil
 }
 
 var compiled = map[string]func() *jsonschema.Schema{
-	Charter: compile(Charter), Skill: compile(Skill), Curriculum: compile(Curriculum), InvariantPack: compile(InvariantPack),
-	Signature: compile(Signature), Settings: compile(Settings), Registry: compile(Registry),
+	Charter: compile(Charter), Skill: compile(Skill), Curriculum: compile(Curriculum),
+	InvariantPack: compile(InvariantPack),
+	Signature:     compile(Signature), Settings: compile(Settings), Registry: compile(Registry),
 }
 
 func compile(kind string) func() *jsonschema.Schema {

@@ -73,7 +73,8 @@ func (w *walk) validate(schema *jsonschema.Schema, value any) {
 	}
 }
 
-// hollow keeps of a container what required, minItems and maxItems ask about.
+// hollow returns a value without its nested content. Of an object or array it keeps only what the keywords
+// required, minItems and maxItems need.
 func hollow(schema *jsonschema.Schema, v jsondoc.Value) any {
 	if v.Kind() == jsondoc.Array {
 		return make([]any, v.Len())

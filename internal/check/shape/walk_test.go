@@ -10,7 +10,8 @@ import (
 )
 
 func TestSchemasUseOnlyWhatTheWalkUnderstands(t *testing.T) {
-	oneLevel := strings.Fields("$schema $ref title description type required minItems maxItems minLength maxLength minimum maximum pattern format enum const")
+	oneLevel := strings.Fields("$schema $ref title description type required minItems maxItems " +
+		"minLength maxLength minimum maximum pattern format enum const")
 	var check func(file string, schema jsondoc.Value)
 	check = func(file string, schema jsondoc.Value) {
 		for keyword, argument := range schema.Members() {
@@ -24,7 +25,8 @@ func TestSchemasUseOnlyWhatTheWalkUnderstands(t *testing.T) {
 			case !slices.Contains(oneLevel, name):
 				t.Errorf("%s uses %s", file, name)
 			case name == "enum" || name == "const":
-				if choices := strings.TrimPrefix(string(argument.Raw()), "["); strings.ContainsAny(choices, "[{") || name == "const" && argument.Kind() == jsondoc.Array {
+				choices := strings.TrimPrefix(string(argument.Raw()), "[")
+				if strings.ContainsAny(choices, "[{") || name == "const" && argument.Kind() == jsondoc.Array {
 					t.Errorf("%s compares with a container: %s", file, argument.Raw())
 				}
 			}

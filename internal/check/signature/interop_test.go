@@ -53,9 +53,11 @@ func open(t *testing.T, envelope []byte) *Envelope {
 
 func TestKeysAsOpenSSLWritesThem(t *testing.T) {
 	for name, command := range opensslKeys {
-		private, other := run(t, nil, "openssl", strings.Fields(command)...), run(t, nil, "openssl", strings.Fields(command)...)
+		private := run(t, nil, "openssl", strings.Fields(command)...)
+		other := run(t, nil, "openssl", strings.Fields(command)...)
 		e := open(t, must(Sign(must(ParsePrivateKey(private)), "skill", artifact)))
-		keys := must(ParsePublicKeys(append(run(t, private, "openssl", "pkey", "-pubout"), run(t, other, "openssl", "pkey", "-pubout")...)))
+		public := run(t, private, "openssl", "pkey", "-pubout")
+		keys := must(ParsePublicKeys(append(public, run(t, other, "openssl", "pkey", "-pubout")...)))
 		if !e.IsSignedBy(keys[0]) || e.IsSignedBy(keys[1]) {
 			t.Errorf("%s: the right key gives %v, and a wrong one %v", name, e.IsSignedBy(keys[0]), e.IsSignedBy(keys[1]))
 		}
@@ -71,7 +73,8 @@ func TestOtherKeysAreRefusedClearly(t *testing.T) {
 		"ecparam -name secp256k1 -genkey":                         "Ed25519 or P-256",
 		"ecparam -name prime256v1":                                "no PEM key",
 	} {
-		if _, err := ParsePrivateKey(run(t, nil, "openssl", strings.Fields(command)...)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ParsePrivateKey(run(t, nil, "openssl", strings.Fields(command)...))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", command, err, want)
 		}
 	}
@@ -92,7 +95,8 @@ print(json.dumps(theirs.to_dict()))
 `
 
 func TestPythonSecuresystemslibBothWays(t *testing.T) {
-	if exec.Command(needs.Program(t, "python3"), "-c", "import securesystemslib, cryptography").Run() != nil && !needs.Required() {
+	probe := exec.Command(needs.Program(t, "python3"), "-c", "import securesystemslib, cryptography")
+	if probe.Run() != nil && !needs.Required() {
 		t.Skip("python3 lacks securesystemslib[crypto]")
 	}
 	for name, command := range opensslKeys {

@@ -30,7 +30,8 @@ func KeyID(key crypto.PublicKey) (string, error) {
 	return "", errKeyType
 }
 
-// keyBlocks leaves out the curve's name, which `openssl ecparam -genkey` writes before the key.
+// keyBlocks returns the PEM blocks of text. It skips the curve parameters that `openssl ecparam -genkey` writes
+// before the key.
 func keyBlocks(text []byte) (blocks []*pem.Block, err error) {
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	unread := bytes.Count(text, []byte("-----BEGIN"))
@@ -85,7 +86,8 @@ func ParsePublicKeys(text []byte) (keys []crypto.PublicKey, err error) {
 	}
 	for _, block := range blocks {
 		if block.Type != "PUBLIC KEY" {
-			return nil, fmt.Errorf("it holds a %.40q block, and checking needs a PUBLIC KEY, as `openssl pkey -in KEY -pubout` writes", block.Type)
+			return nil, fmt.Errorf("it holds a %.40q block, and checking needs a PUBLIC KEY, "+
+				"as `openssl pkey -in KEY -pubout` writes", block.Type)
 		}
 		key, err := x509.ParsePKIXPublicKey(block.Bytes)
 		if err != nil {

@@ -33,7 +33,8 @@ func Sign(key crypto.Signer, kind, contentHash string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	payload := fmt.Appendf(nil, `{"_type":%q,"predicate":{},"predicateType":%q,"subject":[{"digest":{"sha256":%q},"name":%q}]}`,
+	payload := fmt.Appendf(nil,
+		`{"_type":%q,"predicate":{},"predicateType":%q,"subject":[{"digest":{"sha256":%q},"name":%q}]}`,
 		statementType, predicateType, strings.TrimPrefix(contentHash, hashPrefix), kind)
 	message, hash := dsse.PAE(payloadType, payload), crypto.Hash(0)
 	if _, isECDSA := key.Public().(*ecdsa.PublicKey); isECDSA {
@@ -45,10 +46,12 @@ func Sign(key crypto.Signer, kind, contentHash string) ([]byte, error) {
 		return nil, err
 	}
 	encode := base64.StdEncoding.EncodeToString
-	return json.Marshal(dsse.Envelope{PayloadType: payloadType, Payload: encode(payload), Signatures: []dsse.Signature{{KeyID: id, Sig: encode(sig)}}})
+	return json.Marshal(dsse.Envelope{
+		PayloadType: payloadType, Payload: encode(payload), Signatures: []dsse.Signature{{KeyID: id, Sig: encode(sig)}},
+	})
 }
 
-// An Envelope is well formed. Until [Envelope.IsSignedBy] says otherwise, anyone may have written it.
+// An Envelope is a well-formed DSSE envelope. Until [Envelope.IsSignedBy] says otherwise, anyone may have written it.
 type Envelope struct {
 	// Signs is the content hash that the statement is about.
 	Signs string
@@ -105,7 +108,8 @@ func subjectOf(payload []byte) (string, error) {
 	return hashPrefix + digest, nil
 }
 
-// IsSignedBy takes a key that [KeyID] accepts. It tries every signature, since a keyid is only a hint.
+// IsSignedBy reports whether key signed the envelope. The key must be one that [KeyID] accepts. Every signature is
+// tried, since a keyid is only a hint.
 func (e *Envelope) IsSignedBy(key crypto.PublicKey) bool {
 	digest := sha256.Sum256(e.message)
 	return slices.ContainsFunc(e.signatures, func(sig []byte) bool {

@@ -8,8 +8,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// spelledOut has the Latin letters that no decomposition takes to ASCII.
-var spelledOut = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ð': "d", 'þ': "th", 'ł': "l", 'ı': "i"}
+// spelledOut gives ASCII spellings for the Latin letters that Unicode decomposition leaves unchanged.
+var spelledOut = map[rune]string{
+	'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ð': "d", 'þ': "th", 'ł': "l", 'ı': "i",
+}
 
 // From returns at most maxLen lower-case ASCII letters, digits and single hyphens between them.
 // Accents are folded away. The result is "" if nothing is left.

@@ -30,11 +30,13 @@ func Hint(name string, known []string) string {
 	return fmt.Sprintf("; did you mean %q?", best)
 }
 
-// Slip is stricter than [Hint], for a name that is allowed to be new: one edit in five characters, and two at most.
+// Slip returns the known name that name is probably a misspelling of. It is for names that may also be new, so it
+// is stricter than [Hint]: it allows one edit in five characters, and two at most.
 func Slip(name string, known []string) (meant string, slipped bool) {
 	for _, candidate := range known {
 		allowed := min(len(candidate)/5, 2)
-		if len(name) <= len(candidate)+allowed && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)) <= allowed {
+		if len(name) <= len(candidate)+allowed &&
+			levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)) <= allowed {
 			meant = candidate
 		}
 	}

@@ -53,10 +53,10 @@ type Edge struct {
 	hashed          bool
 }
 
-// Of yields a skill's edges. Each is valid until the next.
+// Of yields a skill's edges. The *Edge is reused, so it is valid only until the next one is yielded.
 func Of(skill jsondoc.Value) iter.Seq[*Edge] { return In(skill.Get("interaction_trace", "edges")) }
 
-// In yields the edges of an array. Each is valid until the next.
+// In is like [Of], for an array of edges.
 func In(edges jsondoc.Value) iter.Seq[*Edge] {
 	return func(yield func(*Edge) bool) {
 		e := new(Edge)
@@ -116,7 +116,7 @@ func (e *Edge) Pointer() string { return "/interaction_trace/edges/" + strconv.I
 // Arguments returns the arguments of the edge's call.
 func (e *Edge) Arguments() jsondoc.Value { return e.ToolCall.Get("arguments") }
 
-// ObservationHash hashes the observation, once however often it is asked.
+// ObservationHash returns the hash of the edge's observation, which it computes only once.
 func (e *Edge) ObservationHash() jsondoc.Digest {
 	if !e.hashed {
 		e.observationHash, e.hashed = e.Observation.Hash(), true
@@ -142,8 +142,8 @@ func Grants(capability, server string) []string {
 	return []string{capability, "mcp." + server, "&mcp." + server}
 }
 
-// Uses lists every name by which a charter or a denial could mean what the edge did.
-// It is wider than [Edge.Grants], so that respelling an MCP call does not get it past a ban.
+// Uses lists every capability name that a charter's ban or a denial could use for what the edge did. It is wider
+// than [Edge.Grants], so that spelling an MCP call another way does not get it past a ban.
 func (e *Edge) Uses() []string {
 	capability, names := e.Capability.Text(), e.Grants()
 	rest, isMCP := strings.CutPrefix(strings.TrimPrefix(capability, "&"), "mcp.")

@@ -107,14 +107,15 @@ func (t Template) tools(invariant schemas.PackInvariant) ([]string, error) {
 		return tools, nil
 	}
 	if tools = slices.DeleteFunc(tools, t.reachesOutside); len(tools) == 0 {
-		return nil, errors.New("every tool hints that it reaches the outside world; name those that may be called with --allow-tool")
+		return nil, errors.New("every tool hints that it reaches the outside world; " +
+			"name those that may be called with --allow-tool")
 	}
 	return tools, nil
 }
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-// listed returns a tool with no hints if no server was asked.
+// listed returns the tool as the server listed it, or a tool with no hints if no server was asked.
 func (t Template) listed(name string) contract.Tool {
 	if t.Listing == nil {
 		return contract.Tool{}
@@ -152,7 +153,9 @@ func (t Template) review(allowed []string) []string {
 			others = append(others, tool.Name)
 		}
 	}
-	notes := []string{"Review tool_subset: teaching really calls these tools, and what a server says of them is only a hint."}
+	notes := []string{
+		"Review tool_subset: teaching really calls these tools, and what a server says of them is only a hint.",
+	}
 	add := func(label string, names []string) {
 		if len(names) > 0 {
 			notes = append(notes, label+": "+strings.Join(names, ", ")+".")
@@ -170,13 +173,16 @@ func (t Template) review(allowed []string) []string {
 	return notes
 }
 
-// space puts a tool dimension before those that the pack suggests. A suggested one keeps its allowed values.
+// space returns the charter's dimensions: a tool dimension, then those that the pack suggests. If the pack suggests
+// a tool dimension, those of its values that are allowed are used.
 func space(invariant schemas.PackInvariant, tools []string) []schemas.Dimension {
 	dimensions := []schemas.Dimension{{Dimension: coverage.DimensionTool, Values: tools}}
 	for _, suggested := range invariant.SuggestedManifestationSpace {
 		if suggested.Dimension != coverage.DimensionTool {
 			dimensions = append(dimensions, suggested)
-		} else if kept := slices.DeleteFunc(slices.Clone(tools), func(name string) bool { return !slices.Contains(suggested.Values, name) }); len(kept) > 0 {
+		} else if kept := slices.DeleteFunc(slices.Clone(tools), func(name string) bool {
+			return !slices.Contains(suggested.Values, name)
+		}); len(kept) > 0 {
 			dimensions[0].Values = kept
 		}
 	}

@@ -23,12 +23,14 @@ type Listing struct {
 	Instructions string
 }
 
-// HasFingerprint also accepts a hash of the tools exactly as they are listed, which is what release 0.1.0 pinned.
+// HasFingerprint reports whether pinned identifies these tools. It also accepts a hash of the tools exactly as they
+// are listed, which is what release 0.1.0 pinned.
 func (l *Listing) HasFingerprint(pinned string) bool {
 	return pinned == l.Fingerprint || pinned == contract.Hash(l.Tools)
 }
 
-// Recorded returns the listing with tools that hash to its fingerprint: as listed if exact, else in order.
+// Recorded returns the listing as skills record it, with tools that hash to its fingerprint. If exact is set they
+// are as the server listed them; otherwise their "required" lists are sorted.
 func (l *Listing) Recorded(exact bool) *Listing {
 	recorded := *l
 	if exact {
@@ -45,17 +47,19 @@ func (l *Listing) Recorded(exact bool) *Listing {
 // ServerID makes the server's name safe in a capability and in a path.
 func (l *Listing) ServerID() string { return cmp.Or(slug.From(l.Name, 64), "server") }
 
-// Pack writes down the tools, with the invariants that any server can be held to.
+// Pack returns an invariant pack with the listed tools, and the invariants that any server can be held to.
 func Pack(l *Listing, serverID string) (*charter.InvariantPack, error) {
 	names := contract.Names(l.Tools)
 	if len(names) == 0 {
 		return nil, errors.New("the MCP server lists no tools")
 	}
-	pack := schemas.InvariantPack{SpecVersion: "0.1", ServerID: serverID, ServerVersion: l.Version, ServerFingerprint: l.Fingerprint}
+	pack := schemas.InvariantPack{
+		SpecVersion: "0.1", ServerID: serverID, ServerVersion: l.Version, ServerFingerprint: l.Fingerprint,
+	}
 	var idempotent []string
 	for _, name := range names {
 		tool := l.Tools[name]
-		// The hint alone promises equal effects, not equal results.
+		// idempotentHint alone promises equal effects. Only a tool that also writes nothing should give equal results.
 		repeats := tool.ReadOnly() && tool.Get("annotations", "idempotentHint").IsTrue()
 		if repeats {
 			idempotent = append(idempotent, name)
@@ -67,7 +71,8 @@ func Pack(l *Listing, serverID string) (*charter.InvariantPack, error) {
 	}
 	pack.Invariants = []schemas.PackInvariant{{
 		InvariantID: "tool_contract_compliance", Family: "governance", ProofGate: gate.ToolContract, AppliesToTools: names,
-		FormalDefinition: "Each call's arguments fit the tool's inputSchema, and each successful result fits its outputSchema.",
+		FormalDefinition: "Each call's arguments fit the tool's inputSchema, " +
+			"and each successful result fits its outputSchema.",
 	}, {
 		InvariantID: "tool_version_consistency", Family: "embodiment", ProofGate: gate.ToolVersion, AppliesToTools: names,
 		FormalDefinition: "All calls of a skill reach one version of the server.",
@@ -75,7 +80,8 @@ func Pack(l *Listing, serverID string) (*charter.InvariantPack, error) {
 	if len(idempotent) > 0 {
 		pack.Invariants = append(pack.Invariants, schemas.PackInvariant{
 			InvariantID: "tool_idempotence", Family: "topological", ProofGate: gate.ToolIdempotence, AppliesToTools: idempotent,
-			FormalDefinition: "Two calls to an idempotent tool with equal arguments, and no write between them, give equal results.",
+			FormalDefinition: "Two calls to an idempotent tool with equal arguments, and no write between them, " +
+				"give equal results.",
 		})
 	}
 	source, err := jsondoc.From(pack)

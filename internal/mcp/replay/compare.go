@@ -69,7 +69,7 @@ func mismatch(recorded, live jsondoc.Value) *Mismatch {
 	return m
 }
 
-// excerpts start shortly before the place at which two long values part.
+// excerpts returns a piece of each of two long values, starting shortly before their first difference.
 func excerpts(a, b jsondoc.Value) (ofA, ofB string) {
 	const lead = 60
 	text := func(v jsondoc.Value) string {

@@ -16,7 +16,8 @@ func TestLongValuesAreShownWhereTheyPart(t *testing.T) {
 		return v
 	}
 	m := mismatch(value(" tea "), value(" jam cook@example.test "))
-	if m.Pointer != "/text" || !strings.Contains(m.Recorded, "é tea z") || !strings.Contains(m.Live, "é jam [REDACTED_EMAIL] z") || len(m.Live) > 210 {
+	if m.Pointer != "/text" || !strings.Contains(m.Recorded, "é tea z") ||
+		!strings.Contains(m.Live, "é jam [REDACTED_EMAIL] z") || len(m.Live) > 210 {
 		t.Errorf("got %s", m)
 	}
 }

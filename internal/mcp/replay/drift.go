@@ -22,7 +22,7 @@ func contractChanges(recorded jsondoc.Value, held, listed map[string]contract.To
 	case listed != nil:
 		return append(append(changes, alterations(listed, live)...), additions(listed, live)...)
 	}
-	// Of the tools that a lone skill does not hold, only their fingerprint can tell.
+	// A skill without its curriculum holds only some of the tools. A change to the others shows only in the fingerprint.
 	altered := alterations(held, live)
 	if len(altered) == 0 && !live.HasFingerprint(fingerprint) {
 		altered = []Change{{Kind: othersChanged, Mismatch: quoted("/server_fingerprint", fingerprint, live.Fingerprint)}}

@@ -49,7 +49,7 @@ func termsOf(curriculum jsondoc.Value, picked []string) (t terms, err error) {
 	return t, err
 }
 
-// A call is a recorded one.
+// A call is a tool call that a skill recorded.
 type call struct {
 	edge                   int
 	tool                   contract.Tool
@@ -111,7 +111,8 @@ func parse(document func() ([]byte, error)) (jsondoc.Value, error) {
 	return jsondoc.Parse(data)
 }
 
-// run fails only if the skill cannot be read, the server cannot be started, or ctx is cancelled.
+// run replays the skill and records the outcome. It returns an error only if the skill cannot be read, the server
+// cannot be started, or ctx is cancelled.
 func (j *job) run(ctx context.Context, server *mcp.Server) error {
 	skill, err := parse(j.document)
 	if err != nil {
@@ -138,7 +139,7 @@ func (j *job) run(ctx context.Context, server *mcp.Server) error {
 	return context.Cause(ctx)
 }
 
-// callsOf returns all of a skill's calls or none, since each may depend on those before it.
+// callsOf returns a skill's calls. If one cannot be made it returns none, since each may depend on those before it.
 func (j *job) callsOf(skill jsondoc.Value, tools map[string]contract.Tool) (calls []call, err error) {
 	for e := range trace.Of(skill) {
 		if !e.Kind.Is(trace.ToolCall) && !e.ToolID.Exists() {
@@ -146,7 +147,8 @@ func (j *job) callsOf(skill jsondoc.Value, tools map[string]contract.Tool) (call
 		}
 		switch name := e.ToolCall.Get("name").Text(); {
 		case !slices.Contains(j.allowed, name):
-			return nil, fmt.Errorf("edge %d calls %q, which is not allowed; that takes a curriculum's tool_subset or --allow-tool, and both if both are there", e.Position, name)
+			return nil, fmt.Errorf("edge %d calls %q, which is not allowed; "+
+				"that takes a curriculum's tool_subset or --allow-tool, and both if both are there", e.Position, name)
 		case !e.Observation.Exists() || redact.HoldsMarker(e.Arguments()):
 			return nil, fmt.Errorf("the arguments of edge %d were redacted", e.Position)
 		case !tools[name].Exists() || e.Arguments().Kind() != jsondoc.Object:
@@ -161,7 +163,8 @@ func (j *job) callsOf(skill jsondoc.Value, tools map[string]contract.Tool) (call
 	return calls, nil
 }
 
-// repeat stops at the first call that fails, after which the server's state is no longer the recorded one.
+// repeat makes the calls again. It stops at the first that fails, after which the server's state is no longer the
+// recorded one.
 func (j *job) repeat(ctx context.Context, session *mcp.Session, calls []call) {
 	bestFirst := []Status{Exact, Structural, Inconclusive, Failed}
 	j.Status = Exact

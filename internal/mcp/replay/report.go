@@ -40,7 +40,7 @@ type Skill struct {
 	// Calls counts those that were made.
 	Calls  int    `json:"calls"`
 	Reason string `json:"reason,omitempty"`
-	// Difference is the first in the call that decided the status.
+	// Difference is the first difference in the call that decided the status.
 	Difference      *Difference `json:"difference,omitempty"`
 	ContractChanges []Change    `json:"contract_changes"`
 }
@@ -114,7 +114,8 @@ func (r *Report) Text(w io.Writer) error {
 		}
 	}
 	if counts[Failed] > 0 && len(told) == 0 {
-		terminal.Linef(&changes, "note: the contract is unchanged; a call can also fail on what teaching or an earlier replay left in the server's state")
+		terminal.Linef(&changes, "note: the contract is unchanged; "+
+			"a call can also fail on what teaching or an earlier replay left in the server's state")
 	}
 	_, err := fmt.Fprintf(w, "%s%s%d exact, %d structural, %d failed, %d inconclusive; %d change(s) in the contract\n",
 		&out, &changes, counts[Exact], counts[Structural], counts[Failed], counts[Inconclusive], len(told))
