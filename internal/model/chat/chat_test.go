@@ -84,8 +84,8 @@ func TestEachRoleSeesOnlyItsOwnContext(t *testing.T) {
 		roles[r.Role] = true
 		encoded, _ := json.Marshal(r)
 		prompt := string(encoded)
-		hidden := append(blind[r.Role], "gate.", "replay_fidelity", "min_passing", "predicate", "GOAL-NOTE", "THE-DOUBT")
-		for _, text := range hidden {
+		hiddenFromAll := []string{"gate.", "replay_fidelity", "min_passing", "predicate", "GOAL-NOTE", "THE-DOUBT"}
+		for _, text := range append(blind[r.Role], hiddenFromAll...) {
 			if strings.Contains(prompt, text) {
 				t.Errorf("the %s sees %q", r.Role, text)
 			}
