@@ -28,10 +28,21 @@ type Entry struct {
 	CounterExample json.RawMessage
 }
 
+// An Examined is a sealed skill together with the results of its gates.
+type Examined struct {
+	Document jsondoc.Value
+	Gates    *gate.Skill
+}
+
 // Examine runs the gates on a skill, which must not be unverifiable, and places it in a cell.
 func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
-	entry := Entry{Placement: coverage.Place(c, cell, gate.Examine(skill), skill)}
-	for _, stored := range skill.Get("proof", "proof_gates").Items() {
+	return Examined{skill, gate.Examine(skill)}.Place(c, cell)
+}
+
+// Place holds the skill to the charter's rules for a cell. It does not run the built-in gates again.
+func (e Examined) Place(c *charter.Charter, cell int) Entry {
+	entry := Entry{Placement: coverage.Place(c, cell, e.Gates, e.Document)}
+	for _, stored := range e.Document.Get("proof", "proof_gates").Items() {
 		entry.ProofOrder = append(entry.ProofOrder, stored.Get("id").Text())
 	}
 	return entry

@@ -20,20 +20,25 @@ func Reseal(skill jsondoc.Value, profile schemas.Profile, at string) ([]byte, er
 	if err != nil {
 		return nil, fmt.Errorf("the skill cannot be redacted: %w", err)
 	}
-	return judge(edits.ApplyTo(skill), at)
+	line, _, err := judge(edits.ApplyTo(skill), at)
+	return line, err
 }
 
-// judge runs the gates on a skill that is already redacted, and seals it.
-func judge(document []byte, at string) ([]byte, error) {
+// judge runs the gates on a skill that is already redacted. It returns the sealed skill, and the results of the
+// gates, whose Hash is not yet set.
+func judge(document []byte, at string) ([]byte, *gate.Skill, error) {
 	skill, err := jsondoc.Parse(document)
 	if err != nil {
-		return nil, fmt.Errorf("the skill cannot be sealed: %w", err)
+		return nil, nil, fmt.Errorf("the skill cannot be sealed: %w", err)
 	}
 	examined := gate.ExamineUnsealed(skill)
 	if examined.Undecided != nil {
-		return nil, fmt.Errorf("the skill cannot be judged: %s", examined.Undecided.Reason)
+		return nil, nil, fmt.Errorf("the skill cannot be judged: %s", examined.Undecided.Reason)
 	}
-	return withHash(changes{"proof": proof(skill.Get("proof"), examined, at), "signature": []byte("null"), "content_hash": blankHash()}.ApplyTo(skill))
+	line, err := withHash(changes{
+		"proof": proof(skill.Get("proof"), examined, at), "signature": []byte("null"), "content_hash": blankHash(),
+	}.ApplyTo(skill))
+	return line, examined, err
 }
 
 func proof(old jsondoc.Value, examined *gate.Skill, at string) []byte {

@@ -50,11 +50,30 @@ func Skill(d Draft) ([]byte, error) {
 	return new(Trace).Seal(d)
 }
 
+// ExaminedSkill is like [Skill], but returns the skill parsed, and with the results of the gates that sealing ran.
+func ExaminedSkill(d Draft) (Examined, error) {
+	line, gates, err := new(Trace).seal(d)
+	if err != nil {
+		return Examined{}, err
+	}
+	document, err := jsondoc.Parse(line)
+	if err != nil {
+		return Examined{}, err
+	}
+	gates.Hash = document.Get("content_hash").Text()
+	return Examined{document, gates}, nil
+}
+
 // Seal is like [Skill], with the draft's edges after the trace's own. It empties the trace.
 func (t *Trace) Seal(d Draft) ([]byte, error) {
+	line, _, err := t.seal(d)
+	return line, err
+}
+
+func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	for n := range d.Edges {
 		if err := t.Add(&d.Edges[n]); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	id := func(of string) string {
@@ -86,11 +105,11 @@ func (t *Trace) Seal(d Draft) ([]byte, error) {
 		frame, err = jsondoc.Parse(changes{"manifest": redactManifest(frame.Get("manifest"))}.ApplyTo(frame))
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	document, err := t.moveInto(frame, d.Profile)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	return judge(document, d.At)
 }

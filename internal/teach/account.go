@@ -17,7 +17,7 @@ type account struct {
 }
 
 func (a account) Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
-	receipt := a.attempt.named()
+	receipt := a.attempt.event()
 	if request != nil {
 		receipt.Request = fmt.Sprintf("sha256:%x", sha256.Sum256(request))
 		if paid, found := a.journal.Receipt(a.attempt.key(), receipt.Request); found {

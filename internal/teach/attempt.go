@@ -1,7 +1,15 @@
 // Package teach produces a curriculum from a charter.
 //
-// A stage is a function from one [Attempt] to the next. [Teacher.Run] loops over
-// the stages with budgets and feedback; the stage command runs one of them as a filter.
+// Start at [Teacher.Run]. A run has five phases, each a function in phases.go: retrieve once, then route, act and
+// learn for each [Attempt], and consolidate at the end. The phases work with four parts:
+//
+//   - the router says which cell comes next;
+//   - the scheduler runs attempts side by side, and says when to stop;
+//   - the logbook records events, and lets a durable run resume;
+//   - the registrar reads and writes the school.
+//
+// The work on an attempt is done by stages: [Teacher.Goal], [Teacher.Lead], [Teacher.Examine] and
+// [Teacher.Advocate]. A [Stage] runs one of them alone as a filter, and a [Collector] seals what filters made.
 package teach
 
 import (
@@ -12,6 +20,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
@@ -44,6 +53,9 @@ type Attempt struct {
 	Seconds float64       `json:"seconds,omitempty"`
 	// Error says why the attempt ended without a skill. Later stages pass it on untouched.
 	Error string `json:"error,omitempty"`
+
+	// parsed is Skill in parsed form. Its Gates are nil until this process has sealed or verified the skill.
+	parsed seal.Examined
 }
 
 // An Examination tells a reader of the pipeline how a skill did. Sealing does not trust it.
@@ -68,8 +80,8 @@ func newAttempt(c *charter.Charter, cell, try int) *Attempt {
 
 func (a *Attempt) key() string { return journal.AttemptKey(a.Cell, a.Try) }
 
-// named starts an event about the attempt.
-func (a *Attempt) named() journal.Data {
+// event returns the data that names the attempt in a journal event.
+func (a *Attempt) event() journal.Data {
 	return journal.Data{Cell: a.Cell, Try: a.Try, Challenge: a.Challenge}
 }
 

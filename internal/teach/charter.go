@@ -126,3 +126,14 @@ func rewrite(c *charter.Charter, changes jsondoc.Changes) (*charter.Charter, err
 	}
 	return charter.Load("the charter as the flags changed it", docfile.Document{Value: source})
 }
+
+// warnOfCharter warns of a coverage target that is out of reach, and of what else looks like a mistake.
+func warnOfCharter(c *charter.Charter, warn func(string)) {
+	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
+		warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach",
+			*target, best, c.Budget.MaxSkills, c.Grid.Total()))
+	}
+	for _, doubt := range coverage.Doubts(c) {
+		warn(doubt)
+	}
+}

@@ -149,8 +149,7 @@ func (c *Collector) add(doc input.Document) error {
 		c.listed[hash] = a.Cell
 		c.curriculum.List(withReview(entry, a.Review))
 		a.Examination.Covers, a.Examination.Reasons = entry.Placement.Covers(), entry.Placement.Reasons
-		skill, _ := jsondoc.Parse(a.Skill) // it has been examined
-		c.write(skill.Compact())
+		c.write(a.parsed.Document.Compact())
 	}
 	c.spent, c.seconds = c.spent.Plus(a.spent()), c.seconds+a.Seconds
 	c.Observer.Finished(a, statusOf(c.curriculum, c.spent, c.Charter.Budget))

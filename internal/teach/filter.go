@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/view/render"
 )
 
@@ -109,7 +110,7 @@ func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Docu
 		return doc.Compact(), nil
 	}
 	if s.needs != "skill" { // what was made from an earlier goal, or said of an earlier skill, no longer holds
-		a.Declined, a.Skill, a.Examination, a.Review = nil, nil, nil, nil
+		a.Declined, a.Skill, a.Examination, a.Review, a.parsed = nil, nil, nil, nil, seal.Examined{}
 	}
 	start := t.env.Clock.Now()
 	err := context.Cause(ctx)

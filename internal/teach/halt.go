@@ -1,7 +1,6 @@
 package teach
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/wilson"
 )
@@ -54,25 +52,4 @@ func (q quota) halt(skills, covered int) schemas.HaltReason {
 		return q.enough
 	}
 	return ""
-}
-
-// halt names the first halting condition that holds, supposing that the attempts under way cover their cells.
-func (r *run) halt(ctx context.Context) schemas.HaltReason {
-	pending := len(r.underWay)
-	covered := r.curriculum.Covered + pending
-	if r.search != nil {
-		covered = -1 // a search goes on when enough is covered
-	}
-	reason := cmp.Or(
-		budget.Exceeded(r.limits, r.meter.Spent().Charged), // an overrun must be admitted, whatever else is true
-		r.quota.halt(len(r.curriculum.Placements)+pending, covered),
-		r.meter.Reached(), r.stopped,
-	)
-	switch {
-	case reason != "" || ctx.Err() == nil:
-		return reason
-	case errors.Is(context.Cause(ctx), errDeadline):
-		return schemas.HaltMaxSeconds
-	}
-	return schemas.HaltUserAborted
 }

@@ -1,6 +1,9 @@
 package teach
 
 import (
+	"math"
+
+	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
@@ -43,3 +46,20 @@ type Status struct {
 
 // Overrun reports whether a model charged more than was reserved for it, and took the run past a limit.
 func (s Status) Overrun() bool { return budget.Exceeded(s.Budget, s.Spent.Charged) != "" }
+
+func consumed(spent budget.Total, seconds float64, halt schemas.HaltReason) schemas.BudgetConsumed {
+	usage := spent.Usage()
+	return schemas.BudgetConsumed{
+		WallclockSeconds: int64(math.Round(seconds)), DollarsSpent: usage.Dollars,
+		TokensConsumed: usage.Tokens, HaltReason: halt,
+	}
+}
+
+func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Status {
+	return Status{
+		Standing: journal.Standing{
+			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Bound(),
+		},
+		Spent: spent, Budget: limits,
+	}
+}

@@ -61,7 +61,7 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	case a.Error != "":
 		result = "no skill: " + a.Error
 	case !a.Examination.Covers:
-		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ") + lastToolError(a.Skill)
+		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ") + lastToolError(a.parsed.Document)
 	case p.Quiet:
 		return
 	default:
@@ -77,9 +77,8 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 }
 
 // lastToolError is often the real reason for a miss, and would otherwise be only in the trace.
-func lastToolError(skill []byte) (text string) {
-	document, _ := jsondoc.Parse(skill) // it has been examined
-	for e := range trace.Of(document) {
+func lastToolError(skill jsondoc.Value) (text string) {
+	for e := range trace.Of(skill) {
 		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) && e.Observation.Exists() {
 			message := e.Observation.Get("content").Item(0).Get("text")
 			if !message.Exists() {

@@ -41,6 +41,7 @@ func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, *charter.Ch
 		if err := r.useCharter(doc, "/charter"); err != nil {
 			return nil, nil, err
 		}
+		a.parsed.Document = doc.Get("skill")
 		r.check(a, doc.Value, s, findings)
 	}
 	return a, r.charter, findings.Err()

@@ -9,66 +9,92 @@ import (
 	"github.com/supervisor/supervisor/internal/teach/journal"
 )
 
-// enrolled reports whether the run goes into a school's ledger.
-func (r *run) enrolled() bool { return r.School.Dir != "" && r.Charter.SchoolRef != "" }
+// A registrar is a run's link to the school. It asks what earlier runs learned, and records each attempt.
+// If the run is not enrolled, it records nothing.
+type registrar struct {
+	teacher *Teacher
+	school  school.School
+	order   string
+	notes   []string
+	warn    func(string)
+	// rows is the school's ledger as consult found it.
+	rows []school.Row
+}
 
-// consultSchool puts what the school knows into the plan. A resumed run keeps its first
+func newRegistrar(t *Teacher, options Options) *registrar {
+	return &registrar{
+		teacher: t, school: options.School, order: options.Order, notes: options.Notes, warn: options.Observer.Warn,
+	}
+}
+
+// enrolled reports whether the run goes into a school's ledger.
+func (r *registrar) enrolled() bool { return r.school.Dir != "" && r.teacher.Charter.SchoolRef != "" }
+
+// consult puts what the school knows into the plan. A resumed run keeps its first
 // plan, so that it asks the same questions although the school has learned more since.
-func (r *run) consultSchool(plan *journal.Plan) (rows []school.Row, err error) {
+func (r *registrar) consult(plan *journal.Plan) (err error) {
 	var lessons []string
 	switch {
 	case r.enrolled():
-		if rows, err = r.School.Ledger(); err == nil {
-			err = r.School.Enrol(r.Charter)
+		if r.rows, err = r.school.Ledger(); err == nil {
+			err = r.school.Enrol(r.teacher.Charter)
 		}
-		lessons = r.School.Lessons(r.Charter, r.Observer.Warn)
-	case r.Order != "" && r.Order != school.Stratified:
-		err = fmt.Errorf("--route %s needs --school DIR, and a charter with a school_ref", r.Order)
-	case r.Charter.SchoolRef != "":
-		r.Observer.Warn("the charter has a school_ref, but without --school DIR nothing is recorded")
-	case r.School.Dir != "":
-		r.Observer.Warn("the charter has no school_ref, so nothing is recorded in " + r.School.Dir)
+		lessons = r.school.Lessons(r.teacher.Charter, r.warn)
+	case r.order != "" && r.order != school.Stratified:
+		err = fmt.Errorf("--route %s needs --school DIR, and a charter with a school_ref", r.order)
+	case r.teacher.Charter.SchoolRef != "":
+		r.warn("the charter has a school_ref, but without --school DIR nothing is recorded")
+	case r.school.Dir != "":
+		r.warn("the charter has no school_ref, so nothing is recorded in " + r.school.Dir)
 	}
-	plan.Order, plan.SchoolRows = cmp.Or(r.Order, school.Stratified), len(rows)
-	plan.Memory = school.Memory(r.Charter, r.Notes, school.NewPast(school.Latest(rows), r.Charter), lessons)
-	return rows, err
+	plan.Order, plan.SchoolRows = cmp.Or(r.order, school.Stratified), len(r.rows)
+	plan.Memory = school.Memory(r.teacher.Charter, r.notes, r.pastOf(r.rows), lessons)
+	return err
 }
 
-// remember takes up what the plan froze.
-func (r *run) remember(plan journal.Plan, rows []school.Row) {
-	r.past, r.memory = school.NewPast(school.Latest(rows[:min(len(rows), plan.SchoolRows)]), r.Charter), plan.Memory
-	if visited, covered := r.past.Reach(); visited > 0 {
-		r.Observer.Warn(fmt.Sprintf("earlier runs of this school visited %d of these %d cells, and covered %d", visited, r.Charter.Grid.Total(), covered))
+// pastAsOf returns what the school knew when the plan was made, and tells the user how far earlier runs came.
+func (r *registrar) pastAsOf(plan journal.Plan) school.Past {
+	past := r.pastOf(r.rows[:min(len(r.rows), plan.SchoolRows)])
+	if visited, covered := past.Reach(); visited > 0 {
+		r.warn(fmt.Sprintf("earlier runs of this school visited %d of these %d cells, and covered %d",
+			visited, r.teacher.Charter.Grid.Total(), covered))
 	}
+	return past
 }
 
-// register appends an attempt's row. The school is no part of the evidence, so its failure does not stop the run.
-func (r *run) register(o outcome, void bool) {
+func (r *registrar) pastOf(rows []school.Row) school.Past {
+	return school.NewPast(school.Latest(rows), r.teacher.Charter)
+}
+
+// register appends an attempt's row to the ledger. A void row is one that says nothing about the models. The school
+// is no part of the evidence, so its failure does not stop the run.
+func (r *registrar) register(runID string, o outcome, void bool) {
 	if !r.enrolled() {
 		return
 	}
-	a, c := o.attempt, r.Charter
+	a, c := o.attempt, r.teacher.Charter
 	row := &school.Row{
-		ID: r.journal.Source() + " " + a.key(), Time: r.env.Clock.Now().UTC(), SchoolRef: c.SchoolRef, Run: r.journal.Source(),
-		CharterRef: c.Ref, Invariant: c.InvariantRef.InvariantID, Gate: c.GateOfRecord, Cell: a.Cell, Field: c.InvariantRef.Family,
-		Model: r.teacherOf(a), Declined: a.Declined, Usage: a.spent().Usage(), Error: a.Error, Void: void, Review: a.Review,
+		ID: runID + " " + a.key(), Time: r.teacher.env.Clock.Now().UTC(), SchoolRef: c.SchoolRef, Run: runID,
+		CharterRef: c.Ref, Invariant: c.InvariantRef.InvariantID, Gate: c.GateOfRecord, Cell: a.Cell,
+		Field: c.InvariantRef.Family, Model: r.teacher.teacherOf(a), Declined: a.Declined, Usage: a.spent().Usage(),
+		Error: a.Error, Void: void, Review: a.Review,
 	}
-	_, row.Weight = r.past.Difficulty(a.Cell)
+	_, row.Weight = r.teacher.past.Difficulty(a.Cell)
 	var placement *coverage.Placement
 	if o.entry != nil {
-		placement, row.Reviewer = o.entry.Placement, r.modelName(RoleAdvocate)
+		placement, row.Reviewer = o.entry.Placement, r.teacher.modelName(RoleAdvocate)
 	}
-	r.warnOfSchool(r.School.Record(row, a.Skill, placement))
+	r.warnOfSchool(r.school.Record(row, a.Skill, placement))
 }
 
-func (r *run) archiveLessons() {
+func (r *registrar) archiveLessons(runID string) {
 	if r.enrolled() {
-		r.warnOfSchool(r.School.Consolidate(r.journal.Source()))
+		r.warnOfSchool(r.school.Consolidate(runID))
 	}
 }
 
-func (r *run) warnOfSchool(err error) {
+func (r *registrar) warnOfSchool(err error) {
 	if err != nil {
-		r.Observer.Warn("the school's record is incomplete: " + err.Error())
+		r.warn("the school's record is incomplete: " + err.Error())
 	}
 }

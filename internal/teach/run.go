@@ -1,19 +1,12 @@
 package teach
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"math"
-	"time"
 
-	"github.com/supervisor/supervisor/hash"
-	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/seal"
-	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -39,147 +32,122 @@ type Options struct {
 	Notes []string
 }
 
-// A run is the state of the loop. Only the goroutine that called Run changes it.
+// A run is one call of [Teacher.Run]: the five phases, and the parts that they work with.
+// Only the goroutine that called Run changes it. The act and learn phases run in others, and change only their attempt.
 type run struct {
-	*Teacher
-	Options
-	earlier
-	quota      quota
-	router     *router
+	teacher    *Teacher
+	options    Options
 	curriculum *seal.Curriculum
-	// search is set once the run has turned to challenges.
+	registrar  *registrar
+
+	// The retrieve phase sets these.
+	logbook   *logbook
+	router    *router
+	scheduler *scheduler
+
+	// search is nil until the run turns to the advocate's challenges.
 	search *schemas.Search
-	// underWay is in the order of starting, which is also that of listing, so the result does not depend on timing.
-	underWay []chan outcome
-	failures int
-	// stopped is set by what an attempt met, and stays set.
-	stopped schemas.HaltReason
-	// suspension is why no more attempts start although nothing has halted the run.
-	suspension error
-	// cutShort is set by the first attempt that would end otherwise if the run were resumed.
-	cutShort bool
 }
 
 // Run teaches until a halting condition holds, and seals whatever was made. Cancelling ctx is one such
 // condition. A durable run may instead pause, and seal nothing.
 func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
-	r := &run{Teacher: t, Options: options, quota: quotaOf(t.Charter, t.env.Shard), curriculum: seal.NewCurriculum(t.Charter)}
-	ctx, end, err := r.begin(ctx)
+	r := &run{
+		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter), registrar: newRegistrar(t, options),
+	}
+	defer func() { r.logbook.close() }()
+	ctx, err := r.retrieve(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	defer end()
-	if r.sealed != nil {
-		return r.repeatSealed()
+	if r.logbook.isSealed() {
+		status := Status{Standing: r.logbook.standing, Spent: t.meter.Spent(), Budget: t.limits}
+		return status, r.logbook.repeatSealed(options.Output)
 	}
-	r.curriculum.ToolList = t.toolList(ctx)
-	if err := r.retrieve(ctx); err != nil {
-		return Status{}, err
-	}
-	err = r.work(ctx, r.route)
-	halt := r.halt(ctx)
+	err = r.loop(ctx, r.nextCell)
+	halt := r.scheduler.halt(ctx)
 	// A shard that was dealt no cell has nothing to search, and an empty search would count as one that was cut short.
-	if err == nil && r.Challenges > 0 && r.quota.cells > 0 {
+	if err == nil && options.Challenges > 0 && r.scheduler.quota.cells > 0 {
 		halt, err = r.challenge(ctx, halt)
 	}
 	if err != nil {
 		return Status{}, err
 	}
-	if r.suspension != nil && r.journal.Dir != nil && ctx.Err() == nil {
+	if r.scheduler.suspension != nil && r.logbook.isDurable() && ctx.Err() == nil {
 		return r.pause()
 	}
 	return r.consolidate(ctx, halt)
 }
 
-func (r *run) phase(phase Phase, a *Attempt) {
-	var data journal.Data
-	if a != nil {
-		data = a.named()
-	}
-	r.Observer.Phase(phase, data.Cell)
-	r.note(journal.PhasePrefix+string(phase), data)
-}
+// A source gives the next attempt to make, or nil if it has none for now.
+type source func() *Attempt
 
-// note is for an event that nothing waits on. A failure stays with the journal, and ends the run at the next outcome.
-func (r *run) note(eventType string, data journal.Data) { _, _ = r.journal.Record(eventType, data) }
-
-// retrieve finds out what can be taught here, and warns of what cannot be reached.
-func (r *run) retrieve(ctx context.Context) error {
-	r.phase(PhaseRetrieve, nil)
-	c := r.Charter
-	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
-		r.Observer.Warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach", *target, best, c.Budget.MaxSkills, c.Grid.Total()))
-	}
-	for _, doubt := range coverage.Doubts(c) {
-		r.Observer.Warn(doubt)
-	}
-	// A run that is already out of time must still find its bodies, to go through its record in the same order.
-	r.router = r.newRouter(context.WithoutCancel(ctx), r.Order, r.Observer.Warn)
-	if err := r.explore(ctx, r.journal.Dir, r.Observer.Warn); err != nil {
+// loop takes the attempts of a source through route, act and learn, until it has no more or the run must stop.
+// A resumed run first goes through the attempts that are already on record.
+func (r *run) loop(ctx context.Context, next source) error {
+	if err := r.logbook.recall(r.teacher.Charter, next, r.search != nil, r.collect); err != nil {
 		return err
 	}
-	if dir := r.journal.Dir; len(r.leads) == 1 && (dir == nil || dir.Plan.UnableLast) {
-		r.router.isUnable = func(cell int) bool {
-			return r.survey.Obstacle(c.Grid.Cell(cell)[coverage.DimensionTool]) != ""
-		}
-	}
-	if len(r.finished) == 0 {
-		r.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
-	}
-	return nil
+	return r.scheduler.work(ctx, func() *Attempt { return r.route(next) }, r.attempt, r.collect)
 }
 
-func (r *run) route() *Attempt {
-	cell, ok := r.router.next(len(r.underWay) == 0, r.curriculum.IsCovered)
-	if !ok {
+// attempt runs the act and learn phases for one attempt, and times them.
+func (r *run) attempt(ctx context.Context, a *Attempt) outcome {
+	now := r.teacher.env.Clock.Now
+	start := now()
+	defer func() { a.Seconds = now().Sub(start).Seconds() }()
+	if err := r.act(ctx, a); err != nil {
+		return outcome{attempt: a, err: err}
+	}
+	entry, err := r.learn(ctx, a)
+	return outcome{attempt: a, entry: entry, err: err}
+}
+
+// collect adds a finished attempt to the output, the curriculum, the school and the journal.
+// It fails only if the output or the journal does.
+func (r *run) collect(o outcome) error {
+	a, record := o.attempt, o.attempt.event()
+	if o.entry != nil {
+		if _, err := r.options.Output.Write(append(a.Skill, '\n')); err != nil {
+			return err
+		}
+		r.curriculum.List(*o.entry)
+		p := o.entry.Placement
+		record.ContentHash, record.Covers = p.Skill.Hash, p.Covers()
+		a.Examination.Covers, a.Examination.Reasons = p.Covers(), p.Reasons
+		if a.Challenge > 0 {
+			r.search.Skills = append(r.search.Skills, p.Skill.Hash)
+		}
+	} else {
+		a.Error = redact.Message(o.err.Error())
+	}
+	conclusive := r.scheduler.judge(o, record.Covers)
+	if o.recalled {
 		return nil
 	}
-	return newAttempt(r.Charter, cell, r.router.try(cell))
-}
-
-func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status, error) {
-	r.phase(PhaseConsolidate, nil)
-	r.archiveLessons()
+	r.registrar.register(r.logbook.Source(), o, !conclusive && o.entry == nil)
 	status := r.status()
-	status.HaltReason, status.Refused = halt, r.suspension
-	if r.env.Shard.isPart() {
-		halt = "" // no reason of a part is true of the whole
+	r.options.Observer.Finished(a, status)
+	// Once an attempt is cut short, no later one is recorded as finished, so a resumed run takes them in the same
+	// order. Their receipts keep them from being paid for twice.
+	if !r.scheduler.cutShort || !r.logbook.isDurable() {
+		record.Review, record.Error, record.Spent, record.Seconds = a.Review, a.Error, a.Spent, a.Seconds
+		r.logbook.note(journal.AttemptFinished, record)
 	}
-	if r.search != nil {
-		r.curriculum.Searches = []schemas.Search{*r.search}
-	}
-	sealed, err := r.curriculum.Seal(consumed(status.Spent, r.elapsed().Seconds(), halt), r.env.Clock.Stamp())
-	if err != nil {
-		return status, err
-	}
-	status.Disposition = r.curriculum.Disposition(r.curriculum.Searches, halt)
-	contentHash, _ := hash.Content(sealed) // it was just written
-	r.note(journal.CurriculumSealed, journal.Data{ContentHash: contentHash, Standing: &status.Standing})
-	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
-	if err = r.journal.Err(); err == nil && r.journal.Dir != nil && !interrupted {
-		err = r.journal.Dir.PutCurriculum(sealed)
-	}
-	_, outputErr := r.Output.Write(append(sealed, '\n'))
-	return status, cmp.Or(outputErr, err)
+	r.logbook.note(journal.FrontierReported, journal.Data{Standing: &status.Standing})
+	return r.logbook.Err()
 }
 
-func (r *run) elapsed() time.Duration {
-	if r.env.Clock.IsFixed() {
-		return 0
+// announce tells the observer and the journal that a phase begins. The attempt is nil for retrieve and consolidate.
+func (r *run) announce(phase Phase, a *Attempt) {
+	var data journal.Data
+	if a != nil {
+		data = a.event()
 	}
-	return max(time.Since(r.started), 0)
+	r.options.Observer.Phase(phase, data.Cell)
+	r.logbook.note(journal.PhasePrefix+string(phase), data)
 }
 
-func consumed(spent budget.Total, seconds float64, halt schemas.HaltReason) schemas.BudgetConsumed {
-	usage := spent.Usage()
-	return schemas.BudgetConsumed{WallclockSeconds: int64(math.Round(seconds)), DollarsSpent: usage.Dollars, TokensConsumed: usage.Tokens, HaltReason: halt}
-}
-
-func (r *run) status() Status { return statusOf(r.curriculum, r.meter.Spent(), r.limits) }
-
-func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Status {
-	return Status{
-		Standing: journal.Standing{Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Bound()},
-		Spent:    spent, Budget: limits,
-	}
+func (r *run) status() Status {
+	return statusOf(r.curriculum, r.teacher.meter.Spent(), r.teacher.limits)
 }

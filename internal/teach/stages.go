@@ -10,16 +10,13 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/verify"
 )
 
 // turnRange returns how many user messages a cell allows.
@@ -109,7 +106,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	if err := t.checkErrorText(a.Cell, edges); err != nil {
 		return err
 	}
-	a.Skill, err = seal.Skill(seal.Draft{
+	a.parsed, err = seal.ExaminedSkill(seal.Draft{
 		Name: cmp.Or(a.Goal.Title, a.Goal.Text), Description: cmp.Or(a.Goal.Summary, a.Goal.Text),
 		Body: kind, Profile: t.profileOf(a.Cell), Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
 		Evidence: schemas.Evidence{
@@ -118,6 +115,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
+	a.Skill = a.parsed.Document.Raw()
 	return err
 }
 
@@ -163,51 +161,10 @@ func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
 	return cmp.Or(t.Charter.Rubric.RedactionProfile, schemas.ProfileNone)
 }
 
-// Examine has the verifier judge the skill, exactly as it would a stranger's.
-// An unverifiable skill gives a *finding.Error.
-func (t *Teacher) Examine(_ context.Context, a *Attempt) error {
-	_, err := examine(t.Charter, a)
-	return err
-}
-
-func examine(c *charter.Charter, a *Attempt) (seal.Entry, error) {
-	skill, err := checkedSkill(a.Skill)
-	if err != nil {
-		return seal.Entry{}, err
-	}
-	cell, err := c.Grid.Find(a.Cell)
-	if err != nil {
-		return seal.Entry{}, err
-	}
-	entry := seal.Examine(c, cell, skill)
-	p := entry.Placement
-	a.Examination = &Examination{Verdict: p.Skill.Verdict, Gates: append(p.Skill.Verdicts(), p.OwnVerdicts()...), Covers: p.Covers(), Reasons: p.Reasons}
-	return entry, nil
-}
-
-func checkedSkill(document []byte) (jsondoc.Value, error) {
-	s := verify.Bytes("skill.json", document).Subjects[0]
-	if s.Status == verify.Unverifiable {
-		return jsondoc.Value{}, refusal(s.Findings)
-	}
-	if s.Kind != schemas.KindSkill {
-		return jsondoc.Value{}, refusal([]verify.Finding{{Code: finding.Schema, Message: fmt.Sprintf("expected a skill, found a %s", s.Kind)}})
-	}
-	return jsondoc.Parse(document)
-}
-
-func refusal(findings []verify.Finding) *finding.Error {
-	refused := &finding.Error{}
-	for _, f := range findings {
-		refused.Findings = append(refused.Findings, finding.Finding(f))
-	}
-	return refused
-}
-
 // Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.
 // The attempt has a review even if there is an error.
 func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
-	skill, _ := jsondoc.Parse(a.Skill)      // it was read as part of the attempt
+	skill := a.parsed.Document
 	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	review, err := t.staff[RoleAdvocate].Review(ctx, model.ReviewRequest{

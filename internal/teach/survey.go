@@ -57,6 +57,11 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 	return nil
 }
 
+// isUnable reports whether exploring found no working call of the cell's tool.
+func (t *Teacher) isUnable(cell int) bool {
+	return t.survey.Obstacle(t.Charter.Grid.Cell(cell)[coverage.DimensionTool]) != ""
+}
+
 // knownState is what the flags promised, unless exploring showed that the server keeps its state elsewhere.
 func (t *Teacher) knownState(description *body.Description) *schemas.KnownState {
 	if t.survey != nil && !t.survey.KnownState {

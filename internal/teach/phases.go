@@ -1,0 +1,131 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/teach/journal"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// retrieve is the first phase. It gathers what the run starts from: the server's contract, what the school knows,
+// what an earlier process left in the run directory, and which cells can be taught here.
+// It returns the context of the other phases, which also ends at the deadline or on `run cancel`.
+func (r *run) retrieve(ctx context.Context) (context.Context, error) {
+	t, warn := r.teacher, r.options.Observer.Warn
+	invariantPack, err := t.checkServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan := t.plan(ctx, r.options.Challenges, invariantPack)
+	if err := r.registrar.consult(&plan); err != nil {
+		return nil, err
+	}
+	if r.logbook, err = openLogbook(plan, r.options, t.env.Clock); err != nil {
+		return nil, err
+	}
+	plan = r.logbook.plan // a resumed run keeps the plan that it began with
+	t.journal, t.past, t.memory = r.logbook.Journal, r.registrar.pastAsOf(plan), plan.Memory
+	t.meter.Add(r.logbook.spent)
+	ctx = r.logbook.limit(ctx, t.limits)
+	if _, err := r.options.Output.Write(invariantPack); err != nil || r.logbook.isSealed() {
+		return ctx, err
+	}
+
+	// The phase is announced only now, because the journal could not be opened before the plan was complete.
+	r.announce(PhaseRetrieve, nil)
+	r.curriculum.ToolList = t.toolList(ctx)
+	warnOfCharter(t.Charter, warn)
+	r.scheduler = newScheduler(t, r.options.Jobs, r.curriculum.Tally, r.logbook)
+	// A run that is already out of time must still find its bodies, to go through its record in the same order.
+	r.router = t.newRouter(context.WithoutCancel(ctx), r.options.Order, warn)
+	if err := t.explore(ctx, r.logbook.Dir, warn); err != nil {
+		return nil, err
+	}
+	if len(t.leads) == 1 && plan.UnableLast {
+		r.router.isUnable = t.isUnable
+	}
+	if len(r.logbook.finished) == 0 {
+		r.logbook.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
+	}
+	return ctx, nil
+}
+
+// route is the second phase. It takes the next attempt from the source, or returns nil if there is none.
+func (r *run) route(next source) *Attempt {
+	a := next()
+	if a != nil {
+		r.announce(PhaseRoute, a)
+	}
+	return a
+}
+
+// nextCell is the source of ordinary attempts, which go to the cells in the router's order.
+func (r *run) nextCell() *Attempt {
+	cell, ok := r.router.next(r.scheduler.isIdle(), r.curriculum.IsCovered)
+	if !ok {
+		return nil
+	}
+	return newAttempt(r.teacher.Charter, cell, r.router.try(cell))
+}
+
+// act is the third phase. The goal generator writes a goal, and the lead works through it, which gives the attempt
+// its skill. A skill that an earlier process made for this attempt is used instead.
+func (r *run) act(ctx context.Context, a *Attempt) error {
+	r.announce(PhaseAct, a)
+	if found, err := r.logbook.restoreSkill(a); found {
+		return err
+	}
+	if a.Goal == nil { // a challenge comes with its goal
+		if err := r.withRetries(ctx, a, r.teacher.Goal); err != nil {
+			return err
+		}
+	}
+	if err := r.withRetries(ctx, a, r.teacher.Lead); err != nil {
+		return err
+	}
+	return r.logbook.keepSkill(a)
+}
+
+// learn is the fourth phase. The skill's gates decide whether it fits its cell, and the advocate reviews it.
+// If only the review fails, the entry is returned together with the error.
+func (r *run) learn(ctx context.Context, a *Attempt) (*seal.Entry, error) {
+	r.announce(PhaseLearn, a)
+	entry, err := examine(r.teacher.Charter, a)
+	if err != nil {
+		return nil, err
+	}
+	err = r.withRetries(ctx, a, r.teacher.Advocate)
+	return new(withReview(entry, a.Review)), err
+}
+
+// consolidate is the last phase. It lets the school draw its lessons, and seals and writes the curriculum.
+func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status, error) {
+	env := r.teacher.env
+	r.announce(PhaseConsolidate, nil)
+	r.registrar.archiveLessons(r.logbook.Source())
+	status := r.status()
+	status.HaltReason, status.Refused = halt, r.scheduler.suspension
+	if env.Shard.isPart() {
+		halt = "" // why one shard halted says nothing of the whole run
+	}
+	if r.search != nil {
+		r.curriculum.Searches = []schemas.Search{*r.search}
+	}
+	var elapsed time.Duration
+	if !env.Clock.IsFixed() {
+		elapsed = max(time.Since(r.logbook.plan.Started), 0)
+	}
+	sealed, err := r.curriculum.Seal(consumed(status.Spent, elapsed.Seconds(), halt), env.Clock.Stamp())
+	if err != nil {
+		return status, err
+	}
+	status.Disposition = r.curriculum.Disposition(r.curriculum.Searches, halt)
+	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
+	err = r.logbook.keepCurriculum(sealed, status.Standing, interrupted)
+	_, outputErr := r.options.Output.Write(append(sealed, '\n'))
+	return status, cmp.Or(outputErr, err)
+}
