@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/model/faculty"
 	"github.com/supervisor/supervisor/internal/model/settings"
@@ -16,7 +17,8 @@ import (
 // environmentFlags name the models, bodies and server that teaching may use.
 func environmentFlags() []cli.Flag {
 	instructions := &cli.StringFlag{Name: "instructions", Usage: "give the goal generator and the lead this `TEXT` as well"}
-	return slices.Concat([]cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions, registryFlag()}, modelFlags(), bodyFlags(), mcpFlags())
+	general := []cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions, registryFlag()}
+	return slices.Concat(general, modelFlags(), bodyFlags(), mcpFlags())
 }
 
 func settingsFlag() cli.Flag {
@@ -38,7 +40,8 @@ func positive[T int | time.Duration](value T) error {
 	return nil
 }
 
-func environment(c *cli.Command) (env teach.Environment, err error) {
+// environment gathers what teaching may use from the flags and the settings. The pack is as for [mcpServer].
+func environment(c *cli.Command, pack *charter.InvariantPack) (env teach.Environment, err error) {
 	s, err := settings.Load(c.String("settings"))
 	if err != nil {
 		return env, err
@@ -52,9 +55,9 @@ func environment(c *cli.Command) (env teach.Environment, err error) {
 	if env.Bodies, err = bodies(c, s); err != nil {
 		return env, err
 	}
-	if env.Server, err = mcpServer(c, s); err != nil {
+	if env.Server, err = mcpServer(c, s, pack); err != nil {
 		return env, err
 	}
-	env.Model, env.Instructions = models(c, s), c.String("instructions")
+	env.Model, env.Instructions = providers(c, s).Open, c.String("instructions")
 	return env, nil
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/check/input"
@@ -134,7 +133,7 @@ func critic(c *cli.Command) (*grade.Critic, error) {
 		return nil, err
 	}
 	name := c.String("critic-model")
-	reviewer, err := models(c, s)(name, schemas.Budget{})
+	reviewer, err := providers(c, s).Open(name, schemas.Budget{})
 	if err != nil {
 		return nil, err
 	}
@@ -157,8 +156,5 @@ func recordGrade(c *cli.Command, report *grade.Report) error {
 	if err != nil {
 		return err
 	}
-	return school.School{Dir: c.String("school")}.Append(school.Row{
-		ID: uuid.NewString(), Time: now.Now().UTC(), Field: string(faculty.Code), Model: c.String("model"), Passed: report.Passed, Error: report.Error,
-		Reviewer: report.Reviewer, Review: report.Review, Score: report.Score, Weight: report.Weight,
-	})
+	return school.School{Dir: c.String("school")}.Append(report.Row(c.String("model"), now.Now()))
 }

@@ -46,8 +46,11 @@ func invariantFlag() cli.Flag {
 	return &cli.StringFlag{Name: "invariant", Usage: "make the charter from the pack's invariant `ID`"}
 }
 
-// mcpServer is nil if no server is named. One that only the settings name is not looked at until a charter needs it.
-func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
+// mcpServer returns the MCP server to teach on, or nil if none is named. A server that only the settings name is
+// not looked at until a charter needs it.
+//
+// The pack is the invariant pack that was read with the charter. If it is nil, --invariant-pack is read here.
+func mcpServer(c *cli.Command, s settings.Settings, pack *charter.InvariantPack) (teach.Server, error) {
 	named := serverFlags(c).NamesServer()
 	connect := sync.OnceValues(func() (*mcp.Server, error) { return teachingServer(c, s) })
 	if named || s.MCP.Config == "" {
@@ -55,9 +58,11 @@ func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
 			return nil, err
 		}
 	}
-	pack, err := invariantPack(c)
-	if err != nil {
-		return nil, err
+	if pack == nil {
+		var err error
+		if pack, err = invariantPack(c); err != nil {
+			return nil, err
+		}
 	}
 	return func(commission *charter.Charter) (body.Body, error) {
 		switch {
@@ -71,7 +76,7 @@ func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Attempts already carry their charter, so a later stage can only hold it to the flag.
+		// An attempt carries its charter, which a later stage cannot narrow. It can only check it against --allow-tool.
 		if allowed := c.StringSlice("allow-tool"); len(allowed) > 0 {
 			for _, name := range commission.Target.ToolSubset {
 				if !slices.Contains(allowed, name) {
@@ -83,7 +88,8 @@ func mcpServer(c *cli.Command, s settings.Settings) (teach.Server, error) {
 	}, nil
 }
 
-// teachingServer is namedServer with a warning, since a teacher takes a scratch directory as leave to destroy.
+// teachingServer returns the named server, and warns if it is pointed outside its scratch directory.
+// A teacher takes a scratch directory as permission to call destructive tools.
 func teachingServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
 	server, err := namedServer(c, s)
 	if server == nil {
@@ -96,7 +102,7 @@ func teachingServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
 	return server, nil
 }
 
-// serverFromFlags is namedServer for a command that needs nothing else from the settings.
+// serverFromFlags loads the settings and returns the named server, or nil if there is none.
 func serverFromFlags(c *cli.Command) (*mcp.Server, error) {
 	s, err := settings.Load(c.String("settings"))
 	if err != nil {
@@ -116,7 +122,7 @@ func serverFlags(c *cli.Command) mcp.Flags {
 	return flags
 }
 
-// namedServer is nil if neither the flags nor the settings name one.
+// namedServer returns the server that the flags or the settings name, or nil if neither does.
 func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
 	// An unset shell variable must not quietly leave a server on the user's own data.
 	for _, name := range []string{"mcp", "mcp-config", "fixture", "reset"} {
@@ -134,20 +140,17 @@ func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
 	return mcp.New(*config)
 }
 
-// packKey is where a command keeps its invariant pack, which may have come through a pipe and cannot be read twice.
-const packKey = "invariant-pack"
-
-// invariantPack is nil if neither the flag nor an argument gave one.
+// invariantPack reads the file that --invariant-pack names, and returns nil without the flag.
+// The file may be a pipe, so a command calls this once and passes the pack on.
 func invariantPack(c *cli.Command) (*charter.InvariantPack, error) {
 	path := c.String("invariant-pack")
-	if pack, read := c.Metadata[packKey].(*charter.InvariantPack); read || path == "" {
-		return pack, nil
+	if path == "" {
+		return nil, nil
 	}
 	commission, pack, err := teach.ReadCommission(input.Name(path), input.Documents(os.Stdin, path))
 	if err == nil && commission != nil {
 		err = usageError(c, "--invariant-pack %s holds a charter", path)
 	}
-	c.Metadata = map[string]any{packKey: pack}
 	return pack, err
 }
 
@@ -157,13 +160,20 @@ func checkPackFits(pack *charter.InvariantPack, commission *charter.Charter) err
 	case commission.Target == nil:
 		return errors.New("an invariant pack was given, but the charter has no mcp_targets")
 	case commission.Target.ServerID != pack.ServerID:
-		return fmt.Errorf("the invariant pack is for the server %q, but the charter is for %q", pack.ServerID, commission.Target.ServerID)
+		return fmt.Errorf("the invariant pack is for the server %q, but the charter is for %q",
+			pack.ServerID, commission.Target.ServerID)
 	}
 	return nil
 }
 
-// mcpCommission reads a charter, an invariant pack or both, and applies the flags about tools.
-func mcpCommission(c *cli.Command, name string, docs teach.Documents) (*charter.Charter, error) {
+// An assignment is a charter, and the invariant pack that came with it, if any.
+type assignment struct {
+	charter *charter.Charter
+	pack    *charter.InvariantPack
+}
+
+// readAssignment reads a charter, an invariant pack or both, and applies the flags that change the charter.
+func readAssignment(c *cli.Command, name string, docs teach.Documents) (assignment, error) {
 	commission, pack, err := teach.ReadCommission(name, docs)
 	switch {
 	case err != nil:
@@ -171,12 +181,21 @@ func mcpCommission(c *cli.Command, name string, docs teach.Documents) (*charter.
 		pack, err = invariantPack(c)
 	case c.IsSet("invariant-pack"):
 		err = usageError(c, "give the invariant pack as an argument or with --invariant-pack, not both")
-	default:
-		c.Metadata = map[string]any{packKey: pack}
 	}
+	if err == nil {
+		commission, err = charterForPack(c, commission, pack)
+	}
+	if err == nil && c.String("model") != "" {
+		commission, err = teach.WithModel(commission, c.String("model"))
+	}
+	return assignment{commission, pack}, err
+}
+
+// charterForPack checks a charter against the pack and applies --allow-tool. Given no charter, it makes one.
+func charterForPack(
+	c *cli.Command, commission *charter.Charter, pack *charter.InvariantPack,
+) (*charter.Charter, error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case commission == nil:
 		return templateCharter(c, pack)
 	case c.IsSet("invariant"):

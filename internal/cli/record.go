@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/seal/record"
+	"github.com/supervisor/supervisor/internal/seal/record/claudecode"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
@@ -34,7 +34,7 @@ func recordCommand() *cli.Command {
 	}
 }
 
-// recordHeap is a soft limit. Without it, the collector lets the copies of a huge turn pile up.
+// recordHeap is a soft limit on the heap. Without it, the garbage collector lets the copies of a huge turn pile up.
 const recordHeap = 80 << 20
 
 func runRecord(_ context.Context, c *cli.Command) error {
@@ -64,7 +64,7 @@ func runRecord(_ context.Context, c *cli.Command) error {
 type turnList struct {
 	File  string           `json:"file"`
 	Turns []record.Summary `json:"turns"`
-	record.Tally
+	claudecode.Tally
 }
 
 func recordTranscript(c *cli.Command, argument string, selection record.Selection) (err error) {
@@ -76,12 +76,8 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 		defer src.Close()
 	}
 	list := turnList{File: input.Name(argument)}
-	turns := record.NewReader(list.File, src)
-	for {
-		turn, err := turns.Next()
-		if err == io.EOF {
-			break
-		}
+	transcript := claudecode.NewReader(list.File, src)
+	for turn, err := range record.Turns(transcript) {
 		switch {
 		case err != nil:
 			return err
@@ -98,7 +94,7 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 			}
 		}
 	}
-	list.Tally = turns.Tally
+	list.Tally = transcript.Tally
 	warnf("%s: turns: %d, records: %d; %s", list.File, list.Tally.Turns, list.Records, list.LeftOut())
 	if err := selection.Within(list.Tally.Turns); err != nil {
 		return fmt.Errorf("%s: %w", list.File, err)
@@ -116,12 +112,13 @@ func printTurns(turns []record.Summary) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "TURN\tTIME\tEDGES\tCAPABILITIES\tFIRST WORDS")
 	for _, t := range turns {
-		_, _ = fmt.Fprintf(table, "%d\t%s\t%d\t%s\t%s\n", t.Turn, t.Time, t.Edges, strings.Join(t.Capabilities, ","), terminal.Safe(t.FirstWords))
+		_, _ = fmt.Fprintf(table, "%d\t%s\t%d\t%s\t%s\n",
+			t.Turn, t.Time, t.Edges, strings.Join(t.Capabilities, ","), terminal.Safe(t.FirstWords))
 	}
 	return table.Flush()
 }
 
-// printLine does not copy the document, as appending the line break might.
+// printLine writes a document and a line break to stdout, separately, since appending might copy a huge document.
 func printLine(document []byte) error {
 	if _, err := os.Stdout.Write(document); err != nil {
 		return err

@@ -7,8 +7,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/gate"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -26,7 +24,8 @@ func redactCommand() *cli.Command {
 }
 
 func profileFlag(others ...string) cli.Flag {
-	return choiceFlag("profile", "redaction `PROFILE`", append([]string{string(schemas.ProfilePII), string(schemas.ProfileFull)}, others...)...)
+	profiles := append([]string{string(schemas.ProfilePII), string(schemas.ProfileFull)}, others...)
+	return choiceFlag("profile", "redaction `PROFILE`", profiles...)
 }
 
 func runRedact(_ context.Context, c *cli.Command) error {
@@ -54,15 +53,15 @@ func runRedact(_ context.Context, c *cli.Command) error {
 	var status error
 	anyChanged := false
 	for _, s := range skills {
-		before, after, err := redactSubject(s, schemas.Profile(c.String("profile")))
+		redacted, err := seal.Redact(s, schemas.Profile(c.String("profile")))
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.File, err)
 		}
-		if err := printLine(after.Raw()); err != nil {
+		if err := printLine(redacted.Document); err != nil {
 			return err
 		}
-		anyChanged = anyChanged || !before.Equal(after)
-		if !passesRedacted(s, after) {
+		anyChanged = anyChanged || redacted.Changed
+		if !warnUnlessPassing(redacted) {
 			status = exit(exitFailed)
 		}
 	}
@@ -72,35 +71,15 @@ func runRedact(_ context.Context, c *cli.Command) error {
 	return status
 }
 
-func redactSubject(s *verify.Subject, profile schemas.Profile) (before, after jsondoc.Value, err error) {
-	document, err := s.Document()
-	if err == nil {
-		before, err = jsondoc.Parse(document)
+// warnUnlessPassing reports whether a redacted skill passes, and says on stderr why if it does not.
+func warnUnlessPassing(skill *seal.Redacted) (passes bool) {
+	switch {
+	case skill.Verdict != schemas.Pass:
+		warnf("the verdict of the redacted skill %s is %s; 'supervisor verify' says why", skill.Slug, skill.Verdict)
+	case skill.EarlierObjection != "":
+		warnf("the skill %s passes only because redaction removed what %s objected to", skill.Slug, skill.EarlierObjection)
+	default:
+		return true
 	}
-	if err != nil {
-		return before, after, err
-	}
-	if before.Get("proof", "redaction_result", "profile").Is(string(schemas.ProfileFull)) {
-		profile = schemas.ProfileFull
-	}
-	if document, err = seal.Reseal(before, profile, before.Get("proof", "computed_at").Text()); err == nil {
-		after, err = jsondoc.Parse(document)
-	}
-	return before, after, err
-}
-
-// passesRedacted says on stderr why not. Removing the evidence of a failure does not make a pass.
-func passesRedacted(original *verify.Subject, redacted jsondoc.Value) bool {
-	name, proof := redacted.Get("manifest", "slug").Text(), redacted.Get("proof")
-	if verdict := proof.Get("overall_verdict").Text(); verdict != string(schemas.Pass) {
-		warnf("the verdict of the redacted skill %s is %s; 'supervisor verify' says why", name, verdict)
-		return false
-	}
-	for _, g := range original.Gates {
-		if g.Verdict != schemas.Pass && g.ID != gate.RedactionVerify {
-			warnf("the skill %s passes only because redaction removed what %s objected to", name, g.ID)
-			return false
-		}
-	}
-	return true
+	return false
 }

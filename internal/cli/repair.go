@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/seal/repair"
 	"github.com/supervisor/supervisor/internal/teach"
 	"github.com/supervisor/supervisor/internal/view/render"
@@ -49,20 +48,21 @@ func runRepair(_ context.Context, c *cli.Command) error {
 	return exitFor(report.Status)
 }
 
-// charterAndAncestors is charterArgument for a charter that may be a repair. The ancestors are a stream that has been checked.
-func charterAndAncestors(c *cli.Command) (*charter.Charter, []byte, error) {
+// assignmentAndAncestors reads the arguments of teach. If the charter is a repair, they may include the curricula
+// that it descends from, which are checked and returned as a stream.
+func assignmentAndAncestors(c *cli.Command) (assignment, []byte, error) {
 	name, docs, err := documents(c)
 	if err != nil {
-		return nil, nil, err
+		return assignment{}, nil, err
 	}
 	ancestors, docs := teach.SplitAncestors(nil, docs)
-	commission, err := charterIn(c, name, docs)
+	given, err := readAssignment(c, name, docs)
 	switch {
-	case err != nil || commission.Repair == nil:
+	case err != nil || given.charter.Repair == nil:
 	case len(ancestors) == 0:
 		warnf("this charter is a repair, so verify will need its ancestors; name their files after it to have them in the output")
 	default:
-		err = teach.CheckAncestors(name, commission, ancestors)
+		err = teach.CheckAncestors(name, given.charter, ancestors)
 	}
-	return commission, ancestors, err
+	return given, ancestors, err
 }

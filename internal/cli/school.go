@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/school"
@@ -25,19 +23,13 @@ func schoolFlag() cli.Flag {
 
 func schoolCommand() *cli.Command {
 	return &cli.Command{
-		Name: "school", Category: "Learn", Usage: "report on many runs: what is open, who teaches well, and what is improving",
+		Name: "school", Category: "Learn",
+		Usage:       "report on many runs: what is open, who teaches well, and what is improving",
 		Description: examples("supervisor school invariants --school my-school"),
 		Commands: []*cli.Command{
-			schoolView("invariants", "the bound over time, the cells never covered, and dissent", func(c *cli.Command, s school.School, rows []school.Row) error {
-				view, err := s.Invariants(rows)
-				if err != nil {
-					return err
-				}
-				return printView(c, view)
-			}),
-			schoolView("teachers", "each model's pass rate, cost, specialties and escalation rate, and each reviewer's agreement", func(c *cli.Command, _ school.School, rows []school.Row) error {
-				return printView(c, school.ReportCards(rows))
-			}),
+			schoolView("invariants", "the bound over time, the cells never covered, and dissent", invariants),
+			schoolView("teachers",
+				"each model's pass rate, cost, specialties and escalation rate, and each reviewer's agreement", teachers),
 			schoolView("alumni", "verify the stored skills again, and find those whose server has changed", alumni,
 				&cli.StringSliceFlag{Name: "invariant-pack", Usage: "take a server's current fingerprint from `FILE`, as discover writes it", TakesFile: true}),
 			schoolView("growth", "each model's difficulty-weighted score, against the window before", growth,
@@ -46,10 +38,18 @@ func schoolCommand() *cli.Command {
 	}
 }
 
-func schoolView(name, usage string, show func(*cli.Command, school.School, []school.Row) error, flags ...cli.Flag) *cli.Command {
+// A viewAction prints one view of a school's rows.
+type viewAction func(*cli.Command, school.School, []school.Row) error
+
+func schoolView(name, usage string, show viewAction, flags ...cli.Flag) *cli.Command {
 	return &cli.Command{
-		Name: name, Usage: usage, ArgsUsage: "[DIR]", Description: examples("supervisor school " + name + " --school my-school"),
-		Flags: append(flags, schoolFlag(), &cli.StringFlag{Name: "school-ref", Usage: "count only the attempts whose charter has the school_ref `ID`"}, formatFlag("json")),
+		Name: name, Usage: usage, ArgsUsage: "[DIR]",
+		Description: examples("supervisor school " + name + " --school my-school"),
+		Flags: append(flags,
+			schoolFlag(),
+			&cli.StringFlag{Name: "school-ref", Usage: "count only the attempts whose charter has the school_ref `ID`"},
+			formatFlag("json"),
+		),
 		Action: func(_ context.Context, c *cli.Command) error {
 			s := school.School{Dir: cmp.Or(c.Args().First(), c.String("school"))}
 			if s.Dir == "" || c.Args().Len() > 1 {
@@ -63,7 +63,9 @@ func schoolView(name, usage string, show func(*cli.Command, school.School, []sch
 				return err
 			}
 			all := len(rows)
-			rows = slices.DeleteFunc(rows, func(row school.Row) bool { return c.IsSet("school-ref") && row.SchoolRef != c.String("school-ref") })
+			if c.IsSet("school-ref") {
+				rows = school.WithRef(rows, c.String("school-ref"))
+			}
 			if all == 0 {
 				warnf("%s has no attempts on record", s.Dir)
 			} else if len(rows) == 0 {
@@ -83,21 +85,22 @@ func printView[View interface{ WriteText(io.Writer) }](c *cli.Command, view View
 	return out.Flush()
 }
 
+func invariants(c *cli.Command, s school.School, rows []school.Row) error {
+	view, err := s.Invariants(rows)
+	if err != nil {
+		return err
+	}
+	return printView(c, view)
+}
+
+func teachers(c *cli.Command, _ school.School, rows []school.Row) error {
+	return printView(c, school.ReportCards(rows))
+}
+
 func alumni(c *cli.Command, s school.School, rows []school.Row) error {
-	current := map[string]string{}
-	for doc, err := range input.Documents(os.Stdin, c.StringSlice("invariant-pack")...) {
-		if err != nil {
-			return err
-		}
-		findings := doc.Findings()
-		pack := charter.CheckInvariantPack(doc.Value, findings)
-		if pack == nil {
-			return findings.Err()
-		}
-		if pack.ServerFingerprint == "" {
-			return fmt.Errorf("%s has no server_fingerprint; `supervisor discover` writes a pack that does", doc.File)
-		}
-		current[pack.ServerID] = pack.ServerFingerprint
+	current, err := school.Fingerprints(input.Documents(os.Stdin, c.StringSlice("invariant-pack")...))
+	if err != nil {
+		return err
 	}
 	view := s.Alumni(rows, current)
 	if err := printView(c, view); err != nil {

@@ -25,11 +25,15 @@ func stageCommand() *cli.Command {
 				Description: examples("supervisor stage route examples/replay.charter.json > routed.jsonl"),
 				Flags:       []cli.Flag{modelFlag(), allowToolFlag(), invariantPackFlag(), invariantFlag()},
 				Action: func(_ context.Context, c *cli.Command) error {
-					commission, err := charterArgument(c)
+					name, docs, err := documents(c)
 					if err != nil {
 						return err
 					}
-					return teach.Route(commission, os.Stdout)
+					given, err := readAssignment(c, name, docs)
+					if err != nil {
+						return err
+					}
+					return teach.Route(given.charter, os.Stdout)
 				},
 			},
 			filterCommand("goal", "add a goal to each attempt", "< routed.jsonl > goals.jsonl", teach.StageGoal),
@@ -60,7 +64,7 @@ func filterCommand(name, usage, exampleFiles string, stage teach.Stage) *cli.Com
 			if err != nil {
 				return err
 			}
-			env, err := environment(c)
+			env, err := environment(c, nil)
 			if err != nil {
 				return err
 			}

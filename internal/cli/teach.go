@@ -10,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/teach"
@@ -55,11 +54,11 @@ func quietFlag() cli.Flag {
 }
 
 func runTeach(ctx context.Context, c *cli.Command) error {
-	commission, ancestors, err := charterAndAncestors(c)
+	given, ancestors, err := assignmentAndAncestors(c)
 	if err != nil {
 		return err
 	}
-	env, err := environment(c)
+	env, err := environment(c, given.pack)
 	if err != nil {
 		return err
 	}
@@ -68,7 +67,7 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 			return usageError(c, "%v", err)
 		}
 	}
-	teacher, err := teach.New(commission, env, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	teacher, err := teach.New(given.charter, env, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
 	if err != nil {
 		return err
 	}
@@ -157,21 +156,4 @@ func documents(c *cli.Command) (string, teach.Documents, error) {
 		names[n] = input.Name(argument)
 	}
 	return strings.Join(names, ", "), input.Documents(os.Stdin, arguments...), err
-}
-
-// charterArgument reads the charter, and applies the flags that change it.
-func charterArgument(c *cli.Command) (*charter.Charter, error) {
-	name, docs, err := documents(c)
-	if err != nil {
-		return nil, err
-	}
-	return charterIn(c, name, docs)
-}
-
-func charterIn(c *cli.Command, name string, docs teach.Documents) (*charter.Charter, error) {
-	commission, err := mcpCommission(c, name, docs)
-	if err == nil && c.String("model") != "" {
-		return teach.WithModel(commission, c.String("model"))
-	}
-	return commission, err
 }

@@ -1,86 +1,73 @@
-// Package record turns a Claude Code transcript into skills, one for each user turn.
+// Package record turns the events of an agent's session into skills, one for each user turn.
+//
+// It knows no transcript format. A reader of one, such as package claudecode, is a [Source] for [Turns].
+// A producer that sees events as they happen gives them to a [Recorder] itself.
 package record
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
-
-	"github.com/supervisor/supervisor/internal/check/docfile"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/clock"
+	"iter"
 )
 
-// A Reader yields the turns of one transcript. It holds one turn, and the line that starts the next.
-type Reader struct {
-	// Tally is complete once Next has returned io.EOF.
-	Tally Tally
-
-	lines *lines
+// A Recorder groups events into turns. It holds only the turn that is under way. The zero value is ready to use.
+type Recorder struct {
 	open  *Turn
-	// at is the latest time seen, which stands in where a record has none.
-	at string
+	turns int
 }
 
-// NewReader reads src. The name goes into errors.
-func NewReader(name string, src io.Reader) *Reader {
-	return &Reader{lines: newLines(name, src, jsondoc.MaxBytes), at: stamp(time.Unix(0, 0)), Tally: Tally{UnparsableAt: []int{}}}
+// Add records an event. A [Prompt] ends the turn that was under way, which Add then returns.
+// The first event must be a Prompt.
+func (r *Recorder) Add(event Event) (ended *Turn, err error) {
+	if _, startsTurn := event.(Prompt); startsTurn {
+		r.turns++
+		ended, r.open = r.open, &Turn{Number: r.turns, tokens: map[string]int64{}}
+	}
+	if r.open == nil {
+		return nil, errors.New("an event came before the user's prompt, so it belongs to no turn")
+	}
+	return ended, event.addTo(r.open)
 }
 
-func stamp(at time.Time) string { return clock.Fixed(at).Stamp() }
-
-// Next returns the next whole turn, or io.EOF. A transcript with no turn is an error.
-func (r *Reader) Next() (*Turn, error) {
-	for turn := r.open; ; turn = r.open {
-		line, err := r.lines.next()
-		switch {
-		case err == io.EOF && turn != nil:
-			r.open = nil
-			return turn, nil
-		case err == io.EOF && r.Tally.Turns == 0:
-			return nil, &docfile.Error{File: r.lines.name, Fault: jsondoc.NoDocument, Cause: r.Tally.whyNoTurn()}
-		case err != nil:
-			return nil, err
-		}
-		if err := r.read(line); err != nil {
-			return nil, err
-		}
-		if turn != nil && turn != r.open {
-			return turn, nil
-		}
-	}
+// End returns the turn that is under way, or nil if there is none.
+func (r *Recorder) End() (ended *Turn) {
+	ended, r.open = r.open, nil
+	return ended
 }
 
-func (r *Reader) read(line []byte) error {
-	record, err := jsondoc.Parse(line)
-	var syntax *jsondoc.SyntaxError
-	if errors.As(err, &syntax) && syntax.Fault == jsondoc.OverLimit {
-		return r.lines.overLimit(syntax.Cause)
+// A Source is a stored session, read one event at a time.
+type Source interface {
+	// Next returns the next event, or io.EOF after the last.
+	Next() (Event, error)
+	// Place says where the latest event came from, such as FILE:LINE.
+	Place() string
+}
+
+// Turns yields each turn of a source as soon as it is whole, so memory follows the largest turn and not the session.
+// It stops after an error.
+func Turns(source Source) iter.Seq2[*Turn, error] {
+	return func(yield func(*Turn, error) bool) {
+		var recorder Recorder
+		for {
+			event, err := source.Next()
+			if err == io.EOF {
+				break
+			} else if err != nil {
+				yield(nil, err)
+				return
+			}
+			ended, err := recorder.Add(event)
+			if err != nil {
+				yield(nil, fmt.Errorf("%s: %w", source.Place(), err))
+				return
+			}
+			if ended != nil && !yield(ended, nil) {
+				return
+			}
+		}
+		if last := recorder.End(); last != nil {
+			yield(last, nil)
+		}
 	}
-	if record.Kind() != jsondoc.Object {
-		r.Tally.unparsable(r.lines.number)
-		return nil
-	}
-	kind := record.Get("type")
-	r.Tally.record(kind)
-	if at, err := time.Parse(time.RFC3339, record.Get("timestamp").Text()); err == nil && at.Year() > 1 && at.Year() < 9999 {
-		r.at = stamp(at)
-	}
-	switch left := &r.Tally.Excluded; {
-	case !kind.Is("user") && !kind.Is("assistant") || record.Get("message").Kind() != jsondoc.Object:
-		left.NonMessage++
-	case record.Get("isSidechain").IsTrue():
-		left.Sidechain++
-	case kind.Is("user"):
-		err = r.user(record)
-	case r.open == nil:
-		left.Preamble++
-	default:
-		err = r.assistant(record.Get("message"))
-	}
-	if err != nil {
-		return fmt.Errorf("%s:%d: %w", r.lines.name, r.lines.number, err)
-	}
-	return nil
 }

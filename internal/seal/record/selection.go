@@ -36,7 +36,7 @@ func (s Selection) Has(turn int) bool {
 	return len(s) == 0 || slices.ContainsFunc(s, func(p span) bool { return p.first <= turn && turn <= p.last })
 }
 
-// Within fails if a selected turn is past the last.
+// Within returns an error if the selection names a turn beyond the given number of turns.
 func (s Selection) Within(turns int) error {
 	for _, p := range s {
 		if p.last > turns {

@@ -2,10 +2,6 @@ package record
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,28 +17,17 @@ type Turn struct {
 	// Number counts from 1.
 	Number int
 
-	at, origin, title, branch string
-	trace                     seal.Trace
-	models                    []string
-	// tokens has an entry for each message, which is -1 while its usage is unknown.
+	at, origin, title string
+	preconditions     []string
+	trace             seal.Trace
+	models            []string
+	// tokens holds the cost of each of the assistant's messages, by its id.
 	tokens map[string]int64
 }
 
-func newTurn(number int, at string, record jsondoc.Value, blocks []block) *Turn {
-	t := &Turn{
-		Number: number, at: at, branch: firstLine(record.Get("gitBranch")), tokens: map[string]int64{},
-		origin: fmt.Sprintf("transcript:%s:%s:%d", firstLine(record.Get("sessionId")), firstLine(record.Get("uuid")), number),
-	}
-	for _, b := range blocks {
-		if t.title == "" && b.kind == textBlock {
-			t.title = firstLine(b.value)
-		}
-	}
-	return t
-}
-
-// firstLine cuts a long line only between words, since no pattern would find part of a secret.
-func firstLine(v jsondoc.Value) string {
+// FirstLine returns the first line of a JSON string, for use as a title or a name.
+// It cuts a long line only between words, since redaction would not recognise part of a secret.
+func FirstLine(v jsondoc.Value) string {
 	const longest = 8 << 10
 	line, _, _ := bytes.Cut(bytes.TrimSpace(v.TextBytes()), []byte("\n"))
 	if len(line) > longest {
@@ -52,37 +37,7 @@ func firstLine(v jsondoc.Value) string {
 	return strings.ToValidUTF8(string(bytes.TrimSpace(line)), "\ufffd")
 }
 
-// account notes a message's model and usage. Each line of one message repeats its usage so far.
-func (t *Turn) account(message jsondoc.Value) {
-	model := firstLine(message.Get("model"))
-	if model == "<synthetic>" { // Claude Code's own notices
-		return
-	}
-	if model != "" && !slices.Contains(t.models, model) {
-		t.models = append(t.models, model)
-	}
-	id := cmp.Or(message.Get("id").Text(), "\x00"+strconv.Itoa(len(t.tokens)))
-	tokens := tokensOf(message.Get("usage"))
-	if earlier, seen := t.tokens[id]; !seen || tokens > earlier {
-		t.tokens[id] = tokens
-	}
-}
-
-func tokensOf(usage jsondoc.Value) int64 {
-	total := int64(-1)
-	for _, counter := range []string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"} {
-		if value := usage.Get(counter); isGiven(value) {
-			count, err := strconv.ParseUint(string(value.Raw()), 10, 32)
-			if err != nil {
-				return -1
-			}
-			total = max(total, 0) + int64(count)
-		}
-	}
-	return total
-}
-
-// usage is unknown if that of any message is.
+// usage adds up the tokens of the turn's messages. If one count is unknown, so is the total.
 func (t *Turn) usage() (usage schemas.Usage) {
 	var total int64
 	for _, tokens := range t.tokens {
@@ -95,17 +50,15 @@ func (t *Turn) usage() (usage schemas.Usage) {
 	return usage
 }
 
-// Seal returns the turn as a skill, and uses it up.
+// Seal returns the turn as a skill. It empties the turn to save memory, so it can be called only once.
 func (t *Turn) Seal(profile schemas.Profile) ([]byte, error) {
 	draft := seal.Draft{
 		Name: t.title, Description: t.title, Body: schemas.BodyHost, Profile: profile, Origin: t.origin, At: t.at,
-		Evidence: schemas.Evidence{Model: strings.Join(t.models, ", "), Usage: t.usage()},
+		Preconditions: t.preconditions,
+		Evidence:      schemas.Evidence{Model: strings.Join(t.models, ", "), Usage: t.usage()},
 	}
 	if profile != schemas.ProfileNone {
 		draft.Evidence.Model = redact.Text(draft.Evidence.Model)
-	}
-	if t.branch != "" {
-		draft.Preconditions = []string{"git branch: " + t.branch}
 	}
 	return t.trace.Seal(draft)
 }

@@ -1,4 +1,4 @@
-package record
+package claudecode
 
 import (
 	"fmt"
@@ -19,6 +19,7 @@ type Tally struct {
 	// UnparsableAt has the numbers of the first unparsable lines.
 	UnparsableAt []int `json:"unparsable_line_numbers"`
 
+	// types names the kinds of record before the first turn, for the error about a file that has none.
 	types []string
 }
 

@@ -1,28 +1,24 @@
-package record
+package claudecode
 
 import (
 	"cmp"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/trace"
-	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/internal/seal/record"
 )
 
-func call(name string, arguments []byte) schemas.Edge {
+// callOf works out a call's server, tool and capability from its name. An MCP tool is named mcp__SERVER__TOOL.
+func callOf(name string) record.Call {
 	rest, isMCP := strings.CutPrefix(name, "mcp__")
 	if server, tool, found := strings.Cut(rest, "__"); isMCP && found {
-		return schemas.Edge{
-			Kind: trace.MCPCall, Capability: "&mcp." + capabilityWord(server),
-			ToolCall: &schemas.ToolCall{Server: server, Name: tool, Arguments: arguments},
-		}
+		return record.Call{Server: server, Tool: tool, IsMCP: true, Capability: "&mcp." + capabilityWord(server)}
 	}
-	return schemas.Edge{
-		Kind: trace.Act, Capability: builtinCapability(name),
-		ToolCall: &schemas.ToolCall{Server: "claude-code", Name: name, Arguments: arguments},
-	}
+	return record.Call{Server: "claude-code", Tool: name, Capability: builtinCapability(name)}
 }
 
-// builtinCapability knows the present and former names of Claude Code's tools. One that might do anything stays unknown.
+// builtinCapability returns what one of Claude Code's own tools needs, by its present or former name.
+// A tool that might do anything gets an unknown capability.
 func builtinCapability(name string) string {
 	switch name {
 	case "Bash", "BashOutput", "KillBash", "KillShell", "PowerShell":

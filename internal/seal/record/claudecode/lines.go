@@ -1,4 +1,4 @@
-package record
+package claudecode
 
 import (
 	"bufio"
@@ -22,7 +22,8 @@ type lines struct {
 }
 
 func newLines(name string, src io.Reader, limit int) *lines {
-	return &lines{name: name, limit: limit, src: bufio.NewReaderSize(transform.NewReader(src, unicode.BOMOverride(transform.Nop)), 64<<10)}
+	decoded := transform.NewReader(src, unicode.BOMOverride(transform.Nop))
+	return &lines{name: name, limit: limit, src: bufio.NewReaderSize(decoded, 64<<10)}
 }
 
 // next returns a line that is valid until the next call, or io.EOF.
@@ -45,7 +46,7 @@ func (l *lines) next() ([]byte, error) {
 		if parts != nil {
 			line = bytes.Join(append(parts, line), nil)
 		}
-		// cat leaves byte-order marks in the middle.
+		// Transcripts that were joined with cat have byte-order marks in the middle.
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
 			return line, nil
 		}

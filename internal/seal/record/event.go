@@ -1,0 +1,71 @@
+package record
+
+import (
+	"time"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// An Event is one thing that happened in a session: a [Prompt], [UserText], [AssistantText], [Call], [Result]
+// or [Usage]. The recorder copies what it keeps, so an event may point into a buffer that is about to be reused.
+type Event interface{ addTo(*Turn) error }
+
+// A Prompt is a user's message that starts a turn.
+type Prompt struct {
+	At time.Time
+	// Texts are JSON strings. There are none if the user sent only an image or a file.
+	Texts []jsondoc.Value
+	// Origin tells this message from those of other sessions. The skill's ids are derived from it.
+	Origin string
+	// Preconditions say what was true when the turn began, such as the git branch.
+	Preconditions []string
+}
+
+// UserText is something that the user added while a turn was under way.
+type UserText struct {
+	At time.Time
+	// Text is a JSON string.
+	Text jsondoc.Value
+}
+
+// AssistantText is something that the assistant said to the user.
+type AssistantText struct {
+	At time.Time
+	// Text is a JSON string.
+	Text jsondoc.Value
+}
+
+// A Call is the assistant's use of a tool.
+type Call struct {
+	At time.Time
+	// ID is what the call's [Result] names it by. It may be empty.
+	ID           string
+	Server, Tool string
+	// IsMCP is false for a tool that is built into the agent.
+	IsMCP bool
+	// Capability is what the call needs, such as &host.shell.
+	Capability string
+	// Arguments are JSON.
+	Arguments []byte
+}
+
+// A Result is a tool's answer. Results are recorded in the order in which they arrive, whatever their CallID.
+type Result struct {
+	At time.Time
+	// CallID is the ID of the [Call] that this answers. It may be empty.
+	CallID string
+	// Content is JSON.
+	Content []byte
+}
+
+// Usage says which model wrote one of the assistant's messages, and what the message has cost so far.
+type Usage struct {
+	// MessageID joins the reports about one message, of which the largest counts. Without it, each counts.
+	MessageID string
+	Model     string
+	// Tokens may be [UnknownTokens].
+	Tokens int64
+}
+
+// UnknownTokens stands for a count that was not reported. One such message makes the whole turn's usage unknown.
+const UnknownTokens = -1

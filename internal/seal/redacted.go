@@ -1,0 +1,58 @@
+package seal
+
+import (
+	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// Redacted is a skill that has been sealed again with its secrets removed.
+type Redacted struct {
+	Document []byte
+	Slug     string
+	Verdict  schemas.Verdict
+	// Changed is true if the skill differs from the original, whose signatures then no longer apply.
+	Changed bool
+	// EarlierObjection names the first gate, other than the redaction gate, that the original did not pass.
+	// Removing the evidence of a failure does not make a pass, so the skill passes only if this is empty.
+	EarlierObjection string
+}
+
+// Redact removes the secrets from a verified or honestly failed skill. One under the full profile stays under it.
+func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
+	document, err := skill.Document()
+	if err != nil {
+		return nil, err
+	}
+	before, err := jsondoc.Parse(document)
+	if err != nil {
+		return nil, err
+	}
+	if before.Get("proof", "redaction_result", "profile").Is(string(schemas.ProfileFull)) {
+		profile = schemas.ProfileFull
+	}
+	if document, err = Reseal(before, profile, before.Get("proof", "computed_at").Text()); err != nil {
+		return nil, err
+	}
+	after, err := jsondoc.Parse(document)
+	if err != nil {
+		return nil, err
+	}
+	return &Redacted{
+		Document:         after.Raw(),
+		Slug:             after.Get("manifest", "slug").Text(),
+		Verdict:          schemas.Verdict(after.Get("proof", "overall_verdict").Text()),
+		Changed:          !before.Equal(after),
+		EarlierObjection: objectingGate(skill),
+	}, nil
+}
+
+func objectingGate(skill *verify.Subject) string {
+	for _, g := range skill.Gates {
+		if g.Verdict != schemas.Pass && g.ID != gate.RedactionVerify {
+			return g.ID
+		}
+	}
+	return ""
+}
