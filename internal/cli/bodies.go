@@ -15,8 +15,14 @@ import (
 
 func bodyFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "browser", Usage: "drive `PROGRAM` as the browser body (default: Chromium or Chrome on PATH)", TakesFile: true},
-		&cli.StringSliceFlag{Name: "origin", Usage: "let the browser reach `ORIGIN`, such as http://localhost:8080 (default: a built-in practice site)"},
+		&cli.StringFlag{
+			Name: "browser", TakesFile: true,
+			Usage: "drive `PROGRAM` as the browser body (default: Chromium or Chrome on PATH)",
+		},
+		&cli.StringSliceFlag{
+			Name:  "origin",
+			Usage: "let the browser reach `ORIGIN`, such as http://localhost:8080 (default: a built-in practice site)",
+		},
 	}
 }
 

@@ -28,12 +28,12 @@ const (
 	exitClosedPipe   = 128 + 13 // as a shell reports SIGPIPE
 )
 
-// An exit ends a command that has already said what it has to.
+// An exit is an error that only sets the exit code. The command has already printed its message.
 type exit int
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// exitFor is nil for a verified status.
+// exitFor returns the exit for a status, or nil if the status is verified.
 func exitFor(status verify.Status) error {
 	if status == verify.Verified {
 		return nil
@@ -72,7 +72,9 @@ func Main(args []string) int {
 		Usage:   "teach agent skills across a grid of conditions, and verify the claims offline",
 		Version: version.Number,
 		Description: "Exit codes: 0 verified, 1 unverifiable, 2 wrong usage or an unreadable file, 3 honest but failed.\n\n" +
-			examples("supervisor teach examples/replay.charter.json > run.jsonl", "supervisor verify run.jsonl", "supervisor pack -o dist run.jsonl"),
+			examples("supervisor teach examples/replay.charter.json > run.jsonl",
+				"supervisor verify run.jsonl",
+				"supervisor pack -o dist run.jsonl"),
 		Commands:              commands(),
 		EnableShellCompletion: true,
 		ExitErrHandler:        func(context.Context, *cli.Command, error) {},

@@ -27,7 +27,8 @@ func coverageCommand() *cli.Command {
 			hasGrid := func(s *verify.Subject) bool { return s.Coverage != nil }
 			render.Problems(os.Stderr, &verify.Report{Subjects: slices.DeleteFunc(slices.Clone(report.Subjects), hasGrid)})
 			if !slices.ContainsFunc(report.Subjects, hasGrid) && report.Status != verify.Unreadable {
-				return finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no sound curriculum or charter, so there is no coverage to show")
+				return finding.Refusef(finding.Empty, report.Subjects[0].File,
+					"there is no sound curriculum or charter, so there is no coverage to show")
 			}
 			for _, s := range report.Subjects {
 				if hasGrid(s) && c.String("format") == "json" {

@@ -20,7 +20,8 @@ func discoverCommand() *cli.Command {
 		Usage: "write an MCP server's tools as an invariant pack, or as a starter charter",
 		Description: "Lists the tools, and calls none.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json"),
-		Flags: append(mcpFlags(), &cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout, for you to review"},
+		Flags: append(mcpFlags(),
+			&cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout, for you to review"},
 			invariantFlag(), settingsFlag(), toolTimeoutFlag()),
 		Action: runDiscover,
 	}
@@ -29,7 +30,8 @@ func discoverCommand() *cli.Command {
 func runDiscover(ctx context.Context, c *cli.Command) error {
 	switch {
 	case c.Args().Present():
-		return usageError(c, "discover takes no arguments, and writes to stdout; quote the server's whole command after --mcp, and redirect with > FILE")
+		return usageError(c, "discover takes no arguments, and writes to stdout; "+
+			"quote the server's whole command after --mcp, and redirect with > FILE")
 	case !c.Bool("charter") && (c.IsSet("invariant") || c.IsSet("allow-tool") || c.IsSet("invariant-pack")):
 		return usageError(c, "--invariant, --invariant-pack and --allow-tool need --charter")
 	}
@@ -53,7 +55,9 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	id := cmp.Or(c.String("invariant"), pack.Invariants[0].InvariantID)
-	starter, err := starterCharter(discover.Template{Pack: pack, InvariantID: id, Picked: c.StringSlice("allow-tool"), Listing: listing})
+	starter, err := starterCharter(discover.Template{
+		Pack: pack, InvariantID: id, Picked: c.StringSlice("allow-tool"), Listing: listing,
+	})
 	if err != nil {
 		return err
 	}
@@ -64,7 +68,8 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	return err
 }
 
-// listServer is nil if no server is named. It holds the server to the pack, if there is one.
+// listServer lists the tools of the named server, or returns nil if none is named.
+// Given a pack, it also checks that the server still matches it.
 func listServer(ctx context.Context, c *cli.Command, pack *charter.InvariantPack) (*discover.Listing, error) {
 	server, err := serverFromFlags(c)
 	if server == nil {

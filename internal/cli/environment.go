@@ -16,21 +16,33 @@ import (
 
 // environmentFlags name the models, bodies and server that teaching may use.
 func environmentFlags() []cli.Flag {
-	instructions := &cli.StringFlag{Name: "instructions", Usage: "give the goal generator and the lead this `TEXT` as well"}
+	instructions := &cli.StringFlag{
+		Name:  "instructions",
+		Usage: "give the goal generator and the lead this `TEXT` as well",
+	}
 	general := []cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions, registryFlag()}
 	return slices.Concat(general, modelFlags(), bodyFlags(), mcpFlags())
 }
 
 func settingsFlag() cli.Flag {
-	return &cli.StringFlag{Name: "settings", Usage: "read endpoints, commands and prices from `FILE`", Sources: cli.EnvVars("SUPERVISOR_SETTINGS"), TakesFile: true}
+	return &cli.StringFlag{
+		Name: "settings", Sources: cli.EnvVars("SUPERVISOR_SETTINGS"), TakesFile: true,
+		Usage: "read endpoints, commands and prices from `FILE`",
+	}
 }
 
 func registryFlag() cli.Flag {
-	return &cli.StringFlag{Name: "registry", Usage: "override anchors, roles, lenses and thresholds with those in `FILE`", TakesFile: true}
+	return &cli.StringFlag{
+		Name: "registry", TakesFile: true,
+		Usage: "override anchors, roles, lenses and thresholds with those in `FILE`",
+	}
 }
 
 func toolTimeoutFlag() cli.Flag {
-	return &cli.DurationFlag{Name: "tool-timeout", Value: 30 * time.Second, Usage: "give up on a tool call after `DURATION`", Validator: positive[time.Duration]}
+	return &cli.DurationFlag{
+		Name: "tool-timeout", Value: 30 * time.Second, Validator: positive[time.Duration],
+		Usage: "give up on a tool call after `DURATION`",
+	}
 }
 
 func positive[T int | time.Duration](value T) error {

@@ -30,9 +30,15 @@ func gradeCommand() *cli.Command {
 		Usage:       "score a patch by what it does to a copy of a repository",
 		Description: examples("supervisor grade --repo examples/grade/repo --test 'sh test.sh' examples/grade/fix.md"),
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "repo", Usage: "the repository's `DIR`, which is never changed", Required: true, TakesFile: true},
+			&cli.StringFlag{
+				Name: "repo", Required: true, TakesFile: true,
+				Usage: "the repository's `DIR`, which is never changed",
+			},
 			&cli.StringFlag{Name: "test", Usage: "run the shell `COMMAND` in the sandbox, before the patch and after"},
-			&cli.DurationFlag{Name: "test-timeout", Value: 5 * time.Minute, Usage: "give up on the tests after `DURATION`", Validator: positive[time.Duration]},
+			&cli.DurationFlag{
+				Name: "test-timeout", Value: 5 * time.Minute, Validator: positive[time.Duration],
+				Usage: "give up on the tests after `DURATION`",
+			},
 			&cli.StringSliceFlag{Name: "mount", Usage: "let the sandbox read `DIR`, such as a toolchain's", TakesFile: true},
 			&cli.StringSliceFlag{Name: "env", Usage: "give the sandbox the variable `NAME[=VALUE]`"},
 			&cli.StringSliceFlag{Name: "protect", Usage: "leave out the patch's changes to `GLOB`, as well as to test files"},
@@ -141,7 +147,10 @@ func critic(c *cli.Command) (*grade.Critic, error) {
 	if !readsCode {
 		return nil, usageError(c, "%s cannot review a patch; name a language model", name)
 	}
-	return &grade.Critic{Name: name, Asker: asker, Brief: registry.ForReview(faculty.Code, score.Medium), Task: cmp.Or(c.String("task"), "not stated")}, nil
+	return &grade.Critic{
+		Name: name, Asker: asker, Brief: registry.ForReview(faculty.Code, score.Medium),
+		Task: cmp.Or(c.String("task"), "not stated"),
+	}, nil
 }
 
 func recordGrade(c *cli.Command, report *grade.Report) error {

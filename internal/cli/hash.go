@@ -24,7 +24,10 @@ func hashCommand() *cli.Command {
 		Description: "The hash leaves out a top-level content_hash and signature.\n\n" +
 			examples("supervisor hash examples/replay.charter.json", "supervisor hash --canonical skill.json | sha256sum"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "canonical", Usage: "print the hashed bytes; a line break goes between documents, and none after the last"},
+			&cli.BoolFlag{
+				Name:  "canonical",
+				Usage: "print the hashed bytes; a line break goes between documents, and none after the last",
+			},
 			formatFlag("json"),
 		},
 		Action: runHash,
@@ -36,7 +39,9 @@ func runHash(_ context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	h := &hasher{canonical: c.Bool("canonical"), asJSON: c.String("format") == "json", lister: input.Lister{Stdin: os.Stdin}}
+	h := &hasher{
+		canonical: c.Bool("canonical"), asJSON: c.String("format") == "json", lister: input.Lister{Stdin: os.Stdin},
+	}
 	h.problems.AddFindings()
 	for _, argument := range arguments {
 		for _, file := range h.search(argument) {
@@ -48,7 +53,8 @@ func runHash(_ context.Context, c *cli.Command) error {
 	return exitFor(h.problems.Status)
 }
 
-// A hasher goes on past input that it cannot read. Its errors are those of writing.
+// A hasher prints the hashes of documents. It reports input that it cannot read and goes on, so its methods
+// return an error only when stdout cannot be written.
 type hasher struct {
 	canonical, asJSON bool
 	lister            input.Lister
@@ -66,7 +72,9 @@ func (h *hasher) complain(name string, err error) {
 func (h *hasher) search(argument string) []input.File {
 	name := input.Name(argument)
 	files, err := h.lister.List(argument)
-	files = slices.DeleteFunc(files, func(f input.File) bool { return !f.HoldsDocuments() && (f.Err == nil || f.IsIrregular()) })
+	files = slices.DeleteFunc(files, func(f input.File) bool {
+		return !f.HoldsDocuments() && (f.Err == nil || f.IsIrregular())
+	})
 	if err == nil && len(files) == 0 {
 		err = &docfile.Error{File: name, Fault: jsondoc.NoDocument, Cause: "it holds no *.json or *.jsonl file"}
 	}

@@ -39,8 +39,8 @@ func verifyArguments(c *cli.Command) (*verify.Report, error) {
 	return pack.Verify(os.Stdin, inputs...), nil
 }
 
-// honestArguments is for a command that builds on evidence. It says on stderr
-// what is not verified, and refuses input that is worse than honestly failed.
+// honestArguments verifies the arguments for a command that builds on them, and prints any problems on stderr.
+// It accepts input that is verified or honestly failed, and refuses the rest.
 func honestArguments(c *cli.Command) (*verify.Report, error) {
 	report, err := verifyArguments(c)
 	if err != nil {

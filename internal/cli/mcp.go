@@ -39,7 +39,10 @@ func allowToolFlag() cli.Flag {
 }
 
 func invariantPackFlag() cli.Flag {
-	return &cli.StringFlag{Name: "invariant-pack", Usage: "use the invariant pack in `FILE`, and not the one that discover would write", TakesFile: true}
+	return &cli.StringFlag{
+		Name: "invariant-pack", TakesFile: true,
+		Usage: "use the invariant pack in `FILE`, and not the one that discover would write",
+	}
 }
 
 func invariantFlag() cli.Flag {
@@ -212,5 +215,7 @@ func templateCharter(c *cli.Command, pack *charter.InvariantPack) (*charter.Char
 	if err != nil {
 		return nil, err
 	}
-	return starterCharter(discover.Template{Pack: pack, InvariantID: c.String("invariant"), Picked: c.StringSlice("allow-tool"), Listing: listing})
+	return starterCharter(discover.Template{
+		Pack: pack, InvariantID: c.String("invariant"), Picked: c.StringSlice("allow-tool"), Listing: listing,
+	})
 }

@@ -37,7 +37,8 @@ func mergeCommand() *cli.Command {
 			if _, err := os.Stdout.Write(merged.Stream); err != nil {
 				return err
 			}
-			terminal.Linef(os.Stderr, "merged: %d of %d cells covered, bound %.3f", merged.Covered, merged.Total, wilson.Lower(merged.Covered, merged.Total))
+			terminal.Linef(os.Stderr, "merged: %d of %d cells covered, bound %.3f",
+				merged.Covered, merged.Total, wilson.Lower(merged.Covered, merged.Total))
 			return nil
 		},
 	}

@@ -14,8 +14,14 @@ func modelFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "base-url", Usage: "reach models at the OpenAI-compatible `URL` instead of OpenRouter"},
 		&cli.StringFlag{Name: "api-key-env", Usage: "read the endpoint's key from the environment variable `NAME`"},
-		&cli.IntFlag{Name: "reply-tokens", Value: chat.DefaultReplyTokens, Usage: "cut a model's reply at `N` tokens", Validator: positive[int]},
-		&cli.DurationFlag{Name: "model-timeout", Value: 5 * time.Minute, Usage: "give up on a model's answer after `DURATION`", Validator: positive[time.Duration]},
+		&cli.IntFlag{
+			Name: "reply-tokens", Value: chat.DefaultReplyTokens, Validator: positive[int],
+			Usage: "cut a model's reply at `N` tokens",
+		},
+		&cli.DurationFlag{
+			Name: "model-timeout", Value: 5 * time.Minute, Validator: positive[time.Duration],
+			Usage: "give up on a model's answer after `DURATION`",
+		},
 	}
 }
 

@@ -57,14 +57,17 @@ func runPack(_ context.Context, c *cli.Command) error {
 	return exitFor(report.Status)
 }
 
-// outputDirFlag refuses an empty name, which is what an unset shell variable gives, and one that was meant for a file.
 func outputDirFlag(usage string) cli.Flag {
-	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: usage, TakesFile: true, Validator: func(dir string) error {
-		if dir == "" || dir == "-" || slices.Contains([]string{".gz", ".tgz", ".tar", ".zip", ".md"}, strings.ToLower(filepath.Ext(dir))) {
-			return errors.New("it must name a directory; leave the flag out to write to stdout")
-		}
-		return nil
-	}}
+	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: usage, TakesFile: true, Validator: namesDir}
+}
+
+// namesDir refuses an empty name, which is what an unset shell variable gives, and a name that was meant for a file.
+func namesDir(dir string) error {
+	fileEndings := []string{".gz", ".tgz", ".tar", ".zip", ".md"}
+	if dir == "" || dir == "-" || slices.Contains(fileEndings, strings.ToLower(filepath.Ext(dir))) {
+		return errors.New("it must name a directory; leave the flag out to write to stdout")
+	}
+	return nil
 }
 
 func warnLeftOut(subjects []*verify.Subject) {

@@ -15,15 +15,30 @@ import (
 func policyFlags() []cli.Flag {
 	const category = "Policy (unmet policy exits 3)"
 	return []cli.Flag{
-		&cli.StringFlag{Name: "charter", Category: category, TakesFile: true, OnlyOnce: true, Usage: "accept only the commission of the charter in `FILE`, whatever its models and seed"},
-		&cli.FloatFlag{Name: "min-coverage", Category: category, HideDefault: true, OnlyOnce: true, Usage: "require a Wilson lower bound of at least `X`, from 0 to 1"},
-		&cli.BoolFlag{Name: "require-all-pass", Category: category, Usage: "require every listed skill to pass every gate, the charter's own included"},
-		&cli.BoolFlag{Name: "require-witnessed", Category: category, Usage: "refuse asserted dimensions, and equal fully redacted traces"},
-		&cli.StringSliceFlag{Name: "key", Category: category, TakesFile: true, Usage: "require a signature by a public key in this PEM `FILE`, or another --key"},
+		&cli.StringFlag{
+			Name: "charter", Category: category, TakesFile: true, OnlyOnce: true,
+			Usage: "accept only the commission of the charter in `FILE`, whatever its models and seed",
+		},
+		&cli.FloatFlag{
+			Name: "min-coverage", Category: category, HideDefault: true, OnlyOnce: true,
+			Usage: "require a Wilson lower bound of at least `X`, from 0 to 1",
+		},
+		&cli.BoolFlag{
+			Name: "require-all-pass", Category: category,
+			Usage: "require every listed skill to pass every gate, the charter's own included",
+		},
+		&cli.BoolFlag{
+			Name: "require-witnessed", Category: category,
+			Usage: "refuse asserted dimensions, and equal fully redacted traces",
+		},
+		&cli.StringSliceFlag{
+			Name: "key", Category: category, TakesFile: true,
+			Usage: "require a signature by a public key in this PEM `FILE`, or another --key",
+		},
 	}
 }
 
-// readPolicy returns a policy that is valid. Its errors are wrong usage, never a verdict on the input.
+// readPolicy builds the policy from the flags, and checks it. An error means wrong usage, not a verdict on the input.
 func readPolicy(c *cli.Command) (policy verify.Policy, err error) {
 	policy = verify.Policy{RequireAllPass: c.Bool("require-all-pass"), RequireWitnessed: c.Bool("require-witnessed")}
 	if c.IsSet("min-coverage") {
@@ -33,7 +48,9 @@ func readPolicy(c *cli.Command) (policy verify.Policy, err error) {
 		}
 	}
 	if c.IsSet("charter") {
-		policy.Charter, err = readFlagFile("charter", c.String("charter"), func(text []byte) ([]byte, error) { return pinnedCharter(c.String("charter"), text) })
+		policy.Charter, err = readFlagFile("charter", c.String("charter"), func(text []byte) ([]byte, error) {
+			return pinnedCharter(c.String("charter"), text)
+		})
 		if err != nil {
 			return policy, err
 		}
@@ -51,7 +68,8 @@ func readPolicy(c *cli.Command) (policy verify.Policy, err error) {
 	return policy, nil
 }
 
-// pinnedCharter converts the text here, where the file's name can say that it is YAML. Lines keep their numbers.
+// pinnedCharter converts the --charter file to JSON and checks it. A policy takes only bytes, and it is the file's
+// name that says whether it is YAML. Each document stays on its line, so that errors name the right one.
 func pinnedCharter(path string, text []byte) ([]byte, error) {
 	documents, err := docfile.All(path, bytes.NewReader(text))
 	if err != nil {
@@ -59,12 +77,14 @@ func pinnedCharter(path string, text []byte) ([]byte, error) {
 	}
 	converted := []byte{}
 	for _, d := range documents {
-		converted = append(append(converted, strings.Repeat("\n", max(0, d.Line-1-bytes.Count(converted, []byte("\n"))))...), d.Raw()...)
+		breaks := max(0, d.Line-1-bytes.Count(converted, []byte("\n")))
+		converted = append(append(converted, strings.Repeat("\n", breaks)...), d.Raw()...)
 	}
 	return converted, verify.Policy{Charter: converted}.Apply(&verify.Report{})
 }
 
-// readFlagFile does not wrap its error, which would then pass for a finding about the input.
+// readFlagFile reads and parses the file that a flag names. It keeps only the text of an error, since a wrapped
+// one would be reported as a finding about the input and not as wrong usage.
 func readFlagFile[T any](flag, path string, parse func([]byte) (T, error)) (parsed T, err error) {
 	text, err := readText(path)
 	if err == nil {

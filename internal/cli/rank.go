@@ -18,7 +18,8 @@ func rankCommand() *cli.Command {
 		Name: "rank", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "verify each argument as one submission, and order them by bound within each commission",
 		Description: "A submission holds exactly one curriculum. One that is refused does not stop the rest.\n\n" +
-			examples("supervisor rank submissions/*", "supervisor rank --charter charter.json --require-witnessed --format markdown submissions/*"),
+			examples("supervisor rank submissions/*",
+				"supervisor rank --charter charter.json --require-witnessed --format markdown submissions/*"),
 		Flags:  append([]cli.Flag{formatFlag("json", "junit", "markdown")}, policyFlags()...),
 		Action: runRank,
 	}

@@ -27,7 +27,10 @@ func recordCommand() *cli.Command {
 		Flags: []cli.Flag{
 			profileFlag(string(schemas.ProfileNone)),
 			&cli.BoolFlag{Name: "list", Usage: "list the turns, and write no skill"},
-			&cli.StringSliceFlag{Name: "turn", Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1; repeat it, or use commas"},
+			&cli.StringSliceFlag{
+				Name:  "turn",
+				Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1; repeat it, or use commas",
+			},
 			formatFlag("json"),
 		},
 		Action: runRecord,

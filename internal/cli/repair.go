@@ -20,7 +20,10 @@ func repairCommand() *cli.Command {
 		Description: examples("supervisor teach --challenge 6 examples/reads-first.charter.yaml > run.jsonl",
 			`supervisor repair --rationale "Hasty writes skip the read." run.jsonl > successor.json`,
 			"supervisor teach --challenge 3 successor.json run.jsonl > repaired.jsonl"),
-		Flags:  []cli.Flag{&cli.StringFlag{Name: "rationale", Usage: "say in `TEXT` why the narrower claim is the right one", OnlyOnce: true}},
+		Flags: []cli.Flag{&cli.StringFlag{
+			Name: "rationale", OnlyOnce: true,
+			Usage: "say in `TEXT` why the narrower claim is the right one",
+		}},
 		Action: runRepair,
 	}
 }
@@ -43,8 +46,10 @@ func runRepair(_ context.Context, c *cli.Command) error {
 	if _, err := os.Stdout.Write(successor.Charter); err != nil {
 		return err
 	}
-	warnf("the successor %s", render.GivenUp(successor.CellsGivenUp, successor.Parent.Coverage.CellsTotal, successor.Exclusions))
-	warnf("edit it as you see fit, then teach it with its ancestors: supervisor teach --challenge N SUCCESSOR ANCESTOR... | supervisor verify")
+	warnf("the successor %s",
+		render.GivenUp(successor.CellsGivenUp, successor.Parent.Coverage.CellsTotal, successor.Exclusions))
+	warnf("edit it as you see fit, then teach it with its ancestors: " +
+		"supervisor teach --challenge N SUCCESSOR ANCESTOR... | supervisor verify")
 	return exitFor(report.Status)
 }
 
@@ -60,7 +65,8 @@ func assignmentAndAncestors(c *cli.Command) (assignment, []byte, error) {
 	switch {
 	case err != nil || given.charter.Repair == nil:
 	case len(ancestors) == 0:
-		warnf("this charter is a repair, so verify will need its ancestors; name their files after it to have them in the output")
+		warnf("this charter is a repair, so verify will need its ancestors; " +
+			"name their files after it to have them in the output")
 	default:
 		err = teach.CheckAncestors(name, given.charter, ancestors)
 	}

@@ -14,7 +14,8 @@ func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "make verified skills' MCP calls again, and report drift",
-		Description: "The calls are real, writes included. Exits 3 unless every skill is exact or structural and the contract is unchanged.\n\n" +
+		Description: "The calls are real, writes included. " +
+			"Exits 3 unless every skill is exact or structural and the contract is unchanged.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
 				"supervisor teach --mcp mcp-server-memory charter.json | supervisor pack -o dist",
 				"supervisor replay --mcp mcp-server-memory dist/*"),

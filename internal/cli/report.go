@@ -13,12 +13,9 @@ import (
 )
 
 func reportCommand() *cli.Command {
-	output := &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`", TakesFile: true, Validator: func(file string) error {
-		if file == "" || file == "-" {
-			return errors.New("it must name a file; leave the flag out to write to stdout")
-		}
-		return nil
-	}}
+	output := &cli.StringFlag{
+		Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`", TakesFile: true, Validator: namesFile,
+	}
 	return &cli.Command{
 		Name: "report", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "verify, and write the outcome as one self-contained HTML page",
@@ -27,6 +24,13 @@ func reportCommand() *cli.Command {
 		Flags:  append([]cli.Flag{output}, policyFlags()...),
 		Action: runReport,
 	}
+}
+
+func namesFile(file string) error {
+	if file == "" || file == "-" {
+		return errors.New("it must name a file; leave the flag out to write to stdout")
+	}
+	return nil
 }
 
 func runReport(_ context.Context, c *cli.Command) error {

@@ -18,11 +18,10 @@ func runCommand() *cli.Command {
 		Name: "run", Category: "Produce", Usage: "follow, pause or cancel a run of teach --run-dir, from another terminal",
 		Description: examples("supervisor run status my-run"),
 		Commands: []*cli.Command{
-			runSubcommand("status", "show the phase, cell, coverage and remaining budget", func(c *cli.Command, _ *journal.Watcher, s journal.Status) error {
-				return printStatus(c, s)
-			}),
+			runSubcommand("status", "show the phase, cell, coverage and remaining budget", showStatus),
 			runSubcommand("watch", "show the status whenever it changes, until the run stops", watch),
-			runSubcommand("pause", "let the attempts under way finish, then stop; the same teach command resumes", ask(journal.Pause)),
+			runSubcommand("pause", "let the attempts under way finish, then stop; the same teach command resumes",
+				ask(journal.Pause)),
 			runSubcommand("cancel", "stop at once, and seal what was made for good", ask(journal.Cancel)),
 		},
 	}
@@ -65,6 +64,10 @@ func printStatus(c *cli.Command, status journal.Status) error {
 	}
 	_, err := fmt.Println(terminal.Safe(status.String()))
 	return err
+}
+
+func showStatus(c *cli.Command, _ *journal.Watcher, status journal.Status) error {
+	return printStatus(c, status)
 }
 
 func watch(c *cli.Command, watcher *journal.Watcher, status journal.Status) (err error) {

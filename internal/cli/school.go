@@ -18,7 +18,10 @@ import (
 )
 
 func schoolFlag() cli.Flag {
-	return &cli.StringFlag{Name: "school", Usage: "the school's `DIR`, which holds its ledger", Sources: cli.EnvVars("SUPERVISOR_SCHOOL"), TakesFile: true}
+	return &cli.StringFlag{
+		Name: "school", Sources: cli.EnvVars("SUPERVISOR_SCHOOL"), TakesFile: true,
+		Usage: "the school's `DIR`, which holds its ledger",
+	}
 }
 
 func schoolCommand() *cli.Command {
@@ -31,9 +34,15 @@ func schoolCommand() *cli.Command {
 			schoolView("teachers",
 				"each model's pass rate, cost, specialties and escalation rate, and each reviewer's agreement", teachers),
 			schoolView("alumni", "verify the stored skills again, and find those whose server has changed", alumni,
-				&cli.StringSliceFlag{Name: "invariant-pack", Usage: "take a server's current fingerprint from `FILE`, as discover writes it", TakesFile: true}),
+				&cli.StringSliceFlag{
+					Name: "invariant-pack", TakesFile: true,
+					Usage: "take a server's current fingerprint from `FILE`, as discover writes it",
+				}),
 			schoolView("growth", "each model's difficulty-weighted score, against the window before", growth,
-				&cli.DurationFlag{Name: "window", Value: 7 * 24 * time.Hour, Usage: "compare windows of `DURATION`", Validator: positive[time.Duration]}),
+				&cli.DurationFlag{
+					Name: "window", Value: 7 * 24 * time.Hour, Validator: positive[time.Duration],
+					Usage: "compare windows of `DURATION`",
+				}),
 		},
 	}
 }

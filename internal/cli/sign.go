@@ -14,9 +14,13 @@ func signCommand() *cli.Command {
 	return &cli.Command{
 		Name: "sign", Category: "Publish", ArgsUsage: inputsUsage,
 		Usage: "pass verified input through, and add a signature for each curriculum, lone skill and charter",
-		Description: examples("openssl genpkey -algorithm ed25519 -out key.pem && openssl pkey -in key.pem -pubout -out key.pub",
+		Description: examples(
+			"openssl genpkey -algorithm ed25519 -out key.pem && openssl pkey -in key.pem -pubout -out key.pub",
 			"supervisor sign --key key.pem run.jsonl > signed.jsonl", "supervisor verify --key key.pub signed.jsonl"),
-		Flags: []cli.Flag{&cli.StringFlag{Name: "key", Usage: "sign with the Ed25519 or P-256 private key in this PEM `FILE`", TakesFile: true, OnlyOnce: true}},
+		Flags: []cli.Flag{&cli.StringFlag{
+			Name: "key", TakesFile: true, OnlyOnce: true,
+			Usage: "sign with the Ed25519 or P-256 private key in this PEM `FILE`",
+		}},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if !c.IsSet("key") {
 				return usageError(c, "name the private key with --key FILE")

@@ -17,11 +17,13 @@ func stageCommand() *cli.Command {
 	return &cli.Command{
 		Name: "stage", Category: "Produce",
 		Usage: "run one stage of teach as a filter, so that your own program can replace another",
-		Description: examples("supervisor stage route examples/replay.charter.json | supervisor stage goal | supervisor stage lead |",
+		Description: examples(
+			"supervisor stage route examples/replay.charter.json | supervisor stage goal | supervisor stage lead |",
 			"  supervisor stage examine | supervisor stage advocate | supervisor stage seal > run.jsonl"),
 		Commands: []*cli.Command{
 			{
-				Name: "route", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK]", Usage: "write an attempt for each cell that the budget allows",
+				Name: "route", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK]",
+				Usage:       "write an attempt for each cell that the budget allows",
 				Description: examples("supervisor stage route examples/replay.charter.json > routed.jsonl"),
 				Flags:       []cli.Flag{modelFlag(), allowToolFlag(), invariantPackFlag(), invariantFlag()},
 				Action: func(_ context.Context, c *cli.Command) error {
@@ -36,16 +38,24 @@ func stageCommand() *cli.Command {
 					return teach.Route(given.charter, os.Stdout)
 				},
 			},
-			filterCommand("goal", "add a goal to each attempt", "< routed.jsonl > goals.jsonl", teach.StageGoal),
-			filterCommand("lead", "work through each attempt's goal, and add the skill", "< goals.jsonl > taught.jsonl", teach.StageLead),
-			filterCommand("examine", "verify each attempt's skill, and add the examination", "< taught.jsonl > examined.jsonl", teach.StageExamine),
-			filterCommand("advocate", "look for a cheap pass in each attempt's skill, and add the review", "< examined.jsonl > reviewed.jsonl", teach.StageAdvocate),
+			filterCommand("goal", "add a goal to each attempt",
+				"< routed.jsonl > goals.jsonl", teach.StageGoal),
+			filterCommand("lead", "work through each attempt's goal, and add the skill",
+				"< goals.jsonl > taught.jsonl", teach.StageLead),
+			filterCommand("examine", "verify each attempt's skill, and add the examination",
+				"< taught.jsonl > examined.jsonl", teach.StageExamine),
+			filterCommand("advocate", "look for a cheap pass in each attempt's skill, and add the review",
+				"< examined.jsonl > reviewed.jsonl", teach.StageAdvocate),
 			{
 				Name: "seal", ArgsUsage: inputsUsage, Usage: "build a curriculum from attempts, or from skills made elsewhere",
-				Description: examples("supervisor stage seal reviewed.jsonl > run.jsonl", "supervisor stage seal --charter charter.json skills/ > run.jsonl"),
+				Description: examples("supervisor stage seal reviewed.jsonl > run.jsonl",
+					"supervisor stage seal --charter charter.json skills/ > run.jsonl"),
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "charter", Usage: "seal under the charter in `FILE`", TakesFile: true},
-					&cli.StringSliceFlag{Name: "cell", Usage: "label bare skills with `DIMENSION=VALUE`, where their evidence cannot show it"},
+					&cli.StringSliceFlag{
+						Name:  "cell",
+						Usage: "label bare skills with `DIMENSION=VALUE`, where their evidence cannot show it",
+					},
 					quietFlag(),
 				},
 				Action: runSeal,
@@ -76,7 +86,8 @@ func filterCommand(name, usage, exampleFiles string, stage teach.Stage) *cli.Com
 	}
 }
 
-// interruptibleAtWork lets a stage stop its server on a signal. While it waits for input it has none, and dies at once.
+// interruptibleAtWork catches signals only while a stage works on a document, so that it can stop its MCP server.
+// While the stage waits for input no server is running, and a signal ends the process at once.
 func interruptibleAtWork(ctx context.Context, docs teach.Documents) (context.Context, teach.Documents) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	return ctx, func(yield func(input.Document, error) bool) {

@@ -21,17 +21,25 @@ func teachCommand() *cli.Command {
 	return &cli.Command{
 		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK] [ANCESTOR]...",
 		Usage: "teach skills across a charter's grid, and seal them into a curriculum",
-		Description: "Writes each skill and then the curriculum to stdout, a line each. An interrupt seals what was made.\n\n" +
+		Description: "Writes each skill and then the curriculum to stdout, a line each. " +
+			"An interrupt seals what was made.\n\n" +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
 		Flags: append([]cli.Flag{
 			modelFlag(), quietFlag(), invariantFlag(),
-			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 1, Usage: "teach `N` cells side by side, within the same budget", Validator: positive[int]},
-			&cli.IntFlag{Name: "challenge", Usage: "then search for a counterexample among up to `N` harder goals", HideDefault: true, Validator: positive[int]},
+			&cli.IntFlag{
+				Name: "jobs", Aliases: []string{"j"}, Value: 1, Validator: positive[int],
+				Usage: "teach `N` cells side by side, within the same budget",
+			},
+			&cli.IntFlag{
+				Name: "challenge", HideDefault: true, Validator: positive[int],
+				Usage: "then search for a counterexample among up to `N` harder goals",
+			},
 			&cli.StringFlag{Name: "shard", Usage: "teach only part `I/N` of the cells, with that part of the budget"},
 			runDirFlag("keep the run in `DIR`, so that the same command resumes it"),
 			&cli.StringFlag{Name: "events", Usage: "add the run's CloudEvents to `FILE`", TakesFile: true, Validator: notStdout},
 			schoolFlag(),
-			choiceFlag("route", "take the cells in `ORDER`, of which the last two go by the school", school.Stratified, school.Frontier, school.UpperBound),
+			choiceFlag("route", "take the cells in `ORDER`, of which the last two go by the school",
+				school.Stratified, school.Frontier, school.UpperBound),
 			&cli.StringSliceFlag{Name: "context", Usage: "put your notes in `FILE` into the lead's memory", TakesFile: true},
 		}, environmentFlags()...),
 		Action: runTeach,
@@ -72,8 +80,11 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	progress := newProgress(c)
-	options := teach.Options{Output: os.Stdout, Observer: progress, Jobs: c.Int("jobs"), Challenges: c.Int("challenge"), RunDir: c.String("run-dir")}
-	options.School, options.Order, options.Notes = school.School{Dir: c.String("school")}, c.String("route"), notes(c)
+	options := teach.Options{
+		Output: os.Stdout, Observer: progress, Jobs: c.Int("jobs"), Challenges: c.Int("challenge"),
+		RunDir: c.String("run-dir"), School: school.School{Dir: c.String("school")},
+		Order: c.String("route"), Notes: notes(c),
+	}
 	if c.IsSet("shard") && options.Order != school.Stratified {
 		return usageError(c, "--shard cannot be used with --route %s, since shards must agree on the order", options.Order)
 	}
@@ -97,7 +108,7 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 	return finish(progress, status)
 }
 
-// notes reads the --context files. Memory is a help, so one that is missing is only a warning.
+// notes reads the --context files. The lead can work without them, so one that cannot be read is only a warning.
 func notes(c *cli.Command) (texts []string) {
 	for _, path := range c.StringSlice("context") {
 		text, err := readText(path)
@@ -132,7 +143,7 @@ func newProgress(c *cli.Command) *teach.Progress {
 	return progress
 }
 
-// finish exits as verify would on what was sealed.
+// finish prints the outcome of a run, and returns the exit code that verify would give for what was sealed.
 func finish(progress *teach.Progress, status teach.Status) error {
 	progress.Done(status)
 	if status.Refused != nil {
@@ -148,7 +159,7 @@ func finish(progress *teach.Progress, status teach.Status) error {
 	return nil
 }
 
-// documents returns what the arguments hold, and a name for them.
+// documents returns a name for the arguments, to use in messages, and the documents that they hold.
 func documents(c *cli.Command) (string, teach.Documents, error) {
 	arguments, err := paths(c)
 	names := make([]string, len(arguments))

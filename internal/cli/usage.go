@@ -12,7 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
-// prepare gives every command the same answers to wrong usage.
+// prepare sets up a command and its subcommands so that they all report wrong usage in the same way.
 func prepare(c *cli.Command) {
 	c.DisableSliceFlagSeparator = true
 	c.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error {
@@ -76,7 +76,12 @@ func plainFlagError(c *cli.Command, err error) string {
 		return "unknown flag -" + name + spelling.Hint("-"+name, known)
 	}
 	text := regexp.MustCompile(`(for flag|argument:) -([a-z-]{2,})`).ReplaceAllString(err.Error(), "$1 --$2")
-	for parser, wanted := range map[string]string{": strconv.ParseFloat:": "a number", ": strconv.ParseInt:": "a whole number", ": time: ": "a duration such as 90s, 15m or 168h"} {
+	wantedByParser := map[string]string{
+		": strconv.ParseFloat:": "a number",
+		": strconv.ParseInt:":   "a whole number",
+		": time: ":              "a duration such as 90s, 15m or 168h",
+	}
+	for parser, wanted := range wantedByParser {
 		if start, _, found := strings.Cut(text, parser); found {
 			return start + ": it must be " + wanted
 		}

@@ -25,14 +25,14 @@ type Refusal struct{ Reason string }
 
 func (r *Refusal) Error() string { return r.Reason }
 
-// A part is one of the curricula.
+// A part is one of the curricula that are being merged.
 type part struct {
 	*verify.Subject
 	stated   schemas.Curriculum
 	document jsondoc.Value
 }
 
-// A filing is a skill as a part lists it.
+// A filing is a skill as one part lists it: with its cell, its review and any counterexample.
 type filing struct {
 	*verify.ListedSkill
 	counterExample json.RawMessage
@@ -104,8 +104,9 @@ func Curricula(report *verify.Report) (*Result, error) {
 
 // sortOut returns the distinct curricula and invariant packs, each in the order of their hashes.
 func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subject, err error) {
-	subjects := slices.SortedStableFunc(slices.Values(report.Subjects), func(a, b *verify.Subject) int { return cmp.Compare(a.ContentHash, b.ContentHash) })
-	for _, s := range slices.CompactFunc(subjects, func(a, b *verify.Subject) bool { return a.ContentHash == b.ContentHash }) {
+	byHash := func(a, b *verify.Subject) int { return cmp.Compare(a.ContentHash, b.ContentHash) }
+	subjects := slices.SortedStableFunc(slices.Values(report.Subjects), byHash)
+	for _, s := range slices.CompactFunc(subjects, func(a, b *verify.Subject) bool { return byHash(a, b) == 0 }) {
 		switch s.Kind {
 		case schemas.KindInvariantPack:
 			packs = append(packs, s)
@@ -119,7 +120,8 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 			}
 			if parts = append(parts, p); p.stated.CharterRef != parts[0].stated.CharterRef {
 				pointer, _, _ := jsondoc.FirstDifference(parts[0].document.Get("charter"), p.document.Get("charter"))
-				return nil, nil, nil, &Refusal{redact.Messagef("%s and %s are of different charters, which first differ at %s", parts[0].File, s.File, pointer)}
+				return nil, nil, nil, &Refusal{redact.Messagef("%s and %s are of different charters, which first differ at %s",
+					parts[0].File, s.File, pointer)}
 			}
 		default:
 			others = append(others, s)
@@ -131,7 +133,8 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 	return parts, packs, others, nil
 }
 
-// toolList takes the first that a part has. If the parts disagree, the result does not verify.
+// toolList returns the first MCP tool list that any part has. If the parts' lists differ, the merged curriculum
+// fails its final verification.
 func toolList(parts []part) *schemas.ToolList {
 	for _, p := range parts {
 		if resolved := p.stated.MCPTargetsResolved; len(resolved) > 0 && resolved[0].ToolList != nil {
@@ -141,7 +144,8 @@ func toolList(parts []part) *schemas.ToolList {
 	return nil
 }
 
-// companions are the documents that travel with the result. Parts of one charter have the same ancestors.
+// companions returns the documents to copy into the merged stream: the invariant packs and, for a repair, its
+// ancestors. Parts of one charter have the same ancestors, so those of the first will do.
 func companions(first part, packs []*verify.Subject) (documents []func() ([]byte, error)) {
 	for _, pack := range packs {
 		documents = append(documents, pack.Document)
@@ -168,26 +172,31 @@ func gather(parts []part) ([]filing, error) {
 		for _, skill := range p.Skills {
 			earlier, seen := byHash[skill.ContentHash]
 			if seen && !maps.Equal(earlier.Cell, skill.Cell) {
-				return nil, &Refusal{fmt.Sprintf("the skill %s is filed under both %s and %s", skill.ContentHash, earlier.Cell.Key(), skill.Cell.Key())}
+				return nil, &Refusal{fmt.Sprintf("the skill %s is filed under both %s and %s",
+					skill.ContentHash, earlier.Cell.Key(), skill.Cell.Key())}
 			}
 			if !seen || skill.Advocate == schemas.OpinionDissent && earlier.Advocate != schemas.OpinionDissent {
 				byHash[skill.ContentHash] = filing{skill, examples[skill.ContentHash]}
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(byHash), func(a, b filing) int { return cmp.Compare(a.ContentHash, b.ContentHash) }), nil
+	return slices.SortedFunc(maps.Values(byHash), func(a, b filing) int {
+		return cmp.Compare(a.ContentHash, b.ContentHash)
+	}), nil
 }
 
-// sum adds what is known, so that one part's silence does not hide the others' overrun.
+// sum adds up what the parts say they spent. A part that states no cost does not hide the others' overspending.
 func sum(parts []part) (spent budget.Total) {
 	for _, p := range parts {
 		consumed := p.stated.BudgetConsumed
-		spent = spent.Plus(budget.Charge(budget.Cost{}, schemas.Usage{Tokens: consumed.TokensConsumed, Dollars: consumed.DollarsSpent}))
+		usage := schemas.Usage{Tokens: consumed.TokensConsumed, Dollars: consumed.DollarsSpent}
+		spent = spent.Plus(budget.Charge(budget.Cost{}, usage))
 	}
 	return spent
 }
 
-// total takes the longest time, since parts run side by side.
+// total returns the budget that the merged curriculum consumed. Costs are added, but the time is that of the
+// slowest part, since parts run side by side.
 func total(parts []part) schemas.BudgetConsumed {
 	usage := sum(parts).Usage()
 	consumed := schemas.BudgetConsumed{DollarsSpent: usage.Dollars, TokensConsumed: usage.Tokens}
@@ -200,17 +209,20 @@ func total(parts []part) schemas.BudgetConsumed {
 func checkBudget(limits schemas.Budget, skills int, parts []part) error {
 	switch spent := sum(parts).Charged; {
 	case int64(skills) > limits.MaxSkills:
-		return &Refusal{fmt.Sprintf("together the curricula list %d skills, over the charter's max_skills of %d", skills, limits.MaxSkills)}
+		return &Refusal{fmt.Sprintf("together the curricula list %d skills, over the charter's max_skills of %d",
+			skills, limits.MaxSkills)}
 	case budget.Exceeded(limits, spent) == schemas.HaltMaxDollars:
-		return &Refusal{fmt.Sprintf("together the curricula spent $%v, over the charter's max_dollars of %v", spent.Dollars, *limits.MaxDollars)}
+		return &Refusal{fmt.Sprintf("together the curricula spent $%v, over the charter's max_dollars of %v",
+			spent.Dollars, *limits.MaxDollars)}
 	case budget.Exceeded(limits, spent) == schemas.HaltMaxTokens:
-		return &Refusal{fmt.Sprintf("together the curricula spent %d tokens, over the charter's max_tokens of %d", spent.Tokens, limits.MaxTokens)}
+		return &Refusal{fmt.Sprintf("together the curricula spent %d tokens, over the charter's max_tokens of %d",
+			spent.Tokens, limits.MaxTokens)}
 	}
 	return nil
 }
 
-// searches keeps those that were cut short too, since dropping one could turn a claim into a supported one.
-// A challenge that several of them share counts once, and so does its goal.
+// searches joins the parts' searches for counterexamples. It keeps those that were cut short, since dropping one
+// could make a claim look supported. A skill that several searches list counts once, as does the goal behind it.
 func searches(parts []part) []schemas.Search {
 	var stated, kept []schemas.Search
 	for _, p := range parts {
@@ -231,9 +243,11 @@ func searches(parts []part) []schemas.Search {
 	return distinct(kept)
 }
 
+// distinct sorts searches, and drops repeats.
 func distinct(all []schemas.Search) []schemas.Search {
 	compare := func(a, b schemas.Search) int {
-		return cmp.Or(slices.Compare(a.Skills, b.Skills), cmp.Compare(a.Proposed, b.Proposed), cmp.Compare(a.Strategy, b.Strategy))
+		return cmp.Or(slices.Compare(a.Skills, b.Skills), cmp.Compare(a.Proposed, b.Proposed),
+			cmp.Compare(a.Strategy, b.Strategy))
 	}
 	slices.SortFunc(all, compare)
 	return slices.CompactFunc(all, func(a, b schemas.Search) bool { return compare(a, b) == 0 })

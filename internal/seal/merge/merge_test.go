@@ -21,18 +21,19 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A lesson with no text is fully redacted.
+// A lesson describes one skill of a test curriculum. With no text, the skill is fully redacted.
 type lesson struct {
 	cell int
 	text string
 }
 
-// taught lists the lessons in order. The salt changes their hashes, and not their traces.
+// taught returns a curriculum that lists the lessons in order. The salt changes the skills' hashes, not their traces.
 func taught(salt int, lessons ...lesson) (stream []byte) {
 	const at = "2026-01-01T00:00:00.000Z"
-	c := must(charter.Load("charter", docfile.Document{Value: must(jsondoc.Parse([]byte(`{"charter_id": "c", "spec_version": "0.1", "model": "builtin",
-		"invariant_ref": {"table_uri": "urn:x", "invariant_id": "authority", "family": "temporal"}, "budget": {"max_skills": 9},
-		"manifestation_space": [{"dimension": "d", "values": ["0", "1", "2"]}], "rubric": {"min_passing_gates": 5}}`)))}))
+	const source = `{"charter_id": "c", "spec_version": "0.1", "model": "builtin", "budget": {"max_skills": 9},
+		"invariant_ref": {"table_uri": "urn:x", "invariant_id": "authority", "family": "temporal"},
+		"manifestation_space": [{"dimension": "d", "values": ["0", "1", "2"]}], "rubric": {"min_passing_gates": 5}}`
+	c := must(charter.Load("charter", docfile.Document{Value: must(jsondoc.Parse([]byte(source)))}))
 	curriculum := seal.NewCurriculum(c)
 	for _, l := range lessons {
 		name, profile := fmt.Sprint("skill ", salt, l), schemas.ProfileNone

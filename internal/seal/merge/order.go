@@ -7,8 +7,9 @@ import (
 	"github.com/supervisor/supervisor/internal/seal"
 )
 
-// listingOrder moves to the end each skill whose trace is needed for another cell. A trace covers only
-// the first cell that lists it, so in the order of their hashes the skills could cover less than a part did.
+// listingOrder orders the skills so that they cover as many cells as they can. A trace counts only for the first
+// cell that lists it, so a skill whose trace is needed for another cell is moved to the end. Otherwise the merged
+// curriculum could cover less than one of its parts did.
 func listingOrder(entries []seal.Entry) []seal.Entry {
 	m := match(entries)
 	var early, late []seal.Entry
@@ -46,7 +47,8 @@ func match(entries []seal.Entry) matching {
 	return m
 }
 
-// assign takes a trace from another cell only if that one can be given another.
+// assign finds a trace for a cell, and reports whether it could. It takes one from another cell only if that cell
+// can be given a different one.
 func (m matching) assign(cell int, tried map[jsondoc.Digest]bool) bool {
 	for _, trace := range m.offers[cell] {
 		if tried[trace] {

@@ -8,7 +8,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// exclusions removes exactly the unwanted cells from a grid. Each one names no dimension that it can do without.
+// exclusions returns partial cells that remove exactly the unwanted cells from a grid. Each is as wide as it can be:
+// a dimension is left out of it wherever that removes no wanted cell.
 func exclusions(g *grid.Grid, unwanted map[int]bool) (partials []schemas.Cell) {
 	removed := map[int]bool{}
 	for _, cell := range slices.Sorted(maps.Keys(unwanted)) {

@@ -8,7 +8,11 @@ import (
 
 func TestExclusionsRemoveExactlyTheUnwantedCells(t *testing.T) {
 	for set := 1; set < 1<<10-1; set++ {
-		g, _ := grid.New([]grid.Axis{{Name: "a", Values: []string{"0", "1"}}, {Name: "b", Values: []string{"0", "1", "2"}}, {Name: "c", Values: []string{"0", "1"}}})
+		g, _ := grid.New([]grid.Axis{
+			{Name: "a", Values: []string{"0", "1"}},
+			{Name: "b", Values: []string{"0", "1", "2"}},
+			{Name: "c", Values: []string{"0", "1"}},
+		})
 		if err := g.Exclude(map[string]string{"a": "1", "b": "2"}); err != nil { // the last two cells
 			t.Fatal(err)
 		}

@@ -51,25 +51,32 @@ func New(report *verify.Report, rationale string) (*Successor, error) {
 		}
 	}
 	if len(cells) == c.Grid.Total() {
-		return nil, &Refusal{fmt.Sprintf("every cell of %s has a counterexample, so no cell would remain; the invariant or the teacher must change", parent.Name)}
+		return nil, &Refusal{fmt.Sprintf("every cell of %s has a counterexample, so no cell would remain; "+
+			"the invariant or the teacher must change", parent.Name)}
 	}
 	s := &Successor{Parent: parent, Exclusions: exclusions(c.Grid, cells), CellsGivenUp: len(cells)}
-	// A sealed charter may have an exclusion that matches nothing, and a new one may not. Excluding again changes nothing.
-	inherited := slices.DeleteFunc(slices.Clone(c.ManifestationExcludes), func(partial schemas.Cell) bool { return c.Grid.Exclude(partial) != nil })
+	// A sealed charter may have an exclusion that matches nothing, but a new one may not, so such exclusions are dropped.
+	// Exclude serves as the test: applying an exclusion a second time does not change the grid.
+	inherited := slices.DeleteFunc(slices.Clone(c.ManifestationExcludes), func(partial schemas.Cell) bool {
+		return c.Grid.Exclude(partial) != nil
+	})
 	seed, generation := sha256.Sum256([]byte(parent.ContentHash)), len(parent.Ancestors())
+	baseID := strings.TrimSuffix(c.CharterID, fmt.Sprintf("-repair-%d", generation))
 	changes := jsondoc.Changes{
-		"charter_id": jsondoc.AppendString(nil, fmt.Sprintf("%s-repair-%d", strings.TrimSuffix(c.CharterID, fmt.Sprintf("-repair-%d", generation)), generation+1)),
+		"charter_id": jsondoc.AppendString(nil, fmt.Sprintf("%s-repair-%d", baseID, generation+1)),
 		"rng_seed":   fmt.Append(nil, binary.BigEndian.Uint32(seed[:])>>1),
 	}
 	// Both hold only strings, which always encode.
 	changes["manifestation_excludes"], _ = json.Marshal(append(inherited, s.Exclusions...))
 	changes["repair"], _ = json.Marshal(schemas.Repair{
-		ParentCurriculum: parent.ContentHash, ParentCharter: c.Ref, Counterexamples: parent.Coverage.Counterexamples, Rationale: rationale,
+		ParentCurriculum: parent.ContentHash, ParentCharter: c.Ref,
+		Counterexamples: parent.Coverage.Counterexamples, Rationale: rationale,
 	})
 	s.Charter, err = indented(changes.ApplyTo(c.Source))
 	return s, err
 }
 
+// falsified returns the report's one curriculum, whose claim must be falsified.
 func falsified(report *verify.Report) (*verify.Subject, error) {
 	var found *verify.Subject
 	for _, s := range report.Subjects {
@@ -77,7 +84,8 @@ func falsified(report *verify.Report) (*verify.Subject, error) {
 			continue
 		}
 		if found != nil && found.ContentHash != s.ContentHash {
-			return nil, fmt.Errorf("the input holds both %s and %s; repair one curriculum at a time, or merge them first", found.Name, s.Name)
+			return nil, fmt.Errorf("the input holds both %s and %s; repair one curriculum at a time, or merge them first",
+				found.Name, s.Name)
 		}
 		found = s
 	}
@@ -85,7 +93,8 @@ func falsified(report *verify.Report) (*verify.Subject, error) {
 	case found == nil:
 		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to repair")
 	case found.Coverage.Disposition != schemas.Falsified:
-		return nil, &Refusal{fmt.Sprintf("the claim of %s is %s, and only a falsified one can be repaired", found.Name, found.Coverage.Disposition)}
+		return nil, &Refusal{fmt.Sprintf("the claim of %s is %s, and only a falsified one can be repaired",
+			found.Name, found.Coverage.Disposition)}
 	}
 	return found, nil
 }
@@ -104,7 +113,7 @@ func charterOf(s *verify.Subject) (*charter.Charter, error) {
 	return c, findings.Err()
 }
 
-// indented refuses a charter that teach would.
+// indented returns the successor as indented JSON, after checking that teach would accept it.
 func indented(source []byte) ([]byte, error) {
 	v, err := jsondoc.Parse(source)
 	if err != nil {
