@@ -42,7 +42,10 @@ func childServer() *sdk.Server {
 	addTextTool(server, "write", func(path string) string {
 		return textOrError("wrote "+path, os.WriteFile(path, []byte("changed"), 0o600))
 	})
-	addTextTool(server, "reversed_directory", func(string) string { return reversed(textOrError(os.Getwd())) })
+	addTextTool(server, "reversed_directory", func(string) string {
+		dir := textOrError(os.Getwd())
+		return reversed(dir)
+	})
 	addTextTool(server, "die", func(lastWords string) string {
 		fmt.Fprintln(os.Stderr, lastWords, os.Getenv("API_TOKEN"))
 		os.Exit(3)

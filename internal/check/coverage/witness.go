@@ -87,8 +87,7 @@ func Witnessed(c *charter.Charter, dimension schemas.Dimension) bool {
 }
 
 // contradiction says how a skill's evidence contradicts the value of a dimension, or returns "". A value that a
-// built-in witness knows is always checked, so that adding an unknown value to the dimension cannot turn the check
-// off.
+// built-in witness knows is checked even if the dimension has other values, so that adding one cannot stop the check.
 func contradiction(c *charter.Charter, dimension, value string, s *work, subject *expr.Subject) string {
 	if own := c.Witnesses[dimension]; own != nil {
 		if holds, err := own.Holds(subject); err != nil {

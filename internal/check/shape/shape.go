@@ -36,8 +36,8 @@ const (
 const NoArtifact = "no skill, curriculum, charter or invariant pack: " +
 	"it has none of the keys bundle_version, curriculum_id, charter_id, or server_id with invariants"
 
-// Identify returns a document's kind, or "". Each kind is recognised by either of two keys, so that an artifact
-// which lacks one of them is refused as malformed instead of being skipped.
+// Identify returns a document's kind, or "". Each kind can be recognised in two ways, so that an artifact
+// which lacks its usual key is refused as malformed instead of being skipped.
 func Identify(v jsondoc.Value) string {
 	has := func(key string) bool { return v.Get(key).Exists() }
 	switch {
