@@ -6,14 +6,15 @@
 // that overflow a double are refused; other numbers are rounded to a double.
 //
 // Use [Content] for a skill, curriculum or charter, and [Value] for an
-// observation or a tool's arguments. Every function takes exactly one JSON document.
+// observation or a tool's arguments. Every function takes exactly one JSON document,
+// and refuses anything else with an error that [errors.As] turns into a *verify.RefusalError.
 package hash
 
-import "github.com/supervisor/supervisor/internal/check/jsondoc"
+import "github.com/supervisor/supervisor/internal/check/finding"
 
 // Content returns the hash of a document without its top-level content_hash and signature members.
 func Content(document []byte) (string, error) {
-	v, err := jsondoc.Parse(document)
+	v, err := finding.ParseJSON(document)
 	if err != nil {
 		return "", err
 	}
@@ -22,7 +23,7 @@ func Content(document []byte) (string, error) {
 
 // Value returns the hash of a whole JSON value.
 func Value(value []byte) (string, error) {
-	v, err := jsondoc.Parse(value)
+	v, err := finding.ParseJSON(value)
 	if err != nil {
 		return "", err
 	}
@@ -31,7 +32,7 @@ func Value(value []byte) (string, error) {
 
 // Canonical returns the canonical form of a whole JSON value: the bytes that [Value] hashes.
 func Canonical(value []byte) ([]byte, error) {
-	v, err := jsondoc.Parse(value)
+	v, err := finding.ParseJSON(value)
 	if err != nil {
 		return nil, err
 	}

@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
 )
 
-// A comparison holds a root against the files that its evidence compiles to.
+// A comparison checks the files of a pack or skill directory against those that its evidence compiles to.
 type comparison struct {
 	*root
 	findings finding.List
@@ -40,7 +40,7 @@ func (c *comparison) addf(code, file, format string, args ...any) {
 	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: redact.Message(fmt.Sprintf(format, args...))})
 }
 
-// conclude gives the outcome to the subject that the root is about. With none, it returns a new one if there are findings.
+// conclude adds the comparison's findings to a subject. If subject is nil and there are findings, it returns a new one.
 func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject) {
 	if subject == nil {
 		if c.findings.Len() == 0 {
@@ -49,7 +49,9 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 		subject = &verify.Subject{Kind: verify.KindInput, File: c.name}
 		added = append(added, subject)
 	}
-	subject.AddFindings(c.findings.All()...)
+	for _, f := range c.findings.All() {
+		subject.AddFindings(verify.Finding(f))
+	}
 	if c.complete && c.findings.Len() == 0 {
 		subject.Notes = append(subject.Notes, fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
 	}
@@ -89,23 +91,64 @@ func (c *comparison) comparePack(subject *verify.Subject, report *verify.Report)
 	if err != nil {
 		return err
 	}
-	want, err := read.layout(*c.form)
+	want, err := read.layout(c.compilerVersion(), *c.form)
 	if err == nil {
 		c.compare(want)
 	}
 	return err
 }
 
-// checkSkills compares skill directories. One whose skill is no subject of its own, because a curriculum lists it, may add a subject.
+// compilerVersion returns the version that a pack's CURRICULUM.md names, which decides what files the pack has.
+// If that cannot be read or is unknown, it returns the current one, and comparing the file then reports the fault.
+func (r *root) compilerVersion() string {
+	if index, found := r.file(indexFile); found && index.Err == nil {
+		const firstLine = 100
+		if start, err := readStart(index, firstLine); err == nil && renderers[indexCompiler(start)] != nil {
+			return indexCompiler(start)
+		}
+	}
+	return compiler.Current
+}
+
+// readStart returns at most limit bytes of a file.
+func readStart(f input.File, limit int64) ([]byte, error) {
+	content, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(content, limit))
+}
+
+// A skillPlace identifies one copy of a skill. The hash is not enough: copies may state different hashes.
+type skillPlace struct{ file, hash string }
+
+// checkedSkills returns the skills among the subjects, lone or listed, that are not unverifiable.
+func checkedSkills(subjects []*verify.Subject) map[skillPlace]checkedSkill {
+	checked := map[skillPlace]checkedSkill{}
+	for _, s := range subjects {
+		if s.Kind == schemas.KindSkill && isHonest(s.Status) {
+			checked[skillPlace{s.File, s.ContentHash}] = loneSkill(s)
+		}
+		for _, listed := range s.Skills {
+			checked[skillPlace{listed.File, listed.ContentHash}] = listedSkill(listed)
+		}
+	}
+	return checked
+}
+
+// checkSkills compares each skill directory with its bundle, and adds the findings to that skill's subject.
+// A skill that a curriculum lists has no subject of its own, so its findings are returned in a new one.
 func checkSkills(roots []*root, subjects []*verify.Subject) (added []*verify.Subject) {
 	if len(roots) == 0 {
 		return nil
 	}
+	checked := checkedSkills(subjects)
 	comparisons, workers := make([]*comparison, len(roots)), newWorkers()
 	for n, r := range roots {
 		workers.Go(func() error {
 			comparisons[n] = r.newComparison()
-			comparisons[n].compareSkill()
+			comparisons[n].compareSkill(checked)
 			return nil
 		})
 	}
@@ -126,21 +169,17 @@ func checkSkills(roots []*root, subjects []*verify.Subject) (added []*verify.Sub
 	return added
 }
 
-func (c *comparison) compareSkill() {
+func (c *comparison) compareSkill(checked map[skillPlace]checkedSkill) {
 	bundle, _ := c.file(bundleFile)
 	if bundle.Err != nil {
 		return
 	}
-	first, hashes, err := readDocuments(bundle, 1)
-	var markdown []byte
-	if err == nil {
-		_, markdown, err = skillmd.Compile(first)
-	}
+	skill, err := compileBundle(bundle, checked)
 	if err != nil {
 		c.addf(finding.PackNoEvidence, bundle.Name, "it holds no verifiable skill, so %s cannot be checked", skillFile)
 		return
 	}
-	want := compiled{markdown: markdown, bundle: document{hashes[0], func() ([]byte, error) { return first, nil }}}.files("")
+	want := skill.files("")
 	if _, exact := c.file(skillFile); !exact {
 		if other, found := c.find(isSkillFile); found {
 			want[0].path = other.Path // hosts accept skill.md too
@@ -149,6 +188,25 @@ func (c *comparison) compareSkill() {
 	c.compare(want)
 }
 
+// compileBundle renders the first document of a bundle file. It verifies that document only if checked lacks it,
+// as it does for a second copy of a listed skill, or for a skill of an ancestor.
+func compileBundle(bundle input.File, checked map[skillPlace]checkedSkill) (compiled, error) {
+	first, hashes, err := readDocuments(bundle, 1)
+	if err != nil {
+		return compiled{}, err
+	}
+	place := skillPlace{bundle.Name, hashes[0]}
+	skill, found := checked[place]
+	if !found {
+		skill, found = checkedSkills(verify.Bytes(bundle.Name, first).Subjects)[place]
+	}
+	if !found {
+		return compiled{}, errors.New("the document is no verifiable skill")
+	}
+	return skill.compile(compiler.Current)
+}
+
+// compare adds a finding for each file of the root that was added, edited or removed.
 func (c *comparison) compare(want []file) {
 	unseen := make(map[string]file, len(want))
 	for _, f := range want {
@@ -227,29 +285,22 @@ func (c *comparison) compareDocuments(got input.File, want []document) error {
 }
 
 func (c *comparison) compareMarkdown(got input.File, f file) error {
-	content, err := got.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	// This much shows any difference, and leaves room for other line ends or another compiler.
-	text, err := io.ReadAll(io.LimitReader(content, 2*int64(len(f.markdown))+1<<20))
+	// Reading this much shows any difference, and leaves room for other line ends or another compiler's output.
+	text, err := readStart(got, 2*int64(len(f.markdown))+1<<20)
 	if err != nil || bytes.Equal(text, f.markdown) {
 		return err
 	}
 	want := f.markdown
 	if f.source != nil {
-		bundle, err := f.source.read()
-		if err != nil {
-			return err
-		}
-		if _, want, err = skillmd.Recompile(bundle, text); errors.Is(err, skillmd.ErrUnknownCompiler) {
+		skill, err := f.source.compile(compiler.NamedBy(text))
+		if errors.Is(err, compiler.ErrUnknown) {
 			c.addf(finding.PackCompiler, got.Name, "it names the %v; a later release of supervisor may know it", err)
 			return nil
 		} else if err != nil {
 			return err
 		}
-	} else if version := indexCompiler(text); version != indexVersion {
+		want = skill.markdown
+	} else if version := indexCompiler(text); renderers[version] == nil {
 		c.addf(finding.PackCompiler, got.Name, "it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
 	}
@@ -260,7 +311,7 @@ func (c *comparison) compareMarkdown(got input.File, f file) error {
 	return nil
 }
 
-// describeEdit quotes neither text, since an edit may hold anything.
+// describeEdit says where and how a file differs from what is wanted. It quotes nothing: an edit may hold a secret.
 func describeEdit(got, want string) (line int, message string) {
 	got, hadMark := strings.CutPrefix(got, "\ufeff")
 	unix := strings.ReplaceAll(got, "\r\n", "\n")

@@ -2,16 +2,11 @@ package pack
 
 import (
 	"cmp"
-	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -27,9 +22,9 @@ const (
 type form struct{ curriculumFile, skillsDir string }
 
 var (
-	// nested is a pack.
+	// nested is the form of a pack, with the directories skills/ and evidence/.
 	nested = form{"curriculum.json", "skills/"}
-	// flat has no directory but skills, so the other evidence shares the curriculum's file.
+	// flat is the form that WriteSkills uses. Each directory is a skill, so other evidence goes in the curriculum's file.
 	flat = form{"curriculum.jsonl", ""}
 )
 
@@ -39,7 +34,7 @@ type file struct {
 	markdown  []byte
 	documents []document
 	// source is the skill that a SKILL.md was compiled from.
-	source *document
+	source *checkedSkill
 }
 
 type document struct {
@@ -67,7 +62,7 @@ func (f file) content() ([]byte, error) {
 	return content, nil
 }
 
-// A curriculum is an honest curriculum, with what it takes to lay it out.
+// A curriculum is a subject whose status is Verified or Failed, with the facts that its files are rendered from.
 type curriculum struct {
 	*verify.Subject
 	charter schemas.Charter
@@ -81,6 +76,9 @@ type curriculum struct {
 }
 
 func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum, error) {
+	if err := subject.Coverage.Err(); err != nil {
+		return nil, err
+	}
 	c := &curriculum{Subject: subject, signatures: subject.Signatures}
 	v, err := c.document().value()
 	if err != nil {
@@ -93,7 +91,7 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 	if err != nil {
 		return nil, err
 	}
-	// The audit has shown that these three agree wherever they speak.
+	// Verification has shown that the charter, the resolved target and the contract agree on each field that they set.
 	target, resolved := v.Get("charter", "mcp_targets").Item(0), v.Get("mcp_targets_resolved").Item(0)
 	known := func(key string) string {
 		return cmp.Or(target.Get(key).Text(), resolved.Get(key).Text(), contract.Get(key).Text())
@@ -145,19 +143,19 @@ func (c *curriculum) evidence() (documents []document) {
 	return documents
 }
 
-// layout returns every file, sorted by path.
-func (c *curriculum) layout(f form) ([]file, error) {
-	var installable []document
+// layout returns every file as a compiler version renders it, sorted by path. The version must be in renderers.
+func (c *curriculum) layout(version string, f form) ([]file, error) {
+	var installable []checkedSkill
 	for _, skill := range c.Skills {
 		if isInstallable(skill) {
-			installable = append(installable, document{skill.ContentHash, skill.Document})
+			installable = append(installable, listedSkill(skill))
 		}
 	}
-	skills, err := compileSkills(installable)
+	skills, err := compileSkills(version, installable)
 	if err != nil {
 		return nil, err
 	}
-	files := []file{{path: indexFile, markdown: c.index(f, skills)}}
+	files := renderers[version](c, f, skills)
 	for _, skill := range skills {
 		files = append(files, skill.files(f.skillsDir+skill.name+"/")...)
 	}
@@ -168,19 +166,17 @@ func (c *curriculum) layout(f form) ([]file, error) {
 		}
 		files = append(files, file{path: f.curriculumFile, documents: append(documents, c.document())})
 	} else {
-		files = append(files, c.packFiles(skills)...)
+		files = append(files, c.packFiles()...)
 	}
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
 	return files, nil
 }
 
-func (c *curriculum) packFiles(skills []compiled) []file {
+// packFiles returns the JSON files of the nested form, apart from those inside the skills' directories.
+func (c *curriculum) packFiles() []file {
 	files := []file{{path: nested.curriculumFile, documents: []document{c.document()}}}
 	for _, d := range c.evidence() {
 		files = append(files, file{path: evidencePath(d.hash), documents: []document{d}})
-	}
-	if c.server != nil {
-		files = append(files, file{path: mcpIndexFile, markdown: c.mcpIndex(skills)})
 	}
 	if c.invariantsRef != "" { // a check expects the file even if it has not seen the document
 		invariants := cmp.Or(c.invariants, &document{hash: c.invariantsRef})
@@ -191,53 +187,4 @@ func (c *curriculum) packFiles(skills []compiled) []file {
 
 func evidencePath(hash string) string {
 	return "evidence/" + strings.TrimPrefix(hash, "sha256:") + ".json"
-}
-
-// A compiled skill is the content of one skill directory.
-type compiled struct {
-	name     string
-	markdown []byte
-	bundle   document
-}
-
-func (s compiled) files(dir string) []file {
-	return []file{
-		{path: dir + skillFile, markdown: s.markdown, source: &s.bundle},
-		{path: dir + bundleFile, documents: []document{s.bundle}},
-	}
-}
-
-// maxWorkers keeps a machine with many cores from holding many huge skills at once.
-const maxWorkers = 4
-
-func newWorkers() *errgroup.Group {
-	workers := new(errgroup.Group)
-	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
-	return workers
-}
-
-func compileSkills(bundles []document) ([]compiled, error) {
-	skills, workers := make([]compiled, len(bundles)), newWorkers()
-	for n, bundle := range bundles {
-		workers.Go(func() error {
-			data, err := bundle.read()
-			if err != nil {
-				return err
-			}
-			name, markdown, err := skillmd.Compile(data)
-			skills[n] = compiled{name, markdown, bundle}
-			return err
-		})
-	}
-	if err := workers.Wait(); err != nil {
-		return nil, err
-	}
-	owners := map[string]string{}
-	for _, skill := range skills {
-		if owner, taken := owners[skill.name]; taken {
-			return nil, fmt.Errorf("the skills %s and %s would both be named %s", owner, skill.bundle.hash, skill.name)
-		}
-		owners[skill.name] = skill.bundle.hash
-	}
-	return skills, nil
 }

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/slug"
 	"github.com/supervisor/supervisor/schemas"
@@ -39,7 +40,8 @@ type Pack struct {
 	files      []file
 }
 
-// Compile lays out the one curriculum of a report. It refuses a report that is worse than [verify.Failed].
+// Compile lays out the one curriculum of a report. It refuses, with a [verify.RefusalError], a report
+// that is worse than [verify.Failed] or was decoded from JSON. It trusts the report, and verifies nothing again.
 func Compile(report *verify.Report) (*Pack, error) {
 	c, err := onlyCurriculum(report)
 	if err != nil {
@@ -49,7 +51,7 @@ func Compile(report *verify.Report) (*Pack, error) {
 		return nil, finding.Refusef(finding.PackMissing, c.File, "the skills were taught against the invariant pack %s, which is not in the input; "+
 			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
 	}
-	files, err := c.layout(nested)
+	files, err := c.layout(compiler.Current, nested)
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +69,20 @@ func isHonest(status verify.Status) bool { return status == verify.Verified || s
 
 // distinct returns the subjects of one kind, taking identical copies once. It refuses a report that is not honest.
 func distinct(report *verify.Report, kind schemas.Kind) ([]*verify.Subject, error) {
+	if report == nil || len(report.Subjects) == 0 || slices.Contains(report.Subjects, nil) {
+		return nil, finding.Wrap(finding.RefusedReport, "", errors.New("the report is empty"))
+	}
 	var subjects []*verify.Subject
 	seen := map[string]bool{}
 	for _, s := range report.Subjects {
-		if !isHonest(s.Status) {
-			return nil, &finding.Error{Findings: s.Findings}
+		if !isHonest(s.Status) && len(s.Findings) == 0 {
+			return nil, finding.Wrap(finding.RefusedReport, s.File, errors.New("the report has a subject that is not verified"))
+		} else if !isHonest(s.Status) {
+			return nil, finding.Refuse(s.Findings)
 		}
 		if s.Kind == kind && !seen[s.ContentHash] {
 			subjects, seen[s.ContentHash] = append(subjects, s), true
 		}
-	}
-	if len(report.Subjects) == 0 {
-		return nil, errors.New("the report is empty")
 	}
 	return subjects, nil
 }
@@ -91,8 +95,9 @@ func onlyCurriculum(report *verify.Report) (*curriculum, error) {
 	case len(subjects) == 0:
 		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
 	case len(subjects) > 1:
-		return nil, fmt.Errorf("the input holds %d different curricula, the first two at %s:%d and %s:%d; pass one at a time",
-			len(subjects), subjects[0].File, subjects[0].Line, subjects[1].File, subjects[1].Line)
+		return nil, finding.Wrap(finding.RefusedAmbiguous, subjects[1].File, fmt.Errorf(
+			"the input holds %d different curricula, the first two at %s:%d and %s:%d; pass one at a time",
+			len(subjects), subjects[0].File, subjects[0].Line, subjects[1].File, subjects[1].Line))
 	}
 	return readCurriculum(subjects[0], report)
 }

@@ -138,8 +138,8 @@ func TestUnverifiableReportsAreRefused(t *testing.T) {
 }
 
 func TestNameCollisionIsAnError(t *testing.T) {
-	skill := document{read: pantry().Subjects[0].Skills[0].Document}
-	if _, err := compileSkills([]document{skill, skill}); err == nil || !strings.Contains(err.Error(), "would both be named") {
+	skill := listedSkill(pantry().Subjects[0].Skills[0])
+	if _, err := compileSkills("1", []checkedSkill{skill, skill}); err == nil || !strings.Contains(err.Error(), "would both be named") {
 		t.Errorf("got %v", err)
 	}
 }

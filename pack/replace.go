@@ -15,9 +15,14 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// previous returns the curriculum that is in dir, or nil. It refuses a path that is not ours to replace.
+func willNotReplace(dir, why string) error {
+	return finding.Wrap(finding.RefusedReplace, dir, fmt.Errorf("will not replace %s: %s", dir, why))
+}
+
+// previous returns the curriculum of the pack that is already in dir, or nil if there is none.
+// It refuses a path that holds anything but an unedited pack or skill.
 func previous(dir string) (*curriculum, error) {
-	refuse := func(why string) (*curriculum, error) { return nil, fmt.Errorf("will not replace %s: %s", dir, why) }
+	refuse := func(why string) (*curriculum, error) { return nil, willNotReplace(dir, why) }
 	info, err := os.Lstat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -55,7 +60,8 @@ func previous(dir string) (*curriculum, error) {
 }
 
 func hasCurriculum(report *verify.Report) bool {
-	return slices.ContainsFunc(report.Subjects, func(s *verify.Subject) bool { return s.Kind == schemas.KindCurriculum })
+	isCurriculum := func(s *verify.Subject) bool { return s != nil && s.Kind == schemas.KindCurriculum }
+	return report != nil && slices.ContainsFunc(report.Subjects, isCurriculum)
 }
 
 func installable(s *verify.Subject) (count int) {
@@ -76,15 +82,19 @@ func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
 	// The path does not tell: every charter for one version of an MCP server gives the same name.
 	isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
 	if old.charter.CharterID != c.charter.CharterID && !slices.ContainsFunc(c.Ancestors(), isOld) {
-		return errors.New(redact.Messagef("will not replace %s: it is the pack of another charter, %q; remove it, or write to another directory", dir, old.charter.CharterID))
+		return finding.Wrap(finding.RefusedReplace, dir, errors.New(redact.Messagef(
+			"will not replace %s: it is the pack of another charter, %q; remove it, or write to another directory",
+			dir, old.charter.CharterID)))
 	}
 	if installable(c.Subject) == 0 && installable(old.Subject) > 0 {
-		return fmt.Errorf("will not replace %s: it has %d skill(s) to install, and the new curriculum has none; remove it first if you mean that", dir, installable(old.Subject))
+		return willNotReplace(dir, fmt.Sprintf(
+			"it has %d skill(s) to install, and the new curriculum has none; remove it first if you mean that",
+			installable(old.Subject)))
 	}
 	return nil
 }
 
-// losses says what a pack had that the one in its place has not.
+// losses returns a note for each thing that the replaced pack had and the new one lacks.
 func (c *curriculum) losses(old *curriculum) (notes []string) {
 	if was, now := installable(old.Subject), installable(c.Subject); now < was {
 		notes = append(notes, fmt.Sprintf("the pack that was replaced had %d skills to install, and this one has %d", was, now))

@@ -136,7 +136,7 @@ func (v *verifier) admit(f input.File) bool {
 
 func (v *verifier) refuse(f finding.Finding) {
 	subject := &verify.Subject{Kind: verify.KindInput, File: f.File}
-	subject.AddFindings(f)
+	subject.AddFindings(verify.Finding(f))
 	v.refused = append(v.refused, subject)
 }
 

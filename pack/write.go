@@ -5,12 +5,14 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
+	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -20,6 +22,9 @@ import (
 // It replaces only an empty directory, or an unedited skill or pack. That pack must be of the same
 // charter_id or an ancestor, and is kept if it has skills to install and the new one has none.
 func (p *Pack) WriteDir(parent string) (string, error) {
+	if err := p.checkCompiled(); err != nil {
+		return "", err
+	}
 	dir := filepath.Join(parent, p.Name)
 	old, err := previous(dir)
 	if err != nil {
@@ -39,6 +44,9 @@ func (p *Pack) WriteDir(parent string) (string, error) {
 
 // WriteArchive writes the pack's directory as a .tar.gz archive, in which times, owners, modes and order are fixed.
 func (p *Pack) WriteArchive(w io.Writer) error {
+	if err := p.checkCompiled(); err != nil {
+		return err
+	}
 	buffered := bufio.NewWriter(w)
 	compressed := gzip.NewWriter(buffered)
 	archive, written := tar.NewWriter(compressed), map[string]bool{}
@@ -66,6 +74,14 @@ func (p *Pack) WriteArchive(w io.Writer) error {
 	return cmp.Or(archive.Close(), compressed.Close(), buffered.Flush())
 }
 
+// checkCompiled refuses a Pack that Compile did not make, which would be written as an empty one.
+func (p *Pack) checkCompiled() error {
+	if p.curriculum == nil {
+		return finding.Wrap(finding.RefusedReport, "", errors.New("the pack is empty: it must come from Compile"))
+	}
+	return nil
+}
+
 // WriteSkills writes a directory in dir for each skill of a report. It returns their paths, and the subjects that it left out.
 //
 // If the report has a curriculum, the skills are those that a pack would install, CURRICULUM.md
@@ -82,11 +98,11 @@ func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*
 	if len(subjects) == 0 {
 		return nil, nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
 	}
-	var bundles []document
+	var bundles []checkedSkill
 	for _, s := range subjects {
-		bundles = append(bundles, document{s.ContentHash, s.Document})
+		bundles = append(bundles, loneSkill(s))
 	}
-	skills, err := compileSkills(bundles)
+	skills, err := compileSkills(compiler.Current, bundles)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -109,7 +125,7 @@ func writeCurriculum(report *verify.Report, dir string) (paths []string, leftOut
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := c.layout(flat)
+	files, err := c.layout(compiler.Current, flat)
 	if err != nil {
 		return nil, nil, err
 	}

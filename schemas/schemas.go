@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
@@ -38,15 +38,15 @@ type Violation struct {
 }
 
 // Validate tells which kind of artifact a JSON document is, and lists the ways in
-// which it breaks that kind's schema. The error is for a document that is no artifact at all.
+// which it breaks that kind's schema. The error, a *verify.RefusalError, is for a document that is no artifact at all.
 func Validate(document []byte) (Kind, []Violation, error) {
-	v, err := jsondoc.Parse(document)
+	v, err := finding.ParseJSON(document)
 	if err != nil {
 		return "", nil, err
 	}
 	kind := shape.Identify(v)
 	if kind == "" {
-		return "", nil, fmt.Errorf("the document is %s", shape.NoArtifact)
+		return "", nil, finding.Wrap(finding.NoArtifact, "", fmt.Errorf("the document is %s", shape.NoArtifact))
 	}
 	var violations []Violation
 	shape.Check(kind, v, func(pointer, message string) {

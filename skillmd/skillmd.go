@@ -10,54 +10,59 @@
 package skillmd
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 
+	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
 // ErrUnknownCompiler is wrapped by the error for a file that names a compiler version which this release lacks.
-var ErrUnknownCompiler = errors.New("unknown compiler version")
+var ErrUnknownCompiler = compiler.ErrUnknown
 
 // Compile verifies one skill and renders it. The name, which must also be that of the
 // file's directory, is the skill's slug and the start of its content hash.
 //
-// An unverifiable skill is an error. An honest skill that does not pass compiles, and the file says so.
+// An unverifiable skill gives a [verify.RefusalError].
+// An honest skill that does not pass compiles, and the file says so.
 func Compile(bundle []byte) (name string, markdown []byte, err error) {
-	report := verify.Bytes("bundle.json", bundle)
-	if report.Status != verify.Verified && report.Status != verify.Failed {
-		refusal := &finding.Error{}
-		for _, subject := range report.Subjects {
-			refusal.Findings = append(refusal.Findings, subject.Findings...)
-		}
-		return "", nil, refusal
-	}
-	subject := report.Subjects[0]
-	if len(report.Subjects) > 1 || subject.Kind != schemas.KindSkill {
-		return "", nil, errors.New("the bundle must hold exactly one skill, and no other document")
-	}
-	document, err := subject.Document()
-	if err != nil {
-		return "", nil, err
-	}
-	skill, err := jsondoc.Parse(document)
-	if err != nil {
-		return "", nil, err
-	}
-	name, markdown = renderV1(skill, subject)
-	return name, markdown, nil
+	return compile(compiler.Current, bundle)
 }
 
 // Recompile is like [Compile], but uses the compiler version that an earlier SKILL.md names, if it names one.
 // That file is unedited exactly when it equals the result.
 func Recompile(bundle, earlier []byte) (name string, markdown []byte, err error) {
-	_, rest, named := bytes.Cut(earlier, []byte("\n  compiler: \""))
-	if version, _, _ := bytes.Cut(rest, []byte(`"`)); named && string(version) != "1" {
-		return "", nil, fmt.Errorf("%w %.20q", ErrUnknownCompiler, version)
+	return compile(compiler.NamedBy(earlier), bundle)
+}
+
+func compile(version string, bundle []byte) (name string, markdown []byte, err error) {
+	const file = "bundle.json"
+	if err := compiler.Check(version); err != nil {
+		return "", nil, err
 	}
-	return Compile(bundle)
+	report := verify.Bytes(file, bundle)
+	if report.Status != verify.Verified && report.Status != verify.Failed {
+		var findings []verify.Finding
+		for _, subject := range report.Subjects {
+			findings = append(findings, subject.Findings...)
+		}
+		return "", nil, finding.Refuse(findings)
+	}
+	subject := report.Subjects[0]
+	if len(report.Subjects) > 1 || subject.Kind != schemas.KindSkill {
+		return "", nil, finding.Wrap(finding.NoArtifact, file,
+			errors.New("the bundle must hold exactly one skill, and no other document"))
+	}
+	document, err := subject.Document()
+	if err != nil {
+		return "", nil, err
+	}
+	parsed, err := finding.ParseJSON(document)
+	if err != nil {
+		return "", nil, err
+	}
+	return compiler.Render(version, compiler.Skill{
+		Document: parsed, ContentHash: subject.ContentHash, Verdict: subject.Verdict, Gates: subject.Gates,
+	})
 }

@@ -1,16 +1,18 @@
 package verify
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 )
 
 // Coverage is how much of a charter's grid the evidence covers.
 type Coverage struct {
 	CharterRef string `json:"charter_ref"`
-	// CommissionRef is the hash of the charter less its staffing, as [Policy] lists it.
+	// CommissionRef is the hash of the charter without the members that [Policy] ignores, such as model.
 	CommissionRef    string  `json:"commission_ref"`
 	GateOfRecord     string  `json:"gate_of_record"`
 	CellsTotal       int     `json:"cells_total"`
@@ -49,9 +51,28 @@ func newCoverage(t *coverage.Tally) *Coverage {
 	}
 }
 
+// Err returns a [RefusalError] if the coverage has no grid behind it, as when it was decoded from JSON.
+// Its fields can still be read, but [Coverage.Frontier] and [Coverage.Dimensions] have nothing to give.
+func (c *Coverage) Err() error {
+	if c == nil || c.tally == nil {
+		return lacksEvidence("", "the grid")
+	}
+	return nil
+}
+
+// lacksEvidence is the refusal for a report that was decoded or built by hand, and so lacks what a caller needs.
+func lacksEvidence(file, needed string) error {
+	return finding.Wrap(finding.RefusedReport, file,
+		fmt.Errorf("the report does not hold %s, as when it was decoded from JSON; verify the evidence again", needed))
+}
+
 // Frontier yields the cells that are not covered, in the charter's order.
+// An empty frontier means that every cell is covered only if [Coverage.Err] is nil.
 func (c *Coverage) Frontier() iter.Seq[schemas.Cell] {
 	return func(yield func(schemas.Cell) bool) {
+		if c.Err() != nil {
+			return
+		}
 		for cell := range c.tally.Frontier() {
 			if !yield(c.tally.Charter.Grid.Cell(cell)) {
 				return
@@ -75,8 +96,11 @@ type ValueCoverage struct {
 	CellsCovered int    `json:"cells_covered"`
 }
 
-// Dimensions breaks the coverage down, in the charter's order.
+// Dimensions breaks the coverage down, in the charter's order. It returns nil unless [Coverage.Err] is nil.
 func (c *Coverage) Dimensions() []DimensionCoverage {
+	if c.Err() != nil {
+		return nil
+	}
 	t := c.tally
 	var dimensions []DimensionCoverage
 	for a, dimension := range t.Charter.ManifestationSpace {

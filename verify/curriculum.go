@@ -141,7 +141,7 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 	for _, e := range c.unverifiable[:min(len(c.unverifiable), finding.MaxPerCode)] {
 		a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
 		for _, f := range e.Findings {
-			a.Adopt(f)
+			a.Adopt(finding.Finding(f))
 		}
 	}
 	a.Count(finding.UnverifiableSkill, len(c.unverifiable)-finding.MaxPerCode)

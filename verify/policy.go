@@ -3,6 +3,7 @@ package verify
 import (
 	"bytes"
 	"crypto"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,8 +18,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A Policy is what a gatekeeper asks for beyond the truth. The zero Policy asks for nothing.
-// All but Keys is about curricula, and is unmet when there is none.
+// A Policy is what a caller demands of evidence, beyond its being true. The zero Policy demands nothing.
+// Every field but Keys is about curricula, and is not met by a report that has no curriculum.
 type Policy struct {
 	// Charter, unless nil, is JSON or YAML. Each curriculum must have its commission: the same
 	// charter, but for model, critic_model, faculty, ladder, rng_seed and school_ref.
@@ -35,22 +36,29 @@ type Policy struct {
 }
 
 // Apply adds a finding to the report for each demand that is not met, which makes its subject [Failed].
-// Subjects that are already worse are passed over. The error is for an invalid policy, and leaves the report as it was.
+// Subjects that are already worse are passed over.
+//
+// The error is a [RefusalError], and leaves the report as it was. It is for an invalid policy, or for a report that
+// lacks the evidence that the policy needs. A report that was decoded from JSON is taken at its word for Charter and
+// MinCoverage, but cannot answer RequireAllPass or RequireWitnessed, nor have its signatures checked.
 func (p Policy) Apply(report *Report) error {
 	if p.MinCoverage != nil && !(0 <= *p.MinCoverage && *p.MinCoverage <= 1) {
-		return fmt.Errorf("the minimum coverage is %v, and must be from 0 to 1", *p.MinCoverage)
+		return invalidPolicy(fmt.Errorf("the minimum coverage is %v, and must be from 0 to 1", *p.MinCoverage))
 	}
 	pinned, err := p.commission()
 	if err != nil {
-		return err
+		return invalidPolicy(err)
 	}
 	trusted := map[string]crypto.PublicKey{}
 	for _, key := range p.Keys {
 		id, err := signature.KeyID(key)
 		if err != nil {
-			return err
+			return invalidPolicy(err)
 		}
 		trusted[id] = key
+	}
+	if err := p.checkEvidence(report); err != nil {
+		return err
 	}
 
 	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return !s.Status.isHonest() })
@@ -64,8 +72,7 @@ func (p Policy) Apply(report *Report) error {
 			p.judge(s, pinned)
 		}
 	}
-	aboutCurricula := p.Charter != nil || p.MinCoverage != nil || p.RequireAllPass || p.RequireWitnessed
-	if aboutCurricula && !hasCurriculum && len(honest) == len(report.Subjects) {
+	if p.isAboutCurricula() && !hasCurriculum && len(honest) == len(report.Subjects) {
 		none := &Subject{Kind: KindInput}
 		if len(honest) > 0 {
 			none.File = honest[0].File
@@ -77,7 +84,40 @@ func (p Policy) Apply(report *Report) error {
 	return nil
 }
 
-// commission is absent if no charter is pinned.
+func (p Policy) isAboutCurricula() bool {
+	return p.Charter != nil || p.MinCoverage != nil || p.RequireAllPass || p.RequireWitnessed
+}
+
+// invalidPolicy makes an error a refusal, unless it already is one with findings about the pinned charter.
+func invalidPolicy(err error) error {
+	if errors.As(err, new(*RefusalError)) {
+		return err
+	}
+	return finding.Wrap(finding.RefusedPolicy, "", err)
+}
+
+// checkEvidence refuses a report that lacks something which the policy would have to look at.
+func (p Policy) checkEvidence(report *Report) error {
+	if report == nil || slices.Contains(report.Subjects, nil) {
+		return lacksEvidence("", "its subjects")
+	}
+	lacksEnvelope := func(sig *Signature) bool { return sig == nil || sig.envelope == nil }
+	for _, s := range report.Subjects {
+		switch {
+		case !s.Status.isHonest():
+		case len(p.Keys) > 0 && slices.ContainsFunc(s.Signatures, lacksEnvelope):
+			return lacksEvidence(s.File, "the signatures")
+		case s.Kind != schemas.KindCurriculum:
+		case p.isAboutCurricula() && s.Coverage == nil:
+			return lacksEvidence(s.File, "the coverage")
+		case (p.RequireAllPass || p.RequireWitnessed) && s.Coverage.tally == nil:
+			return lacksEvidence(s.File, "the skills")
+		}
+	}
+	return nil
+}
+
+// commission returns the members of the pinned charter that a curriculum must match, or no value if none is pinned.
 func (p Policy) commission() (jsondoc.Value, error) {
 	if p.Charter == nil {
 		return jsondoc.Value{}, nil
@@ -101,12 +141,11 @@ func (p Policy) commission() (jsondoc.Value, error) {
 	return c.Commission(), nil
 }
 
+// judge adds a finding to a curriculum for each demand, other than Keys, that it does not meet.
 func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	findings, c := &finding.List{File: s.File, Document: s.located}, s.Coverage
 	if pinned.Exists() && pinned.ContentHash().String() != c.CommissionRef {
-		pointer, want, got := jsondoc.FirstDifference(pinned, c.tally.Charter.Commission())
-		findings.Addf(finding.PolicyCharter, "/charter"+pointer, "the commission is not the pinned one: %s is %s here, and %s in the pinned charter",
-			strings.TrimPrefix(pointer, "/"), spell(got), spell(want))
+		addCommissionDifference(pinned, c, findings)
 	}
 	if p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v", c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
@@ -120,7 +159,21 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	s.conclude(findings)
 }
 
-// spell shows scalars only. Cutting a longer text short could hide a secret from redaction.
+// addCommissionDifference names the first member that differs, or only the hashes if the report was decoded.
+func addCommissionDifference(pinned jsondoc.Value, c *Coverage, findings *finding.List) {
+	if c.tally == nil {
+		findings.Addf(finding.PolicyCharter, "/charter", "the commission is not the pinned one: it hashes to %s, not %s",
+			c.CommissionRef, pinned.ContentHash().String())
+		return
+	}
+	pointer, want, got := jsondoc.FirstDifference(pinned, c.tally.Charter.Commission())
+	findings.Addf(finding.PolicyCharter, "/charter"+pointer,
+		"the commission is not the pinned one: %s is %s here, and %s in the pinned charter",
+		strings.TrimPrefix(pointer, "/"), spell(got), spell(want))
+}
+
+// spell describes a value for a message, and quotes it only if it is a short scalar.
+// A long text is never cut short, because redaction might not recognise half a secret.
 func spell(v jsondoc.Value) string {
 	switch text := v.Canonical(); {
 	case !v.Exists():

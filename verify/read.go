@@ -126,7 +126,7 @@ func (r *reader) readFile(file File) (entries []*entry) {
 
 func refused(name string, err error) *entry {
 	e := &entry{Subject: Subject{Kind: KindInput, File: name}}
-	e.AddFindings(finding.FromError(name, err))
+	e.AddFindings(Finding(finding.FromError(name, err)))
 	return e
 }
 
@@ -187,7 +187,7 @@ func (s *source) bytes() ([]byte, error) {
 
 func (s *source) value() (jsondoc.Value, error) {
 	if s == nil {
-		return jsondoc.Value{}, errors.New("the subject has no document")
+		return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, "", errors.New("the subject has no document"))
 	}
 	if s.kept != nil {
 		return jsondoc.Parse(s.kept)
@@ -205,5 +205,6 @@ func (s *source) value() (jsondoc.Value, error) {
 			}
 		}
 	}
-	return jsondoc.Value{}, fmt.Errorf("%s changed after it was verified", s.file.Name)
+	return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, s.file.Name,
+		fmt.Errorf("%s changed after it was verified", s.file.Name))
 }

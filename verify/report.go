@@ -34,10 +34,18 @@ func (s Status) ExitCode() int {
 	return 1
 }
 
-// isHonest is false for Unreadable too, which leaves checks undone and may hide Unverifiable.
+// isHonest reports whether every check ran and found nothing false. An unreadable file was not checked.
 func (s Status) isHonest() bool { return s == Verified || s == Failed }
 
+// worse returns the worse of two statuses. An empty one has no effect, and an unknown one counts as Unverifiable.
 func worse(a, b Status) Status {
+	isKnown := func(s Status) bool { return s == "" || s.isHonest() || s == Unverifiable || s == Unreadable }
+	if !isKnown(a) {
+		a = Unverifiable
+	}
+	if !isKnown(b) {
+		b = Unverifiable
+	}
 	for _, status := range []Status{Unreadable, Unverifiable, Failed} {
 		if a == status || b == status {
 			return status
@@ -54,10 +62,16 @@ func worse(a, b Status) Status {
 //	Pointer string // an RFC 6901 pointer into the document
 //	Message string // for people, and may change
 //
-// Its String method gives the line that the supervisor command prints.
-type Finding = finding.Finding
+// The constants that start with Code list the codes.
+type Finding finding.Finding
+
+// String returns the line that the supervisor command prints.
+func (f Finding) String() string { return finding.Finding(f).String() }
 
 // A Report is the outcome of a verification.
+//
+// Its JSON form holds the results but not the evidence. A report that was decoded from JSON can be read,
+// but whatever needs the evidence refuses it with the code [CodeRefusedReport].
 type Report struct {
 	// Status is the worst of the subjects'.
 	Status   Status     `json:"status"`
@@ -66,13 +80,18 @@ type Report struct {
 }
 
 // Add appends subjects, or with none just brings Status up to date.
+// A subject that is nil or has no status counts as [Unverifiable].
 func (r *Report) Add(subjects ...*Subject) {
 	r.Subjects = append(r.Subjects, subjects...)
 	if len(subjects) == 0 {
 		subjects = r.Subjects
 	}
 	for _, s := range subjects {
-		r.Status = worse(r.Status, s.Status)
+		status := Unverifiable
+		if s != nil && s.Status != "" {
+			status = s.Status
+		}
+		r.Status = worse(r.Status, status)
 	}
 }
 
@@ -117,9 +136,9 @@ type Subject struct {
 	SignedBy []string `json:"signed_by,omitempty"`
 
 	source *source
-	// located gives the lines of a curriculum.
+	// located is a curriculum's parsed document, which gives later findings their line numbers.
 	located docfile.Document
-	// invariantPacks are the hashes that its skills name.
+	// invariantPacks are the hashes of the invariant packs that the subject's skills name.
 	invariantPacks []string
 }
 
@@ -144,9 +163,16 @@ func (s *Subject) AddFindings(findings ...Finding) {
 	}
 }
 
-func (s *Subject) conclude(findings *finding.List) { s.AddFindings(findings.All()...) }
+// conclude adds the findings of a check to the subject. With none, a new subject becomes Verified.
+func (s *Subject) conclude(findings *finding.List) {
+	s.AddFindings()
+	for _, f := range findings.All() {
+		s.AddFindings(Finding(f))
+	}
+}
 
-// Document returns the subject's JSON, reading it again if need be. It fails if the content has changed since.
+// Document returns the subject's JSON, reading it again if need be. It fails if the content has changed since,
+// or if the subject was decoded from JSON.
 func (s *Subject) Document() ([]byte, error) { return s.source.bytes() }
 
 // A ListedSkill is a skill in its place in a curriculum.

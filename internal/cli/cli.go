@@ -96,7 +96,7 @@ func exitCode(err error) int {
 		return int(quiet)
 	case errors.Is(err, syscall.EPIPE):
 		return exitClosedPipe
-	case errors.As(err, &refusal):
+	case errors.As(err, &refusal) && refusal.Unwrap() == nil: // a wrapped error is reported as itself, below
 		for _, f := range refusal.Findings {
 			warnf("%s", f)
 		}

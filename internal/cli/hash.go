@@ -66,7 +66,7 @@ type hasher struct {
 func (h *hasher) complain(name string, err error) {
 	f := input.Finding(name, err)
 	warnf("%s", f)
-	h.problems.AddFindings(f)
+	h.problems.AddFindings(verify.Finding(f))
 }
 
 func (h *hasher) search(argument string) []input.File {

@@ -63,6 +63,12 @@ const (
 	PolicyNoCurriculum = "policy.no_curriculum"
 
 	RankCurricula = "rank.curricula"
+
+	// These appear only in the errors of the Go packages, never in a report.
+	RefusedPolicy    = "refused.policy"
+	RefusedReport    = "refused.report"
+	RefusedAmbiguous = "refused.ambiguous"
+	RefusedReplace   = "refused.replace"
 )
 
 // IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.

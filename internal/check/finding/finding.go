@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -18,8 +17,11 @@ import (
 // MaxPerCode is how many findings of one code are kept. The rest are counted.
 const MaxPerCode = 100
 
-// A Finding is one thing that is wrong. It is public as verify.Finding, which documents the fields.
-type Finding struct {
+// A Finding is one thing that is wrong. verify.Finding is defined from it and documents the fields.
+// That type cannot be an alias, because apidiff reports a type that moves to another package as a break.
+type Finding fields
+
+type fields = struct {
 	Code    string `json:"code"`
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
@@ -67,7 +69,7 @@ func (l *List) Adopt(f Finding) {
 	}
 }
 
-// Count notes findings that were cut before they reached the list.
+// Count adds to the total of a code without keeping any finding. It is for callers that stop listing faults early.
 func (l *List) Count(code string, more int) {
 	if more > 0 {
 		l.counts[code] += more
@@ -101,25 +103,7 @@ func (l *List) Err() error {
 	if l.Len() == 0 {
 		return nil
 	}
-	return &Error{l.All()}
-}
-
-// Refusef returns an *Error with one finding about a file as a whole.
-func Refusef(code, file, format string, args ...any) error {
-	findings := &List{File: file}
-	findings.Addf(code, "", format, args...)
-	return findings.Err()
-}
-
-// An Error is the refusal of a document that cannot be used.
-type Error struct{ Findings []Finding }
-
-func (e *Error) Error() string {
-	lines := make([]string, len(e.Findings))
-	for n, f := range e.Findings {
-		lines[n] = f.String()
-	}
-	return strings.Join(lines, "\n")
+	return Refuse(l.All())
 }
 
 // Conform checks a document against the schema of its kind, then decodes it. It reports whether both went well.
@@ -144,17 +128,9 @@ func FromError(file string, err error) Finding {
 		}
 		return Finding{Code: Unreadable, File: file, Message: "cannot read it: " + err.Error()}
 	}
-	f := Finding{Code: Syntax, File: bad.File, Line: bad.Line, Message: redact.Message(bad.Cause)}
+	f := Finding{Code: codeOf(bad.Fault), File: bad.File, Line: bad.Line, Message: redact.Message(bad.Cause)}
 	if bad.Column > 0 {
 		f.Message = fmt.Sprintf("column %d: %s", bad.Column, f.Message)
-	}
-	switch bad.Fault {
-	case jsondoc.DuplicateKey:
-		f.Code = DuplicateKey
-	case jsondoc.NoDocument:
-		f.Code = Empty
-	case jsondoc.OverLimit:
-		f.Code = Limit
 	}
 	return f
 }

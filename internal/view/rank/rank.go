@@ -85,7 +85,7 @@ func (r *Ranker) Add(submission string, report *verify.Report) {
 	r.traces.add(entry, subjects)
 	if outcome.Status == verify.Verified {
 		if err := r.enter(entry, subjects[0]); err != nil {
-			outcome.AddFindings(finding.FromError(submission, err))
+			outcome.AddFindings(verify.Finding(finding.FromError(submission, err)))
 		}
 	}
 	if outcome.Status != verify.Verified {

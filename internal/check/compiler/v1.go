@@ -1,4 +1,4 @@
-package skillmd
+package compiler
 
 import (
 	"bytes"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/verify"
 )
 
 // These keep any skill's file under 500 lines, and cheap enough to load.
@@ -33,11 +32,12 @@ type page struct {
 	story
 
 	skill, manifest jsondoc.Value
-	checked         *verify.Subject
+	checked         Skill
 	title, profile  string
 }
 
-func renderV1(skill jsondoc.Value, checked *verify.Subject) (name string, markdown []byte) {
+func renderV1(checked Skill) (name string, markdown []byte) {
+	skill := checked.Document
 	p := &page{
 		quoter: newQuoter(skill), story: readStory(skill.Get("interaction_trace", "edges")),
 		skill: skill, manifest: skill.Get("manifest"), checked: checked, profile: skill.Get("proof", "redaction_result", "profile").Text(),

@@ -17,20 +17,7 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-const (
-	indexMarker  = "<!-- supervisor compiler "
-	indexVersion = "1"
-)
-
-// indexCompiler returns the version that an index names, which is the present one if it names none.
-func indexCompiler(index []byte) string {
-	rest, named := bytes.CutPrefix(index, []byte(indexMarker))
-	if version, _, _ := bytes.Cut(rest, []byte(" ")); named {
-		return string(version)
-	}
-	return indexVersion
-}
-
+// An indexPage is CURRICULUM.md or SKILL_PACK.md while it is being written.
 type indexPage struct {
 	bytes.Buffer
 	*curriculum
@@ -38,17 +25,26 @@ type indexPage struct {
 
 func (c *curriculum) newPage(title string) *indexPage {
 	p := &indexPage{curriculum: c}
-	p.linef("%s%s -->\n# %s", indexMarker, indexVersion, title)
+	p.linef("%s1 -->\n# %s", indexMarker, title)
 	return p
 }
 
 func (p *indexPage) linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-// factf takes text from the curriculum, and leaves out the line if that is empty.
+// factf writes a list item that quotes text from the curriculum, escaped. It writes nothing if the text is empty.
 func (p *indexPage) factf(format, text string) {
 	if text != "" {
 		p.linef("- "+format, markdown.Text(text))
 	}
+}
+
+// pagesV1 returns CURRICULUM.md, and SKILL_PACK.md too for the pack of an MCP server.
+func pagesV1(c *curriculum, f form, skills []compiled) []file {
+	pages := []file{{path: indexFile, markdown: c.index(f, skills)}}
+	if f == nested && c.server != nil {
+		pages = append(pages, file{path: mcpIndexFile, markdown: c.mcpIndex(skills)})
+	}
+	return pages
 }
 
 func (c *curriculum) index(f form, skills []compiled) []byte {
@@ -109,7 +105,7 @@ func (p *indexPage) cell(cell schemas.Cell) string {
 	return markdown.Text(strings.Join(pairs, ", "))
 }
 
-// skills takes the installable skills in the curriculum's order.
+// skills writes the table of installable skills, which must be given in the curriculum's order.
 func (p *indexPage) skills(f form, skills []compiled) {
 	p.linef("\n## Skills\n")
 	if len(skills) == 0 {

@@ -1,4 +1,4 @@
-package skillmd
+package compiler
 
 // The v1 files are compiler version 1. Published files are checked against its output,
 // so that output may never change: a new rendering is a new version. That is why these

@@ -1,4 +1,4 @@
-package skillmd
+package compiler
 
 import "github.com/supervisor/supervisor/internal/check/jsondoc"
 

@@ -1,0 +1,103 @@
+package pack
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// renderers holds, for each compiler version, the function that renders the files which describe a whole curriculum.
+// A version may add files of its own. Package compiler has the matching renderers for single skills.
+var renderers = map[string]func(c *curriculum, f form, skills []compiled) []file{"1": pagesV1}
+
+// indexMarker starts the first line of an index page. The compiler version and a space follow it.
+const indexMarker = "<!-- supervisor compiler "
+
+// indexCompiler returns the version that an index page names, or the current one if it names none.
+func indexCompiler(index []byte) string {
+	rest, named := bytes.CutPrefix(index, []byte(indexMarker))
+	if !named {
+		return compiler.Current
+	}
+	version, _, _ := bytes.Cut(rest, []byte(" "))
+	return string(version)
+}
+
+// A checkedSkill is a skill with the verdicts that verification gave it, so that rendering need not verify it again.
+type checkedSkill struct {
+	document
+	verdict schemas.Verdict
+	gates   []schemas.Gate
+}
+
+func loneSkill(s *verify.Subject) checkedSkill {
+	return checkedSkill{document{s.ContentHash, s.Document}, s.Verdict, s.Gates}
+}
+
+func listedSkill(s *verify.ListedSkill) checkedSkill {
+	return checkedSkill{document{s.ContentHash, s.Document}, s.Verdict, s.Gates}
+}
+
+func (s checkedSkill) compile(version string) (compiled, error) {
+	parsed, err := s.value()
+	if err != nil {
+		return compiled{}, err
+	}
+	name, markdown, err := compiler.Render(version, compiler.Skill{
+		Document: parsed, ContentHash: s.hash, Verdict: s.verdict, Gates: s.gates,
+	})
+	return compiled{name, markdown, s}, err
+}
+
+// A compiled skill is the content of one skill directory.
+type compiled struct {
+	name     string
+	markdown []byte
+	bundle   checkedSkill
+}
+
+func (s compiled) files(dir string) []file {
+	return []file{
+		{path: dir + skillFile, markdown: s.markdown, source: &s.bundle},
+		{path: dir + bundleFile, documents: []document{s.bundle.document}},
+	}
+}
+
+// maxWorkers keeps a machine with many cores from holding many huge skills at once.
+const maxWorkers = 4
+
+func newWorkers() *errgroup.Group {
+	workers := new(errgroup.Group)
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	return workers
+}
+
+// compileSkills renders skills in parallel, and refuses two that would share a directory.
+func compileSkills(version string, bundles []checkedSkill) ([]compiled, error) {
+	skills, workers := make([]compiled, len(bundles)), newWorkers()
+	for n, bundle := range bundles {
+		workers.Go(func() (err error) {
+			skills[n], err = bundle.compile(version)
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	owners := map[string]string{}
+	for _, skill := range skills {
+		if owner, taken := owners[skill.name]; taken {
+			return nil, finding.Wrap(finding.RefusedAmbiguous, "",
+				fmt.Errorf("the skills %s and %s would both be named %s", owner, skill.bundle.hash, skill.name))
+		}
+		owners[skill.name] = skill.bundle.hash
+	}
+	return skills, nil
+}
