@@ -126,10 +126,10 @@ func TestACallFailsIfTheServerNotifiesOfChangedTools(t *testing.T) {
 
 func TestAServerThatDiesIsABreakdownThatQuotesItsStderr(t *testing.T) {
 	config := overStdio(t)
-	config.Env = map[string]string{"API_TOKEN": token}
+	config.Scratch, config.Env = true, map[string]string{"API_TOKEN": token}
 	session := connect(t, config)
-	_, err := tryCall(t, session, "die", "out of tea")
-	if wantError(t, err, "exit status 3", "out of tea "+marker); !isBreakdown(err) {
+	_, err := tryCall(t, session, "die", "no tea in {scratch}")
+	if wantError(t, err, "exit status 3", "no tea in {scratch} "+marker); !isBreakdown(err) {
 		t.Errorf("%v is not a breakdown", err)
 	}
 	if _, err := tryCall(t, session, "echo", ""); !isBreakdown(err) {
