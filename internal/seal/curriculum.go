@@ -71,10 +71,14 @@ func (c *Curriculum) List(e Entry) {
 	p, record := e.Placement, c.Charter.GateOfRecord
 	c.Add(p)
 	c.listings = append(c.listings, schemas.Listing{
-		ContentHash: p.Skill.Hash, Manifestation: c.Charter.Grid.Cell(p.Cell), SkillSlug: &p.Skill.Slug, Verdict: p.Skill.Verdict,
+		ContentHash: p.Skill.Hash, Manifestation: c.Charter.Grid.Cell(p.Cell),
+		SkillSlug: &p.Skill.Slug, Verdict: p.Skill.Verdict,
 	})
 	for _, id := range c.gatesOf(p) {
-		claim := schemas.Claim{SkillContentHash: p.Skill.Hash, InvariantID: c.invariantID(id), Gate: id, Passed: p.Passes(id), EvidenceRef: "/proof"}
+		claim := schemas.Claim{
+			SkillContentHash: p.Skill.Hash, InvariantID: c.invariantID(id),
+			Gate: id, Passed: p.Passes(id), EvidenceRef: "/proof",
+		}
 		if n := slices.Index(e.ProofOrder, id); n >= 0 {
 			claim.EvidenceRef = "/proof/proof_gates/" + strconv.Itoa(n)
 		} else if n := c.Charter.OwnGate(id); n >= 0 {
@@ -92,10 +96,13 @@ func (c *Curriculum) List(e Entry) {
 
 // gatesOf lists the gates that apply to a skill, and the gate of record even if it does not.
 func (c *Curriculum) gatesOf(p *coverage.Placement) []string {
-	return slices.DeleteFunc(c.Charter.GateIDs(), func(id string) bool { return p.Gate(id) == nil && id != c.Charter.GateOfRecord })
+	return slices.DeleteFunc(c.Charter.GateIDs(), func(id string) bool {
+		return p.Gate(id) == nil && id != c.Charter.GateOfRecord
+	})
 }
 
-// invariantID keeps the charter's own id for the gate of record, even where it is another gate's name.
+// invariantID names the invariant that a gate's claim is about. The gate of record takes the charter's
+// invariant_id. Any other gate takes its own short name, with "other." in front if that would be the same.
 func (c *Curriculum) invariantID(gateID string) string {
 	own, short := c.Charter.InvariantRef.InvariantID, strings.TrimPrefix(gateID, "gate.")
 	switch {
@@ -108,7 +115,9 @@ func (c *Curriculum) invariantID(gateID string) string {
 }
 
 func addPanel(claim *schemas.Claim, e Entry) {
-	claim.PanelVerdict = schemas.PanelVerdict{Lead: "produced", Advocate: cmp.Or(e.Opinion, schemas.OpinionSkipped), Examiner: schemas.Inconclusive}
+	claim.PanelVerdict = schemas.PanelVerdict{
+		Lead: "produced", Advocate: cmp.Or(e.Opinion, schemas.OpinionSkipped), Examiner: schemas.Inconclusive,
+	}
 	if result := e.Placement.Gate(claim.Gate); result != nil {
 		claim.PanelVerdict.Examiner = result.Verdict
 	}
@@ -179,13 +188,14 @@ func (c *Curriculum) resolved() []schemas.ResolvedTarget {
 
 // CheckSize refuses a charter whose curriculum would be too large to verify, before any work is spent on it.
 func CheckSize(c *charter.Charter) error {
-	// A little more than a skill's listing and claims take.
+	// These are slight overestimates of the room that one listing and its claims take.
 	claims := int64(len(c.GateIDs()))
 	bytesPerSkill, valuesPerSkill := 500+250*claims, 16+6*claims
 	size, values := c.Grid.JSONSize()
 	skills := min(c.Budget.MaxSkills, int64(c.Grid.Total()))
 	if size+skills*bytesPerSkill > jsondoc.MaxBytes || values+skills*valuesPerSkill > jsondoc.MaxValues {
-		return fmt.Errorf("a curriculum of %d cells and %d skills would be over the limit of 512 MiB or 20 million values for a document; shrink the grid or max_skills", c.Grid.Size(), skills)
+		return fmt.Errorf("a curriculum of %d cells and %d skills would be over the limit of "+
+			"512 MiB or 20 million values for a document; shrink the grid or max_skills", c.Grid.Size(), skills)
 	}
 	return nil
 }

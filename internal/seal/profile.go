@@ -51,7 +51,8 @@ func redactSkill(skill jsondoc.Value, profile schemas.Profile) (changes, error) 
 	return edits, cmp.Or(err, failure)
 }
 
-// redactRest makes the settled changes to an object, and redacts its other members, keys and tokens included.
+// redactRest redacts an object, its keys and tokens included. The members named in settled are not redacted, but
+// replaced with the values given there.
 func redactRest(object jsondoc.Value, settled changes) ([]byte, error) {
 	dropped := changes{}
 	for key := range settled {

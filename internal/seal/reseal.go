@@ -76,7 +76,7 @@ func withHash(document []byte) ([]byte, error) {
 	return v.Compact(), nil
 }
 
-// encode is for values that hold nothing which JSON cannot express.
+// encode returns the JSON of a value that cannot fail to encode, such as a string or a map of strings.
 func encode[T any](value T) []byte {
 	encoded, _ := json.Marshal(value)
 	return encoded

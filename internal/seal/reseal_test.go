@@ -19,11 +19,14 @@ func TestResealReachesOtherProducersFields(t *testing.T) {
 		"workbench_version": []byte(`"baker@example.test"`),
 		"manifest":          with("manifest", "inputs", `[{"name":"to","type":"string","description":"baker@example.test"}]`),
 		"interaction_trace": with("interaction_trace", "operator", `"baker@example.test"`),
-		"proof":             with("proof", "authority_result", `{"decision":"allow","policy_id":"workbench/mail-baker-example-test"}`),
-		"evidence":          []byte(`{"baker@example.test":{"authorization_token":"baker"},"manifestation":{"to":"kept@example.test"}}`),
+		"proof": with("proof", "authority_result",
+			`{"decision":"allow","policy_id":"workbench/mail-baker-example-test"}`),
+		"evidence": []byte(`{"baker@example.test":{"authorization_token":"baker"},` +
+			`"manifestation":{"to":"kept@example.test"}}`),
 	}.ApplyTo(skill))
 	line, err := seal.Reseal(skill, schemas.ProfilePII, at)
-	if err != nil || bytes.Contains(line, []byte("baker")) || !bytes.Contains(line, []byte("kept@")) || verify.Bytes("s.json", line).Status != verify.Verified {
+	if err != nil || bytes.Contains(line, []byte("baker")) || !bytes.Contains(line, []byte("kept@")) ||
+		verify.Bytes("s.json", line).Status != verify.Verified {
 		t.Errorf("%v\n%s", err, line)
 	}
 }

@@ -44,10 +44,12 @@ func retrieval(t *testing.T, routing string, kappa int) jsondoc.Value {
 	line, err := seal.Skill(seal.Draft{
 		Name: "Retrieve", Body: schemas.BodyHost, Profile: schemas.ProfileNone, At: at,
 		Evidence: schemas.Evidence{MCP: &schemas.Contract{
-			ServerID: "graphonomous", ServerVersion: "1", ServerFingerprint: contract.Fingerprint(tools), Tools: []json.RawMessage{[]byte(tool)}, IdempotentTools: []string{},
+			ServerID: "graphonomous", ServerVersion: "1", ServerFingerprint: contract.Fingerprint(tools),
+			Tools: []json.RawMessage{[]byte(tool)}, IdempotentTools: []string{},
 		}},
 		Edges: []schemas.Edge{{
-			TS: at, Kind: "tool_call", Capability: "mcp.graphonomous.retrieve", ToolID: "graphonomous.retrieve", ServerVersion: "1", Outcome: "ok",
+			TS: at, Kind: "tool_call", Capability: "mcp.graphonomous.retrieve", ToolID: "graphonomous.retrieve",
+			ServerVersion: "1", Outcome: "ok",
 			ToolCall:    &schemas.ToolCall{Server: "graphonomous", Name: "retrieve", Arguments: []byte(`{"action":"context"}`)},
 			Observation: fmt.Appendf(nil, `{"structuredContent":{"topology":{"routing":%q,"kappa":%d}}}`, routing, kappa),
 		}},

@@ -3,10 +3,12 @@ package seal_test
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
+	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
@@ -20,22 +22,29 @@ const (
 
 func sealed(t *testing.T, name string, profile schemas.Profile) jsondoc.Value {
 	t.Helper()
-	line, err := seal.Skill(seal.Draft{Name: name, Description: name, Body: schemas.BodyHost, Profile: profile, At: at, Edges: []schemas.Edge{
+	edges := []schemas.Edge{
 		{TS: at, Kind: "user_message", Observation: json.RawMessage(`{"content":"cut \ud83d","id":9007199254740993}`)},
-		{TS: at, Kind: "act", Capability: "&host.shell", ToolCall: &schemas.ToolCall{Name: "run", Arguments: json.RawMessage(`{"key":"` + apiKey + `"}`)}},
+		{TS: at, Kind: "act", Capability: "&host.shell", ToolCall: &schemas.ToolCall{
+			Name: "run", Arguments: json.RawMessage(`{"key":"` + apiKey + `"}`),
+		}},
 		{TS: at, Kind: "observe", Observation: json.RawMessage(`{"orders@shop.example":"ghp_FAKEFAKEFAKEFAKEFAKE"}`)},
-	}})
+	}
+	examined, err := seal.ExaminedSkill(seal.Draft{
+		Name: name, Description: name, Body: schemas.BodyHost, Profile: profile, At: at, Edges: edges,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if report := verify.Bytes("skill.json", line); report.Status != verify.Verified {
+	if report := verify.Bytes("skill.json", examined.Document.Raw()); report.Status != verify.Verified {
 		t.Fatalf("%s: %v", report.Status, report.Subjects[0].Findings)
 	}
-	skill, _ := jsondoc.Parse(line)
-	return skill
+	if fresh := gate.Examine(examined.Document); !reflect.DeepEqual(examined.Gates, fresh) {
+		t.Fatalf("sealing found %+v, but the sealed skill gives %+v", examined.Gates, fresh)
+	}
+	return examined.Document
 }
 
-func TestProfiles(t *testing.T) {
+func TestEachProfileRemovesWhatItPromises(t *testing.T) {
 	for profile, want := range map[schemas.Profile]struct{ hashes, secrets int }{
 		schemas.ProfileNone: {2, 3}, schemas.ProfilePII: {1, 0}, schemas.ProfileFull: {0, 0},
 	} {
@@ -44,7 +53,8 @@ func TestProfiles(t *testing.T) {
 		if hashes := strings.Count(text, "state_hash"); hashes != want.hashes || secrets != want.secrets {
 			t.Errorf("%s leaves %d hashes and %d secrets, want %+v", profile, hashes, secrets, want)
 		}
-		if kept := strings.Contains(text, `"content":"cut \ud83d","id":9007199254740993`); kept != (profile != schemas.ProfileFull) {
+		kept := strings.Contains(text, `"content":"cut \ud83d","id":9007199254740993`)
+		if kept != (profile != schemas.ProfileFull) {
 			t.Errorf("under %s, the lone surrogate and long integer were kept: %t", profile, kept)
 		}
 	}
@@ -70,7 +80,8 @@ func TestNamesAndSlugs(t *testing.T) {
 	} {
 		manifest := sealed(t, name, schemas.ProfilePII).Get("manifest")
 		written := manifest.Get("name").Text()
-		if got := manifest.Get("slug").Text(); got != slug || len(utf16.Encode([]rune(written))) > 120 || strings.Contains(written, "FAKE") {
+		got := manifest.Get("slug").Text()
+		if got != slug || len(utf16.Encode([]rune(written))) > 120 || strings.Contains(written, "FAKE") {
 			t.Errorf("%q became %q with the slug %q, want %q", name, written, got, slug)
 		}
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// Sign writes each document of an honest report once, a line each, and then an envelope for each subject.
-// An invariant pack that a skill names needs none. The documents come from the report, so what is signed is what was verified.
+// Sign writes each document of a report once, a line each, and then a signature envelope for each subject. The
+// report must have no unverifiable subject. An invariant pack that a skill names by hash gets no envelope. The
+// documents come from the report, so what is signed is what was verified.
 func Sign(w io.Writer, report *verify.Report, key crypto.Signer) error {
 	out := &signedStream{w: w, written: map[jsondoc.Digest]bool{}, named: map[string]bool{}}
 	var evidence []*verify.Subject
@@ -41,7 +42,7 @@ func Sign(w io.Writer, report *verify.Report, key crypto.Signer) error {
 type signedStream struct {
 	w       io.Writer
 	written map[jsondoc.Digest]bool
-	named   map[string]bool // invariant packs
+	named   map[string]bool // hashes of the invariant packs that skills refer to
 	err     error
 }
 

@@ -79,25 +79,29 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	id := func(of string) string {
 		return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
 	}
-	// Cutting first could leave part of a secret, which no pattern would then find.
+	// Redaction comes before shortening, which could leave a part of a secret that no pattern finds.
 	if d.Profile != schemas.ProfileNone {
 		d.Name, d.Description = redact.Text(d.Name), redact.Text(d.Description)
 	}
 	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
 	d.Evidence.Producer = version.Producer
 	skill := schemas.Skill{
-		BundleVersion: "0.1.0", BundleID: id("bundle"), SkillID: id("skill"), SkillVersion: 1, CreatedAt: d.At, WorkbenchVersion: version.Producer,
+		BundleVersion: "0.1.0", BundleID: id("bundle"), SkillID: id("skill"), SkillVersion: 1,
+		CreatedAt: d.At, WorkbenchVersion: version.Producer,
 		Manifest: schemas.Manifest{
-			Schema: "https://opensentience.org/spec/skill-manifest/v0.1", SkillID: id("skill"), Version: 1, DerivedFromTraceID: id("trace"),
+			Schema:  "https://opensentience.org/spec/skill-manifest/v0.1",
+			SkillID: id("skill"), Version: 1, DerivedFromTraceID: id("trace"),
 			Name: name, Slug: slugOf(name), Description: cmp.Or(shorten(d.Description, maxDescription), name),
-			Inputs: []schemas.Parameter{{Name: "goal", Type: "string"}}, Outputs: []schemas.Parameter{{Name: "final_message", Type: "string"}},
+			Inputs:     []schemas.Parameter{{Name: "goal", Type: "string"}},
+			Outputs:    []schemas.Parameter{{Name: "final_message", Type: "string"}},
 			BodyChoice: d.Body, Binding: "substrate_only", Preconditions: append([]string{}, d.Preconditions...),
 			CapabilitiesRequired: capabilities(append(t.Capabilities(), d.Declared...)), CreatedAt: d.At, UpdatedAt: d.At,
 		},
 		InteractionTrace: schemas.Trace{TraceID: id("trace"), Edges: []schemas.Edge{}},
 		Evidence:         d.Evidence,
 	}
-	skill.Proof.Schema, skill.Proof.ConformanceCheck.SpecVersion = "https://opensentience.org/spec/proof-result/v0.1", "0.1"
+	skill.Proof.Schema = "https://opensentience.org/spec/proof-result/v0.1"
+	skill.Proof.ConformanceCheck.SpecVersion = "0.1"
 	skill.Proof.InvariantResults = []json.RawMessage{}
 	skill.Proof.RedactionResult.Profile = d.Profile
 	frame, err := jsondoc.From(skill)
@@ -114,9 +118,12 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	return judge(document, d.At)
 }
 
-var declarable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(ambient|&[a-z]+\.[a-z_]+|&?mcp\..+)$`) })
+var declarable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(ambient|&[a-z]+\.[a-z_]+|&?mcp\..+)$`)
+})
 
-// capabilities lists each edge's exact capability, since Workbench does not let a server's cover its tools'.
+// capabilities returns the names that a manifest may declare, sorted, or else just the ambient capability. Each MCP
+// tool is listed by itself, since Workbench does not let a server's capability cover its tools.
 func capabilities(names []string) []string {
 	set := gate.NewSet(names)
 	maps.DeleteFunc(set, func(name string, _ bool) bool { return !declarable().MatchString(name) })
@@ -126,12 +133,12 @@ func capabilities(names []string) []string {
 	return slices.Sorted(maps.Keys(set))
 }
 
-// shorten gives text on one line, cut between characters.
+// shorten puts text on one line, and cuts it between characters to at most that many UTF-16 units.
 func shorten(text string, units int) string {
 	var short strings.Builder
 	for word := range strings.FieldsSeq(text) {
 		for _, r := range " " + word {
-			if units -= utf16.RuneLen(r); units < -1 { // the leading space is free
+			if units -= utf16.RuneLen(r); units < -1 { // -1, because the leading space is trimmed
 				return strings.TrimSpace(short.String())
 			}
 			short.WriteRune(r)
@@ -140,7 +147,8 @@ func shorten(text string, units int) string {
 	return strings.TrimSpace(short.String())
 }
 
-// slugOf avoids slugs that only look like a key, such as task-list-for-the-weekly-shopping.
+// slugOf makes a slug from a name. It avoids one that redaction would take for an API key, such as
+// task-list-for-the-weekly-shopping, which holds "sk-".
 func slugOf(name string) string {
 	made := slug.From(name, maxSlug)
 	for _, candidate := range []string{made, strings.ReplaceAll(made, "sk-", "sk")} {

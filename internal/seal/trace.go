@@ -56,7 +56,8 @@ func hashEdge(e *schemas.Edge) (err error) {
 	return err
 }
 
-// encodeEdge splices in the two members that may be huge, which encoding/json would copy several times.
+// encodeEdge encodes an edge as an array of one. It splices in the observation and the arguments, which may be
+// huge, because encoding/json would copy them several times.
 func encodeEdge(e schemas.Edge) []byte {
 	var parts [][]byte
 	if e.Observation != nil {
@@ -72,7 +73,8 @@ func encodeEdge(e schemas.Edge) []byte {
 	return slices.Concat(slices.Concat([][]byte{[]byte("["), rest[:len(rest)-1]}, parts, [][]byte{[]byte("}]")})...)
 }
 
-// moveInto redacts the edges, one at a time, and returns a skill that had none with them in it.
+// moveInto redacts the trace's edges, and returns the skill's JSON with them in its edge list, which must be empty.
+// It leaves the trace empty.
 func (t *Trace) moveInto(skill jsondoc.Value, profile schemas.Profile) ([]byte, error) {
 	edges := t.edges
 	*t = Trace{}

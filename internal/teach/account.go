@@ -10,13 +10,16 @@ import (
 	"github.com/supervisor/supervisor/internal/teach/journal"
 )
 
-// An account charges one attempt's calls to the run's budget. It never pays twice for an answer that is on record.
+// An account charges one attempt's model calls to the run's budget. If the journal has the answer to a request, the
+// account returns that and makes no call.
 type account struct {
 	*Teacher
 	attempt *Attempt
 }
 
-func (a account) Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+func (a account) Spend(
+	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
+) ([]byte, error) {
 	receipt := a.attempt.event()
 	if request != nil {
 		receipt.Request = fmt.Sprintf("sha256:%x", sha256.Sum256(request))

@@ -58,7 +58,8 @@ type Attempt struct {
 	parsed seal.Examined
 }
 
-// An Examination tells a reader of the pipeline how a skill did. Sealing does not trust it.
+// An Examination reports how a skill did, for whoever reads the pipeline. The seal stage ignores it, and examines
+// the skill itself.
 type Examination struct {
 	Verdict schemas.Verdict `json:"verdict"`
 	Gates   []schemas.Gate  `json:"gates"`
@@ -67,10 +68,12 @@ type Examination struct {
 }
 
 func newAttempt(c *charter.Charter, cell, try int) *Attempt {
-	a := &Attempt{Version: attemptVersion, Charter: c.Source.Raw(), Cell: c.Grid.Cell(cell), Try: try, Spent: &budget.Total{}}
+	a := &Attempt{
+		Version: attemptVersion, Charter: c.Source.Raw(), Cell: c.Grid.Cell(cell), Try: try, Spent: &budget.Total{},
+	}
 	// The seed depends on nothing else, so a cell is taught alike in any order and on any machine.
 	origin := fmt.Appendf(nil, "%d %s %d", c.RNGSeed, a.Cell.Key(), try)
-	if c.Repair != nil { // no rng_seed brings an ancestor's attempts back
+	if c.Repair != nil { // so that a repair never repeats an ancestor's seeds, whatever its rng_seed
 		origin = append(origin, c.Repair.ParentCurriculum...)
 	}
 	sum := sha256.Sum256(origin)

@@ -43,7 +43,7 @@ func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.H
 		a.Goal, a.Challenge = &goal.Goal, started
 		return a
 	})
-	// A search that used the last of the budget did not run out of it.
+	// A search that tried every goal is complete, even if it used up the budget in doing so.
 	if len(goals) > 0 && len(r.search.Skills) == len(goals) {
 		return cmp.Or(budget.Exceeded(r.teacher.limits, r.teacher.meter.Spent().Charged), halt), err
 	}

@@ -100,11 +100,13 @@ func WithTools(c *charter.Charter, tools []string) (*charter.Charter, error) {
 	}
 	for _, name := range tools {
 		if !c.Allows(name) {
-			return nil, fmt.Errorf("--allow-tool can only narrow the charter's tool_subset, which lacks %q%s", name, spelling.Hint(name, c.Target.ToolSubset))
+			return nil, fmt.Errorf("--allow-tool can only narrow the charter's tool_subset, which lacks %q%s",
+				name, spelling.Hint(name, c.Target.ToolSubset))
 		}
 	}
 	subset, _ := json.Marshal(slices.Compact(slices.Sorted(slices.Values(tools)))) // it holds only strings
-	changes := jsondoc.Changes{"mcp_targets": fmt.Appendf(nil, "[%s]", jsondoc.Changes{"tool_subset": subset}.ApplyTo(c.Source.Get("mcp_targets").Item(0)))}
+	target := jsondoc.Changes{"tool_subset": subset}.ApplyTo(c.Source.Get("mcp_targets").Item(0))
+	changes := jsondoc.Changes{"mcp_targets": fmt.Appendf(nil, "[%s]", target)}
 	excludes := slices.Clone(c.ManifestationExcludes)
 	for _, dimension := range c.ManifestationSpace {
 		for _, value := range dimension.Values {

@@ -48,7 +48,8 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		return nil, Status{}, err
 	}
 	for _, label := range slices.Sorted(maps.Keys(c.Labels)) {
-		if !slices.ContainsFunc(c.Charter.ManifestationSpace, func(d schemas.Dimension) bool { return d.Dimension == label }) {
+		isLabelled := func(d schemas.Dimension) bool { return d.Dimension == label }
+		if !slices.ContainsFunc(c.Charter.ManifestationSpace, isLabelled) {
 			return nil, Status{}, fmt.Errorf("--cell names %q, which is no dimension of the charter", label)
 		}
 	}
@@ -62,7 +63,10 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		return nil, Status{}, err
 	}
 	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
-	status.HaltReason = cmp.Or(budget.Exceeded(c.Charter.Budget, c.spent.Charged), quotaOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered))
+	status.HaltReason = cmp.Or(
+		budget.Exceeded(c.Charter.Budget, c.spent.Charged),
+		quotaOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered),
+	)
 	sealed, err := c.curriculum.Seal(consumed(c.spent, c.seconds, status.HaltReason), c.Clock.Stamp())
 	if err != nil {
 		return nil, Status{}, err
@@ -79,7 +83,7 @@ func checkStream(name string, stream []byte) error {
 	for _, s := range verify.Bytes(name, stream).Subjects {
 		if s.Status == verify.Unverifiable {
 			for n := range s.Findings {
-				s.Findings[n].Line = 0 // of a stream that nobody will see
+				s.Findings[n].Line = 0 // the stream is never written, so its line numbers mean nothing
 			}
 			return refusal(s.Findings)
 		}
@@ -92,7 +96,8 @@ func (c *Collector) write(document []byte) {
 	c.stream.WriteByte('\n')
 }
 
-// sort finds the charter wherever it stands, and returns the attempts and skills.
+// sort goes through the input. It takes the charter from wherever it stands, passes invariant packs on, and returns
+// the attempts and skills.
 func (c *Collector) sort(name string, documents Documents) (work []input.Document, err error) {
 	reader := attemptReader{c.Charter}
 	for doc, err := range documents {
@@ -104,7 +109,8 @@ func (c *Collector) sort(name string, documents Documents) (work []input.Documen
 			err = reader.useCharter(doc, "")
 		case kind == shape.InvariantPack:
 			err = c.takeToolList(doc, doc.Value)
-			pack, _ := jsondoc.Parse(jsondoc.Changes{"tool_list": nil}.ApplyTo(doc.Value)) // as the skills name it
+			// The skills name the pack by its hash without the tool list.
+			pack, _ := jsondoc.Parse(jsondoc.Changes{"tool_list": nil}.ApplyTo(doc.Value))
 			c.write(pack.Compact())
 		case kind == shape.Signature:
 			c.Observer.Warn(doc.File + ": a signature is left out; sign the new curriculum with `supervisor sign`")
@@ -172,7 +178,8 @@ func (c *Collector) attemptOf(doc input.Document) (a *Attempt, pointer string, e
 		a.Cell, err = coverage.InferCell(c.Charter, doc.Value, c.Labels)
 	}
 	if err != nil {
-		findings.Addf(finding.Cell, "", "cannot tell the skill's cell: %v; give it with --cell DIMENSION=VALUE, or wrap the skill in an attempt", err)
+		findings.Addf(finding.Cell, "",
+			"cannot tell the skill's cell: %v; give it with --cell DIMENSION=VALUE, or wrap the skill in an attempt", err)
 	} else if _, err := c.Charter.Grid.Find(a.Cell); err != nil {
 		findings.Addf(finding.Cell, "", "the skill's cell %s is outside the grid: %v", a.Cell.Key(), err)
 	}

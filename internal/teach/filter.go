@@ -33,7 +33,7 @@ func Route(c *charter.Charter, output io.Writer) error {
 // A Stage is a step that can run as a filter.
 type Stage struct {
 	roles []Role
-	// needs is the field that an earlier stage must have filled in, and from that stage's name.
+	// needs is the member that an attempt must already have, and from names the stage that adds it.
 	needs, from string
 	run         func(*Teacher, context.Context, *Attempt) error
 }
@@ -48,7 +48,9 @@ var (
 
 // Filter runs the stage on each attempt of the input. Other artifacts, attempts
 // that have already failed and members that it does not know pass through.
-func (s Stage) Filter(ctx context.Context, name string, documents Documents, env Environment, output io.Writer, warn func(string)) error {
+func (s Stage) Filter(
+	ctx context.Context, name string, documents Documents, env Environment, output io.Writer, warn func(string),
+) error {
 	var t *Teacher
 	var reader attemptReader
 	for doc, err := range documents {
@@ -86,7 +88,8 @@ func (s Stage) Filter(ctx context.Context, name string, documents Documents, env
 	return nil
 }
 
-// begin checks the server for the stages that need it. The lead's skills name its invariant pack, so the lead passes that on.
+// begin checks the MCP server before the goal and lead stages. The lead stage also writes the server's invariant
+// pack, because its skills refer to it.
 func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn func(string)) error {
 	if s.needs == "skill" {
 		return nil
@@ -104,7 +107,10 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn fun
 	return err
 }
 
-func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Document, warn func(string)) ([]byte, error) {
+// apply runs the stage on one attempt, and returns the attempt's document with the stage's changes.
+func (s Stage) apply(
+	ctx context.Context, t *Teacher, a *Attempt, doc input.Document, warn func(string),
+) ([]byte, error) {
 	t.meter.Add(a.spent())
 	if a.Error != "" {
 		return doc.Compact(), nil
@@ -114,7 +120,7 @@ func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Docu
 	}
 	start := t.env.Clock.Now()
 	err := context.Cause(ctx)
-	if err == nil || s.needs == "skill" { // a skill that is made is not thrown away
+	if err == nil || s.needs == "skill" { // a finished skill is examined and reviewed even after an interrupt
 		err = s.run(t, ctx, a)
 	}
 	a.Seconds += t.env.Clock.Now().Sub(start).Seconds()

@@ -39,7 +39,8 @@ func quotaOf(c *charter.Charter, shard Shard) quota {
 	total := c.Grid.Total()
 	cells, enough := total, schemas.HaltFrontierEmpty
 	if target := c.Rubric.CoverageTarget; target != nil && wilson.Lower(total, total) >= *target {
-		cells, enough = sort.Search(total, func(k int) bool { return wilson.Lower(k, total) >= *target }), schemas.HaltCoverageTarget
+		cells = sort.Search(total, func(k int) bool { return wilson.Lower(k, total) >= *target })
+		enough = schemas.HaltCoverageTarget
 	}
 	return quota{shard.budget(c.Budget).MaxSkills, shard.share(int64(cells)), enough}
 }

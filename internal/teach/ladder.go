@@ -21,9 +21,11 @@ func (t *Teacher) leadNames() []string {
 	return []string{t.modelName(RoleLead)}
 }
 
+// teacherOf names the model that leads an attempt: the first of the ladder that has not declined it.
 func (t *Teacher) teacherOf(a *Attempt) string { return t.leadNames()[len(a.Declined)] }
 
-// climb returns the first lead that is sure enough of the goal. The last is never asked.
+// climb asks each model of the ladder how confident it is of the goal, and returns the first that meets the
+// threshold. If none does, the last model leads without being asked.
 func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (model.Model, error) {
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	ladder, last := t.registry().Ladder, len(t.leads)-1
@@ -37,31 +39,38 @@ func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (mod
 		if confidence >= ladder.Thresholds[difficulty] {
 			return lead, nil
 		}
-		a.Declined = append(a.Declined, model.Decline{Model: t.leadNames()[n], Confidence: confidence, Threshold: ladder.Thresholds[difficulty]})
+		a.Declined = append(a.Declined, model.Decline{
+			Model: t.leadNames()[n], Confidence: confidence, Threshold: ladder.Thresholds[difficulty],
+		})
 	}
 	return t.leads[last], nil
 }
 
-// A timedAccount limits the call itself, since a wait for other attempts' reservations says nothing of the model.
+// A timedAccount is an account whose calls have a time limit. The limit starts with the call, so that waiting for
+// other attempts' reservations does not count against the model.
 type timedAccount struct {
 	account
 	limit time.Duration
 }
 
-func (a timedAccount) Spend(ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error)) ([]byte, error) {
+func (a timedAccount) Spend(
+	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
+) ([]byte, error) {
 	return a.account.Spend(ctx, request, worst, func(ctx context.Context) (model.Reply, error) {
 		limited, cancel := context.WithTimeout(ctx, a.limit)
 		defer cancel()
 		reply, err := call(limited)
 		if err != nil && limited.Err() != nil && ctx.Err() == nil {
-			// As an answer that is no number it gets a receipt, so a resumed run neither pays again nor changes its lead.
+			// A time-out becomes the answer "null", which gets a receipt like any other. A resumed run then neither pays again
+			// nor chooses another lead.
 			return model.Reply{Body: []byte("null"), Usage: reply.Usage}, nil
 		}
 		return reply, err
 	})
 }
 
-// isOnlySilence reports whether an error means no more than that one model gave no number.
+// isOnlySilence reports whether an error means only that this model gave no rating, so that the next may be asked.
+// Any other error ends the attempt.
 func isOnlySilence(ctx context.Context, err error) bool {
 	_, isExhausted := errors.AsType[*budget.Exhausted](err)
 	_, isStorage := errors.AsType[*storageError](err)

@@ -32,7 +32,8 @@ type Observer interface {
 
 // A Status is where a run stands.
 type Status struct {
-	// Standing has no halt reason until the end, and then too if the run only ran out of cells that it could teach.
+	// Standing has a halt reason only at the end. It has none even then if the run just ran out of cells that it could
+	// teach.
 	journal.Standing
 	Spent  budget.Total
 	Budget schemas.Budget

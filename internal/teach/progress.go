@@ -76,7 +76,8 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	terminal.Linef(p.Output, "%3d  %s: %s", p.attempts, render.CellLabel(a.Cell), result)
 }
 
-// lastToolError is often the real reason for a miss, and would otherwise be only in the trace.
+// lastToolError describes the last tool call that failed, or is "". That is often the real reason why a skill does
+// not cover its cell.
 func lastToolError(skill jsondoc.Value) (text string) {
 	for e := range trace.Of(skill) {
 		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) && e.Observation.Exists() {
@@ -114,7 +115,8 @@ func (p *Progress) Done(status Status) {
 }
 
 func (s Status) String() string {
-	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills", s.CellsCovered, s.CellsTotal, s.Bound, s.Skills, s.Budget.MaxSkills)
+	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills",
+		s.CellsCovered, s.CellsTotal, s.Bound, s.Skills, s.Budget.MaxSkills)
 	usage := s.Spent.Usage()
 	if usage.Tokens != nil && *usage.Tokens > 0 {
 		text += fmt.Sprintf(", %d tokens", *usage.Tokens)

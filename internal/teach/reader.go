@@ -13,7 +13,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// within moves findings about a part of a document to their place in it.
+// within takes findings about the part of doc at pointer, and returns them as findings about doc, with its file
+// name and line numbers.
 func within(doc input.Document, pointer string, refused *finding.Error) error {
 	findings := doc.Findings()
 	for _, f := range refused.Findings {
@@ -63,7 +64,8 @@ func (r *attemptReader) useCharter(doc input.Document, pointer string) error {
 		}
 	case source.Exists() && !source.Equal(r.charter.Source):
 		member, _, _ := jsondoc.FirstDifference(r.charter.Source, source)
-		findings.Addf(finding.CharterRef, pointer+member, "this charter differs from the one before it, or from --charter; a stream holds the work of one charter")
+		findings.Addf(finding.CharterRef, pointer+member,
+			"this charter differs from the one before it, or from --charter; a stream holds the work of one charter")
 	}
 	return findings.Err()
 }
@@ -73,15 +75,19 @@ func (r *attemptReader) check(a *Attempt, doc jsondoc.Value, s Stage, findings *
 		findings.Addf(finding.Cell, "/cell", "the cell %s is outside the grid: %v", a.Cell.Key(), err)
 	}
 	if s.needs != "" && a.Error == "" && doc.Get(s.needs).Kind() != jsondoc.Object {
-		findings.Addf(finding.Schema, "", "the attempt has neither a %s nor an error; it must go through `supervisor stage %s` first", s.needs, s.from)
+		findings.Addf(finding.Schema, "",
+			"the attempt has neither a %s nor an error; it must go through `supervisor stage %s` first", s.needs, s.from)
 	}
 	if a.Goal != nil && strings.TrimSpace(a.Goal.Text) == "" {
 		findings.Addf(finding.Schema, "/goal", `the goal has no "text"`)
 	}
-	if example := doc.Get("review", "counter_example"); example.Exists() && example.Kind() != jsondoc.Object && example.Kind() != jsondoc.Null {
+	example := doc.Get("review", "counter_example")
+	if example.Exists() && example.Kind() != jsondoc.Object && example.Kind() != jsondoc.Null {
 		findings.Addf(finding.Schema, "/review/counter_example", `a counter-example is an object, such as {"summary": "…"}`)
 	}
-	opinions := []schemas.Opinion{schemas.OpinionConsent, schemas.OpinionDissent, schemas.OpinionSkipped, schemas.OpinionInconclusive}
+	opinions := []schemas.Opinion{
+		schemas.OpinionConsent, schemas.OpinionDissent, schemas.OpinionSkipped, schemas.OpinionInconclusive,
+	}
 	if a.Review != nil && !slices.Contains(opinions, a.Review.Opinion) {
 		findings.Addf(finding.Schema, "/review/opinion", "the opinion %q is not one of %q", a.Review.Opinion, opinions)
 	}

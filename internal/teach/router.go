@@ -21,7 +21,7 @@ type router struct {
 	tiers [][]int
 	// unavailable marks the cells whose body is not here, or whose tool may not be called.
 	unavailable []bool
-	// picks counts the first round's, which are dealt out among the shards.
+	// picks counts the cells picked in the first round, which are dealt to the shards in turn.
 	picks    int
 	retrying bool
 	tried    []int
@@ -34,7 +34,9 @@ type router struct {
 // newRouter finds out which bodies are here, and warns of those that are not.
 func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)) *router {
 	c := t.Charter
-	r := &router{picker: c.Grid.NewPicker(), shard: t.env.Shard, unavailable: make([]bool, c.Grid.Size()), tries: map[int]int{}}
+	r := &router{
+		picker: c.Grid.NewPicker(), shard: t.env.Shard, unavailable: make([]bool, c.Grid.Size()), tries: map[int]int{},
+	}
 	kinds, axis := []string{string(t.defaultBody())}, -1
 	for a, dimension := range c.ManifestationSpace {
 		if dimension.Dimension == coverage.DimensionBody {
@@ -58,18 +60,22 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 			t.checkBans(description, warn)
 			continue
 		}
-		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v", len(cells), kinds[kind], err))
+		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v",
+			len(cells), kinds[kind], err))
 		for _, cell := range cells {
 			r.unavailable[cell] = true
 		}
 	}
 	t.closeBarredTools(ctx, r, warn)
 	// Shards must all deal the same picks, whatever each of their machines lacks.
-	r.tiers = t.past.Tiers(order, slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool { return r.unavailable[cell] && !r.shard.isPart() }))
+	r.tiers = t.past.Tiers(order, slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool {
+		return r.unavailable[cell] && !r.shard.isPart()
+	}))
 	return r
 }
 
-// checkBans warns of a ban that misses one of a body's capabilities by a letter or two, and so forbids nothing.
+// checkBans warns of a forbidden capability that is a letter or two away from one that the body has. Such a typing
+// slip forbids nothing.
 func (t *Teacher) checkBans(description *body.Description, warn func(string)) {
 	var offered []string
 	for _, tool := range description.Tools {
@@ -82,10 +88,13 @@ func (t *Teacher) checkBans(description *body.Description, warn func(string)) {
 	}
 }
 
-// closeBarredTools keeps the run from cells that only a call which it may not make could cover. Three would halt it.
+// closeBarredTools marks as unavailable the cells whose tool the charter does not let be called. Attempts at them
+// could only fail, and three failures in a row halt the run.
 func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(string)) {
 	c := t.Charter
-	axis := slices.IndexFunc(c.ManifestationSpace, func(d schemas.Dimension) bool { return d.Dimension == coverage.DimensionTool && d.Witness == "" })
+	axis := slices.IndexFunc(c.ManifestationSpace, func(d schemas.Dimension) bool {
+		return d.Dimension == coverage.DimensionTool && d.Witness == ""
+	})
 	if axis < 0 || c.Target == nil {
 		return
 	}
@@ -105,7 +114,8 @@ func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(str
 	}
 }
 
-// next goes back to the cells that are still open only once every cell has had its turn, and only if mayRetry is set.
+// next returns the cell to try. The first round gives every cell one turn. After that, and only if mayRetry is set,
+// it goes back to the cells that are still not covered.
 func (r *router) next(mayRetry bool, isCovered func(cell int) bool) (cell int, ok bool) {
 	for cell, ok = r.pick(); ok && !r.retrying; cell, ok = r.pick() {
 		if r.picks++; r.shard.owns(r.picks-1) && !r.unavailable[cell] {

@@ -20,19 +20,23 @@ func streamOf(t *testing.T, c *charter.Charter, shard teach.Shard, challenges in
 	t.Helper()
 	env := environmentWith(builtin.Model{})
 	env.Shard = shard
-	teacher, err := teach.New(c, env, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	teacher, err := teach.New(c, env, allRoles...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var stream bytes.Buffer
-	if _, err := teacher.Run(t.Context(), teach.Options{Output: &stream, Observer: &teach.Progress{Output: io.Discard}, Challenges: challenges}); err != nil {
+	options := teach.Options{Output: &stream, Observer: &teach.Progress{Output: io.Discard}, Challenges: challenges}
+	if _, err := teacher.Run(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
 	return stream.Bytes()
 }
 
 func TestShardsMakeTheSkillsOfOneRunBetweenThem(t *testing.T) {
-	for _, members := range []string{``, `"budget": {"max_skills": 7}`, `"budget": {"max_skills": 3}`, `"rubric": {"min_passing_gates": 6, "coverage_target": 0.3}`} {
+	for _, members := range []string{
+		``, `"budget": {"max_skills": 7}`, `"budget": {"max_skills": 3}`,
+		`"rubric": {"min_passing_gates": 6, "coverage_target": 0.3}`,
+	} {
 		c := charterWith(t, members)
 		want, got := map[string]int{}, map[string]int{}
 		for _, skill := range verify.Bytes("whole", streamOf(t, c, teach.Shard{}, 0)).Subjects[0].Skills {
@@ -55,18 +59,22 @@ func TestShardsMakeTheSkillsOfOneRunBetweenThem(t *testing.T) {
 }
 
 func TestSupportCannotBeForged(t *testing.T) {
-	stream := streamOf(t, charterWith(t, `"manifestation_space": [{"dimension": "topic", "values": ["tea", "jam"]}], "budget": {"max_skills": 3, "max_seconds": 99}`), teach.Shard{}, 1)
+	stream := streamOf(t, charterWith(t, `"manifestation_space": [{"dimension": "topic", "values": ["tea", "jam"]}],
+		"budget": {"max_skills": 3, "max_seconds": 99}`), teach.Shard{}, 1)
 	last := bytes.LastIndexByte(bytes.TrimSpace(stream), '\n') + 1
 	curriculum, _ := jsondoc.Parse(stream[last:])
-	hashOf := func(n int) string { return string(curriculum.Get("skill_bundles").Item(n).Get("content_hash").Raw()) }
+	listings := curriculum.Get("skill_bundles")
+	hashOf := func(n int) string { return string(listings.Item(n).Get("content_hash").Raw()) }
 	search := func(proposed, skills string) jsondoc.Changes {
-		return jsondoc.Changes{"counterexample_searches": []byte(`[{"strategy":"","proposed":` + proposed + `,"skills":[` + skills + `]}]`)}
+		searches := `[{"strategy":"","proposed":` + proposed + `,"skills":[` + skills + `]}]`
+		return jsondoc.Changes{"counterexample_searches": []byte(searches)}
 	}
 	halted := func(reason string) jsondoc.Changes {
-		return jsondoc.Changes{"budget_consumed": jsondoc.Changes{"halt_reason": []byte(reason)}.ApplyTo(curriculum.Get("budget_consumed"))}
+		consumed := jsondoc.Changes{"halt_reason": []byte(reason)}.ApplyTo(curriculum.Get("budget_consumed"))
+		return jsondoc.Changes{"budget_consumed": consumed}
 	}
-	onlySkillOfItsCell := hashOf(0)
-	if curriculum.Get("skill_bundles").Item(0).Get("manifestation").Equal(curriculum.Get("skill_bundles").Item(2).Get("manifestation")) {
+	unlisted, onlySkillOfItsCell := string(curriculum.Get("charter_ref").Raw()), hashOf(0)
+	if listings.Item(0).Get("manifestation").Equal(listings.Item(2).Get("manifestation")) {
 		onlySkillOfItsCell = hashOf(1)
 	}
 	for name, test := range map[string]struct {
@@ -81,7 +89,7 @@ func TestSupportCannotBeForged(t *testing.T) {
 		"out of time":           {halted(`"max_seconds_reached"`), schemas.Unresolved, ""},
 		"out of skills":         {halted(`"max_skills_reached"`), schemas.Unresolved, ""},
 		"a skill counted twice": {search("2", hashOf(2)+","+hashOf(2)), schemas.Unresolved, finding.Search},
-		"an unlisted skill":     {search("1", string(curriculum.Get("charter_ref").Raw())), schemas.Unresolved, finding.Search},
+		"an unlisted skill":     {search("1", unlisted), schemas.Unresolved, finding.Search},
 		"more than proposed":    {search("0", hashOf(2)), schemas.Unresolved, finding.Search},
 	} {
 		edited, _ := jsondoc.Parse(test.changes.ApplyTo(curriculum))

@@ -46,12 +46,12 @@ func (s Shard) share(n int64) int64 {
 	return share
 }
 
-// budget divides everything but time, since shards run side by side.
+// budget returns this shard's part of a budget. Time is not divided, since shards run side by side.
 func (s Shard) budget(whole schemas.Budget) schemas.Budget {
 	part := whole
 	part.MaxSkills, part.MaxTokens = s.share(whole.MaxSkills), s.share(whole.MaxTokens)
 	if whole.MaxTokens > 0 && part.MaxTokens == 0 {
-		part.MaxSkills = 0 // no tokens would otherwise mean no limit
+		part.MaxSkills = 0 // a MaxTokens of 0 means no limit, so the shard must be stopped another way
 	}
 	if whole.MaxDollars != nil && s.isPart() {
 		part.MaxDollars = new(*whole.MaxDollars / float64(s.Count))

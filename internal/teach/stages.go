@@ -40,8 +40,10 @@ func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
 	}
 	fewest, most, _ := turnRange(a.Cell)
 	goal, err := t.staff[RoleGoal].Goal(ctx, model.GoalRequest{
-		Invariant: t.invariant(), Cell: a.Cell, Turns: fewest + int(uint64(a.Seed)%uint64(most-fewest+1)), Tools: tools, Seed: a.Seed,
-		Instructions: t.env.Instructions, Required: t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
+		Invariant: t.invariant(), Cell: a.Cell,
+		Turns: fewest + int(uint64(a.Seed)%uint64(most-fewest+1)), Tools: tools, Seed: a.Seed,
+		Instructions: t.env.Instructions,
+		Required:     t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
 	}, account{t, a})
 	if err != nil {
 		return err
@@ -61,7 +63,7 @@ var stockFollowUps = []string{
 	"Sum up what you did.",
 }
 
-// turns plays the user: it sends as many messages as the cell calls for.
+// turns returns the user's messages for a goal. It pads or joins them to get as many as the cell calls for.
 func turns(goal *model.Goal, cell schemas.Cell) []string {
 	messages := append([]string{goal.Text}, goal.FollowUps...)
 	fewest, most, fixed := turnRange(cell)
@@ -99,7 +101,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	// The user's own words would count as an observation, and so cover a cell.
+	// A trace of only the user's messages is refused, since they would count as observations and cover the cell.
 	if !slices.ContainsFunc(edges, func(e schemas.Edge) bool { return e.Kind != trace.UserMessage }) {
 		return errors.New("the lead neither called a tool nor answered")
 	}
@@ -141,7 +143,8 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
 	}
 	if description.Contract != nil {
-		request.ServerInstructions, request.Survey, request.Errors = description.Contract.Instructions, t.survey, t.errorPattern()
+		request.ServerInstructions = description.Contract.Instructions
+		request.Survey, request.Errors = t.survey, t.errorPattern()
 	}
 	if err := lead.Lead(ctx, request, talk, account{t, a}); err != nil {
 		return nil, err
@@ -168,7 +171,8 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	review, err := t.staff[RoleAdvocate].Review(ctx, model.ReviewRequest{
-		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed, Brief: t.registry().ForReview(t.domainOf(a.Cell), difficulty),
+		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed,
+		Brief:        t.registry().ForReview(t.domainOf(a.Cell), difficulty),
 		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
 		Edges:        skill.Get("interaction_trace", "edges").Raw(),
@@ -176,7 +180,8 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	}, account{t, a})
 
 	switch _, isExhausted := errors.AsType[*budget.Exhausted](err); {
-	case review.Opinion == schemas.OpinionConsent || review.Opinion == schemas.OpinionDissent: // though a second opinion may have failed
+	case review.Opinion == schemas.OpinionConsent || review.Opinion == schemas.OpinionDissent:
+		// The review stands, even if the error says that a second opinion failed.
 	case isExhausted:
 		review = model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
 	case err != nil:
@@ -188,7 +193,8 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	return err
 }
 
-// withReview adds the attempt's review to an entry. Its findings, and its rationale if it has nothing better, go into the counter-example.
+// withReview adds a review to an entry. The review's findings go into the counter-example. If the review has no
+// counter-example, its rationale becomes the summary of one.
 func withReview(entry seal.Entry, review *model.Review) seal.Entry {
 	if review == nil {
 		return entry

@@ -20,7 +20,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// explore lets a lead that needs to try the server out do so, unless the run directory has what it found before.
+// explore has the first lead that is a [model.Explorer] try out the MCP server, and keeps its survey. A resumed run
+// reads the survey from its directory instead.
 func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(string)) (err error) {
 	at := slices.IndexFunc(t.leads, func(lead model.Model) bool { _, explores := lead.(model.Explorer); return explores })
 	if at < 0 || t.Charter.Target == nil {
@@ -62,7 +63,8 @@ func (t *Teacher) isUnable(cell int) bool {
 	return t.survey.Obstacle(t.Charter.Grid.Cell(cell)[coverage.DimensionTool]) != ""
 }
 
-// knownState is what the flags promised, unless exploring showed that the server keeps its state elsewhere.
+// knownState returns the starting state that the flags promised for each session. It is nil if exploring showed
+// that sessions inherit state from one another.
 func (t *Teacher) knownState(description *body.Description) *schemas.KnownState {
 	if t.survey != nil && !t.survey.KnownState {
 		return nil
@@ -78,7 +80,8 @@ func (t *Teacher) errorPattern() *regexp.Regexp {
 	return cmp.Or(t.Charter.ErrorPattern, contract.DefaultErrors())
 }
 
-// checkErrorText refuses work that a charter without an error_pattern would count, although the server said it failed.
+// checkErrorText refuses a trace in which each successful call of the cell's tool has an answer that reads as an
+// error. It applies only to a charter without an error_pattern, under which such calls would count.
 func (t *Teacher) checkErrorText(cell schemas.Cell, edges []schemas.Edge) (err error) {
 	if t.Charter.Target == nil || t.Charter.ErrorPattern != nil {
 		return nil

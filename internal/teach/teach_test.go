@@ -31,12 +31,15 @@ import (
 // baseCharter has 18 cells, and room for them all.
 const baseCharter = `{
 	"charter_id": "test", "spec_version": "0.1", "model": "builtin",
-	"invariant_ref": {"table_uri": "urn:test", "invariant_id": "replay_fidelity", "family": "embodiment", "formal_definition": "Observations match their hashes."},
+	"invariant_ref": {"table_uri": "urn:test", "invariant_id": "replay_fidelity", "family": "embodiment",
+		"formal_definition": "Observations match their hashes."},
 	"manifestation_space": [
 		{"dimension": "turn_count", "values": ["single", "short", "long"]},
 		{"dimension": "redaction_profile", "values": ["none", "transcript_pii", "full"]},
 		{"dimension": "state_mutation", "values": ["pure", "side_effecting"]}],
 	"budget": {"max_skills": 40}, "rubric": {"min_passing_gates": 6}}`
+
+var allRoles = []teach.Role{teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate}
 
 type fataler interface {
 	Helper()
@@ -80,14 +83,18 @@ func (s scripted) Goal(ctx context.Context, request model.GoalRequest, account m
 	return s.Model.Goal(ctx, request, account)
 }
 
-func (s scripted) Lead(ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account) error {
+func (s scripted) Lead(
+	ctx context.Context, request model.LeadRequest, conversation model.Conversation, account model.Account,
+) error {
 	if s.lead != nil {
 		return s.lead(ctx, request, conversation)
 	}
 	return s.Model.Lead(ctx, request, conversation, account)
 }
 
-func (s scripted) Review(ctx context.Context, request model.ReviewRequest, account model.Account) (model.Review, error) {
+func (s scripted) Review(
+	ctx context.Context, request model.ReviewRequest, account model.Account,
+) (model.Review, error) {
 	if s.review != nil {
 		return s.review(request)
 	}
@@ -97,7 +104,9 @@ func (s scripted) Review(ctx context.Context, request model.ReviewRequest, accou
 // paying makes one call for each goal, which may cost worst and does cost usage.
 func paying(worst budget.Cost, usage schemas.Usage) scripted {
 	return scripted{beforeGoal: func(ctx context.Context, _ model.GoalRequest, account model.Account) error {
-		_, err := account.Spend(ctx, nil, worst, func(context.Context) (model.Reply, error) { return model.Reply{Usage: usage}, nil })
+		_, err := account.Spend(ctx, nil, worst, func(context.Context) (model.Reply, error) {
+			return model.Reply{Usage: usage}, nil
+		})
 		return err
 	}}
 }
@@ -117,15 +126,16 @@ func environmentWith(m model.Model) teach.Environment {
 	}
 }
 
-// run teaches, and insists that whatever was sealed is honest.
+// run teaches a charter, and fails the test if what was sealed is unverifiable.
 func run(ctx context.Context, t fataler, c *charter.Charter, m model.Model, jobs int) result {
 	t.Helper()
-	teacher, err := teach.New(c, environmentWith(m), teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	teacher, err := teach.New(c, environmentWith(m), allRoles...)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	var stream, log bytes.Buffer
-	if _, err := teacher.Run(ctx, teach.Options{Output: &stream, Observer: &teach.Progress{Output: &log}, Jobs: jobs}); err != nil {
+	options := teach.Options{Output: &stream, Observer: &teach.Progress{Output: &log}, Jobs: jobs}
+	if _, err := teacher.Run(ctx, options); err != nil {
 		t.Fatalf("%v", err)
 	}
 	report := verify.Bytes("run.jsonl", stream.Bytes())
@@ -150,28 +160,44 @@ func TestCriterion3TheLoopCoversEveryCell(t *testing.T) {
 func TestCriterion7HaltsBeforeExceedingALimit(t *testing.T) {
 	cost := budget.Cost{Tokens: 100, Dollars: 0.25}
 	known := schemas.Usage{Tokens: &cost.Tokens, Dollars: &cost.Dollars}
-	failing := scripted{beforeGoal: func(context.Context, model.GoalRequest, model.Account) error { return errors.New("down") }}
+	failing := scripted{beforeGoal: func(context.Context, model.GoalRequest, model.Account) error {
+		return errors.New("down")
+	}}
 	for name, test := range map[string]struct {
 		charter string
 		model   model.Model
 		skills  int
 		halt    schemas.HaltReason
 	}{
-		"skills":            {`"budget": {"max_skills": 5}`, builtin.Model{}, 5, schemas.HaltMaxSkills},
-		"dollars reached":   {`"budget": {"max_skills": 40, "max_dollars": 1}`, paying(cost, known), 4, schemas.HaltMaxDollars},
-		"dollars too few":   {`"budget": {"max_skills": 40, "max_dollars": 0.9}`, paying(cost, known), 3, schemas.HaltMaxDollars},
-		"no dollars at all": {`"budget": {"max_skills": 40, "max_dollars": 0}`, builtin.Model{}, 0, schemas.HaltMaxDollars},
-		"tokens":            {`"budget": {"max_skills": 40, "max_tokens": 250}`, paying(cost, known), 2, schemas.HaltMaxTokens},
-		"unreported usage":  {`"budget": {"max_skills": 40, "max_tokens": 250}`, paying(cost, schemas.Usage{}), 2, schemas.HaltMaxTokens},
-		"target":            {`"rubric": {"min_passing_gates": 6, "coverage_target": 0.3}`, builtin.Model{}, 10, schemas.HaltCoverageTarget},
-		"frontier":          {``, builtin.Model{}, 18, schemas.HaltFrontierEmpty},
-		"errors":            {``, failing, 0, schemas.HaltConsecutiveFailures},
+		"skills": {`"budget": {"max_skills": 5}`, builtin.Model{}, 5, schemas.HaltMaxSkills},
+		"dollars reached": {
+			`"budget": {"max_skills": 40, "max_dollars": 1}`, paying(cost, known), 4, schemas.HaltMaxDollars,
+		},
+		"dollars too few": {
+			`"budget": {"max_skills": 40, "max_dollars": 0.9}`, paying(cost, known), 3, schemas.HaltMaxDollars,
+		},
+		"no dollars at all": {
+			`"budget": {"max_skills": 40, "max_dollars": 0}`, builtin.Model{}, 0, schemas.HaltMaxDollars,
+		},
+		"tokens": {
+			`"budget": {"max_skills": 40, "max_tokens": 250}`, paying(cost, known), 2, schemas.HaltMaxTokens,
+		},
+		"unreported usage": {
+			`"budget": {"max_skills": 40, "max_tokens": 250}`, paying(cost, schemas.Usage{}), 2, schemas.HaltMaxTokens,
+		},
+		"target": {
+			`"rubric": {"min_passing_gates": 6, "coverage_target": 0.3}`, builtin.Model{}, 10, schemas.HaltCoverageTarget,
+		},
+		"frontier": {``, builtin.Model{}, 18, schemas.HaltFrontierEmpty},
+		"errors":   {``, failing, 0, schemas.HaltConsecutiveFailures},
 	} {
 		for _, jobs := range []int{1, 4} {
 			t.Run(fmt.Sprint(name, " with ", jobs, " jobs"), func(t *testing.T) {
 				r := run(t.Context(), t, charterWith(t, test.charter), test.model, jobs)
-				if got := r.curriculum.BudgetConsumed; len(r.subject.Skills) != test.skills || got.HaltReason != test.halt || r.subject.Status != verify.Verified {
-					t.Errorf("%s with %d skills and %s, want verified with %d and %s", r.subject.Status, len(r.subject.Skills), got.HaltReason, test.skills, test.halt)
+				got := r.curriculum.BudgetConsumed
+				if len(r.subject.Skills) != test.skills || got.HaltReason != test.halt || r.subject.Status != verify.Verified {
+					t.Errorf("%s with %d skills and %s, want verified with %d and %s",
+						r.subject.Status, len(r.subject.Skills), got.HaltReason, test.skills, test.halt)
 				}
 			})
 		}
@@ -179,7 +205,7 @@ func TestCriterion7HaltsBeforeExceedingALimit(t *testing.T) {
 }
 
 func TestCriterion7TheDeadlineCancelsAnAttempt(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) { // whose clock is not the real one
+	synctest.Test(t, func(t *testing.T) { // time is simulated, so nothing really waits
 		slow := scripted{beforeGoal: func(ctx context.Context, _ model.GoalRequest, _ model.Account) error {
 			select {
 			case <-time.After(4 * time.Second):
@@ -198,7 +224,8 @@ func TestAnInterruptSealsWhatWasMade(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var goals atomic.Int32
-	r := run(ctx, t, charterWith(t, ""), scripted{beforeGoal: func(ctx context.Context, _ model.GoalRequest, _ model.Account) error {
+	c := charterWith(t, "")
+	r := run(ctx, t, c, scripted{beforeGoal: func(ctx context.Context, _ model.GoalRequest, _ model.Account) error {
 		if goals.Add(1) == 4 {
 			interrupt()
 		}
@@ -210,8 +237,10 @@ func TestAnInterruptSealsWhatWasMade(t *testing.T) {
 }
 
 func TestUnknownUsageIsLeftOut(t *testing.T) {
-	r := run(t.Context(), t, charterWith(t, `"budget": {"max_skills": 2}`), paying(budget.Cost{Tokens: 50}, schemas.Usage{Tokens: new(int64(7))}), 1)
-	if spent := r.curriculum.BudgetConsumed; spent.DollarsSpent != nil || *spent.TokensConsumed != 14 || bytes.Contains(r.stream, []byte(`"dollars`)) {
+	c := charterWith(t, `"budget": {"max_skills": 2}`)
+	r := run(t.Context(), t, c, paying(budget.Cost{Tokens: 50}, schemas.Usage{Tokens: new(int64(7))}), 1)
+	spent := r.curriculum.BudgetConsumed
+	if spent.DollarsSpent != nil || *spent.TokensConsumed != 14 || bytes.Contains(r.stream, []byte(`"dollars`)) {
 		t.Errorf("spent %+v, want 14 tokens and no dollars anywhere", spent)
 	}
 }
@@ -226,20 +255,24 @@ func TestAnOverrunIsAdmitted(t *testing.T) {
 
 func TestAFailedCellIsRetriedAfterTheOthers(t *testing.T) {
 	var cells []string
-	r := run(t.Context(), t, charterWith(t, ""), scripted{beforeGoal: func(_ context.Context, request model.GoalRequest, _ model.Account) error {
+	c := charterWith(t, "")
+	failFirst := func(_ context.Context, request model.GoalRequest, _ model.Account) error {
 		if cells = append(cells, request.Cell.Key()); len(cells) == 1 {
 			return errors.New("a passing fault")
 		}
 		return nil
-	}}, 1)
+	}
+	r := run(t.Context(), t, c, scripted{beforeGoal: failFirst}, 1)
 	if len(cells) != 19 || cells[18] != cells[0] || r.subject.Coverage.CellsCovered != 18 {
-		t.Errorf("%d attempts covered %d cells, want the first cell again as the 19th, and 18", len(cells), r.subject.Coverage.CellsCovered)
+		t.Errorf("%d attempts covered %d cells, want the first cell again as the 19th, and 18",
+			len(cells), r.subject.Coverage.CellsCovered)
 	}
 }
 
 func TestJobsDoNotChangeTheResult(t *testing.T) {
 	c := charterWith(t, `"budget": {"max_skills": 11}`)
-	if !bytes.Equal(run(t.Context(), t, c, builtin.Model{}, 1).stream, run(t.Context(), t, c, builtin.Model{}, 5).stream) {
+	one, five := run(t.Context(), t, c, builtin.Model{}, 1), run(t.Context(), t, c, builtin.Model{}, 5)
+	if !bytes.Equal(one.stream, five.stream) {
 		t.Error("five jobs wrote something other than one job did")
 	}
 }
@@ -250,13 +283,16 @@ func TestCriterion10DissentCannotChangeAVerdict(t *testing.T) {
 		return model.Review{Opinion: schemas.OpinionConsent}, nil
 	}}, 1)
 	disputed := run(t.Context(), t, c, scripted{review: func(model.ReviewRequest) (model.Review, error) {
-		return model.Review{Opinion: schemas.OpinionDissent, CounterExample: json.RawMessage(`{"passed":false,"ask":"critic@example.test"}`)}, nil
+		example := json.RawMessage(`{"passed":false,"ask":"critic@example.test"}`)
+		return model.Review{Opinion: schemas.OpinionDissent, CounterExample: example}, nil
 	}}, 1)
 	for n, claim := range disputed.curriculum.InvariantClaims {
-		if other := agreed.curriculum.InvariantClaims[n]; claim.Passed != other.Passed || claim.SkillContentHash != other.SkillContentHash {
+		other := agreed.curriculum.InvariantClaims[n]
+		if claim.Passed != other.Passed || claim.SkillContentHash != other.SkillContentHash {
 			t.Errorf("claim %d differs under dissent", n)
 		}
-		if claim.Gate == gate.ReplayFidelity && (!*claim.CriticDissent || string(claim.CounterExample) != `{"ask":"[REDACTED_EMAIL]","passed":false}`) {
+		if claim.Gate == gate.ReplayFidelity &&
+			(!*claim.CriticDissent || string(claim.CounterExample) != `{"ask":"[REDACTED_EMAIL]","passed":false}`) {
 			t.Errorf("claim %d has the counter-example %s, want the dissent recorded and redacted", n, claim.CounterExample)
 		}
 	}
@@ -267,7 +303,8 @@ func TestCriterion10DissentCannotChangeAVerdict(t *testing.T) {
 
 func TestAFailedReviewIsInconclusive(t *testing.T) {
 	for _, failure := range []error{errors.New("unparseable"), nil} {
-		r := run(t.Context(), t, charterWith(t, `"budget": {"max_skills": 1}`), scripted{review: func(model.ReviewRequest) (model.Review, error) {
+		c := charterWith(t, `"budget": {"max_skills": 1}`)
+		r := run(t.Context(), t, c, scripted{review: func(model.ReviewRequest) (model.Review, error) {
 			return model.Review{Opinion: "looks fine"}, failure
 		}}, 1)
 		if s := r.subject.Skills[0]; s.Advocate != schemas.OpinionInconclusive || !s.Covers {
@@ -277,7 +314,8 @@ func TestAFailedReviewIsInconclusive(t *testing.T) {
 }
 
 func TestAFinalRefusalOfTheAdvocateEndsTheRun(t *testing.T) {
-	r := run(t.Context(), t, charterWith(t, ""), scripted{review: func(model.ReviewRequest) (model.Review, error) {
+	c := charterWith(t, "")
+	r := run(t.Context(), t, c, scripted{review: func(model.ReviewRequest) (model.Review, error) {
 		return model.Review{}, &model.ProviderError{Err: errors.New("the key is refused"), Final: true}
 	}}, 1)
 	if len(r.subject.Skills) != 1 || !r.subject.Skills[0].Covers {
@@ -287,7 +325,9 @@ func TestAFinalRefusalOfTheAdvocateEndsTheRun(t *testing.T) {
 
 func TestCriterion14EverySkillHasAClaimForEveryGate(t *testing.T) {
 	// The invariant is named after another gate, whose claim must then not carry that name.
-	r := run(t.Context(), t, charterWith(t, `"invariant_ref": {"table_uri": "urn:test", "invariant_id": "authority", "family": "security", "proof_gate": "gate.content_hash"}`), builtin.Model{}, 1)
+	c := charterWith(t, `"invariant_ref": {"table_uri": "urn:test", "invariant_id": "authority", "family": "security",
+		"proof_gate": "gate.content_hash"}`)
+	r := run(t.Context(), t, c, builtin.Model{}, 1)
 	if len(r.curriculum.InvariantClaims) != 18*len(gate.General) {
 		t.Fatalf("%d claims for 18 skills", len(r.curriculum.InvariantClaims))
 	}
@@ -299,9 +339,10 @@ func TestCriterion14EverySkillHasAClaimForEveryGate(t *testing.T) {
 }
 
 func TestTheRecorderBlocksWhatTheCharterForbids(t *testing.T) {
-	c := charterWith(t, `"manifestation_space": [{"dimension": "state_mutation", "values": ["pure"]}], "rubric": {"min_passing_gates": 6, "forbidden_capabilities": ["&memory.write"]}`)
+	c := charterWith(t, `"manifestation_space": [{"dimension": "state_mutation", "values": ["pure"]}],
+		"rubric": {"min_passing_gates": 6, "forbidden_capabilities": ["&memory.write"]}`)
 	var answers []string
-	r := run(t.Context(), t, c, scripted{lead: func(ctx context.Context, request model.LeadRequest, talk model.Conversation) error {
+	lead := func(ctx context.Context, request model.LeadRequest, talk model.Conversation) error {
 		for _, tool := range request.Tools {
 			if !tool.ReadOnly {
 				t.Errorf("the lead was offered %s", tool.Name)
@@ -309,7 +350,8 @@ func TestTheRecorderBlocksWhatTheCharterForbids(t *testing.T) {
 		}
 		talk.Next()
 		for _, call := range [][2]string{
-			{simulator.Delete, `{"key":"pantry/flour"}`}, {"no_such_tool", `{}`}, {simulator.Read, `{"key":`}, {simulator.Read, `{"key":7}`}, {simulator.Read, `{"key":"pantry/flour"}`},
+			{simulator.Delete, `{"key":"pantry/flour"}`}, {"no_such_tool", `{}`}, {simulator.Read, `{"key":`},
+			{simulator.Read, `{"key":7}`}, {simulator.Read, `{"key":"pantry/flour"}`},
 		} {
 			answer, err := talk.Call(ctx, body.Call{Tool: call[0], Arguments: json.RawMessage(call[1])})
 			if err != nil {
@@ -318,11 +360,13 @@ func TestTheRecorderBlocksWhatTheCharterForbids(t *testing.T) {
 			answers = append(answers, answer.Outcome)
 		}
 		return nil
-	}}, 1)
+	}
+	r := run(t.Context(), t, c, scripted{lead: lead}, 1)
 	if got := strings.Join(answers, " "); got != "deny deny tool_error tool_error ok" {
 		t.Errorf("the outcomes were %s", got)
 	}
-	if !bytes.Contains(r.stream, []byte(`"decision":"deny","denied_capability":"&memory.write"`)) || bytes.Count(r.stream, []byte(`"kind":"act"`)) != 1 || !r.subject.Skills[0].Covers {
+	if !bytes.Contains(r.stream, []byte(`"decision":"deny","denied_capability":"&memory.write"`)) ||
+		bytes.Count(r.stream, []byte(`"kind":"act"`)) != 1 || !r.subject.Skills[0].Covers {
 		t.Errorf("want a recorded denial, one call, and a skill that covers; got %s", r.stream)
 	}
 }
@@ -359,19 +403,22 @@ func TestTheBuiltinAdvocateFindsCheapPasses(t *testing.T) {
 }
 
 func TestCriterion8ProgressShowsEveryPhase(t *testing.T) {
-	teacher, err := teach.New(charterWith(t, `"budget": {"max_skills": 2}`), environmentWith(builtin.Model{}), teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	teacher, err := teach.New(charterWith(t, `"budget": {"max_skills": 2}`), environmentWith(builtin.Model{}), allRoles...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var screen strings.Builder
-	if _, err := teacher.Run(t.Context(), teach.Options{Output: io.Discard, Observer: &teach.Progress{Output: &screen, LiveWidth: 200}}); err != nil {
+	options := teach.Options{Output: io.Discard, Observer: &teach.Progress{Output: &screen, LiveWidth: 200}}
+	if _, err := teacher.Run(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
 	var phases []string
 	for _, line := range strings.Split(screen.String(), "\x1b[?7l")[1:] {
 		phases = append(phases, strings.Fields(strings.ReplaceAll(line, "\x1b", " "))[0])
 	}
-	if got := strings.Join(phases, " "); got != "retrieve route act learn route act learn consolidate" || !strings.Contains(screen.String(), "[1 of 18 cells covered") {
+	got := strings.Join(phases, " ")
+	if got != "retrieve route act learn route act learn consolidate" ||
+		!strings.Contains(screen.String(), "[1 of 18 cells covered") {
 		t.Errorf("the live line showed %q:\n%q", got, screen.String())
 	}
 }
@@ -379,7 +426,8 @@ func TestCriterion8ProgressShowsEveryPhase(t *testing.T) {
 func TestNoRoleSeesAnExpression(t *testing.T) {
 	var seen []byte
 	note := func(request []byte, _ error) { seen = append(seen, request...) }
-	run(t.Context(), t, charterWith(t, `"budget": {"max_skills": 1}, "gates": [{"id": "gate.secret_rule", "expr": "size(edges) != 31337"}],
+	run(t.Context(), t, charterWith(t, `"budget": {"max_skills": 1},
+		"gates": [{"id": "gate.secret_rule", "expr": "size(edges) != 31337"}],
 		"manifestation_space": [{"dimension": "topic", "values": ["tea"], "witness": "size(edges) != 31338"}]`), scripted{
 		beforeGoal: func(_ context.Context, request model.GoalRequest, _ model.Account) error {
 			note(json.Marshal(request))
@@ -394,7 +442,8 @@ func TestNoRoleSeesAnExpression(t *testing.T) {
 			return model.Review{}, nil
 		},
 	}, 1)
-	if !bytes.Contains(seen, []byte("user_message")) || bytes.Contains(seen, []byte("size(edges)")) || bytes.Contains(seen, []byte("secret_rule")) {
+	if !bytes.Contains(seen, []byte("user_message")) ||
+		bytes.Contains(seen, []byte("size(edges)")) || bytes.Contains(seen, []byte("secret_rule")) {
 		t.Errorf("the roles saw %s", seen)
 	}
 }

@@ -71,12 +71,13 @@ type Teacher struct {
 	bodies map[schemas.Body]func() (*body.Description, error)
 }
 
-// New staffs the given roles, so that a model which cannot serve is one error before anything starts.
+// New finds the models for the given roles, so that one which cannot serve is reported before any work starts.
 func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 	limits := env.Shard.budget(c.Budget)
 	t := &Teacher{
-		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits), journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
-		staff: map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
+		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits),
+		journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
+		staff:   map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
 	}
 	var err error
 	if env.Server != nil {
@@ -130,11 +131,12 @@ func (t *Teacher) bodyOf(cell schemas.Cell) schemas.Body {
 	return cmp.Or(schemas.Body(cell[coverage.DimensionBody]), t.defaultBody())
 }
 
-// findBody never lets one body stand in for another.
+// findBody returns the body of the given kind, or says why there is none. It never substitutes another kind.
 func (t *Teacher) findBody(kind schemas.Body) (body.Body, error) {
 	switch target := t.Charter.Target; {
 	case target != nil && t.server == nil:
-		return nil, fmt.Errorf("the charter teaches the MCP server %q, so name its command or URL with --mcp", target.ServerID)
+		return nil, fmt.Errorf("the charter teaches the MCP server %q, so name its command or URL with --mcp",
+			target.ServerID)
 	case target != nil && kind != t.defaultBody():
 		return nil, fmt.Errorf("the charter teaches an MCP server, whose body is %s", t.defaultBody())
 	case target != nil:
@@ -145,7 +147,7 @@ func (t *Teacher) findBody(kind schemas.Body) (body.Body, error) {
 	return t.env.Bodies[kind], nil
 }
 
-// describe asks each body for its tools once.
+// describe returns a body's tools. Each body is asked once, and its answer or error is remembered.
 func (t *Teacher) describe(ctx context.Context, kind schemas.Body) (*body.Description, error) {
 	t.mu.Lock()
 	if t.bodies[kind] == nil {
@@ -162,8 +164,8 @@ func (t *Teacher) describe(ctx context.Context, kind schemas.Body) (*body.Descri
 	return describe()
 }
 
-// checkServer makes a server that is missing, broken or not the pinned one a single error before anything starts.
-// It returns the invariant pack that must travel with the skills, as a line, or nil if there is no server.
+// checkServer fails if the MCP server is missing, broken or not the one that the charter pins. It returns the
+// invariant pack that must travel with the skills, as a line, or nil if the charter teaches no server.
 func (t *Teacher) checkServer(ctx context.Context) ([]byte, error) {
 	if t.Charter.Target == nil {
 		return nil, nil
@@ -173,7 +175,8 @@ func (t *Teacher) checkServer(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	if len(body.Allowed(t.Charter, description)) == 0 {
-		return nil, errors.New("the charter allows none of the server's tools; name those that may be called in its tool_subset, or with --allow-tool")
+		return nil, errors.New("the charter allows none of the server's tools; " +
+			"name those that may be called in its tool_subset, or with --allow-tool")
 	}
 	return append(slices.Clone(description.InvariantPack), '\n'), nil
 }
@@ -186,7 +189,7 @@ func (t *Teacher) allowedTools(ctx context.Context, cell schemas.Cell) ([]body.T
 	return body.Allowed(t.Charter, description), nil
 }
 
-// invariant is all that any model learns of what is being tested.
+// invariant returns the description of the invariant. Models are told nothing else of what is being tested.
 func (t *Teacher) invariant() string {
 	return cmp.Or(t.Charter.InvariantRef.FormalDefinition, t.Charter.InvariantRef.InvariantID)
 }

@@ -21,7 +21,8 @@ func (t *Teacher) toolList(ctx context.Context) *schemas.ToolList {
 	return seal.ToolListFor(t.Charter, description.Contract)
 }
 
-// withToolList has the invariant pack carry the list from the lead stage to the seal stage, which sees no server.
+// withToolList adds the tool list to an invariant pack. That is how the list gets from the lead stage to the seal
+// stage, which has no server to ask.
 func withToolList(packLine []byte, list *schemas.ToolList) ([]byte, error) {
 	if list == nil {
 		return packLine, nil
@@ -34,8 +35,8 @@ func withToolList(packLine []byte, list *schemas.ToolList) ([]byte, error) {
 	return append(jsondoc.Changes{"tool_list": encoded}.ApplyTo(pack), '\n'), err
 }
 
-// takeToolList keeps the list that an invariant pack or an earlier curriculum's resolved target holds, if any.
-// Lists are kept by the fingerprint that they state, which the check of the sealed stream holds them to.
+// takeToolList keeps the tool_list of holder, an invariant pack or a resolved target, under the fingerprint that
+// holder states. Whether the two match is checked when the sealed stream is verified.
 func (c *Collector) takeToolList(doc input.Document, holder jsondoc.Value) error {
 	if !holder.Get("tool_list").Exists() {
 		return nil

@@ -67,8 +67,8 @@ type Meter struct {
 	mu       sync.Mutex
 	spent    Total
 	reserved Cost
-	open     int           // reservations
-	settled  chan struct{} // closed and replaced whenever one ends
+	open     int           // how many reservations are not yet settled
+	settled  chan struct{} // closed and replaced whenever a reservation is settled
 }
 
 // NewMeter starts with nothing spent.
@@ -117,8 +117,8 @@ func Exceeded(limits schemas.Budget, cost Cost) schemas.HaltReason {
 	return ""
 }
 
-// Reserve sets worst aside, waiting if only other reservations are in the way.
-// The caller must call settle once, with what the call really cost.
+// Reserve sets the worst case of a call aside. If that fits only once other reservations are settled, it waits; if
+// it can never fit, the error is an [*Exhausted]. The caller must call settle once, with the real cost.
 func (m *Meter) Reserve(ctx context.Context, worst Cost) (settle func(Total), err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

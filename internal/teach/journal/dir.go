@@ -75,7 +75,8 @@ func Open(path string, plan Plan) (d *Dir, err error) {
 	return d, nil
 }
 
-// checkOurs lets through what a process that died before it froze its plan may have left.
+// checkOurs refuses a directory that holds anything but a run. It allows the files that a process may have left if
+// it died before it wrote its plan.
 func checkOurs(path string) error {
 	if _, err := os.Stat(filepath.Join(path, planFile)); err == nil {
 		_, err = readPlan(path)
@@ -85,13 +86,15 @@ func checkOurs(path string) error {
 	for _, entry := range entries {
 		name := entry.Name()
 		inside, _ := os.ReadDir(filepath.Join(path, name))
-		if name != lockFile && name != "lost+found" && !strings.HasPrefix(name, "."+planFile) && (name != skillsDir || len(inside) > 0) {
+		isLeftOver := name == lockFile || strings.HasPrefix(name, "."+planFile) || name == skillsDir && len(inside) == 0
+		if !isLeftOver && name != "lost+found" {
 			return fmt.Errorf("%s holds %s but no run; --run-dir needs a new or empty directory", path, name)
 		}
 	}
 	return nil
 }
 
+// freeze writes the plan of a new run, or checks that plan against the one that is stored.
 func (d *Dir) freeze(plan Plan) (err error) {
 	if d.Plan, err = readPlan(d.path); errors.Is(err, os.ErrNotExist) {
 		plan.Version = planVersion
@@ -105,7 +108,8 @@ func (d *Dir) freeze(plan Plan) (err error) {
 		return err
 	}
 	if difference := d.Plan.difference(plan); difference != "" {
-		return fmt.Errorf("the run in %s began with %s; repeat the first command to resume it, or choose another --run-dir", d.path, difference)
+		return fmt.Errorf("the run in %s began with %s; repeat the first command to resume it, or choose another --run-dir",
+			d.path, difference)
 	}
 	return nil
 }
@@ -149,12 +153,12 @@ func (d *Dir) Skill(contentHash string) ([]byte, error) {
 	return skill, err
 }
 
-// PutCurriculum ends the run for good.
+// PutCurriculum stores the sealed curriculum, after which the run cannot be resumed.
 func (d *Dir) PutCurriculum(curriculum []byte) error {
 	return atomicfile.Write(filepath.Join(d.path, curriculumFile), curriculum)
 }
 
-// Curriculum returns nil if the run is not over.
+// Curriculum returns the sealed curriculum, or nil if the run is not over.
 func (d *Dir) Curriculum() ([]byte, error) {
 	curriculum, err := os.ReadFile(filepath.Join(d.path, curriculumFile))
 	if errors.Is(err, os.ErrNotExist) {
@@ -172,7 +176,7 @@ func (d *Dir) PutSurvey(survey *explore.Survey) error {
 	return atomicfile.Write(filepath.Join(d.path, surveyFile), encoded)
 }
 
-// Survey returns nil if none was kept.
+// Survey returns what PutSurvey kept, or nil if there is nothing.
 func (d *Dir) Survey() (survey *explore.Survey, err error) {
 	path := filepath.Join(d.path, surveyFile)
 	encoded, err := os.ReadFile(path)

@@ -6,6 +6,7 @@
 //	journal.jsonl    the events, only ever appended to
 //	skills/HEX.json  each skill, by its content hash
 //	curriculum.json  the result, once the run is over
+//	survey.json      what exploring the MCP server found, if it was explored
 //	lock             held by the process that owns the run
 //	pause, cancel    requests to that process
 package journal

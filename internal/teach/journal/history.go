@@ -26,7 +26,7 @@ type History struct {
 	events   int
 	settled  budget.Total
 	reserved map[string]budget.Cost // by call, until it is settled
-	// Both hold what attempts that are not over have already been paid for, by attempt.
+	// made and receipts hold the skill and the answered calls of each unfinished attempt, by its key.
 	made     map[string]Data
 	receipts map[string]map[string]Data
 }
@@ -35,8 +35,8 @@ func newHistory() *History {
 	return &History{reserved: map[string]budget.Cost{}, made: map[string]Data{}, receipts: map[string]map[string]Data{}}
 }
 
-// read takes in events, and returns how many bytes they had. A last line with no
-// line break is left out: it was torn, so nothing was done on the strength of it.
+// read applies a journal's events, and returns how many bytes they took up. It ignores a last line that has no line
+// break: that write never finished, so the run did not act on it.
 func (h *History) read(name string, journal io.Reader) (length int64, err error) {
 	for lines := bufio.NewReader(journal); ; {
 		line, err := lines.ReadBytes('\n')
@@ -92,7 +92,8 @@ func (h *History) apply(e Event) {
 	}
 }
 
-// Spent counts a call that was never settled at its worst, since it may have been billed.
+// Spent returns what the run has spent. A call that was reserved and never settled counts at its worst case, since
+// it may have been billed.
 func (h *History) Spent() budget.Total {
 	spent := h.settled
 	for _, worst := range h.reserved {

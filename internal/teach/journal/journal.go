@@ -40,17 +40,21 @@ func New(plan Plan, dir *Dir, listener io.Writer, now clock.Clock) *Journal {
 // Source identifies the run.
 func (j *Journal) Source() string { return j.source }
 
-// mustLast lists the events on which money depends. Syncing one also syncs all before it.
+// mustLast lists the events that are synced to disk at once, because losing one could mean paying twice. Syncing an
+// event also syncs all before it.
 var mustLast = []string{CallReserved, CallSettled, SkillCrystallized, CurriculumSealed}
 
-// Record returns the event's id. Once a write has failed, every later one does too.
+// Record writes an event, and returns its id. Once a write has failed, every later one does too.
 func (j *Journal) Record(eventType string, data Data) (id string, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.failure != nil || j.Dir == nil && j.listener == nil {
 		return "", j.failure
 	}
-	e := Event{"1.0", strconv.Itoa(j.history.events + 1), j.source, eventType, j.clock.Now().UTC(), "application/json", data}
+	e := Event{
+		SpecVersion: "1.0", ID: strconv.Itoa(j.history.events + 1), Source: j.source, Type: eventType,
+		Time: j.clock.Now().UTC(), DataContentType: "application/json", Data: data,
+	}
 	if j.Dir != nil {
 		if err = writeLine(j.Dir.journal, e); err == nil && slices.Contains(mustLast, eventType) {
 			err = j.Dir.journal.Sync()
@@ -68,7 +72,7 @@ func (j *Journal) Record(eventType string, data Data) (id string, err error) {
 	return e.ID, j.failure
 }
 
-// public leaves out what a model wrote, since that has not been redacted.
+// public returns an event as a listener gets it: without the text that a model wrote, which is not redacted.
 func public(e Event) Event {
 	e.Data.Reply, e.Data.Challenges = nil, nil
 	if review := e.Data.Review; review != nil {

@@ -59,7 +59,7 @@ type Watcher struct {
 	offset  int64
 }
 
-// Watch fails unless path is a run directory.
+// Watch returns a watcher of the run directory at path, and fails if that is none.
 func Watch(path string) (*Watcher, error) {
 	plan, err := readPlan(path)
 	return &Watcher{path: path, plan: plan, history: newHistory()}, err
@@ -70,9 +70,9 @@ func (w *Watcher) Ask(request Request) error {
 	return os.WriteFile(filepath.Join(w.path, string(request)), nil, 0o600)
 }
 
-// Status reads what has been added to the journal.
+// Status reads the events that are new since the last call, and returns where the run stands.
 func (w *Watcher) Status() (Status, error) {
-	// The lock comes first, so that a run which is seen to be over is seen whole.
+	// The lock is tested before the journal is read, so a run that is found to be over has all its events.
 	lock := flock.New(filepath.Join(w.path, lockFile))
 	free, err := lock.TryRLock()
 	if err == nil {
