@@ -50,7 +50,7 @@ func (r Result) addTo(t *Turn) error {
 	return t.trace.Add(&schemas.Edge{TS: stamp(r.At), Kind: trace.Observe, Observation: r.Content})
 }
 
-func (u Usage) addTo(t *Turn) error {
+func (u Usage) addTo(t *Turn) error { //nolint:unparam // Event requires the error
 	if u.Model != "" && !slices.Contains(t.models, u.Model) {
 		t.models = append(t.models, u.Model)
 	}
