@@ -164,7 +164,9 @@ type ChallengeRequest struct {
 	Invariant string           `json:"invariant"`
 	Cells     []ChallengedCell `json:"cells"`
 	Count     int              `json:"count"`
-	Seed      int64            `json:"seed"`
+	// Survey is as in [LeadRequest].
+	Survey *explore.Survey `json:"-"`
+	Seed   int64           `json:"seed"`
 }
 
 // A ChallengedCell is a covered cell. The advocate may read about its tools, but cannot call them.

@@ -58,6 +58,7 @@ func (r *run) propose(ctx context.Context) *model.Challenges {
 	r.announce(PhaseRetrieve, nil)
 	request := model.ChallengeRequest{
 		Invariant: r.teacher.invariant(), Count: r.options.Challenges, Seed: r.teacher.Charter.RNGSeed % (1 << 31),
+		Survey: r.teacher.survey,
 	}
 	covered := slices.DeleteFunc(slices.Collect(r.teacher.Charter.Grid.Cells()), func(cell int) bool {
 		return !r.curriculum.IsCovered(cell)

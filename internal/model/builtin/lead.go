@@ -38,7 +38,9 @@ func (Model) Lead(
 		}
 		var report []string
 		for _, wish := range asked {
-			outcome, err := player.Show(ctx, wish.tool.Name, wish.arguments, readOnly)
+			outcome, err := player.Show(ctx, explore.Wish{
+				Tool: wish.tool.Name, Arguments: wish.arguments, Manner: wish.manner, ReadOnly: readOnly,
+			})
 			if err != nil {
 				return err
 			}
@@ -71,6 +73,7 @@ func (Model) Confidence(_ context.Context, request model.ConfidenceRequest, _ mo
 type wish struct {
 	tool      body.Tool
 	arguments json.RawMessage
+	manner    explore.Manner
 }
 
 var useWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[Uu]se \x60?`) })
@@ -92,6 +95,11 @@ func wishes(message string, tools []body.Tool) (found []wish) {
 		if given, hasArguments := strings.CutPrefix(rest, " with "); hasArguments {
 			if arguments, end, err := new(jsondoc.Parser).Next([]byte(given)); err == nil && arguments.Kind() == jsondoc.Object {
 				w.arguments, rest = arguments.Raw(), given[end:]
+			}
+		}
+		for _, manner := range explore.Manners {
+			if strings.HasPrefix(rest, " "+string(manner)) {
+				w.manner = manner
 			}
 		}
 		found = append(found, w)

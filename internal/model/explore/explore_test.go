@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -189,7 +190,7 @@ func teachAll(t *testing.T, b *board, state *schemas.KnownState, seeds ...string
 			calls = append(calls, strings.TrimSpace(fmt.Sprint(call.Purpose, " ", call.Tool, " ", call.Probe)))
 			return session.Call(ctx, call.Tool, call.Arguments)
 		})
-		if outcome, err := player.Show(t.Context(), tool.Name, nil, false); err == nil && !outcome.Failed {
+		if outcome, err := player.Show(t.Context(), Wish{Tool: tool.Name}); err == nil && !outcome.Failed {
 			played[tool.Name] = calls
 		}
 	}
@@ -260,9 +261,38 @@ func TestNoCarefulCallIsAimedAtWhatItDidNotMake(t *testing.T) {
 			}
 			return b.Call(ctx, call.Tool, call.Arguments)
 		})
-		if _, err := player.Show(t.Context(), name, nil, false); err == nil {
+		if _, err := player.Show(t.Context(), Wish{Tool: name}); err == nil {
 			t.Errorf("%s was shown", name)
 		}
+	}
+}
+
+func TestEachMannerMakesOtherCallsAndStillWorks(t *testing.T) {
+	b := &board{render: asJSON, fresh: true}
+	survey, _ := teachAll(t, b, scratch)
+	for _, test := range []struct {
+		wish Wish
+		want string
+	}{
+		{Wish{Tool: "delete_task", Manner: AfterProbes}, "setup setup main repeat unknown_id read_back"},
+		{Wish{Tool: "delete_task", Manner: OutOfOrder}, "out_of_order setup setup main read_back"},
+		{Wish{Tool: "add_task", Manner: OtherValues}, "main other_value read_back"},
+	} {
+		session, _ := b.Open(t.Context())
+		var calls []string
+		call := func(ctx context.Context, call body.Call) (body.Result, error) {
+			if part := cmp.Or(call.Probe, string(call.Purpose)); part == "setup" || !slices.Contains(calls, part) {
+				calls = append(calls, part)
+			}
+			return session.Call(ctx, call.Tool, call.Arguments)
+		}
+		outcome, err := NewPlayer(Request{Tools: boardTools()}, survey, call).Show(t.Context(), test.wish)
+		if got := strings.Join(calls, " "); err != nil || outcome.Failed || got != test.want {
+			t.Errorf("%v: %v, the calls were %s, want %s", test.wish, err, got, test.want)
+		}
+	}
+	if survey.Changes("list_tasks", OtherValues) || !survey.Changes("list_tasks", OutOfOrder) {
+		t.Error("a call without arguments has no other values, but can come too early")
 	}
 }
 

@@ -32,20 +32,29 @@ type Outcome struct {
 	Failed bool
 }
 
-// Show calls a tool. Given no arguments, it also makes the calls that belong before and after.
-// An error ends the attempt.
-func (p *Player) Show(ctx context.Context, name string, arguments json.RawMessage, readOnly bool) (Outcome, error) {
+// A Wish is a call that is asked for.
+type Wish struct {
+	Tool string
+	// Without Arguments, the calls that belong before and after it are made too, in the given Manner.
+	Arguments json.RawMessage
+	Manner    Manner
+	// ReadOnly forbids any write for its sake.
+	ReadOnly bool
+}
+
+// Show calls a tool. An error ends the attempt.
+func (p *Player) Show(ctx context.Context, w Wish) (Outcome, error) {
 	var main answer
 	var err error
-	switch called := p.tool(name); {
-	case arguments != nil:
-		main = p.send(ctx, &step{tool: called}, arguments, nil)
-	case p.worked[name] != nil && (called.ReadOnly || p.bold):
-		main = p.send(ctx, &step{tool: called}, p.worked[name], nil)
+	switch called := p.tool(w.Tool); {
+	case w.Arguments != nil:
+		main = p.send(ctx, &step{tool: called}, w.Arguments, nil)
+	case p.worked[w.Tool] != nil && (called.ReadOnly || p.bold):
+		main = p.send(ctx, &step{tool: called}, p.worked[w.Tool], nil)
 	case p.survey == nil:
-		main, err = p.improvise(ctx, called, readOnly)
+		main, err = p.improvise(ctx, called, w.ReadOnly)
 	default:
-		main, err = p.follow(ctx, p.survey.Recipes[name], readOnly)
+		main, err = p.follow(ctx, w)
 	}
 	switch {
 	case p.broken != nil:
@@ -53,15 +62,16 @@ func (p *Player) Show(ctx context.Context, name string, arguments json.RawMessag
 	case err == nil && !main.made:
 		err = errors.New(main.text)
 	case !main.failed:
-		p.worked[name] = main.arguments
+		p.worked[w.Tool] = main.arguments
 	}
 	return Outcome{main.Result, main.failed}, err
 }
 
-func (p *Player) follow(ctx context.Context, recipe Recipe, readOnly bool) (main answer, err error) {
+func (p *Player) follow(ctx context.Context, w Wish) (main answer, err error) {
+	recipe := p.survey.Recipes[w.Tool]
 	writes := func(s Step) bool { return p.tool(s.Tool) == nil || !p.tool(s.Tool).ReadOnly }
 	stored := recipe.Steps
-	if readOnly && slices.ContainsFunc(stored, writes) {
+	if w.ReadOnly && slices.ContainsFunc(stored, writes) {
 		if stored = recipe.ReadOnly; len(stored) == 0 || slices.ContainsFunc(stored, writes) {
 			return main, errors.New("no call was found that needs nothing to be written")
 		}
@@ -69,7 +79,7 @@ func (p *Player) follow(ctx context.Context, recipe Recipe, readOnly bool) (main
 	if len(stored) == 0 {
 		return main, errors.New(recipe.Obstacle)
 	}
-	steps, err := p.load(stored)
+	steps, err := p.load(p.survey.arrange(w.Tool, stored, w.Manner))
 	for _, s := range steps {
 		a := p.run(ctx, s)
 		if s.purpose == schemas.PurposeMain || s.purpose == schemas.PurposeSetup && a.failed {

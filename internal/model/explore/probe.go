@@ -32,12 +32,7 @@ const (
 func probesOf(main *step) (probes []*step) {
 	counts, rank := map[string]int{}, map[*step]int{}
 	add := func(kind string, changed *slot, with []byte) {
-		probe := &step{tool: main.tool, arguments: main.arguments, tag: main.tag, purpose: schemas.PurposeProbe, probe: kind}
-		probe.slots = slices.DeleteFunc(slices.Clone(main.slots), func(s *slot) bool { return s == changed })
-		if changed != nil {
-			probe.arguments = replaceAt(main.arguments, changed.path, with)
-		}
-		if fits(main.tool, probe.arguments) == nil && (changed == nil || string(with) != string(changed.json)) {
+		if probe := altered(main, kind, changed, with); probe != nil {
 			probes, rank[probe] = append(probes, probe), counts[kind]
 			counts[kind]++
 		}
@@ -65,6 +60,23 @@ func probesOf(main *step) (probes []*step) {
 	}
 	slices.SortStableFunc(probes, func(a, b *step) int { return rank[a] - rank[b] })
 	return probes[:min(len(probes), maxProbes)]
+}
+
+// altered returns a call as a probe, with another value in one slot if that is given.
+// It is nil if the value is the same, or does not fit the schema.
+func altered(main *step, kind string, changed *slot, with []byte) *step {
+	probe := &step{tool: main.tool, arguments: main.arguments, tag: main.tag, purpose: schemas.PurposeProbe, probe: kind}
+	probe.slots = slices.DeleteFunc(slices.Clone(main.slots), func(s *slot) bool { return s == changed })
+	if changed != nil {
+		if len(with) == 0 || string(with) == string(changed.json) {
+			return nil
+		}
+		probe.arguments = replaceAt(main.arguments, changed.path, with)
+	}
+	if fits(main.tool, probe.arguments) != nil {
+		return nil
+	}
+	return probe
 }
 
 var uuidForm = lazyPattern(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)

@@ -35,6 +35,10 @@ type Recipe struct {
 	Steps []Step `json:"steps,omitempty"`
 	// ReadOnly is a way to call a reading tool that needs no write, if there is one.
 	ReadOnly []Step `json:"read_only,omitempty"`
+	// Reads is set if the tool hints that it only reads.
+	Reads bool `json:"reads,omitempty"`
+	// Others are forms of the main call with other values. Their links count as those of Steps do.
+	Others []Step `json:"others,omitempty"`
 	// Obstacle says why no call worked, and what would help. Steps then lead to the most promising failure, if any.
 	Obstacle string `json:"obstacle,omitempty"`
 }
@@ -67,7 +71,10 @@ type Source struct {
 
 func (r *rehearsal) recipe() Recipe {
 	t := r.main.tool
-	recipe := Recipe{Steps: export(r.setup, r.main, r.afterward)}
+	recipe := Recipe{Steps: export(r.setup, r.main, r.afterward), Reads: t.ReadOnly}
+	if r.bold || t.ReadOnly {
+		recipe.Others = export(r.setup, r.main, othersOf(r.main))[len(r.setup)+1:]
+	}
 	if !r.worked {
 		recipe.Obstacle = r.obstacle(t, finding{step: r.main, answer: r.failure})
 	}
