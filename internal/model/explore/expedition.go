@@ -131,12 +131,22 @@ func (x *expedition) try(ctx context.Context, t *tool, p pass) bool {
 	return x.best[t].worked()
 }
 
-// isEmptied reports whether the plainest read that showed something made no longer shows anything.
+// isEmptied reports whether what was made has gone, or goes by other ids now.
+// It asks the plainest read that showed something, and the plainest that did so for an id.
 func (x *expedition) isEmptied(ctx context.Context) bool {
+	asked := map[bool]bool{}
 	for _, reader := range x.having(Reads) {
-		if read := x.best[reader]; read.worked() && read.step.shows != nil && !x.spoilt {
-			a := x.trial.peek(ctx, read.step)
-			return a.made && (a.failed || x.trial.shown(a) == nil)
+		read := x.best[reader]
+		if !read.worked() || read.step.shows == nil || x.spoilt {
+			continue
+		}
+		byID := slices.ContainsFunc(read.step.slots, func(s *slot) bool { return s.source != nil })
+		if asked[byID] {
+			continue
+		}
+		asked[byID] = true
+		if a := x.trial.peek(ctx, read.step); a.made && (a.failed || x.trial.shown(a) == nil) {
+			return true
 		}
 	}
 	return false
