@@ -12,6 +12,7 @@ type Charter struct {
 	ManifestationSpace    []Dimension  `json:"manifestation_space"`
 	ManifestationExcludes []Cell       `json:"manifestation_excludes,omitempty"`
 	Gates                 []OwnGate    `json:"gates,omitempty"`
+	Scenarios             []Scenario   `json:"scenarios,omitempty"`
 	Budget                Budget       `json:"budget"`
 	Rubric                Rubric       `json:"rubric"`
 	Body                  Body         `json:"body,omitempty"`

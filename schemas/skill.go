@@ -92,6 +92,14 @@ const (
 	PurposeProbe Purpose = "probe"
 )
 
+// The purposes of the calls that a [Scenario] has the examiner make. Every edge of such a call has one.
+const (
+	// PurposeExaminerSetup prepares the state, before the lead hears the goal.
+	PurposeExaminerSetup Purpose = "examiner_setup"
+	// PurposeExaminerCheck looks at the state, after the lead has finished.
+	PurposeExaminerCheck Purpose = "examiner_check"
+)
+
 // A ToolCall is a request to a body or server.
 type ToolCall struct {
 	Server    string          `json:"server"`

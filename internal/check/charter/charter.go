@@ -16,6 +16,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/schemas"
@@ -35,6 +36,9 @@ type Charter struct {
 	ErrorPattern *regexp.Regexp
 
 	toolSubset gate.Set
+	// Scripts has an entry for each of Scenarios.
+	Scripts    []*scenario.Scenario
+	scriptByID map[string]*scenario.Scenario
 	// OwnGates has an entry for each of Gates, and Witnesses one for each dimension that has its own.
 	OwnGates  []*expr.Expression
 	Witnesses map[string]*expr.Expression
@@ -95,8 +99,9 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 			"min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
 		sound = false
 	}
+	sound = c.compileScenarios(at, findings) && sound
 	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) &&
-		c.buildGrid(at, findings, strictExclusions) && sound
+		c.buildGrid(at, findings, strictExclusions) && c.checkScenarioCells(at, findings) && sound
 }
 
 func (c *Charter) compileErrorPattern(at string, findings *finding.List) bool {
@@ -198,4 +203,4 @@ func (c *Charter) ListsToolsOnce() bool {
 }
 
 // HasGate reports whether a claim or score may be about a gate.
-func (c *Charter) HasGate(id string) bool { return slices.Contains(gate.All, id) || c.OwnGate(id) >= 0 }
+func (c *Charter) HasGate(id string) bool { return slices.Contains(c.GateIDs(), id) }

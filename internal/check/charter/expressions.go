@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -29,6 +30,7 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 	}
 	// A name that differs only by case or by its prefix would still be read as the built-in gate.
 	names := gate.NewSet(gate.All)
+	names[scenario.Gate] = c.HasScenarios()
 	for n, own := range c.Gates {
 		pointer, name := fmt.Sprintf("%s/gates/%d", at, n), "gate."+strings.TrimPrefix(strings.ToLower(own.ID), "gate.")
 		if names[name] {
@@ -59,7 +61,7 @@ func (c *Charter) HasExpressions() bool { return len(c.OwnGates)+len(c.Witnesses
 
 // ReadsSkills reports whether placing a skill in a cell needs its whole document, and not only its verdicts and facts.
 func (c *Charter) ReadsSkills() bool {
-	return c.HasExpressions() || c.Repair != nil || c.ErrorPattern != nil
+	return c.HasExpressions() || c.HasScenarios() || c.Repair != nil || c.ErrorPattern != nil
 }
 
 // OwnGate returns the position of one of the charter's own gates, or -1.
@@ -72,6 +74,9 @@ func (c *Charter) GateIDs() []string {
 	ids := slices.Clone(gate.All)
 	for _, own := range c.Gates {
 		ids = append(ids, own.ID)
+	}
+	if c.HasScenarios() {
+		ids = append(ids, scenario.Gate)
 	}
 	return ids
 }

@@ -1,4 +1,4 @@
-// Package expr compiles and runs a charter's own gates and witnesses, which are written in CEL.
+// Package expr compiles and runs a charter's gates and witnesses and its scenarios' formulas, which are written in CEL.
 //
 // Every verifier must reach the same verdict, so an expression sees only hashed
 // content, goes through a map in key order, and is bounded by cost and not by time.
@@ -13,7 +13,6 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
-	"cel.dev/cel-go/interpreter"
 )
 
 // maxRegexSize limits the instructions in a compiled pattern. Even a short one, such as (a{900}){900}, can be huge.
@@ -24,16 +23,21 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cel.NewEnv(append(guardFunctions(),
+	return cel.NewEnv(append(commonOptions(),
 		cel.CustomTypeProvider(provider{registry}),
 		cel.Variable("skill", skillType),
 		cel.Variable("edges", edgesType),
 		cel.Variable("cell", cel.MapType(cel.StringType, cel.StringType)),
+	)...)
+})
+
+func commonOptions() []cel.EnvOption {
+	return append(guardFunctions(),
 		cel.CrossTypeNumericComparisons(true),
 		cel.RegexProgramSizeLimit(maxRegexSize),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateDurationLiterals()),
-	)...)
-})
+	)
+}
 
 // An Expression is a condition on a skill and its cell. It is safe for concurrent use.
 type Expression struct{ checked *cel.Ast }
@@ -79,16 +83,11 @@ func (e *Expression) Holds(s *Subject) (bool, error) {
 	}
 	var result ref.Val
 	result, _, err = program.Eval(s.variables)
-	var cancelled interpreter.EvalCancelledError
-	if errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
+	if isOverCost(err) {
 		return false, fmt.Errorf("it is over the cost limit of %d for this skill", s.costLimit)
 	}
 	if err != nil {
 		return false, err
 	}
-	holds, isBool := result.(types.Bool)
-	if !isBool {
-		return false, fmt.Errorf("it gave a %s, not true or false", result.Type().TypeName())
-	}
-	return bool(holds), nil
+	return truthOf(result)
 }

@@ -124,6 +124,8 @@ func (w weigher) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64
 			size, _ := mapping.Size().(types.Int)
 			cost = uint64(size)
 		}
+	case bounded:
+		cost = workOf(args[0], args[1]) / workPerCost
 	default:
 		return nil
 	}
@@ -139,6 +141,10 @@ func (w weigher) add(cost *uint64, v ref.Val) {
 		*cost += uint64(len(v)) / bytesPerCost
 	case types.Bytes:
 		*cost += uint64(len(v)) / bytesPerCost
+	case *types.Optional:
+		if v.HasValue() {
+			w.add(cost, v.GetValue())
+		}
 	case traits.Mapper:
 		for it := v.Iterator(); it.HasNext() == types.True && *cost <= w.limit; {
 			key := it.Next()

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"strconv"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -23,7 +24,7 @@ type Subject struct {
 
 // NewSubject prepares a skill and its cell for expressions. Values are converted only when an expression reads them.
 func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
-	lazy := adapter{}
+	lazy := &adapter{}
 	members := map[string]any{}
 	for key, value := range skill.Members() {
 		if !key.Is("signature") { // it lies outside the hash
@@ -41,20 +42,27 @@ func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
 }
 
 // An adapter converts JSON values to CEL values, one level at a time, and caches the results.
-type adapter map[jsondoc.Value]ref.Val
+type adapter struct {
+	// exactIntegers keeps all the digits of a 64-bit id, which hashing rounds to a double.
+	exactIntegers bool
+	converted     map[jsondoc.Value]ref.Val
+}
 
-func (a adapter) NativeToValue(native any) ref.Val {
+func (a *adapter) NativeToValue(native any) ref.Val {
 	v, ok := native.(jsondoc.Value)
 	if !ok {
 		return types.DefaultTypeAdapter.NativeToValue(native)
 	}
-	if a[v] == nil {
-		a[v] = a.convert(v)
+	if a.converted == nil {
+		a.converted = map[jsondoc.Value]ref.Val{}
 	}
-	return a[v]
+	if a.converted[v] == nil {
+		a.converted[v] = a.convert(v)
+	}
+	return a.converted[v]
 }
 
-func (a adapter) convert(v jsondoc.Value) ref.Val {
+func (a *adapter) convert(v jsondoc.Value) ref.Val {
 	switch v.Kind() {
 	case jsondoc.Object:
 		members := map[string]any{}
@@ -73,6 +81,13 @@ func (a adapter) convert(v jsondoc.Value) ref.Val {
 	case jsondoc.Bool:
 		return types.Bool(v.IsTrue())
 	case jsondoc.Number:
+		if a.exactIntegers {
+			if n, err := strconv.ParseInt(string(v.Raw()), 10, 64); err == nil {
+				return types.Int(n)
+			} else if n, err := strconv.ParseUint(string(v.Raw()), 10, 64); err == nil {
+				return types.Uint(n)
+			}
+		}
 		// Whether a number is an int or a double depends on its value, not its spelling, since 1 and 1.0 hash alike.
 		f, _ := v.Float()
 		if f == math.Trunc(f) && math.Abs(f) <= 1<<53 {

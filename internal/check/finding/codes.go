@@ -20,6 +20,7 @@ const (
 	UnknownTool  = "charter.unknown_tool"
 	Expression   = "charter.expression"
 	ErrorPattern = "charter.error_pattern"
+	Scenario     = "charter.scenario"
 
 	GateVerdict    = "skill.gate_verdict"
 	OverallVerdict = "skill.overall_verdict"

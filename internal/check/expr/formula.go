@@ -1,0 +1,159 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/ext"
+)
+
+// maxFormulaBytes is the limit that the schema also sets on a gate's expression.
+const maxFormulaBytes = 4096
+
+// The extensions' versions are pinned, so that a newer library cannot change a stored verdict.
+var formulaEnvironment = sync.OnceValues(func() (*cel.Env, error) {
+	env, err := cel.NewEnv(append(commonOptions(),
+		cel.OptionalTypes(cel.OptionalTypesVersion(2)), ext.Strings(ext.StringsVersion(5)), ext.Regex(),
+	)...)
+	if err != nil {
+		return nil, err
+	}
+	return withBounded(env)
+})
+
+// A Type is what a name stands for.
+type Type = *cel.Type
+
+// The types that a name can have.
+var (
+	Any  Type = cel.DynType
+	Text Type = cel.StringType
+	Bool Type = cel.BoolType
+)
+
+// Names are the variables that a formula may use.
+type Names map[string]Type
+
+// IsFreeName reports whether a name can be a variable: it is an identifier that means nothing in CEL.
+func IsFreeName(name string) bool {
+	env, err := formulaEnvironment()
+	if err != nil || slices.Contains([]string{"regex", "strings", "optional"}, name) {
+		return false
+	}
+	parsed, issues := env.Parse(name)
+	if issues.Err() != nil || parsed.NativeRep().Expr().AsIdent() != name || name[0] == '.' {
+		return false
+	}
+	_, issues = env.Check(parsed)
+	return issues.Err() != nil
+}
+
+// A Formula is an expression over named JSON values, with CEL's string and regex extensions. It is safe for
+// concurrent use.
+type Formula struct {
+	Source  string
+	env     *cel.Env
+	checked *cel.Ast
+	output  Type
+	reads   []path
+}
+
+// A path is a variable and the members or positions that a formula selects from it, as far as they are constant.
+type path struct {
+	name string
+	keys []key
+}
+
+// A key is a member's name, or else a position in a list.
+type key struct {
+	member   string
+	position int
+	isMember bool
+}
+
+// CompileFormula checks a formula's syntax, names and types.
+func CompileFormula(source string, names Names) (*Formula, error) {
+	if len(source) > maxFormulaBytes {
+		return nil, fmt.Errorf("it is over the limit of %d bytes", maxFormulaBytes)
+	}
+	env, err := formulaEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	var variables []cel.EnvOption
+	for name, t := range names {
+		variables = append(variables, cel.Variable(name, t))
+	}
+	if env, err = env.Extend(variables...); err != nil {
+		return nil, err
+	}
+	plain, issues := env.Compile(source)
+	if issues.Err() != nil {
+		return nil, explain(issues)
+	}
+	f := &Formula{Source: source, env: env, output: plain.OutputType()}
+	f.findReads(ast.NavigateAST(plain.NativeRep()), names)
+
+	guarded, _ := env.Parse(source) // it has just compiled
+	anyMember := func(string) bool { return true }
+	if err := errors.Join(guard(guarded.NativeRep(), anyMember), bound(guarded.NativeRep())); err != nil {
+		return nil, err
+	}
+	if f.checked, issues = env.Check(guarded); issues.Err() != nil {
+		return nil, explain(issues)
+	}
+	return f, nil
+}
+
+// CompileCondition is [CompileFormula] for a formula that must give true or false.
+func CompileCondition(source string, names Names) (*Formula, error) {
+	f, err := CompileFormula(source, names)
+	if err == nil && f.output != Bool && f.output != Any {
+		return nil, fmt.Errorf("it gives a %s, and must give true or false", f.output)
+	}
+	return f, err
+}
+
+// Reads reports whether the formula uses a variable.
+func (f *Formula) Reads(name string) bool {
+	return slices.ContainsFunc(f.reads, func(p path) bool { return p.name == name })
+}
+
+func (f *Formula) findReads(root ast.NavigableExpr, names Names) {
+	for _, e := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
+		read := path{name: e.AsIdent()}
+		if names[read.name] == nil {
+			continue
+		}
+		for parent, nested := e.Parent(); nested; parent, nested = parent.Parent() {
+			selected, isConstant := keyOf(parent)
+			if !isConstant {
+				break
+			}
+			read.keys = append(read.keys, selected)
+		}
+		f.reads = append(f.reads, read)
+	}
+}
+
+// keyOf returns what an expression selects, if it has the form x.member, x["member"] or x[0].
+func keyOf(e ast.Expr) (selected key, isConstant bool) {
+	if e.Kind() == ast.SelectKind {
+		return key{member: e.AsSelect().FieldName(), isMember: true}, true
+	}
+	if call := e.AsCall(); call.FunctionName() == operators.Index {
+		switch literal := call.Args()[1].AsLiteral().(type) {
+		case types.String:
+			return key{member: string(literal), isMember: true}, true
+		case types.Int:
+			return key{position: int(literal)}, true
+		}
+	}
+	return key{}, false
+}

@@ -1,0 +1,91 @@
+package scenario
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+func begin(t *testing.T, results Results, check schemas.ScenarioCall) *Run {
+	t.Helper()
+	findings := &finding.List{}
+	s := Compile(schemas.Scenario{
+		ID: "s", Goal: "g", Setup: []schemas.ScenarioCall{{Tool: "make", As: "made"}},
+		Checks: []schemas.ScenarioCall{check},
+	}, results, "", findings)
+	if s == nil {
+		t.Fatal(findings.Err())
+	}
+	return s.Begin()
+}
+
+func said(text string) jsondoc.Value {
+	return parse([]byte(`{"content":[{"type":"text","text":` + string(textValue(text).Raw()) + `}]}`))
+}
+
+func TestArguments(t *testing.T) {
+	const made = `{"id":9007199254740993,"big":18446744073709551615,"note":"Made N-17.","tags":["a","b"],"price":1.5}`
+	for given, want := range map[string]string{
+		`"${made.id}"`:                      `9007199254740993`,
+		`"${made.big}"`:                     `18446744073709551615`,
+		`"#${made.id} at ${made.price}"`:    `"#9007199254740993 at 1.5"`,
+		`[{"t":"${made.tags}"},1,{},[]]`:    `[{"t":["a","b"]},1,{},[]]`,
+		`"${{'b': '}', 'a': made.id + 1}}"`: `{"a":9007199254740994,"b":"}"}`,
+		`"echo $${HOME} $5"`:                `"echo ${HOME} $5"`,
+		`"${made.tags.join('+')}"`:          `"a+b"`,
+		`"${made.tags.join()}"`:             `"ab"`,
+		`"${'%.2f'.format([made.price])}"`:  `"1.50"`,
+
+		`"${regex.extract(made.note, r'N-\\d{2}')}"`:              `"N-17"`,
+		`"${int(regex.extract(made.note, r'N-(\\d+)').value())}"`: `17`,
+		`"${regex.replace(made.note, 'N', 'M').split(' ')[1]}"`:   `"M-17."`,
+		`"${regex.extract(made.note, 'Z')}"`:                      `it found nothing; saw made.note = "Made N-17."`,
+		`"${made.ID}"`:                                            `check 1 (get): ${made.ID} has no value: no such key: ID`,
+		`"${made.id.replace('a', 'b')}"`:                          `no such overload`,
+	} {
+		r := begin(t, Results{MCP: true},
+			schemas.ScenarioCall{Tool: "get", Arguments: []byte(`{"x":` + given + `}`), Expect: "true"})
+		r.Judge(r.Setup[0], said(made), trace.OK)
+		got, err := r.Arguments(r.Checks[0])
+		if err != nil && !strings.Contains(err.Error(), want) || err == nil && string(got) != `{"x":`+want+`}` {
+			t.Errorf("%s gave %s, %v; want %s", given, got, err, want)
+		}
+	}
+}
+
+func TestJudge(t *testing.T) {
+	server := Results{MCP: true, ErrorPattern: regexp.MustCompile(`^Error`)}
+	huge := said(strings.Repeat("a", 100_000))
+	for _, c := range []struct {
+		results       Results
+		observation   jsondoc.Value
+		outcome       string
+		expect, shown string
+	}{
+		{server, said(`{"n":2}`), trace.OK, `result.n == 2.0 && reply == "Done"`, "holds"},
+		{server, said(`{"n":[2]}`), trace.OK, `result.n[0] == 3`, "`result.n[0] == 3` is false; saw result.n[0] = 2"},
+		{server, said(`{"n":2}`), trace.OK, `result.m == 2`, `no such key: m; saw result = {"n":2}`},
+		{server, said(`Two left`), trace.OK, `result == text && text.lowerAscii().contains("two")`, "holds"},
+		{server, parse([]byte(`{"content":[],"structuredContent":{"n":1}}`)), trace.OK, `result.n == 1`, "holds"},
+		{server, said(`Error: down`), trace.OK, `!text.contains("mug")`, `the call failed, so`},
+		{server, said(`Error: gone`), trace.OK, `failed && text.contains("gone")`, "holds"},
+		{server, said(`Fine`), trace.OK, `failed`, `saw failed = false, result = "Fine"`},
+		{server, said(`Fine`), trace.OK, `result`, `not true or false`},
+		{server, huge, trace.OK, `text.replace("", text) != ""`, "cost limit"},
+		{server, huge, trace.OK, `text.split("").all(a, text.split("").all(b, a == b))`, "cost limit"},
+		{Results{}, parse([]byte(`{"content":"x","isError":true}`)), "", `result.content == "x"`, "holds"},
+		{Results{}, parse([]byte(`{"exit_code":1}`)), trace.ToolError, `!failed`, `result = {"exit_code":1}`},
+	} {
+		r := begin(t, c.results, schemas.ScenarioCall{Tool: "get", Expect: c.expect})
+		r.Hear("Done")
+		o := r.Judge(r.Checks[0], c.observation, c.outcome)
+		if !strings.Contains(o.String(), c.shown) || o.Passed() != (c.shown == "holds") {
+			t.Errorf("%s: %s; want %s", c.expect, o, c.shown)
+		}
+	}
+}
