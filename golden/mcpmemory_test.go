@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -10,5 +11,15 @@ import (
 
 func TestRealMemoryServer(t *testing.T) {
 	needs.Program(t, "mcp-server-memory")
-	testscript.Run(t, testscript.Params{Files: []string{"testdata/mcp_memory.txtar"}, RequireExplicitExec: true})
+	examples, err := filepath.Abs("../examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Files: []string{"testdata/mcp_memory.txtar"}, RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("EXAMPLES", examples)
+			return nil
+		},
+	})
 }

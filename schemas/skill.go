@@ -100,6 +100,9 @@ const (
 	PurposeExaminerCheck Purpose = "examiner_check"
 )
 
+// IsExaminers reports whether the purpose marks a call of the examiner's, which is no work of the lead's.
+func (p Purpose) IsExaminers() bool { return p == PurposeExaminerSetup || p == PurposeExaminerCheck }
+
 // A ToolCall is a request to a body or server.
 type ToolCall struct {
 	Server    string          `json:"server"`

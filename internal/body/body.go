@@ -32,6 +32,17 @@ type Description struct {
 	InvariantPack json.RawMessage
 	// KnownState is set if each session of an MCP server begins alike, and holds nothing of the user's.
 	KnownState *schemas.KnownState
+	// Disposable is set for a built-in body whose sessions leave nothing behind.
+	Disposable bool
+}
+
+// Tool finds a tool by its name.
+func (d *Description) Tool(name string) (tool Tool, exists bool) {
+	at := slices.IndexFunc(d.Tools, func(tool Tool) bool { return tool.Name == name })
+	if at < 0 {
+		return Tool{}, false
+	}
+	return d.Tools[at], true
 }
 
 // ScratchDir is the placeholder for a session's own directory, in arguments and in results.

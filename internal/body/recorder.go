@@ -1,6 +1,7 @@
 package body
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,7 +29,8 @@ func Allowed(c *charter.Charter, d *Description) []Tool {
 	return slices.DeleteFunc(slices.Clone(d.Tools), func(tool Tool) bool { return objection(c, d, tool) != "" })
 }
 
-func objection(c *charter.Charter, d *Description, tool Tool) string {
+// Ban says why nobody may call a tool under a charter, not even the examiner. It is "" if there is no such reason.
+func Ban(c *charter.Charter, d *Description, tool Tool) string {
 	names := trace.Grants(tool.Capability, d.Server)
 	if strings.HasPrefix(tool.Capability, "&host.") {
 		names = append(names, "&body.os") // the specification's name for the whole machine
@@ -37,6 +39,14 @@ func objection(c *charter.Charter, d *Description, tool Tool) string {
 		if slices.Contains(c.Rubric.ForbiddenCapabilities, name) {
 			return "the charter forbids " + name
 		}
+	}
+	return ""
+}
+
+// objection says why a teacher may not call a tool, or is "".
+func objection(c *charter.Charter, d *Description, tool Tool) string {
+	if reason := Ban(c, d, tool); reason != "" {
+		return reason
 	}
 	// An MCP tool can do anything, so one that the charter does not name is never called.
 	if d.Contract != nil && !slices.Contains(c.Target.ToolSubset, tool.Name) {
@@ -99,6 +109,9 @@ func (r *Recorder) add(e schemas.Edge) {
 func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if call.Purpose.IsExaminers() { // a teacher cannot pass its call off as the examiner's
+		call.Purpose = ""
+	}
 	if r.calls++; r.calls > maxCalls && r.broken == nil {
 		r.broken = fmt.Errorf("the teacher is over the limit of %d calls for one attempt", maxCalls)
 	}
@@ -122,18 +135,45 @@ func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 	return result, r.broken
 }
 
-func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
-	at := slices.IndexFunc(r.body.Tools, func(tool Tool) bool { return tool.Name == call.Tool })
-	if at < 0 {
-		return Result{}, &Refusal{"&tool.unknown", "there is no such tool"}
+// CallAsExaminer makes and records a set-up or check call of a scenario, which is not held to the tool_subset.
+// A call that could not be made gives a *Refusal, and leaves no edge. Any other error voids the attempt.
+func (r *Recorder) CallAsExaminer(ctx context.Context, call Call) (Result, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.broken != nil {
+		return Result{}, r.broken
 	}
-	tool := r.body.Tools[at]
+	tool, exists := r.body.Tool(call.Tool)
+	if !exists {
+		return Result{}, errNoSuchTool
+	}
+	if reason := Ban(r.charter, r.body, tool); reason != "" {
+		return Result{}, &Refusal{tool.Capability, reason}
+	}
+	if err := CheckArguments(tool, call.Arguments); err != nil {
+		return Result{}, &Refusal{tool.Capability, err.Error()}
+	}
+	result, err := r.perform(ctx, tool, call)
+	return result, cmp.Or(err, r.broken)
+}
+
+var errNoSuchTool = &Refusal{"&tool.unknown", "there is no such tool"}
+
+func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
+	tool, exists := r.body.Tool(call.Tool)
+	if !exists {
+		return Result{}, errNoSuchTool
+	}
 	if reason := objection(r.charter, r.body, tool); reason != "" {
 		return Result{}, &Refusal{tool.Capability, reason}
 	}
-	if err := checkArguments(tool, call.Arguments); err != nil {
+	if err := CheckArguments(tool, call.Arguments); err != nil {
 		return Answer("", err) // nothing was called, so there is nothing to record
 	}
+	return r.perform(ctx, tool, call)
+}
+
+func (r *Recorder) perform(ctx context.Context, tool Tool, call Call) (Result, error) {
 	result, err := r.session.Call(ctx, call.Tool, call.Arguments)
 	if err != nil {
 		return Result{}, err
@@ -148,7 +188,8 @@ func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
 	return result, nil
 }
 
-func checkArguments(tool Tool, arguments json.RawMessage) error {
+// CheckArguments fails if the arguments are no JSON object, or break the tool's schema.
+func CheckArguments(tool Tool, arguments json.RawMessage) error {
 	given, err := jsondoc.Parse(arguments)
 	if err != nil {
 		return fmt.Errorf("the arguments are not valid JSON: %w", err)
@@ -164,8 +205,12 @@ func checkArguments(tool Tool, arguments json.RawMessage) error {
 }
 
 func (r *Recorder) record(tool Tool, made Call, result Result) {
+	var mark schemas.Purpose // every edge of an examiner's call says whose it is
+	if made.Purpose.IsExaminers() {
+		mark = made.Purpose
+	}
 	if !tool.ReadOnly {
-		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Allow, AllowedCapability: tool.Capability})
+		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Allow, AllowedCapability: tool.Capability, Purpose: mark})
 	}
 	call := schemas.Edge{
 		Capability: tool.Capability, Purpose: made.Purpose, Probe: made.Probe,
@@ -186,6 +231,6 @@ func (r *Recorder) record(tool Tool, made Call, result Result) {
 	default:
 		call.Kind = trace.Act
 		r.add(call)
-		r.add(schemas.Edge{Kind: trace.Observe, Observation: result.Observation, Outcome: failure})
+		r.add(schemas.Edge{Kind: trace.Observe, Observation: result.Observation, Outcome: failure, Purpose: mark})
 	}
 }

@@ -9,9 +9,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 func discoverCommand() *cli.Command {
@@ -19,9 +21,15 @@ func discoverCommand() *cli.Command {
 		Name: "discover", Category: "Produce",
 		Usage: "write an MCP server's tools as an invariant pack, or as a starter charter",
 		Description: "Lists the tools, and calls none.\n\n" +
-			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json"),
+			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
+				"supervisor discover --charter --scenarios examples/stock.scenarios.yaml > charter.json"),
 		Flags: append(mcpFlags(),
 			&cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout, for you to review"},
+			&cli.StringFlag{
+				Name: "scenarios", TakesFile: true, Usage: "make the charter from the list of scenarios in `FILE`",
+			},
+			choiceFlag("body", "with --scenarios and no server, write the charter for `BODY`",
+				string(schemas.BodySimulator), string(schemas.BodyHost), string(schemas.BodyBrowser)),
 			invariantFlag(), settingsFlag(), toolTimeoutFlag()),
 		Action: runDiscover,
 	}
@@ -34,6 +42,12 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 			"quote the server's whole command after --mcp, and redirect with > FILE")
 	case !c.Bool("charter") && (c.IsSet("invariant") || c.IsSet("allow-tool") || c.IsSet("invariant-pack")):
 		return usageError(c, "--invariant, --invariant-pack and --allow-tool need --charter")
+	case c.IsSet("scenarios") && !c.Bool("charter"):
+		return usageError(c, "--scenarios needs --charter")
+	case c.IsSet("scenarios") && c.IsSet("invariant"):
+		return usageError(c, "--invariant cannot be used with --scenarios, whose invariant is that each goal is met")
+	case c.IsSet("body") && !c.IsSet("scenarios"):
+		return usageError(c, "--body needs --scenarios")
 	}
 	pack, err := invariantPack(c)
 	if err != nil {
@@ -41,7 +55,12 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	}
 	listing, err := listServer(ctx, c, pack)
 	switch {
-	case err != nil || pack != nil:
+	case err != nil:
+	case c.IsSet("body") && (pack != nil || listing != nil):
+		err = usageError(c, "--body cannot be used with an MCP server, which is a body of its own")
+	case pack != nil:
+	case listing == nil && c.IsSet("scenarios") && !c.IsSet("allow-tool"):
+		return printCharter(bodyCharter(ctx, c))
 	case listing == nil:
 		err = usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
 	default:
@@ -58,6 +77,18 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	starter, err := starterCharter(discover.Template{
 		Pack: pack, InvariantID: id, Picked: c.StringSlice("allow-tool"), Listing: listing,
 	})
+	if err == nil && c.IsSet("scenarios") {
+		var tools *body.Description
+		if listing != nil {
+			tools = mcp.Describe(pack.ServerID, listing, pack)
+		}
+		starter, err = scenarioCharter(c, starter.Charter, tools)
+	}
+	return printCharter(starter, err)
+}
+
+// printCharter writes a charter for a person to edit, unless making it failed.
+func printCharter(starter *charter.Charter, err error) error {
 	if err != nil {
 		return err
 	}

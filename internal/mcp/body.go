@@ -69,7 +69,7 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.described = describe(b.Target.ServerID, listing, pack)
+	b.described = Describe(b.Target.ServerID, listing, pack)
 	b.described.KnownState = b.Server.KnownState()
 	return b.described, nil
 }
@@ -125,7 +125,8 @@ func (b *Body) check(listing *discover.Listing) error {
 	return nil
 }
 
-func describe(id string, listing *discover.Listing, pack *charter.InvariantPack) *body.Description {
+// Describe presents a listing as a body's tools, recorded under the given server id.
+func Describe(id string, listing *discover.Listing, pack *charter.InvariantPack) *body.Description {
 	d := &body.Description{Server: id, InvariantPack: pack.Source.Compact(), Contract: &schemas.Contract{
 		ServerID: id, ServerVersion: listing.Version, ServerFingerprint: listing.Fingerprint,
 		IdempotentTools: pack.Idempotent(), InvariantPackRef: pack.Ref, Instructions: listing.Instructions,

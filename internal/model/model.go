@@ -7,6 +7,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"regexp"
 
 	"github.com/supervisor/supervisor/internal/body"
@@ -30,6 +31,24 @@ type Model interface {
 type Explorer interface {
 	Explore(ctx context.Context, server body.Body, request explore.Request) (*explore.Survey, error)
 }
+
+// A Follower is a lead that can play a scenario's reference solution. It is no language model, and no other
+// kind of lead is given the solution.
+type Follower interface {
+	Follow(ctx context.Context, solution Solution, conversation Conversation) error
+}
+
+// A Solution is a scenario's steps and answer. Each is worked out when it is asked for, since it may use the
+// results of earlier steps.
+type Solution interface {
+	Steps() int
+	// Take makes step n, from 0, with the given function.
+	Take(ctx context.Context, n int, call func(context.Context, body.Call) (body.Result, error)) error
+	Answer() (string, error)
+}
+
+// ErrOutOfSteps is wrapped by the error of a lead that went on calling tools, and never answered.
+var ErrOutOfSteps = errors.New("still calling tools")
 
 // A GoalRequest asks for a task that exercises an invariant under the conditions of one cell.
 type GoalRequest struct {
@@ -92,6 +111,8 @@ type ReviewRequest struct {
 	Capabilities []string        `json:"declared_capabilities"`
 	Edges        json.RawMessage `json:"edges"`
 	Brief        Brief           `json:"brief"`
+	// Checked is set if a scenario's checks looked at the outcome. Their edges are not among Edges.
+	Checked bool `json:"-"`
 	// Errors matches the text of a failed call, or is nil.
 	Errors *regexp.Regexp `json:"-"`
 	Seed   int64          `json:"seed"`

@@ -60,6 +60,9 @@ func workOf(skill jsondoc.Value) (w work) {
 	const quotedErrors = 3
 	var last jsondoc.Value
 	for e := range trace.Of(skill) {
+		if schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() {
+			continue
+		}
 		w.endsInAnswer = e.Kind.Is(trace.AssistantMessage)
 		if e.Decision.Is(trace.Deny) {
 			w.refusals++

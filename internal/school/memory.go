@@ -115,6 +115,9 @@ func (s School) Lessons(c *charter.Charter, warn func(string)) (lessons []string
 
 // Memory joins the user's notes, recent attempts and archived lessons. What does not fit is cut from the end.
 func Memory(c *charter.Charter, notes []string, past Past, lessons []string) string {
+	if c.HasScenarios() { // errors and reviews of an earlier attempt could give a solution away
+		past, lessons = Past{}, nil
+	}
 	var recent []string
 	for _, row := range slices.Backward(past.rows[max(len(past.rows)-recentAttempts, 0):]) {
 		recent = append(recent, strings.Join(append([]string{row.outcome()}, row.ToolErrors...), "; "))
@@ -132,7 +135,7 @@ func Memory(c *charter.Charter, notes []string, past Past, lessons []string) str
 	return fmt.Sprintf("%.*s", MaxMemory, strings.TrimSpace(redact.Text(withoutPredicates(c, memory.String()))))
 }
 
-// withoutPredicates replaces the charter's gate and witness expressions in text with "[withheld]".
+// withoutPredicates replaces the charter's expressions and its scenarios' answers in text with "[withheld]".
 // The lead must not see them, and the user's notes may quote the charter.
 func withoutPredicates(c *charter.Charter, text string) string {
 	const shortestTelling = 8
@@ -142,6 +145,12 @@ func withoutPredicates(c *charter.Charter, text string) string {
 	}
 	for _, dimension := range c.ManifestationSpace {
 		expressions = append(expressions, dimension.Witness)
+	}
+	for _, s := range c.Scenarios {
+		expressions = append(expressions, s.Answer)
+		for _, check := range s.Checks {
+			expressions = append(expressions, check.Expect)
+		}
 	}
 	var lines []string
 	for line := range strings.Lines(strings.Join(expressions, "\n")) {

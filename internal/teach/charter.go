@@ -126,7 +126,11 @@ func rewrite(c *charter.Charter, changes jsondoc.Changes) (*charter.Charter, err
 	if err != nil {
 		return nil, fmt.Errorf("rewriting the charter: %w", err)
 	}
-	return charter.Load("the charter as the flags changed it", docfile.Document{Value: source})
+	changed, err := charter.Load("the charter as the flags changed it", docfile.Document{Value: source})
+	if err == nil {
+		changed.Origin = c.Origin
+	}
+	return changed, err
 }
 
 // warnOfCharter warns of a coverage target that is out of reach, and of what else looks like a mistake.

@@ -98,6 +98,9 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn fun
 	if err != nil || !slices.Contains(s.roles, RoleLead) {
 		return err
 	}
+	if err := t.checkScenarios(ctx, warn); err != nil {
+		return err
+	}
 	if err := t.explore(ctx, nil, warn); err != nil {
 		return err
 	}

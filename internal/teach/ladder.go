@@ -31,6 +31,9 @@ func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (mod
 	ladder, last := t.registry().Ladder, len(t.leads)-1
 	a.Declined = nil
 	for n, lead := range t.leads[:last] {
+		if t.follows(lead, a.Cell) {
+			return lead, nil
+		}
 		request := model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Survey: t.survey, Seed: a.Seed}
 		confidence, err := lead.Confidence(ctx, request, timedAccount{account{t, a}, ladder.Timeout()})
 		if err != nil && !isOnlySilence(ctx, err) {

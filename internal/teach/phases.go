@@ -20,6 +20,9 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.checkScenarios(ctx, warn); err != nil {
+		return nil, err
+	}
 	plan := t.plan(ctx, r.options.Challenges, invariantPack)
 	if err := r.registrar.consult(&plan); err != nil {
 		return nil, err
@@ -65,7 +68,9 @@ func (r *run) route(next source) *Attempt {
 
 // nextCell is the source of ordinary attempts, which go to the cells in the router's order.
 func (r *run) nextCell() *Attempt {
-	cell, ok := r.router.next(r.scheduler.isIdle(), r.curriculum.IsCovered)
+	cell, ok := r.router.next(r.scheduler.isIdle(), func(cell int) bool {
+		return r.curriculum.IsCovered(cell) || r.teacher.wouldRepeat(r.teacher.Charter.Grid.Cell(cell))
+	})
 	if !ok {
 		return nil
 	}

@@ -80,6 +80,9 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 // not cover its cell.
 func lastToolError(skill jsondoc.Value) (text string) {
 	for e := range trace.Of(skill) {
+		if schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() {
+			continue
+		}
 		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) && e.Observation.Exists() {
 			message := e.Observation.Get("content").Item(0).Get("text")
 			if !message.Exists() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -58,7 +59,7 @@ func (r *attemptReader) useCharter(doc input.Document, pointer string) error {
 	case r.charter == nil && !source.Exists():
 		findings.Addf(finding.Schema, "", "the attempt has no charter, and none came before it")
 	case r.charter == nil:
-		inner := &finding.List{}
+		inner := &finding.List{File: doc.File, Document: docfile.Document{Value: source, Line: doc.LineOf(source)}}
 		if r.charter = charter.Check(source, inner); r.charter == nil {
 			return within(doc, pointer, &finding.Error{Findings: inner.All()})
 		}

@@ -115,8 +115,8 @@ func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(str
 }
 
 // next returns the cell to try. The first round gives every cell one turn. After that, and only if mayRetry is set,
-// it goes back to the cells that are still not covered.
-func (r *router) next(mayRetry bool, isCovered func(cell int) bool) (cell int, ok bool) {
+// it goes back to the cells that are not settled.
+func (r *router) next(mayRetry bool, isSettled func(cell int) bool) (cell int, ok bool) {
 	for cell, ok = r.pick(); ok && !r.retrying; cell, ok = r.pick() {
 		if r.picks++; r.shard.owns(r.picks-1) && !r.unavailable[cell] {
 			if r.isUnable != nil && r.isUnable(cell) {
@@ -134,7 +134,7 @@ func (r *router) next(mayRetry bool, isCovered func(cell int) bool) (cell int, o
 	if ok || !mayRetry {
 		return cell, ok
 	}
-	r.retrying, r.tried = true, slices.DeleteFunc(r.tried, isCovered)
+	r.retrying, r.tried = true, slices.DeleteFunc(r.tried, isSettled)
 	r.picker.Open(r.tried)
 	return r.picker.Pick()
 }

@@ -66,8 +66,13 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	}
 	err = r.loop(ctx, r.nextCell)
 	halt := r.scheduler.halt(ctx)
+	switch {
+	case err != nil || options.Challenges == 0:
+	case t.Charter.HasScenarios():
+		options.Observer.Warn("no challenge was tried, because a scenario's checks fit only its own goal; " +
+			"write the harder task as another scenario")
 	// A shard that was dealt no cell has nothing to search, and an empty search would count as one that was cut short.
-	if err == nil && options.Challenges > 0 && r.scheduler.quota.cells > 0 {
+	case r.scheduler.quota.cells > 0:
 		halt, err = r.challenge(ctx, halt)
 	}
 	if err != nil {

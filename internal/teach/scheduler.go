@@ -30,6 +30,8 @@ type scheduler struct {
 	meter   *budget.Meter
 	tally   *coverage.Tally
 	logbook *logbook
+	// triesEveryCell keeps first attempts that fail from halting the run, as a test suite runs on after a failed test.
+	triesEveryCell bool
 
 	// searching is set during a search for counterexamples, which goes on although enough cells are covered.
 	searching bool
@@ -49,7 +51,7 @@ type scheduler struct {
 func newScheduler(t *Teacher, jobs int, tally *coverage.Tally, book *logbook) *scheduler {
 	return &scheduler{
 		jobs: max(jobs, 1), quota: quotaOf(t.Charter, t.env.Shard), limits: t.limits, meter: t.meter,
-		tally: tally, logbook: book,
+		tally: tally, logbook: book, triesEveryCell: t.Charter.HasScenarios(),
 	}
 }
 
@@ -142,6 +144,8 @@ func (s *scheduler) judge(o outcome, covers bool) (conclusive bool) {
 	case covers || o.attempt.Challenge > 0:
 		s.failures = 0
 		return !isOutage
+	case s.triesEveryCell && o.attempt.Try == 0 && !isOutage:
+		return true
 	default:
 		if s.failures++; s.failures >= maxFailures {
 			s.stopped = cmp.Or(s.stopped, schemas.HaltConsecutiveFailures)

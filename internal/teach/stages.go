@@ -32,8 +32,12 @@ func turnRange(cell schemas.Cell) (fewest, most int, fixed bool) {
 	return 1, 1, false
 }
 
-// Goal has the goal generator write the user's side of the conversation.
+// Goal has the goal generator write the user's side of the conversation. A scenario has its own goal.
 func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
+	if t.Charter.HasScenarios() {
+		a.Goal = t.scenarioGoal(a.Cell)
+		return nil
+	}
 	tools, err := t.allowedTools(ctx, a.Cell)
 	if err != nil {
 		return err
@@ -97,15 +101,12 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	edges, err := t.converse(ctx, a, description)
+	work := t.converse
+	if t.Charter.HasScenarios() {
+		work = t.sit
+	}
+	edges, err := work(ctx, a, description)
 	if err != nil {
-		return err
-	}
-	// A trace of only the user's messages is refused, since they would count as observations and cover the cell.
-	if !slices.ContainsFunc(edges, func(e schemas.Edge) bool { return e.Kind != trace.UserMessage }) {
-		return errors.New("the lead neither called a tool nor answered")
-	}
-	if err := t.checkErrorText(a.Cell, edges); err != nil {
 		return err
 	}
 	a.parsed, err = seal.ExaminedSkill(seal.Draft{
@@ -121,13 +122,31 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	return err
 }
 
+// converse takes the lead through a goal that has no checks.
 func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
-	b, err := t.findBody(t.bodyOf(a.Cell))
+	lead, err := t.climb(ctx, a, body.Allowed(t.Charter, description))
 	if err != nil {
 		return nil, err
 	}
-	tools := body.Allowed(t.Charter, description)
-	lead, err := t.climb(ctx, a, tools)
+	edges, err := t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
+		talk := &conversation{recorder, turns(a.Goal, a.Cell)}
+		return lead.Lead(ctx, t.leadRequest(a, description), talk, account{t, a})
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A trace of only the user's messages is refused, since they would count as observations and cover the cell.
+	if !slices.ContainsFunc(edges, func(e schemas.Edge) bool { return e.Kind != trace.UserMessage }) {
+		return nil, errors.New("the lead neither called a tool nor answered")
+	}
+	return edges, t.checkErrorText(a.Cell, edges)
+}
+
+// record returns the trace of some work in a fresh session of the cell's body.
+func (t *Teacher) record(
+	ctx context.Context, cell schemas.Cell, description *body.Description, work func(*body.Recorder) error,
+) ([]schemas.Edge, error) {
+	b, err := t.findBody(t.bodyOf(cell))
 	if err != nil {
 		return nil, err
 	}
@@ -136,24 +155,29 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 		return nil, err
 	}
 	defer session.Close()
-	talk := &conversation{body.NewRecorder(t.Charter, description, session, t.env.Clock), turns(a.Goal, a.Cell)}
+	recorder := body.NewRecorder(t.Charter, description, session, t.env.Clock)
+	if err := work(recorder); err != nil {
+		return nil, err
+	}
+	edges, err := recorder.Edges()
+	if err == nil {
+		err = body.Finish(ctx, session)
+	}
+	return edges, err
+}
+
+func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.LeadRequest {
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	request := model.LeadRequest{
-		Tools: tools, Examples: t.Charter.FixtureSeeds, Memory: t.memory, Instructions: t.env.Instructions, Seed: a.Seed,
+		Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory,
+		Instructions: t.env.Instructions, Seed: a.Seed,
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
 	}
 	if description.Contract != nil {
 		request.ServerInstructions = description.Contract.Instructions
 		request.Survey, request.Errors = t.survey, t.errorPattern()
 	}
-	if err := lead.Lead(ctx, request, talk, account{t, a}); err != nil {
-		return nil, err
-	}
-	edges, err := talk.Edges()
-	if err == nil {
-		err = body.Finish(ctx, session)
-	}
-	return edges, err
+	return request
 }
 
 func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
@@ -167,17 +191,27 @@ func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
 // Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.
 // The attempt has a review even if there is an error.
 func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
-	skill := a.parsed.Document
+	skill, advocate := a.parsed.Document, t.staff[RoleAdvocate]
+	if t.showsSolution(a) && !isFollower(advocate) {
+		a.Review = &model.Review{
+			Opinion: schemas.OpinionSkipped, Rationale: "the trace is the scenario's solution, which no model is shown",
+		}
+		return nil
+	}
 	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
 	difficulty, _ := t.past.Difficulty(a.Cell)
-	review, err := t.staff[RoleAdvocate].Review(ctx, model.ReviewRequest{
+	request := model.ReviewRequest{
 		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed,
 		Brief:        t.registry().ForReview(t.domainOf(a.Cell), difficulty),
 		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
 		Edges:        skill.Get("interaction_trace", "edges").Raw(),
 		Errors:       t.errorPattern(),
-	}, account{t, a})
+	}
+	if t.Charter.HasScenarios() {
+		request = withoutChecks(request, skill)
+	}
+	review, err := advocate.Review(ctx, request, account{t, a})
 
 	switch _, isExhausted := errors.AsType[*budget.Exhausted](err); {
 	case review.Opinion == schemas.OpinionConsent || review.Opinion == schemas.OpinionDissent:

@@ -24,7 +24,7 @@ import (
 // reads the survey from its directory instead.
 func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(string)) (err error) {
 	at := slices.IndexFunc(t.leads, func(lead model.Model) bool { _, explores := lead.(model.Explorer); return explores })
-	if at < 0 || t.Charter.Target == nil {
+	if at < 0 || t.Charter.Target == nil || t.hasEverySolution() {
 		return nil
 	}
 	if dir != nil {

@@ -66,6 +66,8 @@ type Teacher struct {
 	server body.Body
 	// survey is nil unless a lead has explored the server.
 	survey *explore.Survey
+	// warnOfScenario is set once the scenarios have been checked.
+	warnOfScenario func(string)
 
 	mu     sync.Mutex
 	bodies map[schemas.Body]func() (*body.Description, error)
@@ -94,6 +96,9 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 }
 
 func (t *Teacher) hire(role Role) (err error) {
+	if role == RoleGoal && t.Charter.HasScenarios() { // each scenario has its goal
+		return nil
+	}
 	if role != RoleLead {
 		t.staff[role], err = t.env.Model(t.modelName(role), t.limits)
 		return err

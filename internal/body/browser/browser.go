@@ -72,7 +72,8 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 		return nil, err
 	}
 	const target = `The label of one of the page's controls, or its ref, such as "link 1".`
-	return &body.Description{Server: Server, Tools: []body.Tool{
+	onlyPractice := b.origins.String() == PracticeOrigin
+	return &body.Description{Server: Server, Disposable: onlyPractice, Tools: []body.Tool{
 		{
 			Name:        Open,
 			Description: "Open a page, and return its text and controls. The origins allowed are: " + b.origins.String(),

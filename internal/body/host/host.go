@@ -45,7 +45,7 @@ func (Body) Describe(ctx context.Context) (*body.Description, error) {
 		return nil, err
 	}
 	const path = "A path in the scratch directory, such as README.txt."
-	return &body.Description{Server: Server, Tools: []body.Tool{
+	return &body.Description{Server: Server, Disposable: true, Tools: []body.Tool{
 		{
 			Name:        List,
 			Description: "List a directory of the scratch directory.",

@@ -49,7 +49,7 @@ type Body struct{}
 // Describe lists the tools.
 func (Body) Describe(context.Context) (*body.Description, error) {
 	const key = "A record's key, such as pantry/flour."
-	return &body.Description{Server: Server, Tools: []body.Tool{
+	return &body.Description{Server: Server, Disposable: true, Tools: []body.Tool{
 		{
 			Name:        List,
 			Description: "List the keys that start with a prefix.",

@@ -28,6 +28,8 @@ type Charter struct {
 	Source jsondoc.Value
 	Ref    string // the hash of Source
 	Grid   *grid.Grid
+	// Origin is unset for the charter of a curriculum.
+	Origin Origin
 	// GateOfRecord is the gate that decides the invariant.
 	GateOfRecord string
 	// Target is nil unless the charter teaches an MCP server.
@@ -44,6 +46,15 @@ type Charter struct {
 	Witnesses map[string]*expr.Expression
 }
 
+// An Origin is where a charter was read, for mistakes that show only once its tools are known.
+type Origin struct {
+	file     string
+	document docfile.Document
+}
+
+// Findings returns an empty list, whose findings will have the charter's file and lines.
+func (o Origin) Findings() *finding.List { return &finding.List{File: o.file, Document: o.document} }
+
 // Load checks a charter that stands on its own. The error is a *finding.Error.
 func Load(file string, doc docfile.Document) (*Charter, error) {
 	findings := &finding.List{File: file, Document: doc}
@@ -52,7 +63,7 @@ func Load(file string, doc docfile.Document) (*Charter, error) {
 
 // Check is [Load] for a caller that keeps its own findings. It returns nil if there were any.
 func Check(source jsondoc.Value, findings *finding.List) *Charter {
-	c := &Charter{Source: source}
+	c := &Charter{Source: source, Origin: Origin{findings.File, findings.Document}}
 	if !finding.Conform(findings, shape.Charter, source, &c.Charter) || !c.check("", findings, true) {
 		return nil
 	}

@@ -40,7 +40,10 @@ func (Model) Review(_ context.Context, request model.ReviewRequest, _ model.Acco
 	if err != nil {
 		return model.Review{}, err
 	}
-	found := append(cheapPasses(request, edges), doubtfulWrites(request, edges)...)
+	found := cheapPasses(request, edges)
+	if !request.Checked {
+		found = append(found, doubtfulWrites(request, edges)...)
+	}
 	if len(found) == 0 {
 		return model.Review{
 			Opinion:   schemas.OpinionConsent,
@@ -62,8 +65,12 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 	// &model.text always counts as used: every teacher writes text, but no edge records that capability.
 	used := []string{trace.Ambient, "&model.text"}
 	for e := range trace.In(edges) {
+		used = append(used, e.Grants()...)
 		if e.StateHash.Exists() {
 			hashed++
+		}
+		if e.Whole.Get("purpose").Is(string(schemas.PurposeExaminerSetup)) {
+			continue
 		}
 		if e.ToolCall.Exists() || e.Kind.Is(trace.Perception) {
 			calls++
@@ -71,7 +78,6 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) {
 			failures++
 		}
-		used = append(used, e.Grants()...)
 	}
 	if hashed == 0 {
 		found = append(found, cheapPass{

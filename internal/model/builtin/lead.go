@@ -54,6 +54,21 @@ func (Model) Lead(
 	return nil
 }
 
+// Follow takes the steps of a scenario's solution, whether or not each succeeds, and gives its answer.
+func (Model) Follow(ctx context.Context, solution model.Solution, conversation model.Conversation) error {
+	conversation.Next()
+	for n := range solution.Steps() {
+		if err := solution.Take(ctx, n, conversation.Call); err != nil {
+			return err
+		}
+	}
+	answer, err := solution.Answer()
+	if answer != "" {
+		conversation.Say(answer)
+	}
+	return err
+}
+
 // Confidence returns 10 if the goal names a tool that the teacher has and can call, and otherwise 1,
 // since the built-in teacher can do nothing else well.
 func (Model) Confidence(_ context.Context, request model.ConfidenceRequest, _ model.Account) (int, error) {

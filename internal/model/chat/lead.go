@@ -61,7 +61,7 @@ func (l *lead) turn(ctx context.Context, message string) error {
 			return err
 		}
 	}
-	return fmt.Errorf("%s was still calling tools after %d steps of one turn", l.model.name, MaxSteps)
+	return fmt.Errorf("%s was %w after %d steps of one turn", l.model.name, model.ErrOutOfSteps, MaxSteps)
 }
 
 // act makes an answer's tool calls, and adds them and their results to the history.

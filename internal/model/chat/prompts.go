@@ -124,6 +124,9 @@ func quoteTrace(edges jsondoc.Value) string {
 	var lines strings.Builder
 	for n, edge := range edges.Items() {
 		fmt.Fprintf(&lines, "edge %d: %s", n, edge.Get("kind").Text())
+		if edge.Get("purpose").Is(string(schemas.PurposeExaminerSetup)) {
+			lines.WriteString(" (set-up, which is no work of the assistant's)")
+		}
 		keys := []string{
 			"capability", "decision", "allowed_capability", "denied_capability", "tool_call", "outcome", "observation",
 		}

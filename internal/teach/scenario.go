@@ -1,0 +1,124 @@
+package teach
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/builtin"
+	"github.com/supervisor/supervisor/internal/teach/examiner"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// checkScenarios refuses scenarios that make a call which their cell's body could never take.
+func (t *Teacher) checkScenarios(ctx context.Context, warn func(string)) error {
+	c := t.Charter
+	if t.warnOfScenario = warn; !c.HasScenarios() {
+		return nil
+	}
+	bodies := map[*scenario.Scenario][]schemas.Body{}
+	for number := range c.Grid.Cells() {
+		cell := c.Grid.Cell(number)
+		if s, kind := c.Scenario(cell), t.bodyOf(cell); !slices.Contains(bodies[s], kind) {
+			bodies[s] = append(bodies[s], kind)
+		}
+	}
+	findings := c.Origin.Findings()
+	for n, s := range c.Scripts {
+		for _, kind := range bodies[s] {
+			// The router reports a body that is not here.
+			if description, err := t.describe(context.WithoutCancel(ctx), kind); err == nil {
+				examiner.Vet(c, n, description, slices.ContainsFunc(t.leads, isFollower), findings)
+			}
+		}
+	}
+	return findings.Err()
+}
+
+func isFollower(m model.Model) bool {
+	_, follows := m.(model.Follower)
+	return follows
+}
+
+// follows reports whether a lead would play the solution of the cell's scenario.
+func (t *Teacher) follows(lead model.Model, cell schemas.Cell) bool {
+	s := t.Charter.Scenario(cell)
+	return s != nil && s.HasSolution && isFollower(lead)
+}
+
+// wouldRepeat reports whether another attempt at a scenario would only do the same again.
+func (t *Teacher) wouldRepeat(cell schemas.Cell) bool {
+	first := t.leads[0]
+	return t.follows(first, cell) || t.Charter.HasScenarios() && len(t.leads) == 1 && isFollower(first)
+}
+
+// hasEverySolution reports whether the built-in lead can do every cell without exploring.
+func (t *Teacher) hasEverySolution() bool {
+	return t.Charter.HasScenarios() &&
+		!slices.ContainsFunc(t.Charter.Scripts, func(s *scenario.Scenario) bool { return !s.HasSolution })
+}
+
+// scenarioGoal returns the goal of a cell's scenario as the charter has it, with any ${…} still in it.
+func (t *Teacher) scenarioGoal(cell schemas.Cell) *model.Goal {
+	s := t.Charter.Scenarios[slices.Index(t.Charter.Scripts, t.Charter.Scenario(cell))]
+	return &model.Goal{Title: s.ID, Text: s.Goal}
+}
+
+// sit takes the lead through a scenario: the examiner's set-up, the lead's work on the goal, and the checks.
+// It gives the attempt the goal that the lead heard.
+func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
+	s := t.Charter.Scenario(a.Cell)
+	if a.Try == 0 && t.passesUntouched(ctx, a.Cell, description) {
+		t.warnOfScenario(fmt.Sprintf(
+			"the scenario %s passes with no work done; add a check that holds only once its goal is met", s.ID))
+	}
+	return t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
+		sitting, goal, err := examiner.Begin(ctx, s, description, recorder)
+		if err != nil {
+			return err
+		}
+		a.Goal = &model.Goal{Title: s.ID, Text: goal}
+		lead, err := t.climb(ctx, a, body.Allowed(t.Charter, description))
+		if err != nil {
+			return err
+		}
+		talk := &conversation{recorder, []string{goal}}
+		if t.follows(lead, a.Cell) {
+			err = lead.(model.Follower).Follow(ctx, sitting.Solution(), talk)
+		} else {
+			err = lead.Lead(ctx, t.leadRequest(a, description), talk, account{t, a})
+		}
+		if err != nil && !errors.Is(err, model.ErrOutOfSteps) {
+			return err
+		}
+		_, err = sitting.Check(ctx)
+		return err
+	})
+}
+
+// passesUntouched reports whether a scenario's checks hold straight after its set-up. It finds out in a session of
+// its own, so it is false wherever one could do harm.
+func (t *Teacher) passesUntouched(ctx context.Context, cell schemas.Cell, description *body.Description) bool {
+	if !description.Disposable && t.knownState(description) == nil {
+		return false
+	}
+	var faults []string
+	_, err := t.record(ctx, cell, description, func(recorder *body.Recorder) error {
+		sitting, _, err := examiner.Begin(ctx, t.Charter.Scenario(cell), description, recorder)
+		if err == nil {
+			faults, err = sitting.Check(ctx)
+		}
+		return err
+	})
+	return err == nil && len(faults) == 0 // the attempt itself reports an error
+}
+
+// showsSolution reports whether the attempt's skill was made by following its scenario's solution.
+func (t *Teacher) showsSolution(a *Attempt) bool {
+	s := t.Charter.Scenario(a.Cell)
+	return s != nil && s.HasSolution && a.parsed.Document.Get("evidence", "model").Is(builtin.Name)
+}
