@@ -71,8 +71,8 @@ func (a *auditor) checkClaim(at string, claim schemas.Claim, l *listed) {
 
 // evidenceRefs lists the ways to point at a gate, the usual one first.
 func (a *auditor) evidenceRefs(id string, s *skillSummary) []string {
-	if n := a.charter.OwnGate(id); n >= 0 {
-		return []string{"/charter/gates/" + strconv.Itoa(n)}
+	if pointer := a.charter.GatePointer(id); pointer != "" {
+		return []string{pointer}
 	}
 	n := slices.Index(s.storedGates, id)
 	if n < 0 {

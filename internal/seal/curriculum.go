@@ -81,8 +81,8 @@ func (c *Curriculum) List(e Entry) {
 		}
 		if n := slices.Index(e.ProofOrder, id); n >= 0 {
 			claim.EvidenceRef = "/proof/proof_gates/" + strconv.Itoa(n)
-		} else if n := c.Charter.OwnGate(id); n >= 0 {
-			claim.EvidenceRef = "/charter/gates/" + strconv.Itoa(n)
+		} else if pointer := c.Charter.GatePointer(id); pointer != "" {
+			claim.EvidenceRef = pointer
 		}
 		if id == record {
 			addPanel(&claim, e)

@@ -69,6 +69,17 @@ func (c *Charter) OwnGate(id string) int {
 	return slices.IndexFunc(c.Gates, func(own schemas.OwnGate) bool { return own.ID == id })
 }
 
+// GatePointer returns where a curriculum holds one of the charter's own gates, or "" for any other gate.
+func (c *Charter) GatePointer(id string) string {
+	if n := c.OwnGate(id); n >= 0 {
+		return fmt.Sprintf("/charter/gates/%d", n)
+	}
+	if id == scenario.Gate && c.HasScenarios() {
+		return "/charter/scenarios"
+	}
+	return ""
+}
+
 // GateIDs lists the built-in gates, and then the charter's own.
 func (c *Charter) GateIDs() []string {
 	ids := slices.Clone(gate.All)

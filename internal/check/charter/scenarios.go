@@ -22,7 +22,10 @@ func (c *Charter) Scenario(cell schemas.Cell) *scenario.Scenario {
 
 func (c *Charter) compileScenarios(at string, findings *finding.List) bool {
 	sound := true
-	results := scenario.Results{MCP: c.Target != nil, ErrorPattern: c.ErrorPattern}
+	results := scenario.Results{ErrorPattern: c.ErrorPattern}
+	if c.Target != nil {
+		results.Server = c.Target.ServerID
+	}
 	c.scriptByID = map[string]*scenario.Scenario{}
 	for n, source := range c.Scenarios {
 		pointer := fmt.Sprintf("%s/scenarios/%d", at, n)

@@ -37,7 +37,10 @@ type listener struct {
 func readStory(edges jsondoc.Value) story {
 	var l listener
 	for _, edge := range edges.Items() {
-		l.hear(edge)
+		// A scenario's set-up and checks are no part of the task.
+		if purpose := edge.Get("purpose"); !purpose.Is("examiner_setup") && !purpose.Is("examiner_check") {
+			l.hear(edge)
+		}
 	}
 	for _, t := range l.turns {
 		var working []*step

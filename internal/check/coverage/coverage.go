@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/wilson"
@@ -23,8 +24,10 @@ type Placement struct {
 	Cell  int
 	Skill *gate.Skill
 	// OwnGates are the verdicts of the gates that the charter defines. They are not part of the skill's proof, and
-	// affect coverage only if one of them is the gate of record.
+	// affect coverage only if one of them is the gate of record, or is a scenario's.
 	OwnGates []gate.Result
+	// FailedChecks say why the gate of the cell's scenario does not pass.
+	FailedChecks []FailedCheck
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
 }
@@ -70,6 +73,13 @@ func (p *Placement) objectf(format string, args ...any) {
 // remaining rule, against copies. The document may be absent unless [charter.Charter.ReadsSkills].
 func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
 	p := &Placement{Cell: cell, Skill: s}
+	// From here on, lead and document are without the calls that the cell's scenario had the examiner make.
+	lead := s
+	var audit *scenario.Audit
+	if c.HasScenarios() {
+		audit = c.Scenario(c.Grid.Cell(cell)).Audit(document)
+		lead, document = leadsPart(s, document, audit)
+	}
 	var subject *expr.Subject
 	if c.HasExpressions() {
 		subject = expr.NewSubject(document, c.Grid.Cell(cell))
@@ -77,12 +87,16 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	for n, expression := range c.OwnGates {
 		p.OwnGates = append(p.OwnGates, ownVerdict(c.Gates[n].ID, expression, subject))
 	}
+	if audit != nil {
+		p.addGoalMet(audit)
+		p.checkScenario(document)
+	}
 	if c.Repair != nil && !document.Get("evidence", "charter_ref").Is(c.Ref) {
 		p.objectf("a repair counts only skills taught for it, and its evidence.charter_ref is not this charter's")
 	}
-	w := readWork(c, s, document)
+	w := readWork(c, lead, document)
 	p.checkGates(c)
-	p.checkRubric(c.Rubric)
+	p.checkRubric(c.Rubric, lead)
 	for a, axis := range c.Grid.Axes {
 		value := axis.Values[c.Grid.Position(cell, a)]
 		if evidence := contradiction(c, axis.Name, value, w, subject); evidence != "" {
@@ -112,7 +126,7 @@ func ownVerdict(id string, expression *expr.Expression, subject *expr.Subject) g
 func (p *Placement) checkGates(c *charter.Charter) {
 	if record := p.Gate(c.GateOfRecord); record == nil {
 		p.objectf("the gate of record, %s, does not apply to it", c.GateOfRecord)
-	} else if record.Verdict != schemas.Pass {
+	} else if record.Verdict != schemas.Pass && (!c.HasScenarios() || record.ID != scenario.Gate) {
 		p.objectf("the gate of record, %s, gives %s: %s", c.GateOfRecord, record.Verdict, record.Reason)
 	}
 	passing, firstMiss := 0, ""
@@ -128,8 +142,8 @@ func (p *Placement) checkGates(c *charter.Charter) {
 	}
 }
 
-func (p *Placement) checkRubric(rubric schemas.Rubric) {
-	s, server := p.Skill, ""
+func (p *Placement) checkRubric(rubric schemas.Rubric, s *gate.Skill) {
+	server := ""
 	if s.Server != nil {
 		server = s.Server.ID
 	}
@@ -149,7 +163,7 @@ func (p *Placement) checkRubric(rubric schemas.Rubric) {
 }
 
 func (p *Placement) checkCalls(c *charter.Charter, w *work) {
-	s, succeeded := p.Skill, false
+	s, succeeded := w.Skill, false
 	for _, tool := range slices.Sorted(maps.Keys(s.Called)) {
 		if !c.Allows(tool) {
 			p.objectf("it calls %q, which is outside tool_subset", tool)
@@ -157,7 +171,10 @@ func (p *Placement) checkCalls(c *charter.Charter, w *work) {
 			succeeded = true
 		}
 	}
-	if !succeeded {
+	// A scenario's checks say what success is, and the right call may be one that the server refuses.
+	if c.HasScenarios() && (s.Server == nil || s.Server.ID != c.Target.ServerID) {
+		p.objectf("it records no contract of the server %q", c.Target.ServerID)
+	} else if !succeeded && !c.HasScenarios() {
 		p.objectf("it has no successful call to an allowed tool of the server %q", c.Target.ServerID)
 	}
 }

@@ -9,14 +9,27 @@ import (
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 )
 
 // InferCell completes a partial cell with the values that a skill's evidence leaves no doubt about.
 func InferCell(c *charter.Charter, skill jsondoc.Value, given schemas.Cell) (schemas.Cell, error) {
-	s := readWork(c, gate.Examine(skill), skill)
-	cell := schemas.Cell{}
+	lead, cell := gate.Examine(skill), schemas.Cell{}
 	maps.Copy(cell, given)
+	if _, known := cell[scenario.Dimension]; !known && c.HasScenarios() {
+		possible := slices.DeleteFunc(slices.Clone(c.Scripts), func(s *scenario.Scenario) bool {
+			return s.Audit(skill).Departs
+		})
+		if len(possible) != 1 {
+			return nil, fmt.Errorf("its evidence is a run of %d of the charter's scenarios", len(possible))
+		}
+		cell[scenario.Dimension] = possible[0].ID
+	}
+	if script := c.Scenario(cell); script != nil {
+		lead, skill = leadsPart(lead, skill, script.Audit(skill))
+	}
+	s := readWork(c, lead, skill)
 	subject := expr.NewSubject(skill, cell) // it shares the map, so it sees each value that is inferred
 	for _, dimension := range c.ManifestationSpace {
 		if _, known := cell[dimension.Dimension]; known {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/expr"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -79,7 +80,8 @@ func turnClass(turns int) string {
 
 // Witnessed reports whether evidence confirms every value of a dimension. If not, the dimension is only asserted.
 func Witnessed(c *charter.Charter, dimension schemas.Dimension) bool {
-	if dimension.Witness != "" || dimension.Dimension == DimensionTool && c.Target != nil {
+	if dimension.Witness != "" || dimension.Dimension == DimensionTool && c.Target != nil ||
+		dimension.Dimension == scenario.Dimension && c.HasScenarios() {
 		return true
 	}
 	known := builtinWitnesses[dimension.Dimension].values

@@ -46,9 +46,9 @@ func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
 }
 
 // RestsOnErrorText reports whether a skill covers its cell only by calls that the default error_pattern calls errors.
-// It is false under a charter with a pattern of its own, whose author has decided.
+// It is false under a charter with a pattern or scenarios of its own, whose author has decided.
 func (p *Placement) RestsOnErrorText(c *charter.Charter) bool {
-	if c.Target == nil || c.ErrorPattern != nil || !p.Covers() {
+	if c.Target == nil || c.ErrorPattern != nil || c.HasScenarios() || !p.Covers() {
 		return false
 	}
 	tool, named := c.Grid.Cell(p.Cell)[DimensionTool]

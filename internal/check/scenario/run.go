@@ -102,8 +102,9 @@ func (r *Run) value(f *expr.Formula, where string) (jsondoc.Value, error) {
 
 // An Outcome is the judgement on one entry of a scenario.
 type Outcome struct {
+	// Call is nil only in an [Audit], for a fault of the trace that is no single entry's.
 	Call *Call
-	// Verdict is inconclusive only if the expression was too costly to finish.
+	// Verdict is inconclusive if the expression was too costly to finish or, in an [Audit], read what is redacted.
 	Verdict schemas.Verdict
 	// Expect is the entry's expression, if it has one, and Saw the values that decided.
 	Expect string
@@ -117,10 +118,22 @@ func (o Outcome) Passed() bool { return o.Verdict == schemas.Pass }
 
 // String gives the step, the expression and the values on one line, cleared of secrets.
 func (o Outcome) String() string {
-	if o.Passed() {
+	switch {
+	case o.Call == nil:
+		return redact.Message(o.Problem)
+	case o.Passed():
 		return o.Call.String() + " holds"
 	}
 	return redact.Message(o.Call.String() + ": " + o.Problem + describe(o.Saw))
+}
+
+// Values returns what the expression saw as JSON text, shortened and cleared of secrets.
+func (o Outcome) Values() map[string]string {
+	values := map[string]string{}
+	for _, reading := range o.Saw {
+		values[redact.Message(reading.Name)] = excerpt(reading.Value)
+	}
+	return values
 }
 
 func describe(readings []expr.Reading) string {
@@ -137,7 +150,11 @@ func describe(readings []expr.Reading) string {
 // excerpt shows both ends of a long value, since a test runner's verdict comes last.
 func excerpt(v jsondoc.Value) string {
 	const longest = 400
-	text := redact.Text(string(v.Compact()))
+	if !v.Exists() {
+		return "nothing"
+	}
+	clean, _ := redact.JSON(v)
+	text := string(parse(clean).Compact())
 	if len(text) <= longest {
 		return text
 	}
@@ -196,7 +213,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 
 func (how Results) read(observation jsondoc.Value, outcome string) (result jsondoc.Value, text string, failed bool) {
 	failed = outcome != "" && outcome != trace.OK
-	if !how.MCP || outcome == trace.Deny {
+	if how.Server == "" || outcome == trace.Deny {
 		return observation, string(observation.Compact()), failed
 	}
 	text, failed = contract.Text(observation), failed || contract.Failed(observation, how.ErrorPattern)

@@ -48,7 +48,7 @@ func TestArguments(t *testing.T) {
 		`"${made.ID}"`:                                            `check 1 (get): ${made.ID} has no value: no such key: ID`,
 		`"${made.id.replace('a', 'b')}"`:                          `no such overload`,
 	} {
-		r := begin(t, Results{MCP: true},
+		r := begin(t, Results{Server: "shop"},
 			schemas.ScenarioCall{Tool: "get", Arguments: []byte(`{"x":` + given + `}`), Expect: "true"})
 		r.Judge(r.Setup[0], said(made), trace.OK)
 		got, err := r.Arguments(r.Checks[0])
@@ -59,7 +59,7 @@ func TestArguments(t *testing.T) {
 }
 
 func TestJudge(t *testing.T) {
-	server := Results{MCP: true, ErrorPattern: regexp.MustCompile(`^Error`)}
+	server := Results{Server: "shop", ErrorPattern: regexp.MustCompile(`^Error`)}
 	huge := said(strings.Repeat("a", 100_000))
 	for _, c := range []struct {
 		results       Results

@@ -32,8 +32,9 @@ const (
 
 // Results says how to read what a body's tools return.
 type Results struct {
-	// MCP is set if an observation is an MCP result or error. Otherwise it is the tool's own value.
-	MCP bool
+	// Server is the id of the MCP server, whose observations are results or errors of that protocol. If it is empty,
+	// an observation is the tool's own value.
+	Server string
 	// ErrorPattern may be nil.
 	ErrorPattern *regexp.Regexp
 }

@@ -1,0 +1,239 @@
+package scenario
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/expr"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// An Audit is the judgement of [Gate] on one skill.
+type Audit struct {
+	Verdict schemas.Verdict
+	// Failures are what did not pass, those that fail before those that are inconclusive.
+	Failures []Outcome
+	// Departs is set if the trace is no run of the scenario, whatever its checks would say.
+	Departs bool
+	// Examiners has the positions of the edges that belong to the scenario's own calls. An edge that only claims
+	// to be the examiner's is not among them.
+	Examiners map[int]bool
+}
+
+// An auditor reads a trace from its start, as the scenario says that it must go.
+type auditor struct {
+	Audit
+	run *Run
+	// rest has the edges that are still to be read.
+	rest    []trace.Edge
+	profile schemas.Profile
+	body    string
+	// namesRedacted is set once a result with a redaction marker has been given a name.
+	namesRedacted bool
+}
+
+// Audit recomputes the gate from a skill: its trace must be the set-up, the goal, the lead's work and the checks, and
+// nothing else, and every expect must hold.
+func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
+	a := &auditor{
+		Audit: Audit{Verdict: schemas.Pass, Examiners: map[int]bool{}}, run: s.Begin(),
+		profile: schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
+		body:    skill.Get("manifest", "body_choice").Text(),
+	}
+	for e := range trace.Of(skill) {
+		a.rest = append(a.rest, *e)
+	}
+	if a.profile == schemas.ProfileFull {
+		a.note(Outcome{Verdict: schemas.Inconclusive, Problem: "the full profile removed all that the checks look at"})
+	}
+	if a.calls(s.Setup) && a.goal() && a.work() && a.calls(s.Checks) && len(a.rest) > 0 {
+		a.depart(nil, "edge %d follows the last check", a.rest[0].Position)
+	}
+	slices.SortStableFunc(a.Failures, func(x, y Outcome) int { return strings.Compare(string(x.Verdict), string(y.Verdict)) })
+	return &a.Audit
+}
+
+func (a *auditor) note(o Outcome) {
+	if o.Passed() {
+		return
+	}
+	if a.Failures = append(a.Failures, o); a.Verdict != schemas.Fail {
+		a.Verdict = o.Verdict
+	}
+}
+
+// depart notes that the trace is not what the scenario says. It returns false, since nothing later can be placed.
+func (a *auditor) depart(call *Call, format string, args ...any) bool {
+	// An examiner may stop at a failure, and that is no further fault.
+	if len(a.rest) > 0 || a.Verdict != schemas.Fail {
+		a.Departs = true
+		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: redact.Messagef(format, args...)})
+	}
+	return false
+}
+
+func (a *auditor) calls(calls []*Call) bool {
+	for _, call := range calls {
+		if call.Tool == "" {
+			a.judge(call, &trace.Edge{})
+		} else if !a.call(call) {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *auditor) call(call *Call) bool {
+	arguments, err := a.run.Arguments(call)
+	if err != nil && a.profile != schemas.ProfileFull && !a.namesRedacted {
+		a.note(Outcome{Verdict: schemas.Fail, Problem: err.Error()})
+		return false
+	}
+	made, answer, length := a.nextCall(call.Purpose)
+	switch {
+	case len(a.rest) == 0:
+		return a.depart(call, "the trace ends without it")
+	case length == 0:
+		return a.depart(call, "it should begin at edge %d, which begins no call marked %s",
+			a.rest[0].Position, string(call.Purpose))
+	case !a.isTo(made, call.Tool):
+		return a.depart(call, "edge %d calls %q of %q in its place",
+			made.Position, made.ToolCall.Get("name").Text(), made.ToolCall.Get("server").Text())
+	case !a.agrees(call, made.Position, "the arguments", made.Arguments(), parse(arguments)):
+		return false
+	}
+	for _, e := range a.rest[:length] {
+		a.Examiners[e.Position] = true
+	}
+	a.rest = a.rest[length:]
+	a.judge(call, answer)
+	return true
+}
+
+// nextCall reads the edges of one call by the examiner: perhaps its permission, the call, and for an act its answer.
+// The length is 0 if the next edges are anything else.
+func (a *auditor) nextCall(purpose schemas.Purpose) (made, answer *trace.Edge, length int) {
+	take := func(kind string, isCall bool) *trace.Edge {
+		if length == len(a.rest) {
+			return nil
+		}
+		e := &a.rest[length]
+		acts := e.ToolCall.Exists() || e.Capability.Exists() || e.ToolID.Exists()
+		if !e.Kind.Is(kind) || !e.Whole.Get("purpose").Is(string(purpose)) || acts != isCall {
+			return nil
+		}
+		length++
+		return e
+	}
+	permission := take(trace.Authorize, false)
+	if a.run.results.Server != "" {
+		made = take(trace.ToolCall, true)
+		answer = made
+	} else if made = take(trace.Act, true); made != nil {
+		answer = take(trace.Observe, false)
+	} else {
+		made = take(trace.Perception, true)
+		answer = made
+	}
+	if answer == nil || !answer.Observation.Exists() && a.profile != schemas.ProfileFull || permission != nil &&
+		(!permission.Decision.Is(trace.Allow) || !permission.AllowedCapability.Equal(made.Capability)) {
+		return nil, nil, 0
+	}
+	return made, answer, length
+}
+
+// isTo reports whether every member of an edge agrees that it calls a tool of the scenario's server or body.
+func (a *auditor) isTo(e *trace.Edge, tool string) bool {
+	says := func(member, want string) bool {
+		got := e.ToolCall.Get(member)
+		return got.Is(want) || a.profile != schemas.ProfileNone && got.Is(redact.Text(want))
+	}
+	if server := a.run.results.Server; server != "" {
+		id := server + "." + tool
+		return says("name", tool) && says("server", server) && e.ToolID.Is(id) && e.Capability.Is("mcp."+id)
+	}
+	isMCP := e.ToolID.Exists() || strings.HasPrefix(strings.TrimPrefix(e.Capability.Text(), "&"), "mcp.")
+	return says("name", tool) && says("server", a.body) && !isMCP
+}
+
+// agrees compares what an edge records with what the scenario asks for. It is false if they surely differ.
+func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Value) bool {
+	same := got.Exists() && bytes.Equal(got.Compact(), want.Compact())
+	switch {
+	case a.profile == schemas.ProfileFull:
+	case a.isRedacted(got) || !same && a.namesRedacted:
+		a.note(Outcome{
+			Call: call, Verdict: schemas.Inconclusive, Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
+		})
+	case !same:
+		return a.depart(call, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
+	}
+	return true
+}
+
+func (a *auditor) isRedacted(v jsondoc.Value) bool {
+	return a.profile != schemas.ProfileNone && redact.HoldsMarker(v)
+}
+
+func (a *auditor) judge(call *Call, answer *trace.Edge) {
+	if a.profile == schemas.ProfileFull {
+		return
+	}
+	outcome := answer.Outcome.Text()
+	if a.run.results.Server != "" {
+		outcome = "" // an MCP result says itself whether it is an error
+	}
+	o := a.run.Judge(call, answer.Observation, outcome)
+	if slices.ContainsFunc(o.Saw, func(r expr.Reading) bool { return a.isRedacted(r.Value) }) {
+		o.Verdict, o.Problem = schemas.Inconclusive, "redaction hides a part of what it looks at"
+		if o.Expect != "" {
+			o.Problem = "redaction hides a part of what `" + o.Expect + "` looks at"
+		}
+	}
+	a.namesRedacted = a.namesRedacted || call.as != "" && a.isRedacted(answer.Observation)
+	a.note(o)
+}
+
+func (a *auditor) goal() bool {
+	goal, err := a.run.Goal()
+	switch {
+	case err != nil && a.profile != schemas.ProfileFull && !a.namesRedacted:
+		a.note(Outcome{Verdict: schemas.Fail, Problem: err.Error()})
+		return false
+	case len(a.rest) == 0:
+		return a.depart(nil, "the trace ends without the goal")
+	}
+	e := &a.rest[0]
+	if !e.Kind.Is(trace.UserMessage) || IsExaminers(e.Whole) {
+		return a.depart(nil, "edge %d stands where the goal should, as a user_message", e.Position)
+	}
+	if !a.agrees(nil, e.Position, "the goal", e.Observation.Get("content"), textValue(goal)) {
+		return false
+	}
+	a.rest = a.rest[1:]
+	return true
+}
+
+// work passes over what the lead did, and hears its last message.
+func (a *auditor) work() bool {
+	reply := ""
+	for ; len(a.rest) > 0 && !IsExaminers(a.rest[0].Whole); a.rest = a.rest[1:] {
+		if e := &a.rest[0]; e.Kind.Is(trace.UserMessage) {
+			return a.depart(nil, "edge %d is a second user_message, and the lead may hear only the goal", e.Position)
+		} else if e.Kind.Is(trace.AssistantMessage) {
+			reply = e.Observation.Get("content").Text()
+		}
+	}
+	a.run.Hear(reply)
+	return true
+}
+
+// IsExaminers reports whether an edge is marked as a part of a set-up call or check. Only an [Audit] shows that it is.
+func IsExaminers(edge jsondoc.Value) bool {
+	purpose := edge.Get("purpose")
+	return purpose.Is(string(schemas.PurposeExaminerSetup)) || purpose.Is(string(schemas.PurposeExaminerCheck))
+}
