@@ -23,6 +23,7 @@ const (
 	CodeCharterUnknownTool  = finding.UnknownTool  // charter.unknown_tool
 	CodeCharterExpression   = finding.Expression   // charter.expression
 	CodeCharterErrorPattern = finding.ErrorPattern // charter.error_pattern
+	CodeCharterScenario     = finding.Scenario     // charter.scenario
 
 	CodeSkillGateVerdict    = finding.GateVerdict    // skill.gate_verdict
 	CodeSkillOverallVerdict = finding.OverallVerdict // skill.overall_verdict

@@ -31,6 +31,8 @@ type Coverage struct {
 	Counterexamples []string `json:"counterexamples,omitempty"`
 	// Challenges counts the listed skills that came of the advocate's harder goals.
 	Challenges int `json:"challenges,omitempty"`
+	// Scenarios has a result for each scenario of a curriculum's charter.
+	Scenarios []ScenarioResult `json:"scenarios,omitempty"`
 
 	tally *coverage.Tally
 }

@@ -63,6 +63,7 @@ func (a *auditor) run() {
 		a.checkListing(n, listing, opinions[listing.ContentHash])
 	}
 	a.subject.Coverage = newCoverage(a.tally)
+	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
 	a.checkClaims()
 	a.checkCoverage()
 	a.checkScores()
@@ -105,7 +106,7 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation, Verdict: e.Verdict, Gates: e.Gates,
 		TraceHash: e.skill.TraceHash.String(), Profile: e.skill.Profile,
 		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
-		position: n, summary: e.skill,
+		FailedChecks: failedChecks(l.placement), position: n, summary: e.skill,
 	})
 }
 

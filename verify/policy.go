@@ -27,6 +27,7 @@ type Policy struct {
 	// MinCoverage, unless nil, is the least Wilson lower bound, from 0 to 1.
 	MinCoverage *float64
 	// RequireAllPass asks for at least one listed skill, and that each passes its gates, the gate of record and the charter's own gates.
+	// Each of the charter's scenarios must also have run and passed.
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
 	RequireWitnessed bool
@@ -152,6 +153,7 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	}
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)
+		requireScenarios(c.tally, findings)
 	}
 	if p.RequireWitnessed {
 		requireWitnessed(c.tally, findings)

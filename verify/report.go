@@ -188,6 +188,8 @@ type ListedSkill struct {
 	Covers       bool           `json:"covers"`
 	// Reasons says why the skill does not cover its cell.
 	Reasons []string `json:"reasons,omitempty"`
+	// FailedChecks says why it does not pass gate.goal_met.
+	FailedChecks []FailedCheck `json:"failed_checks,omitempty"`
 	// Advocate is the opinion that the curriculum records. It has no bearing on anything above.
 	Advocate schemas.Opinion `json:"advocate,omitempty"`
 	// TraceHash covers each edge's kind, capability, tool_call and observation, so it is the same for a re-sealed copy.

@@ -85,6 +85,9 @@ func Inputs(inputs ...Input) *Report {
 				if e.skill != nil && e.skill.Server != nil && e.skill.Server.Excerpt != nil {
 					e.Notes = append(e.Notes, excerptNote)
 				}
+				if e.skill != nil && e.skill.ClaimsExaminer {
+					e.Notes = append(e.Notes, examinerNote)
+				}
 				report.Add(&e.Subject)
 			}
 		}

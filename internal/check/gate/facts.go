@@ -37,6 +37,8 @@ type Facts struct {
 	HasObservation bool
 	// Acted is set by a side effect other than a call under an MCP contract.
 	Acted bool
+	// ClaimsExaminer is set if an edge is marked as the examiner's.
+	ClaimsExaminer bool
 	// TraceHash hashes each edge's kind, capability, tool_call and observation. A copy of the skill with new IDs and a
 	// new content_hash therefore has the same TraceHash.
 	TraceHash jsondoc.Digest
@@ -93,6 +95,7 @@ func (w *witness) see(e *trace.Edge) {
 	if e.Kind.Is(trace.UserMessage) {
 		w.Turns++
 	}
+	w.ClaimsExaminer = w.ClaimsExaminer || e.IsExaminers()
 	if e.Capability.Exists() && (!e.Kind.Is(trace.Authorize) || !e.Decision.Is(trace.Deny) || e.ToolCall.Exists()) {
 		for _, name := range e.Uses() {
 			w.Used[name] = true

@@ -128,7 +128,7 @@ func (g *tools) see(e *trace.Edge) {
 	if succeeded {
 		g.skill.Answered = append(g.skill.Answered, Call{
 			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
-			Probe:       e.Whole.Get("purpose").Is(string(schemas.PurposeProbe)),
+			Probe:       e.Purpose.Is(string(schemas.PurposeProbe)),
 			LooksFailed: len(e.Observation.Raw()) <= longestError && contract.Failed(e.Observation, contract.DefaultErrors()),
 		})
 	}

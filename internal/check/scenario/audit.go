@@ -123,7 +123,7 @@ func (a *auditor) nextCall(purpose schemas.Purpose) (made, answer *trace.Edge, l
 		}
 		e := &a.rest[length]
 		acts := e.ToolCall.Exists() || e.Capability.Exists() || e.ToolID.Exists()
-		if !e.Kind.Is(kind) || !e.Whole.Get("purpose").Is(string(purpose)) || acts != isCall {
+		if !e.Kind.Is(kind) || !e.Purpose.Is(string(purpose)) || acts != isCall {
 			return nil
 		}
 		length++
@@ -208,7 +208,7 @@ func (a *auditor) goal() bool {
 		return a.depart(nil, "the trace ends without the goal")
 	}
 	e := &a.rest[0]
-	if !e.Kind.Is(trace.UserMessage) || IsExaminers(e.Whole) {
+	if !e.Kind.Is(trace.UserMessage) || e.IsExaminers() {
 		return a.depart(nil, "edge %d stands where the goal should, as a user_message", e.Position)
 	}
 	if !a.agrees(nil, e.Position, "the goal", e.Observation.Get("content"), textValue(goal)) {
@@ -221,7 +221,7 @@ func (a *auditor) goal() bool {
 // work passes over what the lead did, and hears its last message.
 func (a *auditor) work() bool {
 	reply := ""
-	for ; len(a.rest) > 0 && !IsExaminers(a.rest[0].Whole); a.rest = a.rest[1:] {
+	for ; len(a.rest) > 0 && !a.rest[0].IsExaminers(); a.rest = a.rest[1:] {
 		if e := &a.rest[0]; e.Kind.Is(trace.UserMessage) {
 			return a.depart(nil, "edge %d is a second user_message, and the lead may hear only the goal", e.Position)
 		} else if e.Kind.Is(trace.AssistantMessage) {
@@ -230,10 +230,4 @@ func (a *auditor) work() bool {
 	}
 	a.run.Hear(reply)
 	return true
-}
-
-// IsExaminers reports whether an edge is marked as a part of a set-up call or check. Only an [Audit] shows that it is.
-func IsExaminers(edge jsondoc.Value) bool {
-	purpose := edge.Get("purpose")
-	return purpose.Is(string(schemas.PurposeExaminerSetup)) || purpose.Is(string(schemas.PurposeExaminerCheck))
 }

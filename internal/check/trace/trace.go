@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // The kinds of edge that have a meaning here. Others are allowed.
@@ -47,7 +48,7 @@ type Edge struct {
 
 	Index, TS, Kind, Capability, ToolCall, Observation, StateHash jsondoc.Value
 	ToolID, ServerVersion, ArgsHash, ResultHash, Outcome          jsondoc.Value
-	Decision, AllowedCapability, DeniedCapability                 jsondoc.Value
+	Decision, AllowedCapability, DeniedCapability, Purpose        jsondoc.Value
 
 	observationHash jsondoc.Digest
 	hashed          bool
@@ -100,6 +101,8 @@ func (e *Edge) member(key []byte) *jsondoc.Value {
 		return &e.ResultHash
 	case "outcome":
 		return &e.Outcome
+	case "purpose":
+		return &e.Purpose
 	case "decision":
 		return &e.Decision
 	case "allowed_capability":
@@ -108,6 +111,11 @@ func (e *Edge) member(key []byte) *jsondoc.Value {
 		return &e.DeniedCapability
 	}
 	return nil
+}
+
+// IsExaminers reports whether the edge is marked as a part of a scenario's set-up or checks. Anyone can write the mark.
+func (e *Edge) IsExaminers() bool {
+	return e.Purpose.Is(string(schemas.PurposeExaminerSetup)) || e.Purpose.Is(string(schemas.PurposeExaminerCheck))
 }
 
 // Pointer returns where the edge stands in its skill.

@@ -26,6 +26,21 @@ type junitSuites struct {
 type junitSuite struct {
 	junitCounts
 	Cases []junitCase `xml:"testcase"`
+
+	seen map[string]int
+}
+
+func (suite *junitSuite) add(c junitCase) {
+	// CI systems merge cases of one name, and may keep only the one that passed.
+	if suite.seen[c.Name]++; suite.seen[c.Name] > 1 {
+		c.Name = fmt.Sprintf("%s #%d", c.Name, suite.seen[c.Name])
+	}
+	suite.Cases = append(suite.Cases, c)
+	if suite.Tests++; c.Failure != nil {
+		suite.Failures++
+	} else if c.Error != nil {
+		suite.Errors++
+	}
 }
 
 type junitCase struct {
@@ -43,27 +58,21 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each subject. A failed subject is a failure, and a worse one an error.
+// JUnit writes a test case for each subject and scenario. A failed subject is a failure, and a worse one an error.
 func JUnit(w io.Writer, report *verify.Report) error {
-	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor verify", Tests: len(report.Subjects)}}
-	seen := map[string]int{}
+	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor verify"}, seen: map[string]int{}}
 	for _, s := range report.Subjects {
 		c := junitCase{Name: terminal.Safe(title(s)), Class: "supervisor." + string(s.Kind), File: terminal.Safe(s.File)}
-		name := c.Name
-		if seen[name]++; seen[name] > 1 { // CI systems merge cases of one name, and may keep only the one that passed
-			c.Name = fmt.Sprintf("%s #%d", name, seen[name])
-		}
 		switch s.Status {
 		case verify.Verified:
 			c.Output = subjectText(s)
 		case verify.Failed:
 			c.Failure = newJUnitProblem(s)
-			suite.Failures++
 		default:
 			c.Error = newJUnitProblem(s)
-			suite.Errors++
 		}
-		suite.Cases = append(suite.Cases, c)
+		suite.add(c)
+		suite.addScenarios(s)
 	}
 	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	if err != nil {

@@ -91,6 +91,9 @@ func (m *summary) details(s *verify.Subject) {
 	if s.Coverage != nil && len(s.Coverage.Asserted) > 0 {
 		items = append(items, "Asserted, not checked: "+inert(strings.Join(s.Coverage.Asserted, ", ")))
 	}
+	if summary := scenarioSummary(s); summary != "" {
+		items = append(items, "Scenarios: "+inert(summary))
+	}
 	for _, line := range lineage(s) {
 		items = append(items, "Lineage: "+inert(strings.TrimSpace(line)))
 	}

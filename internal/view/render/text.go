@@ -134,6 +134,9 @@ func (p page) details(s *verify.Subject) {
 	if s.Coverage != nil && s.Coverage.Disposition != "" {
 		p.linef("  %s", disposition(s))
 	}
+	if summary := scenarioSummary(s); summary != "" {
+		p.linef("  %s", summary)
+	}
 	for _, line := range lineage(s) {
 		p.linef("  %s", line)
 	}
@@ -145,7 +148,14 @@ func (p page) details(s *verify.Subject) {
 		if skill.Covers {
 			continue
 		}
-		if idle++; idle <= maxRows {
+		switch idle++; {
+		case idle > maxRows:
+		case len(skill.FailedChecks) > 0:
+			p.linef("  %s does not cover %s:", skill.Name, CellLabel(skill.Cell))
+			for _, reason := range skill.Reasons {
+				p.linef("    %s", reason)
+			}
+		default:
 			p.linef("  %s does not cover %s: %s", skill.Name, CellLabel(skill.Cell), strings.Join(skill.Reasons, "; "))
 		}
 	}

@@ -4,6 +4,7 @@ function drawEdge(edge) {
   const title = [
     el("span.muted", {}, text(index)), el("strong", {}, clip(text(kind))), capability && el("code", {}, clip(text(capability))),
     el("span.muted.grow.preview", {}, clip(text(call?.name ?? observation?.content ?? observation), 160)), outcome && badge(text(outcome)),
+    ["examiner_setup", "examiner_check"].includes(rest.purpose) && el("span.muted", {}, clip(rest.purpose)),
   ];
   return disclosure(title, () => [
     call !== undefined && [el("h4", {}, "Call"), block(call)],
@@ -17,7 +18,7 @@ async function drawSkill(skill) {
   const bundle = skill.document && parse(await stored(skill.document).text());
   const edges = bundle?.interaction_trace.edges;
   return [
-    skill.reasons && el("div.notice", {}, el("strong", {}, "Why it does not cover"), el("ul", {}, skill.reasons.map((reason) => el("li", {}, long(reason))))),
+    skill.reasons && el("div.notice", {}, el("strong", {}, "Why it does not cover"), el("ul", {}, skill.reasons.map((reason) => el("li", {}, long(reason, 1000))))),
     facts([["Name", bundle?.manifest.name], ["Description", bundle?.manifest.description], ["Advocate", skill.advocate], ["File", skill.file], ["Hash", el("code", {}, skill.content_hash)]]),
     heading("Gates, recomputed"),
     table(["Gate", "Verdict", "Detail"], [...skill.gates.map(gate("")), ...(skill.charter_gates ?? []).map(gate(" (the charter's)"))]),
