@@ -200,6 +200,10 @@ func claudeStandIn() {
 				`"usage":{"input_tokens":39000,"output_tokens":5}}}`+"\n", name)
 		}
 	}
+	if mode == "endless" && len(config.MCPServers) > 0 {
+		fmt.Println(`{"type":"result","subtype":"error_max_turns","is_error":true}`)
+		os.Exit(1)
+	}
 	fmt.Printf(`{"type":"result","is_error":false,"result":%q,"total_cost_usd":0.125,"usage":{"input_tokens":10,`+
 		`"cache_read_input_tokens":70,"output_tokens":20}}`, standInAnswer(prompt))
 }

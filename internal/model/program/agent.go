@@ -175,6 +175,9 @@ func (a *Agent) run(ctx context.Context, j job) (string, chat.Usage, error) {
 	if void != nil {
 		return "", used, void
 	}
+	if errors.Is(err, model.ErrOutOfSteps) { // the provider did answer
+		return "", used, err
+	}
 	if err == nil || errors.Is(err, errNoResult) {
 		err = cmp.Or(failure, err)
 	}

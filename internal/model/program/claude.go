@@ -98,6 +98,9 @@ func (c *claude) result() (string, chat.Usage, error) {
 	if dollars, ok := c.final.Get("total_cost_usd").Float(); ok {
 		used.Dollars = &dollars
 	}
+	if c.job.bridge != nil && c.final.Get("subtype").Is("error_max_turns") {
+		return "", used, fmt.Errorf("it was %w after %d steps of one turn", model.ErrOutOfSteps, chat.MaxSteps)
+	}
 	if subtype := c.final.Get("subtype").Text(); c.final.Get("is_error").IsTrue() || strings.HasPrefix(subtype, "error") {
 		return "", used, errors.New(cmp.Or(answer, subtype, "it reported an error"))
 	}
