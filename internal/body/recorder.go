@@ -209,7 +209,9 @@ func (r *Recorder) record(tool Tool, made Call, result Result) {
 	if made.Purpose.IsExaminers() {
 		mark = made.Purpose
 	}
-	if !tool.ReadOnly {
+	// A denial to the lead lasts until it is lifted, and would make the examiner's read fail gate.authority.
+	wasDenied := func(e schemas.Edge) bool { return e.DeniedCapability == tool.Capability }
+	if !tool.ReadOnly || mark != "" && slices.ContainsFunc(r.edges, wasDenied) {
 		r.add(schemas.Edge{Kind: trace.Authorize, Decision: trace.Allow, AllowedCapability: tool.Capability, Purpose: mark})
 	}
 	call := schemas.Edge{

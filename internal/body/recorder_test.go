@@ -34,3 +34,18 @@ func TestOnlyTheExaminerMarksEdgesAsItsOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestADenialToTheLeadDoesNotBindTheExaminer(t *testing.T) {
+	description, _ := simulator.Body{}.Describe(t.Context())
+	session, _ := simulator.Body{}.Open(t.Context())
+	description.Contract = &schemas.Contract{} // so that the tool_subset applies
+	c := &charter.Charter{Target: &schemas.MCPTarget{ToolSubset: []string{simulator.Write}}}
+	recorder := body.NewRecorder(c, description, session, clock.Clock{})
+	call := body.Call{Tool: simulator.Read, Arguments: []byte(`{"key":"a"}`), Purpose: schemas.PurposeExaminerCheck}
+	_, _ = recorder.Call(t.Context(), call)
+	_, _ = recorder.CallAsExaminer(t.Context(), call)
+	edges, _ := recorder.Edges()
+	if len(edges) != 3 || edges[0].DeniedCapability == "" || edges[1].AllowedCapability != edges[0].DeniedCapability {
+		t.Errorf("the denial is not lifted before the check: %+v", edges)
+	}
+}

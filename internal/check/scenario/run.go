@@ -182,7 +182,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		if failed && (call.expect == nil || !call.expect.Reads(varFailed)) {
 			o.Problem, o.Saw = "the call failed", []expr.Reading{{Name: varResult, Value: result}}
 			if o.Expect != "" {
-				o.Problem += ", so `" + o.Expect + "` was not tried"
+				o.Problem += ", which `" + o.Expect + "` does not expect"
 			}
 			return o
 		}

@@ -72,7 +72,7 @@ func TestJudge(t *testing.T) {
 		{server, said(`{"n":2}`), trace.OK, `result.m == 2`, `no such key: m; saw result = {"n":2}`},
 		{server, said(`Two left`), trace.OK, `result == text && text.lowerAscii().contains("two")`, "holds"},
 		{server, parse([]byte(`{"content":[],"structuredContent":{"n":1}}`)), trace.OK, `result.n == 1`, "holds"},
-		{server, said(`Error: down`), trace.OK, `!text.contains("mug")`, `the call failed, so`},
+		{server, said(`Error: down`), trace.OK, `!text.contains("mug")`, `the call failed, which`},
 		{server, said(`Error: gone`), trace.OK, `failed && text.contains("gone")`, "holds"},
 		{server, said(`Fine`), trace.OK, `failed`, `saw failed = false, result = "Fine"`},
 		{server, said(`Fine`), trace.OK, `result`, `not true or false`},

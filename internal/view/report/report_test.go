@@ -179,3 +179,29 @@ func TestLargeInputsArePaged(t *testing.T) {
 	small(openRows, "Show more")
 	small(`$(".more").click()`, "Show more")
 }
+
+func TestAFailedCheckShowsWhatItSaw(t *testing.T) {
+	scenarios := must(json.Marshal([]schemas.Scenario{
+		{ID: "yes", Goal: "Say yes.", Checks: []schemas.ScenarioCall{{Expect: `reply == "yes"`}}},
+		{ID: "no", Goal: "Say no.", Checks: []schemas.ScenarioCall{{Expect: `reply == "no"`}}},
+	}))
+	source := jsondoc.Changes{
+		"scenarios": scenarios, "manifestation_space": []byte(`[{"dimension":"scenario","values":["yes","no"]}]`),
+	}.ApplyTo(must(jsondoc.Parse(charterWith("tea"))))
+	c := must(charter.Load("charter", docfile.Document{Value: must(jsondoc.Parse(source))}))
+	skill := must(seal.Skill(seal.Draft{
+		Name: "tea", Body: schemas.BodySimulator, Profile: schemas.ProfileNone, At: at, Edges: []schemas.Edge{
+			{TS: at, Kind: "user_message", Observation: json.RawMessage(`{"content":"Say yes."}`)},
+			{TS: at, Kind: "assistant_message", Observation: json.RawMessage(`{"content":"<b>no</b>"}`)},
+		},
+	}))
+	curriculum := seal.NewCurriculum(c)
+	curriculum.List(seal.Examine(c, 0, must(jsondoc.Parse(skill))))
+	sealed := must(curriculum.Seal(schemas.BudgetConsumed{HaltReason: schemas.HaltUserAborted}, at))
+
+	const failure = "check 1: `reply == \"yes\"` is false; saw reply = \"<b>no</b>\""
+	b := open(t, verified(t, "run", bytes.Join([][]byte{skill, sealed}, []byte("\n"))))
+	b.expect(show("scenarios"), failure, "not run")
+	b.screenshot("scenarios")
+	b.expect(show("skills"), "Why it does not cover", failure)
+}
