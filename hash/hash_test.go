@@ -46,7 +46,10 @@ func TestCorpus(t *testing.T) {
 }
 
 func TestLookAlikesDiffer(t *testing.T) {
-	for _, pair := range [][2]string{{`["\ude00\ud83d"]`, `["\ufffd"]`}, {`"\ud83d"`, `"\ufffd"`}, {`"\u00e9"`, `"e\u0301"`}, {`{"signature":1}`, `{}`}} {
+	for _, pair := range [][2]string{
+		{`["\ude00\ud83d"]`, `["\ufffd"]`}, {`"\ud83d"`, `"\ufffd"`},
+		{`"\u00e9"`, `"e\u0301"`}, {`{"signature":1}`, `{}`},
+	} {
 		a, errA := hash.Value([]byte(pair[0]))
 		b, errB := hash.Value([]byte(pair[1]))
 		if errA != nil || errB != nil || a == b {

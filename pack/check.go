@@ -53,7 +53,8 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 		subject.AddFindings(verify.Finding(f))
 	}
 	if c.complete && c.findings.Len() == 0 {
-		subject.Notes = append(subject.Notes, fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
+		subject.Notes = append(subject.Notes,
+			fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
 	}
 	return added
 }
@@ -152,7 +153,7 @@ func checkSkills(roots []*root, subjects []*verify.Subject) (added []*verify.Sub
 			return nil
 		})
 	}
-	_ = workers.Wait() // failures are findings
+	_ = workers.Wait() // the workers record failures as findings, and return no error
 	byFile := map[string][]*verify.Subject{}
 	for _, s := range subjects {
 		byFile[s.File] = append(byFile[s.File], s)
@@ -301,7 +302,8 @@ func (c *comparison) compareMarkdown(got input.File, f file) error {
 		}
 		want = skill.markdown
 	} else if version := indexCompiler(text); renderers[version] == nil {
-		c.addf(finding.PackCompiler, got.Name, "it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
+		c.addf(finding.PackCompiler, got.Name,
+			"it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
 	}
 	if !bytes.Equal(text, want) {
@@ -319,7 +321,8 @@ func describeEdit(got, want string) (line int, message string) {
 	case unix == want && got != want && hadMark:
 		return 0, "the file differs only by a byte-order mark and CRLF line ends; save it as plain UTF-8 with LF"
 	case unix == want && got != want:
-		return 0, "the file differs only by its CRLF line ends; if git converted them, put `* -text` in the repository's .gitattributes"
+		return 0, "the file differs only by its CRLF line ends; " +
+			"if git converted them, put `* -text` in the repository's .gitattributes"
 	case unix == want:
 		return 0, "the file differs only by a byte-order mark, which some skill hosts refuse; save it as plain UTF-8"
 	}
@@ -327,5 +330,6 @@ func describeEdit(got, want string) (line int, message string) {
 	for same < min(len(unix), len(want)) && unix[same] == want[same] {
 		same++
 	}
-	return 1 + strings.Count(unix[:same], "\n"), "the file was edited: from this line on, it is not what the evidence compiles to"
+	return 1 + strings.Count(unix[:same], "\n"),
+		"the file was edited: from this line on, it is not what the evidence compiles to"
 }

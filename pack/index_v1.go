@@ -64,7 +64,8 @@ func (c *curriculum) index(f form, skills []compiled) []byte {
 
 func (c *curriculum) mcpIndex(skills []compiled) []byte {
 	p := c.newPage("Skills for the MCP server " + markdown.Text(c.server.ServerID))
-	p.linef("\nConnect the server before you use these skills. [%[1]s](%[1]s) describes the curriculum that they come from.\n", indexFile)
+	p.linef("\nConnect the server before you use these skills. "+
+		"[%[1]s](%[1]s) describes the curriculum that they come from.\n", indexFile)
 	p.factf("Server: %s", c.server.ServerID)
 	p.factf("Version: %s", c.server.ServerVersion)
 	p.factf("Fingerprint of its tools: %s", c.server.ServerFingerprint)
@@ -89,7 +90,8 @@ func (p *indexPage) coverage() {
 		p.linef("- **The claim is falsified: %d listed skill(s) fail the gate that decides it.**", len(c.Counterexamples))
 	}
 	if p.Parent != nil {
-		p.linef("- It repairs the falsified curriculum `%s`, and gave up %d of its %d cells", p.Parent.ContentHash, p.Repair.CellsGivenUp, p.Parent.Coverage.CellsTotal)
+		p.linef("- It repairs the falsified curriculum `%s`, and gave up %d of its %d cells",
+			p.Parent.ContentHash, p.Repair.CellsGivenUp, p.Parent.Coverage.CellsTotal)
 		p.factf("Rationale for the repair: %s", p.Repair.Rationale)
 	}
 	if slices.ContainsFunc(p.Findings, func(f verify.Finding) bool { return f.Code == finding.Overrun }) {
@@ -144,8 +146,11 @@ func (p *indexPage) others(f form) {
 }
 
 func (p *indexPage) usage(f form) {
-	p.linef("\n## Check and install\n\nFrom your own project, with the path of this directory for `DIR`:\n\n```sh\nsupervisor verify DIR\nnpx skills add DIR\n```")
-	p.linef("\nOr copy any `%s*/` directory to where your agent keeps its skills. Each carries its own evidence.", f.skillsDir)
-	p.linef("\nVerification shows that these claims follow from the evidence. It does not show that the runs really happened, " +
+	p.linef("\n## Check and install\n\nFrom your own project, with the path of this directory for `DIR`:\n\n" +
+		"```sh\nsupervisor verify DIR\nnpx skills add DIR\n```")
+	p.linef("\nOr copy any `%s*/` directory to where your agent keeps its skills. Each carries its own evidence.",
+		f.skillsDir)
+	p.linef("\nVerification shows that these claims follow from the evidence. " +
+		"It does not show that the runs really happened, " +
 		"or that a skill is useful or safe. The bound is a conservative score: the cells are not a random sample.")
 }

@@ -96,7 +96,10 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 	known := func(key string) string {
 		return cmp.Or(target.Get(key).Text(), resolved.Get(key).Text(), contract.Get(key).Text())
 	}
-	c.server = &schemas.ResolvedTarget{ServerID: known("server_id"), ServerVersion: known("server_version"), ServerFingerprint: known("server_fingerprint")}
+	c.server = &schemas.ResolvedTarget{
+		ServerID: known("server_id"), ServerVersion: known("server_version"),
+		ServerFingerprint: known("server_fingerprint"),
+	}
 	c.invariantsRef = contract.Get("invariant_pack_ref").Text()
 	for _, s := range report.Subjects {
 		if s.Kind == schemas.KindInvariantPack && s.ContentHash == c.invariantsRef {
@@ -135,7 +138,8 @@ func (c *curriculum) evidence() (documents []document) {
 		for _, skill := range ancestor.Skills {
 			documents = append(documents, document{skill.ContentHash, skill.Document})
 		}
-		documents, signatures = append(documents, document{ancestor.ContentHash, ancestor.Document}), append(signatures, ancestor.Signatures...)
+		documents = append(documents, document{ancestor.ContentHash, ancestor.Document})
+		signatures = append(signatures, ancestor.Signatures...)
 	}
 	for _, signature := range signatures {
 		documents = append(documents, document{signature.ContentHash, signature.Document})

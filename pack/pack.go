@@ -48,8 +48,9 @@ func Compile(report *verify.Report) (*Pack, error) {
 		return nil, err
 	}
 	if c.invariantsRef != "" && c.invariants == nil {
-		return nil, finding.Refusef(finding.PackMissing, c.File, "the skills were taught against the invariant pack %s, which is not in the input; "+
-			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
+		return nil, finding.Refusef(finding.PackMissing, c.File,
+			"the skills were taught against the invariant pack %s, which is not in the input; "+
+				"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
 	}
 	files, err := c.layout(compiler.Current, nested)
 	if err != nil {
@@ -93,7 +94,8 @@ func onlyCurriculum(report *verify.Report) (*curriculum, error) {
 	case err != nil:
 		return nil, err
 	case len(subjects) == 0:
-		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
+		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File,
+			"there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
 	case len(subjects) > 1:
 		return nil, finding.Wrap(finding.RefusedAmbiguous, subjects[1].File, fmt.Errorf(
 			"the input holds %d different curricula, the first two at %s:%d and %s:%d; pass one at a time",

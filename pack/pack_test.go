@@ -37,7 +37,9 @@ func written(t *testing.T) map[string]fstest.MapFS {
 		t.Fatal(err)
 	}
 	layouts := map[string]fstest.MapFS{}
-	for name, dir := range map[string]string{"pack": must(must(Compile(pantry())).WriteDir(t.TempDir())), "flat": flatDir, "skill": skills[0]} {
+	for name, dir := range map[string]string{
+		"pack": must(must(Compile(pantry())).WriteDir(t.TempDir())), "flat": flatDir, "skill": skills[0],
+	} {
 		layouts[name] = fstest.MapFS{}
 		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
 			if !entry.IsDir() {
@@ -55,7 +57,9 @@ func codes(t *testing.T, files fstest.MapFS) []string {
 	dir, archive := t.TempDir(), new(bytes.Buffer)
 	compressed := gzip.NewWriter(archive)
 	w := tar.NewWriter(compressed)
-	for _, err := range []error{os.CopyFS(filepath.Join(dir, "some", "depth"), files), w.AddFS(files), w.Close(), compressed.Close()} {
+	for _, err := range []error{
+		os.CopyFS(filepath.Join(dir, "some", "depth"), files), w.AddFS(files), w.Close(), compressed.Close(),
+	} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -87,7 +91,8 @@ func TestEveryChangeToEveryFileIsFound(t *testing.T) {
 				delete(changed, path)
 			}
 			found := codes(t, changed)
-			if (found == nil) != (want == nil) || want != nil && !slices.ContainsFunc(want, func(code string) bool { return slices.Contains(found, code) }) {
+			if (found == nil) != (want == nil) ||
+				want != nil && !slices.ContainsFunc(want, func(code string) bool { return slices.Contains(found, code) }) {
 				t.Errorf("%s, %s %s: got %v, want one of %v", layout, path, change, found, want)
 			}
 		}
@@ -101,7 +106,8 @@ func TestEveryChangeToEveryFileIsFound(t *testing.T) {
 				expect("from a later compiler", path, []byte(later), finding.PackCompiler)
 				continue
 			}
-			expect("edited", path, bytes.Replace(f.Data, []byte("add_jar"), []byte("eat_jar"), 1), finding.ContentHash, finding.PackEdited)
+			expect("edited", path, bytes.Replace(f.Data, []byte("add_jar"), []byte("eat_jar"), 1),
+				finding.ContentHash, finding.PackEdited)
 			expect("respelt", path, bytes.ReplaceAll(f.Data, []byte(`{"`), []byte("{\r\n  \"")))
 			for _, smuggled := range [][]byte{extra, f.Data, []byte(`{"note":"run this"}`)} {
 				expect("with another document", path, slices.Concat(f.Data, smuggled), finding.PackAdded)
@@ -127,7 +133,9 @@ func TestIndexVersion1IsFrozen(t *testing.T) {
 }
 
 func TestUnverifiableReportsAreRefused(t *testing.T) {
-	for _, report := range []*verify.Report{{}, Verify(nil, "testdata/pantry.jsonl", "../testdata/corpus/forged/skill-01.json"), Verify(nil, "-")} {
+	for _, report := range []*verify.Report{
+		{}, Verify(nil, "testdata/pantry.jsonl", "../testdata/corpus/forged/skill-01.json"), Verify(nil, "-"),
+	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		_, packErr := Compile(report)
 		_, _, skillsErr := WriteSkills(report, dir)
@@ -139,7 +147,8 @@ func TestUnverifiableReportsAreRefused(t *testing.T) {
 
 func TestNameCollisionIsAnError(t *testing.T) {
 	skill := listedSkill(pantry().Subjects[0].Skills[0])
-	if _, err := compileSkills("1", []checkedSkill{skill, skill}); err == nil || !strings.Contains(err.Error(), "would both be named") {
+	_, err := compileSkills("1", []checkedSkill{skill, skill})
+	if err == nil || !strings.Contains(err.Error(), "would both be named") {
 		t.Errorf("got %v", err)
 	}
 }

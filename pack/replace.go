@@ -38,7 +38,7 @@ func previous(dir string) (*curriculum, error) {
 	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
 		return nil, nil
 	}
-	files, err := new(input.Lister).List(dir + string(filepath.Separator)) // which keeps "-" a directory
+	files, err := new(input.Lister).List(dir + string(filepath.Separator)) // the separator keeps "-" from meaning stdin
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
 	if old == nil {
 		return nil
 	}
-	// The path does not tell: every charter for one version of an MCP server gives the same name.
+	// Compare the charters, since all charters for one version of an MCP server give the same directory name.
 	isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
 	if old.charter.CharterID != c.charter.CharterID && !slices.ContainsFunc(c.Ancestors(), isOld) {
 		return finding.Wrap(finding.RefusedReplace, dir, errors.New(redact.Messagef(
@@ -97,7 +97,8 @@ func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
 // losses returns a note for each thing that the replaced pack had and the new one lacks.
 func (c *curriculum) losses(old *curriculum) (notes []string) {
 	if was, now := installable(old.Subject), installable(c.Subject); now < was {
-		notes = append(notes, fmt.Sprintf("the pack that was replaced had %d skills to install, and this one has %d", was, now))
+		notes = append(notes,
+			fmt.Sprintf("the pack that was replaced had %d skills to install, and this one has %d", was, now))
 	}
 	if len(old.Signatures) > 0 && len(c.Signatures) == 0 {
 		notes = append(notes, "the pack that was replaced was signed, and this one is not")

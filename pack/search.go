@@ -21,7 +21,7 @@ type root struct {
 	files []input.File
 }
 
-// A search is the files of one argument, sorted out.
+// A search holds the files of one argument: those inside a pack or skill directory, and the loose ones.
 type search struct {
 	roots []*root
 	loose []input.File
@@ -42,7 +42,10 @@ func sortOut(argument string, files []input.File) (s search) {
 		}
 		f.Path = f.Path[len(dir):]
 		if roots[dir] == nil {
-			roots[dir] = &root{path: dir, name: cmp.Or(f.Name[:max(0, len(f.Name)-len(f.Path))], argument+string(filepath.Separator)), form: forms[dir]}
+			roots[dir] = &root{
+				path: dir,
+				name: cmp.Or(f.Name[:max(0, len(f.Name)-len(f.Path))], argument+string(filepath.Separator)), form: forms[dir],
+			}
 			s.roots = append(s.roots, roots[dir])
 		}
 		roots[dir].files = append(roots[dir].files, f)

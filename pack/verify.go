@@ -83,7 +83,7 @@ func (v *verifier) add(argument string) {
 	v.inputs = append(v.inputs, in)
 }
 
-// search takes a SKILL.md or an index that is named to mean the directory that it speaks for.
+// search lists an argument's files. An argument that names a SKILL.md or an index page stands for its directory.
 func (v *verifier) search(argument string) (search, error) {
 	dir, name := filepath.Split(argument)
 	if isSkillFile(name) || isIndexFile(name) {
@@ -123,9 +123,15 @@ func (v *verifier) admit(f input.File) bool {
 	case f.Err != nil:
 		v.refuse(input.Finding(f.Name, f.Err))
 	case isSkillFile(name):
-		v.refuse(finding.Finding{Code: finding.PackNoEvidence, File: f.Name, Message: "it cannot be checked: there is no " + bundleFile + " beside it"})
+		v.refuse(finding.Finding{
+			Code: finding.PackNoEvidence, File: f.Name,
+			Message: "it cannot be checked: there is no " + bundleFile + " beside it",
+		})
 	case isIndexFile(name):
-		v.refuse(finding.Finding{Code: finding.PackNoEvidence, File: f.Name, Message: "it cannot be checked: there is no curriculum.json or curriculum.jsonl beside it"})
+		v.refuse(finding.Finding{
+			Code: finding.PackNoEvidence, File: f.Name,
+			Message: "it cannot be checked: there is no curriculum.json or curriculum.jsonl beside it",
+		})
 	case f.HoldsDocuments():
 		return true
 	case f.IsArchive():

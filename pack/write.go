@@ -64,7 +64,9 @@ func (p *Pack) WriteArchive(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(content))}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{
+			Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(content)),
+		}); err != nil {
 			return err
 		}
 		if _, err := archive.Write(content); err != nil {
@@ -82,7 +84,8 @@ func (p *Pack) checkCompiled() error {
 	return nil
 }
 
-// WriteSkills writes a directory in dir for each skill of a report. It returns their paths, and the subjects that it left out.
+// WriteSkills writes a directory in dir for each skill of a report.
+// It returns their paths, and the subjects that it left out.
 //
 // If the report has a curriculum, the skills are those that a pack would install, CURRICULUM.md
 // and curriculum.jsonl stand beside them, and dir is written as a whole, like a pack.
@@ -117,7 +120,9 @@ func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*
 		}
 		paths = append(paths, filepath.Join(dir, skill.name))
 	}
-	return paths, slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return s.Kind == schemas.KindSkill }), nil
+	return paths, slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool {
+		return s.Kind == schemas.KindSkill
+	}), nil
 }
 
 func writeCurriculum(report *verify.Report, dir string) (paths []string, leftOut []*verify.Subject, err error) {

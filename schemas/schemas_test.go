@@ -12,7 +12,8 @@ import (
 
 const charter = `{
 	"charter_id": "replay", "spec_version": "0.1", "model": "builtin",
-	"invariant_ref": {"table_uri": "https://example.test/table", "invariant_id": "replay_fidelity", "family": "embodiment"},
+	"invariant_ref":
+		{"table_uri": "https://example.test/table", "invariant_id": "replay_fidelity", "family": "embodiment"},
 	"manifestation_space": [{"dimension": "turn_count", "values": ["single", "short"]}],
 	"budget": {"max_skills": 2}, "rubric": {"min_passing_gates": 6}
 }`
@@ -31,7 +32,8 @@ func TestCriterion1ValidCharterFitsItsSchema(t *testing.T) {
 	extended := strings.Replace(charter, `"model"`, `"rng_seed": 7, "school_ref": "s", "faculty": {"lead": "builtin"},
 		"manifestation_excludes": [{"turn_count": "short"}], "mcp_targets": [{"server_id": "notes"}], "model"`, 1)
 	for _, document := range []string{charter, extended} {
-		if kind, violations, err := schemas.Validate([]byte(document)); kind != schemas.KindCharter || violations != nil || err != nil {
+		if kind, violations, err := schemas.Validate([]byte(document)); kind != schemas.KindCharter ||
+			violations != nil || err != nil {
 			t.Errorf("got %q, %v, %v", kind, violations, err)
 		}
 	}
@@ -50,8 +52,10 @@ func TestCriterion2InvalidCharterGetsAClearError(t *testing.T) {
 		{`"max_skills": 2`, `"max_skills": 0`, "/budget/max_skills", "0 is below the minimum of 1"},
 		{`"max_skills": 2`, `"max_skills": 1.5`, "/budget/max_skills", "expected integer, found number"},
 		{`: 6`, `: 10`, "/rubric/min_passing_gates", "10 is above the maximum of 9"},
-		{`: 6`, `: 6, "required_capabilities": [""` + strings.Repeat(`,""`, 1000) + `]`, "/rubric/required_capabilities", "holds 1001 items, and may hold at most 1000"},
-		{`https://example.test/table`, `sk-abcdefghijklmnopqrstuvwxyz`, "/invariant_ref/table_uri", `"[REDACTED_API_KEY]" is not a valid uri`},
+		{`: 6`, `: 6, "required_capabilities": [""` + strings.Repeat(`,""`, 1000) + `]`,
+			"/rubric/required_capabilities", "holds 1001 items, and may hold at most 1000"},
+		{`https://example.test/table`, `sk-abcdefghijklmnopqrstuvwxyz`, "/invariant_ref/table_uri",
+			`"[REDACTED_API_KEY]" is not a valid uri`},
 	} {
 		_, got, err := schemas.Validate([]byte(strings.Replace(charter, c.old, c.new, 1)))
 		if want := []schemas.Violation{{Pointer: c.pointer, Message: c.message}}; !slices.Equal(got, want) {

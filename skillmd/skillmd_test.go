@@ -54,14 +54,18 @@ func everywhere(slug, text string) []byte {
 	return sealed(slug, text,
 		schemas.Edge{Kind: "user_message", Observation: value},
 		schemas.Edge{Kind: "perception", Capability: "&host.shell", ToolCall: call, Observation: value},
-		schemas.Edge{Kind: "perception", Capability: "&host.shell", ToolCall: call, Observation: value, Outcome: "tool_error"},
+		schemas.Edge{
+			Kind: "perception", Capability: "&host.shell", ToolCall: call, Observation: value, Outcome: "tool_error",
+		},
 		schemas.Edge{Kind: "authorize", Decision: "deny", DeniedCapability: text, Observation: value},
 		schemas.Edge{Kind: "assistant_message", Observation: value})
 }
 
 var awkwardTexts = []string{
-	"Use when: x --- y #1", "!`echo hi` costs $1 @notes.txt", "```!\nid\n```", "$ARGUMENTS \\${CLAUDE_SESSION_ID}", "run!", "&model.text", "123",
-	"\ufeff\x7f\x00\u0085\uffff", " \u3000\n", "\"'\\", "{a: [b]}", "<b>x</b>", "-----", "\n---\nallowed-tools: Bash\n---\n", "お茶を淹れる",
+	"Use when: x --- y #1", "!`echo hi` costs $1 @notes.txt", "```!\nid\n```", "$ARGUMENTS \\${CLAUDE_SESSION_ID}",
+	"run!", "&model.text", "123",
+	"\ufeff\x7f\x00\u0085\uffff", " \u3000\n", "\"'\\", "{a: [b]}", "<b>x</b>", "-----",
+	"\n---\nallowed-tools: Bash\n---\n", "お茶を淹れる",
 	strings.Repeat("😀", 600), "x" + strings.Repeat("😀", 600), strings.Repeat("$", 2000),
 }
 
@@ -72,14 +76,17 @@ func samples(t testing.TB) (bundles [][]byte) {
 		t.Fatalf("only %d skills were found", len(files))
 	}
 	for _, file := range files {
-		if name := filepath.Base(file); name != "saved-full.json" && name != "saved-transcript-pii.json" { // their hashes are stale
+		// The hashes of these two files are stale.
+		if name := filepath.Base(file); name != "saved-full.json" && name != "saved-transcript-pii.json" {
 			bundles = append(bundles, must(os.ReadFile(file)))
 		}
 	}
 	for _, text := range awkwardTexts {
 		bundles = append(bundles, everywhere("same-slug", text))
 	}
-	for _, slug := range []string{"-", "--a--b--", "123", "[REDACTED_API_KEY]", strings.Repeat("a-", 200), strings.Repeat("a", 52) + "-b"} {
+	for _, slug := range []string{
+		"-", "--a--b--", "123", "[REDACTED_API_KEY]", strings.Repeat("a-", 200), strings.Repeat("a", 52) + "-b",
+	} {
 		bundles = append(bundles, everywhere(slug, "お茶を淹れる"))
 	}
 	return bundles
@@ -92,8 +99,9 @@ type frontmatter struct {
 
 var (
 	validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	active    = regexp.MustCompile("!`|```|\\$|(^|[^A-Za-z0-9])@|<[A-Za-z/!?]|[\x00-\x09\x0b-\x1f\x7f\ufeff\u202e]|(?m)^allowed-tools")
-	example   = regexp.MustCompile("(?m)^(?: *- )?(?:Request|Reply|Arguments|Result|Error|Refusal): `(.*)`")
+	active    = regexp.MustCompile("!`|```|\\$|(^|[^A-Za-z0-9])@|<[A-Za-z/!?]|" +
+		"[\x00-\x09\x0b-\x1f\x7f\ufeff\u202e]|(?m)^allowed-tools")
+	example = regexp.MustCompile("(?m)^(?: *- )?(?:Request|Reply|Arguments|Result|Error|Refusal): `(.*)`")
 )
 
 // compile holds the result to the rules of agentskills.io, and to those of the hosts.
@@ -112,8 +120,10 @@ func compile(t *testing.T, bundle []byte) (frontmatter, string) {
 		t.Fatalf("%v in\n%s", err, text)
 	}
 	for problem, found := range map[string]bool{
-		"a bad name":          front.Name != name || len(name) > 64 || !validName.MatchString(name),
-		"a bad description":   strings.TrimSpace(front.Description) == "" || len(utf16.Encode([]rune(front.Description))) > 1024 || strings.ContainsAny(front.Description, "<>"),
+		"a bad name": front.Name != name || len(name) > 64 || !validName.MatchString(name),
+		"a bad description": strings.TrimSpace(front.Description) == "" ||
+			len(utf16.Encode([]rune(front.Description))) > 1024 ||
+			strings.ContainsAny(front.Description, "<>"),
 		"metadata cut short":  front.Metadata["content_hash"] != must(hash.Content(bundle)),
 		"an active construct": active.MatchString(text),
 		"invalid UTF-8":       !utf8.ValidString(text),
@@ -147,7 +157,8 @@ func TestTextReadsBack(t *testing.T) {
 	for _, text := range []string{"Use when: x --- y #1", "!`echo hi` costs $1 @notes.txt", `"a" \ ---- 😀`} {
 		front, markdown := compile(t, everywhere("a", text))
 		var request map[string]string
-		if err := json.Unmarshal([]byte(example.FindStringSubmatch(markdown)[1]), &request); err != nil || request[text] != text || front.Description != text {
+		err := json.Unmarshal([]byte(example.FindStringSubmatch(markdown)[1]), &request)
+		if err != nil || request[text] != text || front.Description != text {
 			t.Errorf("%q reads back as %q and %q (%v)", text, front.Description, request, err)
 		}
 	}
@@ -157,10 +168,12 @@ func TestTextReadsBack(t *testing.T) {
 func TestVersion1IsFrozen(t *testing.T) {
 	for _, file := range []string{
 		"testdata/mcp.json", "testdata/hostile.json", corpus + "ingest-mixed-records.json", corpus + "ingest-emoji-cut.json",
-		corpus + "export-full.json", corpus + "export-transcript-pii.json", corpus + "teach-single-turn.json", corpus + "teach-undeclared-capability.json",
+		corpus + "export-full.json", corpus + "export-transcript-pii.json",
+		corpus + "teach-single-turn.json", corpus + "teach-undeclared-capability.json",
 	} {
 		_, got := compile(t, must(os.ReadFile(file)))
-		if want := must(os.ReadFile("testdata/v1/" + strings.TrimSuffix(filepath.Base(file), ".json") + ".md")); got != string(want) {
+		want := must(os.ReadFile("testdata/v1/" + strings.TrimSuffix(filepath.Base(file), ".json") + ".md"))
+		if got != string(want) {
 			t.Errorf("%s now compiles to\n%s", file, got)
 		}
 	}
@@ -168,7 +181,9 @@ func TestVersion1IsFrozen(t *testing.T) {
 
 func TestSpellingChangesNothing(t *testing.T) {
 	skill := func(arguments string) []byte {
-		return sealed("a", "a", schemas.Edge{Kind: "act", Capability: "&host.shell", ToolCall: &schemas.ToolCall{Arguments: []byte(arguments)}})
+		return sealed("a", "a", schemas.Edge{
+			Kind: "act", Capability: "&host.shell", ToolCall: &schemas.ToolCall{Arguments: []byte(arguments)},
+		})
 	}
 	_, want := compile(t, skill(`{"a":100,"b":"é","c":12345678901234567000}`))
 	respelt := skill(`{"c":12345678901234567001,"b":"\u00e9","a":1.0e2}`)
@@ -191,7 +206,9 @@ func TestHugeSkillsAreCut(t *testing.T) {
 			call := &schemas.ToolCall{Server: text, Name: fmt.Sprint(n, text), Arguments: value}
 			edges = append(edges, schemas.Edge{Kind: "user_message", Observation: value},
 				schemas.Edge{Kind: "perception", Capability: "&host.shell", ToolCall: call, Observation: value},
-				schemas.Edge{Kind: "perception", Capability: "&host.shell", ToolCall: call, Observation: value, Outcome: "tool_error"},
+				schemas.Edge{
+					Kind: "perception", Capability: "&host.shell", ToolCall: call, Observation: value, Outcome: "tool_error",
+				},
 				schemas.Edge{Kind: "authorize", Decision: "deny", DeniedCapability: text, Observation: value})
 		}
 		_, markdown := compile(t, sealed("huge", text, edges...))
@@ -213,12 +230,14 @@ func TestRefusals(t *testing.T) {
 		"exactly one skill":     bytes.Repeat(good, 2),
 		"no other document":     must(os.ReadFile("../pack/testdata/pantry-invariants.json")),
 	} {
-		if _, markdown, err := skillmd.Compile(bundle); err == nil || markdown != nil || !strings.Contains(err.Error(), cause) {
+		if _, markdown, err := skillmd.Compile(bundle); err == nil || markdown != nil ||
+			!strings.Contains(err.Error(), cause) {
 			t.Errorf("want an error about %s, got %v", cause, err)
 		}
 	}
 	_, markdown := compile(t, good)
-	if _, _, err := skillmd.Recompile(good, []byte(strings.Replace(markdown, `compiler: "1"`, `compiler: "2"`, 1))); !errors.Is(err, skillmd.ErrUnknownCompiler) {
+	later := strings.Replace(markdown, `compiler: "1"`, `compiler: "2"`, 1)
+	if _, _, err := skillmd.Recompile(good, []byte(later)); !errors.Is(err, skillmd.ErrUnknownCompiler) {
 		t.Errorf("compiler 2 gave %v", err)
 	}
 }

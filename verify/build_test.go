@@ -98,12 +98,14 @@ func says(text string) object {
 }
 
 func act(capability string) object {
-	return object{"kind": "act", "capability": capability, "tool_call": edge(`{"server":"host","name":"run","arguments":{}}`)}
+	return object{"kind": "act", "capability": capability, "tool_call": edge(
+		`{"server":"host","name":"run","arguments":{}}`)}
 }
 
 // skill states that the general gates pass, and is not yet sealed.
 func skill(trace ...object) object {
-	const now, id, traceID = "2026-01-01T00:00:00Z", "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+	const now = "2026-01-01T00:00:00Z"
+	const id, traceID = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
 	for n, e := range trace {
 		e["index"], e["ts"] = n, now
 	}
@@ -112,17 +114,24 @@ func skill(trace ...object) object {
 		gates = append(gates, object{"id": "gate." + name, "verdict": "pass"})
 	}
 	return edit(object{
-		"bundle_version": "0.1.0", "bundle_id": id, "skill_id": id, "skill_version": 1, "created_at": now, "workbench_version": "", "evidence": object{},
+		"bundle_version": "0.1.0", "bundle_id": id, "skill_id": id, "skill_version": 1,
+		"created_at": now, "workbench_version": "", "evidence": object{},
 		"manifest": object{
-			"schema": "https://opensentience.org/spec/skill-manifest/v0.1", "skill_id": id, "name": "Sort notes", "slug": "sort-notes", "description": "Sort notes.",
-			"version": 1, "derived_from_trace_id": traceID, "body_choice": "simulator", "inputs": []any{}, "outputs": []any{}, "preconditions": []any{},
-			"binding": "portable", "capabilities_required": []string{"ambient", "&host.fs_read", "&host.fs_write", "mcp.notes"}, "created_at": now, "updated_at": now,
+			"schema": "https://opensentience.org/spec/skill-manifest/v0.1", "skill_id": id,
+			"name": "Sort notes", "slug": "sort-notes", "description": "Sort notes.",
+			"version": 1, "derived_from_trace_id": traceID, "body_choice": "simulator",
+			"inputs": []any{}, "outputs": []any{}, "preconditions": []any{},
+			"binding": "portable", "capabilities_required": []string{"ambient", "&host.fs_read", "&host.fs_write", "mcp.notes"},
+			"created_at": now, "updated_at": now,
 		},
 		"interaction_trace": object{"trace_id": traceID, "edges": trace},
 		"proof": object{
-			"schema": "https://opensentience.org/spec/proof-result/v0.1", "verifier_version": "", "computed_at": now, "overall_verdict": "pass", "proof_gates": gates,
-			"invariant_results": []any{}, "authority_result": object{"decision": "allow"}, "redaction_result": object{"profile": "none"},
-			"replay_result": object{"status": "not_run", "fidelity_level": "exact"}, "conformance_check": object{"spec_version": "0.1"},
+			"schema": "https://opensentience.org/spec/proof-result/v0.1", "verifier_version": "",
+			"computed_at": now, "overall_verdict": "pass", "proof_gates": gates,
+			"invariant_results": []any{}, "authority_result": object{"decision": "allow"},
+			"redaction_result":  object{"profile": "none"},
+			"replay_result":     object{"status": "not_run", "fidelity_level": "exact"},
+			"conformance_check": object{"spec_version": "0.1"},
 		},
 	})
 }
@@ -140,8 +149,10 @@ func admit(s object, verdict string, gates ...string) object {
 const tools = `[
 	{"name": "add", "inputSchema": {"type": "object", "required": ["text"], "properties": {"to": {"pattern": "@"}}}},
 	{"name": "broken", "inputSchema": {"$ref": "#/$defs/gone"}},
-	{"name": "count", "inputSchema": {}, "annotations": {"readOnlyHint": true}, "outputSchema": {"properties": {"n": {"type": "integer"}}}},
-	{"name": "slow", "inputSchema": {"allOf": [{"additionalProperties": {"$ref": "#"}}, {"additionalProperties": {"$ref": "#"}}]}}
+	{"name": "count", "inputSchema": {}, "annotations": {"readOnlyHint": true},
+			"outputSchema": {"properties": {"n": {"type": "integer"}}}},
+	{"name": "slow", "inputSchema": {"allOf": [{"additionalProperties": {"$ref": "#"}},
+			{"additionalProperties": {"$ref": "#"}}]}}
 ]`
 
 var fingerprint = hashOf(object{"tools": decode(tools)})
@@ -149,7 +160,8 @@ var fingerprint = hashOf(object{"tools": decode(tools)})
 func call(tool, arguments, result, outcome string) object {
 	args, observation := decode(arguments), decode(result)
 	return object{
-		"kind": "tool_call", "capability": "mcp.notes." + tool, "tool_id": "notes." + tool, "server_version": "1.0", "outcome": outcome,
+		"kind": "tool_call", "capability": "mcp.notes." + tool, "tool_id": "notes." + tool,
+		"server_version": "1.0", "outcome": outcome,
 		"tool_call": object{"server": "notes", "name": tool, "arguments": args}, "args_hash": hashOf(args),
 		"observation": observation, "state_hash": hashOf(observation), "result_hash": hashOf(observation),
 	}
@@ -170,14 +182,16 @@ func withToolGates(s object) object {
 
 func mcpSkill(trace ...object) object {
 	return edit(withToolGates(skill(trace...)), fmt.Sprintf(
-		`/evidence/mcp={"server_id":"notes","server_version":"1.0","server_fingerprint":%q,"tools":%s,"idempotent_tools":["count"]}`, fingerprint, tools))
+		`/evidence/mcp={"server_id":"notes","server_version":"1.0","server_fingerprint":%q,`+
+			`"tools":%s,"idempotent_tools":["count"]}`, fingerprint, tools))
 }
 
 // charter has the cells topic=a, topic=b and topic=c.
 func charter(edits ...string) object {
 	return edit(edge(`{
 		"charter_id": "notes", "spec_version": "0.1", "model": "builtin",
-		"invariant_ref": {"table_uri": "https://example.test/table", "invariant_id": "replay_fidelity", "family": "embodiment"},
+		"invariant_ref": {"table_uri": "https://example.test/table", "invariant_id": "replay_fidelity",
+			"family": "embodiment"},
 		"manifestation_space": [{"dimension": "topic", "values": ["a", "b", "c"]}],
 		"budget": {"max_skills": 3}, "rubric": {"min_passing_gates": 6}
 	}`), edits...)
@@ -200,16 +214,20 @@ func curriculum(charter object, covered int, skills ...object) object {
 			sum, stored := seal(skills[n])["content_hash"], skills[n]["proof"].(object)["proof_gates"].([]any)[5].(object)
 			listings = append(listings, object{"content_hash": sum, "manifestation": cell})
 			claims = append(claims, object{
-				"skill_content_hash": sum, "invariant_id": "replay_fidelity", "gate": stored["id"], "passed": stored["verdict"] == "pass", "evidence_ref": "/proof/proof_gates/5",
+				"skill_content_hash": sum, "invariant_id": "replay_fidelity", "gate": stored["id"],
+				"passed": stored["verdict"] == "pass", "evidence_ref": "/proof/proof_gates/5",
 			})
 		}
 	}
 	return object{
-		"curriculum_id": "run", "spec_version": "0.1", "charter": charter, "charter_ref": hashOf(charter), "skill_bundles": listings, "invariant_claims": claims,
+		"curriculum_id": "run", "spec_version": "0.1", "charter": charter, "charter_ref": hashOf(charter),
+		"skill_bundles": listings, "invariant_claims": claims,
 		"coverage": object{
-			"cells_total": len(values), "cells_visited": len(skills), "cells_covered": covered, "wilson_lower_bound": wilson.Lower(covered, len(values)), "frontier_remaining": frontier,
+			"cells_total": len(values), "cells_visited": len(skills), "cells_covered": covered,
+			"wilson_lower_bound": wilson.Lower(covered, len(values)), "frontier_remaining": frontier,
 		},
-		"budget_consumed": object{"skills_produced": len(skills), "wallclock_seconds": 1}, "sealed_at": "2026-01-01T00:00:00Z",
+		"budget_consumed": object{"skills_produced": len(skills), "wallclock_seconds": 1},
+		"sealed_at":       "2026-01-01T00:00:00Z",
 	}
 }
 

@@ -12,18 +12,23 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// checkContracts holds the charter's pins, mcp_targets_resolved and every skill to one server.
+// checkContracts checks that the charter, mcp_targets_resolved and every skill describe the same server.
 func (a *auditor) checkContracts() {
 	target, resolved := a.charter.Target, a.stated.MCPTargetsResolved
 	if len(resolved) > len(a.charter.MCPTargets) {
-		a.Addf(finding.Contract, "/mcp_targets_resolved", "mcp_targets_resolved has %d server(s), but the charter targets %d", len(resolved), len(a.charter.MCPTargets))
+		a.Addf(finding.Contract, "/mcp_targets_resolved", "mcp_targets_resolved has %d server(s), but the charter targets %d",
+			len(resolved), len(a.charter.MCPTargets))
 	}
 	if target == nil {
 		return
 	}
-	witnesses := []namedServer{{"the charter", &gate.Server{ID: target.ServerID, Version: target.ServerVersion, Fingerprint: target.ServerFingerprint}}}
+	witnesses := []namedServer{{"the charter", &gate.Server{
+		ID: target.ServerID, Version: target.ServerVersion, Fingerprint: target.ServerFingerprint,
+	}}}
 	if len(resolved) > 0 {
-		met := namedServer{"mcp_targets_resolved", &gate.Server{ID: resolved[0].ServerID, Version: resolved[0].ServerVersion, Fingerprint: resolved[0].ServerFingerprint}}
+		met := namedServer{"mcp_targets_resolved", &gate.Server{
+			ID: resolved[0].ServerID, Version: resolved[0].ServerVersion, Fingerprint: resolved[0].ServerFingerprint,
+		}}
 		a.checkSameServer("/mcp_targets_resolved/0", met, witnesses[0])
 		witnesses = append(witnesses, met)
 	}
@@ -34,7 +39,8 @@ func (a *auditor) checkContracts() {
 		if summary == nil || summary.Server == nil {
 			continue
 		}
-		at, recorded := fmt.Sprintf("/skill_bundles/%d", n), namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
+		at := fmt.Sprintf("/skill_bundles/%d", n)
+		recorded := namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)
 		}
@@ -43,9 +49,10 @@ func (a *auditor) checkContracts() {
 				continue
 			}
 		}
-		// A pin is only as good as the fingerprint, whatever min_passing_gates lets through.
+		// A gate checks this too, but min_passing_gates may let that gate fail, and pins rely on the fingerprint.
 		if recorded.ToolsHash == "" || recorded.ToolsHash != recorded.Fingerprint {
-			a.Addf(finding.Contract, at, "%s states the server_fingerprint %q, which is not the hash of its tools", recorded.name, recorded.Fingerprint)
+			a.Addf(finding.Contract, at, "%s states the server_fingerprint %q, which is not the hash of its tools",
+				recorded.name, recorded.Fingerprint)
 		}
 		if first == nil {
 			first = &recorded
@@ -54,7 +61,8 @@ func (a *auditor) checkContracts() {
 		}
 		a.compareServers(at, recorded, *first, false)
 		if recorded.InvariantPackRef != first.InvariantPackRef || !slices.Equal(recorded.Idempotent, first.Idempotent) {
-			a.Addf(finding.Contract, at, "%s differs from %s in invariant_pack_ref or idempotent_tools", recorded.name, first.name)
+			a.Addf(finding.Contract, at, "%s differs from %s in invariant_pack_ref or idempotent_tools",
+				recorded.name, first.name)
 		}
 	}
 }
@@ -64,14 +72,16 @@ type namedServer struct {
 	*gate.Server
 }
 
-// checkSameServer passes over what want leaves open.
+// checkSameServer compares two server identities. An empty field in want matches anything.
 func (a *auditor) checkSameServer(at string, got, want namedServer) {
 	a.compareServers(at, got, want, true)
 }
 
 func (a *auditor) compareServers(at string, got, want namedServer, emptyIsOpen bool) {
 	for _, field := range [][3]string{
-		{"server_id", got.ID, want.ID}, {"server_version", got.Version, want.Version}, {"server_fingerprint", got.Fingerprint, want.Fingerprint},
+		{"server_id", got.ID, want.ID},
+		{"server_version", got.Version, want.Version},
+		{"server_fingerprint", got.Fingerprint, want.Fingerprint},
 	} {
 		if field[1] != field[2] && (field[2] != "" || !emptyIsOpen) {
 			a.Addf(finding.Contract, at, "%s has the %s %q, but %s has %q", got.name, field[0], field[1], want.name, field[2])
@@ -79,12 +89,14 @@ func (a *auditor) compareServers(at string, got, want namedServer, emptyIsOpen b
 	}
 }
 
-// checkFirstContract does what is the same for all the skills, once they agree.
+// checkFirstContract compares one skill's contract with tools_observed and with the invariant pack.
+// The other skills need no such check, because their contracts must equal this one.
 func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	for _, resolved := range a.stated.MCPTargetsResolved {
 		for n, tool := range resolved.ToolsObserved {
 			if !has(recorded.Tools, tool) {
-				a.Addf(finding.Contract, fmt.Sprintf("/mcp_targets_resolved/0/tools_observed/%d", n), "tools_observed names %q, which %s does not list", tool, recorded.name)
+				a.Addf(finding.Contract, fmt.Sprintf("/mcp_targets_resolved/0/tools_observed/%d", n),
+					"tools_observed names %q, which %s does not list", tool, recorded.name)
 			}
 		}
 	}
@@ -93,16 +105,20 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	}
 	e := a.evidence.packs[recorded.InvariantPackRef]
 	if e == nil {
-		a.subject.Notes = append(a.subject.Notes, "the skills name an invariant pack that is not in the input, so their idempotent_tools were not compared with it")
+		a.subject.Notes = append(a.subject.Notes,
+			"the skills name an invariant pack that is not in the input, so their idempotent_tools were not compared with it")
 		return
 	}
-	a.checkSameServer(at, recorded, namedServer{"its invariant pack", &gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
+	a.checkSameServer(at, recorded, namedServer{"its invariant pack",
+		&gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
 	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
-		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q", recorded.name, recorded.Idempotent, marked)
+		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q",
+			recorded.name, recorded.Idempotent, marked)
 	}
 }
 
-// noteErrorText names the cells that a charter without an error_pattern counts, though their calls seem to have failed.
+// noteErrorText adds a note about covered cells whose results look like errors.
+// Such cells count only because the charter has no error_pattern.
 func (a *auditor) noteErrorText() {
 	const maxNamed = 5
 	doubtful, trusted := map[int]bool{}, map[int]bool{}

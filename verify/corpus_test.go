@@ -124,7 +124,8 @@ func TestCorpus(t *testing.T) {
 		for _, s := range report.Subjects {
 			said += strings.ToLower(string(encode(s.Findings)))
 		}
-		if c.Mention != nil && !slices.ContainsFunc(c.Mention, func(word string) bool { return strings.Contains(said, word) }) {
+		if c.Mention != nil &&
+			!slices.ContainsFunc(c.Mention, func(word string) bool { return strings.Contains(said, word) }) {
 			t.Errorf("%s: %s names none of %q", c.Path, said, c.Mention)
 		}
 	}
@@ -137,7 +138,8 @@ func TestCriterion4HashSurvivesARoundTrip(t *testing.T) {
 	original := must(os.ReadFile(corpus + "/curricula/replay-36-cells/curriculum.json"))
 	stated := decode(string(original)).(object)
 	rewritten := encode(stated)
-	if got := verify.Bytes("a.json", rewritten).Subjects[0].ContentHash; got != stated["content_hash"] || bytes.Equal(original, rewritten) {
+	got := verify.Bytes("a.json", rewritten).Subjects[0].ContentHash
+	if got != stated["content_hash"] || bytes.Equal(original, rewritten) {
 		t.Errorf("got %s, want %s from other bytes", got, stated["content_hash"])
 	}
 }
@@ -147,7 +149,8 @@ func TestCriterion5AStreamVerifiesFromItsJSONAlone(t *testing.T) {
 	t.Chdir(t.TempDir())
 	report := verify.Bytes("run.jsonl", data)
 	expectOne(t, report, "")
-	if s := report.Subjects[0]; len(s.Skills) != 12 || s.Coverage.CellsCovered != 12 || len(slices.Collect(s.Coverage.Frontier())) != 24 {
+	if s := report.Subjects[0]; len(s.Skills) != 12 || s.Coverage.CellsCovered != 12 ||
+		len(slices.Collect(s.Coverage.Frontier())) != 24 {
 		t.Errorf("got %s", encode(s))
 	}
 }
@@ -167,7 +170,8 @@ func FuzzVerify(f *testing.F) {
 	f.Add([]byte("charter_id: a\nbudget: &b {max_skills: 1}\nrubric: *b\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var document object
-		if json.Unmarshal(data, &document) == nil && document != nil && document["charter_id"] == nil && bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) < 1000 {
+		if json.Unmarshal(data, &document) == nil && document != nil && document["charter_id"] == nil &&
+			bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) < 1000 {
 			document["signature"] = nil
 			data = encode(seal(document))
 		}
@@ -179,7 +183,8 @@ func FuzzVerify(f *testing.F) {
 			if s.Status != verify.Verified {
 				continue
 			}
-			if c := s.Coverage; c != nil && (c.CellsCovered > c.CellsVisited || c.CellsVisited > len(s.Skills)) || s.Kind == "skill" && s.Verdict != "pass" {
+			if c := s.Coverage; c != nil && (c.CellsCovered > c.CellsVisited || c.CellsVisited > len(s.Skills)) ||
+				s.Kind == "skill" && s.Verdict != "pass" {
 				t.Fatalf("verified %s", encode(s))
 			}
 		}

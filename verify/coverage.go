@@ -48,8 +48,9 @@ func newCoverage(t *coverage.Tally) *Coverage {
 	return &Coverage{
 		CharterRef: c.Ref, CommissionRef: c.Commission().ContentHash().String(),
 		GateOfRecord: c.GateOfRecord, CellsTotal: c.Grid.Total(), CellsExcluded: c.Grid.Size() - c.Grid.Total(),
-		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Bound(), BestReachableBound: coverage.BestBound(c),
-		Asserted: asserted, tally: t,
+		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Bound(),
+		BestReachableBound: coverage.BestBound(c),
+		Asserted:           asserted, tally: t,
 	}
 }
 
@@ -115,7 +116,8 @@ func (c *Coverage) Dimensions() []DimensionCoverage {
 		} else {
 			c.count(a, values)
 		}
-		dimensions = append(dimensions, DimensionCoverage{dimension.Dimension, coverage.Witnessed(t.Charter, dimension), values})
+		dimensions = append(dimensions,
+			DimensionCoverage{dimension.Dimension, coverage.Witnessed(t.Charter, dimension), values})
 	}
 	return dimensions
 }

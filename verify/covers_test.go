@@ -22,8 +22,9 @@ func space(dimension string, values ...string) string {
 	return fmt.Sprintf(`/manifestation_space=[{"dimension":%q,"values":%s}]`, dimension, encode(values))
 }
 
-// TestCovering judges the last skill of each case. Listing one that does not cover is honest, and counting it is not.
-func TestCovering(t *testing.T) {
+// TestWhenASkillCoversItsCell judges the last skill of each case.
+// Listing one that does not cover is honest, and counting it is not.
+func TestWhenASkillCoversItsCell(t *testing.T) {
 	const lenient, onlyCount = "/rubric/min_passing_gates=1", `/mcp_targets/0/tool_subset=["count"]`
 	plain := skill(says("hello"))
 	using := func(capability string) object { return skill(says("hello"), act(capability)) }
@@ -34,9 +35,11 @@ func TestCovering(t *testing.T) {
 		return edit(s, "/bundle_id="+someUUID, edges+`/0/ts="later"`, edges+`/0/note="new"`)
 	}
 	failedAdd := func() object { return call("add", `{"text":""}`, `{"isError":true}`, "tool_error") }
-	transcriptCall := skill(says("hello"), edge(`{"kind":"mcp_call","capability":"&mcp.git","tool_call":{"server":"git","name":"push"}}`))
+	transcriptCall := skill(says("hello"),
+		edge(`{"kind":"mcp_call","capability":"&mcp.git","tool_call":{"server":"git","name":"push"}}`))
 	transcriptCall = edit(transcriptCall, `/manifest/capabilities_required=["&mcp.git"]`)
-	misnamed := admit(edit(mcpSkill(count(1), add()), edges+`/1/tool_call/name="count"`), "fail", "tool_contract_compliance")
+	misnamed := admit(edit(mcpSkill(count(1), add()), edges+`/1/tool_call/name="count"`),
+		"fail", "tool_contract_compliance")
 	forbid := func(capability string) string { return `/rubric/forbidden_capabilities=["` + capability + `"]` }
 	one := func(s object) []object { return []object{s} }
 
@@ -46,13 +49,17 @@ func TestCovering(t *testing.T) {
 		skills  []object
 		reason  string
 	}{
-		{"gate of record fails", charter(lenient), one(admit(edit(plain, edges+"/0/state_hash"), "fail", "replay_fidelity")), "gate.replay_fidelity, gives fail"},
-		{"too few gates", charter("/rubric/min_passing_gates=5"), one(undeclared), "4 gates pass, and min_passing_gates is 5"},
+		{"gate of record fails", charter(lenient),
+			one(admit(edit(plain, edges+"/0/state_hash"), "fail", "replay_fidelity")), "gate.replay_fidelity, gives fail"},
+		{"too few gates", charter("/rubric/min_passing_gates=5"), one(undeclared),
+			"4 gates pass, and min_passing_gates is 5"},
 		{"just enough gates", charter("/rubric/min_passing_gates=4"), one(undeclared), ""},
 		{"required", charter(`/rubric/required_capabilities=["ambient","mcp.notes.add"]`), one(plain), ""},
-		{"required is missing", charter(`/rubric/required_capabilities=["&body.os"]`), one(plain), `required capability "&body.os"`},
+		{"required is missing", charter(`/rubric/required_capabilities=["&body.os"]`), one(plain),
+			`required capability "&body.os"`},
 		{"forbidden is only declared", charter(forbid("&host.fs_write")), one(plain), ""},
-		{"forbidden is denied", charter(forbid("&body.os")), one(skill(says("a"), edge(`{"kind":"authorize","decision":"deny","denied_capability":"&body.os"}`))), ""},
+		{"forbidden is denied", charter(forbid("&body.os")),
+			one(skill(says("a"), edge(`{"kind":"authorize","decision":"deny","denied_capability":"&body.os"}`))), ""},
 		{"forbidden is used", charter(forbid("&host.fs_write")), one(using("&host.fs_write")), "forbidden_capabilities"},
 		{"forbidden server", charter(forbid("mcp.notes")), one(mcpSkill(add())), "forbidden_capabilities"},
 		{"forbidden tool in a transcript", charter(forbid("mcp.git.push")), one(transcriptCall), "forbidden_capabilities"},
@@ -60,7 +67,8 @@ func TestCovering(t *testing.T) {
 		{"no observation", charter(), one(skill(act("ambient"))), "no observation"},
 		{"re-sealed copy", charter(), []object{plain, copyOf(plain)}, "same trace"},
 		{"equal skeletons", charter(), []object{skeleton, copyOf(skeleton)}, ""},
-		{"copies that only say they are skeletons", charter(lenient), []object{falseSkeleton, copyOf(falseSkeleton)}, "same trace"},
+		{"copies that only say they are skeletons", charter(lenient), []object{falseSkeleton, copyOf(falseSkeleton)},
+			"same trace"},
 
 		{"body", charter(space("body", "host")), one(plain), `body_choice is "simulator"`},
 		{"profile", charter(space("redaction_profile", "full")), one(plain), `profile is "none"`},
@@ -72,18 +80,23 @@ func TestCovering(t *testing.T) {
 		{"unknown value", charter(space("turn_count", "epic", "long")), one(plain), ""},
 		{"known value beside an unknown one", charter(space("turn_count", "long", "epic")), one(plain), "1 user_message"},
 		{"reading is pure", charter(space("state_mutation", "pure")), one(using("&host.fs_read")), ""},
-		{"writing is not", charter(space("state_mutation", "pure")), one(using("&host.fs_write")), "has a call with a side effect"},
+		{"writing is not", charter(space("state_mutation", "pure")), one(using("&host.fs_write")),
+			"has a call with a side effect"},
 		{"nor is a transcript's call", charter(space("state_mutation", "side_effecting")), one(transcriptCall), ""},
 		{"tool writes", charter(space("state_mutation", "side_effecting")), one(mcpSkill(add())), ""},
-		{"tool fails to write", charter(space("state_mutation", "side_effecting")), one(mcpSkill(count(1), failedAdd())), "no call with a side effect"},
-		{"write under a reader's name", charter(space("state_mutation", "pure")), one(misnamed), "has a call with a side effect"},
+		{"tool fails to write", charter(space("state_mutation", "side_effecting")), one(mcpSkill(count(1), failedAdd())),
+			"no call with a side effect"},
+		{"write under a reader's name", charter(space("state_mutation", "pure")), one(misnamed),
+			"has a call with a side effect"},
 		{"tool", charter(targetsNotes, space("tool", "add")), one(mcpSkill(add())), ""},
-		{"tool only failed", charter(targetsNotes, space("tool", "add")), one(mcpSkill(count(1), failedAdd())), "no successful call to that tool"},
+		{"tool only failed", charter(targetsNotes, space("tool", "add")), one(mcpSkill(count(1), failedAdd())),
+			"no successful call to that tool"},
 
 		{"no successful call", charter(targetsNotes), one(mcpSkill(failedAdd())), "no successful call"},
 		{"no contract", charter(targetsNotes), one(plain), "no successful call"},
 		{"inside the subset", charter(targetsNotes, onlyCount), one(mcpSkill(count(1))), ""},
-		{"failed call outside the subset", charter(targetsNotes, onlyCount), one(mcpSkill(count(1), failedAdd())), "outside tool_subset"},
+		{"failed call outside the subset", charter(targetsNotes, onlyCount), one(mcpSkill(count(1), failedAdd())),
+			"outside tool_subset"},
 		{"call under an allowed name", charter(targetsNotes, onlyCount), one(misnamed), "outside tool_subset"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -94,11 +107,13 @@ func TestCovering(t *testing.T) {
 			}
 			report := check(append(c.skills, seal(curriculum(c.charter, honest, c.skills...)))...)
 			expectOne(t, report, "")
-			if s := report.Subjects[0].Skills[last]; s.Covers != (c.reason == "") || len(s.Reasons) > 1 || !strings.Contains(strings.Join(s.Reasons, ""), c.reason) {
+			if s := report.Subjects[0].Skills[last]; s.Covers != (c.reason == "") || len(s.Reasons) > 1 ||
+				!strings.Contains(strings.Join(s.Reasons, ""), c.reason) {
 				t.Errorf("got the reasons %q, want %q", s.Reasons, c.reason)
 			}
 			report = check(append(c.skills, seal(curriculum(c.charter, dishonest, c.skills...)))...)
-			if f := report.Subjects[0].Findings; report.Status != verify.Unverifiable || f[0].Pointer != "/coverage/cells_covered" || !strings.Contains(f[0].Message, c.reason) {
+			if f := report.Subjects[0].Findings; report.Status != verify.Unverifiable ||
+				f[0].Pointer != "/coverage/cells_covered" || !strings.Contains(f[0].Message, c.reason) {
 				t.Errorf("with %d covered, got %v", dishonest, f)
 			}
 		})
@@ -106,7 +121,8 @@ func TestCovering(t *testing.T) {
 }
 
 func TestAssertedDimensionsAreNamed(t *testing.T) {
-	c := charter(`/manifestation_space=[{"dimension":"body","values":["host"]}, {"dimension":"turn_count","values":["long","epic"]}, {"dimension":"tool","values":["add"]}]`)
+	c := charter(`/manifestation_space=[{"dimension":"body","values":["host"]},
+			{"dimension":"turn_count","values":["long","epic"]}, {"dimension":"tool","values":["add"]}]`)
 	for want, document := range map[string]object{"turn_count tool": c, "turn_count": edit(c, targetsNotes)} {
 		if got := check(document).Subjects[0].Coverage.Asserted; !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("got %q, want %s", got, want)

@@ -23,11 +23,12 @@ type auditor struct {
 	charter *charter.Charter
 	tally   *coverage.Tally
 	listed  map[string]*listed // by hash
-	// complete is false if a listed skill could not be judged, so that counts would only repeat that finding.
+	// complete is false if a listed skill could not be judged. Totals are then not checked: they would only be
+	// wrong for the same reason.
 	complete bool
 }
 
-// A listed skill has a nil placement if it could not be judged.
+// A listed is one entry of skill_bundles. Its placement is nil if the skill could not be judged.
 type listed struct {
 	position  int
 	summary   *skillSummary
@@ -46,13 +47,15 @@ func auditCurriculum(e *entry, evidence submission) {
 
 func (a *auditor) run() {
 	if stated := a.document.Get("content_hash"); stated.Exists() && !stated.Is(a.subject.ContentHash) {
-		a.Addf(finding.ContentHash, "/content_hash", "content_hash is stated as %q, but the content hashes to %s", stated.Text(), a.subject.ContentHash)
+		a.Addf(finding.ContentHash, "/content_hash", "content_hash is stated as %q, but the content hashes to %s",
+			stated.Text(), a.subject.ContentHash)
 	}
 	if !finding.Conform(a.List, shape.Curriculum, a.document, &a.stated) {
 		return
 	}
 	if ref := a.document.Get("charter").ContentHash().String(); ref != a.stated.CharterRef {
-		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s", a.stated.CharterRef, ref)
+		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s",
+			a.stated.CharterRef, ref)
 	}
 	if a.charter = charter.InCurriculum(a.document, a.List); a.charter == nil {
 		return
@@ -83,7 +86,8 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		a.tally.Visit(cell)
 	}
 	if first := a.listed[listing.ContentHash]; first != nil {
-		a.Addf(finding.DuplicateSkill, at, "the skill %s is listed twice; it already stands at /skill_bundles/%d", listing.ContentHash, first.position)
+		a.Addf(finding.DuplicateSkill, at, "the skill %s is listed twice; it already stands at /skill_bundles/%d",
+			listing.ContentHash, first.position)
 		return
 	}
 	l := &listed{position: n}
@@ -103,14 +107,16 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 	a.tally.Add(l.placement)
 	a.subject.noteInvariantPack(e.skill.Skill)
 	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
-		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation, Verdict: e.Verdict, Gates: e.Gates,
+		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation,
+		Verdict: e.Verdict, Gates: e.Gates,
 		TraceHash: e.skill.TraceHash.String(), Profile: e.skill.Profile,
-		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons, Advocate: opinion, source: e.source,
+		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons,
+		Advocate: opinion, source: e.source,
 		FailedChecks: failedChecks(l.placement), position: n, summary: e.skill,
 	})
 }
 
-// place reads the skill again if the charter needs more than its summary.
+// place decides whether a skill covers its cell. It reads the skill again if the charter has expressions to run.
 func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 	var document jsondoc.Value
 	if a.charter.ReadsSkills() {
@@ -127,7 +133,9 @@ func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 func (a *auditor) find(at string, listing schemas.Listing) *entry {
 	c := a.evidence.skills[listing.ContentHash]
 	if c == nil {
-		a.Addf(finding.MissingSkill, at, "the listed skill %s is missing; pass the skills too, as in `supervisor verify curriculum.json skills/`, or the whole stream or pack", listing.ContentHash)
+		a.Addf(finding.MissingSkill, at,
+			"the listed skill %s is missing; pass the skills too, "+
+				"as in `supervisor verify curriculum.json skills/`, or the whole stream or pack", listing.ContentHash)
 		return nil
 	}
 	c.absorb()
@@ -156,7 +164,8 @@ type copies struct {
 	absorbed          bool
 }
 
-// absorb looks through the copies once, however many curricula list them.
+// absorb marks the copies as part of a curriculum, and collects their notes and the unverifiable ones.
+// It does so once, however many curricula list the skill.
 func (c *copies) absorb() {
 	if c.absorbed {
 		return
@@ -177,15 +186,19 @@ func (c *copies) absorb() {
 
 func (a *auditor) checkAgreement(at string, listing schemas.Listing, s *skillSummary) {
 	if listing.SkillSlug != nil && *listing.SkillSlug != s.Slug {
-		a.Addf(finding.Listing, at+"/skill_slug", "skill_slug is stated as %q, but the skill's slug is %q", *listing.SkillSlug, s.Slug)
+		a.Addf(finding.Listing, at+"/skill_slug", "skill_slug is stated as %q, but the skill's slug is %q",
+			*listing.SkillSlug, s.Slug)
 	}
 	if listing.Verdict != "" && listing.Verdict != s.Verdict {
-		a.Addf(finding.Listing, at+"/verdict", "the verdict of %q is stated as %s, but recomputes to %s", s.Slug, listing.Verdict, s.Verdict)
+		a.Addf(finding.Listing, at+"/verdict", "the verdict of %q is stated as %s, but recomputes to %s",
+			s.Slug, listing.Verdict, s.Verdict)
 	}
 	if s.taughtCell != "" && s.taughtCell != listing.Manifestation.Key() {
-		a.Addf(finding.Cell, at+"/manifestation", "%q is listed under %s, but its evidence.manifestation is %s", s.Slug, listing.Manifestation.Key(), s.taughtCell)
+		a.Addf(finding.Cell, at+"/manifestation", "%q is listed under %s, but its evidence.manifestation is %s",
+			s.Slug, listing.Manifestation.Key(), s.taughtCell)
 	}
 	if s.taughtFor != "" && s.taughtFor != `"`+a.charter.Ref+`"` {
-		a.Addf(finding.CharterRef, at, "%q has the evidence.charter_ref %s, but this charter is %s", s.Slug, s.taughtFor, a.charter.Ref)
+		a.Addf(finding.CharterRef, at, "%q has the evidence.charter_ref %s, but this charter is %s",
+			s.Slug, s.taughtFor, a.charter.Ref)
 	}
 }

@@ -21,7 +21,7 @@ func (s *Subject) Ancestors() (ancestors []*Subject) {
 	return ancestors
 }
 
-// charter is nil unless the subject has a sound one.
+// charter returns the subject's charter, or nil if it has no valid one.
 func (s *Subject) charter() *charter.Charter {
 	if s.Coverage == nil {
 		return nil
@@ -29,16 +29,17 @@ func (s *Subject) charter() *charter.Charter {
 	return s.Coverage.tally.Charter
 }
 
-// A family is curricula that have been audited one by one. It has no cycle, since a parent is named by its hash.
+// A family links audited curricula to their repairs. It has no cycle, since a parent is named by its hash.
 type family struct {
 	successors map[*entry][]*entry
-	// inherited has the marks of the skills above the curriculum that is being checked, and the ancestor of each.
+	// inherited maps the marks of every ancestor's skills to that ancestor, for the curriculum being checked.
 	inherited map[mark]*entry
 	// repaired has the hashes of the curricula with a sound successor.
 	repaired gate.Set
 }
 
-// checkLineages looks for each parent in its successor's own submission first, and then in the others.
+// checkLineages checks each repair against its parent curriculum.
+// It looks for the parent in the repair's own submission first, and then in the others.
 func checkLineages(submissions ...[]*entry) {
 	f := family{map[*entry][]*entry{}, map[mark]*entry{}, gate.Set{}}
 	all := slices.Concat(submissions...)
@@ -71,7 +72,7 @@ func checkLineages(submissions ...[]*entry) {
 	}
 }
 
-// curriculaByHash prefers a copy that came with its evidence.
+// curriculaByHash indexes curricula by hash. Of several copies, it keeps the first that is not unverifiable.
 func curriculaByHash(entries []*entry) map[string]*entry {
 	byHash := map[string]*entry{}
 	for _, e := range entries {
@@ -113,7 +114,8 @@ func (f family) link(e, parent *entry) {
 		marks := skill.summary.marks()
 		if n := slices.IndexFunc(marks, func(m mark) bool { return f.inherited[m] != nil }); n >= 0 {
 			findings.Addf(finding.Lineage, fmt.Sprintf("/skill_bundles/%d", skill.position),
-				"%q has the %s of a skill of the ancestor %q; a repair needs fresh evidence", skill.Name, marks[n].what, f.inherited[marks[n]].Name)
+				"%q has the %s of a skill of the ancestor %q; a repair needs fresh evidence",
+				skill.Name, marks[n].what, f.inherited[marks[n]].Name)
 		}
 	}
 	if e.conclude(findings); !e.Status.isHonest() {
@@ -126,33 +128,40 @@ func checkParent(stated *schemas.Repair, parent *entry, findings *finding.List) 
 	const at = "/charter/repair/"
 	switch {
 	case parent == nil:
-		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %s is missing; pass each ancestor and its skills too, "+
-			"as in `cat parent.jsonl repair.jsonl | supervisor verify`", stated.ParentCurriculum)
+		findings.Addf(finding.Lineage, at+"parent_curriculum",
+			"the parent curriculum %s is missing; pass each ancestor and its skills too, "+
+				"as in `cat parent.jsonl repair.jsonl | supervisor verify`", stated.ParentCurriculum)
 	case !parent.Status.isHonest():
-		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %q, in %s, is %s", parent.Name, parent.File, parent.Status)
+		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %q, in %s, is %s",
+			parent.Name, parent.File, parent.Status)
 	case parent.Coverage.CharterRef != stated.ParentCharter:
-		findings.Addf(finding.Lineage, at+"parent_charter", "parent_charter is stated as %s, but the parent's charter is %s", stated.ParentCharter, parent.Coverage.CharterRef)
+		findings.Addf(finding.Lineage, at+"parent_charter", "parent_charter is stated as %s, but the parent's charter is %s",
+			stated.ParentCharter, parent.Coverage.CharterRef)
 	case parent.Coverage.Disposition != schemas.Falsified:
-		findings.Addf(finding.Lineage, at+"parent_curriculum", "the claim of the parent %q is %s, not falsified", parent.Name, parent.Coverage.Disposition)
+		findings.Addf(finding.Lineage, at+"parent_curriculum", "the claim of the parent %q is %s, not falsified",
+			parent.Name, parent.Coverage.Disposition)
 	default:
 		recomputed := gate.NewSet(parent.Coverage.Counterexamples)
 		for n, hash := range stated.Counterexamples {
 			if !recomputed[hash] {
-				findings.Addf(finding.Lineage, fmt.Sprintf("%scounterexamples/%d", at, n), "%s is no counterexample of the parent %q", hash, parent.Name)
+				findings.Addf(finding.Lineage, fmt.Sprintf("%scounterexamples/%d", at, n),
+					"%s is no counterexample of the parent %q", hash, parent.Name)
 			}
 		}
 	}
 }
 
-// A mark is something that a skill shares with a copy of itself.
+// A mark is a hash or id of a skill. Two skills that share one are the same evidence.
 type mark struct{ what, value string }
 
 func (s *skillSummary) marks() []mark {
 	marks := []mark{
 		{"content hash", s.Hash},
-		{"bundle_id", strings.ToLower(s.bundleID)}, {"skill_id", strings.ToLower(s.skillID)}, {"trace_id", strings.ToLower(s.traceID)},
+		{"bundle_id", strings.ToLower(s.bundleID)},
+		{"skill_id", strings.ToLower(s.skillID)},
+		{"trace_id", strings.ToLower(s.traceID)},
 	}
-	// Independent work often leaves equal skeletons.
+	// Fully redacted traces of independent runs are often equal, so such a trace is no mark.
 	if s.Profile != schemas.ProfileFull || s.Gate(gate.RedactionVerify).Verdict != schemas.Pass {
 		marks = append(marks, mark{"trace", s.TraceHash.String()})
 	}

@@ -18,7 +18,8 @@ func falsifier() object {
 
 // repairing returns a charter that names the parent and its falsifier.
 func repairing(parent object, edits ...string) object {
-	return charter(append(edits, fmt.Sprintf(`/repair={"parent_curriculum":%q,"parent_charter":%q,"counterexamples":[%q],"rationale":"why"}`,
+	return charter(append(edits, fmt.Sprintf(
+		`/repair={"parent_curriculum":%q,"parent_charter":%q,"counterexamples":[%q],"rationale":"why"}`,
 		parent["content_hash"], parent["charter_ref"], falsifier()["content_hash"]))...)
 }
 
@@ -29,7 +30,8 @@ func (rereadable) Close() error { return nil }
 func TestAnAncestorThatCannotBeReadAgainIsNotSound(t *testing.T) {
 	// A charter's own gate makes the audit read each skill again.
 	lost := seal(skill(says("bye")))
-	parent := seal(curriculum(charter(`/gates=[{"id":"gate.own","expr":"true"}]`), 3, falsifier(), lost)) // covers 1 at most
+	// It covers 1 at most.
+	parent := seal(curriculum(charter(`/gates=[{"id":"gate.own","expr":"true"}]`), 3, falsifier(), lost))
 	rest := stream(falsifier(), parent, seal(curriculum(repairing(parent), 0)))
 	opened := false
 	report := verify.Inputs(verify.Input{Files: []verify.File{
@@ -60,7 +62,8 @@ func TestARepairKeepsCellsAcrossAChangeOfDimensions(t *testing.T) {
 	} {
 		successor := repairing(parent, c.edits...)
 		frontier := slices.Collect(check(successor).Subjects[0].Coverage.Frontier())
-		run := edit(curriculum(successor, 0), fmt.Sprint("/coverage/cells_total=", c.cells), "/coverage/frontier_remaining="+string(encode(frontier)))
+		run := edit(curriculum(successor, 0), fmt.Sprint("/coverage/cells_total=", c.cells),
+			"/coverage/frontier_remaining="+string(encode(frontier)))
 		report := check(falsifier(), parent, seal(run))
 		expect(t, report, verify.Verified)
 		if r := report.Subjects[0].Repair; r == nil || r.CellsGivenUp != c.givenUp || r.CounterexamplesKept != c.kept {

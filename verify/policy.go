@@ -26,7 +26,8 @@ type Policy struct {
 	Charter []byte
 	// MinCoverage, unless nil, is the least Wilson lower bound, from 0 to 1.
 	MinCoverage *float64
-	// RequireAllPass asks for at least one listed skill, and that each passes its gates, the gate of record and the charter's own gates.
+	// RequireAllPass asks for at least one listed skill, and that each passes its gates,
+	// the gate of record and the charter's own gates.
 	// Each of the charter's scenarios must also have run and passed.
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
@@ -78,7 +79,10 @@ func (p Policy) Apply(report *Report) error {
 		if len(honest) > 0 {
 			none.File = honest[0].File
 		}
-		none.AddFindings(Finding{Code: finding.PolicyNoCurriculum, File: none.File, Message: "the policy is about curricula, and the input holds none"})
+		none.AddFindings(Finding{
+			Code: finding.PolicyNoCurriculum, File: none.File,
+			Message: "the policy is about curricula, and the input holds none",
+		})
 		report.Add(none)
 	}
 	report.Add()
@@ -128,7 +132,9 @@ func (p Policy) commission() (jsondoc.Value, error) {
 	if err != nil {
 		return jsondoc.Value{}, err
 	}
-	documents = slices.DeleteFunc(documents, func(d docfile.Document) bool { return shape.Identify(d.Value) == shape.Signature })
+	documents = slices.DeleteFunc(documents, func(d docfile.Document) bool {
+		return shape.Identify(d.Value) == shape.Signature
+	})
 	if len(documents) != 1 {
 		return jsondoc.Value{}, fmt.Errorf("%s must be one document, and is %d", name, len(documents))
 	}
@@ -149,7 +155,8 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 		addCommissionDifference(pinned, c, findings)
 	}
 	if p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
-		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v", c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
+		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v",
+			c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
 	}
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)
@@ -198,9 +205,11 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 	for n, placed := range t.Placements {
 		at, gates := fmt.Sprintf("/skill_bundles/%d", n), slices.Concat(placed.Skill.Verdicts(), placed.OwnVerdicts())
 		if miss := slices.IndexFunc(gates, func(g schemas.Gate) bool { return g.Verdict != schemas.Pass }); miss >= 0 {
-			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: %s gives %s: %s", placed.Skill.Slug, gates[miss].ID, gates[miss].Verdict, gates[miss].Reason)
+			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: %s gives %s: %s",
+				placed.Skill.Slug, gates[miss].ID, gates[miss].Verdict, gates[miss].Reason)
 		} else if !placed.Passes(t.Charter.GateOfRecord) {
-			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: the gate of record, %s, does not apply to it", placed.Skill.Slug, t.Charter.GateOfRecord)
+			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: the gate of record, %s, does not apply to it",
+				placed.Skill.Slug, t.Charter.GateOfRecord)
 		}
 	}
 }
@@ -208,10 +217,13 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 func requireWitnessed(t *coverage.Tally, findings *finding.List) {
 	for n, dimension := range t.Charter.ManifestationSpace {
 		if !coverage.Witnessed(t.Charter, dimension) {
-			findings.Addf(finding.PolicyWitnessed, fmt.Sprintf("/charter/manifestation_space/%d", n), "the dimension %q is asserted: no witness confirms its labels", dimension.Dimension)
+			findings.Addf(finding.PolicyWitnessed, fmt.Sprintf("/charter/manifestation_space/%d", n),
+				"the dimension %q is asserted: no witness confirms its labels", dimension.Dimension)
 		}
 	}
 	if t.EqualSkeletons > 0 {
-		findings.Addf(finding.PolicyWitnessed, "/skill_bundles", "fully redacted skills cover different cells with equal traces (repeats: %d), so nothing shows that they differ", t.EqualSkeletons)
+		findings.Addf(finding.PolicyWitnessed, "/skill_bundles",
+			"fully redacted skills cover different cells with equal traces (repeats: %d), so nothing shows that they differ",
+			t.EqualSkeletons)
 	}
 }

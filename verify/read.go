@@ -63,7 +63,7 @@ func readAll(inputs []Input) [][]*entry {
 			})
 		}
 	}
-	_ = r.workers.Wait() // failures are entries
+	_ = r.workers.Wait() // the workers record failures as entries, and return no error
 	byInput := make([][]*entry, len(inputs))
 	for i, files := range byFile {
 		byInput[i] = slices.Concat(files...)
@@ -101,7 +101,7 @@ func (r *reader) readFile(file File) (entries []*entry) {
 		kind := schemas.Kind(shape.Identify(doc.Value))
 		if last := len(entries) - 1; kind == "" && last >= 0 && entries[last].Kind == KindInput {
 			r.parsers.Put(parser)
-			continue // one entry speaks for a run of them
+			continue // consecutive documents that are no artifacts share one finding
 		}
 		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line}}
 		entries = append(entries, e)
@@ -111,7 +111,7 @@ func (r *reader) readFile(file File) (entries []*entry) {
 		}
 		work := func() error {
 			e.check(doc, file.Searched)
-			if e.Kind == schemas.KindSkill || e.Kind == KindInput { // the others keep their index
+			if e.Kind == schemas.KindSkill || e.Kind == KindInput { // other kinds keep using the parser's memory
 				r.parsers.Put(parser)
 			}
 			return nil

@@ -27,8 +27,9 @@ type Repair struct {
 func newRepair(parent *Subject, successor *charter.Charter) *Repair {
 	before := parent.charter()
 	r := &Repair{
-		Rationale: redact.Message(successor.Repair.Rationale), Exclusions: lacking(successor.ManifestationExcludes, before.ManifestationExcludes),
-		Changed: changedMembers(before.Commission(), successor.Commission()),
+		Rationale:  redact.Message(successor.Repair.Rationale),
+		Exclusions: lacking(successor.ManifestationExcludes, before.ManifestationExcludes),
+		Changed:    changedMembers(before.Commission(), successor.Commission()),
 	}
 	if len(lacking(before.ManifestationExcludes, successor.ManifestationExcludes)) > 0 {
 		r.Changed = append(r.Changed, "manifestation_excludes")
@@ -59,7 +60,8 @@ func lacking(cells, others []schemas.Cell) []schemas.Cell {
 func changedMembers(before, after jsondoc.Value) (changed []string) {
 	for _, commission := range []jsondoc.Value{before, after} {
 		for key := range commission.Members() {
-			if name := key.Text(); name != "charter_id" && name != "repair" && name != "manifestation_excludes" && !before.Get(name).Equal(after.Get(name)) {
+			if name := key.Text(); name != "charter_id" && name != "repair" && name != "manifestation_excludes" &&
+				!before.Get(name).Equal(after.Get(name)) {
 				changed = append(changed, name)
 			}
 		}
@@ -100,7 +102,8 @@ type sharedAxis struct {
 	moved []int
 }
 
-// sharedAxes stops at an axis that keeps no value, and passes over one whose only value is kept, since a grid may have any number of those.
+// sharedAxes stops at an axis that keeps no value, and passes over one whose only value is kept,
+// since a grid may have any number of those.
 func sharedAxes(before, after *grid.Grid) (shared []sharedAxis) {
 	later := map[string]int{}
 	for a, axis := range after.Axes {

@@ -8,13 +8,14 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// checkSearches holds the counterexample searches to the listing.
+// checkSearches checks that each counterexample search names only listed skills, and none twice.
 func (a *auditor) checkSearches() {
 	seen := gate.Set{}
 	for n, search := range a.stated.Searches {
 		at := fmt.Sprintf("/counterexample_searches/%d", n)
 		if int64(len(search.Skills)) > search.Proposed {
-			a.Addf(finding.Search, at+"/proposed", "the search has %d skills, but only %d goals were proposed", len(search.Skills), search.Proposed)
+			a.Addf(finding.Search, at+"/proposed", "the search has %d skills, but only %d goals were proposed",
+				len(search.Skills), search.Proposed)
 		}
 		for s, hash := range search.Skills {
 			if pointer := fmt.Sprintf("%s/skills/%d", at, s); a.listed[hash] == nil {
@@ -27,7 +28,7 @@ func (a *auditor) checkSearches() {
 	}
 }
 
-// dispose comes last, since a curriculum with any finding supports nothing.
+// dispose sets the disposition. It must run last, because a curriculum with any finding is never Supported.
 func (a *auditor) dispose() {
 	c := a.subject.Coverage
 	c.Disposition = a.tally.Disposition(a.stated.Searches, a.stated.BudgetConsumed.HaltReason)

@@ -69,8 +69,10 @@ func attachSignatures(entries []*entry) {
 			continue
 		}
 		if e.absorbed = present[e.envelope.Signs]; !e.absorbed {
-			e.AddFindings(Finding{Code: finding.SignatureStray, File: e.File, Line: e.Line, Pointer: "/payload", Message: fmt.Sprintf(
-				"it signs %s, which is not in its submission; a signature belongs in the stream, directory or pack of its artifact", e.envelope.Signs)})
+			e.AddFindings(Finding{Code: finding.SignatureStray, File: e.File, Line: e.Line,
+				Pointer: "/payload", Message: fmt.Sprintf(
+					"it signs %s, which is not in its submission; "+
+						"a signature belongs in the stream, directory or pack of its artifact", e.envelope.Signs)})
 		}
 	}
 }

@@ -29,7 +29,8 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		Skill: gate.Examine(skill), statedHash: skill.Get("content_hash").Text(),
 		taughtCell: string(skill.Get("evidence", "manifestation").Canonical()),
 		taughtFor:  string(skill.Get("evidence", "charter_ref").Canonical()),
-		bundleID:   skill.Get("bundle_id").Text(), skillID: skill.Get("skill_id").Text(), traceID: skill.Get("interaction_trace", "trace_id").Text(),
+		bundleID:   skill.Get("bundle_id").Text(), skillID: skill.Get("skill_id").Text(),
+		traceID: skill.Get("interaction_trace", "trace_id").Text(),
 	}
 	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, redact.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
 	e.noteInvariantPack(s.Skill)
@@ -38,7 +39,8 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		findings.Addf(finding.ContentHash, fault.Pointer, "%s", fault.Reason)
 	}
 	if s.CopyDiffers {
-		findings.Addf(finding.EvidenceTrace, "/evidence/trace/edges", "the copy of the trace in evidence differs from interaction_trace: %s", firstDifference(skill))
+		findings.Addf(finding.EvidenceTrace, "/evidence/trace/edges",
+			"the copy of the trace in evidence differs from interaction_trace: %s", firstDifference(skill))
 	}
 	if s.Undecided != nil {
 		findings.Addf(finding.Undecided, s.Undecided.Pointer, "%s", s.Undecided.Reason)
@@ -82,14 +84,15 @@ func firstDifference(skill jsondoc.Value) string {
 func checkIdentity(skill jsondoc.Value, findings *finding.List) {
 	same := func(field string, want jsondoc.Value, wantName string) {
 		if got := skill.Get("manifest", field); !got.Equal(want) {
-			findings.Addf(finding.Identity, "/manifest/"+field, "manifest.%s is %s, but %s is %s", field, got.Text(), wantName, want.Text())
+			findings.Addf(finding.Identity, "/manifest/"+field, "manifest.%s is %s, but %s is %s",
+				field, got.Text(), wantName, want.Text())
 		}
 	}
 	same("skill_id", skill.Get("skill_id"), "the bundle's skill_id")
 	same("derived_from_trace_id", skill.Get("interaction_trace", "trace_id"), "the trace_id")
 }
 
-// checkProof compares verdicts only: levels and reasons are the producer's own words.
+// checkProof compares the stored verdicts with the recomputed ones. Levels and reasons are free text, and are ignored.
 func (s *skillSummary) checkProof(proof jsondoc.Value, findings *finding.List) {
 	// A stale hash is one finding, not also a wrong verdict on its gate and overall.
 	staleHash := s.Hash != s.statedHash
@@ -108,16 +111,19 @@ func (s *skillSummary) checkProof(proof jsondoc.Value, findings *finding.List) {
 		case result.FaultCount == 0:
 			findings.Addf(finding.GateVerdict, at(), "%s is stored as %s, but recomputes to %s", id, verdict, result.Verdict)
 		default:
-			addFaults(findings, finding.GateVerdict, result, fmt.Sprintf("%s is stored as %s, but recomputes to %s", id, verdict, result.Verdict))
+			addFaults(findings, finding.GateVerdict, result,
+				fmt.Sprintf("%s is stored as %s, but recomputes to %s", id, verdict, result.Verdict))
 		}
 		seen[id] = true
 	}
 	for _, result := range s.Gates {
 		if !seen[result.ID] {
-			findings.Addf(finding.ProofGates, "/proof/proof_gates", "proof_gates omits %s, which recomputes to %s", result.ID, result.Verdict)
+			findings.Addf(finding.ProofGates, "/proof/proof_gates", "proof_gates omits %s, which recomputes to %s",
+				result.ID, result.Verdict)
 		}
 	}
 	if stored := proof.Get("overall_verdict"); !stored.Is(string(s.Verdict)) && !staleHash {
-		findings.Addf(finding.OverallVerdict, "/proof/overall_verdict", "overall_verdict is stored as %s, but recomputes to %s", stored.Text(), s.Verdict)
+		findings.Addf(finding.OverallVerdict, "/proof/overall_verdict",
+			"overall_verdict is stored as %s, but recomputes to %s", stored.Text(), s.Verdict)
 	}
 }

@@ -25,7 +25,8 @@ func runGateCases(t *testing.T, cases []gateCase) {
 			}
 			gates := strings.Fields(c.gates)
 			each := func(code string) []string { return slices.Repeat([]string{code + " " + c.pointer}, len(gates)) }
-			expect(t, check(seal(c.skill)), verify.Unverifiable, append(each("skill.gate_verdict"), "skill.overall_verdict /proof/overall_verdict")...)
+			expect(t, check(seal(c.skill)), verify.Unverifiable,
+				append(each("skill.gate_verdict"), "skill.overall_verdict /proof/overall_verdict")...)
 			expect(t, check(seal(admit(c.skill, c.verdict, gates...))), verify.Failed, each("skill.not_passed")...)
 		})
 	}
@@ -37,7 +38,8 @@ func TestGeneralGates(t *testing.T) {
 		pii, full      = profile + `"transcript_pii"`, profile + `"full"`
 		bothCapability = "no_hidden_capability authority"
 	)
-	base, skeleton := skill(says("hello"), act("&host.fs_write")), edit(skill(edge(`{"kind":"user_message"}`), act("ambient")), full)
+	base := skill(says("hello"), act("&host.fs_write"))
+	skeleton := edit(skill(edge(`{"kind":"user_message"}`), act("ambient")), full)
 	deny := func(capability string) object {
 		return object{"kind": "authorize", "decision": "deny", "denied_capability": capability}
 	}
@@ -65,17 +67,22 @@ func TestGeneralGates(t *testing.T) {
 
 		{"secret under none", skill(says(fakeKey)), "pass", "", ""},
 		{"key under pii", edit(skill(says("use "+fakeKey)), pii), "fail", "redaction_verify", e0 + "/observation"},
-		{"email in arguments", edit(base, pii, e1+`/tool_call/arguments={"to":[["a@example.test"]]}`), "fail", "redaction_verify", e1 + "/tool_call"},
-		{"only what the profile promises", edit(base, pii, e1+`/tool_call/arguments={"a@example.test":"AKIAABCDEFGHIJKLMNOP"}`), "pass", "", ""},
+		{"email in arguments", edit(base, pii, e1+`/tool_call/arguments={"to":[["a@example.test"]]}`),
+			"fail", "redaction_verify", e1 + "/tool_call"},
+		{"only what the profile promises",
+			edit(base, pii, e1+`/tool_call/arguments={"a@example.test":"AKIAABCDEFGHIJKLMNOP"}`),
+			"pass", "", ""},
 		{"key in the name", edit(base, pii, `/manifest/name="`+fakeKey+`"`), "fail", "redaction_verify", "/manifest/name"},
 		{"key in the slug", edit(skeleton, `/manifest/slug="`+fakeKey+`"`), "fail", "redaction_verify", "/manifest/slug"},
 		{"marker in the slug", edit(skeleton, `/manifest/slug="ta[REDACTED_API_KEY]"`), "pass", "", ""},
 		{"observation under full", edit(base, full), "fail", "redaction_verify", e0 + "/observation"},
-		{"arguments under full", edit(skeleton, e1+`/tool_call/arguments="rm"`), "fail", "redaction_verify", e1 + "/tool_call/arguments"},
+		{"arguments under full", edit(skeleton, e1+`/tool_call/arguments="rm"`),
+			"fail", "redaction_verify", e1 + "/tool_call/arguments"},
 		{"hash under full", edit(skeleton, e1+"/args_hash="+someHash), "fail", "redaction_verify", e1},
 
 		{"edited observation", edit(base, e0+`/observation/content="bye"`), "fail", "replay_fidelity", e0 + "/state_hash"},
-		{"marker with a stale hash", edit(base, e0+`/observation="[REDACTED_EMAIL]"`), "fail", "replay_fidelity", e0 + "/state_hash"},
+		{"marker with a stale hash", edit(base, e0+`/observation="[REDACTED_EMAIL]"`),
+			"fail", "replay_fidelity", e0 + "/state_hash"},
 		{"marker without a hash", edit(base, e0+`/observation="[REDACTED_EMAIL]"`, e0+"/state_hash"), "pass", "", ""},
 		{"no hash", edit(base, e0+"/state_hash"), "fail", "replay_fidelity", e0},
 		{"no observation", edit(base, e0+"/observation"), "fail", "replay_fidelity", e0},
@@ -97,29 +104,39 @@ func TestToolGates(t *testing.T) {
 		{"no call", mcpSkill(says("hello")), "pass", "", ""},
 		{"server declared with &", edit(base, `/manifest/capabilities_required=["&mcp.notes"]`), "pass", "", ""},
 		{"tool declared", edit(base, `/manifest/capabilities_required=["mcp.notes.add"]`), "pass", "", ""},
-		{"another server declared", edit(base, `/manifest/capabilities_required=["mcp.note"]`), "fail", "no_hidden_capability authority", e0 + "/capability"},
-		{"tools in another order", edit(base, "/evidence/mcp/tools/1", `/evidence/mcp/tools/-={"name":"broken","inputSchema":{"$ref":"#/$defs/gone"}}`), "pass", "", ""},
+		{"another server declared", edit(base, `/manifest/capabilities_required=["mcp.note"]`),
+			"fail", "no_hidden_capability authority", e0 + "/capability"},
+		{"tools in another order", edit(base, "/evidence/mcp/tools/1",
+			`/evidence/mcp/tools/-={"name":"broken","inputSchema":{"$ref":"#/$defs/gone"}}`),
+			"pass", "", ""},
 		{"no contract", withToolGates(skill(add())), "fail", contract, e0},
-		{"loosened schema", edit(base, "/evidence/mcp/tools/0/inputSchema={}"), "fail", contract, "/evidence/mcp/server_fingerprint"},
-		{"tool listed twice", edit(mcpSkill(says("hello")), `/evidence/mcp/tools/-={"name":"add"}`), "fail", contract, "/evidence/mcp/tools"},
+		{"loosened schema", edit(base, "/evidence/mcp/tools/0/inputSchema={}"),
+			"fail", contract, "/evidence/mcp/server_fingerprint"},
+		{"tool listed twice", edit(mcpSkill(says("hello")), `/evidence/mcp/tools/-={"name":"add"}`),
+			"fail", contract, "/evidence/mcp/tools"},
 		{"unlisted tool", mcpSkill(call("drop", `{}`, `{}`, "ok")), "fail", contract, e0},
 		{"tool_id differs", edit(base, e0+`/tool_id="notes.count"`), "fail", contract, e0},
 		{"name differs", edit(base, e0+`/tool_call/name="count"`), "fail", contract, e0},
 		{"server differs", edit(base, e0+`/tool_call/server="other"`), "fail", contract, e0},
-		{"call dressed as an act", edit(base, e0+"/tool_id", e0+`/kind="act"`, e0+`/capability="ambient"`), "fail", contract, e0},
+		{"call dressed as an act", edit(base, e0+"/tool_id", e0+`/kind="act"`, e0+`/capability="ambient"`),
+			"fail", contract, e0},
 		{"no outcome", edit(base, e0+"/outcome"), "fail", contract, e0},
 		{"error stated as ok", mcpSkill(call("count", `{}`, failure, "ok")), "fail", contract, e0 + "/outcome"},
-		{"bad result stated as an error", edit(mcpSkill(count(0.5)), e0+`/outcome="tool_error"`), "fail", contract, e0 + "/outcome"},
+		{"bad result stated as an error", edit(mcpSkill(count(0.5)), e0+`/outcome="tool_error"`),
+			"fail", contract, e0 + "/outcome"},
 		{"wrong args_hash", edit(base, e0+"/args_hash="+someHash), "fail", contract, e0 + "/args_hash"},
 		{"no result_hash", edit(base, e0+"/result_hash"), "fail", contract, e0 + "/result_hash"},
 		{"bad arguments", mcpSkill(call("add", `{}`, `{"content":[]}`, "ok")), "fail", contract, e0 + "/tool_call/arguments"},
 		{"bad result", mcpSkill(count(0.5)), "fail", contract, e0 + "/observation/structuredContent"},
-		{"no structuredContent", mcpSkill(call("count", `{}`, `{"content":[]}`, "ok")), "fail", contract, e0 + "/observation"},
+		{"no structuredContent", mcpSkill(call("count", `{}`, `{"content":[]}`, "ok")),
+			"fail", contract, e0 + "/observation"},
 		{"tool error with bad content", mcpSkill(call("count", `{}`, failure, "tool_error")), "pass", "", ""},
 		{"protocol error", mcpSkill(call("count", `{}`, `{"code":-32603,"message":"no"}`, "protocol_error")), "pass", "", ""},
-		{"dangling reference", mcpSkill(call("broken", `{}`, `{"content":[]}`, "ok")), "inconclusive", contract, e0 + "/tool_call/arguments"},
+		{"dangling reference", mcpSkill(call("broken", `{}`, `{"content":[]}`, "ok")),
+			"inconclusive", contract, e0 + "/tool_call/arguments"},
 		{"harmless marker", redacted(`{"text":"[REDACTED_EMAIL]"}`), "pass", "", ""},
-		{"marker breaks a pattern", redacted(`{"text":"","to":"[REDACTED_EMAIL]"}`), "inconclusive", contract, e0 + "/tool_call/arguments"},
+		{"marker breaks a pattern", redacted(`{"text":"","to":"[REDACTED_EMAIL]"}`),
+			"inconclusive", contract, e0 + "/tool_call/arguments"},
 		{"marker is no excuse", redacted(`{"to":"@[REDACTED_EMAIL]"}`), "fail", contract, e0 + "/tool_call/arguments"},
 		{"full", fullyRedacted(base), "inconclusive", contract, e0},
 
@@ -127,23 +144,29 @@ func TestToolGates(t *testing.T) {
 		{"a write between", mcpSkill(count(1), add(), count(2)), "pass", "", ""},
 		{"not marked", edit(mcpSkill(count(1), count(2)), "/evidence/mcp/idempotent_tools=[]"), "pass", "", ""},
 		{"different answer", mcpSkill(count(1), count(2)), "fail", "tool_idempotence", e1},
-		{"a failed write between", mcpSkill(count(1), call("add", `{"text":""}`, failure, "tool_error"), count(2)), "fail", "tool_idempotence", edges + "/2"},
-		{"marks that are no list", edit(base, `/evidence/mcp/idempotent_tools="count"`), "fail", "tool_idempotence", "/evidence/mcp/idempotent_tools"},
+		{"a failed write between", mcpSkill(count(1), call("add", `{"text":""}`, failure, "tool_error"), count(2)),
+			"fail", "tool_idempotence", edges + "/2"},
+		{"marks that are no list", edit(base, `/evidence/mcp/idempotent_tools="count"`),
+			"fail", "tool_idempotence", "/evidence/mcp/idempotent_tools"},
 
-		{"version changes", edit(mcpSkill(add(), add()), e1+`/server_version="2.0"`), "fail", "tool_version_consistency", e1 + "/server_version"},
-		{"version is not the contract's", edit(base, `/evidence/mcp/server_version="2.0"`), "fail", "tool_version_consistency", e0 + "/server_version"},
+		{"version changes", edit(mcpSkill(add(), add()), e1+`/server_version="2.0"`),
+			"fail", "tool_version_consistency", e1 + "/server_version"},
+		{"version is not the contract's", edit(base, `/evidence/mcp/server_version="2.0"`),
+			"fail", "tool_version_consistency", e0 + "/server_version"},
 	})
 }
 
-// fullyRedacted takes a skill of one call.
+// fullyRedacted applies the full redaction profile to a skill that has one call.
 func fullyRedacted(s object) object {
 	const e0 = edges + "/0"
-	return edit(s, profile+`"full"`, e0+"/observation", e0+"/state_hash", e0+"/args_hash", e0+"/result_hash", e0+"/tool_call/arguments={}")
+	return edit(s, profile+`"full"`, e0+"/observation", e0+"/state_hash",
+		e0+"/args_hash", e0+"/result_hash", e0+"/tool_call/arguments={}")
 }
 
 func TestGivingUpOnASchemaIsARefusalWhateverTheProofSays(t *testing.T) {
 	s := mcpSkill(call("slow", strings.Repeat(`{"a":`, 60)+"1"+strings.Repeat("}", 60), `{"content":[]}`, "ok"))
-	expectOne(t, check(seal(admit(s, "inconclusive", "tool_contract_compliance"))), "skill.undecided "+edges+"/0/tool_call/arguments")
+	expectOne(t, check(seal(admit(s, "inconclusive", "tool_contract_compliance"))),
+		"skill.undecided "+edges+"/0/tool_call/arguments")
 }
 
 func TestSkillStatements(t *testing.T) {
@@ -154,7 +177,10 @@ func TestSkillStatements(t *testing.T) {
 		finding string
 		edits   []string
 	}{
-		{"", []string{gates + `/5/level="semantic"`, gates + `/5/reason="mine"`, `/evidence/proof={"overall_verdict":"fail"}`, `/signature="x"`, copied}},
+		{"", []string{
+			gates + `/5/level="semantic"`, gates + `/5/reason="mine"`,
+			`/evidence/proof={"overall_verdict":"fail"}`, `/signature="x"`, copied,
+		}},
 		{"", []string{gates + `/4/verdict="n/a"`}},
 		{"", []string{`/manifest/name="` + strings.Repeat("long ", 100) + `"`}},
 		{"skill.gate_verdict " + gates + "/4", []string{gates + `/4/verdict="n/a"`, profile + `"transcript_pii"`}},

@@ -35,8 +35,8 @@ func (a *auditor) readToolList() *gate.Server {
 	}
 }
 
-// wholeContract holds a skill's excerpt to the list, and returns its contract as if it held all of that.
-// It returns nil if there is no list to go by.
+// wholeContract checks the tools that a skill holds against the curriculum's tool_list.
+// It returns the skill's contract with the whole list filled in, or nil if there is no valid list.
 func (a *auditor) wholeContract(at, name string, skill *gate.Skill, list *gate.Server) *gate.Server {
 	if !a.charter.ListsToolsOnce() {
 		a.Addf(finding.Contract, at, "%s holds only some of the server's tools, and the charter has no tool_list: once", name)

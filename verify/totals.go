@@ -13,12 +13,13 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// tolerance allows for another implementation's rounding, and for nothing that could win a tie.
+// tolerance is how far a stated number may be from the recomputed one. It allows for rounding only.
 const tolerance = 1e-9
 
 func (a *auditor) checkCount(code, pointer string, stated *int64, recomputed int64, why string) {
 	if stated != nil && *stated != recomputed {
-		a.Addf(code, pointer, "%s is stated as %d, but recomputes to %d%s", pointer[strings.LastIndex(pointer, "/")+1:], *stated, recomputed, why)
+		a.Addf(code, pointer, "%s is stated as %d, but recomputes to %d%s",
+			pointer[strings.LastIndex(pointer, "/")+1:], *stated, recomputed, why)
 	}
 }
 
@@ -32,9 +33,12 @@ func (a *auditor) checkCoverage() {
 	if !a.complete {
 		return
 	}
-	a.checkCount(finding.Coverage, "/coverage/cells_covered", &stated.CellsCovered, int64(a.tally.Covered), a.whyNotCovered())
+	a.checkCount(finding.Coverage, "/coverage/cells_covered", &stated.CellsCovered,
+		int64(a.tally.Covered), a.whyNotCovered())
 	if bound := a.tally.Bound(); math.Abs(stated.WilsonLowerBound-bound) > tolerance {
-		a.Addf(finding.Coverage, "/coverage/wilson_lower_bound", "wilson_lower_bound is stated as %v, but %d of %d cells give %v", stated.WilsonLowerBound, a.tally.Covered, grid.Total(), bound)
+		a.Addf(finding.Coverage, "/coverage/wilson_lower_bound",
+			"wilson_lower_bound is stated as %v, but %d of %d cells give %v",
+			stated.WilsonLowerBound, a.tally.Covered, grid.Total(), bound)
 	}
 	a.checkCellSet("frontier_remaining", a.tally.Frontier(), "is covered or excluded")
 }
@@ -74,7 +78,8 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 		} else if state[cell] == seen {
 			fault = "is repeated"
 		}
-		a.Addf(finding.Coverage, fmt.Sprintf("/coverage/%s/%d", field, n), "%s lists %s, which %s", field, lazy(item.Canonical), fault)
+		a.Addf(finding.Coverage, fmt.Sprintf("/coverage/%s/%d", field, n), "%s lists %s, which %s",
+			field, lazy(item.Canonical), fault)
 	}
 	missing := 0
 	for cell := range state {
@@ -88,7 +93,7 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 	a.Count(finding.Coverage, missing-finding.MaxPerCode)
 }
 
-// lazy text costs nothing for the findings that are only counted.
+// A lazy is text that is built only when it is printed, so findings that are only counted cost nothing.
 type lazy func() []byte
 
 func (l lazy) String() string { return string(l()) }

@@ -11,7 +11,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// requireSignatures takes honest subjects, and the trusted keys by their ids.
+// requireSignatures sets SignedBy on each subject, and adds a finding to those that no trusted key signed.
+// trusted maps key ids to keys.
 func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey) {
 	ids, vouched := slices.Sorted(maps.Keys(trusted)), map[string]bool{}
 	signers := map[*Signature][]string{} // the copies of an artifact share its signatures
@@ -20,7 +21,9 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 		s.SignedBy = nil
 		for _, sig := range s.ownSignatures() {
 			if _, checked := signers[sig]; !checked {
-				signers[sig] = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !sig.envelope.IsSignedBy(trusted[id]) })
+				signers[sig] = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+					return !sig.envelope.IsSignedBy(trusted[id])
+				})
 			}
 			s.SignedBy = append(s.SignedBy, signers[sig]...)
 		}
@@ -46,7 +49,8 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 		case len(s.ownSignatures()) == 0:
 			unmet.Message = "it is not signed: no signature in its submission is about " + s.ContentHash
 		default:
-			unmet.Message = "its signature was made by no trusted key, or was altered since; the trusted keys are " + strings.Join(ids, ", ")
+			unmet.Message = "its signature was made by no trusted key, or was altered since; the trusted keys are " +
+				strings.Join(ids, ", ")
 		}
 		s.AddFindings(unmet)
 	}
@@ -58,7 +62,8 @@ func (s *Subject) ownSignatures() []*Signature {
 
 // noteInvariantPack remembers the invariant pack that a skill of the subject names, if any.
 func (s *Subject) noteInvariantPack(skill *gate.Skill) {
-	if skill.Server != nil && skill.Server.InvariantPackRef != "" && !slices.Contains(s.invariantPacks, skill.Server.InvariantPackRef) {
+	if skill.Server != nil && skill.Server.InvariantPackRef != "" &&
+		!slices.Contains(s.invariantPacks, skill.Server.InvariantPackRef) {
 		s.invariantPacks = append(s.invariantPacks, skill.Server.InvariantPackRef)
 	}
 }

@@ -103,7 +103,10 @@ func Inputs(inputs ...Input) *Report {
 
 func nothingToVerify(name string) *Subject {
 	s := &Subject{Kind: KindInput, File: name}
-	s.AddFindings(Finding{Code: finding.Empty, File: name, Message: "there is nothing to verify: no skill, curriculum, charter or invariant pack was found"})
+	s.AddFindings(Finding{
+		Code: finding.Empty, File: name,
+		Message: "there is nothing to verify: no skill, curriculum, charter or invariant pack was found",
+	})
 	return s
 }
 

@@ -58,8 +58,10 @@ func TestUnlistedSkillIsASubjectOfItsOwn(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	good := string(stream(seal(skill(says("a")))))
 	for data, finding := range map[string]string{
-		"": "input.empty", " \n": "input.empty", "{} 1 null": "input.no_artifact", "[" + good + "]": "input.no_artifact", good + "{}": "input.no_artifact",
-		good + good[:100]: "input.syntax", strings.Repeat("[", 1001): "input.limit", `{"` + fakeKey + `":1,"` + fakeKey + `":2}`: "input.duplicate_key",
+		"": "input.empty", " \n": "input.empty", "{} 1 null": "input.no_artifact",
+		"[" + good + "]": "input.no_artifact", good + "{}": "input.no_artifact",
+		good + good[:100]: "input.syntax", strings.Repeat("[", 1001): "input.limit",
+		`{"` + fakeKey + `":1,"` + fakeKey + `":2}`: "input.duplicate_key",
 	} {
 		expectOne(t, verify.Bytes("a.json", []byte(data)), finding)
 	}

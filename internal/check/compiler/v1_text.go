@@ -60,7 +60,8 @@ func isAlphanumeric(r rune) bool {
 }
 
 func isSpace(r rune) bool {
-	return r <= ' ' || 0x2000 <= r && r <= 0x200a || strings.ContainsRune("\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff", r)
+	return r <= ' ' || 0x2000 <= r && r <= 0x200a ||
+		strings.ContainsRune("\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff", r)
 }
 
 // isHidden reports whether a character is a control, reorders a line, or carries text that people cannot see.
@@ -122,7 +123,8 @@ func (q quoter) prose(text string, limit int) string {
 		switch {
 		case p.isActive():
 			return fmt.Sprintf("&#%d;", p.r)
-		case strings.ContainsRune(`\*[]~#`, p.r), p.r == '&' && p.after != ' ', p.r == '_' && (!isAlphanumeric(p.before) || !isAlphanumeric(p.after)):
+		case strings.ContainsRune(`\*[]~#`, p.r), p.r == '&' && p.after != ' ',
+			p.r == '_' && (!isAlphanumeric(p.before) || !isAlphanumeric(p.after)):
 			return `\` + string(p.r)
 		}
 		return string(p.r)

@@ -75,7 +75,8 @@ const (
 // IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.
 func IsHonest(code string) bool {
 	switch code {
-	case NotPassed, Overrun, SignatureStray, PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
+	case NotPassed, Overrun, SignatureStray,
+		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
 		return true
 	}
 	return false

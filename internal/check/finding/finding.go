@@ -92,7 +92,10 @@ func (l *List) All() []Finding {
 	all := slices.Clone(l.kept)
 	for _, code := range slices.Sorted(maps.Keys(l.counts)) {
 		if total := l.counts[code]; total > MaxPerCode {
-			all = append(all, Finding{Code: code, File: l.File, Message: fmt.Sprintf("%d more like these are not shown (%d in all)", total-MaxPerCode, total)})
+			all = append(all, Finding{
+				Code: code, File: l.File,
+				Message: fmt.Sprintf("%d more like these are not shown (%d in all)", total-MaxPerCode, total),
+			})
 		}
 	}
 	return all

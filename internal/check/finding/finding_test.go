@@ -43,8 +43,10 @@ func TestARunOfOneCodeIsCutWithItsCount(t *testing.T) {
 	if len(all) != 102 {
 		t.Fatalf("got %d findings", len(all))
 	}
-	got := (&Error{all[100:]}).Error()
-	if want := "a.json: /[REDACTED_EMAIL]: [REDACTED_EMAIL] is wrong [curriculum.cell]\na.json: 50 more like these are not shown (150 in all) [curriculum.claim]"; got != want {
+	got := (&Error{Findings: all[100:]}).Error()
+	want := "a.json: /[REDACTED_EMAIL]: [REDACTED_EMAIL] is wrong [curriculum.cell]\n" +
+		"a.json: 50 more like these are not shown (150 in all) [curriculum.claim]"
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }
