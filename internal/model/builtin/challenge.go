@@ -70,7 +70,7 @@ func harder(l lesson, tools []body.Tool, manner explore.Manner, survey *explore.
 		steps = append(steps, main)
 		slices.Reverse(rest)
 	}
-	l.steps = append(steps, rest...)
+	l.steps = slices.Concat(steps, rest)
 	return l, true
 }
 

@@ -38,15 +38,16 @@ func (f *filler) mayGive(s *slot, c candidate) bool {
 		return !s.refers
 	}
 	isTarget := s.refers || s.class.identifies() || s.class == classQuery
-	return !isTarget && !(t.risky && strings.ContainsAny(c.text, "*[") && !s.isNumber())
+	isPattern := strings.ContainsAny(c.text, "*[")
+	return !isTarget && (!t.risky || !isPattern)
 }
 
 // widens reports whether a value such as "clear" or "all" could make a tool do more than its name says.
 func widens(t *tool, words []string) bool {
-	switch effect := effectOfWords(words); {
-	case effect == Removes:
+	switch effectOfWords(words) {
+	case Removes:
 		return t.effect != Removes
-	case effect == Changes:
+	case Changes:
 		return !t.risky
 	}
 	return t.risky && vocabulary(Words("all every everything")).hasAny(words)
