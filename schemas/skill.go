@@ -162,6 +162,8 @@ type Evidence struct {
 	MCP           *Contract `json:"mcp,omitempty"`
 	// KnownState is nil if the session began with whatever the server held.
 	KnownState *KnownState `json:"known_state,omitempty"`
+	// SecondRun is set if the calls were made again from that state, to see what varies in their results.
+	SecondRun *SecondRun `json:"second_run,omitempty"`
 }
 
 // A KnownState says how a server was put into the same state before each session.

@@ -164,3 +164,6 @@ func (b *Body) Open(ctx context.Context) (body.Session, error) {
 	}
 	return session, nil
 }
+
+// TakesTurns reports whether a session must end before the next can be opened.
+func (b *Body) TakesTurns() bool { return b.Server.TakesTurns() }

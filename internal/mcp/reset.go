@@ -10,6 +10,9 @@ import (
 	"github.com/supervisor/supervisor/internal/body/process"
 )
 
+// TakesTurns reports whether a session must end before the next can be opened.
+func (s *Server) TakesTurns() bool { return s.reset != nil }
+
 // awaitTurn waits until no other session is open, if there is a reset command, so that one session's reset cannot
 // undo another's work. Call done when the session ends.
 func (s *Server) awaitTurn(ctx context.Context) (done func(), err error) {

@@ -105,7 +105,13 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	if t.Charter.HasScenarios() {
 		work = t.sit
 	}
+	again := t.prepareSecondRun(ctx, a.Cell, description)
+	defer again.close()
 	edges, err := work(ctx, a, description)
+	if err != nil {
+		return err
+	}
+	second, err := again.run(ctx, edges)
 	if err != nil {
 		return err
 	}
@@ -115,6 +121,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		Evidence: schemas.Evidence{
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
 			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
+			SecondRun: second,
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
