@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
@@ -46,6 +47,10 @@ type Body struct {
 	described *body.Description
 	// fingerprint is that of the first listing. The contract may instead state a hash of the tools exactly as listed.
 	fingerprint string
+
+	// spare is the latest session that was started early. alone is set once the server has failed to start beside one.
+	spare atomic.Pointer[Spare]
+	alone atomic.Bool
 }
 
 // Describe lists the server's tools, and checks them against what the charter and the pack pin. The first
@@ -148,6 +153,18 @@ func Describe(id string, listing *discover.Listing, pack *charter.InvariantPack)
 
 // Open starts a fresh process, or a fresh session at a URL.
 func (b *Body) Open(ctx context.Context) (body.Session, error) {
+	session, err := b.open(ctx)
+	if err != nil {
+		// The spare may hold a port or a lock that only one process can have.
+		if spare := b.spare.Load().take(); spare != nil {
+			b.alone.Store(true)
+			return spare, nil
+		}
+	}
+	return session, err
+}
+
+func (b *Body) open(ctx context.Context) (body.Session, error) {
 	described, err := b.Describe(ctx)
 	if err != nil {
 		return nil, err
@@ -164,6 +181,3 @@ func (b *Body) Open(ctx context.Context) (body.Session, error) {
 	}
 	return session, nil
 }
-
-// TakesTurns reports whether a session must end before the next can be opened.
-func (b *Body) TakesTurns() bool { return b.Server.TakesTurns() }

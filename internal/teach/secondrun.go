@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/rerun"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -16,47 +17,24 @@ import (
 // A secondRun makes an attempt's calls again, so that a replay knows what varies in their results.
 // It is nil for an attempt that has none.
 type secondRun struct {
-	teacher *Teacher
-	tools   []body.Tool
-	profile schemas.Profile
-	// spare delivers a session that was started early, or nil if that failed.
-	spare chan body.Session
+	spare      *mcp.Spare
+	tools      []body.Tool
+	profile    schemas.Profile
+	fixedClock bool
 }
 
 // prepareSecondRun starts the second session beside the first, since starting a server is most of an attempt's time.
 func (t *Teacher) prepareSecondRun(ctx context.Context, cell schemas.Cell, d *body.Description) *secondRun {
-	if t.knownState(d) == nil || t.profileOf(cell) == schemas.ProfileFull {
+	server, isMCP := t.server.(*mcp.Body)
+	if !isMCP || t.knownState(d) == nil || t.profileOf(cell) == schemas.ProfileFull {
 		return nil
 	}
-	s := &secondRun{teacher: t, tools: d.Tools, profile: t.profileOf(cell)}
-	if server, ok := t.server.(interface{ TakesTurns() bool }); ok && !server.TakesTurns() {
-		spare := make(chan body.Session, 1)
-		s.spare = spare
-		go func() {
-			session, _ := t.server.Open(ctx) // open tries again
-			spare <- session
-		}()
-	}
-	return s
-}
-
-func (s *secondRun) takeSpare() (session body.Session) {
-	if s != nil && s.spare != nil {
-		session, s.spare = <-s.spare, nil
-	}
-	return session
-}
-
-func (s *secondRun) open(ctx context.Context) (body.Session, error) {
-	if session := s.takeSpare(); session != nil {
-		return session, nil
-	}
-	return s.teacher.server.Open(ctx)
+	return &secondRun{server.Spare(ctx), d.Tools, t.profileOf(cell), t.env.Clock.IsFixed()}
 }
 
 func (s *secondRun) close() {
-	if session := s.takeSpare(); session != nil {
-		_ = session.Close()
+	if s != nil {
+		s.spare.Close()
 	}
 }
 
@@ -82,7 +60,7 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.Sec
 		if s.profile != schemas.ProfileNone {
 			call.Result = rerun.Redacted(call.Result)
 		}
-		if !s.teacher.env.Clock.IsFixed() {
+		if !s.fixedClock {
 			call.At, _ = time.Parse(time.RFC3339, e.TS)
 		}
 		calls = append(calls, call)
@@ -95,5 +73,5 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.Sec
 	if len(calls) == 0 {
 		return nil, nil
 	}
-	return rerun.Learn(ctx, s.open, calls, runs)
+	return rerun.Learn(ctx, s.spare.Open, calls, runs)
 }
