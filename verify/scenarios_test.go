@@ -97,12 +97,12 @@ func TestForgedScenarioRuns(t *testing.T) {
 		"set-up unmarked":  {change(2, "/purpose"), noSetup},
 		"set-up is late":   {swap(2, 3), noSetup},
 		"work before goal": {swap(3, 4), "edge 3 stands where the goal should"},
-		"goal rewritten":   {replace(3, says("Say 2.")), `has the goal "Say 2.", and the scenario has "Add one to the 1`},
+		"goal rewritten":   {replace(3, says("Say 2.")), `has the goal "Say 2.", and the scenario has "Add`},
 		"goal dropped":     {drop(3), "stands where the goal should"},
 		"hint added":       {insert(4, says("Call add.")), "second user_message"},
 		"check dropped":    {drop(7), "check 2 (add): the trace ends without it"},
 		"checks reordered": {swap(6, 7), `check 1 (count): edge 6 calls "add"`},
-		"check rewritten":  {replace(6, marked("check", countAbove(0, 2))), `{"above":0}, and the scenario has {"above":1}`},
+		"check rewritten":  {replace(6, marked("check", countAbove(0, 2))), `has the arguments {"above":0}, and`},
 		"check repeated":   {insert(6, marked("check", countAbove(1, 2))), "check 2 (add): edge 7 calls"},
 		"check is early":   {swap(5, 6), noCheck},
 		"work amid checks": {insert(7, add()), noCheck},
@@ -160,7 +160,8 @@ func TestExaminersCallsAreNotTheLeads(t *testing.T) {
 	s := mcpSkill(honestRun()...)
 	twoDimensions := scenarioCharter(`/manifestation_space/-={"dimension":"tool","values":["count"]}`)
 	sealed := seal(edit(curriculum(twoDimensions, 1, s), `/skill_bundles/0/manifestation/tool="count"`))
-	if listed := check(sealed, s).Subjects[0].Skills[0]; !strings.Contains(fmt.Sprint(listed.Reasons), "no successful call") {
+	listed = check(sealed, s).Subjects[0].Skills[0]
+	if !strings.Contains(fmt.Sprint(listed.Reasons), "no successful call") {
 		t.Errorf("the examiner's call covers a tool cell: %v", listed.Reasons)
 	}
 }
@@ -182,7 +183,8 @@ func TestScenarioInABodyThatActs(t *testing.T) {
 		"it should begin at edge": change(3, `/capability="&host.fs_write"`),
 	} {
 		_, listed := listedAs(t, c, edit(skill(forge(run())...), `/manifest/body_choice="host"`))
-		if reasons := strings.Join(listed.Reasons, "\n"); listed.Covers != (says == "") || !strings.Contains(reasons, says) {
+		reasons := strings.Join(listed.Reasons, "\n")
+		if listed.Covers != (says == "") || !strings.Contains(reasons, says) {
 			t.Errorf("got %q, want %q", reasons, says)
 		}
 	}

@@ -6,6 +6,8 @@ import "github.com/supervisor/supervisor/internal/check/jsondoc"
 type story struct {
 	turns            []*turn
 	errors, refusals []*step
+	// byLead has each capability that an edge uses, and is false if only a scenario's examiner does.
+	byLead map[string]bool
 }
 
 // A turn is a request and the work that answered it. Work before the first request is a turn without one.
@@ -35,10 +37,12 @@ type listener struct {
 }
 
 func readStory(edges jsondoc.Value) story {
-	var l listener
+	l := listener{story: story{byLead: map[string]bool{}}}
 	for _, edge := range edges.Items() {
 		// A scenario's set-up and checks are no part of the task.
-		if purpose := edge.Get("purpose"); !purpose.Is("examiner_setup") && !purpose.Is("examiner_check") {
+		purpose, capability := edge.Get("purpose"), edge.Get("capability").Text()
+		isLeads := !purpose.Is("examiner_setup") && !purpose.Is("examiner_check")
+		if l.byLead[capability] = l.byLead[capability] || isLeads; isLeads {
 			l.hear(edge)
 		}
 	}

@@ -46,7 +46,9 @@ type FailedCheck struct {
 func (p *Placement) addGoalMet(audit *scenario.Audit) {
 	verdict := schemas.Gate{ID: scenario.Gate, Verdict: audit.Verdict}
 	for _, o := range audit.Failures {
-		failed := FailedCheck{Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values()}
+		failed := FailedCheck{
+			Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values(),
+		}
 		if o.Call != nil {
 			failed.Step, failed.Pointer = redact.Message(o.Call.String()), o.Call.Pointer
 		}

@@ -67,7 +67,7 @@ func bound(tree *ast.AST) (err error) {
 			return
 		}
 		name, operands := call.FunctionName(), call.Args()
-		if call.Target().AsIdent() == "regex" {
+		if call.Target().AsIdent() == "regex" && len(operands) >= 2 { // a macro's variable may have that name too
 			name = "regex." + name
 			if pattern, isLiteral := operands[1].AsLiteral().(types.String); isLiteral && err == nil {
 				_, err = patternSize(pattern)

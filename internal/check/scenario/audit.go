@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
 	if a.calls(s.Setup) && a.goal() && a.work() && a.calls(s.Checks) && len(a.rest) > 0 {
 		a.depart(nil, "edge %d follows the last check", a.rest[0].Position)
 	}
-	slices.SortStableFunc(a.Failures, func(x, y Outcome) int { return strings.Compare(string(x.Verdict), string(y.Verdict)) })
+	slices.SortStableFunc(a.Failures, func(x, y Outcome) int { return cmp.Compare(x.Verdict, y.Verdict) })
 	return &a.Audit
 }
 
@@ -167,7 +168,8 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 	case a.profile == schemas.ProfileFull:
 	case a.isRedacted(got) || !same && a.namesRedacted:
 		a.note(Outcome{
-			Call: call, Verdict: schemas.Inconclusive, Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
+			Call: call, Verdict: schemas.Inconclusive,
+			Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
 		})
 	case !same:
 		return a.depart(call, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))

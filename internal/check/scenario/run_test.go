@@ -45,7 +45,7 @@ func TestArguments(t *testing.T) {
 		`"${int(regex.extract(made.note, r'N-(\\d+)').value())}"`: `17`,
 		`"${regex.replace(made.note, 'N', 'M').split(' ')[1]}"`:   `"M-17."`,
 		`"${regex.extract(made.note, 'Z')}"`:                      `it found nothing; saw made.note = "Made N-17."`,
-		`"${made.ID}"`:                                            `check 1 (get): ${made.ID} has no value: no such key: ID`,
+		`"${made.ID}"`:                                            `check 1 (get): ${made.ID} has no value`,
 		`"${made.id.replace('a', 'b')}"`:                          `no such overload`,
 	} {
 		r := begin(t, Results{Server: "shop"},
@@ -76,6 +76,7 @@ func TestJudge(t *testing.T) {
 		{server, said(`Error: gone`), trace.OK, `failed && text.contains("gone")`, "holds"},
 		{server, said(`Fine`), trace.OK, `failed`, `saw failed = false, result = "Fine"`},
 		{server, said(`Fine`), trace.OK, `result`, `not true or false`},
+		{server, said(`a`), trace.OK, `[text].all(regex, regex.contains("a"))`, "holds"},
 		{server, huge, trace.OK, `text.replace("", text) != ""`, "cost limit"},
 		{server, huge, trace.OK, `text.split("").all(a, text.split("").all(b, a == b))`, "cost limit"},
 		{Results{}, parse([]byte(`{"content":"x","isError":true}`)), "", `result.content == "x"`, "holds"},

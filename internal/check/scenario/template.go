@@ -45,7 +45,7 @@ func parseTemplate(text string, names expr.Names) (t template, err error) {
 	return t, nil
 }
 
-// closingBrace finds the brace that ends a formula, passing over CEL's own maps and strings. It returns -1 if none does.
+// closingBrace finds the brace that ends a formula, passing over CEL's own maps and strings. It is -1 if none does.
 func closingBrace(text string) int {
 	depth, quote, raw := 0, byte(0), false
 	for i := 0; i < len(text); i++ {
