@@ -1,5 +1,7 @@
 package schemas
 
+import "slices"
+
 // A SecondRun says what differed when a skill's calls were made again from the same state. It is the producer's word,
 // which no verifier can check. Times, and ids after their first appearance, are not listed.
 type SecondRun struct {
@@ -16,6 +18,11 @@ type Variation struct {
 	Kind    VariationKind `json:"kind"`
 	// Words counts the words of the value from 0. It has the first that varies, and the one after the last.
 	Words []int `json:"words,omitempty"`
+}
+
+// Equal reports whether two variations say the same.
+func (v Variation) Equal(w Variation) bool {
+	return v.Edge == w.Edge && v.Pointer == w.Pointer && v.Kind == w.Kind && slices.Equal(v.Words, w.Words)
 }
 
 // A VariationKind says how much may differ.

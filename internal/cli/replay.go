@@ -6,34 +6,59 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/replay"
+	"github.com/supervisor/supervisor/internal/mcp/rerun"
 	"github.com/supervisor/supervisor/internal/view/render"
+	"github.com/supervisor/supervisor/verify"
 )
 
 func replayCommand() *cli.Command {
+	const server = "--scratch --mcp mcp-server-memory --mcp-env 'MEMORY_FILE_PATH={scratch}/graph.jsonl'"
 	return &cli.Command{
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
-		Usage: "make verified skills' MCP calls again, and report drift",
-		Description: "The calls are real, writes included. " +
-			"Exits 3 unless every skill is exact or structural and the contract is unchanged.\n\n" +
+		Usage: "make verified skills' calls again, and report what has changed",
+		Description: "The calls are real, writes included. Evidence from a known state is compared by value. " +
+			"Exits 3 if a skill fails or is inconclusive, or the contract has changed.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
-				"supervisor teach --mcp mcp-server-memory charter.json | supervisor pack -o dist",
-				"supervisor replay --mcp mcp-server-memory dist/*"),
-		Flags:  append(mcpFlags(), formatFlag("json"), settingsFlag(), toolTimeoutFlag()),
+				"supervisor teach "+server+" charter.json > run.jsonl",
+				"supervisor replay "+server+" --fail-on breaking run.jsonl"),
+		Flags: append(mcpFlags(),
+			&cli.BoolFlag{Name: "strict", Usage: "compare values even if the evidence is not from a known state"},
+			&cli.StringSliceFlag{
+				Name: "ignore", Usage: "do not compare `PLACE`: a member's name, a /json/*/pointer, or text:REGEX",
+			},
+			choiceFlag("fail-on", "fail on this `KIND` of change", "any", "breaking"),
+			&cli.IntFlag{
+				Name: "jobs", Aliases: []string{"j"}, Validator: positive[int], DefaultText: "one for each processor",
+				Usage: "replay up to `N` skills side by side, if each has a scratch directory",
+			},
+			formatFlag("json", "junit", "markdown"), settingsFlag(), toolTimeoutFlag()),
 		Action: runReplay,
 	}
 }
 
-func runReplay(ctx context.Context, c *cli.Command) error {
+func runReplay(ctx context.Context, c *cli.Command) (err error) {
+	options := replay.Options{
+		Tools: c.StringSlice("allow-tool"), Strict: c.Bool("strict"), OnlyBreaking: c.String("fail-on") == "breaking",
+		Jobs: c.Int("jobs"),
+	}
+	for _, place := range c.StringSlice("ignore") {
+		ignore, err := rerun.ParseIgnore(place)
+		if err != nil {
+			return usageError(c, "--ignore %q: %v", place, err)
+		}
+		options.Ignore = append(options.Ignore, ignore)
+	}
 	server, err := serverFromFlags(c)
 	if err != nil {
 		return err
 	}
-	if server == nil {
-		return usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
-	}
 	evidence, err := honestArguments(c)
 	if err != nil {
+		return err
+	}
+	if options.Server, err = serverToReplay(c, server, evidence); err != nil {
 		return err
 	}
 	pack, err := invariantPack(c)
@@ -47,17 +72,39 @@ func runReplay(ctx context.Context, c *cli.Command) error {
 			return err
 		}
 	}
-	report, err := replay.Run(ctx, server, evidence, c.StringSlice("allow-tool"))
+	report, err := replay.Run(ctx, evidence, options)
 	if err != nil {
 		return err
 	}
-	if c.String("format") == "json" {
-		err = render.JSON(os.Stdout, report)
-	} else {
-		err = report.Text(os.Stdout)
-	}
-	if err == nil && !report.Passed {
+	if err = writeReplay(c.String("format"), report); err == nil && !report.Passed {
 		return exit(exitFailed)
 	}
 	return err
+}
+
+// serverToReplay returns nil if the evidence needs no server, and only the settings name one.
+func serverToReplay(c *cli.Command, server *mcp.Server, evidence *verify.Report) (*mcp.Server, error) {
+	if serverFlags(c).NamesServer() {
+		return server, nil
+	}
+	needed, err := replay.NeedsServer(evidence)
+	switch {
+	case !needed:
+		return nil, err
+	case server == nil:
+		return nil, usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
+	}
+	return server, nil
+}
+
+func writeReplay(format string, report *replay.Report) error {
+	switch format {
+	case "json":
+		return render.JSON(os.Stdout, report)
+	case "junit":
+		return render.ReplayJUnit(os.Stdout, report)
+	case "markdown":
+		return render.ReplayMarkdown(os.Stdout, report)
+	}
+	return render.ReplayText(os.Stdout, report)
 }

@@ -23,6 +23,9 @@ const (
 	Delete = "delete_record"
 )
 
+// Has reports whether the simulator has a tool of that name.
+func Has(tool string) bool { return slices.Contains([]string{List, Read, Search, Write, Delete}, tool) }
+
 // Server is the name under which the simulator's calls are recorded.
 const Server = "simulator"
 

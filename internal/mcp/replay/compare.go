@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,26 +10,123 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/mcp/rerun"
 )
 
-// judge compares one live answer with the record. Where the charter has no error_pattern, the default
+// worsen sets the skill's status and reason, unless it has one that is as bad. It reports whether it did.
+func (j *job) worsen(status Status, reason string) bool {
+	bestFirst := []Status{Exact, Structural, Inconclusive, Failed}
+	isWorse := slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status)
+	if isWorse {
+		j.Status, j.Reason, j.Difference = status, reason, nil
+	}
+	return isWorse
+}
+
+// judge compares the nth live answer with the record, and reports whether something broke.
+func (p *pass) judge(n int) (broken bool) {
+	c, live := p.calls[n], p.made[n]
+	status, reason := p.judgeOutcome(c, live)
+	if status == Structural {
+		failed := c.Outcome != trace.OK || contract.Failed(c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
+		found := p.comparer.Compare(n, live.Result, failed && (!p.onSimulator || c.Outcome != trace.OK))
+		if p.ByValue {
+			return p.judgeValues(c, found)
+		}
+		status, reason = judgeShape(&p.checker, c, live.Result)
+	}
+	if status == Failed {
+		p.Status = Exact // what breaks is told before a compatible change that failed the skill earlier
+	}
+	m := mismatch(c.Result, live.Result)
+	if p.worsen(status, reason) && m != nil {
+		p.Difference = &Difference{c.Edge, c.Tool, *m}
+	}
+	if status == Failed && p.ByValue {
+		text := func(result jsondoc.Value) string {
+			if p.onSimulator {
+				return string(result.Compact())
+			}
+			return string(jsondoc.AppendString(nil, contract.Text(result)))
+		}
+		p.addChange(c, outcomeChanged, Breaking, between("", text(c.Result), text(live.Result)))
+	}
+	return status == Failed
+}
+
+// judgeOutcome gives Structural if the answer needs a closer look. Where the charter has no error_pattern, the default
 // still catches a success that has turned into an error.
-func judge(checker *contract.Checker, c call, live jsondoc.Value, errorPattern *regexp.Regexp) (Status, string) {
-	outcome, errorText := contract.Outcome(live), cmp.Or(errorPattern, contract.DefaultErrors())
-	hadFailed, hasFailed := contract.Failed(c.observation, errorText), contract.Failed(live, errorText)
-	switch schema := c.tool.Get("outputSchema"); {
-	case outcome != c.outcome:
-		return Failed, fmt.Sprintf("the outcome was %s, now %s", c.outcome, outcome)
-	case live.Equal(c.observation):
+func (p *pass) judgeOutcome(c call, live rerun.Call) (Status, string) {
+	errorText := cmp.Or(p.errorPattern(), contract.DefaultErrors())
+	hadFailed, hasFailed := contract.Failed(c.Result, errorText), contract.Failed(live.Result, errorText)
+	switch {
+	case live.Outcome != c.Outcome:
+		return Failed, fmt.Sprintf("the outcome was %s, now %s", c.Outcome, live.Outcome)
+	case live.Result.Equal(c.Result):
 		return Exact, ""
+	case p.onSimulator:
 	case hasFailed && !hadFailed:
 		return Failed, "the call was successful, and now its result reads as an error"
-	case hadFailed && !hasFailed && errorPattern != nil:
+	case hadFailed && !hasFailed && p.errorPattern() != nil:
 		return Failed, "the result matched error_pattern, and now the call is successful"
-	case outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null:
+	case hadFailed && !hasFailed && p.ByValue:
+		return Failed, "the result read as an error, and now the call is successful"
+	}
+	return Structural, ""
+}
+
+func (p *pass) judgeValues(c call, found rerun.Comparison) (broken bool) {
+	for _, mask := range found.Masks {
+		m := Mask{c.Edge, c.Tool, redact.Message(mask.Pointer), mask.By, mask.What}
+		if !slices.Contains(p.Masks, m) {
+			p.Masks = append(p.Masks, m)
+		}
+	}
+	p.worsen(Structural, "")
+	for _, d := range found.Differences {
+		m := between(d.Pointer, d.Recorded, d.Live)
+		status, reason, impact := Failed, onlyCompatible, Compatible
+		if d.Breaking() {
+			reason, impact = "a result has changed", Breaking
+			if !broken {
+				p.Status, broken = Exact, true
+			}
+		} else if p.options.OnlyBreaking {
+			status = Structural
+		}
+		if p.worsen(status, reason) {
+			p.Difference = &Difference{c.Edge, c.Tool, m}
+		}
+		p.addChange(c, string(d.Kind), impact, m)
+	}
+	return broken
+}
+
+// maxResultChanges limits the changes of each impact that are listed for one skill.
+const maxResultChanges = 50
+
+// addChange lists a change, but only once if the result has it both as structured content and as text.
+func (p *pass) addChange(c call, kind string, impact Impact, m Mismatch) {
+	count := 0
+	for _, known := range p.ResultChanges {
+		if known.Impact == impact {
+			count++
+		}
+		if known.Edge == c.Edge && rerun.InData(known.Pointer) == rerun.InData(m.Pointer) && known.Live == m.Live {
+			return
+		}
+	}
+	if count < maxResultChanges {
+		p.ResultChanges = append(p.ResultChanges, ResultChange{kind, impact, Difference{c.Edge, c.Tool, m}})
+	}
+}
+
+// judgeShape is the rule for an answer whose values are not compared.
+func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (Status, string) {
+	if schema := c.contract.Get("outputSchema"); c.Outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null {
 		return judgeBySchema(checker, schema, live.Get("structuredContent"))
 	}
-	if was, now := blockKinds(c.observation), blockKinds(live); !slices.Equal(was, now) {
+	if was, now := blockKinds(c.Result), blockKinds(live); !slices.Equal(was, now) {
 		return Failed, redact.Messagef("the kinds of content were %q, now %q", was, now)
 	}
 	return Structural, ""
@@ -64,27 +160,27 @@ func mismatch(recorded, live jsondoc.Value) *Mismatch {
 		return nil
 	}
 	pointer, was, now := jsondoc.FirstDifference(recorded, live)
-	m := &Mismatch{Pointer: redact.Message(pointer)}
-	m.Recorded, m.Live = excerpts(was, now)
-	return m
+	return new(between(pointer, compact(was), compact(now)))
 }
 
-// excerpts returns a piece of each of two long values, starting shortly before their first difference.
-func excerpts(a, b jsondoc.Value) (ofA, ofB string) {
-	const lead = 60
-	text := func(v jsondoc.Value) string {
-		if !v.Exists() {
-			return ""
-		}
-		return redact.Text(string(v.Compact()))
+func compact(v jsondoc.Value) string {
+	if !v.Exists() {
+		return ""
 	}
-	ofA, ofB = text(a), text(b)
+	return string(v.Compact())
+}
+
+// between shows a piece of each of two long values, starting shortly before their first difference.
+func between(pointer, recorded, live string) Mismatch {
+	const lead = 60
+	recorded, live = redact.Text(recorded), redact.Text(live)
 	same := 0
-	for same < min(len(ofA), len(ofB)) && ofA[same] == ofB[same] {
+	for same < min(len(recorded), len(live)) && recorded[same] == live[same] {
 		same++
 	}
 	if same > 2*lead {
-		ofA, ofB = "… "+strings.ToValidUTF8(ofA[same-lead:], ""), "… "+strings.ToValidUTF8(ofB[same-lead:], "")
+		recorded = "… " + strings.ToValidUTF8(recorded[same-lead:], "")
+		live = "… " + strings.ToValidUTF8(live[same-lead:], "")
 	}
-	return redact.Excerpt(ofA), redact.Excerpt(ofB)
+	return Mismatch{redact.Message(pointer), redact.Excerpt(recorded), redact.Excerpt(live)}
 }

@@ -11,7 +11,7 @@ import (
 func contractChanges(recorded jsondoc.Value, held, listed map[string]contract.Tool, live *discover.Listing) []Change {
 	changes := []Change{}
 	if version := recorded.Get("server_version").Text(); version != live.Version {
-		changes = append(changes, Change{Kind: versionChanged, Mismatch: quoted("/server_version", version, live.Version)})
+		changes = append(changes, Change{versionChanged, Compatible, "", quoted("/server_version", version, live.Version)})
 	}
 	fingerprint := recorded.Get("server_fingerprint").Text()
 	switch {
@@ -25,7 +25,7 @@ func contractChanges(recorded jsondoc.Value, held, listed map[string]contract.To
 	// A skill without its curriculum holds only some of the tools. A change to the others shows only in the fingerprint.
 	altered := alterations(held, live)
 	if len(altered) == 0 && !live.HasFingerprint(fingerprint) {
-		altered = []Change{{Kind: othersChanged, Mismatch: quoted("/server_fingerprint", fingerprint, live.Fingerprint)}}
+		altered = []Change{{othersChanged, Compatible, "", quoted("/server_fingerprint", fingerprint, live.Fingerprint)}}
 	}
 	return append(changes, altered...)
 }
@@ -37,9 +37,13 @@ func quoted(pointer, recorded, live string) *Mismatch {
 func alterations(tools map[string]contract.Tool, live *discover.Listing) (changes []Change) {
 	for _, name := range contract.Names(tools) {
 		if now, listed := live.Tools[name]; !listed {
-			changes = append(changes, Change{Kind: toolRemoved, Tool: name})
+			changes = append(changes, Change{Kind: toolRemoved, Impact: Breaking, Tool: name})
 		} else if m := mismatch(tools[name].InOrder().Value, now.InOrder().Value); m != nil {
-			changes = append(changes, Change{toolChanged, name, m})
+			change := Change{toolChanged, Compatible, name, m}
+			if broken := breakInTool(tools[name].InOrder().Value, now.InOrder().Value); broken != nil {
+				change.Impact, change.Mismatch = Breaking, broken
+			}
+			changes = append(changes, change)
 		}
 	}
 	return changes
@@ -48,7 +52,7 @@ func alterations(tools map[string]contract.Tool, live *discover.Listing) (change
 func additions(tools map[string]contract.Tool, live *discover.Listing) (changes []Change) {
 	for _, name := range contract.Names(live.Tools) {
 		if !tools[name].Exists() {
-			changes = append(changes, Change{Kind: toolAdded, Tool: name})
+			changes = append(changes, Change{Kind: toolAdded, Impact: Compatible, Tool: name})
 		}
 	}
 	return changes

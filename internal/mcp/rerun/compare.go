@@ -19,7 +19,7 @@ func (c *Comparer) differ(kind Kind, at spot, was, now *node) {
 	case c.isIgnored(at):
 		c.mask(at, ByIgnore, "the value")
 	case c.variesAs(at, schemas.VariesWholly):
-		c.mask(at, BySecondRun, "the whole value")
+		c.mask(at, BySecondRun, WholeValue)
 	case c.learning && kind == Reordered:
 		c.learn(at, schemas.VariesInOrder)
 	case c.learning:
@@ -106,7 +106,9 @@ func (c *Comparer) compareObjects(at spot, was, now *node) {
 	}
 }
 
-func isEmpty(n *node) bool { return len(n.items) == 0 && slices.Contains([]string{"", "0", "null", "false"}, n.text) }
+func isEmpty(n *node) bool {
+	return len(n.items) == 0 && slices.Contains([]string{"", "0", "null", "false"}, n.text)
+}
 
 // renamed finds the live name of a member that is named after an id or a time.
 func (c *Comparer) renamed(at spot, key string, was, now *node, unmatched map[string]*node) string {

@@ -29,7 +29,7 @@ func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schema
 		}
 	}
 	second := &schemas.SecondRun{Varies: []schemas.Variation{}}
-	for run := 1; run <= maxRuns && ctx.Err() == nil; run++ {
+	for run := 1; run <= max(maxRuns, atLeast) && ctx.Err() == nil; run++ {
 		c := New(calls, Rules{SecondRun: second})
 		c.learning = true
 		second.StoppedAt = c.repeat(ctx, open)
@@ -74,9 +74,7 @@ func (c *Comparer) repeat(ctx context.Context, open Opener) (stoppedAt *int) {
 func (c *Comparer) learn(at spot, kind schemas.VariationKind, words ...int) {
 	v := schemas.Variation{Edge: c.calls[c.at].Edge, Pointer: at.pointer, Kind: kind, Words: words}
 	key := place{v.Edge, v.Pointer}
-	if !slices.ContainsFunc(c.varies[key], func(known schemas.Variation) bool {
-		return known.Kind == kind && slices.Equal(known.Words, words)
-	}) {
+	if !slices.ContainsFunc(c.varies[key], v.Equal) {
 		c.learned, c.varies[key] = append(c.learned, v), append(c.varies[key], v)
 	}
 }

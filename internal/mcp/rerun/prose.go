@@ -212,7 +212,7 @@ func (p prose) acceptPair(pair pairing) bool {
 	case mark == schemas.VariesAsID:
 		what = "an id"
 	case mark == schemas.VariesAsText && pair.to-pair.from == len(p.recorded):
-		what = "the whole text"
+		what = WholeText
 	case mark == schemas.VariesAsText:
 		what = "a passage"
 	}

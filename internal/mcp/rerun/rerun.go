@@ -63,6 +63,12 @@ const (
 	ByIgnore    = "ignore"
 )
 
+// What a second run masks at its widest.
+const (
+	WholeValue = "the whole value"
+	WholeText  = "the whole text"
+)
+
 // A Mask is a place where a difference was allowed.
 type Mask struct {
 	Pointer, By string

@@ -123,7 +123,9 @@ func shiftsBetween(recorded, live string) (shifts []time.Duration) {
 	return shifts
 }
 
-func (c *clock) isNear(t time.Time) bool { return c.recorded.IsZero() || t.Sub(c.recorded).Abs() < slack }
+func (c *clock) isNear(t time.Time) bool {
+	return c.recorded.IsZero() || t.Sub(c.recorded).Abs() < slack
+}
 
 // isPresent reports whether a recorded time is that of the recording.
 func (c *clock) isPresent(text string) bool { return slices.ContainsFunc(days(text), c.isNear) }

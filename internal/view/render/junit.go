@@ -74,7 +74,11 @@ func JUnit(w io.Writer, report *verify.Report) error {
 		suite.add(c)
 		suite.addScenarios(s)
 	}
-	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	return suite.writeTo(w)
+}
+
+func (suite *junitSuite) writeTo(w io.Writer) error {
+	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: *suite}, "", "  ")
 	if err != nil {
 		return err
 	}

@@ -74,6 +74,10 @@ func Markdown(w io.Writer, report *verify.Report) error {
 	for _, skipped := range report.Skipped {
 		m.linef("- File %s: %s", inert(skipped.File), inert(skipped.Reason))
 	}
+	return m.writeTo(w)
+}
+
+func (m *summary) writeTo(w io.Writer) error {
 	if m.full {
 		m.WriteString("\nThe report is cut here; `--format json` has all of it.\n")
 	}

@@ -1,0 +1,169 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/mcp/replay"
+	"github.com/supervisor/supervisor/internal/mcp/rerun"
+	"github.com/supervisor/supervisor/internal/view/terminal"
+)
+
+// maxChangesShown keeps one bug, which may change many values, from filling the screen.
+const maxChangesShown = 8
+
+// replayDetails returns the lines that say what happened to a skill. Each starts with fixed words.
+func replayDetails(s replay.Skill) (lines []string) {
+	if s.Reason != "" {
+		lines = append(lines, s.Reason)
+	}
+	if d := s.Difference; d != nil && len(s.ResultChanges) == 0 {
+		lines = append(lines, fmt.Sprintf("edge %d (%s) differs %s", d.Edge, d.Tool, d.Mismatch))
+	}
+	changes := slices.Clone(s.ResultChanges)
+	slices.SortStableFunc(changes, func(a, b replay.ResultChange) int { return cmp.Compare(a.Impact, b.Impact) })
+	for _, change := range changes[:min(len(changes), maxChangesShown)] {
+		lines = append(lines, change.String())
+	}
+	if len(changes) > maxChangesShown {
+		lines = append(lines, fmt.Sprintf("and %d more, which --format json lists", len(changes)-maxChangesShown))
+	}
+	for _, g := range s.Gates {
+		if g.Regressed() {
+			lines = append(lines, fmt.Sprintf("breaking: %s gives %s: %s", g.ID, g.Verdict, g.Reason))
+		}
+	}
+	return lines
+}
+
+var (
+	listIndex   = regexp.MustCompile(`/\d+\b`)
+	maskReasons = map[string]string{
+		rerun.BySecondRun: ", which differed in a second run", rerun.ByIgnore: ", by --ignore",
+	}
+)
+
+// maskLines lists the masks of some skills, each place of each tool once.
+func maskLines(skills ...replay.Skill) (lines []string) {
+	for _, s := range skills {
+		for _, m := range s.Masks {
+			place := listIndex.ReplaceAllString(rerun.InData(m.Pointer), "/*")
+			lines = append(lines, fmt.Sprintf("masked: %s in %s: %s%s", cmp.Or(place, "the text"), m.Tool, m.What,
+				maskReasons[m.By]))
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+// driftLines has the breaking changes first. It says which are compatible in a line of its own.
+func driftLines(changes []replay.Change) (lines []string) {
+	for _, impact := range []replay.Impact{replay.Breaking, replay.Compatible} {
+		before := len(lines)
+		for _, change := range changes {
+			if change.Impact == impact {
+				lines = append(lines, "drift: "+change.String())
+			}
+		}
+		if len(lines) > before {
+			lines = slices.Insert(lines, before, fmt.Sprintf("%s changes in the contract:", impact))
+		}
+	}
+	return lines
+}
+
+func replayFooter(r *replay.Report) []string {
+	lines := slices.Concat(maskLines(r.Skills...), driftLines(r.ContractChanges()))
+	for _, note := range r.Notes {
+		lines = append(lines, "note: "+note)
+	}
+	return lines
+}
+
+func replayTotals(r *replay.Report) string {
+	counts := map[replay.Status]int{}
+	for _, s := range r.Skills {
+		counts[s.Status]++
+	}
+	return fmt.Sprintf("%d exact, %d structural, %d failed, %d inconclusive; %d change(s) in the contract",
+		counts[replay.Exact], counts[replay.Structural], counts[replay.Failed], counts[replay.Inconclusive],
+		len(r.ContractChanges()))
+}
+
+// ReplayText writes a replay's report for people. A change or mask that many skills meet is told once.
+func ReplayText(w io.Writer, r *replay.Report) error {
+	var out bytes.Buffer
+	for _, s := range r.Skills {
+		terminal.Linef(&out, "%-12s  %s", s.Status, s.Name)
+		for _, line := range replayDetails(s) {
+			terminal.Linef(&out, "  %s", line)
+		}
+	}
+	for _, line := range append(replayFooter(r), replayTotals(r)) {
+		terminal.Linef(&out, "%s", line)
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// ReplayMarkdown writes a replay's report for a CI job's summary, the skills that did not repeat first.
+func ReplayMarkdown(w io.Writer, r *replay.Report) error {
+	var m summary
+	verdict := map[bool]string{true: "passed", false: "failed"}[r.Passed]
+	m.linef("## supervisor replay: %s\n\n%s.\n", verdict, replayTotals(r))
+	worstFirst := []replay.Status{replay.Failed, replay.Inconclusive, replay.Structural, replay.Exact}
+	skills := slices.Clone(r.Skills)
+	slices.SortStableFunc(skills, func(a, b replay.Skill) int {
+		return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
+	})
+	m.linef("| Status | Skill | What differs |\n|---|---|---|")
+	for _, s := range skills[:min(len(skills), maxRows)] {
+		details := replayDetails(s)
+		for n, line := range details {
+			details[n] = inert(line)
+		}
+		m.linef("| **%s** | %s | %s |", s.Status, inert(s.Name), strings.Join(details, "<br>"))
+	}
+	if len(skills) > maxRows {
+		m.linef("| | and %d more | |", len(skills)-maxRows)
+	}
+	m.linef("")
+	for _, line := range replayFooter(r) {
+		m.linef("- %s", inert(line))
+	}
+	return m.writeTo(w)
+}
+
+// ReplayJUnit writes a test case for each skill. One that fails is a failure, and an inconclusive one an error.
+func ReplayJUnit(w io.Writer, r *replay.Report) error {
+	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor replay"}, seen: map[string]int{}}
+	for _, s := range r.Skills {
+		lines := slices.Concat(replayDetails(s), driftLines(s.ContractChanges), maskLines(s))
+		for _, note := range r.Notes {
+			lines = append(lines, "note: "+note)
+		}
+		var text strings.Builder
+		for _, line := range lines {
+			terminal.Linef(&text, "%s", line)
+		}
+		c := junitCase{Name: terminal.Safe(s.Name), Class: "supervisor.replay", File: terminal.Safe(s.File)}
+		problem := &junitProblem{Type: string(s.Status), Message: terminal.Safe(s.Reason), Text: text.String()}
+		switch {
+		case r.Passes(s):
+			c.Output = text.String()
+		case s.Status == replay.Inconclusive:
+			c.Error = problem
+		case s.Status == replay.Failed:
+			c.Failure = problem
+		default:
+			problem.Type, problem.Message, c.Failure = "drift", "the server's contract has changed", problem
+		}
+		suite.add(c)
+	}
+	return suite.writeTo(w)
+}
