@@ -123,7 +123,8 @@ func (p *pass) addChange(c call, kind string, impact Impact, m Mismatch) {
 
 // judgeShape is the rule for an answer whose values are not compared.
 func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (Status, string) {
-	if schema := c.contract.Get("outputSchema"); c.Outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null {
+	schema := c.contract.Get("outputSchema")
+	if c.Outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null {
 		return judgeBySchema(checker, schema, live.Get("structuredContent"))
 	}
 	if was, now := blockKinds(c.Result), blockKinds(live); !slices.Equal(was, now) {

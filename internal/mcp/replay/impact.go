@@ -138,7 +138,9 @@ func includes(whole, part jsondoc.Value) bool {
 		return list
 	}
 	all := items(whole)
-	return !slices.ContainsFunc(items(part), func(item jsondoc.Value) bool { return !slices.ContainsFunc(all, item.Equal) })
+	return !slices.ContainsFunc(items(part), func(item jsondoc.Value) bool {
+		return !slices.ContainsFunc(all, item.Equal)
+	})
 }
 
 func isBelow(a, b jsondoc.Value) bool {

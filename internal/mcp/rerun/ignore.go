@@ -50,7 +50,8 @@ func (c *Comparer) isIgnoredText(at spot, recorded, live string) bool {
 	marks := c.marks(at, was)
 	text := prose{Comparer: c, spot: at}
 	for _, n := range outside(patterns, recorded, was) {
-		text.recorded, text.marks = append(text.recorded, word{" ", was[n].text, was[n].isTime}), append(text.marks, marks[n])
+		text.recorded = append(text.recorded, word{" ", was[n].text, was[n].isTime})
+		text.marks = append(text.marks, marks[n])
 	}
 	now := split(live)
 	for _, n := range outside(patterns, live, now) {

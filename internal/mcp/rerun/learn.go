@@ -42,8 +42,9 @@ func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schema
 	return second, context.Cause(ctx)
 }
 
-var hashOrBlob = regexp.MustCompile(`\b([0-9a-f]*(\d[a-f]|[a-f]\d)[0-9a-f]{5,}|[0-9a-f]{5,}(\d[a-f]|[a-f]\d)[0-9a-f]*)\b` +
-	`|[\w+/]{60}|\b\d{10}\b`)
+var hashOrBlob = regexp.MustCompile(
+	`\b([0-9a-f]*(\d[a-f]|[a-f]\d)[0-9a-f]{5,}|[0-9a-f]{5,}(\d[a-f]|[a-f]\d)[0-9a-f]*)\b` +
+		`|[\w+/]{60}|\b\d{10}\b`)
 
 // mayHashTime reports whether a result has what could be made from the time in seconds, as a commit's hash is.
 // A run within the same second would not show that it varies.

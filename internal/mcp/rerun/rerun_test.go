@@ -64,9 +64,11 @@ func TestOneResult(t *testing.T) {
 		{"At 2024-01-06T09:30:00Z, 5 left", "At 2024-07-09T01:02:03Z, 4 left", Changed},
 		{"Sat, 06 Jan 2024 09:30:00 GMT", "Tue, 09 Jul 2024 01:02:03 GMT", ""},
 		{"Date: Sat Jan 6 09:30:00 2024 +0000", "Date: Tue Jul 9 01:02:03 2024 +0000", ""},
-		{"Sat Jan 06 2024 09:30:00 GMT+0100 (Central European Time)", "Tue Jul 09 2024 01:02:03 GMT+0200 (Summer Time)", ""},
+		{"Sat Jan 06 2024 09:30:00 GMT+0100 (Central European Time)",
+			"Tue Jul 09 2024 01:02:03 GMT+0200 (Summer Time)", ""},
 		{"1/6/2024, 9:30:00 AM", "7/19/2024, 11:02:03 PM", ""},
-		{`{"at": 1704533400123, "is_dst": false, "on": "Saturday"}`, `{"at": 1720486923000, "is_dst": true, "on": "Tuesday"}`, ""},
+		{`{"at": 1704533400123, "is_dst": false, "on": "Saturday"}`,
+			`{"at": 1720486923000, "is_dst": true, "on": "Tuesday"}`, ""},
 		{"Saved just now, in 3 ms", "Saved 2 seconds ago, in 12 ms", ""},
 		{"Note 20240106T093000123", "Note 20240709T010203456", ""},
 		{"Founded 1999-03-01", "Founded 1999-03-02", Changed},
@@ -91,11 +93,13 @@ func (s *script) Call(context.Context, string, json.RawMessage) (body.Result, er
 func (*script) Close() error { return nil }
 
 func TestASecondRunMasksOnlyWhatVaried(t *testing.T) {
-	calls := recorded(`{}`, "Made k7Qx2Z with luck 41 and 3 mugs.", `{"path": "orders/k7Qx2Z.txt"}`, "Order k7Qx2Z is open.")
+	calls := recorded(`{}`, "Made k7Qx2Z with luck 41 and 3 mugs.",
+		`{"path": "orders/k7Qx2Z.txt"}`, "Order k7Qx2Z is open.")
 	second, err := Learn(t.Context(), func(context.Context) (body.Session, error) {
 		return &script{"Made p0Lm9A with luck 7 and 3 mugs.", "Order p0Lm9A is open."}, nil
 	}, calls, 1)
-	if got := fmt.Sprint(second.Varies); err != nil || got != "[{0 /content/0/text id [1 2]} {0 /content/0/text value [4 5]}]" {
+	got := fmt.Sprint(second.Varies)
+	if err != nil || got != "[{0 /content/0/text id [1 2]} {0 /content/0/text value [4 5]}]" {
 		t.Fatalf("learnt %s, %v", got, err)
 	}
 	follow := func(made, read string) string {

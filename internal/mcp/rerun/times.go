@@ -1,6 +1,7 @@
 package rerun
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -20,7 +21,8 @@ const (
 	// timeForms has ISO 8601; git and ctime; JavaScript and English; RFC 1123; locales' numbers; a time of day; an age.
 	timeForms = `\d{4}-\d\d-\d\d(?:(?:T|,? | at )` + clockForm + `|\b)` +
 		`|` + weekdayForm + ` ` + monthForm + ` +\d\d? ` + clockForm + ` \d{4}` + zoneForm +
-		`|(?:` + weekdayForm + `,? )?(?:` + monthForm + ` \d\d?(?:st|nd|rd|th)?,?|\d\d? ` + monthForm + `) \d{4}` + andClock +
+		`|(?:` + weekdayForm + `,? )?(?:` + monthForm + ` \d\d?(?:st|nd|rd|th)?,?|\d\d? ` + monthForm + `) \d{4}` +
+		andClock +
 		`|(?:\d\d?/\d\d?/\d{4}|\d\d?\.\d\d?\.\d{4}|\d{4}/\d\d?/\d\d?)` + andClock +
 		`|` + clockForm +
 		`|(?:\d+|an?|a few|less than a) ?(?:` + unitForm + `|[smhd]) ago\b|[Jj]ust now\b`
@@ -44,8 +46,8 @@ var (
 	ofStopwatch = regexp.MustCompile(`(?i)elapsed|took|latency|uptime|(execution|processing|response|query)_?time`)
 	ofSchedule  = regexp.MustCompile(`(?i)next|upcoming`)
 	ofClock     = regexp.MustCompile(`(?i)^(hour|minute|(milli|micro)?second)$`)
-	ofCalendar  = regexp.MustCompile(`(?i)^(year|month|day|week|quarter)(_?(of|name|num).*)?$|dst|daylight|weekday|weekend` +
-		`|iso_?week|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
+	ofCalendar  = regexp.MustCompile(`(?i)^(year|month|day|week|quarter)(_?(of|name|num).*)?$|dst|daylight` +
+		`|weekday|weekend|iso_?week|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
 	ofAge = regexp.MustCompile(`(?i)days_?(since|until|left|old|ago|remaining|overdue)|^age(_|$)`)
 )
 
@@ -97,7 +99,8 @@ func (c *clock) read(call Call, was, now *node) {
 		shifts := shiftsBetween(recorded[n], live[n])
 		c.ticked, c.dayMoved = true, len(shifts) > 0 && !slices.Contains(shifts, 0)
 		if len(shifts) > 0 {
-			c.shift, c.shiftShown = slices.MinFunc(shifts, func(a, b time.Duration) int { return int(a.Abs() - b.Abs()) }), true
+			c.shift = slices.MinFunc(shifts, func(a, b time.Duration) int { return cmp.Compare(a.Abs(), b.Abs()) })
+			c.shiftShown = true
 		}
 		return
 	}
