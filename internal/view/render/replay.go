@@ -48,17 +48,23 @@ var (
 	}
 )
 
-// maskLines lists the masks of some skills, each place of each tool once.
+// maskLines lists the masks of some skills. Each line has one kind of mask at one place, and the tools that needed it.
 func maskLines(skills ...replay.Skill) (lines []string) {
+	type kind struct{ place, what string }
+	tools := map[kind][]string{}
 	for _, s := range skills {
 		for _, m := range s.Masks {
 			place := listIndex.ReplaceAllString(rerun.InData(m.Pointer), "/*")
-			lines = append(lines, fmt.Sprintf("masked: %s in %s: %s%s", cmp.Or(place, "the text"), m.Tool, m.What,
-				maskReasons[m.By]))
+			k := kind{cmp.Or(place, "the text"), m.What + maskReasons[m.By]}
+			tools[k] = append(tools[k], m.Tool)
 		}
 	}
+	for k, names := range tools {
+		slices.Sort(names)
+		lines = append(lines, fmt.Sprintf("masked: %s in %s: %s", k.place, strings.Join(slices.Compact(names), ", "), k.what))
+	}
 	slices.Sort(lines)
-	return slices.Compact(lines)
+	return lines
 }
 
 // driftLines has the breaking changes first. It says which are compatible in a line of its own.
