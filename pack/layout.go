@@ -28,7 +28,8 @@ var (
 	flat = form{"curriculum.jsonl", ""}
 )
 
-// A file is Markdown, or else JSON documents. Those are read only when they are needed, since they may be huge.
+// A file is Markdown or other fixed bytes, or else JSON documents.
+// Those are read only when they are needed, since they may be huge.
 type file struct {
 	path      string
 	markdown  []byte
@@ -172,8 +173,12 @@ func (c *curriculum) layout(version string, f form) ([]file, error) {
 	} else {
 		files = append(files, c.packFiles()...)
 	}
-	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
+	sortFiles(files)
 	return files, nil
+}
+
+func sortFiles(files []file) {
+	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
 }
 
 // packFiles returns the JSON files of the nested form, apart from those inside the skills' directories.

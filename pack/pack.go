@@ -8,9 +8,14 @@
 //	NAME/skills/SKILL/references/bundle.json
 //	NAME/evidence/HEX.json                    the other listed skills, ancestors, and signatures
 //
+// A guide is one skill for a whole MCP server:
+//
+//	NAME/SKILL.md, references/*.md
+//	NAME/evidence/runs.jsonl.gz, notes.md     what they are compiled from
+//
 // Every file follows from the JSON, so a pack needs no manifest: it is checked by compiling it again.
 //
-// Start with [Verify]. Its report is what [Compile] and [WriteSkills] build on.
+// Start with [Verify]. Its report is what [Compile], [CompileGuide] and [WriteSkills] build on.
 package pack
 
 import (
@@ -27,7 +32,8 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// A Pack is a curriculum that is ready to be written. The files that were verified must stay as they are until it is.
+// A Pack is a curriculum or a guide that is ready to be written.
+// The files that were verified must stay as they are until it is.
 type Pack struct {
 	// Name is the name of the pack's directory.
 	Name string
@@ -36,8 +42,10 @@ type Pack struct {
 	// Notes say what a publisher would want to know. [Pack.WriteDir] adds what was lost with the pack that it replaced.
 	Notes []string
 
-	curriculum *curriculum
-	files      []file
+	// One of curriculum and guide is set.
+	curriculum      *curriculum
+	guide           *guideSource
+	files, unsigned []file
 }
 
 // Compile lays out the one curriculum of a report. It refuses, with a [verify.RefusalError], a report
@@ -47,16 +55,14 @@ func Compile(report *verify.Report) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.invariantsRef != "" && c.invariants == nil {
-		return nil, finding.Refusef(finding.PackMissing, c.File,
-			"the skills were taught against the invariant pack %s, which is not in the input; "+
-				"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
+	if err := c.checkInvariants(); err != nil {
+		return nil, err
 	}
 	files, err := c.layout(compiler.Current, nested)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pack{Name: c.packName(), LeftOut: c.leftOut(report), curriculum: c, files: files}
+	p := &Pack{Name: c.packName(), LeftOut: c.leftOut(report), curriculum: c, files: files, unsigned: files}
 	if installable(c.Subject) == 0 {
 		p.Notes = append(p.Notes, "no skill both passes and covers its cell, so the pack has nothing to install")
 	}
@@ -64,6 +70,15 @@ func Compile(report *verify.Report) (*Pack, error) {
 		p.Notes = append(p.Notes, "the claim is falsified, and the pack says so")
 	}
 	return p, nil
+}
+
+func (c *curriculum) checkInvariants() error {
+	if c.invariantsRef == "" || c.invariants != nil {
+		return nil
+	}
+	return finding.Refusef(finding.PackMissing, c.File,
+		"the skills were taught against the invariant pack %s, which is not in the input; "+
+			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
 }
 
 func isHonest(status verify.Status) bool { return status == verify.Verified || status == verify.Failed }

@@ -19,10 +19,10 @@ func willNotReplace(dir, why string) error {
 	return finding.Wrap(finding.RefusedReplace, dir, fmt.Errorf("will not replace %s: %s", dir, why))
 }
 
-// previous returns the curriculum of the pack that is already in dir, or nil if there is none.
-// It refuses a path that holds anything but an unedited pack or skill.
-func previous(dir string) (*curriculum, error) {
-	refuse := func(why string) (*curriculum, error) { return nil, willNotReplace(dir, why) }
+// previous verifies what is already in dir, and returns nil if there is nothing.
+// It refuses a path that holds anything but an unedited pack, guide or skill.
+func previous(dir string) (*verify.Report, error) {
+	refuse := func(why string) (*verify.Report, error) { return nil, willNotReplace(dir, why) }
 	info, err := os.Lstat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -53,10 +53,19 @@ func previous(dir string) (*curriculum, error) {
 			}
 		}
 	}
-	if !hasCurriculum(report) {
-		return nil, nil
+	return report, nil
+}
+
+// directoryOf returns the guide or signed directory that a report is about, or else an empty one.
+func directoryOf(report *verify.Report) *verify.Directory {
+	if report != nil {
+		for _, s := range report.Subjects {
+			if s.Directory != nil {
+				return s.Directory
+			}
+		}
 	}
-	return onlyCurriculum(report)
+	return &verify.Directory{}
 }
 
 func hasCurriculum(report *verify.Report) bool {
@@ -73,11 +82,61 @@ func installable(s *verify.Subject) (count int) {
 	return count
 }
 
-// checkSuccessor keeps a good pack from being wiped out by that of another charter,
-// or by the empty result of a run that failed, which a pipe passes on like any other.
-func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
+func (p *Pack) checkSuccessor(old *verify.Report, dir string) error {
+	if p.guide != nil {
+		return p.guide.checkSuccessor(old, dir)
+	}
+	return p.curriculum.checkSuccessor(old, dir)
+}
+
+// checkSuccessor keeps a guide from being wiped out by another server's, or by the result of a run that failed.
+func (g *guideSource) checkSuccessor(old *verify.Report, dir string) error {
 	if old == nil {
 		return nil
+	}
+	was, now := passingSkills(old), passingSkills(g.report)
+	switch {
+	case directoryOf(old).Guide == "":
+		return willNotReplace(dir, "it is a pack or skill, not a guide; remove it, or write to another directory")
+	case len(was) > 0 && len(now) == 0:
+		return willNotReplace(dir, "no skill of the new guide passes; remove the old one first if you mean that")
+	case serverOf(was) != "" && serverOf(now) != "" && serverOf(was) != serverOf(now):
+		return willNotReplace(dir, "it is the guide to another server; remove it, or set another name in the notes")
+	}
+	return nil
+}
+
+// passingSkills returns the lone and listed skills of a report that pass.
+func passingSkills(report *verify.Report) (skills []checkedSkill) {
+	for _, skill := range checkedSkills(report.Subjects) {
+		if skill.verdict == schemas.Pass {
+			skills = append(skills, skill)
+		}
+	}
+	return skills
+}
+
+// serverOf returns the server that a guide's skills were taught against, or "" if all of them were recorded.
+func serverOf(skills []checkedSkill) string {
+	for _, skill := range skills {
+		if v, err := skill.value(); err == nil && v.Get("evidence", "mcp").Exists() {
+			return v.Get("evidence", "mcp", "server_id").Text()
+		}
+	}
+	return ""
+}
+
+// checkSuccessor keeps a good pack from being wiped out by that of another charter,
+// or by the empty result of a run that failed, which a pipe passes on like any other.
+func (c *curriculum) checkSuccessor(previous *verify.Report, dir string) error {
+	if directoryOf(previous).Guide != "" {
+		return willNotReplace(dir, "it is a guide; remove it, or write to another directory")
+	} else if !hasCurriculum(previous) {
+		return nil
+	}
+	old, err := onlyCurriculum(previous)
+	if err != nil {
+		return err
 	}
 	// Compare the charters, since all charters for one version of an MCP server give the same directory name.
 	isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
@@ -95,12 +154,23 @@ func (c *curriculum) checkSuccessor(old *curriculum, dir string) error {
 }
 
 // losses returns a note for each thing that the replaced pack had and the new one lacks.
-func (c *curriculum) losses(old *curriculum) (notes []string) {
-	if was, now := installable(old.Subject), installable(c.Subject); now < was {
-		notes = append(notes,
-			fmt.Sprintf("the pack that was replaced had %d skills to install, and this one has %d", was, now))
+func (p *Pack) losses(old *verify.Report) (notes []string) {
+	isSigned, wasSigned := len(p.files) > len(p.unsigned), directoryOf(old).Signed
+	if p.guide != nil {
+		if was, now := len(passingSkills(old)), len(passingSkills(p.guide.report)); now < was {
+			notes = append(notes, fmt.Sprintf("the guide that was replaced had %d passing skills, and this one has %d", was, now))
+		}
+		if directoryOf(old).Notes != nil && p.guide.notes == nil {
+			notes = append(notes, "the guide that was replaced had notes, and this one has none")
+		}
+	} else if c, err := onlyCurriculum(old); err == nil {
+		if was, now := installable(c.Subject), installable(p.curriculum.Subject); now < was {
+			notes = append(notes,
+				fmt.Sprintf("the pack that was replaced had %d skills to install, and this one has %d", was, now))
+		}
+		isSigned, wasSigned = isSigned || len(p.curriculum.Signatures) > 0, wasSigned || len(c.Signatures) > 0
 	}
-	if len(old.Signatures) > 0 && len(c.Signatures) == 0 {
+	if wasSigned && !isSigned {
 		notes = append(notes, "the pack that was replaced was signed, and this one is not")
 	}
 	return notes

@@ -5,6 +5,8 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
+	"context"
+	"crypto"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +23,13 @@ import (
 // WriteDir creates the pack's directory inside parent, whole or not at all, and returns its path.
 // It replaces only an empty directory, or an unedited skill or pack. That pack must be of the same
 // charter_id or an ancestor, and is kept if it has skills to install and the new one has none.
+// A guide replaces only a guide for the same server, on the same terms.
 func (p *Pack) WriteDir(parent string) (string, error) {
+	return p.WriteDirContext(context.Background(), parent)
+}
+
+// WriteDirContext is like [Pack.WriteDir]. If ctx ends first, it removes what it has written.
+func (p *Pack) WriteDirContext(ctx context.Context, parent string) (string, error) {
 	if err := p.checkCompiled(); err != nil {
 		return "", err
 	}
@@ -30,14 +38,14 @@ func (p *Pack) WriteDir(parent string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := p.curriculum.checkSuccessor(old, dir); err != nil {
+	if err := p.checkSuccessor(old, dir); err != nil {
 		return "", err
 	}
-	if err := writeDir(dir, p.files); err != nil {
+	if err := writeDir(ctx, dir, p.files); err != nil {
 		return "", err
 	}
 	if old != nil {
-		p.Notes = append(p.Notes, p.curriculum.losses(old)...)
+		p.Notes = append(p.Notes, p.losses(old)...)
 	}
 	return dir, nil
 }
@@ -78,7 +86,7 @@ func (p *Pack) WriteArchive(w io.Writer) error {
 
 // checkCompiled refuses a Pack that Compile did not make, which would be written as an empty one.
 func (p *Pack) checkCompiled() error {
-	if p.curriculum == nil {
+	if p.files == nil {
 		return finding.Wrap(finding.RefusedReport, "", errors.New("the pack is empty: it must come from Compile"))
 	}
 	return nil
@@ -91,8 +99,16 @@ func (p *Pack) checkCompiled() error {
 // and curriculum.jsonl stand beside them, and dir is written as a whole, like a pack.
 // Otherwise dir may hold anything else, and each skill's directory is written as a whole.
 func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*verify.Subject, err error) {
+	return WriteSignedSkills(context.Background(), report, dir, nil)
+}
+
+// WriteSignedSkills is like [WriteSkills], and signs as [Pack.Sign] does, unless key is nil.
+// If ctx ends first, it removes the directory that it is writing.
+func WriteSignedSkills(
+	ctx context.Context, report *verify.Report, dir string, key crypto.Signer,
+) (paths []string, leftOut []*verify.Subject, err error) {
 	if hasCurriculum(report) {
-		return writeCurriculum(report, dir)
+		return writeCurriculum(ctx, report, dir, key)
 	}
 	subjects, err := distinct(report, schemas.KindSkill)
 	if err != nil {
@@ -115,7 +131,11 @@ func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*
 		}
 	}
 	for _, skill := range skills {
-		if err := writeDir(filepath.Join(dir, skill.name), skill.files("")); err != nil {
+		files, err := signed(skill.files(""), key)
+		if err == nil {
+			err = writeDir(ctx, filepath.Join(dir, skill.name), files)
+		}
+		if err != nil {
 			return paths, nil, err
 		}
 		paths = append(paths, filepath.Join(dir, skill.name))
@@ -125,12 +145,17 @@ func WriteSkills(report *verify.Report, dir string) (paths []string, leftOut []*
 	}), nil
 }
 
-func writeCurriculum(report *verify.Report, dir string) (paths []string, leftOut []*verify.Subject, err error) {
+func writeCurriculum(
+	ctx context.Context, report *verify.Report, dir string, key crypto.Signer,
+) (paths []string, leftOut []*verify.Subject, err error) {
 	c, err := onlyCurriculum(report)
 	if err != nil {
 		return nil, nil, err
 	}
 	files, err := c.layout(compiler.Current, flat)
+	if err == nil {
+		files, err = signed(files, key)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -142,7 +167,7 @@ func writeCurriculum(report *verify.Report, dir string) (paths []string, leftOut
 	if err := c.checkSuccessor(old, dir); err != nil {
 		return nil, nil, err
 	}
-	if err := writeDir(dir, files); err != nil {
+	if err := writeDir(ctx, dir, files); err != nil {
 		return nil, nil, err
 	}
 	for _, f := range files {
@@ -153,18 +178,18 @@ func writeCurriculum(report *verify.Report, dir string) (paths []string, leftOut
 	return paths, c.leftOut(report), nil
 }
 
-func writeDir(dir string, files []file) error {
+func writeDir(ctx context.Context, dir string, files []file) error {
 	err := atomicfile.WriteDir(dir, func(add func(string, []byte) error) error {
 		for _, f := range files {
 			content, err := f.content()
-			if err != nil {
+			if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 				return err
 			}
 			if err := add(f.path, content); err != nil {
 				return err
 			}
 		}
-		return nil
+		return context.Cause(ctx)
 	})
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", dir, err)

@@ -34,6 +34,7 @@ type Policy struct {
 	RequireWitnessed bool
 	// Keys are ed25519.PublicKey, or *ecdsa.PublicKey on P-256. If there are any, one of them must have signed
 	// each subject. A signature also covers the skills, ancestors and invariant pack that its artifact names by hash.
+	// A signed [Directory] covers what is in it, and nothing else covers a guide.
 	Keys []crypto.PublicKey
 }
 
@@ -110,7 +111,8 @@ func (p Policy) checkEvidence(report *Report) error {
 	for _, s := range report.Subjects {
 		switch {
 		case !s.Status.isHonest():
-		case len(p.Keys) > 0 && slices.ContainsFunc(s.Signatures, lacksEnvelope):
+		case len(p.Keys) > 0 && slices.ContainsFunc(s.Signatures, lacksEnvelope),
+			len(p.Keys) > 0 && s.Directory.isSigned() && s.Directory.IsSignedBy == nil:
 			return lacksEvidence(s.File, "the signatures")
 		case s.Kind != schemas.KindCurriculum:
 		case p.isAboutCurricula() && s.Coverage == nil:

@@ -132,6 +132,8 @@ type Subject struct {
 
 	// Signatures are the envelopes that came with it, checked or not.
 	Signatures []*Signature `json:"signatures,omitempty"`
+	// Directory is nil unless it was found in a guide or a signed directory.
+	Directory *Directory `json:"directory,omitempty"`
 	// SignedBy has the SSH fingerprints of the trusted keys that signed it. Only [Policy.Apply] sets it.
 	SignedBy []string `json:"signed_by,omitempty"`
 

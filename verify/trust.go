@@ -18,7 +18,10 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 	signers := map[*Signature][]string{} // the copies of an artifact share its signatures
 	for _, s := range subjects {
 		s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == uncheckedNote })
-		s.SignedBy = nil
+		s.SignedBy = s.Directory.signers(trusted)
+		if len(s.SignedBy) > 0 {
+			s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == unconfirmedNote })
+		}
 		for _, sig := range s.ownSignatures() {
 			if _, checked := signers[sig]; !checked {
 				signers[sig] = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
@@ -46,7 +49,9 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 		case s.Kind == schemas.KindInvariantPack && vouched[s.ContentHash]:
 			s.Notes = append(s.Notes, "signed evidence names it by hash")
 			continue
-		case len(s.ownSignatures()) == 0:
+		case s.Directory.isGuide() && !s.Directory.Signed:
+			unmet.Message = "the guide is not signed; its author signs it with `supervisor pack --guide --key`"
+		case len(s.ownSignatures()) == 0 && !s.Directory.isSigned():
 			unmet.Message = "it is not signed: no signature in its submission is about " + s.ContentHash
 		default:
 			unmet.Message = "its signature was made by no trusted key, or was altered since; the trusted keys are " +
@@ -56,7 +61,11 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 	}
 }
 
+// ownSignatures returns the envelopes that can vouch for the subject.
 func (s *Subject) ownSignatures() []*Signature {
+	if s.Directory.isGuide() {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(s.Signatures), func(sig *Signature) bool { return sig.Signs != s.ContentHash })
 }
 

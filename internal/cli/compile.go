@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto"
 	"fmt"
 	"os"
 
@@ -21,14 +22,24 @@ func compileCommand() *cli.Command {
 		Description: "Without --output, the SKILL.md of one skill goes to stdout.\n" +
 			"A curriculum gives the skills that pass and cover a cell, and CURRICULUM.md.\n\n" +
 			examples("supervisor compile-skillmd skill.json", "supervisor compile-skillmd -o compiled run.jsonl"),
-		Flags: []cli.Flag{outputDirFlag("write a directory for each skill inside `DIR`, and print their paths")},
-		Action: func(_ context.Context, c *cli.Command) error {
+		Flags: []cli.Flag{
+			outputDirFlag("write a directory for each skill inside `DIR`, and print their paths"),
+			signingKeyFlag("sign each skill's directory"),
+		},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			if c.IsSet("key") && !c.IsSet("output") {
+				return usageError(c, "a signature needs a directory to travel in; pass -o DIR")
+			}
+			key, err := signingKey(c)
+			if err != nil {
+				return err
+			}
 			report, err := honestArguments(c)
 			if err != nil {
 				return err
 			}
 			if c.IsSet("output") {
-				err = writeSkills(report, c.String("output"))
+				err = writeSkills(ctx, report, c.String("output"), key)
 			} else {
 				err = printSkill(c, report)
 			}
@@ -45,8 +56,10 @@ func compileCommand() *cli.Command {
 	}
 }
 
-func writeSkills(report *verify.Report, dir string) error {
-	written, leftOut, err := pack.WriteSkills(report, dir)
+func writeSkills(ctx context.Context, report *verify.Report, dir string, key crypto.Signer) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	written, leftOut, err := pack.WriteSignedSkills(ctx, report, dir, key)
 	warnLeftOut(leftOut)
 	for _, path := range written {
 		if _, err := fmt.Println(path); err != nil {

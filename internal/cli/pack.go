@@ -20,29 +20,51 @@ func packCommand() *cli.Command {
 	return &cli.Command{
 		Name: "pack", Category: "Publish", ArgsUsage: inputsUsage,
 		Usage: "turn a curriculum and its skills into an installable pack that carries its own proof",
-		Description: "Without --output, the pack goes to stdout as a reproducible .tar.gz archive.\n\n" +
-			examples("supervisor pack -o dist run.jsonl", "supervisor pack curriculum.json skills/ > pack.tar.gz"),
-		Flags:  []cli.Flag{outputDirFlag("create the pack's directory inside `DIR`, and print its path")},
+		Description: "Without --output, the pack goes to stdout as a reproducible .tar.gz archive.\n" +
+			"With --guide, the curricula and recorded skills of one MCP server become one skill.\n\n" +
+			examples("supervisor pack -o dist run.jsonl", "supervisor pack curriculum.json skills/ > pack.tar.gz",
+				"supervisor pack --guide --notes notes.md --key key.pem -o skills run.jsonl"),
+		Flags: []cli.Flag{
+			outputDirFlag("create the pack's directory inside `DIR`, and print its path"),
+			&cli.BoolFlag{Name: "guide", Usage: "write one skill for the whole server"},
+			&cli.StringFlag{
+				Name: "notes", TakesFile: true, OnlyOnce: true, Usage: "put your own Markdown from `FILE` in the guide",
+			},
+			signingKeyFlag("sign each skill's directory"),
+		},
 		Action: runPack,
 	}
 }
 
-func runPack(_ context.Context, c *cli.Command) error {
+func runPack(ctx context.Context, c *cli.Command) error {
 	if !c.IsSet("output") && terminal.Is(os.Stdout) {
 		return usageError(c, "will not write an archive to a terminal; pass -o DIR, or redirect stdout to a .tar.gz file")
+	}
+	key, err := signingKey(c)
+	if err != nil {
+		return err
+	}
+	compile, err := packCompiler(c)
+	if err != nil {
+		return err
 	}
 	report, err := honestArguments(c)
 	if err != nil {
 		return err
 	}
-	compiled, err := pack.Compile(report)
+	compiled, err := compile(report)
+	if err == nil {
+		err = compiled.Sign(key)
+	}
 	if err != nil {
 		return err
 	}
 	warnLeftOut(compiled.LeftOut)
 	if c.IsSet("output") {
+		ctx, stop := interruptible(ctx)
+		defer stop()
 		var dir string
-		if dir, err = compiled.WriteDir(c.String("output")); err == nil {
+		if dir, err = compiled.WriteDirContext(ctx, c.String("output")); err == nil {
 			_, err = fmt.Println(dir)
 		}
 	} else {
@@ -55,6 +77,22 @@ func runPack(_ context.Context, c *cli.Command) error {
 		warnf("%s", note)
 	}
 	return exitFor(report.Status)
+}
+
+// packCompiler returns what makes a pack or a guide of a report, as the flags ask.
+func packCompiler(c *cli.Command) (compile func(*verify.Report) (*pack.Pack, error), err error) {
+	var notes []byte
+	switch {
+	case c.IsSet("notes") && !c.Bool("guide"):
+		return nil, usageError(c, "only a guide has notes; add --guide")
+	case !c.Bool("guide"):
+		return pack.Compile, nil
+	case c.IsSet("notes"):
+		notes, err = readFlagFile("notes", c.String("notes"), func(text []byte) ([]byte, error) {
+			return append([]byte{}, text...), nil // never nil, so that an empty file drops a guide's old notes
+		})
+	}
+	return func(report *verify.Report) (*pack.Pack, error) { return pack.CompileGuide(report, notes) }, err
 }
 
 func outputDirFlag(usage string) cli.Flag {

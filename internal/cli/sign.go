@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto"
 	"os"
 
 	"github.com/urfave/cli/v3"
@@ -17,15 +18,12 @@ func signCommand() *cli.Command {
 		Description: examples(
 			"openssl genpkey -algorithm ed25519 -out key.pem && openssl pkey -in key.pem -pubout -out key.pub",
 			"supervisor sign --key key.pem run.jsonl > signed.jsonl", "supervisor verify --key key.pub signed.jsonl"),
-		Flags: []cli.Flag{&cli.StringFlag{
-			Name: "key", TakesFile: true, OnlyOnce: true,
-			Usage: "sign with the Ed25519 or P-256 private key in this PEM `FILE`",
-		}},
+		Flags: []cli.Flag{signingKeyFlag("sign")},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if !c.IsSet("key") {
 				return usageError(c, "name the private key with --key FILE")
 			}
-			key, err := readFlagFile("key", c.String("key"), signature.ParsePrivateKey)
+			key, err := signingKey(c)
 			if err != nil {
 				return err
 			}
@@ -44,4 +42,19 @@ func signCommand() *cli.Command {
 			return exitFor(report.Status)
 		},
 	}
+}
+
+func signingKeyFlag(action string) cli.Flag {
+	return &cli.StringFlag{
+		Name: "key", TakesFile: true, OnlyOnce: true,
+		Usage: action + " with the Ed25519 or P-256 private key in this PEM `FILE`",
+	}
+}
+
+// signingKey returns nil if --key is not set.
+func signingKey(c *cli.Command) (crypto.Signer, error) {
+	if !c.IsSet("key") {
+		return nil, nil
+	}
+	return readFlagFile("key", c.String("key"), signature.ParsePrivateKey)
 }

@@ -16,7 +16,7 @@ import (
 
 // Write creates or replaces one file. A file that is replaced keeps its permissions.
 func Write(path string, data []byte) error {
-	staging := hiddenBeside(path)
+	staging := hiddenBeside(path, stagingPrefix)
 	defer os.Remove(staging)
 	mode := fs.FileMode(0o666)
 	if old, err := os.Stat(path); err == nil {
@@ -37,19 +37,22 @@ func Write(path string, data []byte) error {
 }
 
 // WriteDir creates or replaces a directory. It holds the files that fill adds, under slash-separated names.
+// It first removes what killed writers left beside it.
 func WriteDir(path string, fill func(add func(name string, data []byte) error) error) error {
 	path = filepath.Clean(path)
-	staging := hiddenBeside(path)
-	if err := os.MkdirAll(staging, 0o777); err != nil {
+	sweep(filepath.Dir(path))
+	staging, release, err := newStaging(path)
+	if err != nil {
 		return err
 	}
+	defer release()
 	defer os.RemoveAll(staging) // after an exchange, this is the old directory
 
 	// The files are synced concurrently, so that they share the disk's flushes.
 	var syncs errgroup.Group
 	syncs.SetLimit(32)
 	dirs := map[string]bool{staging: true}
-	err := fill(func(name string, data []byte) error {
+	err = fill(func(name string, data []byte) error {
 		local, err := filepath.Localize(name)
 		if err != nil {
 			return &fs.PathError{Op: "write", Path: name, Err: err}
@@ -80,8 +83,14 @@ func WriteDir(path string, fill func(add func(name string, data []byte) error) e
 	return nil
 }
 
-func hiddenBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".supervisor-tmp-"+rand.Text()[:12])
+const (
+	stagingPrefix = ".supervisor-tmp-"
+	// asidePrefix marks what may be the only copy of a directory, which is never swept.
+	asidePrefix = ".supervisor-old-"
+)
+
+func hiddenBeside(path, prefix string) string {
+	return filepath.Join(filepath.Dir(path), prefix+rand.Text()[:12])
 }
 
 func create(path string, data []byte, mode fs.FileMode) (*os.File, error) {
@@ -116,7 +125,7 @@ func replace(staging, path string) error {
 // replaceInTwoSteps moves path aside, then moves staging into its place. It is for systems with no atomic exchange.
 // A kill between the steps leaves the old directory under a hidden name.
 func replaceInTwoSteps(staging, path string) error {
-	old := hiddenBeside(path)
+	old := hiddenBeside(path, asidePrefix)
 	if err := os.Rename(path, old); err != nil {
 		return err
 	}

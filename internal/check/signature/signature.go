@@ -8,7 +8,6 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,22 +32,33 @@ func Sign(key crypto.Signer, kind, contentHash string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	payload := fmt.Appendf(nil,
+	payload := statement(kind, strings.TrimPrefix(contentHash, hashPrefix))
+	sig, err := signPayload(key, payload)
+	if err != nil {
+		return nil, err
+	}
+	return envelope(payload, id, sig), nil
+}
+
+func statement(name, digest string) []byte {
+	return fmt.Appendf(nil,
 		`{"_type":%q,"predicate":{},"predicateType":%q,"subject":[{"digest":{"sha256":%q},"name":%q}]}`,
-		statementType, predicateType, strings.TrimPrefix(contentHash, hashPrefix), kind)
+		statementType, predicateType, digest, name)
+}
+
+func signPayload(key crypto.Signer, payload []byte) ([]byte, error) {
 	message, hash := dsse.PAE(payloadType, payload), crypto.Hash(0)
 	if _, isECDSA := key.Public().(*ecdsa.PublicKey); isECDSA {
 		digest := sha256.Sum256(message)
 		message, hash = digest[:], crypto.SHA256
 	}
-	sig, err := key.Sign(nil, message, hash) // with no randomness, ECDSA follows RFC 6979
-	if err != nil {
-		return nil, err
-	}
+	return key.Sign(nil, message, hash) // with no randomness, ECDSA follows RFC 6979
+}
+
+func envelope(payload []byte, keyID string, sig []byte) []byte {
 	encode := base64.StdEncoding.EncodeToString
-	return json.Marshal(dsse.Envelope{
-		PayloadType: payloadType, Payload: encode(payload), Signatures: []dsse.Signature{{KeyID: id, Sig: encode(sig)}},
-	})
+	return fmt.Appendf(nil, `{"payloadType":%q,"payload":%q,"signatures":[{"keyid":%q,"sig":%q}]}`,
+		payloadType, encode(payload), keyID, encode(sig))
 }
 
 // An Envelope is a well-formed DSSE envelope. Until [Envelope.IsSignedBy] says otherwise, anyone may have written it.
@@ -58,6 +68,8 @@ type Envelope struct {
 
 	message    []byte
 	signatures [][]byte
+	// names, if set, reports whether the envelope names a key as its signer.
+	names func(crypto.PublicKey) bool
 }
 
 // Check reads an envelope. It returns nil if there were findings.
@@ -108,9 +120,12 @@ func subjectOf(payload []byte) (string, error) {
 	return hashPrefix + digest, nil
 }
 
-// IsSignedBy reports whether key signed the envelope. The key must be one that [KeyID] accepts. Every signature is
-// tried, since a keyid is only a hint.
+// IsSignedBy reports whether key signed the envelope. The key must be one that [KeyID] accepts. Every signature of
+// an artifact is tried, since there a keyid is only a hint.
 func (e *Envelope) IsSignedBy(key crypto.PublicKey) bool {
+	if e.names != nil && !e.names(key) {
+		return false
+	}
 	digest := sha256.Sum256(e.message)
 	return slices.ContainsFunc(e.signatures, func(sig []byte) bool {
 		switch key := key.(type) {

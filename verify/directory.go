@@ -1,0 +1,47 @@
+package verify
+
+import (
+	"crypto"
+	"maps"
+	"slices"
+)
+
+// A Directory is the guide, or the signed pack or skill directory, that a subject was found in. Package pack sets it.
+type Directory struct {
+	Path string `json:"path"`
+	// Guide is the guide's name, if the directory is one. Its author chose its evidence and notes,
+	// so no signature but the directory's own can vouch for it.
+	Guide string `json:"guide,omitempty"`
+	// Signed says that it holds a signature of its files. Only [Subject.SignedBy] says whose.
+	Signed bool `json:"signed"`
+
+	// Notes are what the guide's author wrote, if anything.
+	Notes []byte `json:"-"`
+	// IsSignedBy reports whether a key made the directory's signature.
+	IsSignedBy func(crypto.PublicKey) bool `json:"-"`
+}
+
+const unconfirmedNote = "the author's notes in the guide follow from no evidence, " +
+	"and cannot be confirmed without a signature and a trusted key"
+
+// SetDirectory records where the subject was found, and notes what only a trusted key can confirm.
+func (s *Subject) SetDirectory(d *Directory) {
+	s.Directory = d
+	if d.Signed && !slices.Contains(s.Notes, uncheckedNote) {
+		s.Notes = append(s.Notes, uncheckedNote)
+	}
+	if len(d.Notes) > 0 {
+		s.Notes = append(s.Notes, unconfirmedNote)
+	}
+}
+
+func (d *Directory) isGuide() bool { return d != nil && d.Guide != "" }
+
+func (d *Directory) isSigned() bool { return d != nil && d.Signed }
+
+// signers returns the ids of the trusted keys that signed the directory, which may be nil.
+func (d *Directory) signers(trusted map[string]crypto.PublicKey) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(trusted)), func(id string) bool {
+		return !d.isSigned() || !d.IsSignedBy(trusted[id])
+	})
+}
