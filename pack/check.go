@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,10 +25,12 @@ type comparison struct {
 	findings finding.List
 	// complete is set once every file has been compared.
 	complete bool
+	// directory is what checkSignatures and checkGuide find out.
+	directory verify.Directory
 }
 
 func (r *root) newComparison() *comparison {
-	c := &comparison{root: r, findings: finding.List{File: r.name}}
+	c := &comparison{root: r, findings: finding.List{File: r.name}, directory: verify.Directory{Path: r.name}}
 	for _, f := range r.files {
 		if f.Err != nil {
 			c.findings.Adopt(input.Finding(f.Name, f.Err))
@@ -52,6 +55,9 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 	for _, f := range c.findings.All() {
 		subject.AddFindings(verify.Finding(f))
 	}
+	if c.directory.Signed || c.directory.Guide != "" {
+		subject.SetDirectory(&c.directory)
+	}
 	if c.complete && c.findings.Len() == 0 {
 		subject.Notes = append(subject.Notes,
 			fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
@@ -60,6 +66,9 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 }
 
 func (r *root) checkPack() *verify.Report {
+	if r.form == &guideForm {
+		return r.checkGuide()
+	}
 	in := verify.Input{Name: r.name, Alone: true}
 	for _, f := range r.files {
 		if f.Err == nil && f.HoldsDocuments() {
@@ -181,11 +190,7 @@ func (c *comparison) compareSkill(checked map[skillPlace]checkedSkill) {
 		return
 	}
 	want := skill.files("")
-	if _, exact := c.file(skillFile); !exact {
-		if other, found := c.find(isSkillFile); found {
-			want[0].path = other.Path // hosts accept skill.md too
-		}
-	}
+	want[0].path = cmp.Or(c.skillPath(), skillFile)
 	c.compare(want)
 }
 
@@ -209,6 +214,7 @@ func compileBundle(bundle input.File, checked map[skillPlace]checkedSkill) (comp
 
 // compare adds a finding for each file of the root that was added, edited or removed.
 func (c *comparison) compare(want []file) {
+	signatures := c.checkSignatures(want)
 	unseen := make(map[string]file, len(want))
 	for _, f := range want {
 		unseen[f.path] = f
@@ -218,7 +224,7 @@ func (c *comparison) compare(want []file) {
 		delete(unseen, got.Path)
 		var err error
 		switch {
-		case got.Err != nil:
+		case got.Err != nil, signatures[got.Path]:
 		case !wanted:
 			c.addf(finding.PackAdded, got.Name, "the file was added: the evidence does not compile to it")
 		case f.documents != nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -52,7 +53,7 @@ func (r *root) checkGuide() *verify.Report {
 func (c *comparison) compareGuide(report *verify.Report, evidence, compressed []byte) error {
 	page := cmp.Or(c.skillPath(), skillFile)
 	text, _ := c.read(page, 1<<20) // comparing the file reports what goes wrong here
-	if version := compiler.NamedBy(text); strings.HasPrefix(version, "guide-") && version != guideCompiler {
+	if version := compiler.NamedBy(text); strings.HasPrefix(version, "guide-") && version != skillmd.GuideCompiler {
 		c.addf(finding.PackCompiler, c.nameOf(page),
 			"it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
@@ -78,8 +79,6 @@ func (c *comparison) compareGuide(report *verify.Report, evidence, compressed []
 	c.compare(files)
 	return nil
 }
-
-const guideCompiler = "guide-1"
 
 // skillPath returns how the root spells SKILL.md, or "" if it has none. Hosts accept skill.md too.
 func (r *root) skillPath() string {

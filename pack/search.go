@@ -79,6 +79,9 @@ func findRoots(files []input.File) map[string]*form {
 	}
 	for _, f := range files {
 		dir, name := path.Split(f.Path)
+		if guideDir, isGuide := cutTail(f.Path, guideEvidenceFile); isGuide {
+			forms[guideDir] = &guideForm
+		}
 		if isIndexFile(name) {
 			claim(dir, &nested)
 			claim(dir, &flat)

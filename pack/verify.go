@@ -98,7 +98,7 @@ func (v *verifier) search(argument string) (search, error) {
 func (v *verifier) searchAround(dir string, named input.File) (search, error) {
 	evidence := []string{nested.curriculumFile, flat.curriculumFile}
 	if isSkillFile(named.Path) {
-		evidence = []string{bundleFile}
+		evidence = []string{bundleFile, guideEvidenceFile}
 	}
 	// Without evidence the directory may be anyone's, and huge, so it is not listed.
 	if slices.ContainsFunc(evidence, func(file string) bool { _, err := os.Lstat(dir + file); return err == nil }) {
@@ -125,7 +125,7 @@ func (v *verifier) admit(f input.File) bool {
 	case isSkillFile(name):
 		v.refuse(finding.Finding{
 			Code: finding.PackNoEvidence, File: f.Name,
-			Message: "it cannot be checked: there is no " + bundleFile + " beside it",
+			Message: "it cannot be checked: there is no " + bundleFile + " beside it, nor a guide's " + guideEvidenceFile,
 		})
 	case isIndexFile(name):
 		v.refuse(finding.Finding{
