@@ -27,6 +27,8 @@ type comparison struct {
 	complete bool
 	// directory is what checkSignatures and checkGuide find out.
 	directory verify.Directory
+	// hasReview is set for a skill that stands alone with a review.
+	hasReview bool
 }
 
 func (r *root) newComparison() *comparison {
@@ -58,6 +60,9 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 	if c.directory.Signed || c.directory.Guide != "" {
 		subject.SetDirectory(&c.directory)
 	}
+	if c.hasReview {
+		subject.Notes = append(subject.Notes, reviewNote)
+	}
 	if c.complete && c.findings.Len() == 0 {
 		subject.Notes = append(subject.Notes,
 			fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
@@ -71,7 +76,7 @@ func (r *root) checkPack() *verify.Report {
 	}
 	in := verify.Input{Name: r.name, Alone: true}
 	for _, f := range r.files {
-		if f.Err == nil && f.HoldsDocuments() {
+		if f.Err == nil && f.HoldsDocuments() && !strings.HasSuffix(f.Path, "/"+reviewFile) {
 			in.Files = append(in.Files, toVerify(f, true))
 		}
 	}
@@ -189,6 +194,12 @@ func (c *comparison) compareSkill(checked map[skillPlace]checkedSkill) {
 		c.addf(finding.PackNoEvidence, bundle.Name, "it holds no verifiable skill, so %s cannot be checked", skillFile)
 		return
 	}
+	if c.adoptReview(&skill.bundle); c.hasReview {
+		if skill, err = skill.bundle.compile(compiler.Current); err != nil {
+			c.findings.Adopt(input.Finding(bundle.Name, err))
+			return
+		}
+	}
 	want := skill.files("")
 	want[0].path = cmp.Or(c.skillPath(), skillFile)
 	c.compare(want)
@@ -299,7 +310,7 @@ func (c *comparison) compareMarkdown(got input.File, f file) error {
 	}
 	want := f.markdown
 	if f.source != nil {
-		skill, err := f.source.compile(compiler.NamedBy(text))
+		skill, err := f.source.recompile(text)
 		if errors.Is(err, compiler.ErrUnknown) {
 			c.addf(finding.PackCompiler, got.Name, "it names the %v; a later release of supervisor may know it", err)
 			return nil

@@ -150,11 +150,9 @@ func (c *curriculum) evidence() (documents []document) {
 
 // layout returns every file as a compiler version renders it, sorted by path. The version must be in renderers.
 func (c *curriculum) layout(version string, f form) ([]file, error) {
-	var installable []checkedSkill
-	for _, skill := range c.Skills {
-		if isInstallable(skill) {
-			installable = append(installable, listedSkill(skill))
-		}
+	installable, err := c.installableSkills(version)
+	if err != nil {
+		return nil, err
 	}
 	skills, err := compileSkills(version, installable)
 	if err != nil {

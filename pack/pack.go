@@ -6,6 +6,7 @@
 //	NAME/SKILL_PACK.md, INVARIANT_PACK.json   for an MCP server
 //	NAME/skills/SKILL/SKILL.md                the skills that pass and cover a cell
 //	NAME/skills/SKILL/references/bundle.json
+//	NAME/skills/SKILL/references/review.json  if the curriculum has a serious dissent or a met goal for it
 //	NAME/evidence/HEX.json                    the other listed skills, ancestors, and signatures
 //
 // A guide is one skill for a whole MCP server:
@@ -63,6 +64,7 @@ func Compile(report *verify.Report) (*Pack, error) {
 		return nil, err
 	}
 	p := &Pack{Name: c.packName(), LeftOut: c.leftOut(report), curriculum: c, files: files, unsigned: files}
+	p.Notes = nameWarnings(files)
 	if installable(c.Subject) == 0 {
 		p.Notes = append(p.Notes, "no skill both passes and covers its cell, so the pack has nothing to install")
 	}

@@ -15,7 +15,7 @@ import (
 
 // renderers holds, for each compiler version, the function that renders the files which describe a whole curriculum.
 // A version may add files of its own. Package compiler has the matching renderers for single skills.
-var renderers = map[string]func(c *curriculum, f form, skills []compiled) []file{"1": pagesV1}
+var renderers = map[string]func(c *curriculum, f form, skills []compiled) []file{"1": pagesV1, "2": pagesV2}
 
 // indexMarker starts the first line of an index page. The compiler version and a space follow it.
 const indexMarker = "<!-- supervisor compiler "
@@ -35,14 +35,18 @@ type checkedSkill struct {
 	document
 	verdict schemas.Verdict
 	gates   []schemas.Gate
+	review  compiler.Review
+	// version is the compiler of the skill's pack. It is empty for a skill that stands alone.
+	version     string
+	namedByHash bool
 }
 
 func loneSkill(s *verify.Subject) checkedSkill {
-	return checkedSkill{document{s.ContentHash, s.Document}, s.Verdict, s.Gates}
+	return checkedSkill{document: document{s.ContentHash, s.Document}, verdict: s.Verdict, gates: s.Gates}
 }
 
 func listedSkill(s *verify.ListedSkill) checkedSkill {
-	return checkedSkill{document{s.ContentHash, s.Document}, s.Verdict, s.Gates}
+	return checkedSkill{document: document{s.ContentHash, s.Document}, verdict: s.Verdict, gates: s.Gates}
 }
 
 func (s checkedSkill) compile(version string) (compiled, error) {
@@ -52,8 +56,21 @@ func (s checkedSkill) compile(version string) (compiled, error) {
 	}
 	name, markdown, err := compiler.Render(version, compiler.Skill{
 		Document: parsed, ContentHash: s.hash, Verdict: s.verdict, Gates: s.gates,
+		Review: s.review, NamedByHash: s.namedByHash,
 	})
 	return compiled{name, markdown, s}, err
+}
+
+// recompile renders the skill as an existing SKILL.md says that it was. In a pack the file has no say,
+// or one of an older version could stand in for it, without the dissent.
+func (s checkedSkill) recompile(earlier []byte) (compiled, error) {
+	version := compiler.NamedBy(earlier)
+	if s.version == "" {
+		s.namedByHash = compiler.IsNamedByHash(earlier, s.hash)
+	} else if compiler.Check(version) == nil {
+		version = s.version
+	}
+	return s.compile(version)
 }
 
 // A compiled skill is the content of one skill directory.
@@ -64,10 +81,10 @@ type compiled struct {
 }
 
 func (s compiled) files(dir string) []file {
-	return []file{
+	return append([]file{
 		{path: dir + skillFile, markdown: s.markdown, source: &s.bundle},
 		{path: dir + bundleFile, documents: []document{s.bundle.document}},
-	}
+	}, s.bundle.reviewFiles(dir)...)
 }
 
 // maxWorkers keeps a machine with many cores from holding many huge skills at once.
@@ -79,7 +96,8 @@ func newWorkers() *errgroup.Group {
 	return workers
 }
 
-// compileSkills renders skills in parallel, and refuses two that would share a directory.
+// compileSkills renders skills in parallel. Of several that were taught for one cell, the first keeps the stable name.
+// It refuses two that would still share a directory.
 func compileSkills(version string, bundles []checkedSkill) ([]compiled, error) {
 	skills, workers := make([]compiled, len(bundles)), newWorkers()
 	for n, bundle := range bundles {
@@ -92,7 +110,15 @@ func compileSkills(version string, bundles []checkedSkill) ([]compiled, error) {
 		return nil, err
 	}
 	owners := map[string]string{}
-	for _, skill := range skills {
+	for n, skill := range skills {
+		if _, taken := owners[skill.name]; taken {
+			skill.bundle.namedByHash = true
+			var err error
+			if skill, err = skill.bundle.compile(version); err != nil {
+				return nil, err
+			}
+			skills[n] = skill
+		}
 		if owner, taken := owners[skill.name]; taken {
 			return nil, finding.Wrap(finding.RefusedAmbiguous, "",
 				fmt.Errorf("the skills %s and %s would both be named %s", owner, skill.bundle.hash, skill.name))

@@ -71,6 +71,9 @@ type Edge struct {
 	Purpose Purpose `json:"purpose,omitempty"`
 	Probe   string  `json:"probe,omitempty"`
 
+	// CallID, if a trace has it, is the same on a call and on the edge that answers or refuses it.
+	CallID string `json:"call_id,omitempty"`
+
 	// These belong to an authorize edge, whose Decision is allow or deny.
 	Decision          string `json:"decision,omitempty"`
 	AllowedCapability string `json:"allowed_capability,omitempty"`
@@ -160,6 +163,8 @@ type Evidence struct {
 	Manifestation Cell      `json:"manifestation,omitempty"`
 	CharterRef    string    `json:"charter_ref,omitempty"`
 	MCP           *Contract `json:"mcp,omitempty"`
+	// ErrorPattern is the charter's error_pattern, unless that is the default one.
+	ErrorPattern string `json:"error_pattern,omitempty"`
 	// KnownState is nil if the session began with whatever the server held.
 	KnownState *KnownState `json:"known_state,omitempty"`
 	// SecondRun is set if the calls were made again from that state, to see what varies in their results.

@@ -1,6 +1,6 @@
 // Package skillmd compiles a skill into a SKILL.md file for agentskills.io hosts.
 //
-// The file is a function of the skill's hashed content and nothing else, so anyone
+// The file is a function of the skill and nothing else, so anyone
 // can check it by compiling again. It names its compiler version, and each
 // version's rendering is kept for good. Text from the skill stays text: it cannot
 // break the YAML or the Markdown, nor form anything that a host runs, substitutes
@@ -22,22 +22,25 @@ import (
 var ErrUnknownCompiler = compiler.ErrUnknown
 
 // Compile verifies one skill and renders it. The name, which must also be that of the
-// file's directory, is the skill's slug and the start of its content hash.
+// file's directory, is the skill's slug and a digest: of its server and cell if it was taught for one
+// and passes, and otherwise of its content.
 //
 // An unverifiable skill gives a [verify.RefusalError].
 // An honest skill that does not pass compiles, and the file says so.
 func Compile(bundle []byte) (name string, markdown []byte, err error) {
-	return compile(compiler.Current, bundle)
+	return compile(bundle, nil)
 }
 
 // Recompile is like [Compile], but uses the compiler version that an earlier SKILL.md names, if it names one.
-// That file is unedited exactly when it equals the result.
+// That file is unedited exactly when it equals the result, unless it has a references/review.json
+// from its curriculum beside it. Package pack checks those too.
 func Recompile(bundle, earlier []byte) (name string, markdown []byte, err error) {
-	return compile(compiler.NamedBy(earlier), bundle)
+	return compile(bundle, earlier)
 }
 
-func compile(version string, bundle []byte) (name string, markdown []byte, err error) {
+func compile(bundle, earlier []byte) (name string, markdown []byte, err error) {
 	const file = "bundle.json"
+	version := compiler.NamedBy(earlier)
 	if err := compiler.Check(version); err != nil {
 		return "", nil, err
 	}
@@ -64,5 +67,6 @@ func compile(version string, bundle []byte) (name string, markdown []byte, err e
 	}
 	return compiler.Render(version, compiler.Skill{
 		Document: parsed, ContentHash: subject.ContentHash, Verdict: subject.Verdict, Gates: subject.Gates,
+		NamedByHash: compiler.IsNamedByHash(earlier, subject.ContentHash),
 	})
 }

@@ -101,13 +101,19 @@ var (
 	validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	active    = regexp.MustCompile("!`|```|\\$|(^|[^A-Za-z0-9])@|<[A-Za-z/!?]|" +
 		"[\x00-\x09\x0b-\x1f\x7f\ufeff\u202e]|(?m)^allowed-tools")
-	example = regexp.MustCompile("(?m)^(?: *- )?(?:Request|Reply|Arguments|Result|Error|Refusal): `(.*)`")
+	example = regexp.MustCompile("(?m)^(?: *- )?(?:Request|Reply|Explanation|Arguments|Result|Error|Refusal): `(.*)`")
 )
 
 // compile holds the result to the rules of agentskills.io, and to those of the hosts.
 func compile(t *testing.T, bundle []byte) (frontmatter, string) {
 	t.Helper()
-	name, markdown, err := skillmd.Compile(bundle)
+	compileWith(t, "1", bundle)
+	return compileWith(t, "2", bundle)
+}
+
+func compileWith(t *testing.T, version string, bundle []byte) (frontmatter, string) {
+	t.Helper()
+	name, markdown, err := skillmd.Recompile(bundle, []byte("---\nmetadata:\n  compiler: \""+version+"\"\n---\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,7 +177,7 @@ func TestVersion1IsFrozen(t *testing.T) {
 		corpus + "export-full.json", corpus + "export-transcript-pii.json",
 		corpus + "teach-single-turn.json", corpus + "teach-undeclared-capability.json",
 	} {
-		_, got := compile(t, must(os.ReadFile(file)))
+		_, got := compileWith(t, "1", must(os.ReadFile(file)))
 		want := must(os.ReadFile("testdata/v1/" + strings.TrimSuffix(filepath.Base(file), ".json") + ".md"))
 		if got != string(want) {
 			t.Errorf("%s now compiles to\n%s", file, got)
@@ -185,8 +191,8 @@ func TestSpellingChangesNothing(t *testing.T) {
 			Kind: "act", Capability: "&host.shell", ToolCall: &schemas.ToolCall{Arguments: []byte(arguments)},
 		})
 	}
-	_, want := compile(t, skill(`{"a":100,"b":"é","c":12345678901234567000}`))
-	respelt := skill(`{"c":12345678901234567001,"b":"\u00e9","a":1.0e2}`)
+	_, want := compile(t, skill(`{"a":100,"b":"é","c":12345678901234567001}`))
+	respelt := skill(`{"c": 12345678901234567001,"b":"\u00e9","a":1.0e2}`)
 	respelt = bytes.Replace(respelt, []byte(`"version":1,`), []byte("\"version\" :\n1.0,"), 1)
 	if _, got := compile(t, append([]byte(`{"signature":"anything", `), respelt[1:]...)); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -211,7 +217,11 @@ func TestHugeSkillsAreCut(t *testing.T) {
 				},
 				schemas.Edge{Kind: "authorize", Decision: "deny", DeniedCapability: text, Observation: value})
 		}
-		_, markdown := compile(t, sealed("huge", text, edges...))
+		huge := sealed("huge", text, edges...)
+		if _, markdown := compile(t, huge); !strings.Contains(markdown, "The run is cut short here") {
+			t.Errorf("the cut is not named in\n%s", markdown)
+		}
+		_, markdown := compileWith(t, "1", huge)
 		if !strings.Contains(markdown, "The run is cut short here") || strings.Count(markdown, "- And 288 more") != 3 {
 			t.Errorf("the cuts are not named in\n%s", markdown)
 		}
@@ -236,9 +246,9 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	_, markdown := compile(t, good)
-	later := strings.Replace(markdown, `compiler: "1"`, `compiler: "2"`, 1)
+	later := strings.Replace(markdown, `compiler: "2"`, `compiler: "99"`, 1)
 	if _, _, err := skillmd.Recompile(good, []byte(later)); !errors.Is(err, skillmd.ErrUnknownCompiler) {
-		t.Errorf("compiler 2 gave %v", err)
+		t.Errorf("compiler 99 gave %v", err)
 	}
 }
 
@@ -257,6 +267,11 @@ func FuzzCompile(f *testing.F) {
 			compile(t, sealed("a", text, schemas.Edge{Kind: "user_message", Observation: value},
 				schemas.Edge{Kind: "act", Capability: "&host.shell", ToolCall: &schemas.ToolCall{Name: text, Arguments: value}},
 				schemas.Edge{Kind: "observe", Observation: value}))
+			open := schemas.Edge{Kind: "mcp_call", Capability: "&host.shell", Probe: text,
+				ToolCall: &schemas.ToolCall{Server: text, Name: text, Arguments: value}}
+			asText := schemas.Edge{Kind: "observe", Observation: must(json.Marshal(string(value)))}
+			compile(t, sealed("a", text, schemas.Edge{Kind: "assistant_message", Observation: value},
+				open, asText, open, open, asText, schemas.Edge{Kind: "observe", Observation: value}))
 		}
 	})
 }
@@ -270,7 +285,9 @@ func TestAProbeIsNoStep(t *testing.T) {
 	}
 	skill := sealed("put", "Put", call("sensible", schemas.PurposeMain), call("awkward", schemas.PurposeProbe))
 	_, body := compile(t, skill)
-	if !strings.Contains(body, "sensible") || strings.Contains(body, "awkward") {
+	steps, pitfalls, _ := strings.Cut(body, "## Pitfalls")
+	if !strings.Contains(steps, "sensible") || strings.Contains(steps, "awkward") ||
+		!strings.Contains(pitfalls, "awkward") {
 		t.Errorf("got %s", body)
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"crypto"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
@@ -62,11 +64,18 @@ func writeSkills(ctx context.Context, report *verify.Report, dir string, key cry
 	written, leftOut, err := pack.WriteSignedSkills(ctx, report, dir, key)
 	warnLeftOut(leftOut)
 	for _, path := range written {
+		warnOfName(filepath.Base(path))
 		if _, err := fmt.Println(path); err != nil {
 			return err
 		}
 	}
 	return err
+}
+
+func warnOfName(name string) {
+	if warning := compiler.NameWarning(name); warning != "" {
+		warnf("%s", warning)
+	}
 }
 
 func printSkill(c *cli.Command, report *verify.Report) error {
@@ -92,8 +101,9 @@ func printSkill(c *cli.Command, report *verify.Report) error {
 	if err != nil {
 		return err
 	}
-	_, markdown, err := skillmd.Compile(bundle)
+	name, markdown, err := skillmd.Compile(bundle)
 	if err == nil {
+		warnOfName(name)
 		_, err = os.Stdout.Write(markdown)
 	}
 	return err

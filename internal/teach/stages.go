@@ -121,7 +121,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		Evidence: schemas.Evidence{
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
 			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
-			SecondRun: second,
+			SecondRun: second, ErrorPattern: t.ownErrorPattern(),
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})

@@ -80,6 +80,14 @@ func (t *Teacher) errorPattern() *regexp.Regexp {
 	return cmp.Or(t.Charter.ErrorPattern, contract.DefaultErrors())
 }
 
+// ownErrorPattern returns the pattern that a skill must carry for its SKILL.md to tell errors as the charter does.
+func (t *Teacher) ownErrorPattern() string {
+	if pattern := t.Charter.ErrorPattern; pattern != nil && pattern.String() != contract.DefaultErrorPattern {
+		return pattern.String()
+	}
+	return ""
+}
+
 // checkErrorText refuses a trace in which each successful call of the cell's tool has an answer that reads as an
 // error. It applies only to a charter without an error_pattern, under which such calls would count.
 func (t *Teacher) checkErrorText(cell schemas.Cell, edges []schemas.Edge) (err error) {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -16,9 +17,9 @@ import (
 )
 
 // Current is the version with which new files are written.
-const Current = "1"
+const Current = "2"
 
-var renderers = map[string]func(Skill) (name string, markdown []byte){"1": renderV1}
+var renderers = map[string]func(Skill) (name string, markdown []byte){"1": renderV1, "2": renderV2}
 
 // ErrUnknown is wrapped by the error for a version that this release lacks.
 var ErrUnknown = errors.New("unknown compiler version")
@@ -29,6 +30,31 @@ type Skill struct {
 	ContentHash string
 	Verdict     schemas.Verdict
 	Gates       []schemas.Gate
+	// Review is empty for a skill that is compiled without its curriculum.
+	Review Review
+	// NamedByHash asks for a name that no other skill has, in place of one that is the same after each teaching.
+	NamedByHash bool
+}
+
+// ShowsReview reports whether a version's output depends on [Skill.Review].
+func ShowsReview(version string) bool { return version != "1" }
+
+// IsNamedByHash reports whether a SKILL.md of the skill with this hash was rendered with [Skill.NamedByHash].
+func IsNamedByHash(markdown []byte, contentHash string) bool {
+	const digits = 10
+	_, rest, _ := bytes.Cut(markdown, []byte("\nname:"))
+	name, _, _ := bytes.Cut(rest, []byte("\n"))
+	return bytes.HasSuffix(bytes.TrimRight(name, "\"' \r"), []byte(strings.TrimPrefix(contentHash, "sha256:")[:digits]))
+}
+
+// NameWarning says why a host's upload would refuse a skill's name, or returns "".
+func NameWarning(name string) string {
+	for _, word := range []string{"claude", "anthropic"} {
+		if strings.Contains(name, word) {
+			return fmt.Sprintf("the name %s holds the reserved word %q, so Claude's skill upload will refuse it", name, word)
+		}
+	}
+	return ""
 }
 
 // Render returns a skill's SKILL.md and the name of its directory. It does not verify the skill.

@@ -23,6 +23,8 @@ const (
 type quoter struct {
 	// tokens changes any text in which one of the skill's authorization tokens starts.
 	tokens *strings.Replacer
+	// exactIntegers keeps the digits of a long integer, which version 1 rounds as a hash does.
+	exactIntegers bool
 }
 
 // A token is recognised by its start. One shorter than minToken would match ordinary words.
@@ -35,7 +37,7 @@ func newQuoter(skill jsondoc.Value) quoter {
 			pairs = append(pairs, token[:min(len(token), tokenStart)], "")
 		}
 	}
-	return quoter{strings.NewReplacer(pairs...)}
+	return quoter{tokens: strings.NewReplacer(pairs...)}
 }
 
 // runes decodes at least n characters, if there are so many. Unlike a conversion, it keeps lone surrogates.
@@ -217,7 +219,11 @@ func (e *excerpt) value(v jsondoc.Value) {
 	case jsondoc.Object:
 		e.object(v)
 	default:
-		e.Write(v.Canonical())
+		if e.exactIntegers {
+			e.Write(v.Compact())
+		} else {
+			e.Write(v.Canonical())
+		}
 	}
 }
 

@@ -1,0 +1,89 @@
+package pack
+
+import (
+	"path"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// reviewFile holds what a SKILL.md takes from its curriculum. Only a skill that has something to show has one.
+const reviewFile = "references/review.json"
+
+const reviewNote = "its " + reviewFile + " is what its curriculum said of it, which only its pack can confirm"
+
+// installableSkills returns the skills that get a directory, each with its review.
+func (c *curriculum) installableSkills(version string) (skills []checkedSkill, err error) {
+	v, err := c.document().value()
+	if err != nil {
+		return nil, err
+	}
+	dissent := compiler.SeriousDissent(v)
+	for _, listed := range c.Skills {
+		if !isInstallable(listed) {
+			continue
+		}
+		skill := listedSkill(listed)
+		skill.version = version
+		if compiler.ShowsReview(version) {
+			skill.review = compiler.Review{
+				Skill: skill.hash, Dissent: dissent[skill.hash],
+				GoalMet: slices.ContainsFunc(listed.CharterGates, func(g schemas.Gate) bool {
+					return g.ID == scenario.Gate && g.Verdict == schemas.Pass
+				}),
+			}
+		}
+		skills = append(skills, skill)
+	}
+	return skills, nil
+}
+
+func (s checkedSkill) reviewFiles(dir string) []file {
+	if s.review.IsEmpty() {
+		return nil
+	}
+	v := s.review.Document()
+	read := func() ([]byte, error) { return v.Raw(), nil }
+	return []file{{path: dir + reviewFile, documents: []document{{v.ContentHash().String(), read}}}}
+}
+
+// adoptReview gives a skill that stands alone the review in its directory, if its SKILL.md can show one.
+func (c *comparison) adoptReview(skill *checkedSkill) {
+	review, found := c.file(reviewFile)
+	page, hasPage := c.find(isSkillFile)
+	if !found || review.Err != nil || !hasPage || page.Err != nil {
+		return
+	}
+	const frontmatterLimit = 64 << 10
+	if start, err := readStart(page, frontmatterLimit); err != nil || !compiler.ShowsReview(compiler.NamedBy(start)) {
+		return
+	}
+	first, _, err := readDocuments(review, 1)
+	var v jsondoc.Value
+	if err == nil {
+		v, err = jsondoc.Parse(first)
+	}
+	if err == nil {
+		skill.review, err = compiler.ReadReview(v, skill.hash)
+	}
+	if err != nil {
+		c.addf(finding.PackEdited, review.Name, "the review cannot be used: %v", err)
+	}
+	c.hasReview = !skill.review.IsEmpty()
+}
+
+// nameWarnings returns a note for each skill among the files whose name a host refuses.
+func nameWarnings(files []file) (notes []string) {
+	for _, f := range files {
+		if f.source != nil {
+			if warning := compiler.NameWarning(path.Base(path.Dir(f.path))); warning != "" {
+				notes = append(notes, warning)
+			}
+		}
+	}
+	return notes
+}
