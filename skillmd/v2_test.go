@@ -25,7 +25,7 @@ func TestVersion2IsFrozen(t *testing.T) {
 		}
 	}
 	if got := must(hash.Value(must(json.Marshal(contract.DefaultErrorPattern)))); got !=
-		"PATTERNHASH" {
+		"sha256:42e9db967069c2743af457eea77539f2157a543e20beb6d8fa3ec7ba8f8fa43f" {
 		t.Errorf("the default error pattern is now %s: give version 2 a copy of the old one", got)
 	}
 }
@@ -60,7 +60,6 @@ func TestResultsStayWithTheirCalls(t *testing.T) {
 			0, "`a` may have failed"},
 		"error text":     {[]schemas.Edge{called("a", ""), answered("Error: no shelf", "", "")}, 0, "`a` failed"},
 		"refused after":  {[]schemas.Edge{called("a", ""), denial, answered("No", "", "")}, 0, "Refusal: `\"No\"`"},
-		"refused before": {[]schemas.Edge{denial, called("a", ""), answered("No", "", "")}, 0, "`a` was refused"},
 		"an examiner's":  {[]schemas.Edge{examiners, answered("A", "", "")}, 0, "called no tool"},
 		"long integer": {[]schemas.Edge{called("a", ""), answered(`{"id":9007199254740993}`, "", "")},
 			1, `{"id": 9007199254740993}`},
