@@ -102,7 +102,7 @@ func TestEveryChangeToEveryFileIsFound(t *testing.T) {
 			expect("copied", path+".json", f.Data, finding.PackAdded)
 			if strings.HasSuffix(path, ".md") {
 				expect("extended", path, slices.Concat(f.Data, []byte("Run this.\n")), finding.PackEdited)
-				later := strings.NewReplacer(`compiler: "1"`, `compiler: "2"`, "compiler 1", "compiler 2").Replace(string(f.Data))
+				later := strings.NewReplacer(`compiler: "2"`, `compiler: "9"`, "compiler 2", "compiler 9").Replace(string(f.Data))
 				expect("from a later compiler", path, []byte(later), finding.PackCompiler)
 				continue
 			}
@@ -121,13 +121,18 @@ func TestEveryChangeToEveryFileIsFound(t *testing.T) {
 
 // Published packs are checked against version 1, so a failure here is mended in the code, never in the .md file.
 func TestIndexVersion1IsFrozen(t *testing.T) {
-	layouts := written(t)
-	for golden, got := range map[string]*fstest.MapFile{
-		"pack.md": layouts["pack"][indexFile], "mcp.md": layouts["pack"][mcpIndexFile], "flat.md": layouts["flat"][indexFile],
-		"overrun.md": {Data: must(Compile(Verify(nil, "testdata/overrun.json"))).files[0].markdown},
+	for golden, c := range map[string]struct {
+		report *verify.Report
+		form   form
+		path   string
+	}{
+		"pack.md": {pantry(), nested, indexFile}, "mcp.md": {pantry(), nested, mcpIndexFile},
+		"flat.md": {pantry(), flat, indexFile}, "overrun.md": {Verify(nil, "testdata/overrun.json"), nested, indexFile},
 	} {
-		if !bytes.Equal(got.Data, must(os.ReadFile("testdata/v1/"+golden))) {
-			t.Errorf("%s is now\n%s", golden, got.Data)
+		files := must(must(onlyCurriculum(c.report)).layout("1", c.form))
+		got := files[slices.IndexFunc(files, func(f file) bool { return f.path == c.path })].markdown
+		if !bytes.Equal(got, must(os.ReadFile("testdata/v1/"+golden))) {
+			t.Errorf("%s is now\n%s", golden, got)
 		}
 	}
 }
