@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/signature"
@@ -170,7 +169,7 @@ func asWritten(want []file, found map[string]input.File) []file {
 		}
 		if got := found[f.path]; f.source != nil && got.Open != nil {
 			text, _ := readStart(got, 1<<20) // comparing the file reports what goes wrong here
-			if skill, err := f.source.compile(compiler.NamedBy(text)); err == nil {
+			if skill, err := f.source.recompile(text); err == nil {
 				want[n].markdown = skill.markdown
 			}
 		}
