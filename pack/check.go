@@ -27,8 +27,6 @@ type comparison struct {
 	complete bool
 	// directory is what checkSignatures and checkGuide find out.
 	directory verify.Directory
-	// hasReview is set for a skill that stands alone with a review.
-	hasReview bool
 }
 
 func (r *root) newComparison() *comparison {
@@ -57,10 +55,10 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 	for _, f := range c.findings.All() {
 		subject.AddFindings(verify.Finding(f))
 	}
-	if c.directory.Signed || c.directory.Guide != "" {
+	if c.directory.Signed || c.directory.Reviewed || c.directory.Guide != "" {
 		subject.SetDirectory(&c.directory)
 	}
-	if c.hasReview {
+	if c.directory.Reviewed {
 		subject.Notes = append(subject.Notes, reviewNote)
 	}
 	if c.complete && c.findings.Len() == 0 {
@@ -146,7 +144,9 @@ func checkedSkills(subjects []*verify.Subject) map[skillPlace]checkedSkill {
 			checked[skillPlace{s.File, s.ContentHash}] = loneSkill(s)
 		}
 		for _, listed := range s.Skills {
-			checked[skillPlace{listed.File, listed.ContentHash}] = listedSkill(listed)
+			skill := listedSkill(listed)
+			skill.listing = &listing{s, listed}
+			checked[skillPlace{listed.File, listed.ContentHash}] = skill
 		}
 	}
 	return checked
@@ -194,7 +194,7 @@ func (c *comparison) compareSkill(checked map[skillPlace]checkedSkill) {
 		c.addf(finding.PackNoEvidence, bundle.Name, "it holds no verifiable skill, so %s cannot be checked", skillFile)
 		return
 	}
-	if c.adoptReview(&skill.bundle); c.hasReview {
+	if c.adoptReview(&skill.bundle); c.directory.Reviewed {
 		if skill, err = skill.bundle.compile(compiler.Current); err != nil {
 			c.findings.Adopt(input.Finding(bundle.Name, err))
 			return

@@ -36,6 +36,8 @@ type checkedSkill struct {
 	verdict schemas.Verdict
 	gates   []schemas.Gate
 	review  compiler.Review
+	// listing is set for a skill directory that is checked beside its curriculum, but not in a pack.
+	listing *listing
 	// version is the compiler of the skill's pack. It is empty for a skill that stands alone.
 	version     string
 	namedByHash bool

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"errors"
 	"path"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // reviewFile holds what a SKILL.md takes from its curriculum. Only a skill that has something to show has one.
@@ -30,16 +32,34 @@ func (c *curriculum) installableSkills(version string) (skills []checkedSkill, e
 		skill := listedSkill(listed)
 		skill.version = version
 		if compiler.ShowsReview(version) {
-			skill.review = compiler.Review{
-				Skill: skill.hash, Dissent: dissent[skill.hash],
-				GoalMet: slices.ContainsFunc(listed.CharterGates, func(g schemas.Gate) bool {
-					return g.ID == scenario.Gate && g.Verdict == schemas.Pass
-				}),
-			}
+			skill.review = reviewOf(listed, dissent)
 		}
 		skills = append(skills, skill)
 	}
 	return skills, nil
+}
+
+func reviewOf(listed *verify.ListedSkill, dissent map[string][]compiler.Objection) compiler.Review {
+	return compiler.Review{
+		Skill: listed.ContentHash, Dissent: dissent[listed.ContentHash],
+		GoalMet: slices.ContainsFunc(listed.CharterGates, func(g schemas.Gate) bool {
+			return g.ID == scenario.Gate && g.Verdict == schemas.Pass
+		}),
+	}
+}
+
+// A listing is a skill's place in a curriculum.
+type listing struct {
+	curriculum *verify.Subject
+	skill      *verify.ListedSkill
+}
+
+func (l *listing) confirm(review compiler.Review) error {
+	v, err := document{read: l.curriculum.Document}.value()
+	if err == nil && !reviewOf(l.skill, compiler.SeriousDissent(v)).Document().Equal(review.Document()) {
+		return errors.New("it is not what the curriculum says of this skill")
+	}
+	return err
 }
 
 func (s checkedSkill) reviewFiles(dir string) []file {
@@ -70,10 +90,13 @@ func (c *comparison) adoptReview(skill *checkedSkill) {
 	if err == nil {
 		skill.review, err = compiler.ReadReview(v, skill.hash)
 	}
+	if err == nil && skill.listing != nil {
+		err = skill.listing.confirm(skill.review)
+	}
 	if err != nil {
 		c.addf(finding.PackEdited, review.Name, "the review cannot be used: %v", err)
 	}
-	c.hasReview = !skill.review.IsEmpty()
+	c.directory.Reviewed = !skill.review.IsEmpty()
 }
 
 // nameWarnings returns a note for each skill among the files whose name a host refuses.

@@ -12,6 +12,8 @@ type Directory struct {
 	// Guide is the guide's name, if the directory is one. Its author chose its evidence and notes,
 	// so no signature but the directory's own can vouch for it.
 	Guide string `json:"guide,omitempty"`
+	// Reviewed says that it is a lone skill's, and holds a review that no signature but the directory's own covers.
+	Reviewed bool `json:"reviewed,omitempty"`
 	// Signed says that it holds a signature of its files. Only [Subject.SignedBy] says whose.
 	Signed bool `json:"signed"`
 
@@ -36,6 +38,8 @@ func (s *Subject) SetDirectory(d *Directory) {
 }
 
 func (d *Directory) isGuide() bool { return d != nil && d.Guide != "" }
+
+func (d *Directory) isReviewed() bool { return d != nil && d.Reviewed }
 
 func (d *Directory) isSigned() bool { return d != nil && d.Signed }
 

@@ -51,6 +51,8 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 			continue
 		case s.Directory.isGuide() && !s.Directory.Signed:
 			unmet.Message = "the guide is not signed; its author signs it with `supervisor pack --guide --key`"
+		case s.Directory.isReviewed() && !s.Directory.Signed:
+			unmet.Message = "its directory holds a review, and is not signed; its author signs it with `supervisor pack --key`"
 		case len(s.ownSignatures()) == 0 && !s.Directory.isSigned():
 			unmet.Message = "it is not signed: no signature in its submission is about " + s.ContentHash
 		default:
@@ -63,7 +65,7 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 
 // ownSignatures returns the envelopes that can vouch for the subject.
 func (s *Subject) ownSignatures() []*Signature {
-	if s.Directory.isGuide() {
+	if s.Directory.isGuide() || s.Directory.isReviewed() {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.Signatures), func(sig *Signature) bool { return sig.Signs != s.ContentHash })
