@@ -15,7 +15,8 @@ import (
 // Published files are checked against version 2, so a failure here is mended in the code, never in the .md file.
 func TestVersion2IsFrozen(t *testing.T) {
 	for _, file := range []string{
-		"testdata/mcp.json", "testdata/hostile.json", corpus + "ingest-mixed-records.json", corpus + "export-full.json",
+		"testdata/mcp.json", "testdata/hostile.json", "testdata/explored.json",
+		corpus + "ingest-mixed-records.json", corpus + "export-full.json",
 		corpus + "teach-single-turn.json", corpus + "teach-undeclared-capability.json",
 	} {
 		_, got := compile(t, must(os.ReadFile(file)))
@@ -58,9 +59,9 @@ func TestResultsStayWithTheirCalls(t *testing.T) {
 		"one of two failed": {
 			[]schemas.Edge{called("a", ""), called("b", ""), answered("B", "", "tool_error"), answered("A", "", "")},
 			0, "`a` may have failed"},
-		"error text":     {[]schemas.Edge{called("a", ""), answered("Error: no shelf", "", "")}, 0, "`a` failed"},
-		"refused after":  {[]schemas.Edge{called("a", ""), denial, answered("No", "", "")}, 0, "Refusal: `\"No\"`"},
-		"an examiner's":  {[]schemas.Edge{examiners, answered("A", "", "")}, 0, "called no tool"},
+		"error text":    {[]schemas.Edge{called("a", ""), answered("Error: no shelf", "", "")}, 0, "`a` failed"},
+		"refused after": {[]schemas.Edge{called("a", ""), denial, answered("No", "", "")}, 0, "Refusal: `\"No\"`"},
+		"an examiner's": {[]schemas.Edge{examiners, answered("A", "", "")}, 0, "called no tool"},
 		"long integer": {[]schemas.Edge{called("a", ""), answered(`{"id":9007199254740993}`, "", "")},
 			1, `{"id": 9007199254740993}`},
 		"explanation": {[]schemas.Edge{{Kind: "assistant_message", Observation: []byte(`"Why"`)}, called("a", "")},

@@ -278,6 +278,8 @@ func (e *event) fate() string {
 	switch {
 	case e.refused:
 		return "was refused"
+	case e.failed && e.purpose == "read_back": // as it should after a deletion
+		return "answered a read-back with an error, which may just show the change"
 	case e.failed:
 		return "failed"
 	case e.isSetback():
