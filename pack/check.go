@@ -25,6 +25,8 @@ type comparison struct {
 	findings finding.List
 	// complete is set once every file has been compared.
 	complete bool
+	// installerAdded are the frontmatter keys in which an installer says where it got a skill.
+	installerAdded []string
 	// directory is what checkSignatures and checkGuide find out.
 	directory verify.Directory
 }
@@ -64,6 +66,14 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 	if c.complete && c.findings.Len() == 0 {
 		subject.Notes = append(subject.Notes,
 			fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
+	}
+	if len(c.bystanders) > 0 {
+		subject.Notes = append(subject.Notes,
+			redact.Message("not checked, since no agent is led to read them: "+c.bystanderNames()))
+	}
+	if keys := slices.Compact(slices.Sorted(slices.Values(c.installerAdded))); len(keys) > 0 {
+		subject.Notes = append(subject.Notes,
+			"an installer added "+strings.Join(keys, ", ")+", which no evidence or signature covers")
 	}
 	return added
 }
@@ -304,7 +314,8 @@ func (c *comparison) compareDocuments(got input.File, want []document) error {
 
 func (c *comparison) compareMarkdown(got input.File, f file) error {
 	// Reading this much shows any difference, and leaves room for other line ends or another compiler's output.
-	text, err := readStart(got, 2*int64(len(f.markdown))+1<<20)
+	limit := 2*len(f.markdown) + 1<<20
+	text, err := readStart(got, int64(limit))
 	if err != nil || bytes.Equal(text, f.markdown) {
 		return err
 	}
@@ -323,30 +334,14 @@ func (c *comparison) compareMarkdown(got input.File, f file) error {
 			"it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
 	}
-	if !bytes.Equal(text, want) {
-		line, message := describeEdit(string(text), string(want))
-		c.findings.Adopt(finding.Finding{Code: finding.PackEdited, File: got.Name, Line: line, Message: message})
+	changed, installerAdded := findEdit(string(text), string(want))
+	if changed == nil && len(text) == limit {
+		changed = &edit{message: "the file was edited: it is far longer than what the evidence compiles to"}
 	}
+	if changed != nil {
+		c.findings.Adopt(
+			finding.Finding{Code: finding.PackEdited, File: got.Name, Line: changed.line, Message: changed.message})
+	}
+	c.installerAdded = append(c.installerAdded, installerAdded...)
 	return nil
-}
-
-// describeEdit says where and how a file differs from what is wanted. It quotes nothing: an edit may hold a secret.
-func describeEdit(got, want string) (line int, message string) {
-	got, hadMark := strings.CutPrefix(got, "\ufeff")
-	unix := strings.ReplaceAll(got, "\r\n", "\n")
-	switch {
-	case unix == want && got != want && hadMark:
-		return 0, "the file differs only by a byte-order mark and CRLF line ends; save it as plain UTF-8 with LF"
-	case unix == want && got != want:
-		return 0, "the file differs only by its CRLF line ends; " +
-			"if git converted them, put `* -text` in the repository's .gitattributes"
-	case unix == want:
-		return 0, "the file differs only by a byte-order mark, which some skill hosts refuse; save it as plain UTF-8"
-	}
-	same := 0
-	for same < min(len(unix), len(want)) && unix[same] == want[same] {
-		same++
-	}
-	return 1 + strings.Count(unix[:same], "\n"),
-		"the file was edited: from this line on, it is not what the evidence compiles to"
 }

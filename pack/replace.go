@@ -42,8 +42,12 @@ func previous(dir string) (*verify.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found := sortOut(dir, files); len(found.roots) != 1 || found.roots[0].path != "" {
+	found := sortOut(dir, files)
+	if len(found.roots) != 1 || found.roots[0].path != "" {
 		return refuse("it is not empty, and is no pack or skill that supervisor wrote")
+	}
+	if r := found.roots[0]; slices.ContainsFunc(r.bystanders, func(f input.File) bool { return !isFinderFile(f) }) {
+		return refuse("it holds files that supervisor did not write, and they would be lost: " + r.bystanderNames())
 	}
 	report := Verify(nil, dir+string(filepath.Separator))
 	for _, s := range report.Subjects {

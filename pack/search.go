@@ -19,6 +19,8 @@ type root struct {
 	form *form
 	// files have their paths from the root.
 	files []input.File
+	// bystanders are the files that are not compared.
+	bystanders []input.File
 }
 
 // A search holds the files of one argument: those inside a pack or skill directory, and the loose ones.
@@ -49,6 +51,9 @@ func sortOut(argument string, files []input.File) (s search) {
 			s.roots = append(s.roots, roots[dir])
 		}
 		roots[dir].files = append(roots[dir].files, f)
+	}
+	for _, r := range s.roots {
+		r.setBystandersAside()
 	}
 	return s
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// Verify checks files, directories and .tar.gz archives. The path "-" stands for stdin, which may be nil otherwise.
+// Verify checks files, directories and .tar.gz or .zip archives. The path "-" stands for stdin, which may be nil
+// otherwise.
 //
 // A directory or archive is searched for *.json and *.jsonl files, packs and SKILL.md files. Each pack
 // stands alone. It is compiled again, and what differs becomes a finding of its curriculum. Any other
@@ -118,6 +119,14 @@ func (v *verifier) admit(f input.File) bool {
 	name := path.Base(f.Path)
 	isClaim := isSkillFile(name) || isIndexFile(name)
 	switch {
+	case leadsToUncheckedSkill(f):
+		v.refuse(finding.Finding{
+			Code: finding.PackLink, File: f.Name,
+			Message: "it is a link by which a host finds skills outside this directory; name it to check it",
+		})
+	case isFinderFile(f):
+	case isCommentedConfiguration(f):
+		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: "it is not an artifact"})
 	case f.IsIrregular() && !isClaim && !f.HoldsDocuments():
 		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: f.Err.Error()})
 	case f.Err != nil:
@@ -134,6 +143,9 @@ func (v *verifier) admit(f input.File) bool {
 		})
 	case f.HoldsDocuments():
 		return true
+	case agentSetting.MatchString(f.Path):
+		v.skipped = append(v.skipped,
+			verify.Skipped{File: f.Name, Reason: "it can instruct an agent, but lies outside every pack and skill"})
 	case f.IsArchive():
 		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: "an archive is checked only when it is named"})
 	}

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -76,10 +77,11 @@ func Check(version string) error {
 
 // NamedBy returns the version that a SKILL.md names, or [Current] if it names none.
 func NamedBy(markdown []byte) string {
-	_, rest, named := bytes.Cut(markdown, []byte("\n  compiler: \""))
-	if !named {
-		return Current
+	if named := versionLine.FindSubmatch(markdown); named != nil {
+		return string(named[1])
 	}
-	version, _, _ := bytes.Cut(rest, []byte(`"`))
-	return string(version)
+	return Current
 }
+
+// versionLine allows for an installer that indents and quotes the frontmatter in its own way.
+var versionLine = regexp.MustCompile(`\n +compiler: ["']?([^"'\r\n]*)`)

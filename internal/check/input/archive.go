@@ -2,6 +2,7 @@ package input
 
 import (
 	"archive/tar"
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -81,8 +82,13 @@ type claim struct {
 }
 
 func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
-	u := &unpacker{store: &l.store, source: meter{Reader: content}, names: map[string]claim{}, fold: cases.Fold()}
-	err := u.readAll(name)
+	buffered := bufio.NewReader(content)
+	u := &unpacker{store: &l.store, source: meter{Reader: buffered}, names: map[string]claim{}, fold: cases.Fold()}
+	read := u.readTar
+	if start, _ := buffered.Peek(magicSize); string(start) == zipEntryMagic {
+		read = u.readZip
+	}
+	err := read(name)
 	var limit limitError
 	var unreadable *fs.PathError
 	code := finding.Archive
@@ -97,14 +103,14 @@ func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
 	case u.entries == 0 && errors.Is(err, tar.ErrHeader):
 		err = errors.New("it is compressed, but holds no tar archive; decompress it first")
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		err = errors.New("the archive is cut short, or is no .tar.gz")
+		err = errors.New("the archive is cut short, or is no .tar.gz or .zip")
 	default:
 		err = fmt.Errorf("the archive is refused: %w", err)
 	}
 	return nil, &finding.Error{Findings: []finding.Finding{{Code: code, File: name, Message: redact.Message(err.Error())}}}
 }
 
-func (u *unpacker) readAll(name string) error {
+func (u *unpacker) readTar(name string) error {
 	inflated, err := gzip.NewReader(&u.source)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package input turns an argument into files: a file, a directory, a .tar.gz archive or stdin.
+// Package input turns an argument into files: a file, a directory, a .tar.gz or .zip archive or stdin.
 //
 // A path that the user names is opened whatever its type. A file found in a directory is opened only if it is a
 // regular file.
@@ -45,7 +45,7 @@ func (f File) IsIrregular() bool { return f.Err == ErrLink || f.Err == ErrSpecia
 func (f File) HoldsDocuments() bool { return f.Path == "" || hasSuffix(f.Path, ".json", ".jsonl") }
 
 // IsArchive reports whether the file's name is that of an archive.
-func (f File) IsArchive() bool { return hasSuffix(f.Name, ".tar.gz", ".tgz") }
+func (f File) IsArchive() bool { return hasSuffix(f.Name, ".tar.gz", ".tgz", ".zip") }
 
 func hasSuffix(name string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool {
@@ -104,14 +104,19 @@ func (l *Lister) List(argument string) ([]File, error) {
 		return l.stream(argument, f, 0)
 	}
 	defer f.Close()
-	start := make([]byte, len(gzipMagic))
-	if _, _ = f.ReadAt(start, 0); file.IsArchive() || bytes.Equal(start, gzipMagic) {
+	start := make([]byte, magicSize)
+	if _, _ = f.ReadAt(start, 0); file.IsArchive() || startsArchive(start) {
 		return l.unpack(argument, f)
 	}
 	return []File{file}, nil
 }
 
-var gzipMagic = []byte{0x1f, 0x8b}
+const magicSize = len(zipEntryMagic)
+
+func startsArchive(start []byte) bool {
+	const gzipMagic = "\x1f\x8b"
+	return bytes.HasPrefix(start, []byte(gzipMagic)) || string(start) == zipEntryMagic
+}
 
 func (l *Lister) stdin() ([]File, error) {
 	if l.Stdin == nil {
@@ -131,11 +136,11 @@ func (l *Lister) stdin() ([]File, error) {
 // stream lists the files of an input that can be read only once, such as a pipe.
 func (l *Lister) stream(name string, content io.ReadCloser, size int64) ([]File, error) {
 	buffered := bufio.NewReader(content)
-	start, err := buffered.Peek(len(gzipMagic))
+	start, err := buffered.Peek(magicSize)
 	if err != nil && err != io.EOF {
 		return nil, errors.Join(err, content.Close())
 	}
-	if bytes.Equal(start, gzipMagic) {
+	if startsArchive(start) {
 		defer content.Close()
 		return l.unpack(name, buffered)
 	}
