@@ -41,7 +41,7 @@ func (u *unpacker) readZip(name string) error {
 	} else if err != nil {
 		return err
 	}
-	const endSize = 22
+	const endSize, zip64EndSize, indexEntrySize = 22, 76, 46
 	if !bytes.HasPrefix(data[len(data)-endSize-len(archive.Comment):], []byte(zipEndMagic)) {
 		return errors.New("data follows its end")
 	}
@@ -53,8 +53,9 @@ func (u *unpacker) readZip(name string) error {
 		compressed.Reset(r)
 		return flate.NewReader(compressed)
 	})
-	rest := data
+	rest, tail := data, endSize+len(archive.Comment)
 	for _, f := range archive.File {
+		tail += indexEntrySize + len(f.Name) + len(f.Extra) + len(f.Comment)
 		if rest, err = skipZipEntry(rest, int64(len(data)-len(rest)), f); err != nil {
 			return err
 		}
@@ -65,7 +66,7 @@ func (u *unpacker) readZip(name string) error {
 			return errZipLayout
 		}
 	}
-	if !bytes.HasPrefix(rest, []byte(zipIndexMagic)) {
+	if !bytes.HasPrefix(rest, []byte(zipIndexMagic)) || len(rest) != tail && len(rest) != tail+zip64EndSize {
 		return errZipLayout
 	}
 	return nil
