@@ -74,7 +74,9 @@ func (r *root) isBystander(f input.File, rootIsSkill bool) bool {
 		return false
 	case repositoryPage.MatchString(name):
 		// Some hosts take any page with frontmatter for a skill.
-		return holds(f, func(page []byte) bool { return !bytes.HasPrefix(bytes.TrimLeft(page, "\ufeff \r\n"), []byte("---")) })
+		return holds(f, func(page []byte) bool {
+			return !bytes.HasPrefix(bytes.TrimLeft(page, "\ufeff \r\n"), []byte("---"))
+		})
 	case compilerSetting.MatchString(name):
 		return holds(f, isConfiguration)
 	}

@@ -54,11 +54,12 @@ func parseFrontmatter(head string) (frontmatter, error) {
 			return nil, errors.New("has a line that is more than a key and a string")
 		}
 		spaces, key, spelling := match[1], match[2], match[3]
-		if spaces == "" {
+		switch {
+		case spaces == "":
 			parent, indent = "", ""
-		} else if parent == "" || spelling == "" || indent != "" && spaces != indent {
+		case parent == "" || spelling == "" || indent != "" && spaces != indent:
 			return nil, errors.New("has a line that is indented wrongly")
-		} else {
+		default:
 			key, indent = parent+key, spaces
 		}
 		value, isString := readString(spelling)
