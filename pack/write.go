@@ -41,12 +41,14 @@ func (p *Pack) WriteDirContext(ctx context.Context, parent string) (string, erro
 	if err := p.checkSuccessor(old, dir); err != nil {
 		return "", err
 	}
+	var lost []string
+	if old != nil {
+		lost = p.losses(old) // it reads the old files
+	}
 	if err := writeDir(ctx, dir, p.files); err != nil {
 		return "", err
 	}
-	if old != nil {
-		p.Notes = append(p.Notes, p.losses(old)...)
-	}
+	p.Notes = append(p.Notes, lost...)
 	return dir, nil
 }
 
