@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/verify"
@@ -92,7 +94,15 @@ func packCompiler(c *cli.Command) (compile func(*verify.Report) (*pack.Pack, err
 			return append([]byte{}, text...), nil // never nil, so that an empty file drops a guide's old notes
 		})
 	}
-	return func(report *verify.Report) (*pack.Pack, error) { return pack.CompileGuide(report, notes) }, err
+	return func(report *verify.Report) (*pack.Pack, error) {
+		guide, err := pack.CompileGuide(report, notes)
+		if refusal := new(finding.Error); errors.As(err, &refusal) && refusal.Findings[0].File == "notes" {
+			for n := range refusal.Findings { // the compiler has only the bytes, and calls them "notes"
+				refusal.Findings[n].File = cmp.Or(c.String("notes"), "notes")
+			}
+		}
+		return guide, err
+	}, err
 }
 
 func outputDirFlag(usage string) cli.Flag {
