@@ -92,5 +92,30 @@ func TestAKillLeavesTheEarlierPackOrTheNewOne(t *testing.T) {
 			!maps.Equal(left, packIn(t, filepath.Join(dir, "new"))) {
 			t.Errorf("a kill after %d skills (%v) left a mixture", written, <-ended)
 		}
+		pack(into, "new.jsonl")
+		if left, _ := filepath.Glob(filepath.Join(into, ".supervisor-*")); len(left) > 0 {
+			t.Errorf("the next pack did not remove %v", left)
+		}
+	}
+}
+
+func TestAnInterruptedPackCleansUp(t *testing.T) {
+	dir, into := twoRuns(t), t.TempDir()
+	cmd := commandIn(dir, "supervisor", "pack", "-o", into, "new.jsonl")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	staged := func() bool {
+		found, _ := filepath.Glob(filepath.Join(into, ".supervisor-*"))
+		return len(found) > 0
+	}
+	for len(ended) == 0 && !staged() {
+		continue
+	}
+	_ = cmd.Process.Signal(os.Interrupt) // it may have just finished
+	if err := <-ended; staged() {
+		t.Errorf("it ended with %v, and left its hidden directory", err)
 	}
 }
