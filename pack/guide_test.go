@@ -202,3 +202,14 @@ func TestAnInterruptedWriteLeavesNothing(t *testing.T) {
 		t.Errorf("got %v, and %v is left", err, left)
 	}
 }
+
+func TestTheExampleGuideVerifies(t *testing.T) {
+	report := Verify(nil, "../examples/guide/memory-server")
+	guide := directoryOf(report)
+	if report.Status != verify.Verified || guide.Guide != "memory-server" {
+		t.Fatalf("it is %s; run examples/guide/make.sh\n%v", report.Status, report.Subjects[0].Findings)
+	}
+	if !bytes.Equal(guide.Notes, must(os.ReadFile("../examples/guide/notes.md"))) {
+		t.Error("its notes are not those beside it")
+	}
+}
