@@ -108,7 +108,7 @@ func (p *Pack) Sign(key crypto.Signer) error {
 	return err
 }
 
-// checkSignatures checks the signature files of the root against the files that it should have, and returns their paths.
+// checkSignatures checks the root's signature files against the files that it should have, and returns their paths.
 // It hashes those files as they were written, so what an installer or git changed in them does not matter.
 func (c *comparison) checkSignatures(want []file) (checked map[string]bool) {
 	checked = map[string]bool{}
