@@ -30,6 +30,8 @@ type job struct {
 	// listed is nil for a skill without its curriculum.
 	listed      *verify.ListedSkill
 	onSimulator bool
+	// inGuide marks a lone skill in a guide's evidence.
+	inGuide bool
 }
 
 // The terms are what a skill's curriculum says about replaying it. A lone skill has none.
@@ -69,7 +71,8 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 				return nil, err
 			}
 			lone := Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}
-			jobs = append(jobs, &job{Skill: lone, options: options, document: document})
+			inGuide := subject.Directory != nil && subject.Directory.Guide != ""
+			jobs = append(jobs, &job{Skill: lone, options: options, document: document, inGuide: inGuide})
 		}
 		if len(subject.Skills) == 0 {
 			continue
@@ -99,6 +102,9 @@ func parse(document func() ([]byte, error)) (jsondoc.Value, error) {
 }
 
 func (j *job) isOfServer() bool { return j.document.Get("evidence", "mcp").Exists() }
+
+// isRecordedUse reports whether the skill is a guide's record of real use, which has no contract to replay under.
+func (j *job) isRecordedUse() bool { return j.inGuide && !j.isOfServer() }
 
 func (j *job) isOfSimulator() bool {
 	return !j.isOfServer() && j.document.Get("manifest", "body_choice").Is(string(schemas.BodySimulator))

@@ -5,6 +5,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -49,6 +50,10 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	if len(jobs) == 0 {
 		return nil, finding.Refusef(finding.Empty, evidence.Subjects[0].File, "there is no skill to replay")
 	}
+	all := len(jobs)
+	if slices.ContainsFunc(jobs, (*job).isOfServer) {
+		jobs = slices.DeleteFunc(jobs, (*job).isRecordedUse)
+	}
 	// A replay that was aimed at a server must not pass without calling it.
 	if options.Server == nil || slices.ContainsFunc(jobs, (*job).isOfServer) {
 		for _, j := range jobs {
@@ -66,6 +71,10 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 		report.Passed = report.Passed && report.Passes(j.Skill)
 	}
 	report.Notes = notes(jobs, report)
+	if all > len(jobs) {
+		report.Notes = append(report.Notes,
+			fmt.Sprintf("%d recorded skill(s) of a guide have no contract, and were not replayed", all-len(jobs)))
+	}
 	return report, nil
 }
 
