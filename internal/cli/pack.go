@@ -25,7 +25,7 @@ func packCommand() *cli.Command {
 		Description: "Without --output, the pack goes to stdout as a reproducible .tar.gz archive.\n" +
 			"With --guide, the curricula and recorded skills of one MCP server become one skill.\n\n" +
 			examples("supervisor pack -o dist run.jsonl", "supervisor pack curriculum.json skills/ > pack.tar.gz",
-				"supervisor pack --guide --notes notes.md --key key.pem -o skills run.jsonl"),
+				"supervisor pack --guide --key key.pem -o guides examples/guide/memory-server"),
 		Flags: []cli.Flag{
 			outputDirFlag("create the pack's directory inside `DIR`, and print its path"),
 			&cli.BoolFlag{Name: "guide", Usage: "write one skill for the whole server"},
