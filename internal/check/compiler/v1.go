@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -130,11 +129,7 @@ func (p *page) prerequisites() {
 	} else {
 		p.linef("- The run took place in %s.", bodies[p.manifest.Get("body_choice").Text()])
 	}
-	needed := slices.DeleteFunc(p.manifest.Get("capabilities_required").Texts(), func(name string) bool {
-		byLead, used := p.byLead[name]
-		return used && !byLead
-	})
-	list(p, needed, func(name string) {
+	list(p, p.manifest.Get("capabilities_required").Texts(), func(name string) {
 		p.linef("- Capability: %s", p.code(name))
 	})
 	list(p, p.manifest.Get("preconditions").Texts(), func(text string) {

@@ -6,8 +6,6 @@ import "github.com/supervisor/supervisor/internal/check/jsondoc"
 type story struct {
 	turns            []*turn
 	errors, refusals []*step
-	// byLead has each capability that an edge uses, and is false if only a scenario's examiner does.
-	byLead map[string]bool
 }
 
 // A turn is a request and the work that answered it. Work before the first request is a turn without one.
@@ -24,8 +22,6 @@ type step struct {
 	capability         string
 	call, result       jsondoc.Value
 	failed, authorized bool
-	// probe marks an awkward call, which is never a step to repeat.
-	probe bool
 }
 
 // A listener follows the edges of a trace.
@@ -37,21 +33,16 @@ type listener struct {
 }
 
 func readStory(edges jsondoc.Value) story {
-	l := listener{story: story{byLead: map[string]bool{}}}
+	var l listener
 	for _, edge := range edges.Items() {
-		// A scenario's set-up and checks are no part of the task.
-		purpose, capability := edge.Get("purpose"), edge.Get("capability").Text()
-		isLeads := !purpose.Is("examiner_setup") && !purpose.Is("examiner_check")
-		if l.byLead[capability] = l.byLead[capability] || isLeads; isLeads {
-			l.hear(edge)
-		}
+		l.hear(edge)
 	}
 	for _, t := range l.turns {
 		var working []*step
 		for _, s := range t.steps {
 			if s.failed {
-				l.errors, t.setback = append(l.errors, s), t.setback || !s.probe
-			} else if !s.probe {
+				l.errors, t.setback = append(l.errors, s), true
+			} else {
 				working = append(working, s)
 			}
 		}
@@ -67,7 +58,6 @@ func (l *listener) hear(edge jsondoc.Value) {
 	}
 	current := l.turns[len(l.turns)-1]
 	s := &step{turn: len(l.turns), capability: edge.Get("capability").Text(), call: edge.Get("tool_call")}
-	s.probe = edge.Get("purpose").Is("probe")
 	s.answer(edge)
 	switch {
 	case kind == "user_message":
