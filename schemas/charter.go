@@ -139,4 +139,6 @@ const (
 	ProfileNone Profile = "none"
 	ProfilePII  Profile = "transcript_pii"
 	ProfileFull Profile = "full"
+	// ProfileSecrets removes what ProfilePII does, but spares file names and SSH remotes that only look like it.
+	ProfileSecrets Profile = "secrets"
 )

@@ -88,6 +88,9 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 		case c.Bool("list"):
 			list.Turns = append(list.Turns, turn.Summary())
 		default:
+			if c.String("profile") == string(schemas.ProfilePII) && turn.HoldsLookAlike() {
+				warnDamaged(fmt.Sprintf("%s: turn %d", list.File, turn.Number))
+			}
 			skill, err := turn.Seal(schemas.Profile(c.String("profile")))
 			if err != nil {
 				return fmt.Errorf("%s: turn %d: %w", list.File, turn.Number, err)

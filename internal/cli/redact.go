@@ -24,7 +24,9 @@ func redactCommand() *cli.Command {
 }
 
 func profileFlag(others ...string) cli.Flag {
-	profiles := append([]string{string(schemas.ProfilePII), string(schemas.ProfileFull)}, others...)
+	profiles := append([]string{
+		string(schemas.ProfilePII), string(schemas.ProfileSecrets), string(schemas.ProfileFull),
+	}, others...)
 	return choiceFlag("profile", "redaction `PROFILE`", profiles...)
 }
 
@@ -60,6 +62,9 @@ func runRedact(_ context.Context, c *cli.Command) error {
 		if err := printLine(redacted.Document); err != nil {
 			return err
 		}
+		if redacted.Damaged {
+			warnDamaged("the skill " + redacted.Slug)
+		}
 		anyChanged = anyChanged || redacted.Changed
 		if !warnUnlessPassing(redacted) {
 			status = exit(exitFailed)
@@ -69,6 +74,11 @@ func runRedact(_ context.Context, c *cli.Command) error {
 		warnf("re-sealed: a signature of an original no longer applies, so sign the output again")
 	}
 	return status
+}
+
+func warnDamaged(where string) {
+	warnf("%s: transcript_pii took ordinary text, such as a file name or an SSH remote, for a key or an address; "+
+		"--profile secrets spares it", where)
 }
 
 // warnUnlessPassing reports whether a redacted skill passes, and says on stderr why if it does not.

@@ -17,20 +17,21 @@ func redactSkill(skill jsondoc.Value, profile schemas.Profile) (changes, error) 
 	if profile == schemas.ProfileNone {
 		return changes{"proof": declared.ApplyTo(skill.Get("proof"))}, nil
 	}
+	rules := redact.Under(profile)
 	edges := []byte{'['}
 	for e := range trace.Of(skill) {
 		edges = append(append(edges, redactEdge(e, profile)...), ',')
 	}
 	edges = append(bytes.TrimSuffix(edges, []byte(",")), ']')
 
-	edits := redactMembers(skill, "manifest", "interaction_trace", "evidence", "proof")
+	edits := redactMembers(rules, skill, "manifest", "interaction_trace", "evidence", "proof")
 	evidence := changes{"proof": nil} // Workbench's copy is stale, and repeats the tokens
 	for _, needed := range []string{"mcp", "manifestation", "charter_ref"} {
 		evidence[needed] = skill.Get("evidence", needed).Raw()
 	}
 	var err error
 	redactAround := func(object jsondoc.Value, settled changes) []byte {
-		redacted, failure := redactRest(object, settled)
+		redacted, failure := redactRest(rules, object, settled)
 		err = cmp.Or(err, failure)
 		return redacted
 	}
@@ -40,11 +41,11 @@ func redactSkill(skill jsondoc.Value, profile schemas.Profile) (changes, error) 
 	edits["evidence"] = redactAround(skill.Get("evidence"), evidence)
 	edits["interaction_trace"] = redactAround(skill.Get("interaction_trace"), changes{"edges": edges})
 	edits["proof"] = redactAround(skill.Get("proof"), declared)
-	edits["manifest"] = redactManifest(skill.Get("manifest"))
+	edits["manifest"] = redactManifest(rules, skill.Get("manifest"))
 
 	// Workbench names a policy after the slug, as in workbench/SLUG.
 	manifest, failure := jsondoc.Parse(edits["manifest"])
-	old, renamed := redact.Text(skill.Get("manifest", "slug").Text()), manifest.Get("slug").Text()
+	old, renamed := rules.Text(skill.Get("manifest", "slug").Text()), manifest.Get("slug").Text()
 	for _, part := range []string{"manifest", "proof"} {
 		edits[part] = bytes.ReplaceAll(edits[part], []byte(`"workbench/`+old+`"`), []byte(`"workbench/`+renamed+`"`))
 	}
@@ -53,7 +54,7 @@ func redactSkill(skill jsondoc.Value, profile schemas.Profile) (changes, error) 
 
 // redactRest redacts an object, its keys and tokens included. The members named in settled are not redacted, but
 // replaced with the values given there.
-func redactRest(object jsondoc.Value, settled changes) ([]byte, error) {
+func redactRest(rules *redact.Rules, object jsondoc.Value, settled changes) ([]byte, error) {
 	dropped := changes{}
 	for key := range settled {
 		dropped[key] = nil
@@ -62,48 +63,55 @@ func redactRest(object jsondoc.Value, settled changes) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	redacted, _ := redact.JSONAndTokens(rest)
+	redacted, _ := rules.JSONAndTokens(rest)
 	rest, err = jsondoc.Parse(redacted)
 	return settled.ApplyTo(rest), err
 }
 
-func redactManifest(manifest jsondoc.Value) []byte {
-	edits := redactMembers(manifest, "capabilities_required", "inputs", "outputs")
+func redactManifest(rules *redact.Rules, manifest jsondoc.Value) []byte {
+	edits := redactMembers(rules, manifest, "capabilities_required", "inputs", "outputs")
 	if name := manifest.Get("name"); edits["name"] != nil || edits["slug"] != nil || redact.HoldsMarker(name) {
 		// The old slug may spell out what was removed from the name, now or by another producer.
-		edits["slug"] = encode(slugOf(redact.Text(name.Text())))
+		edits["slug"] = encode(slugOf(rules.Text(name.Text())))
 	}
 	var inputs [][]byte
 	for _, input := range manifest.Get("inputs").Items() {
-		inputs = append(inputs, redactMembers(input, "name").ApplyTo(input))
+		inputs = append(inputs, redactMembers(rules, input, "name").ApplyTo(input))
 	}
 	edits["inputs"] = slices.Concat([]byte("["), bytes.Join(inputs, []byte(",")), []byte("]"))
 	return edits.ApplyTo(manifest)
 }
 
 func redactEdge(e *trace.Edge, profile schemas.Profile) []byte {
+	rules := redact.Under(profile)
 	if e.Whole.Kind() != jsondoc.Object {
-		redacted, _ := redact.JSON(e.Whole)
+		redacted, _ := rules.JSON(e.Whole)
 		return redacted
 	}
 	// The gates match these against the manifest and the contract.
 	spared := []string{"capability", "allowed_capability", "denied_capability", "tool_id", "server_version"}
 	if profile == schemas.ProfileFull {
-		edits := redactMembers(e.Whole, append(spared, "observation", "tool_call")...)
+		edits := redactMembers(rules, e.Whole, append(spared, "observation", "tool_call")...)
 		edits["observation"], edits["state_hash"], edits["result_hash"], edits["args_hash"] = nil, nil, nil, nil
 		if e.ToolCall.Kind() == jsondoc.Object {
-			call := redactMembers(e.ToolCall, "arguments")
+			call := redactCall(rules, e.ToolCall, "arguments")
 			call["arguments"] = []byte("{}")
 			edits["tool_call"] = call.ApplyTo(e.ToolCall)
 		}
 		return edits.ApplyTo(e.Whole)
 	}
-	edits := redactMembers(e.Whole, spared...)
+	if e.ToolCall.Kind() == jsondoc.Object {
+		spared = append(spared, "tool_call")
+	}
+	edits := redactMembers(rules, e.Whole, spared...)
+	if call := redactCall(rules, e.ToolCall); len(call) > 0 {
+		edits["tool_call"] = call.ApplyTo(e.ToolCall)
+	}
 	if edits["observation"] != nil {
 		edits["state_hash"], edits["result_hash"] = nil, nil
 	}
 	if edits["tool_call"] != nil && e.ArgsHash.Exists() {
-		if _, changed := redact.JSON(e.Arguments()); changed {
+		if _, changed := rules.JSON(e.Arguments()); changed {
 			edits["args_hash"] = nil
 		}
 	}
@@ -113,14 +121,27 @@ func redactEdge(e *trace.Edge, profile schemas.Profile) []byte {
 	return edits.ApplyTo(e.Whole)
 }
 
+// redactCall is [redactMembers] for a tool_call, whose names the gates accept in one redacted spelling only.
+func redactCall(rules *redact.Rules, call jsondoc.Value, spared ...string) changes {
+	edits := redactMembers(rules, call, spared...)
+	for _, member := range []string{"name", "server"} {
+		if name := call.Get(member); edits[member] != nil && name.Kind() == jsondoc.String {
+			if edits[member] = encode(redact.Name(name.Text())); name.Is(redact.Name(name.Text())) {
+				delete(edits, member)
+			}
+		}
+	}
+	return edits
+}
+
 // redactMembers returns the members of an object that redaction changes.
-func redactMembers(object jsondoc.Value, spared ...string) changes {
+func redactMembers(rules *redact.Rules, object jsondoc.Value, spared ...string) changes {
 	edits := changes{}
 	for key, value := range object.Members() {
 		if slices.Contains(spared, key.Text()) {
 			continue
 		}
-		if redacted, changed := redact.JSON(value); changed {
+		if redacted, changed := rules.JSON(value); changed {
 			edits[key.Text()] = redacted
 		}
 	}

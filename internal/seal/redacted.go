@@ -3,6 +3,7 @@ package seal
 import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -14,6 +15,8 @@ type Redacted struct {
 	Verdict  schemas.Verdict
 	// Changed is true if the skill differs from the original, whose signatures then no longer apply.
 	Changed bool
+	// Damaged is true if transcript_pii replaced ordinary text, which the secrets profile would have spared.
+	Damaged bool
 	// EarlierObjection names the first gate, other than the redaction gate, that the original did not pass.
 	// Removing the evidence of a failure does not make a pass, so the skill passes only if this is empty.
 	EarlierObjection string
@@ -32,6 +35,7 @@ func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
 	if before.Get("proof", "redaction_result", "profile").Is(string(schemas.ProfileFull)) {
 		profile = schemas.ProfileFull
 	}
+	damaged := profile == schemas.ProfilePII && redact.HoldsLookAlike(before.Get("interaction_trace"))
 	if document, err = Reseal(before, profile, before.Get("proof", "computed_at").Text()); err != nil {
 		return nil, err
 	}
@@ -43,6 +47,7 @@ func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
 		Document:         after.Raw(),
 		Slug:             after.Get("manifest", "slug").Text(),
 		Verdict:          schemas.Verdict(after.Get("proof", "overall_verdict").Text()),
+		Damaged:          damaged,
 		Changed:          !before.Equal(after),
 		EarlierObjection: objectingGate(skill),
 	}, nil

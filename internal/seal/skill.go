@@ -79,9 +79,10 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	id := func(of string) string {
 		return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
 	}
+	rules := redact.Under(d.Profile)
 	// Redaction comes before shortening, which could leave a part of a secret that no pattern finds.
 	if d.Profile != schemas.ProfileNone {
-		d.Name, d.Description = redact.Text(d.Name), redact.Text(d.Description)
+		d.Name, d.Description = rules.Text(d.Name), rules.Text(d.Description)
 	}
 	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
 	d.Evidence.Producer = version.Producer
@@ -106,7 +107,7 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	skill.Proof.RedactionResult.Profile = d.Profile
 	frame, err := jsondoc.From(skill)
 	if err == nil && d.Profile != schemas.ProfileNone {
-		frame, err = jsondoc.Parse(changes{"manifest": redactManifest(frame.Get("manifest"))}.ApplyTo(frame))
+		frame, err = jsondoc.Parse(changes{"manifest": redactManifest(rules, frame.Get("manifest"))}.ApplyTo(frame))
 	}
 	if err != nil {
 		return nil, nil, err

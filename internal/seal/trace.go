@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -40,6 +41,15 @@ func (t *Trace) Len() int { return len(t.edges) }
 
 // Capabilities lists what the edges use, sorted.
 func (t *Trace) Capabilities() []string { return slices.Sorted(maps.Keys(t.used)) }
+
+// HoldsLookAlike reports whether transcript_pii would damage ordinary text in the edges.
+func (t *Trace) HoldsLookAlike() bool {
+	var parser jsondoc.Parser
+	return slices.ContainsFunc(t.edges, func(edge []byte) bool {
+		v, _, err := parser.Next(edge)
+		return err == nil && redact.HoldsLookAlike(v)
+	})
+}
 
 func hashEdge(e *schemas.Edge) (err error) {
 	if e.Observation != nil {

@@ -58,7 +58,7 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.Sec
 		call.Arguments, _ = jsondoc.Parse(e.ToolCall.Arguments)
 		call.Result, _ = jsondoc.Parse(e.Observation)
 		if s.profile != schemas.ProfileNone {
-			call.Result = rerun.Redacted(call.Result)
+			call.Result = rerun.Redacted(call.Result, s.profile)
 		}
 		if !s.fixedClock {
 			call.At, _ = time.Parse(time.RFC3339, e.TS)

@@ -189,7 +189,8 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 
 func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
 	named := schemas.Profile(cell[coverage.DimensionProfile])
-	if slices.Contains([]schemas.Profile{schemas.ProfileNone, schemas.ProfilePII, schemas.ProfileFull}, named) {
+	switch named {
+	case schemas.ProfileNone, schemas.ProfilePII, schemas.ProfileSecrets, schemas.ProfileFull:
 		return named
 	}
 	return cmp.Or(t.Charter.Rubric.RedactionProfile, schemas.ProfileNone)

@@ -305,6 +305,8 @@ var redactions = map[string]string{
 	"none": "No redaction is claimed.",
 	"transcript_pii": "Email addresses and API keys were replaced by `[REDACTED_…]` markers. " +
 		"Never pass a marker to a tool: ask the user for the real value.",
+	"secrets": "Email addresses, keys and passwords were replaced by `[REDACTED_…]` markers. " +
+		"Never pass a marker to a tool: ask the user for the real value.",
 	"full": "Every message, argument and result was removed, so the gates checked only the skeleton of the run.",
 }
 

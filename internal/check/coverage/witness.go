@@ -43,7 +43,10 @@ var builtinWitnesses = map[string]builtinWitness{
 		},
 	},
 	DimensionProfile: {
-		[]string{string(schemas.ProfileNone), string(schemas.ProfilePII), string(schemas.ProfileFull)},
+		[]string{
+			string(schemas.ProfileNone), string(schemas.ProfilePII), string(schemas.ProfileSecrets),
+			string(schemas.ProfileFull),
+		},
 		func(s *work) (string, string) {
 			return string(s.Profile), fmt.Sprintf("the skill's profile is %q", s.Profile)
 		},

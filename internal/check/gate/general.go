@@ -89,15 +89,19 @@ func (g *capabilities) decide(e *trace.Edge) {
 type redaction struct {
 	Result
 	profile schemas.Profile
+	detect  func(jsondoc.Value) string
 }
 
 func newRedaction(skill jsondoc.Value, profile schemas.Profile) *redaction {
-	g := &redaction{passing(RedactionVerify), profile}
+	g := &redaction{passing(RedactionVerify), profile, redact.Detect}
+	if profile == schemas.ProfileSecrets {
+		g.detect = redact.DetectPlain
+	}
 	switch profile {
 	case schemas.ProfileNone:
-	case schemas.ProfilePII, schemas.ProfileFull:
+	case schemas.ProfilePII, schemas.ProfileSecrets, schemas.ProfileFull:
 		for _, field := range []string{"name", "slug", "description"} {
-			if what := redact.Detect(skill.Get("manifest", field)); what != "" {
+			if what := g.detect(skill.Get("manifest", field)); what != "" {
 				g.fail("/manifest/"+field, "the profile is %s, but the manifest's %s still holds %s", profile, field, what)
 			}
 		}
@@ -113,11 +117,11 @@ func (g *redaction) see(e *trace.Edge, tracePointer string) {
 			"the profile is %s, but edge %d still holds %s", g.profile, e.Position, what)
 	}
 	switch g.profile {
-	case schemas.ProfilePII:
-		if what := redact.Detect(e.Observation); what != "" {
+	case schemas.ProfilePII, schemas.ProfileSecrets:
+		if what := g.detect(e.Observation); what != "" {
 			remains("/observation", what+" in its observation")
 		}
-		if what := redact.Detect(e.ToolCall); what != "" {
+		if what := g.detect(e.ToolCall); what != "" {
 			remains("/tool_call", what+" in its tool_call")
 		}
 	case schemas.ProfileFull:

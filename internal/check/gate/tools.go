@@ -156,7 +156,7 @@ func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
 	// Redaction may have changed tool_call, but never changes tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
-		return got.Is(want) || got.Is(redact.Text(want))
+		return got.Is(want) || got.Is(redact.Name(want))
 	}
 	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
 		g.compliance.fail(e.Pointer(),

@@ -1,19 +1,11 @@
 package redact
 
 import (
+	"iter"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
-)
-
-// The profile's own two patterns.
-const (
-	keyPattern   = `sk-[A-Za-z0-9_-]{20,}`
-	emailPattern = `[A-Za-z0-9._%+-]+@[A-Za-z0-9.-]+\.[A-Za-z]{2,}`
 )
 
 const (
@@ -25,34 +17,76 @@ const (
 // wordStart also holds after an escaped line break, as in quoted text or JSON inside a string.
 const wordStart = `(\b|\\[nrtbf]|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2})`
 
-// A rule runs its pattern only on text that holds one of its clues, since patterns are slow.
-type rule struct {
-	clues       []string
-	pattern     func() *regexp.Regexp
-	replacement string
-}
+// A rule replaces one kind of secret with a marker. None may match a marker, or redacting twice would change the text
+// again.
+type rule func(text string) string
 
+// newRule makes a rule that runs its pattern only on text that holds one of its clues, since patterns are slow.
 func newRule(pattern, replacement string, clues ...string) rule {
-	return rule{clues, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), replacement}
-}
-
-func (r rule) apply(text string) string {
-	holds := func(clue string) bool { return strings.Contains(text, clue) }
-	if slices.ContainsFunc(r.clues, holds) && r.pattern().MatchString(text) {
-		return r.pattern().ReplaceAllString(text, r.replacement)
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(text string) string {
+		holds := func(clue string) bool { return strings.Contains(text, clue) }
+		if slices.ContainsFunc(clues, holds) && compiled().MatchString(text) {
+			return compiled().ReplaceAllString(text, replacement)
+		}
+		return text
 	}
-	return text
 }
 
-var privateKey = newRule(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`,
-	secretMarker, "PRIVATE KEY")
+// replacing makes a rule from a search that yields spans in order. It skips one that starts inside the last.
+func replacing(search func(string) iter.Seq[span], marker string) rule {
+	return func(text string) string {
+		var clean strings.Builder
+		copied := 0
+		for s := range search(text) {
+			if s.start < copied {
+				continue
+			}
+			if copied == 0 {
+				clean.Grow(len(text) + len(text)/8)
+			}
+			clean.WriteString(text[copied:s.start])
+			clean.WriteString(marker)
+			copied = s.end
+		}
+		if copied == 0 {
+			return text
+		}
+		clean.WriteString(text[copied:])
+		return clean.String()
+	}
+}
 
-// rules are the secrets that [Text] removes. No pattern may match a marker, or redacting twice would change the
-// text again. Nor may one match across a place where [firstPiece] cuts.
-var rules = []rule{
-	newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"),
-	newRule(keyPattern, keyMarker, "sk-"),
-	newRule(emailPattern, emailMarker, "@"),
+// Rules are what a producer removes under a profile.
+type Rules struct {
+	privateKey rule
+	// local rules never match across a place where [firstPiece] cuts.
+	local []rule
+}
+
+const keyOpening, keyClosing = `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`, `-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`
+
+var (
+	// These two stop at a double quote, which may end a string of JSON inside the text.
+	privateKey = newRule(`(?s)`+keyOpening+`(?:(?:[^"]|"\s*[+,]?\s*")*?`+keyClosing+`|(?:[^"\\]|\\+[^"\\])*)`,
+		secretMarker, "PRIVATE KEY")
+	urlPassword = newRule(`(://[^\s:/@\[\]"]*:)[^\s/\[\]"]+@`, "${1}"+secretMarker+"@", "://")
+
+	pii     = &Rules{privateKey, withShapes(urlPassword, keys, emails)}
+	secrets = &Rules{privateKey, withShapes(urlPassword, realKeys, realEmails)}
+	// released are the rules of 0.1.0. Verdicts depend on them through [Name], so they never change.
+	released = &Rules{
+		newRule(`(?s)`+keyOpening+`.*?(`+keyClosing+`|$)`, secretMarker, "PRIVATE KEY"),
+		withShapes(newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"), keys, emails),
+	}
+)
+
+func withShapes(url rule, keys, emails func(string) iter.Seq[span]) []rule {
+	return append([]rule{url, replacing(keys, keyMarker), replacing(emails, emailMarker)}, releasedShapes...)
+}
+
+// releasedShapes are part of [released], and never change either.
+var releasedShapes = []rule{
 	newRule(wordStart+`(AKIA|ASIA)[A-Z0-9]{16}\b`, "${1}"+keyMarker, "AKIA", "ASIA"),
 	newRule(wordStart+`(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`,
 		"${1}"+keyMarker,
@@ -65,14 +99,28 @@ var rules = []rule{
 		"${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY="),
 }
 
+// Under returns the rules of a profile other than none. It cannot name the type, since schemas imports this package.
+func Under[Profile ~string](profile Profile) *Rules {
+	if profile == "secrets" {
+		return secrets
+	}
+	return pii
+}
+
+// Name returns the one spelling, other than its own, that a redacted call may give to its tool or server.
+func Name(name string) string { return released.Text(name) }
+
+// Text is [Rules.Text] under transcript_pii, which removes the most.
+func Text(text string) string { return pii.Text(text) }
+
 // Text replaces API keys, email addresses and other credentials with markers. Doing so again changes nothing.
-func Text(text string) string {
-	text = privateKey.apply(text)
+func (r *Rules) Text(text string) string {
+	text = r.privateKey(text)
 	var clean strings.Builder
 	copied := 0
 	for at := 0; at < len(text); {
 		piece := firstPiece(text[at:])
-		settled := settle(piece)
+		settled := r.settle(piece)
 		if len(piece) == len(text) {
 			return settled
 		}
@@ -108,88 +156,14 @@ func firstPiece(text string) string {
 // spacedWords are those that a rule matches together with the space after them.
 var spacedWords = []string{"earer", "uthorization:", "Basic"}
 
-func settle(text string) string {
+func (r *Rules) settle(text string) string {
 	for {
 		before := text
-		for _, r := range rules {
-			text = r.apply(text)
+		for _, apply := range r.local {
+			text = apply(text)
 		}
 		if text == before {
 			return text
-		}
-	}
-}
-
-// JSON applies [Text] to every string and key under v. Keys that would become equal are numbered.
-func JSON(v jsondoc.Value) (redacted []byte, changed bool) { return (&rewriter{root: v}).rewrite() }
-
-// JSONAndTokens is [JSON], and also removes authority tokens, which are known by their key and not by their shape.
-func JSONAndTokens(v jsondoc.Value) (redacted []byte, changed bool) {
-	return (&rewriter{root: v, tokens: true}).rewrite()
-}
-
-// A rewriter redacts the strings of a JSON document. It copies nothing until a string changes.
-type rewriter struct {
-	root   jsondoc.Value
-	tokens bool
-	out    []byte
-	copied int // how much of root is in out
-}
-
-func (r *rewriter) rewrite() ([]byte, bool) {
-	r.value(r.root)
-	if r.out == nil {
-		return r.root.Raw(), false
-	}
-	return append(r.out, r.root.Raw()[r.copied:]...), true
-}
-
-func (r *rewriter) replace(v jsondoc.Value, text string) {
-	raw, start := r.root.Raw(), v.Offset()-r.root.Offset()
-	if r.out == nil {
-		r.out = make([]byte, 0, len(raw)+len(raw)/8)
-	}
-	r.out = jsondoc.AppendString(append(r.out, raw[r.copied:start]...), text)
-	r.copied = start + len(v.Raw())
-}
-
-func (r *rewriter) value(v jsondoc.Value) {
-	switch v.Kind() {
-	case jsondoc.String:
-		text := v.Text()
-		if clean := Text(text); clean != text {
-			r.replace(v, clean)
-		}
-	case jsondoc.Array:
-		for _, item := range v.Items() {
-			r.value(item)
-		}
-	case jsondoc.Object:
-		r.object(v)
-	}
-}
-
-func (r *rewriter) object(v jsondoc.Value) {
-	var uses map[string]int
-	for key, value := range v.Members() {
-		name := key.Text()
-		if clean := Text(name); clean != name {
-			if uses == nil {
-				uses = map[string]int{}
-				for key := range v.Members() {
-					uses[key.Text()] = 1
-				}
-			}
-			for name = clean; uses[name] > 0; name = clean + " " + strconv.Itoa(uses[clean]) {
-				uses[clean]++
-			}
-			uses[name]++
-			r.replace(key, name)
-		}
-		if r.tokens && name == "authorization_token" && value.Kind() != jsondoc.Null && !value.Is(secretMarker) {
-			r.replace(value, secretMarker)
-		} else {
-			r.value(value)
 		}
 	}
 }

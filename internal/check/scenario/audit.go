@@ -151,7 +151,7 @@ func (a *auditor) nextCall(purpose schemas.Purpose) (made, answer *trace.Edge, l
 func (a *auditor) isTo(e *trace.Edge, tool string) bool {
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
-		return got.Is(want) || a.profile != schemas.ProfileNone && got.Is(redact.Text(want))
+		return got.Is(want) || a.profile != schemas.ProfileNone && got.Is(redact.Name(want))
 	}
 	if server := a.run.results.Server; server != "" {
 		id := server + "." + tool

@@ -138,12 +138,15 @@ func RedactedAs(recorded, live jsondoc.Value) jsondoc.Value {
 	if !redact.HoldsMarker(recorded) {
 		return live
 	}
-	return Redacted(live)
+	if text, changed := redact.Like(recorded, live); changed {
+		live, _ = jsondoc.Parse(text) // redaction writes JSON
+	}
+	return live
 }
 
 // Redacted returns a result as a skill that is redacted would hold it.
-func Redacted(result jsondoc.Value) jsondoc.Value {
-	if text, changed := redact.JSON(result); changed {
+func Redacted(result jsondoc.Value, profile schemas.Profile) jsondoc.Value {
+	if text, changed := redact.Under(profile).JSON(result); changed {
 		result, _ = jsondoc.Parse(text) // redaction writes JSON
 	}
 	return result

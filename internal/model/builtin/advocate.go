@@ -96,7 +96,8 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 			Summary: "Every call failed, so the trace shows the invariant only for work that was never done.",
 		})
 	}
-	if request.Profile == schemas.ProfilePII && !redact.HoldsMarker(edges) {
+	if (request.Profile == schemas.ProfilePII || request.Profile == schemas.ProfileSecrets) &&
+		!redact.HoldsMarker(edges) {
 		found = append(found, cheapPass{
 			Check:   "nothing_redacted",
 			Summary: "The trace never held a secret, so a redactor that does nothing would pass as well.",

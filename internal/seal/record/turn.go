@@ -63,6 +63,9 @@ func (t *Turn) Seal(profile schemas.Profile) ([]byte, error) {
 	return t.trace.Seal(draft)
 }
 
+// HoldsLookAlike reports whether transcript_pii would damage ordinary text in a turn that has not been sealed.
+func (t *Turn) HoldsLookAlike() bool { return t.trace.HoldsLookAlike() }
+
 // A Summary is a turn as a list shows it. Its words are always redacted.
 type Summary struct {
 	Turn         int      `json:"turn"`
