@@ -80,6 +80,7 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 	}
 	list := turnList{File: input.Name(argument)}
 	transcript := claudecode.NewReader(list.File, src)
+	defer transcript.Close()
 	for turn, err := range record.Turns(transcript) {
 		switch {
 		case err != nil:
@@ -102,6 +103,10 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 	}
 	list.Tally = transcript.Tally
 	warnf("%s: turns: %d, records: %d; %s", list.File, list.Tally.Turns, list.Records, list.LeftOut())
+	if list.UnreadableTimes > 0 {
+		warnf("%s:%d: cannot read the time, which is not like 2026-03-01T10:00:00Z; records given a nearby time: %d",
+			list.File, list.FirstUnreadableTime, list.UnreadableTimes)
+	}
 	if err := selection.Within(list.Tally.Turns); err != nil {
 		return fmt.Errorf("%s: %w", list.File, err)
 	}

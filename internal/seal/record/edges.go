@@ -16,38 +16,35 @@ func (p Prompt) addTo(t *Turn) error {
 	t.at, t.origin = stamp(p.At), fmt.Sprintf("%s:%d", p.Origin, t.Number)
 	t.preconditions = slices.Clone(p.Preconditions)
 	if len(p.Texts) == 0 {
-		return t.addMessage(p.At, trace.UserMessage, []byte(`""`))
+		return t.trace.Add(message(p.At, trace.UserMessage, []byte(`""`)))
 	}
 	for _, text := range p.Texts {
 		if t.title == "" {
 			t.title = FirstLine(text)
 		}
-		if err := t.addMessage(p.At, trace.UserMessage, text.Raw()); err != nil {
+		if err := t.trace.Add(message(p.At, trace.UserMessage, text.Raw())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (u UserText) addTo(t *Turn) error { return t.addMessage(u.At, trace.UserMessage, u.Text.Raw()) }
+// A user's message ends the search for results in a trace, so one that comes during a call waits for its result.
+func (u UserText) addTo(t *Turn) error {
+	t.waiting = append(t.waiting, message(u.At, trace.UserMessage, u.Text.Raw()))
+	if len(t.open) > 0 {
+		return nil
+	}
+	return t.settle()
+}
 
 func (a AssistantText) addTo(t *Turn) error {
-	return t.addMessage(a.At, trace.AssistantMessage, a.Text.Raw())
-}
-
-func (c Call) addTo(t *Turn) error {
-	kind := trace.Act
-	if c.IsMCP {
-		kind = trace.MCPCall
+	edge := message(a.At, trace.AssistantMessage, a.Text.Raw())
+	if len(t.waiting) > 0 { // it must not overtake what it answers
+		t.waiting = append(t.waiting, edge)
+		return nil
 	}
-	return t.trace.Add(&schemas.Edge{
-		TS: stamp(c.At), Kind: kind, Capability: c.Capability,
-		ToolCall: &schemas.ToolCall{Server: c.Server, Name: c.Tool, Arguments: c.Arguments},
-	})
-}
-
-func (r Result) addTo(t *Turn) error {
-	return t.trace.Add(&schemas.Edge{TS: stamp(r.At), Kind: trace.Observe, Observation: r.Content})
+	return t.trace.Add(edge)
 }
 
 func (u Usage) addTo(t *Turn) error { //nolint:unparam // Event requires the error
@@ -61,9 +58,9 @@ func (u Usage) addTo(t *Turn) error { //nolint:unparam // Event requires the err
 	return nil
 }
 
-func (t *Turn) addMessage(at time.Time, kind string, quoted []byte) error {
+func message(at time.Time, kind string, quoted []byte) *schemas.Edge {
 	observation := slices.Concat([]byte(`{"content":`), quoted, []byte("}"))
-	return t.trace.Add(&schemas.Edge{TS: stamp(at), Kind: kind, Observation: observation})
+	return &schemas.Edge{TS: stamp(at), Kind: kind, Observation: observation}
 }
 
 func stamp(at time.Time) string { return clock.Fixed(at).Stamp() }

@@ -49,14 +49,25 @@ type Call struct {
 	Arguments []byte
 }
 
-// A Result is a tool's answer. Results are recorded in the order in which they arrive, whatever their CallID.
+// A Result is a tool's answer.
 type Result struct {
 	At time.Time
 	// CallID is the ID of the [Call] that this answers. It may be empty.
 	CallID string
 	// Content is JSON.
 	Content []byte
+	Fate    Fate
 }
+
+// A Fate is how a call ended.
+type Fate int
+
+// A call that was Refused never ran: the user, or a rule of theirs, stopped it.
+const (
+	Worked Fate = iota
+	Failed
+	Refused
+)
 
 // Usage says which model wrote one of the assistant's messages, and what the message has cost so far.
 type Usage struct {

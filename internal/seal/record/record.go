@@ -21,8 +21,11 @@ type Recorder struct {
 // The first event must be a Prompt.
 func (r *Recorder) Add(event Event) (ended *Turn, err error) {
 	if _, startsTurn := event.(Prompt); startsTurn {
+		if ended, err = r.End(); err != nil {
+			return nil, err
+		}
 		r.turns++
-		ended, r.open = r.open, &Turn{Number: r.turns, tokens: map[string]int64{}}
+		r.open = &Turn{Number: r.turns, tokens: map[string]int64{}, denied: map[string]bool{}}
 	}
 	if r.open == nil {
 		return nil, errors.New("an event came before the user's prompt, so it belongs to no turn")
@@ -31,9 +34,11 @@ func (r *Recorder) Add(event Event) (ended *Turn, err error) {
 }
 
 // End returns the turn that is under way, or nil if there is none.
-func (r *Recorder) End() (ended *Turn) {
-	ended, r.open = r.open, nil
-	return ended
+func (r *Recorder) End() (ended *Turn, err error) {
+	if ended, r.open = r.open, nil; ended != nil {
+		err = ended.settle()
+	}
+	return ended, err
 }
 
 // A Source is a stored session, read one event at a time.
@@ -66,8 +71,8 @@ func Turns(source Source) iter.Seq2[*Turn, error] {
 				return
 			}
 		}
-		if last := recorder.End(); last != nil {
-			yield(last, nil)
+		if last, err := recorder.End(); last != nil {
+			yield(last, err)
 		}
 	}
 }

@@ -39,7 +39,9 @@ func TestEventsWithoutATranscriptBecomeAVerifiedSkill(t *testing.T) {
 	if !slices.Equal(kinds, []string{"user_message", "mcp_call", "observe", "user_message", "assistant_message"}) {
 		t.Errorf("the edges are %v", kinds)
 	}
-	if second := recorder.End().Summary(); second.Turn != 2 || second.Edges != 1 || recorder.End() != nil {
+	last, _ := recorder.End()
+	none, _ := recorder.End()
+	if second := last.Summary(); second.Turn != 2 || second.Edges != 1 || none != nil {
 		t.Errorf("the last turn is %+v", second)
 	}
 }

@@ -23,6 +23,11 @@ type Turn struct {
 	models            []string
 	// tokens holds the cost of each of the assistant's messages, by its id.
 	tokens map[string]int64
+	// open holds the calls that await their results, and waiting the messages that came meanwhile.
+	open    []openCall
+	waiting []*schemas.Edge
+	// denied holds the capabilities whose latest call was refused.
+	denied map[string]bool
 }
 
 // FirstLine returns the first line of a JSON string, for use as a title or a name.

@@ -23,9 +23,8 @@ const (
 	resultBlock = "tool_result"
 )
 
-// blocksOf splits a message into its blocks, and leaves out those of blank text.
-func blocksOf(message jsondoc.Value) (blocks []block) {
-	content := message.Get("content")
+// blocksOf splits a message's content into its blocks, and leaves out those of blank text.
+func blocksOf(content jsondoc.Value) (blocks []block) {
 	if content.Kind() == jsondoc.String {
 		blocks = append(blocks, block{textBlock, content})
 	}
@@ -44,7 +43,21 @@ func blocksOf(message jsondoc.Value) (blocks []block) {
 // user reads a record of type user. Claude Code files tool results under that type too; only a record with none
 // starts a turn.
 func (r *Reader) user(entry jsondoc.Value) {
-	blocks, results := r.withoutNoise(entry), 0
+	left, blocks := &r.Tally.Excluded, blocksOf(entry.Get("message", "content"))
+	earlier := r.command
+	switch {
+	case entry.Get("isCompactSummary").IsTrue():
+		left.CompactSummaries++
+		r.dropCommand()
+		return
+	case r.isFromOthers(entry):
+		left.Meta++
+		blocks = slices.DeleteFunc(blocks, func(b block) bool { return b.kind != resultBlock })
+	case len(blocks) == 0:
+		left.Empty++
+	}
+	blocks = r.withoutNoise(entry, blocks)
+	results := 0
 	for _, b := range blocks {
 		if b.kind == resultBlock {
 			results++
@@ -53,93 +66,35 @@ func (r *Reader) user(entry jsondoc.Value) {
 	switch {
 	case len(blocks) == 0:
 	case results == 0:
-		r.prompt(entry, blocks)
+		prompt := r.promptOf(entry, blocks)
+		if r.command != nil && r.command != earlier { // the command came with an image, or more text
+			left.CommandNoise--
+			prompt.Texts = append(r.command.Texts, prompt.Texts...)
+		}
+		r.startTurn(prompt)
 	case r.Tally.Turns == 0:
-		r.Tally.Excluded.Preamble++
+		left.Preamble++
 	default:
+		r.dropCommand()
 		r.toolResults(entry, blocks, results)
 	}
 }
 
-func (r *Reader) prompt(entry jsondoc.Value, blocks []block) {
-	session, id := record.FirstLine(entry.Get("sessionId")), record.FirstLine(entry.Get("uuid"))
-	prompt := record.Prompt{At: r.at, Origin: "transcript:" + session + ":" + id}
-	if branch := record.FirstLine(entry.Get("gitBranch")); branch != "" {
-		prompt.Preconditions = []string{"git branch: " + branch}
-	}
-	for _, b := range blocks {
-		if b.kind == textBlock {
-			prompt.Texts = append(prompt.Texts, b.value)
-		} else {
-			r.Tally.Excluded.OtherBlocks++
-		}
-	}
-	r.Tally.Turns++
-	r.emit(prompt)
-}
-
-// toolResults reads a record that holds that many results, and any text that the user sent with them.
-func (r *Reader) toolResults(entry jsondoc.Value, blocks []block, results int) {
-	for _, b := range blocks {
-		switch b.kind {
-		case textBlock:
-			r.emit(record.UserText{At: r.at, Text: b.value})
-		case resultBlock:
-			// toolUseResult is fuller than the block's content, but does not say to which of several blocks it belongs.
-			content := entry.Get("toolUseResult")
-			if results > 1 || !isGiven(content) {
-				content = b.value.Get("content")
-			}
-			r.emit(record.Result{At: r.at, CallID: b.value.Get("tool_use_id").Text(), Content: rawOr(content, "null")})
-		default:
-			r.Tally.Excluded.OtherBlocks++
-		}
-	}
-}
-
-// noiseTags wrap what Claude Code writes in the user's name.
-var noiseTags = []string{
-	"<command-name>", "<command-message>", "<command-args>",
-	"<local-command-stdout>", "<local-command-stderr>", "<local-command-caveat>",
-	"<bash-input>", "<bash-stdout>", "<bash-stderr>",
-	"<system-reminder>", "<task-notification>", "<ide_opened_file>", "<ide_selection>",
-}
-
-// withoutNoise returns the blocks that the user or a tool wrote, and counts the others.
-func (r *Reader) withoutNoise(entry jsondoc.Value) []block {
-	left, blocks := &r.Tally.Excluded, blocksOf(entry.Get("message"))
-	switch {
-	case entry.Get("isCompactSummary").IsTrue():
-		left.CompactSummaries++
-		return nil
-	case entry.Get("isMeta").IsTrue():
-		left.Meta++
-		return slices.DeleteFunc(blocks, func(b block) bool { return b.kind != resultBlock })
-	case len(blocks) == 0:
-		left.Empty++
-	}
-	return slices.DeleteFunc(blocks, func(b block) bool {
-		text := bytes.TrimSpace(b.value.TextBytes())
-		opensWith := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
-		closesTag := func(tag string) bool { return bytes.HasSuffix(text, []byte("</"+tag[1:])) }
-		switch {
-		case opensWith("[Request interrupted by user") && bytes.IndexByte(text, ']') == len(text)-1:
-			left.Interruptions++
-		case slices.ContainsFunc(noiseTags, opensWith) && slices.ContainsFunc(noiseTags, closesTag):
-			left.CommandNoise++
-		default:
-			return false
-		}
-		return true
-	})
-}
-
 func (r *Reader) assistant(message jsondoc.Value) {
-	// Each line of one message repeats its usage so far. Claude Code's own notices have a made-up model, and no cost.
-	if model := record.FirstLine(message.Get("model")); model != "<synthetic>" {
+	// Claude Code's own notices have a made-up model, and no cost.
+	model := record.FirstLine(message.Get("model"))
+	isNotice := model == "<synthetic>"
+	if !isNotice {
+		r.startCommand()
+	}
+	if r.Tally.Turns == 0 {
+		r.Tally.Excluded.Preamble++
+		return
+	}
+	if !isNotice { // each line of one message repeats its usage so far
 		r.emit(record.Usage{MessageID: message.Get("id").Text(), Model: model, Tokens: tokensOf(message.Get("usage"))})
 	}
-	for _, b := range blocksOf(message) {
+	for _, b := range blocksOf(message.Get("content")) {
 		switch b.kind {
 		case textBlock:
 			r.emit(record.AssistantText{At: r.at, Text: b.value})

@@ -3,17 +3,20 @@
 package claudecode
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/seal/record"
 )
 
-// A Reader is the [record.Source] for one transcript. It holds one line at a time.
+// A Reader is the [record.Source] for one transcript. It holds one line at a time, and the tree of records.
 type Reader struct {
 	// Tally is complete once Next has returned io.EOF.
 	Tally Tally
@@ -22,12 +25,25 @@ type Reader struct {
 	// pending holds the events of the current line that Next has yet to return.
 	pending []record.Event
 	// at is the latest time seen, which stands in where a record has none.
-	at time.Time
+	at      time.Time
+	hasTime bool
+	// command is a slash command that opens a turn if the assistant answers it.
+	command *record.Prompt
+
+	// tree is nil until a record is met whose place depends on the rest, which is then read from again or spool.
+	tree  *tree
+	again io.Reader
+	spool *os.File
+	// sawMain is set once a message has been read that is not a subagent's.
+	sawMain bool
 }
 
-// NewReader reads src. The name goes into errors.
+// NewReader reads src. The name goes into errors. The caller must Close the reader.
 func NewReader(name string, src io.Reader) *Reader {
-	return &Reader{lines: newLines(name, src, jsondoc.MaxBytes), at: time.Unix(0, 0), Tally: Tally{UnparsableAt: []int{}}}
+	return &Reader{
+		again: rereadable(src), lines: newLines(name, src, jsondoc.MaxBytes),
+		at: time.Unix(0, 0), Tally: Tally{UnparsableAt: []int{}},
+	}
 }
 
 // Next returns the next event, or io.EOF. A transcript with no user turn is an error.
@@ -66,23 +82,73 @@ func (r *Reader) read(line []byte) error {
 		r.Tally.unparsable(r.lines.number)
 		return nil
 	}
-	kind := entry.Get("type")
-	r.Tally.record(kind)
-	at, err := time.Parse(time.RFC3339, entry.Get("timestamp").Text())
-	if err == nil && at.Year() > 1 && at.Year() < 9999 {
-		r.at = at
+	hasID, isSidechain := keyOf(entry.Get("uuid")) != 0, entry.Get("isSidechain").IsTrue()
+	if r.tree == nil && (hasID || isSidechain) {
+		line = bytes.Clone(line) // looking ahead reuses the buffer that holds it
+		if err := r.lookAhead(line); err != nil {
+			return err
+		}
+		return r.read(line)
+	}
+	r.Tally.record(entry.Get("type"))
+	r.sawMain = r.sawMain || isMessage(entry) && !isSidechain
+	isQueued := entry.Get("type").Is("attachment") && entry.Get("attachment", "type").Is("queued_command")
+	var repeated, abandoned bool
+	if r.tree != nil && (hasID || isQueued) {
+		repeated, abandoned = r.tree.standing(r.lines.number, hasID)
 	}
 	switch left := &r.Tally.Excluded; {
-	case !kind.Is("user") && !kind.Is("assistant") || entry.Get("message").Kind() != jsondoc.Object:
+	case !isMessage(entry) && !isQueued:
 		left.NonMessage++
-	case entry.Get("isSidechain").IsTrue():
+		r.readTime(entry.Get("timestamp"))
+		if entry.Get("subtype").Is("local_command") {
+			r.dropCommand()
+		}
+	case isSidechain && !r.isSubagents():
 		left.Sidechain++
-	case kind.Is("user"):
-		r.user(entry)
-	case r.Tally.Turns == 0:
-		left.Preamble++
+	case repeated:
+		left.Repeated++
+	case abandoned:
+		left.Abandoned++
 	default:
-		r.assistant(entry.Get("message"))
+		return r.readLive(entry)
 	}
 	return nil
+}
+
+func (r *Reader) readLive(entry jsondoc.Value) error {
+	if stated := entry.Get("timestamp"); !r.readTime(stated) && isGiven(stated) {
+		if !r.hasTime {
+			cause := redact.Messagef("cannot read the time %s; expected one like 2026-03-01T10:00:00Z", stated.Raw())
+			return &docfile.Error{File: r.lines.name, Line: r.lines.number, Fault: jsondoc.NoDocument, Cause: cause}
+		}
+		r.Tally.unreadableTime(r.lines.number)
+	}
+	switch entry.Get("type").Text() {
+	case "user":
+		r.user(entry)
+	case "assistant":
+		r.assistant(entry.Get("message"))
+	default:
+		r.queued(entry)
+	}
+	return nil
+}
+
+// readTime moves the reader's clock to a record's time, and reports whether it could.
+func (r *Reader) readTime(stated jsondoc.Value) bool {
+	at, err := time.Parse(time.RFC3339, stated.Text())
+	if err != nil || at.Year() <= 1 || at.Year() >= 9999 {
+		return false
+	}
+	r.at, r.hasTime = at, true
+	return true
+}
+
+// isSubagents reports whether the transcript is a subagent's own file.
+func (r *Reader) isSubagents() bool { return r.tree != nil && !r.tree.hasMain }
+
+func isMessage(entry jsondoc.Value) bool {
+	kind := entry.Get("type")
+	return (kind.Is("user") || kind.Is("assistant")) && entry.Get("message").Kind() == jsondoc.Object
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,6 +42,12 @@ func recorded(t *testing.T, transcript []byte, profile schemas.Profile) (skills 
 	return skills, r.Tally
 }
 
+// asWorkbenchHasThem returns a skill's edges without the members that Workbench does not record.
+func asWorkbenchHasThem(skill jsondoc.Value) jsondoc.Value {
+	ours := regexp.MustCompile(`"(call_id|outcome)":"[^"]*",`)
+	return must(jsondoc.Parse(ours.ReplaceAll(skill.Get("interaction_trace", "edges").Raw(), nil)))
+}
+
 func TestCorpusInEveryEncoding(t *testing.T) {
 	files := must(filepath.Glob("../../../../testdata/corpus/transcripts/*.jsonl"))
 	if len(files) < 4 {
@@ -66,7 +73,7 @@ func TestCorpusInEveryEncoding(t *testing.T) {
 				}
 			}
 			for n, segment := range want.Get("segments").Items() {
-				if got := skills[n].Get("interaction_trace", "edges"); !got.Equal(segment.Get("edges")) {
+				if got := asWorkbenchHasThem(skills[n]); !got.Equal(segment.Get("edges")) {
 					t.Errorf("%s: turn %d has %s", file, n+1, got.Raw())
 				}
 				got := skills[n].Get("manifest", "capabilities_required").Texts()

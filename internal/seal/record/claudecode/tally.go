@@ -18,6 +18,9 @@ type Tally struct {
 	Excluded Excluded `json:"excluded"`
 	// UnparsableAt has the numbers of the first unparsable lines.
 	UnparsableAt []int `json:"unparsable_line_numbers"`
+	// UnreadableTimes counts the messages that took a nearby time. The first is at FirstUnreadableTime.
+	UnreadableTimes     int `json:"unreadable_times,omitempty"`
+	FirstUnreadableTime int `json:"first_unreadable_time_line,omitempty"`
 
 	// types names the kinds of record before the first turn, for the error about a file that has none.
 	types []string
@@ -36,6 +39,8 @@ type Excluded struct {
 	Interruptions    int `json:"interruptions"`
 	Empty            int `json:"empty_records"`
 	OtherBlocks      int `json:"other_blocks"`
+	Abandoned        int `json:"abandoned_records,omitempty"`
+	Repeated         int `json:"repeated_records,omitempty"`
 }
 
 // mostNamed is how many line numbers or record types are kept.
@@ -44,6 +49,12 @@ const mostNamed = 100
 func (t *Tally) unparsable(line int) {
 	if t.Excluded.Unparsable++; len(t.UnparsableAt) < mostNamed {
 		t.UnparsableAt = append(t.UnparsableAt, line)
+	}
+}
+
+func (t *Tally) unreadableTime(line int) {
+	if t.UnreadableTimes++; t.UnreadableTimes == 1 {
+		t.FirstUnreadableTime = line
 	}
 }
 
@@ -86,6 +97,8 @@ func (t *Tally) LeftOut() string {
 	count(left.Unparsable, "unparsable line (line "+at+")", "unparsable lines (lines "+at+")")
 	count(left.NonMessage, "non-message record", "non-message records")
 	count(left.Sidechain, "sidechain record", "sidechain records")
+	count(left.Abandoned, "record of a rewound or abandoned branch", "records of rewound or abandoned branches")
+	count(left.Repeated, "repeated record", "repeated records")
 	count(left.Thinking, "thinking block", "thinking blocks")
 	count(left.Preamble, "record before the first turn", "records before the first turn")
 	count(left.Meta, "meta record", "meta records")
