@@ -181,32 +181,37 @@ func (t *tree) keepChain(leaf int) {
 // keepParallelWork keeps the side branches that belong to the live chain: the other parts of its messages,
 // the results of their calls, and what was attached to any of these without opening a branch of its own.
 func (t *tree) keepParallelWork() {
-	messages, unanswered := map[key]bool{}, map[key]bool{}
+	messages := map[key]bool{}
 	for _, n := range t.nodes {
 		if n.role == reply {
 			t.nodes[n.parent].hasAnswer = true
 			messages[n.message] = messages[n.message] || n.live && n.message != 0
 		}
 	}
+	// Some gateways reuse ids, so a result belongs to the latest call with its id. One on the chain outranks the others.
+	type madeCall struct {
+		at int
+		id key
+	}
+	madeAt, resultAt := map[key]int{}, map[madeCall]int{}
 	for at, n := range t.nodes {
-		if n.role == reply && (n.live || messages[n.message]) {
-			t.nodes[at].live = true
-			for _, id := range t.calls[at] {
-				unanswered[id] = true
+		t.nodes[at].live = n.live || n.role == reply && messages[n.message]
+		for _, id := range t.calls[at] {
+			if call := (madeCall{madeAt[id], id}); n.role == reply {
+				madeAt[id] = at
+			} else if !t.nodes[resultAt[call]].live {
+				resultAt[call] = at
 			}
 		}
 	}
-	for at, n := range t.nodes {
-		if n.role == answer && n.live {
-			for _, id := range t.calls[at] {
-				delete(unanswered, id)
-			}
-		}
+	for call, at := range resultAt {
+		t.nodes[at].live = t.nodes[at].live || t.nodes[call.at].live
 	}
 	for at, n := range t.nodes {
-		isAwaited := func(id key) bool { return id != 0 && unanswered[id] || id == 0 && t.nodes[n.parent].live }
-		if n.role == answer && slices.ContainsFunc(t.calls[at], isAwaited) ||
-			n.role == aside && !n.hasAnswer && t.nodes[n.parent].live {
+		// A result whose call is unknown goes with its parent, like an attachment.
+		isLoose := func(id key) bool { return id == 0 || madeAt[id] == 0 }
+		if !n.hasAnswer && t.nodes[n.parent].live &&
+			(n.role == aside || n.role == answer && slices.ContainsFunc(t.calls[at], isLoose)) {
 			t.nodes[at].live = true
 		}
 	}

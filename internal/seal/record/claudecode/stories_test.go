@@ -65,6 +65,10 @@ func TestWhatATranscriptTells(t *testing.T) {
 				result("", "b", "Permission to use Bash with command rm has been denied.") + result("", "c", ""),
 			"go ok act:a deny:a deny:b allow: act:c observe:c",
 		},
+		"an id used again": {
+			start + call("3<2", "m", "a") + result("4<3", "a", "") + call("5<4", "n", "a") + result("6<5", "a", "bad"),
+			"go ok act:a observe:a act:a tool_error:a",
+		},
 		"no result": {start + call("3<2", "m", "a") + ask("4<3", "stop"), "go ok act:a protocol_error:a | stop"},
 		"typed during a call": {
 			start + call("3<2", "m", "a") + queue("", "wait") + result("4<3", "a", no) + queue("5<4", "also"),
@@ -85,9 +89,11 @@ func TestWhatATranscriptTells(t *testing.T) {
 		"compacted, with no link": {start + line("3<", boundary) + ask("4<3", "more"), "go ok | more"},
 		"written twice":           {strings.Repeat(start+ask("3<2", "red")+ask("4<2", "blue"), 2), "go ok | blue"},
 		"a lost parent":           {start + "{cut\n" + ask("4<3", "more"), "go ok | more"},
-		"a parent written late":   {start + say("4<3", "b") + line("3<2", `"type":"system"`) + ask("5<4", "c"), "go ok b | c"},
-		"a loop":                  {ask("1<2", "go") + say("2<1", "ok"), "go ok"},
-		"two sessions":            {start + with(`"sessionId":"s"`, ask("3<", "other")), "go ok | other"},
+		"a late parent": {
+			start + say("4<3", "b") + line("3<2", `"type":"system"`) + ask("5<4", "c"), "go ok b | c",
+		},
+		"a loop":       {ask("1<2", "go") + say("2<1", "ok"), "go ok"},
+		"two sessions": {start + with(`"sessionId":"s"`, ask("3<", "other")), "go ok | other"},
 		"slash commands": {
 			start + ask("", command) + with(`"isMeta":true`, ask("", "Sort them")) + say("", "sorted") +
 				ask("", "<command-name>/cost</command-name>") + ask("", "<local-command-stdout>0</local-command-stdout>") +
