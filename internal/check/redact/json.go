@@ -2,7 +2,9 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
@@ -42,7 +44,7 @@ type rewriter struct {
 }
 
 func (r *rewriter) rewrite() ([]byte, bool) {
-	r.value(r.root)
+	r.value(r.root, ordinary)
 	if r.out == nil {
 		return r.root.Raw(), false
 	}
@@ -58,19 +60,55 @@ func (r *rewriter) replace(v jsondoc.Value, text string) {
 	r.copied = start + len(v.Raw())
 }
 
-func (r *rewriter) value(v jsondoc.Value) {
+// secrecyOf is what a name says under these rules. Those of 0.1.0 go by shape alone.
+func (r *rewriter) secrecyOf(name string) secrecy {
+	if r.rules == released {
+		return ordinary
+	}
+	return secrecyOf(name)
+}
+
+func (r *rewriter) value(v jsondoc.Value, named secrecy) {
 	switch v.Kind() {
 	case jsondoc.String:
 		text := v.Text()
-		if clean := r.rules.Text(text); clean != text {
+		clean := r.rules.Text(text)
+		if start := named.secretPart(clean); start >= 0 {
+			clean = clean[:start] + secretMarker
+		}
+		if clean != text {
 			r.replace(v, clean)
 		}
-	case jsondoc.Array:
-		for _, item := range v.Items() {
-			r.value(item)
+	case jsondoc.Number:
+		if named == certain && len(v.Raw()) >= 4 {
+			r.replace(v, secretMarker)
 		}
+	case jsondoc.Array:
+		r.array(v, named)
 	case jsondoc.Object:
 		r.object(v)
+	}
+}
+
+var keyLine = lazy(`^[ +-]?\s*[A-Za-z0-9+/]+=*\s*$`)
+
+// array also reads items together: a flag with the next argument, and a private key as a list of lines.
+func (r *rewriter) array(v jsondoc.Value, named secrecy) {
+	flag, inKey := ordinary, false
+	for _, item := range v.Items() {
+		text := view(item.TextBytes())
+		if inKey = inKey && keyLine().MatchString(text); inKey {
+			r.replace(item, secretMarker)
+			continue
+		}
+		if strings.HasPrefix(text, "-") {
+			flag = ordinary
+		}
+		r.value(item, max(named, flag))
+		if flag = ordinary; strings.HasPrefix(text, "--") && runEnd(text, 0, "-_") == len(text) {
+			flag = r.secrecyOf(text)
+		}
+		inKey = r.rules != released && strings.HasSuffix(text, "PRIVATE KEY-----") && !strings.Contains(text, "-END ")
 	}
 }
 
@@ -93,8 +131,10 @@ func (r *rewriter) object(v jsondoc.Value) {
 		}
 		if r.tokens && name == "authorization_token" && value.Kind() != jsondoc.Null && !value.Is(secretMarker) {
 			r.replace(value, secretMarker)
+		} else if name == "value" || name == "Value" { // as in {"name": "DB_PASSWORD", "value": "…"}
+			r.value(value, r.secrecyOf(cmp.Or(v.Get("name").Text(), v.Get("Name").Text(), v.Get("key").Text())))
 		} else {
-			r.value(value)
+			r.value(value, r.secrecyOf(name))
 		}
 	}
 }

@@ -29,6 +29,8 @@ var nearSecrets = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"_", "%", " ", "\n", `\n`, "é", "`", "{", "\xed\xa0\xbd",
 	"://", ":", "AKIA", "ABCDEFGHIJKLMNOP", "ghp_", "hf_", "eyJ", "Bearer ", "TOKEN=",
 	"-----BEGIN PRIVATE KEY-----", emailMarker, "]",
+	"password", "password=", "token: ", "Cookie: ", "--password ", `"`, "'", `\`, "=", "&", ",", "git", "/", "ta", "gsk_",
+	"12345", "curl -u a:", "Authorization: ",
 }), 0, 12), func(pieces []string) string { return strings.Join(pieces, "") })
 
 func parse(t rapid.TB, text []byte) jsondoc.Value {

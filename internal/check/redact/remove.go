@@ -33,12 +33,15 @@ func newRule(pattern, replacement string, clues ...string) rule {
 	}
 }
 
-// replacing makes a rule from a search that yields spans in order. It skips one that starts inside the last.
-func replacing(search func(string) iter.Seq[span], marker string) rule {
+// A search yields the secrets in a text, in order.
+type search = func(text string) iter.Seq[span]
+
+// replacing makes a rule from a search. It skips a secret that starts inside the last.
+func replacing(find search, marker string) rule {
 	return func(text string) string {
 		var clean strings.Builder
 		copied := 0
-		for s := range search(text) {
+		for s := range find(text) {
 			if s.start < copied {
 				continue
 			}
@@ -62,26 +65,34 @@ type Rules struct {
 	privateKey rule
 	// local rules never match across a place where [firstPiece] cuts.
 	local []rule
+	// wide rules see the whole text.
+	wide []rule
 }
 
 const keyOpening, keyClosing = `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`, `-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`
 
 var (
 	// These two stop at a double quote, which may end a string of JSON inside the text.
-	privateKey = newRule(`(?s)`+keyOpening+`(?:(?:[^"]|"\s*[+,]?\s*")*?`+keyClosing+`|(?:[^"\\]|\\+[^"\\])*)`,
+	privateKey = newRule(`(?s)`+keyOpening+`(?:(?:[^"]|"[^"A-Za-z:{}\[\]]*")*?`+keyClosing+`|(?:[^"\\]|\\+[^"\\])*)`,
 		secretMarker, "PRIVATE KEY")
 	urlPassword = newRule(`(://[^\s:/@\[\]"]*:)[^\s/\[\]"]+@`, "${1}"+secretMarker+"@", "://")
 
-	pii     = &Rules{privateKey, withShapes(urlPassword, keys, emails)}
-	secrets = &Rules{privateKey, withShapes(urlPassword, realKeys, realEmails)}
+	pii     = &Rules{privateKey, append(withShapes(urlPassword, keys, emails), unprefixedTokens...), wideRules}
+	secrets = &Rules{privateKey, append(withShapes(urlPassword, realKeys, realEmails), unprefixedTokens...), wideRules}
 	// released are the rules of 0.1.0. Verdicts depend on them through [Name], so they never change.
 	released = &Rules{
 		newRule(`(?s)`+keyOpening+`.*?(`+keyClosing+`|$)`, secretMarker, "PRIVATE KEY"),
 		withShapes(newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"), keys, emails),
+		nil,
 	}
 )
 
-func withShapes(url rule, keys, emails func(string) iter.Seq[span]) []rule {
+var wideRules = []rule{
+	replacing(prefixedTokens, keyMarker), replacing(shapedTokens, keyMarker), replacing(webhooks, secretMarker),
+	replacing(commands, secretMarker), replacing(namedValues, secretMarker), quoteNumbers,
+}
+
+func withShapes(url rule, keys, emails search) []rule {
 	return append([]rule{url, replacing(keys, keyMarker), replacing(emails, emailMarker)}, releasedShapes...)
 }
 
@@ -115,7 +126,23 @@ func Text(text string) string { return pii.Text(text) }
 
 // Text replaces API keys, email addresses and other credentials with markers. Doing so again changes nothing.
 func (r *Rules) Text(text string) string {
-	text = r.privateKey(text)
+	const mostRounds = 10
+	text = r.applyLocal(r.privateKey(text))
+	// A marker changes what its neighbours look like, so the rules run until none finds more.
+	for range mostRounds {
+		before := text
+		for _, apply := range r.wide {
+			text = apply(text)
+		}
+		if text == before {
+			break
+		}
+		text = r.applyLocal(text)
+	}
+	return text
+}
+
+func (r *Rules) applyLocal(text string) string {
 	var clean strings.Builder
 	copied := 0
 	for at := 0; at < len(text); {
