@@ -169,6 +169,15 @@ type Evidence struct {
 	KnownState *KnownState `json:"known_state,omitempty"`
 	// SecondRun is set if the calls were made again from that state, to see what varies in their results.
 	SecondRun *SecondRun `json:"second_run,omitempty"`
+	// Proxy is set if the calls are a host's own, recorded on their way to the server.
+	Proxy *Proxy `json:"proxy,omitempty"`
+}
+
+// A Proxy says how a host's calls were recorded.
+type Proxy struct {
+	// ListedTo says whose session the contract's tools are from: "host", or "plain_client" for a second session that
+	// declared no capabilities.
+	ListedTo string `json:"listed_to"`
 }
 
 // A KnownState says how a server was put into the same state before each session.

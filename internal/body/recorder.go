@@ -236,3 +236,14 @@ func (r *Recorder) record(tool Tool, made Call, result Result) {
 		r.add(schemas.Edge{Kind: trace.Observe, Observation: result.Observation, Outcome: failure, Purpose: mark})
 	}
 }
+
+// EdgesOf returns the edges that a [Recorder] would write for a call that someone else made.
+func EdgesOf(d *Description, call Call, result Result, at clock.Clock) []schemas.Edge {
+	tool, listed := d.Tool(call.Tool)
+	if !listed {
+		tool = Tool{Name: call.Tool, Capability: "mcp." + d.Server + "." + call.Tool}
+	}
+	r := &Recorder{body: d, clock: at}
+	r.record(tool, call, result)
+	return r.edges
+}

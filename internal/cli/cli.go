@@ -60,7 +60,7 @@ func commands() []*cli.Command {
 		schoolCommand(),
 		gradeCommand(),
 		discoverCommand(),
-		recordCommand(),
+		withProxy(recordCommand()),
 		replayCommand(),
 	}
 }

@@ -170,8 +170,12 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 	}
 	greeting := s.client.InitializeResult()
 	info := cmp.Or(greeting.ServerInfo, &sdk.Implementation{})
-	credentials := s.server.secrets.credentials
-	inIdentity := func(value string) bool { return strings.Contains(info.Name+" "+info.Version, value) }
+	return s.server.listing(s.scratch.conceal.text(info.Name), info.Version, s.clean(greeting.Instructions), list)
+}
+
+func (s *Server) listing(name, version, instructions string, list jsondoc.Value) (*discover.Listing, error) {
+	credentials := s.secrets.credentials
+	inIdentity := func(value string) bool { return strings.Contains(name+" "+version, value) }
 	if holdsAny(list, credentials) || slices.ContainsFunc(credentials, inIdentity) {
 		return nil, errors.New("its name, version or tool list holds a header value or secret that it was given, " +
 			"and each skill would carry that")
@@ -181,8 +185,8 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 		return nil, err
 	}
 	return &discover.Listing{
-		Name: s.scratch.conceal.text(info.Name), Version: cmp.Or(info.Version, unversioned),
-		Fingerprint: contract.Fingerprint(tools), Tools: tools, Instructions: s.clean(greeting.Instructions),
+		Name: name, Version: cmp.Or(version, unversioned),
+		Fingerprint: contract.Fingerprint(tools), Tools: tools, Instructions: instructions,
 	}, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -36,6 +35,7 @@ type Collector struct {
 	stream     bytes.Buffer
 	spent      budget.Total
 	seconds    float64
+	leftOut    int
 }
 
 // Seal examines every skill afresh, and returns a stream that has been verified as a whole.
@@ -58,6 +58,9 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		if err := c.add(doc); err != nil {
 			return nil, Status{}, err
 		}
+	}
+	if c.leftOut == len(work) {
+		return nil, Status{}, finding.Refusef(finding.Contract, name, "none of the recorded skills fits the charter")
 	}
 	if c.curriculum.ToolList, err = c.toolList(name); err != nil {
 		return nil, Status{}, err
@@ -136,6 +139,12 @@ func (c *Collector) sort(name string, documents Documents) (work []input.Documen
 }
 
 func (c *Collector) add(doc input.Document) error {
+	if why := c.misfit(doc.Value); why != "" {
+		c.Observer.Warn(fmt.Sprintf("%s: the recorded skill %q is left out, since %s",
+			doc.File, doc.Get("manifest", "slug").Text(), why))
+		c.leftOut++
+		return nil
+	}
 	a, pointer, err := c.attemptOf(doc)
 	if err != nil {
 		return err
@@ -175,7 +184,7 @@ func (c *Collector) attemptOf(doc input.Document) (a *Attempt, pointer string, e
 		a.Spent = &spent
 	}
 	if jsondoc.Decode(doc.Get("evidence", "manifestation"), &a.Cell) != nil || a.Cell == nil {
-		a.Cell, err = coverage.InferCell(c.Charter, doc.Value, c.Labels)
+		a.Cell, err = c.inferCell(doc.Value)
 	}
 	if err != nil {
 		findings.Addf(finding.Cell, "",

@@ -114,3 +114,9 @@ func (c *Child) Explain(err error) error {
 	}
 	return c.stderr.Explain(err)
 }
+
+// Kill ends the program and its group at once, so that it saves nothing. Stop must still be called.
+func (c *Child) Kill() {
+	_ = KillGroup(c.cmd)
+	c.endsWithin(lastWords)
+}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/google/shlex"
@@ -71,4 +72,13 @@ func (t *Tail) Explain(err error) error {
 		return fmt.Errorf("%w; its stderr ends:\n%s", err, redact.Text(said))
 	}
 	return err
+}
+
+// Attached is like [exec.Command], but on Linux the program is killed if this one is.
+// It stays in this process group, so a signal to the group reaches it.
+func Attached(words ...string) *exec.Cmd {
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.SysProcAttr = new(syscall.SysProcAttr)
+	dieWithParent(cmd.SysProcAttr)
+	return cmd
 }

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/clock"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/mcp/proxy"
+	"github.com/supervisor/supervisor/internal/model/settings"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// listingTimeout bounds the second session, in which the proxy lists the tools.
+const listingTimeout = 30 * time.Second
+
+// withProxy lets the record command stand in for an MCP server, if one is named.
+func withProxy(command *cli.Command) *cli.Command {
+	transcriptFlags, proxyOnly, readTranscripts := command.Flags, proxyFlags(), command.Action
+	command.Flags = slices.Concat(transcriptFlags, proxyOnly)
+	command.Usage += ", or record a host's use of an MCP server"
+	command.Description = "With --mcp, stands in for that server and adds its calls to -o; --profile is then secrets " +
+		"by default.\n" + command.Description + "\n  supervisor record --mcp mcp-server-memory -o used.jsonl"
+	command.Action = func(ctx context.Context, c *cli.Command) error {
+		action, others, rule := readTranscripts, proxyOnly, "--%s needs --mcp or --mcp-config"
+		if c.IsSet("mcp") || c.IsSet("mcp-config") {
+			action, others, rule = runProxy, transcriptFlags, "--%s is for transcripts, not for --mcp"
+		}
+		for _, flag := range others {
+			if name := flag.Names()[0]; name != "profile" && c.IsSet(name) {
+				return usageError(c, rule, name)
+			}
+		}
+		return action(ctx, c)
+	}
+	return command
+}
+
+func proxyFlags() []cli.Flag {
+	reach := slices.DeleteFunc(mcpFlags(), func(flag cli.Flag) bool {
+		return !slices.Contains([]string{"mcp", "mcp-config", "mcp-header", "mcp-env"}, flag.Names()[0])
+	})
+	return append(reach,
+		&cli.StringFlag{
+			Name: "output", Aliases: []string{"o"}, TakesFile: true,
+			Usage: "with --mcp, add the skills to `FILE`; a directory gets a file for each session",
+		},
+		&cli.DurationFlag{
+			Name: "pause", Value: time.Minute, Validator: positive[time.Duration],
+			Usage: "with --mcp, begin a new skill after `DURATION` without a call",
+		},
+		&cli.BoolFlag{Name: "one-session", Usage: "with --mcp, never start the server a second time to list its tools"},
+	)
+}
+
+func runProxy(ctx context.Context, c *cli.Command) error {
+	flags := mcp.Flags{
+		Server: c.String("mcp"), Config: c.String("mcp-config"),
+		Headers: c.StringSlice("mcp-header"), Env: c.StringSlice("mcp-env"), Timeout: listingTimeout,
+	}
+	switch {
+	case !flags.NamesServer():
+		return usageError(c, "--mcp is empty")
+	case c.Args().Present():
+		return usageError(c, "--mcp takes no transcript; give the server's command and its arguments as one value")
+	case c.String("output") == "" || c.String("output") == "-":
+		return usageError(c, "--mcp needs -o FILE, since stdout is for the host")
+	}
+	config, err := flags.Resolve(settings.MCP{})
+	if err != nil {
+		return usageError(c, "%v", err)
+	}
+	if config.LegacySSE {
+		return usageError(c, "a server that speaks legacy SSE cannot be recorded")
+	}
+	options := proxy.Options{
+		Output: c.String("output"), Profile: schemas.ProfileSecrets, Pause: c.Duration("pause"),
+		OneSession: c.Bool("one-session"), Warn: func(message string) { warnf("%s", message) },
+	}
+	if c.IsSet("profile") {
+		options.Profile = schemas.Profile(c.String("profile"))
+	}
+	if options.Server, err = mcp.NewHosted(*config); err != nil {
+		return err
+	}
+	if options.Clock, err = clock.FromEnv(); err != nil {
+		return err
+	}
+	status, err := proxy.Run(ctx, os.Stdin, os.Stdout, options)
+	if status != 0 {
+		return exit(status)
+	}
+	return err
+}
