@@ -3,6 +3,8 @@ package golden
 import (
 	"bytes"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,7 +73,9 @@ func recordedCalls(t *testing.T, file string) (skills []string) {
 				tools = append(tools, e.ToolCall.Get("name").Text())
 			}
 		}
-		skills = append(skills, strings.Join(tools, " "))
+		if skill.Get("bundle_version").Exists() {
+			skills = append(skills, strings.Join(tools, " "))
+		}
 	}
 	return skills
 }
@@ -138,12 +142,13 @@ func TestProxyOnEverything(t *testing.T) {
 }
 
 func TestProxyWithoutHandshake(t *testing.T) {
-	for _, command := range [][]string{
-		{"supervisor", "record", "--mcp", "mcp-sdk modern"},
-		{"mcp-sdk", "modern", "--", "supervisor", "record", "--mcp", "http://HOST"},
-	} {
+	modern := sdkServer(func(mode string) bool { return mode == "modern" })
+	remote := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return modern },
+		&sdk.StreamableHTTPOptions{Stateless: true}))
+	t.Cleanup(remote.Close)
+	for _, command := range []string{"mcp-sdk modern", remote.URL} {
 		file := filepath.Join(t.TempDir(), "used.jsonl")
-		host := throughProxy(t, "2026-07-28", append(command, "--one-session", "-o", file)...)
+		host := throughProxy(t, "2026-07-28", "supervisor", "record", "--mcp", command, "--one-session", "-o", file)
 		if got := host.call("greet", `{"name":"Zoë"}`); got != "hello" {
 			t.Errorf("%q: the host got %q", command, got)
 		}

@@ -157,14 +157,17 @@ func (r *recorder) work() {
 // save writes the skills of the open calls in the place of those it wrote for them before.
 func (r *recorder) save() {
 	groups := split(r.placeAll(), r.Pause)
-	var lines [][]byte
+	var packs, lines [][]byte
 	var last group
 	for _, g := range groups {
 		if line := r.sealOrReport(g); line != nil {
 			lines, last = append(lines, line), g
+			if !r.contracts.plain.awaited { // until then the skill may come to name another pack
+				packs = append(packs, g[0].terms.InvariantPack)
+			}
 		}
 	}
-	if err := r.store.replace(lines); err != nil {
+	if err := r.store.replace(packs, lines); err != nil {
 		r.saveFailed(err)
 		return
 	}
@@ -229,9 +232,9 @@ func (r *recorder) sealOrReport(g group) []byte {
 		if err == nil {
 			return line
 		}
-		g[len(g)-1].unfit = err
-		g[len(g)-1].reported = true
-		r.warnf("the call to %q is not recorded: %v", g[len(g)-1].tool, err)
+		last := g[len(g)-1]
+		last.unfit, last.reported = err, true
+		r.warnf("the call to %q is not recorded: %v", last.tool, err)
 	}
 	return nil
 }

@@ -50,8 +50,9 @@ func (s *store) path() string {
 }
 
 // replace puts lines in the place of those that were written before, or else at the end of the file.
-func (s *store) replace(lines [][]byte) error {
-	if slices.EqualFunc(lines, s.written, bytes.Equal) {
+// It adds those of the invariant packs that the file lacks.
+func (s *store) replace(packs, lines [][]byte) error {
+	if len(lines)+len(s.written) == 0 {
 		return nil
 	}
 	path := s.path()
@@ -73,6 +74,11 @@ func (s *store) replace(lines [][]byte) error {
 		return err
 	}
 	var kept, added []byte
+	for _, pack := range packs {
+		if !bytes.Contains(content, pack) && !bytes.Contains(added, pack) {
+			added = append(append(added, pack...), '\n')
+		}
+	}
 	for _, line := range lines {
 		added = append(append(added, line...), '\n')
 	}
@@ -112,7 +118,8 @@ func readWritable(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(file)
-	if len(bytes.TrimSpace(content)) > 0 && !bytes.Contains(content, []byte(`"bundle_version"`)) {
+	isOurs := bytes.Contains(content, []byte(`"bundle_version"`)) || bytes.Contains(content, []byte(`"invariants"`))
+	if len(bytes.TrimSpace(content)) > 0 && !isOurs {
 		return nil, errors.New("it holds something other than skills")
 	}
 	return content, err
