@@ -35,12 +35,12 @@ func assignmentAt(text string, sign int) (a assignment) {
 	if strings.HasSuffix(before, `"]`) || strings.HasSuffix(before, `']`) {
 		before = before[:len(before)-1]
 	}
-	if before != "" && strings.Contains(quotes, before[len(before)-1:]) {
+	if before != "" && isOneOf(before[len(before)-1], quotes) {
 		end := len(strings.TrimRight(before[:len(before)-1], `\`))
 		before, a.nameQuote = before[:end], before[end:]
 	}
 	start := runStart(before, len(before), "_-.")
-	if start > 0 && start < len(before) && before[start-1] == '\\' && strings.Contains("nrt", before[start:start+1]) {
+	if start > 0 && start < len(before) && before[start-1] == '\\' && isOneOf(before[start], "nrt") {
 		start++
 	}
 	a.name = before[start:]
@@ -51,7 +51,7 @@ func assignmentAt(text string, sign int) (a assignment) {
 	switch {
 	case strings.HasPrefix(rest, ":"), text[sign] == '=' && strings.HasPrefix(rest, "="), // a scope, a comparison
 		// A path, as in /etc/passwd:root, or a part of an ARN.
-		text[sign] == ':' && start > 0 && a.nameQuote == "" && strings.Contains("/:", text[start-1:start]):
+		text[sign] == ':' && start > 0 && a.nameQuote == "" && isOneOf(text[start-1], "/:"):
 		return assignment{}
 	case strings.HasPrefix(rest, "="), strings.HasPrefix(rest, ">"):
 		rest = rest[1:]
@@ -105,10 +105,10 @@ func quoteNumbers(text string) string {
 // find returns the value without its quotes. It is empty if what follows the name is no literal.
 func (a assignment) find(text string) span {
 	rest := strings.TrimLeft(text[a.value:], `\`)
-	if rest != "" && strings.Contains(quotes, rest[:1]) {
+	if rest != "" && isOneOf(rest[0], quotes) {
 		start := len(text) - len(rest) + 1
 		// In "password=", the quote closes something.
-		if a.nameQuote == "" && start < len(text) && strings.Contains(",:;)]} \t\r\n", text[start:start+1]) {
+		if a.nameQuote == "" && start < len(text) && isOneOf(text[start], ",:;)]} \t\r\n") {
 			return span{}
 		}
 		return span{start, quotedEnd(text, start, rest[0], start-1-a.value)}
@@ -140,7 +140,7 @@ func quotedEnd(text string, start int, quote byte, escapes int) int {
 		case c == quote && backslashes%(2*escapes+2) == escapes:
 			return at - escapes
 		case c == quote && backslashes < escapes,
-			c == '"' && quote != '"' && at+1 < len(text) && strings.Contains(",:]}", text[at+1:at+2]):
+			c == '"' && quote != '"' && at+1 < len(text) && isOneOf(text[at+1], ",:]}"):
 			return bareEnd(text, start) // a string around this one ends first
 		}
 		backslashes = 0
@@ -148,7 +148,7 @@ func quotedEnd(text string, start int, quote byte, escapes int) int {
 	return bareEnd(text, start)
 }
 
-const headerPart = `(?:=\\*"[\w.+/=|%-]+\\*"|[^\s"'\\&;,` + "`])*"
+const headerPart = `(?:="[\w.+/=|%-]+"|=\\"[\w.+/=|%-]+\\"|[^\s"'\\&;,` + "`])*"
 
 var (
 	headerValue   = lazy(`^(?:[\w-]+ )?` + headerPart + `(?:[;,] ?[\w.-]+` + headerPart + `)*`)
@@ -162,7 +162,7 @@ func headerEnd(text string, start int) int {
 // bareEnd finds the end of a value that has no quotes.
 func bareEnd(text string, start int) int {
 	end := start
-	for ; end < len(text) && text[end] > ' ' && !strings.Contains(quotes+`\`, text[end:end+1]); end++ {
+	for ; end < len(text) && text[end] > ' ' && !isOneOf(text[end], quotes+`\`); end++ {
 		if c := text[end]; c == '<' && strings.HasPrefix(text[end:], "</") ||
 			(c == '&' || c == ';' || c == ',') && nextParameter().MatchString(text[end:min(end+40, len(text))]) {
 			break
@@ -176,7 +176,8 @@ func bareEnd(text string, start int) int {
 
 var (
 	// An expression is a call, an index, a list, a block or a pointer.
-	expression = lazy(`^([A-Za-z_][A-Za-z_.:]*(\d\d)?[(\[<]([A-Za-z_(\[)\]>.,]*$|\))|[\[{(]|<[A-Za-z_-]*$|[&*!][A-Za-z_.]+$)`)
+	expression = lazy(`^([A-Za-z_][A-Za-z_.:]*(\d\d)?[(\[<]([A-Za-z_(\[)\]>.,]*$|\))|` +
+		`[\[{(]|<[A-Za-z_-]*$|[&*!][A-Za-z_.]+$)`)
 	call       = lazy(`^([a-z_][\w.]*(\(|\[[\w+-]*\])|&[A-Za-z_.]+\{|//\s)`)
 	identifier = lazy(`^[A-Za-z_]+(\??\.[A-Za-z_]+)*$`)
 	sentence   = lazy(`^ [A-Za-z]+\b([^=:]|$)`)

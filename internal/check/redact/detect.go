@@ -132,5 +132,7 @@ func holdsEmail(text []byte) bool {
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func isAlphanumericOr(c byte, others string) bool {
-	return isLetter(c) || '0' <= c && c <= '9' || strings.IndexByte(others, c) >= 0
+	return isLetter(c) || '0' <= c && c <= '9' || others != "" && isOneOf(c, others)
 }
+
+func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }

@@ -29,7 +29,7 @@ func (r *Rules) JSON(v jsondoc.Value) (redacted []byte, changed bool) {
 	return (&rewriter{rules: r, root: v}).rewrite()
 }
 
-// JSONAndTokens is [Rules.JSON], and also removes authority tokens, which are known by their key and not by their shape.
+// JSONAndTokens is [Rules.JSON], and also removes authority tokens, whatever their type and shape.
 func (r *Rules) JSONAndTokens(v jsondoc.Value) (redacted []byte, changed bool) {
 	return (&rewriter{rules: r, root: v, tokens: true}).rewrite()
 }
@@ -129,11 +129,12 @@ func (r *rewriter) object(v jsondoc.Value) {
 			uses[name]++
 			r.replace(key, name)
 		}
-		if r.tokens && name == "authorization_token" && value.Kind() != jsondoc.Null && !value.Is(secretMarker) {
+		switch {
+		case r.tokens && name == "authorization_token" && value.Kind() != jsondoc.Null && !value.Is(secretMarker):
 			r.replace(value, secretMarker)
-		} else if name == "value" || name == "Value" { // as in {"name": "DB_PASSWORD", "value": "…"}
+		case name == "value", name == "Value": // as in {"name": "DB_PASSWORD", "value": "…"}
 			r.value(value, r.secrecyOf(cmp.Or(v.Get("name").Text(), v.Get("Name").Text(), v.Get("key").Text())))
-		} else {
+		default:
 			r.value(value, r.secrecyOf(name))
 		}
 	}

@@ -103,6 +103,7 @@ func TestHarmlessLookAlikesSurvive(t *testing.T) {
 func TestMembersAreKnownByName(t *testing.T) {
 	for document, want := range map[string]string{
 		`{"password":"a b","pin":1,"max_tokens":1000}`:        `{"password":"§","pin":1,"max_tokens":1000}`,
+		`["Cookie: a=\"b\"; c=d"]`:                            `["Cookie: §"]`,
 		`{"password":123456}`:                                 `{"password":"§"}`,
 		`"{\"password\":123456}"`:                             `"{\"password\":\"§\"}"`,
 		`{"Authorization":["Token abc12345"]}`:                `{"Authorization":["Token §"]}`,

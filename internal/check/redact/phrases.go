@@ -83,7 +83,8 @@ var commands = following(
 	phrase{"IDENTIFIED ", `^IDENTIFIED (?:WITH \w+ )?BY ` + sqlString},
 	phrase{"identified ", `^identified (?:with \w+ )?by ` + sqlString},
 	phrase{"PASSWORD '", `^PASSWORD ` + sqlString},
-	phrase{"password ", `^password (?:` + sqlString + `|is:? ["'` + "`" + `]?([^\s"'\\]*[A-Za-z][^\s"'\\]*\d[^\s"'\\,.` + "`" + `]*))`},
+	phrase{"password ", `^password (?:` + sqlString + `|is:? ["'\x60]?` +
+		`([^\s"'\\]*[A-Za-z][^\s"'\\]*\d[^\s"'\\,.` + "`" + `]*))`},
 	phrase{"Private-Lines: ", `^Private-Lines: \d+\s+((?:[\w+/=]+\r?\n)*[\w+/=]+)\r?\n`}, // PuTTY
 	phrase{"<", `^<[\w:.-]*` + secretEnding + `>([^<"\n]+)</`},
 	// A name and its value as two members or attributes, as in Kubernetes and .NET.

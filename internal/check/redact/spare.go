@@ -95,7 +95,7 @@ var (
 func isOrdinaryKey(text string, s span) bool {
 	before := text[max(s.start-6, 0):s.start]
 	parts := strings.FieldsFunc(keyTail(text, s), func(r rune) bool { return r == '-' || r == '_' })
-	if before != "" && strings.Contains("aeiouAEIOU", before[len(before)-1:]) && !endsInEscape.MatchString(before) {
+	if before != "" && isOneOf(before[len(before)-1], "aeiouAEIOU") && !endsInEscape.MatchString(before) {
 		return !slices.ContainsFunc(parts, func(part string) bool {
 			return len(part) >= longRun && strings.ContainsAny(part, digits) && part != strings.ToLower(part)
 		})

@@ -66,6 +66,8 @@ func prefixedTokens(text string) iter.Seq[span] {
 				at += max(escapeLength(text[at:]), 1)
 			case !isAlphanumericOr(text[at], ""):
 				at++
+			case text[at+1] == ' ' || text[at+2] == ' ' || text[at+3] == ' ' || text[at+4] == ' ': // too short
+				at += strings.IndexByte(text[at:], ' ')
 			default:
 				end := tokenEnd(text, at, vendors[text[at]])
 				if end > at && !yield(span{at, end}) {
@@ -85,7 +87,7 @@ func escapeLength(text string) int {
 		return 3
 	case text[0] == '\\' && text[1] == 'u':
 		return 6
-	case text[0] == '\\' && strings.Contains(`nrt\`, text[1:2]):
+	case text[0] == '\\' && isOneOf(text[1], `nrt\`):
 		return 2
 	}
 	return 0
