@@ -2,6 +2,8 @@ package golden
 
 import (
 	"bytes"
+	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -158,6 +160,26 @@ func TestProxyWithoutHandshake(t *testing.T) {
 			t.Errorf("%q: the instructions are missing", command)
 		}
 	}
+}
+
+func TestProxyFollowsAChangingToolList(t *testing.T) {
+	server := sdkServer(func(string) bool { return false })
+	remote := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+	t.Cleanup(remote.Close)
+	file := filepath.Join(t.TempDir(), "used.jsonl")
+	host := recordTo(t, file, "--mcp", remote.URL, "--one-session")
+	host.call("greet", `{"name":"Ada"}`)
+	server.AddTool(&sdk.Tool{Name: "wave", InputSchema: json.RawMessage(`{"type":"object"}`)},
+		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "waved"}}}, nil
+		})
+	if _, err := host.ListTools(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	host.call("wave", `{}`)
+	host.call("greet", `{"name":"Ada"}`)
+	_ = host.Close()
+	wantCalls(t, file, "greet", "wave greet")
 }
 
 func TestProxySplitsAtPauses(t *testing.T) {

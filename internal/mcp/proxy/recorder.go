@@ -161,10 +161,7 @@ func (r *recorder) save() {
 	var last group
 	for _, g := range groups {
 		if line := r.sealOrReport(g); line != nil {
-			lines, last = append(lines, line), g
-			if !r.contracts.plain.awaited { // until then the skill may come to name another pack
-				packs = append(packs, g[0].terms.InvariantPack)
-			}
+			packs, lines, last = append(packs, g[0].terms.InvariantPack), append(lines, line), g
 		}
 	}
 	if err := r.store.replace(packs, lines); err != nil {

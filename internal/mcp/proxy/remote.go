@@ -105,7 +105,8 @@ func (r *remote) headers(batch []message) http.Header {
 	defer r.mu.Unlock()
 	h := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	set := func(name, value string) {
-		if strings.TrimSpace(value) != value || strings.ContainsFunc(value, func(c rune) bool { return c < ' ' || c > '~' }) {
+		unprintable := func(c rune) bool { return c < ' ' || c > '~' }
+		if strings.TrimSpace(value) != value || strings.ContainsFunc(value, unprintable) {
 			value = "=?base64?" + base64.StdEncoding.EncodeToString([]byte(value)) + "?="
 		}
 		if value != "" {

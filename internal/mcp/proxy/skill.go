@@ -49,7 +49,8 @@ func (g group) goesOnWith(next step, pause time.Duration) bool {
 		size += s.size()
 	}
 	was, now := g[0].terms.listing, next.terms.listing
-	if len(g) >= maxSkillCalls || size > maxSkillBytes || was.Fingerprint != now.Fingerprint || was.Version != now.Version {
+	sameServer := was.Fingerprint == now.Fingerprint && was.Version == now.Version
+	if !sameServer || len(g) >= maxSkillCalls || size > maxSkillBytes {
 		return false
 	}
 	silence := next.asked.Sub(g[len(g)-1].answered)
