@@ -26,6 +26,8 @@ type Charter struct {
 	SchoolRef             string       `json:"school_ref,omitempty"`
 	RNGSeed               int64        `json:"rng_seed,omitempty"`
 	Repair                *Repair      `json:"repair,omitempty"`
+	// Trials, unless 0, asks for exactly that many attempts at each cell.
+	Trials int `json:"trials,omitempty"`
 }
 
 // A Repair makes a charter the successor of a curriculum that falsified its claim. All but Rationale are hashes.

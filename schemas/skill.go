@@ -171,6 +171,17 @@ type Evidence struct {
 	SecondRun *SecondRun `json:"second_run,omitempty"`
 	// Proxy is set if the calls are a host's own, recorded on their way to the server.
 	Proxy *Proxy `json:"proxy,omitempty"`
+	// Trial counts from 1, under a charter with trials.
+	Trial int `json:"trial,omitempty"`
+	// Skill is the installed skill that the lead was given, if any.
+	Skill *GivenSkill `json:"skill,omitempty"`
+}
+
+// A GivenSkill identifies a directory with a SKILL.md.
+type GivenSkill struct {
+	Name string `json:"name"`
+	// Hash covers the path and the bytes of each of its files.
+	Hash string `json:"hash"`
 }
 
 // A Proxy says how a host's calls were recorded.

@@ -24,6 +24,7 @@ const (
 	CodeCharterExpression   = finding.Expression   // charter.expression
 	CodeCharterErrorPattern = finding.ErrorPattern // charter.error_pattern
 	CodeCharterScenario     = finding.Scenario     // charter.scenario
+	CodeCharterTrials       = finding.Trials       // charter.trials
 
 	CodeSkillGateVerdict    = finding.GateVerdict    // skill.gate_verdict
 	CodeSkillOverallVerdict = finding.OverallVerdict // skill.overall_verdict
@@ -46,6 +47,7 @@ const (
 	CodeCurriculumOverrun           = finding.Overrun           // curriculum.overrun
 	CodeCurriculumHaltReason        = finding.HaltReason        // curriculum.halt_reason
 	CodeCurriculumSearch            = finding.Search            // curriculum.search
+	CodeCurriculumTrial             = finding.Trial             // curriculum.trial
 	CodeCurriculumLineage           = finding.Lineage           // curriculum.lineage
 	CodeCurriculumContract          = finding.Contract          // curriculum.contract
 

@@ -33,6 +33,8 @@ type Coverage struct {
 	Challenges int `json:"challenges,omitempty"`
 	// Scenarios has a result for each scenario of a curriculum's charter.
 	Scenarios []ScenarioResult `json:"scenarios,omitempty"`
+	// Trials is nil unless this is a curriculum whose charter has trials.
+	Trials *Trials `json:"trials,omitempty"`
 
 	tally *coverage.Tally
 }

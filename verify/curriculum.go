@@ -67,6 +67,7 @@ func (a *auditor) run() {
 	}
 	a.subject.Coverage = newCoverage(a.tally)
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
+	a.checkTrials()
 	a.checkClaims()
 	a.checkCoverage()
 	a.checkScores()

@@ -30,6 +30,8 @@ type Placement struct {
 	FailedChecks []FailedCheck
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
+	// Trial is unset unless the charter has trials.
+	Trial Trial
 }
 
 // Covers reports whether the skill covers its cell.
@@ -79,6 +81,9 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if c.HasScenarios() {
 		audit = c.Scenario(c.Grid.Cell(cell)).Audit(document)
 		lead, document = leadsPart(s, document, audit)
+	}
+	if c.Trials > 0 {
+		p.Trial = readTrial(c.Trials, document)
 	}
 	var subject *expr.Subject
 	if c.HasExpressions() {

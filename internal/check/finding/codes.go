@@ -21,6 +21,7 @@ const (
 	Expression   = "charter.expression"
 	ErrorPattern = "charter.error_pattern"
 	Scenario     = "charter.scenario"
+	Trials       = "charter.trials"
 
 	GateVerdict    = "skill.gate_verdict"
 	OverallVerdict = "skill.overall_verdict"
@@ -43,6 +44,7 @@ const (
 	Overrun           = "curriculum.overrun"
 	HaltReason        = "curriculum.halt_reason"
 	Search            = "curriculum.search"
+	Trial             = "curriculum.trial"
 	Lineage           = "curriculum.lineage"
 	Contract          = "curriculum.contract"
 

@@ -88,6 +88,9 @@ func (p page) subject(s *verify.Subject) {
 	p.status(s.Status, "%s", title(s))
 	if s.Coverage != nil {
 		p.linef("  %s", headline(s))
+		if t := s.Coverage.Trials; t != nil {
+			p.linef("  %s", passRate(t))
+		}
 		if asserted := s.Coverage.Asserted; len(asserted) > 0 {
 			p.linef("  asserted, not checked: %s", strings.Join(asserted, ", "))
 		}
@@ -103,6 +106,15 @@ func headline(s *verify.Subject) string {
 	}
 	return fmt.Sprintf("%d of %s covered for %s, by %s; Wilson lower bound %.3f",
 		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"), c.WilsonLowerBound)
+}
+
+func passRate(t *verify.Trials) string {
+	text := fmt.Sprintf("%d of %s passed (%.1f%%), %d a cell; Wilson lower bound %.3f",
+		t.Passed, count(t.Total, "trial"), 100*float64(t.Passed)/float64(t.Total), t.PerCell, t.WilsonLowerBound)
+	if missing := t.Missing(); missing > 0 {
+		text += fmt.Sprintf("; %d missing, counted as failed", missing)
+	}
+	return text
 }
 
 func disposition(s *verify.Subject) string {
