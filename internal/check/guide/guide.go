@@ -1,17 +1,24 @@
 // Package guide renders the evidence of one MCP server as one skill: SKILL.md and its references.
+//
+// Start with [Compile]. It reads each skill as a session of calls, finds which result feeds which argument, draws
+// workflows and pitfalls from that, and fits the most useful into SKILL.md.
+//
+// A published guide is checked by compiling it again, so a released [Version] never changes its output.
 package guide
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
 // Version names this rendering.
 const Version = "guide-1"
+
+const maxName = 64
 
 // Evidence is what a guide is compiled from. It must have been verified.
 type Evidence struct {
@@ -19,36 +26,47 @@ type Evidence struct {
 	Recorded  []Skill
 }
 
-// A Curriculum is a parsed curriculum with its skills.
+// A Curriculum is a parsed curriculum with its skills. File is used only in messages.
 type Curriculum struct {
 	File, Hash string
 	Document   jsondoc.Value
 	Skills     []Skill
 }
 
-// A Skill is a parsed skill.
+// A Skill is a parsed skill. File is used only in messages.
 type Skill struct {
 	File, Hash string
 	Document   jsondoc.Value
-	Sound      bool
+	// Sound is set if the skill passes its gates and checks. Only then are its calls shown as ones that work.
+	Sound bool
 }
 
-// Compile returns a guide's name and files, and warnings for its author.
-func Compile(evidence Evidence, notes []byte) (name string, files map[string][]byte, warnings []string, err error) {
-	tools := ""
-	for _, c := range evidence.Curricula {
-		target := c.Document.Get("charter", "mcp_targets").Item(0)
-		name = slug.From(target.Get("server_id").Text(), 64)
-		for _, tool := range target.Get("tool_subset").Texts() {
-			tools += "- " + markdown.Text(tool) + "\n"
-		}
+// Compile returns a guide's name and files, and warnings for its author. The error is a *finding.Error.
+func Compile(evidence Evidence, notesFile []byte) (name string, files map[string][]byte, warnings []string, err error) {
+	notes, err := readNotes(notesFile)
+	if err != nil {
+		return "", nil, nil, err
 	}
-	if name == "" {
-		return "", nil, nil, finding.Refusef(finding.NoArtifact, "", "the evidence names no MCP server")
+	s, err := readServer(evidence)
+	if err != nil {
+		return "", nil, nil, err
 	}
-	return name, map[string][]byte{
-		"SKILL.md": fmt.Appendf(nil, "---\nname: %q\ndescription: \"Use with the %s MCP server.\"\nmetadata:\n"+
-			"  compiler: %q\n---\n\n# %[1]s\n\n%[4]s\nSee [the tools](references/tools.md).\n", name, name, Version, notes),
-		"references/tools.md": []byte("# Tools\n\n" + tools),
-	}, nil, nil
+	name = cmp.Or(notes.name, slug.From(s.id, maxName), "mcp-server")
+	files = s.references()
+	page := s.page(name, notes, files)
+	files["SKILL.md"] = []byte(page)
+
+	warnings = s.warnings
+	if strings.Contains(name, "claude") || strings.Contains(name, "anthropic") {
+		warnings = append(warnings, fmt.Sprintf(
+			`Claude's skill upload refuses the name %q, as it holds "claude" or "anthropic"; set name in the notes`, name))
+	}
+	if untested := s.untested(); len(untested) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of %d tools have no working call, and are marked as untested: %s",
+			len(untested), len(s.tools), some(untested, 5)))
+	}
+	if !large.holds(page) {
+		warnings = append(warnings, "the notes take SKILL.md over 150 lines or 8 KB; agents follow a short skill better")
+	}
+	return name, files, warnings, nil
 }

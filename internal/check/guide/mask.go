@@ -1,0 +1,113 @@
+package guide
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// A mask takes out of a session's text whatever was true of that session alone.
+type mask struct {
+	day     string          // on which the session ran
+	tag     *regexp.Regexp  // what the built-in teacher appended to the names that it made up, or nil
+	minted  map[string]bool // ids that the server made
+	written map[string]bool // texts that the caller chose
+	secrets []string
+}
+
+const (
+	scratch     = "{scratch}"
+	timePattern = `\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?)?` +
+		`|(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)` +
+		`[a-z]* (?:\d\d?,? )?\d{4}|\d\d?/\d\d?/\d{4}|\d\d?:\d\d:\d\d(?:\.\d+)?`
+	tokenPattern = `[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*`
+)
+
+var (
+	token     = regexp.MustCompile(tokenPattern)
+	maskable  = regexp.MustCompile(`\{scratch\}|` + timePattern + `|` + tokenPattern)
+	clock     = regexp.MustCompile(`^(?:` + timePattern + `|1[7-9]\d{8}(?:\d{3})?(?:\.\d+)?)$`)
+	generated = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}|\d{4}-\d\d-\d\d.` +
+		`|[_-]1[7-9]\d{8}|^example-.*\d{4}`)
+	random     = regexp.MustCompile(`(?:^|[_-])([0-9a-f]{7,}|[A-Za-z0-9]{20,})$`)
+	sessionTag = regexp.MustCompile(`[a-z][ _-]([a-z]\d{4})(?:$|[^A-Za-z0-9])`)
+)
+
+func tokens(text string) []string { return token.FindAllString(text, -1) }
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+func newMask(skill jsondoc.Value) mask {
+	m := mask{minted: map[string]bool{}, written: map[string]bool{}}
+	m.day, _, _ = strings.Cut(skill.Get("created_at").Text(), "T")
+	const shortestSecret, mostSecrets = 6, 64 // a shorter one would match ordinary words
+	for n, block := range skill.Get("proof", "authority_result", "authorization_blocks").Items() {
+		if secret := block.Get("authorization_token").Text(); len(secret) >= shortestSecret && n < mostSecrets {
+			m.secrets = append(m.secrets, secret)
+		}
+	}
+	return m
+}
+
+func (m *mask) findTag(arguments []leaf) {
+	for _, argument := range arguments {
+		if m.tag != nil {
+			return
+		}
+		if found := sessionTag.FindStringSubmatch(argument.text); found != nil {
+			m.tag = regexp.MustCompile(`[ _-]?` + found[1])
+		}
+	}
+}
+
+func (m *mask) isMinted(text string) bool {
+	if m.minted[text] || len(text) >= 7 && generated.MatchString(text) {
+		return true
+	}
+	if len(text) < 7 || !hasDigit(text) {
+		return false
+	}
+	found := random.FindStringSubmatch(text)
+	return found != nil && hasDigit(found[1]) && strings.Trim(found[1], "0123456789") != ""
+}
+
+// placeholder returns what stands for one match of maskable, or "" if it may be shown.
+func (m *mask) placeholder(word string, inArgument bool) string {
+	switch {
+	case word == scratch:
+		return "<dir>"
+	case clock.MatchString(word):
+		isChosen := inArgument || m.written[word]
+		if isChosen && (m.day == "" || !strings.HasPrefix(word, m.day)) {
+			return ""
+		}
+		return "<time>"
+	case m.isMinted(word):
+		return "<id>"
+	}
+	return ""
+}
+
+// spell returns about limit bytes of a text, as escape writes it and with placeholders.
+func (m *mask) spell(text string, limit int, inArgument bool, escape func(string) string) string {
+	for _, secret := range m.secrets {
+		text = strings.ReplaceAll(text, secret, "(withheld)")
+	}
+	text = cut(text, 16*limit) // far enough on that no id is cut before it is recognised
+	if m.tag != nil {
+		text = m.tag.ReplaceAllString(text, "")
+	}
+	var b strings.Builder
+	done := 0
+	for _, at := range maskable.FindAllStringIndex(text, -1) {
+		if b.Len()+at[0]-done > limit {
+			break
+		}
+		if placeholder := m.placeholder(text[at[0]:at[1]], inArgument); placeholder != "" {
+			b.WriteString(escape(text[done:at[0]]) + placeholder)
+			done = at[1]
+		}
+	}
+	return b.String() + escape(cut(text[done:], max(0, limit-b.Len())))
+}
