@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -101,7 +102,11 @@ func sealReplayAndGuide(t *testing.T, file string, server []string, workflow ...
 		t.Errorf("the curriculum does not cover one cell")
 	}
 	t.Logf("%s", output(t, sealed, "supervisor", append([]string{"replay"}, server...)...))
-	output(t, sealed, "supervisor", "pack", "-o", t.TempDir())
+	guide := strings.TrimSpace(string(output(t, nil, "supervisor", "pack", "--guide", "-o", t.TempDir(), file)))
+	page := read(t, filepath.Join(guide, "SKILL.md"))
+	if !regexp.MustCompile(`(?s)Recorded use.*\d\. .` + strings.Join(workflow, `.*\d\. .`)).MatchString(page) {
+		t.Errorf("the guide lacks the workflow %q:\n%s", workflow, page)
+	}
 }
 
 func TestProxyOnMemory(t *testing.T) {

@@ -64,7 +64,7 @@ func (s *server) page(name string, n notes, files map[string][]byte) string {
 		rendered = append(rendered, w.render())
 	}
 	workflows := topic{"Workflows", "references/workflows.md", rendered, mostWorkflows,
-		"Values are examples, and a task may need only some steps. Replace each `<…>` with the real value.\n\n"}
+		"Values are examples; replace each `<…>` with the real one. Skip a step that makes what already exists.\n\n"}
 	if slices.ContainsFunc(rendered, func(text string) bool { return strings.Contains(text, "<dir>") }) {
 		workflows.preface = strings.TrimSpace(workflows.preface) + " `<dir>` is a directory that the server may use.\n\n"
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // The kinds of probe.
@@ -73,7 +74,7 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 	switch {
 	case c.purpose == purposeReadBack:
 		l.kind = vanished
-		return l, c.failed && main != nil && !removeVerbs.isIn(main.tool.words)
+		return l, c.failed && main != nil && !removeVerbs.isIn(main.tool.words) && c.namesOnlyWhatExisted()
 	case c.purpose != purposeProbe:
 		if !c.failed || next == nil {
 			return l, false
@@ -104,6 +105,15 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 	}
 	// A call that fails as a mere repeat does says nothing of the value that was changed.
 	return l, !c.failsLikeRepeat()
+}
+
+// namesOnlyWhatExisted reports whether each of a call's texts had been used by a call that worked.
+// A read that fails on a text of its own says nothing of the write before it.
+func (c *call) namesOnlyWhatExisted() bool {
+	return !slices.ContainsFunc(c.leaves, func(l leaf) bool {
+		_, isLinked := c.sources[l.path]
+		return !isLinked && !c.session.written[l.text] && strings.Contains(c.text, l.text) && len(l.text) > 2
+	})
 }
 
 func (c *call) failsLikeRepeat() bool {
@@ -197,8 +207,9 @@ func (p pitfall) render() string {
 	case corrected:
 		return fmt.Sprintf("%s failed with %s. %s", tools, says, first.correction())
 	case acceptedUnknown:
-		arguments := some(p.distinct(func(l lesson) string { return l.changes[0].tried.key }), 3)
-		text := fmt.Sprintf("No error comes from %s when what %s names does not exist", tools, arguments)
+		arguments := p.distinct(func(l lesson) string { return code(l.changes[0].tried.key) })
+		text := fmt.Sprintf("No error comes from %s if %s names something that does not exist",
+			tools, series(arguments[:min(3, len(arguments))], "or"))
 		if result := c.result(100); result != "" {
 			text += speaker + result
 		}

@@ -152,6 +152,10 @@ func (s *server) addContract(file string, held jsondoc.Value) error {
 		return nil
 	}
 	s.addTools(held)
+	// The tools that a server lists depend on the host that asks, so a recording's list may differ from the others.
+	if s.fingerprint != "" && held.Get("server_id").Is(s.id) {
+		return nil
+	}
 	return s.identify(file, held.Get("server_id").Text(), held)
 }
 
@@ -224,7 +228,7 @@ func kindOf(skill jsondoc.Value) sessionKind {
 	switch evidence := skill.Get("evidence"); {
 	case evidence.Get("manifestation", scenario.Dimension).Exists():
 		return scripted
-	case evidence.Get("mcp").Exists():
+	case evidence.Get("mcp").Exists() && evidence.Get("manifestation").Exists():
 		return taught
 	}
 	return recorded

@@ -3,6 +3,7 @@ package guide
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
@@ -100,7 +101,10 @@ func (s *server) readSession(skill Skill, serverName string, errorPattern *regex
 		case e.Kind.Is(trace.UserMessage):
 			r.goal = cmp.Or(r.goal, e.Observation.Get("content").Text())
 			r.settle()
+		case e.Kind.Is(trace.Observe) && e.Whole.Get("call_id").Exists():
+			r.answer(e)
 		case e.Kind.Is(trace.Observe):
+			r.denied = r.denied || e.Outcome.Exists() && !e.Outcome.Is(trace.OK)
 			if r.answers = append(r.answers, e.Observation); len(r.answers) >= len(r.waiting) {
 				r.settle()
 			}
@@ -110,7 +114,7 @@ func (s *server) readSession(skill Skill, serverName string, errorPattern *regex
 			r.waiting = append(r.waiting, new(*e))
 		case e.ToolCall.Exists() && !e.Kind.Is(trace.Authorize):
 			r.partial = true
-			if !e.Observation.Exists() {
+			if !e.Observation.Exists() && !e.Whole.Get("call_id").Exists() {
 				r.waiting = append(r.waiting, nil)
 			}
 		case e.Kind.Is(trace.Authorize) && e.Decision.Is(trace.Deny) && len(r.waiting) > 0:
@@ -133,10 +137,28 @@ type sessionReader struct {
 	// A transcript has calls and results on separate edges. waiting has nil for a call to something else.
 	waiting []*trace.Edge
 	answers []jsondoc.Value
-	denied  bool
+	// denied is set if one of the waiting calls was refused, or failed.
+	denied bool
 }
 
-// settle gives waiting calls their results. The results of parallel calls come in any order and name no call,
+// answer gives a result to the waiting call that has its call_id.
+func (r *sessionReader) answer(result *trace.Edge) {
+	at := slices.IndexFunc(r.waiting, func(e *trace.Edge) bool {
+		return e != nil && e.Whole.Get("call_id").Equal(result.Whole.Get("call_id"))
+	})
+	if at < 0 {
+		return
+	}
+	called := *r.waiting[at]
+	r.waiting, called.Outcome = slices.Delete(r.waiting, at, at+1), result.Outcome
+	if text, _ := resultText(result.Observation); called.Outcome.Is(trace.ProtocolError) || hostRefusal.MatchString(text) {
+		r.partial = true // the server may never have seen it
+		return
+	}
+	r.add(called, result.Observation)
+}
+
+// settle gives waiting calls their results. Without a call_id the results of parallel calls come in any order,
 // so such calls count only if all of them worked, and none is given a result.
 func (r *sessionReader) settle() {
 	known := len(r.answers) == len(r.waiting) && !r.denied
@@ -193,7 +215,7 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 		purpose: e.Purpose.Text(), probe: e.Whole.Get("probe").Text(), arguments: e.Arguments(),
 		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.errorPattern.MatchString(text),
 	}
-	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript does not keep the flag
+	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
 	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) {
 		c.body = body
 	}

@@ -10,6 +10,7 @@ import (
 const (
 	maxTaughtSteps     = 5
 	maxTaughtWorkflows = 5
+	maxRemovals        = 1
 	maxSteps           = 30
 )
 
@@ -59,14 +60,18 @@ func (s *server) workflows() (told, found []workflow) {
 // choose takes the workflows that show something new, and at most two with the same set-up.
 func choose(candidates []workflow, shown map[*tool]bool) (chosen []workflow) {
 	slices.SortStableFunc(candidates, func(a, b workflow) int { return cmp.Compare(b.worth(), a.worth()) })
-	setUps := map[string]int{}
+	setUps, removals := map[string]int{}, 0
 	for _, w := range candidates {
 		setUp := outline(w.steps[:len(w.steps)-1])
 		isLone := len(w.steps) == 1 && w.readBack == nil
 		if isLone || len(w.steps) > maxTaughtSteps || shown[w.main.tool] || setUps[setUp] == 2 {
 			continue
 		}
-		chosen = slices.DeleteFunc(chosen, func(old workflow) bool { return strings.HasPrefix(w.outline, old.outline) })
+		if !w.removes() { // how to make a thing is not shown well by how to be rid of it
+			chosen = slices.DeleteFunc(chosen, func(old workflow) bool { return strings.HasPrefix(w.outline, old.outline) })
+		} else if removals++; removals > maxRemovals {
+			continue
+		}
 		chosen = append(chosen, w)
 		setUps[setUp]++
 		for _, step := range w.steps {
@@ -94,8 +99,13 @@ func (w workflow) worth() int {
 	if w.readBack != nil {
 		worth += 2
 	}
+	if w.removes() {
+		worth -= 4
+	}
 	return worth
 }
+
+func (w workflow) removes() bool { return removeVerbs.isIn(w.main.tool.words) }
 
 // leadUp returns the main call and the set-up that it may rest on. A server can keep state that no argument shows,
 // so a write is left out only as a bystander: nothing uses it, and another call of its tool is kept.
@@ -138,6 +148,9 @@ func (w workflow) title() string {
 	name := w.scenario
 	switch w.kind {
 	case recorded:
+		if w.goal == "" { // a proxy sees no request
+			return "**Recorded use**"
+		}
 		return `**Recorded use.** The request was: "` + goal + `"`
 	case taught:
 		name, goal = w.main.tool.name, ""

@@ -94,7 +94,9 @@ func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
 			continue
 		}
 		after := w.peek(ctx, read.step)
-		if isPlain(after) && !showAlike(read.before, after) && showAlike(after, w.peek(ctx, read.step)) {
+		wasUseless := read.before.failed && after.failed
+		if isPlain(after) && !wasUseless && !showAlike(read.before, after) &&
+			showAlike(after, w.peek(ctx, read.step)) {
 			showing = append(showing, finding{step: read.step, answer: after})
 		}
 	}
