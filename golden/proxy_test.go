@@ -102,10 +102,13 @@ func sealReplayAndGuide(t *testing.T, file string, server []string, workflow ...
 		t.Errorf("the curriculum does not cover one cell")
 	}
 	t.Logf("%s", output(t, sealed, "supervisor", append([]string{"replay"}, server...)...))
-	guide := strings.TrimSpace(string(output(t, nil, "supervisor", "pack", "--guide", "-o", t.TempDir(), file)))
-	page := read(t, filepath.Join(guide, "SKILL.md"))
-	if !regexp.MustCompile(`(?s)Recorded use.*\d\. .` + strings.Join(workflow, `.*\d\. .`)).MatchString(page) {
-		t.Errorf("the guide lacks the workflow %q:\n%s", workflow, page)
+	output(t, sealed, "supervisor", "pack", "-o", t.TempDir())
+	steps := regexp.MustCompile(`(?s)Recorded use.*\d\. .` + strings.Join(workflow, `.*\d\. .`))
+	for _, evidence := range []string{read(t, file), string(sealed)} {
+		guide := output(t, []byte(evidence), "supervisor", "pack", "--guide", "-o", t.TempDir())
+		if page := read(t, filepath.Join(strings.TrimSpace(string(guide)), "SKILL.md")); !steps.MatchString(page) {
+			t.Errorf("the guide lacks the workflow %q:\n%s", workflow, page)
+		}
 	}
 }
 
