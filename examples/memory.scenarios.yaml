@@ -1,20 +1,20 @@
 # Scenarios for the memory server, @modelcontextprotocol/server-memory.
 # A check reads the state back, and asks both that the change was made and that nothing else was touched.
-- id: remember-a-colleague
-  goal: Remember that Ada is a person who maintains the parser, and that she works_on the project Atlas.
+- id: remember-a-team
+  goal: Remember that Tooling is a team that maintains the parser, and that it works_on the project Atlas.
   setup:
     - tool: create_entities
       arguments: {entities: [{name: Atlas, entityType: project, observations: []}]}
   steps:
     - tool: create_entities
-      arguments: {entities: [{name: Ada, entityType: person, observations: [Maintains the parser]}]}
+      arguments: {entities: [{name: Tooling, entityType: team, observations: [Maintains the parser]}]}
     - tool: create_relations
-      arguments: {relations: [{from: Ada, to: Atlas, relationType: works_on}]}
+      arguments: {relations: [{from: Tooling, to: Atlas, relationType: works_on}]}
   checks:
     - tool: read_graph
       as: graph
-      expect: 'result.entities.exists(e, e.name == "Ada" && e.observations.exists(o, o.contains("parser")))'
-    - expect: 'graph.relations.exists(r, r.from == "Ada" && r.to == "Atlas" && r.relationType == "works_on")'
+      expect: 'result.entities.exists(e, e.name == "Tooling" && e.observations.exists(o, o.contains("parser")))'
+    - expect: 'graph.relations.exists(r, r.from == "Tooling" && r.to == "Atlas" && r.relationType == "works_on")'
 
 - id: forget-one-project
   goal: The project ${made.entities[0].name} was cancelled. Forget it, and keep everything else.

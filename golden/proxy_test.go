@@ -176,7 +176,7 @@ func TestProxyFollowsAChangingToolList(t *testing.T) {
 	t.Cleanup(remote.Close)
 	file := filepath.Join(t.TempDir(), "used.jsonl")
 	host := recordTo(t, file, "--mcp", remote.URL, "--one-session")
-	host.call("greet", `{"name":"Ada"}`)
+	host.call("greet", `{"name":"world"}`)
 	server.AddTool(&sdk.Tool{Name: "wave", InputSchema: json.RawMessage(`{"type":"object"}`)},
 		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "waved"}}}, nil
@@ -185,7 +185,7 @@ func TestProxyFollowsAChangingToolList(t *testing.T) {
 		t.Fatal(err)
 	}
 	host.call("wave", `{}`)
-	host.call("greet", `{"name":"Ada"}`)
+	host.call("greet", `{"name":"world"}`)
 	_ = host.Close()
 	wantCalls(t, file, "greet", "wave greet")
 }

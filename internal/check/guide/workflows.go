@@ -63,7 +63,7 @@ func choose(candidates []workflow, shown map[*tool]bool) (chosen []workflow) {
 	setUps, removals := map[string]int{}, 0
 	for _, w := range candidates {
 		setUp := outline(w.steps[:len(w.steps)-1])
-		isLone := len(w.steps) == 1 && w.readBack == nil
+		isLone := len(w.steps) == 1 && w.readBack == nil || w.main.tool.reads() && len(w.main.needs) == 0
 		if isLone || len(w.steps) > maxTaughtSteps || shown[w.main.tool] || setUps[setUp] == 2 {
 			continue
 		}
