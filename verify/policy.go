@@ -204,6 +204,10 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 	if len(t.Placements) == 0 {
 		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "it lists no skill, so none passes")
 	}
+	if trials := trialsOf(t); trials != nil && trials.Passed < trials.Total {
+		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "%d of %d trials pass, and %d are missing",
+			trials.Passed, trials.Total, trials.Missing())
+	}
 	for n, placed := range t.Placements {
 		at, gates := fmt.Sprintf("/skill_bundles/%d", n), slices.Concat(placed.Skill.Verdicts(), placed.OwnVerdicts())
 		if miss := slices.IndexFunc(gates, func(g schemas.Gate) bool { return g.Verdict != schemas.Pass }); miss >= 0 {

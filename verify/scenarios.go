@@ -94,6 +94,13 @@ func scenarioResults(t *coverage.Tally) []ScenarioResult {
 			lower(cell, ScenarioFailed, "its skill is missing or unverifiable")
 		}
 	}
+	if c.Trials > 0 {
+		for cell, count := range t.Trials() {
+			if count.Listed < c.Trials {
+				lower(cell, ScenarioFailed, "a trial is missing, and counts as failed")
+			}
+		}
+	}
 	return results
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model/faculty"
 	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/internal/teach/installed"
 )
 
 // environmentFlags name the models, bodies and server that teaching may use.
@@ -22,6 +23,21 @@ func environmentFlags() []cli.Flag {
 	}
 	general := []cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions, registryFlag()}
 	return slices.Concat(general, modelFlags(), bodyFlags(), mcpFlags())
+}
+
+func skillFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "skill", TakesFile: true, OnlyOnce: true,
+		Usage: "give the lead the skill that is installed in `DIR`",
+	}
+}
+
+// installedSkill returns nil without --skill.
+func installedSkill(c *cli.Command) (*installed.Skill, error) {
+	if !c.IsSet("skill") {
+		return nil, nil
+	}
+	return installed.Load(c.String("skill"), func(message string) { warnf("%s", message) })
 }
 
 func settingsFlag() cli.Flag {

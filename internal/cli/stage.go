@@ -41,7 +41,7 @@ func stageCommand() *cli.Command {
 			filterCommand("goal", "add a goal to each attempt",
 				"< routed.jsonl > goals.jsonl", teach.StageGoal),
 			filterCommand("lead", "work through each attempt's goal, and add the skill",
-				"< goals.jsonl > taught.jsonl", teach.StageLead),
+				"< goals.jsonl > taught.jsonl", teach.StageLead, skillFlag()),
 			filterCommand("examine", "verify each attempt's skill, and add the examination",
 				"< taught.jsonl > examined.jsonl", teach.StageExamine),
 			filterCommand("advocate", "look for a cheap pass in each attempt's skill, and add the review",
@@ -64,11 +64,11 @@ func stageCommand() *cli.Command {
 	}
 }
 
-func filterCommand(name, usage, exampleFiles string, stage teach.Stage) *cli.Command {
+func filterCommand(name, usage, exampleFiles string, stage teach.Stage, flags ...cli.Flag) *cli.Command {
 	return &cli.Command{
 		Name: name, ArgsUsage: "[FILE|-]...", Usage: usage,
 		Description: examples("supervisor stage " + name + " " + exampleFiles),
-		Flags:       environmentFlags(),
+		Flags:       append(flags, environmentFlags()...),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, docs, err := documents(c)
 			if err != nil {
@@ -76,6 +76,9 @@ func filterCommand(name, usage, exampleFiles string, stage teach.Stage) *cli.Com
 			}
 			env, err := environment(c, nil)
 			if err != nil {
+				return err
+			}
+			if env.Skill, err = installedSkill(c); err != nil {
 				return err
 			}
 			if env.Server != nil {

@@ -25,7 +25,7 @@ func teachCommand() *cli.Command {
 			"An interrupt seals what was made.\n\n" +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
 		Flags: append([]cli.Flag{
-			modelFlag(), quietFlag(), invariantFlag(),
+			modelFlag(), skillFlag(), quietFlag(), invariantFlag(),
 			&cli.IntFlag{
 				Name: "jobs", Aliases: []string{"j"}, Value: 1, Validator: positive[int],
 				Usage: "teach `N` cells side by side, within the same budget",
@@ -68,6 +68,9 @@ func runTeach(ctx context.Context, c *cli.Command) error {
 	}
 	env, err := environment(c, given.pack)
 	if err != nil {
+		return err
+	}
+	if env.Skill, err = installedSkill(c); err != nil {
 		return err
 	}
 	if c.IsSet("shard") {

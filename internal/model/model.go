@@ -84,6 +84,8 @@ type LeadRequest struct {
 	Memory string `json:"memory,omitempty"`
 	// Instructions are the operator's additions to the prompt.
 	Instructions string `json:"instructions,omitempty"`
+	// Skill is the SKILL.md of an installed skill.
+	Skill string `json:"skill,omitempty"`
 	// ServerInstructions are what an MCP server tells every model that uses it.
 	ServerInstructions string `json:"server_instructions,omitempty"`
 	// Survey is what an [Explorer] learned of the MCP server. It is nil for any other body.

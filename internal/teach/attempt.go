@@ -81,6 +81,14 @@ func newAttempt(c *charter.Charter, cell, try int) *Attempt {
 	return a
 }
 
+// trial returns which of the charter's trials the attempt is, from 1, or 0 if the charter has none.
+func (a *Attempt) trial(c *charter.Charter) int {
+	if c.Trials == 0 {
+		return 0
+	}
+	return a.Try + 1
+}
+
 func (a *Attempt) key() string { return journal.AttemptKey(a.Cell, a.Try) }
 
 // event returns the data that names the attempt in a journal event.

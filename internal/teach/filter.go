@@ -21,10 +21,16 @@ import (
 func Route(c *charter.Charter, output io.Writer) error {
 	picker := c.Grid.NewPicker()
 	picker.Open(slices.Collect(c.Grid.Cells()))
-	for n, q := 0, quotaOf(c, Shard{}); q.halt(n, n) == ""; n++ {
+	var round []int
+	for q := quotaOf(c, Shard{}); len(round) < c.Grid.Total() && q.halt(len(round), len(round)) == ""; {
 		cell, _ := picker.Pick() // the frontier is not empty
-		if err := render.JSON(output, newAttempt(c, cell, 0)); err != nil {
-			return err
+		round = append(round, cell)
+	}
+	for try := range max(c.Trials, 1) {
+		for _, cell := range round {
+			if err := render.JSON(output, newAttempt(c, cell, try)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -96,6 +102,9 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn fun
 	}
 	invariantPack, err := t.checkServer(ctx)
 	if err != nil || !slices.Contains(s.roles, RoleLead) {
+		return err
+	}
+	if err := t.checkSkill(warn); err != nil {
 		return err
 	}
 	if err := t.checkScenarios(ctx, warn); err != nil {

@@ -36,13 +36,16 @@ type quota struct {
 }
 
 func quotaOf(c *charter.Charter, shard Shard) quota {
+	if c.Trials > 0 { // no coverage is enough to stop early
+		return quota{skills: shard.budget(c).MaxSkills, cells: math.MaxInt64}
+	}
 	total := c.Grid.Total()
 	cells, enough := total, schemas.HaltFrontierEmpty
 	if target := c.Rubric.CoverageTarget; target != nil && wilson.Lower(total, total) >= *target {
 		cells = sort.Search(total, func(k int) bool { return wilson.Lower(k, total) >= *target })
 		enough = schemas.HaltCoverageTarget
 	}
-	return quota{shard.budget(c.Budget).MaxSkills, shard.share(int64(cells)), enough}
+	return quota{shard.budget(c).MaxSkills, shard.share(int64(cells)), enough}
 }
 
 func (q quota) halt(skills, covered int) schemas.HaltReason {

@@ -50,6 +50,9 @@ func (t *Teacher) plan(ctx context.Context, challenges int, invariantPack []byte
 		Staff:      map[string]string{string(RoleLead): strings.Join(t.leadNames(), ", ")},
 		Challenges: challenges, Shard: t.env.Shard.String(), Budget: t.limits, Started: time.Now(), UnableLast: true,
 	}
+	if skill := t.env.Skill; skill != nil {
+		plan.Skill = fmt.Sprintf("%s (%s)", skill.Name, skill.Hash)
+	}
 	for role := range t.staff {
 		plan.Staff[string(role)] = t.modelName(role)
 	}

@@ -37,6 +37,8 @@ type Status struct {
 	journal.Standing
 	Spent  budget.Total
 	Budget schemas.Budget
+	// TrialsPassed counts among Trials, which is 0 unless the charter has trials.
+	TrialsPassed, Trials int
 	// Disposition is set when the run is sealed.
 	Disposition schemas.Disposition
 	// Paused says why a durable run stopped without being sealed.
@@ -57,10 +59,16 @@ func consumed(spent budget.Total, seconds float64, halt schemas.HaltReason) sche
 }
 
 func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Status {
+	passed := 0
+	if c.Charter.Trials > 0 {
+		for _, count := range c.Trials() {
+			passed += count.Passed
+		}
+	}
 	return Status{
 		Standing: journal.Standing{
 			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Bound(),
 		},
-		Spent: spent, Budget: limits,
+		Spent: spent, Budget: limits, TrialsPassed: passed, Trials: c.Charter.TotalTrials(),
 	}
 }

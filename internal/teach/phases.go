@@ -16,6 +16,9 @@ import (
 // It returns the context of the other phases, which also ends at the deadline or on `run cancel`.
 func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	t, warn := r.teacher, r.options.Observer.Warn
+	if err := t.checkSkill(warn); err != nil {
+		return nil, err
+	}
 	invariantPack, err := t.checkServer(ctx)
 	if err != nil {
 		return nil, err
@@ -48,7 +51,7 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	if err := t.explore(ctx, r.logbook.Dir, warn); err != nil {
 		return nil, err
 	}
-	if len(t.leads) == 1 && plan.UnableLast {
+	if len(t.leads) == 1 && plan.UnableLast && t.Charter.Trials == 0 {
 		r.router.isUnable = t.isUnable
 	}
 	if len(r.logbook.finished) == 0 {

@@ -70,6 +70,9 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	if a.Review != nil && a.Review.Opinion != schemas.OpinionConsent {
 		result += fmt.Sprintf(" (advocate: %s)", a.Review.Opinion)
 	}
+	if status.Trials > 0 {
+		result = fmt.Sprintf("trial %d: %s", a.Try+1, result)
+	}
 	if a.Challenge > 0 {
 		result = "challenge " + result
 	}
@@ -120,6 +123,9 @@ func (p *Progress) Done(status Status) {
 func (s Status) String() string {
 	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills",
 		s.CellsCovered, s.CellsTotal, s.Bound, s.Skills, s.Budget.MaxSkills)
+	if s.Trials > 0 {
+		text = fmt.Sprintf("%d of %d trials passed, %s", s.TrialsPassed, s.Trials, text)
+	}
 	usage := s.Spent.Usage()
 	if usage.Tokens != nil && *usage.Tokens > 0 {
 		text += fmt.Sprintf(", %d tokens", *usage.Tokens)

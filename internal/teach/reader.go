@@ -75,6 +75,10 @@ func (r *attemptReader) check(a *Attempt, doc jsondoc.Value, s Stage, findings *
 	if _, err := r.charter.Grid.Find(a.Cell); err != nil {
 		findings.Addf(finding.Cell, "/cell", "the cell %s is outside the grid: %v", a.Cell.Key(), err)
 	}
+	if trials := r.charter.Trials; trials > 0 && (a.Try < 0 || a.Try >= trials) {
+		findings.Addf(finding.Trial, "/try", "try is %d, but the charter's %d trial(s) have the tries 0 to %d",
+			a.Try, trials, trials-1)
+	}
 	if s.needs != "" && a.Error == "" && doc.Get(s.needs).Kind() != jsondoc.Object {
 		findings.Addf(finding.Schema, "",
 			"the attempt has neither a %s nor an error; it must go through `supervisor stage %s` first", s.needs, s.from)

@@ -29,6 +29,8 @@ type router struct {
 	// isUnable, if set, marks the cells that the lead knows it cannot do. Each gets one attempt, after the first round.
 	isUnable  func(cell int) bool
 	postponed []int
+	// trials is the charter's, and repeats counts the attempts that it has added to the first round.
+	trials, repeats int
 }
 
 // newRouter finds out which bodies are here, and warns of those that are not.
@@ -36,6 +38,7 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 	c := t.Charter
 	r := &router{
 		picker: c.Grid.NewPicker(), shard: t.env.Shard, unavailable: make([]bool, c.Grid.Size()), tries: map[int]int{},
+		trials: c.Trials,
 	}
 	kinds, axis := []string{string(t.defaultBody())}, -1
 	for a, dimension := range c.ManifestationSpace {
@@ -115,7 +118,7 @@ func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(str
 }
 
 // next returns the cell to try. The first round gives every cell one turn. After that, and only if mayRetry is set,
-// it goes back to the cells that are not settled.
+// it goes back to the cells that are not settled. Under trials, it repeats the first round instead.
 func (r *router) next(mayRetry bool, isSettled func(cell int) bool) (cell int, ok bool) {
 	for cell, ok = r.pick(); ok && !r.retrying; cell, ok = r.pick() {
 		if r.picks++; r.shard.owns(r.picks-1) && !r.unavailable[cell] {
@@ -130,6 +133,13 @@ func (r *router) next(mayRetry bool, isSettled func(cell int) bool) (cell int, o
 	if !ok && len(r.postponed) > 0 {
 		cell, r.postponed = r.postponed[0], r.postponed[1:]
 		return cell, true
+	}
+	if r.trials > 0 {
+		if r.repeats == (r.trials-1)*len(r.tried) {
+			return 0, false
+		}
+		r.repeats++
+		return r.tried[(r.repeats-1)%len(r.tried)], true
 	}
 	if ok || !mayRetry {
 		return cell, ok

@@ -68,6 +68,8 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	halt := r.scheduler.halt(ctx)
 	switch {
 	case err != nil || options.Challenges == 0:
+	case t.Charter.Trials > 0:
+		options.Observer.Warn("no challenge was tried, because a charter with trials has no room for other attempts")
 	case t.Charter.HasScenarios():
 		options.Observer.Warn("no challenge was tried, because a scenario's checks fit only its own goal; " +
 			"write the harder task as another scenario")

@@ -90,7 +90,7 @@ func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Descrip
 		if t.follows(lead, a.Cell) {
 			err = lead.(model.Follower).Follow(ctx, sitting.Solution(), talk)
 		} else {
-			err = lead.Lead(ctx, t.leadRequest(a, description), talk, account{t, a})
+			err = t.work(ctx, lead, a, description, talk)
 		}
 		if err != nil && !errors.Is(err, model.ErrOutOfSteps) {
 			return err

@@ -144,6 +144,8 @@ func (s *scheduler) judge(o outcome, covers bool) (conclusive bool) {
 	case covers || o.attempt.Challenge > 0:
 		s.failures = 0
 		return !isOutage
+	case s.tally.Charter.Trials > 0:
+		return !isOutage
 	case s.triesEveryCell && o.attempt.Try == 0 && !isOutage:
 		return true
 	default:

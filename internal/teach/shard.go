@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -47,9 +48,12 @@ func (s Shard) share(n int64) int64 {
 }
 
 // budget returns this shard's part of a budget. Time is not divided, since shards run side by side.
-func (s Shard) budget(whole schemas.Budget) schemas.Budget {
-	part := whole
+func (s Shard) budget(c *charter.Charter) schemas.Budget {
+	whole, part := c.Budget, c.Budget
 	part.MaxSkills, part.MaxTokens = s.share(whole.MaxSkills), s.share(whole.MaxTokens)
+	if c.Trials > 0 && s.isPart() { // a cell's trials all go to one shard
+		part.MaxSkills = s.share(int64(c.Grid.Total())) * int64(c.Trials)
+	}
 	if whole.MaxTokens > 0 && part.MaxTokens == 0 {
 		part.MaxSkills = 0 // a MaxTokens of 0 means no limit, so the shard must be stopped another way
 	}

@@ -121,7 +121,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		Evidence: schemas.Evidence{
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
 			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
-			SecondRun: second, ErrorPattern: t.ownErrorPattern(),
+			SecondRun: second, ErrorPattern: t.ownErrorPattern(), Trial: a.trial(t.Charter), Skill: t.givenSkill(a),
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
@@ -137,7 +137,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	}
 	edges, err := t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
 		talk := &conversation{recorder, turns(a.Goal, a.Cell)}
-		return lead.Lead(ctx, t.leadRequest(a, description), talk, account{t, a})
+		return t.work(ctx, lead, a, description, talk)
 	})
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 	"github.com/supervisor/supervisor/internal/model/faculty"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/teach/budget"
+	"github.com/supervisor/supervisor/internal/teach/installed"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -31,6 +32,8 @@ type Environment struct {
 	Clock  clock.Clock
 	// Instructions are the operator's, for the goal generator and the lead.
 	Instructions string
+	// Skill is nil unless the lead is given an installed skill.
+	Skill *installed.Skill
 	// Registry is nil for the embedded one.
 	Registry *faculty.Registry
 	Shard    Shard
@@ -75,7 +78,7 @@ type Teacher struct {
 
 // New finds the models for the given roles, so that one which cannot serve is reported before any work starts.
 func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
-	limits := env.Shard.budget(c.Budget)
+	limits := env.Shard.budget(c)
 	t := &Teacher{
 		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits),
 		journal: journal.New(journal.Plan{}, nil, nil, env.Clock),

@@ -27,6 +27,8 @@ type Plan struct {
 	Instructions string            `json:"instructions,omitempty"`
 	Challenges   int               `json:"challenges,omitempty"`
 	Shard        string            `json:"shard,omitempty"`
+	// Skill identifies the installed skill that the lead is given.
+	Skill string `json:"skill,omitempty"`
 	// Server identifies the MCP server's contract.
 	Server string `json:"server,omitempty"`
 	Order  string `json:"route"`
@@ -54,6 +56,8 @@ func (p Plan) difference(now Plan) string {
 		return fmt.Sprintf("the charter %s, not %s", p.CharterRef, now.CharterRef)
 	case p.Instructions != now.Instructions:
 		return "other --instructions"
+	case p.Skill != now.Skill:
+		return fmt.Sprintf("--skill %q, not %q", p.Skill, now.Skill)
 	case p.Challenges != now.Challenges:
 		return fmt.Sprintf("--challenge %d, not %d", p.Challenges, now.Challenges)
 	case p.Shard != now.Shard:

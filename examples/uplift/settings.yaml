@@ -1,0 +1,2 @@
+exec:
+  scripted: python3 examples/uplift/lead.py
