@@ -69,6 +69,7 @@ const (
 	CodePolicyNoCurriculum = finding.PolicyNoCurriculum // policy.no_curriculum
 
 	CodeRankCurricula = finding.RankCurricula // rank.curricula
+	CodeRankReplay    = finding.RankReplay    // rank.replay
 
 	// These appear only in the errors of the Go packages, never in a report.
 	CodeRefusedPolicy    = finding.RefusedPolicy    // refused.policy

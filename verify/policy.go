@@ -124,6 +124,18 @@ func (p Policy) checkEvidence(report *Report) error {
 	return nil
 }
 
+// CommissionRef returns the hash of the commission that Charter pins, or "" if there is no Charter.
+func (p Policy) CommissionRef() (string, error) {
+	pinned, err := p.commission()
+	if err != nil {
+		return "", invalidPolicy(err)
+	}
+	if !pinned.Exists() {
+		return "", nil
+	}
+	return pinned.ContentHash().String(), nil
+}
+
 // commission returns the members of the pinned charter that a curriculum must match, or no value if none is pinned.
 func (p Policy) commission() (jsondoc.Value, error) {
 	if p.Charter == nil {

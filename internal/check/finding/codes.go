@@ -66,6 +66,7 @@ const (
 	PolicyNoCurriculum = "policy.no_curriculum"
 
 	RankCurricula = "rank.curricula"
+	RankReplay    = "rank.replay"
 
 	// These appear only in the errors of the Go packages, never in a report.
 	RefusedPolicy    = "refused.policy"
@@ -77,7 +78,7 @@ const (
 // IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.
 func IsHonest(code string) bool {
 	switch code {
-	case NotPassed, Overrun, SignatureStray,
+	case NotPassed, Overrun, SignatureStray, RankReplay,
 		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
 		return true
 	}

@@ -8,8 +8,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -21,6 +20,10 @@ type Board struct {
 	Commissions  []*Commission  `json:"commissions"`
 	Refused      []Refusal      `json:"refused"`
 	SharedTraces []*SharedTrace `json:"shared_traces"`
+	// VerifierVersion is the version of supervisor that made the board.
+	VerifierVersion string `json:"verifier_version"`
+	Policy          Policy `json:"policy"`
+	Baseline        string `json:"baseline,omitempty"`
 }
 
 // A Commission holds the submissions that were set the same work, best first.
@@ -28,24 +31,6 @@ type Commission struct {
 	Ref       string   `json:"commission_ref"`
 	CharterID string   `json:"charter_id"`
 	Entries   []*Entry `json:"entries"`
-}
-
-// An Entry is a submission that was accepted.
-type Entry struct {
-	// Rank is one more than the number of entries with a higher bound.
-	Rank         int                 `json:"rank"`
-	Submission   string              `json:"submission"`
-	CurriculumID string              `json:"curriculum_id"`
-	ContentHash  string              `json:"content_hash"`
-	Model        string              `json:"model"`
-	CellsCovered int                 `json:"cells_covered"`
-	CellsTotal   int                 `json:"cells_total"`
-	Bound        float64             `json:"wilson_lower_bound"`
-	Asserted     []string            `json:"asserted_dimensions"`
-	Disposition  schemas.Disposition `json:"disposition"`
-	SharedTraces int                 `json:"shared_trace_count"`
-	SignedBy     []string            `json:"signed_by,omitempty"`
-	Notes        []string            `json:"notes,omitempty"`
 }
 
 // A Refusal is a submission that is not ranked.
@@ -57,6 +42,11 @@ type Refusal struct {
 
 // A Ranker keeps a summary of each submission. The zero Ranker is ready.
 type Ranker struct {
+	// Policy is only recorded. The caller applies it.
+	Policy Policy
+	// Baseline, unless empty, names the submission that the others are compared with.
+	Baseline string
+
 	commissions map[string]*Commission
 	refused     []Refusal
 	traces      traces
@@ -66,25 +56,19 @@ type Ranker struct {
 func (r *Ranker) Add(submission string, report *verify.Report) {
 	outcome := &verify.Subject{}
 	outcome.AddFindings()
-	curricula := map[string]*verify.Subject{}
 	for _, s := range report.Subjects {
 		outcome.AddFindings(s.Findings...)
-		if s.Kind == schemas.KindCurriculum {
-			curricula[s.ContentHash] = s
-		}
 	}
+	curricula := curriculaOf(report)
 	if len(curricula) > 1 ||
 		len(curricula) == 0 && (outcome.Status == verify.Verified || outcome.Status == verify.Failed) {
 		outcome.AddFindings(verify.Finding{Code: finding.RankCurricula, File: submission,
 			Message: fmt.Sprintf("a submission must hold exactly one curriculum, and this holds %d", len(curricula))})
 	}
-	subjects := slices.SortedFunc(maps.Values(curricula), func(a, b *verify.Subject) int {
-		return cmp.Compare(a.ContentHash, b.ContentHash)
-	})
 	entry := &Entry{Submission: submission}
-	r.traces.add(entry, subjects)
+	r.traces.add(entry, curricula)
 	if outcome.Status == verify.Verified {
-		if err := r.enter(entry, subjects[0]); err != nil {
+		if err := r.enter(entry, curricula[0]); err != nil {
 			outcome.AddFindings(verify.Finding(finding.FromError(submission, err)))
 		}
 	}
@@ -93,36 +77,41 @@ func (r *Ranker) Add(submission string, report *verify.Report) {
 	}
 }
 
+// curriculaOf returns the distinct curricula of a report, in the order of their hashes.
+func curriculaOf(report *verify.Report) []*verify.Subject {
+	curricula := map[string]*verify.Subject{}
+	for _, s := range report.Subjects {
+		if s.Kind == schemas.KindCurriculum {
+			curricula[s.ContentHash] = s
+		}
+	}
+	return slices.SortedFunc(maps.Values(curricula), func(a, b *verify.Subject) int {
+		return cmp.Compare(a.ContentHash, b.ContentHash)
+	})
+}
+
 func (r *Ranker) enter(e *Entry, s *verify.Subject) error {
-	data, err := s.Document()
-	if err != nil {
+	if err := e.describe(s); err != nil {
 		return err
 	}
-	curriculum, err := jsondoc.Parse(data)
-	if err != nil {
-		return err
-	}
-	stated := func(key string) string { return redact.Message(curriculum.Get("charter", key).Text()) }
 	c := s.Coverage
-	e.CurriculumID, e.ContentHash, e.Model = s.Name, s.ContentHash, stated("model")
-	e.SignedBy, e.Notes = s.SignedBy, s.Notes
-	e.CellsCovered, e.CellsTotal, e.Bound, e.Asserted = c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, c.Asserted
-	e.Disposition = c.Disposition
 	if r.commissions == nil {
 		r.commissions = map[string]*Commission{}
 	}
 	commission := cmp.Or(r.commissions[c.CommissionRef],
-		&Commission{Ref: c.CommissionRef, CharterID: stated("charter_id")})
+		&Commission{Ref: c.CommissionRef, CharterID: e.charterID})
 	commission.Entries, r.commissions[c.CommissionRef] = append(commission.Entries, e), commission
 	return nil
 }
 
-// Board returns the leaderboard of the submissions added so far.
+// Board returns the leaderboard. Call it once, when every submission has been added.
 func (r *Ranker) Board() *Board {
 	b := &Board{
 		Commissions:  slices.AppendSeq([]*Commission{}, maps.Values(r.commissions)),
 		Refused:      append([]Refusal{}, r.refused...),
 		SharedTraces: r.traces.shared(),
+
+		VerifierVersion: version.Number, Policy: r.Policy, Baseline: r.Baseline,
 	}
 	slices.SortFunc(b.Commissions, func(x, y *Commission) int {
 		return cmp.Or(cmp.Compare(x.CharterID, y.CharterID), cmp.Compare(x.Ref, y.Ref))
@@ -130,37 +119,35 @@ func (r *Ranker) Board() *Board {
 	slices.SortStableFunc(b.Refused, func(x, y Refusal) int { return cmp.Compare(x.Submission, y.Submission) })
 	for _, c := range b.Commissions {
 		slices.SortFunc(c.Entries, func(x, y *Entry) int {
-			return cmp.Or(cmp.Compare(y.Bound, x.Bound), cmp.Compare(x.Submission, y.Submission))
+			return cmp.Or(cmp.Compare(y.Score(), x.Score()), cmp.Compare(scrutiny(y), scrutiny(x)),
+				cmp.Compare(x.Submission, y.Submission))
 		})
 		for n, e := range c.Entries {
-			if e.Rank = n + 1; n > 0 && c.Entries[n-1].Bound == e.Bound {
+			if e.Rank = n + 1; n > 0 && c.Entries[n-1].Score() == e.Score() {
 				e.Rank = c.Entries[n-1].Rank
 			}
 		}
 	}
-	b.Status = b.Report().Status
+	if r.Baseline != "" {
+		b.compareWith(r.Baseline)
+	}
+	outcome := &verify.Report{Status: verify.Verified}
+	for _, refusal := range b.Refused {
+		outcome.Add(&verify.Subject{Status: refusal.Status})
+	}
+	b.Status = outcome.Status
 	return b
 }
 
-// Report turns the board into a verification report with a subject for each submission,
-// for the output formats that can write only reports.
-func (b *Board) Report() *verify.Report {
-	report := &verify.Report{}
-	for _, c := range b.Commissions {
-		for _, e := range c.Entries {
-			standing := fmt.Sprintf("rank %d of %d under the commission %s: %s covers %d of %d cells; "+
-				"Wilson lower bound %.3f; the claim is %s; shared traces: %d",
-				e.Rank, len(c.Entries), c.Ref, e.Model, e.CellsCovered, e.CellsTotal, e.Bound, e.Disposition, e.SharedTraces)
-			report.Add(&verify.Subject{
-				Kind: schemas.KindCurriculum, File: e.Submission, Name: e.CurriculumID, ContentHash: e.ContentHash,
-				Status: verify.Verified, Notes: append([]string{standing}, e.Notes...),
-			})
-		}
+// scrutiny orders entries of equal score, so that one which never looked for a counterexample does not come first.
+func scrutiny(e *Entry) int {
+	switch {
+	case e.Disposition == schemas.Supported:
+		return 3
+	case e.Challenges > 0:
+		return 2
+	case e.Counterexamples > 0:
+		return 1
 	}
-	for _, refusal := range b.Refused {
-		report.Add(&verify.Subject{
-			Kind: verify.KindInput, File: refusal.Submission, Status: refusal.Status, Findings: refusal.Findings,
-		})
-	}
-	return report
+	return 0
 }

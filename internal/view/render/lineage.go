@@ -15,23 +15,29 @@ func lineage(s *verify.Subject) (lines []string) {
 		if shown == maxRows {
 			return append(lines, fmt.Sprintf("and %s; --format json lists them", count(len(s.Ancestors()), "earlier repair")))
 		}
-		parent, r := s.Parent, s.Repair
-		lines = append(lines,
-			fmt.Sprintf("%s repairs %s, which is falsified by %s",
-				s.Name, title(parent), count(len(parent.Coverage.Counterexamples), "counterexample")),
-			"  "+GivenUp(r.CellsGivenUp, parent.Coverage.CellsTotal, r.Exclusions))
-		if len(r.Changed) > 0 {
-			lines = append(lines, "  also changed: "+strings.Join(r.Changed, ", "))
+		parent := s.Parent
+		lines = append(lines, fmt.Sprintf("%s repairs %s, which is falsified by %s",
+			s.Name, title(parent), count(len(parent.Coverage.Counterexamples), "counterexample")))
+		for _, term := range repairTerms(s.Repair, parent.Coverage.CellsTotal) {
+			lines = append(lines, "  "+term)
 		}
-		if r.CounterexamplesKept > 0 {
-			lines = append(lines, "  still claims the cells of "+count(r.CounterexamplesKept, "counterexample"))
-		}
-		lines = append(lines, "  rationale: "+r.Rationale)
 		for _, f := range parent.Findings {
 			lines = append(lines, fmt.Sprintf("  the parent %s: %s", parent.Status, f))
 		}
 	}
 	return lines
+}
+
+// repairTerms says what a repair gave up and changed, and why.
+func repairTerms(r *verify.Repair, parentCells int) []string {
+	terms := []string{GivenUp(r.CellsGivenUp, parentCells, r.Exclusions)}
+	if len(r.Changed) > 0 {
+		terms = append(terms, "also changed: "+strings.Join(r.Changed, ", "))
+	}
+	if r.CounterexamplesKept > 0 {
+		terms = append(terms, "still claims the cells of "+count(r.CounterexamplesKept, "counterexample"))
+	}
+	return append(terms, "rationale: "+r.Rationale)
 }
 
 // GivenUp says what a repair no longer claims.

@@ -1,29 +1,36 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/view/rank"
 	"github.com/supervisor/supervisor/internal/view/terminal"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // BoardText writes a leaderboard for people.
-func BoardText(w io.Writer, b *rank.Board, colour bool) error {
+func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 	p := newPage(w, colour)
-	for _, c := range b.Commissions {
-		p.linef("commission %s (%s)", c.CharterID, c.Ref)
+	writeTable := func(rows Table) {
 		table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-		for _, row := range boardRows(c, terminal.Safe) {
-			_, _ = fmt.Fprintln(table, "  "+strings.Join(row, "\t"))
+		for _, row := range rows {
+			_, _ = fmt.Fprintln(table, "  "+joinEscaped(row, terminal.Safe, "\t"))
 		}
 		_ = table.Flush()
-		for _, note := range boardNotes(c) {
+	}
+	for _, c := range b.Commissions {
+		p.linef("commission %s (%s)", c.CharterID, c.Ref)
+		writeTable(c.Standings)
+		if c.Differences != nil {
+			p.linef("")
+			p.linef("  difference from the baseline")
+			writeTable(c.Differences)
+		}
+		for _, note := range c.Notes {
 			p.linef("  note: %s", note)
 		}
 		p.linef("")
@@ -34,28 +41,49 @@ func BoardText(w io.Writer, b *rank.Board, colour bool) error {
 			p.linef("  %s", f)
 		}
 	}
-	for _, line := range sharedTraceLines(b) {
+	for _, line := range b.SharedTraces {
 		p.linef("%s", line)
 	}
-	p.linef("%s", boardSummary(b))
+	for _, term := range b.Terms {
+		p.linef("%s: %s", term.Name, term.Text)
+	}
+	p.linef("%s", b.Summary)
 	return p.Flush()
 }
 
+func joinEscaped(row []string, escape func(string) string, separator string) string {
+	escaped := make([]string, len(row))
+	for n, text := range row {
+		escaped[n] = escape(text)
+	}
+	return strings.Join(escaped, separator)
+}
+
 // BoardMarkdown writes a leaderboard for a job summary or a comment.
-func BoardMarkdown(w io.Writer, b *rank.Board) error {
+func BoardMarkdown(w io.Writer, b *BoardPage) error {
 	var page strings.Builder
 	linef := func(format string, args ...any) { fmt.Fprintf(&page, format+"\n", args...) }
-	linef("## Leaderboard\n\n%s.", boardSummary(b))
-	for _, c := range b.Commissions {
-		linef("\n### Commission %s\n\n`%s`\n", markdown.Text(c.CharterID), c.Ref)
-		for n, row := range boardRows(c, markdown.Text) {
-			linef("| %s |", strings.Join(row, " | "))
+	writeTable := func(rows Table) {
+		for n, row := range rows {
+			linef("| %s |", joinEscaped(row, inert, " | "))
 			if n == 0 {
 				linef("|%s", strings.Repeat("---|", len(row)))
 			}
 		}
-		for _, note := range boardNotes(c) {
-			linef("\nNote: %s", markdown.Text(note))
+	}
+	linef("## Leaderboard\n\n%s.\n", b.Summary)
+	for _, term := range b.Terms {
+		linef("- %s: %s", term.Name, inert(term.Text))
+	}
+	for _, c := range b.Commissions {
+		linef("\n### Commission %s\n\n`%s`\n", inert(c.CharterID), c.Ref)
+		writeTable(c.Standings)
+		if c.Differences != nil {
+			linef("\n#### Difference from the baseline\n")
+			writeTable(c.Differences)
+		}
+		for _, note := range c.Notes {
+			linef("\nNote: %s", inert(note))
 		}
 	}
 	if len(b.Refused) > 0 {
@@ -63,66 +91,54 @@ func BoardMarkdown(w io.Writer, b *rank.Board) error {
 	}
 	for _, refusal := range b.Refused {
 		for _, f := range refusal.Findings {
-			linef("| %s | %s | %s |", markdown.Text(refusal.Submission), refusal.Status, markdown.Text(f.String()))
+			linef("| %s | %s | %s |", inert(refusal.Submission), refusal.Status, inert(f.String()))
 		}
 	}
 	if len(b.SharedTraces) > 0 {
 		linef("\n### Shared traces\n")
 	}
-	for _, line := range sharedTraceLines(b) {
-		linef("- %s", markdown.Text(line))
+	for _, line := range b.SharedTraces {
+		linef("- %s", inert(line))
 	}
 	_, err := io.WriteString(w, page.String())
 	return err
 }
 
-// boardRows returns a commission's table, with the heading as its first row.
-func boardRows(c *rank.Commission, escape func(string) string) [][]string {
-	rows := [][]string{{"rank", "bound", "covered", "claim", "model", "submission", "shared traces", "asserted"}}
-	for _, e := range c.Entries {
-		rows = append(rows, []string{
-			strconv.Itoa(e.Rank), fmt.Sprintf("%.3f", e.Bound), fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal),
-			string(e.Disposition), escape(e.Model), escape(e.Submission), strconv.Itoa(e.SharedTraces),
-			cmp.Or(escape(strings.Join(e.Asserted, ", ")), "-"),
+// BoardJUnit writes a test case for each submission. Each has the board's terms, since a reader may see only one.
+func BoardJUnit(w io.Writer, b *rank.Board) error {
+	var terms []string
+	for _, term := range boardTerms(b) {
+		terms = append(terms, term.Name+": "+term.Text)
+	}
+	report := &verify.Report{}
+	for _, c := range b.Commissions {
+		table := standings(c)
+		for n, e := range c.Entries {
+			// The first two columns are the rank and the submission.
+			notes := []string{fmt.Sprintf("rank %d of %d under the commission %s: %s",
+				e.Rank, len(c.Entries), c.Ref, labelled(table[0][2:], table[n+1][2:]))}
+			for _, row := range differences(e) {
+				notes = append(notes, "against the baseline: "+labelled(differenceHeading[1:], row[1:]))
+			}
+			report.Add(&verify.Subject{
+				Kind: schemas.KindCurriculum, File: e.Submission, Name: e.CurriculumID, ContentHash: e.ContentHash,
+				Status: verify.Verified, Notes: append(append(notes, entryNotes(e)...), terms...),
+			})
+		}
+	}
+	for _, refusal := range b.Refused {
+		report.Add(&verify.Subject{
+			Kind: verify.KindInput, File: refusal.Submission, Status: refusal.Status, Findings: refusal.Findings,
+			Notes: terms,
 		})
 	}
-	return rows
+	return JUnit(w, report)
 }
 
-func boardNotes(c *rank.Commission) (notes []string) {
-	for _, e := range c.Entries {
-		for _, note := range e.Notes {
-			notes = append(notes, e.Submission+": "+note)
-		}
+func labelled(headings, row []string) string {
+	pairs := make([]string, len(row))
+	for n, text := range row {
+		pairs[n] = headings[n] + ": " + text
 	}
-	return notes
-}
-
-// sharedTraceLines describes each shared trace in one line, which the caller must escape.
-// Each line starts with fixed words, never with a stranger's text.
-func sharedTraceLines(b *rank.Board) (lines []string) {
-	for n, trace := range b.SharedTraces {
-		if n == maxRows {
-			return append(lines, fmt.Sprintf("and %d more shared traces; --format json lists them", len(b.SharedTraces)-maxRows))
-		}
-		var holders []string
-		for _, h := range trace.Holders {
-			holders = append(holders, fmt.Sprintf("%s (%s)", h.Submission, h.Skill))
-		}
-		weight := ""
-		if trace.Skeleton {
-			weight = " (a fully redacted skeleton, so weaker evidence)"
-		}
-		lines = append(lines, fmt.Sprintf("shared trace %.19s%s: %s", trace.TraceHash, weight, strings.Join(holders, ", ")))
-	}
-	return lines
-}
-
-func boardSummary(b *rank.Board) string {
-	ranked := 0
-	for _, c := range b.Commissions {
-		ranked += len(c.Entries)
-	}
-	return fmt.Sprintf("%d ranked under %s, %d refused, %s", ranked,
-		count(len(b.Commissions), "commission"), len(b.Refused), count(len(b.SharedTraces), "shared trace"))
+	return strings.Join(pairs, "; ")
 }

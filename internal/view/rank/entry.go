@@ -1,0 +1,112 @@
+package rank
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// An Entry is a submission that was accepted.
+type Entry struct {
+	// Rank is one more than the number of entries with a higher [Entry.Score].
+	Rank         int    `json:"rank"`
+	Submission   string `json:"submission"`
+	CurriculumID string `json:"curriculum_id"`
+	ContentHash  string `json:"content_hash"`
+	// Model is the charter's, and Models are those that the listed skills name.
+	Model  string   `json:"model"`
+	Models []string `json:"models"`
+	// GivenSkills are the installed skills that the listed ones say their lead was given.
+	GivenSkills     []schemas.GivenSkill `json:"given_skills,omitempty"`
+	CellsCovered    int                  `json:"cells_covered"`
+	CellsTotal      int                  `json:"cells_total"`
+	Bound           float64              `json:"wilson_lower_bound"`
+	Trials          *verify.Trials       `json:"trials,omitempty"`
+	AgainstBaseline *Comparison          `json:"against_baseline,omitempty"`
+	Asserted        []string             `json:"asserted_dimensions"`
+	Disposition     schemas.Disposition  `json:"disposition"`
+	Challenges      int                  `json:"challenges"`
+	Counterexamples int                  `json:"counterexamples"`
+	// Repairs led to the curriculum, the latest first.
+	Repairs      []Repair `json:"repairs,omitempty"`
+	SharedTraces int      `json:"shared_trace_count"`
+	SignedBy     []string `json:"signed_by,omitempty"`
+	Notes        []string `json:"notes,omitempty"`
+
+	charterID string
+	// seed is the hash of the charter's rng_seed, if it has one.
+	seed string
+}
+
+// A Repair is one step of an entry's lineage.
+type Repair struct {
+	Parent                string `json:"parent"`
+	ParentCellsTotal      int    `json:"parent_cells_total"`
+	ParentCounterexamples int    `json:"parent_counterexamples"`
+	verify.Repair
+}
+
+// Score is the bound that ranks the entry: of its pass rate if it has trials, and otherwise of its coverage.
+func (e *Entry) Score() float64 {
+	if e.Trials != nil {
+		return e.Trials.WilsonLowerBound
+	}
+	return e.Bound
+}
+
+// describe fills in the entry from its verified curriculum.
+func (e *Entry) describe(s *verify.Subject) error {
+	curriculum, err := parse(s.Document)
+	if err != nil {
+		return err
+	}
+	charter, c := curriculum.Get("charter"), s.Coverage
+	e.charterID, e.Model = stated(charter.Get("charter_id")), stated(charter.Get("model"))
+	if seed := charter.Get("rng_seed"); seed.Exists() {
+		e.seed = seed.Hash().String()
+	}
+	e.CurriculumID, e.ContentHash, e.SignedBy, e.Notes = s.Name, s.ContentHash, s.SignedBy, s.Notes
+	e.CellsCovered, e.CellsTotal, e.Bound, e.Asserted = c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, c.Asserted
+	e.Disposition, e.Challenges, e.Counterexamples = c.Disposition, c.Challenges, len(c.Counterexamples)
+	e.Trials = c.Trials
+	for child := s; child.Parent != nil; child = child.Parent {
+		parent := child.Parent
+		e.Repairs = append(e.Repairs,
+			Repair{parent.Name, parent.Coverage.CellsTotal, len(parent.Coverage.Counterexamples), *child.Repair})
+	}
+	return e.nameStaff(s.Skills)
+}
+
+func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
+	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
+	for _, skill := range skills {
+		document, err := parse(skill.Document)
+		if err != nil {
+			return err
+		}
+		if model := stated(document.Get("evidence", "model")); model != "" {
+			models[model] = true
+		}
+		installed := document.Get("evidence", "skill")
+		g := schemas.GivenSkill{Name: stated(installed.Get("name")), Hash: stated(installed.Get("hash"))}
+		if installed.Exists() && !given[g] {
+			given[g], e.GivenSkills = true, append(e.GivenSkills, g)
+		}
+	}
+	e.Models = append([]string{}, slices.Sorted(maps.Keys(models))...)
+	return nil
+}
+
+func stated(text jsondoc.Value) string { return redact.Message(text.Text()) }
+
+func parse(document func() ([]byte, error)) (jsondoc.Value, error) {
+	data, err := document()
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	return jsondoc.Parse(data)
+}

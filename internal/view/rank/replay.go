@@ -1,0 +1,122 @@
+package rank
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/mcp/replay"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A Replayer makes a submission's calls again on the gatekeeper's own server.
+type Replayer struct {
+	// Server is nil for the simulator.
+	Server *mcp.Server
+	// Tools are those that the gatekeeper allows, if any were named.
+	Tools []string
+}
+
+// Apply adds a finding for each listed skill that does not reproduce. It makes no call for a submission that would be
+// refused anyway. An error means that the server cannot be started or ctx was cancelled, and is no verdict.
+func (r *Replayer) Apply(ctx context.Context, report *verify.Report) error {
+	curricula := curriculaOf(report)
+	if report.Status != verify.Verified || len(curricula) != 1 {
+		return nil
+	}
+	s := curricula[0]
+	reasons, err := r.replay(ctx, s)
+	for _, reason := range reasons {
+		s.AddFindings(verify.Finding{Code: finding.RankReplay, File: s.File, Message: redact.Message(reason)})
+	}
+	report.Add()
+	return err
+}
+
+// replay returns the reasons to refuse a curriculum.
+func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons []string, err error) {
+	if reason, err := r.misfit(s); reason != "" || err != nil {
+		return []string{reason}, err
+	}
+	// Strict, since it is the submitter who says whether the evidence is from a known state.
+	result, err := replay.Run(ctx, &verify.Report{Subjects: []*verify.Subject{s}},
+		replay.Options{Server: r.Server, Tools: r.Tools, Strict: true, DistrustMasks: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range result.ContractChanges() {
+		reasons = append(reasons, "the server is not the one that the skills record: "+change.String())
+	}
+	// An honest failure may hold a call that cannot be made again, such as one to a tool that does not exist.
+	earnsNothing := map[string]bool{}
+	for _, skill := range s.Skills {
+		earnsNothing[skill.ContentHash] = !skill.Covers && s.Coverage.Disposition != schemas.Supported
+	}
+	var excused []string
+	for _, skill := range result.Skills {
+		switch {
+		case skill.Status == replay.Exact || skill.Status == replay.Structural:
+		case skill.Status != replay.Inconclusive:
+			reasons = append(reasons, fmt.Sprintf("%q does not reproduce: %s", skill.Name, whatDiffers(skill)))
+		case earnsNothing[skill.ContentHash]:
+			excused = append(excused, cannotReplay(skill))
+		default:
+			reasons = append(reasons, cannotReplay(skill))
+		}
+	}
+	if len(excused) == len(result.Skills) {
+		return append(reasons, excused...), nil
+	}
+	if len(excused) > 0 {
+		s.Notes = append(s.Notes, redact.Messagef("%d skill(s) that earn nothing were not replayed; %s",
+			len(excused), excused[0]))
+	}
+	return reasons, nil
+}
+
+// misfit says why a curriculum cannot be replayed here at all, if it cannot.
+// The charter decides where a skill must reproduce, or a forger would choose the simulator.
+func (r *Replayer) misfit(s *verify.Subject) (reason string, err error) {
+	curriculum, err := parse(s.Document)
+	if err != nil {
+		return "", err
+	}
+	needsServer := curriculum.Get("charter", "mcp_targets").Item(0).Exists()
+	switch {
+	case len(s.Skills) == 0:
+		return "there is no skill to replay", nil
+	case needsServer && r.Server == nil:
+		return "it cannot be replayed: its charter is for an MCP server, and --mcp names none", nil
+	case !needsServer:
+		return "", nil
+	}
+	for _, skill := range s.Skills {
+		document, err := parse(skill.Document)
+		if err != nil {
+			return "", err
+		}
+		if skill.Covers && !document.Get("evidence", "mcp").Exists() {
+			return fmt.Sprintf("%q cannot be replayed: it records no contract of the charter's server", skill.Name), nil
+		}
+	}
+	return "", nil
+}
+
+func cannotReplay(skill replay.Skill) string {
+	return fmt.Sprintf("%q cannot be replayed: %s", skill.Name, skill.Reason)
+}
+
+func whatDiffers(skill replay.Skill) string {
+	text := skill.Reason
+	if d := skill.Difference; d != nil {
+		text += fmt.Sprintf("; edge %d (%s) %s", d.Edge, d.Tool, d.Mismatch)
+	}
+	if n := slices.IndexFunc(skill.Gates, replay.LiveGate.Regressed); n >= 0 && skill.Difference != nil {
+		text += fmt.Sprintf("; %s no longer passes", skill.Gates[n].ID)
+	}
+	return text
+}

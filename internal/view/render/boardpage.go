@@ -1,0 +1,209 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/view/rank"
+)
+
+// A BoardPage is a leaderboard in words, so that every form says the same. Its text is not escaped.
+type BoardPage struct {
+	Summary      string
+	Terms        []Term
+	Commissions  []BoardSection
+	Refused      []rank.Refusal
+	SharedTraces []string
+}
+
+// A Term is one thing to know about how a board was made.
+type Term struct{ Name, Text string }
+
+// A BoardSection is one commission's part of a board.
+type BoardSection struct {
+	CharterID, Ref string
+	// Standings has a row for each entry, and Differences is nil unless one was compared with the baseline.
+	Standings, Differences Table
+	Notes                  []string
+}
+
+// A Table has its heading as its first row.
+type Table [][]string
+
+// NewBoardPage puts a board into words.
+func NewBoardPage(b *rank.Board) *BoardPage {
+	page, ranked := &BoardPage{Terms: boardTerms(b), Refused: b.Refused, SharedTraces: sharedTraceLines(b)}, 0
+	for _, c := range b.Commissions {
+		section := BoardSection{CharterID: c.CharterID, Ref: c.Ref, Standings: standings(c)}
+		for _, e := range c.Entries {
+			section.Differences = append(section.Differences, differences(e)...)
+			for _, note := range entryNotes(e) {
+				section.Notes = append(section.Notes, e.Submission+": "+note)
+			}
+		}
+		if section.Differences != nil {
+			section.Differences = slices.Insert(section.Differences, 0, differenceHeading)
+		}
+		page.Commissions, ranked = append(page.Commissions, section), ranked+len(c.Entries)
+	}
+	page.Summary = fmt.Sprintf("%d ranked under %s, %d refused, %s", ranked,
+		count(len(b.Commissions), "commission"), len(b.Refused), count(len(b.SharedTraces), "shared trace"))
+	return page
+}
+
+func boardTerms(b *rank.Board) []Term {
+	var demands []string
+	p := b.Policy
+	if p.CommissionRef != "" {
+		demands = append(demands, "the commission "+p.CommissionRef)
+	}
+	if p.MinCoverage != nil {
+		demands = append(demands, fmt.Sprintf("--min-coverage %v", *p.MinCoverage))
+	}
+	for _, name := range p.Require {
+		demands = append(demands, "--require-"+name)
+	}
+	if len(p.Keys) > 0 {
+		demands = append(demands, "signed by "+strings.Join(p.Keys, " or "))
+	}
+	terms := []Term{
+		{"verifier", "supervisor " + b.VerifierVersion},
+		{"policy", cmp.Or(strings.Join(demands, "; "), "none")},
+		{"replay", replayTerms(p.Replay)},
+	}
+	if b.Baseline != "" {
+		terms = append(terms, Term{"baseline", b.Baseline})
+	}
+	return terms
+}
+
+func replayTerms(r *rank.ReplayTerms) string {
+	if r == nil {
+		return "none, so invented traces would rank"
+	}
+	text := "by value, on the gatekeeper's " + r.On
+	if state := r.KnownState; state != nil {
+		text += strings.TrimSuffix(", with --"+state.By+" "+state.FixtureHash, " ")
+	}
+	if len(r.Tools) > 0 {
+		text += ", allowing only " + strings.Join(r.Tools, ", ")
+	}
+	return text
+}
+
+// standings leaves out the columns that no entry of the commission has anything for.
+func standings(c *rank.Commission) Table {
+	columns := []struct {
+		heading string
+		text    func(*rank.Entry) string
+	}{
+		{"rank", func(e *rank.Entry) string { return strconv.Itoa(e.Rank) }},
+		{"submission", func(e *rank.Entry) string { return e.Submission }},
+		{"bound", func(e *rank.Entry) string { return fmt.Sprintf("%.3f", e.Score()) }},
+		{"trials passed", trialsPassed},
+		{"covered", func(e *rank.Entry) string { return fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal) }},
+		{"claim", func(e *rank.Entry) string { return string(e.Disposition) }},
+		{"challenges", func(e *rank.Entry) string { return strconv.Itoa(e.Challenges) }},
+		{"counterexamples", func(e *rank.Entry) string { return strconv.Itoa(e.Counterexamples) }},
+		{"model", modelsNamed},
+		{"skill", skillsGiven},
+		{"shared traces", func(e *rank.Entry) string { return strconv.Itoa(e.SharedTraces) }},
+		{"asserted", func(e *rank.Entry) string { return strings.Join(e.Asserted, ", ") }},
+	}
+	table := make(Table, 1+len(c.Entries))
+	for _, column := range columns {
+		if !slices.ContainsFunc(c.Entries, func(e *rank.Entry) bool { return column.text(e) != "" }) {
+			continue
+		}
+		table[0] = append(table[0], column.heading)
+		for n, e := range c.Entries {
+			table[n+1] = append(table[n+1], cmp.Or(column.text(e), "-"))
+		}
+	}
+	return table
+}
+
+func trialsPassed(e *rank.Entry) string {
+	if e.Trials == nil {
+		return ""
+	}
+	text := fmt.Sprintf("%d/%d", e.Trials.Passed, e.Trials.Total)
+	if missing := e.Trials.Missing(); missing > 0 {
+		text += fmt.Sprintf(" (%d missing)", missing)
+	}
+	return text
+}
+
+func modelsNamed(e *rank.Entry) string {
+	if slices.Equal(e.Models, []string{e.Model}) {
+		return e.Model
+	}
+	return fmt.Sprintf("%s (charter: %s)", cmp.Or(strings.Join(e.Models, ", "), "unnamed"), e.Model)
+}
+
+func skillsGiven(e *rank.Entry) string {
+	var names []string
+	for _, skill := range e.GivenSkills {
+		names = append(names, fmt.Sprintf("%s (%.19s)", skill.Name, skill.Hash))
+	}
+	return strings.Join(names, ", ")
+}
+
+var differenceHeading = []string{"submission", "measure", "difference", "95% interval", "cells", "result"}
+
+func differences(e *rank.Entry) (rows Table) {
+	if e.AgainstBaseline == nil {
+		return nil
+	}
+	row := func(measure string, d *rank.Difference, decimals int) []string {
+		if d == nil {
+			return []string{e.Submission, measure, "-", "-", "0", "not recorded"}
+		}
+		result := strings.ReplaceAll(string(d.Direction), "_", " ")
+		if d.Direction == rank.Unclear && (d.Low > 0 || d.High < 0) {
+			result += fmt.Sprintf(" (fewer than %d cells differ)", rank.FewestDiffering)
+		}
+		return []string{
+			e.Submission, measure, fmt.Sprintf("%+.*f", decimals, d.Mean),
+			fmt.Sprintf("%+.*f to %+.*f", decimals, d.Low, decimals, d.High), strconv.Itoa(d.Cells), result,
+		}
+	}
+	c := e.AgainstBaseline
+	return Table{row("pass rate", c.PassRate, 3), row("calls per trial", c.Calls, 2), row("tokens per trial", c.Tokens, 1)}
+}
+
+// entryNotes says what each repair gave up or changed, and then what else there is to know.
+func entryNotes(e *rank.Entry) (notes []string) {
+	for n, r := range e.Repairs {
+		if n == maxRows {
+			notes = append(notes, fmt.Sprintf("and %s; --format json lists them", count(len(e.Repairs)-n, "earlier repair")))
+			break
+		}
+		notes = append(notes, fmt.Sprintf("the repair of %s, which is falsified by %s, %s", r.Parent,
+			count(r.ParentCounterexamples, "counterexample"), strings.Join(repairTerms(&r.Repair, r.ParentCellsTotal), "; ")))
+	}
+	return append(notes, e.Notes...)
+}
+
+// sharedTraceLines describes each shared trace in one line, which the caller must escape.
+// Each line starts with fixed words, never with a stranger's text.
+func sharedTraceLines(b *rank.Board) (lines []string) {
+	for n, trace := range b.SharedTraces {
+		if n == maxRows {
+			return append(lines, fmt.Sprintf("and %d more shared traces; --format json lists them", len(b.SharedTraces)-maxRows))
+		}
+		var holders []string
+		for _, h := range trace.Holders {
+			holders = append(holders, fmt.Sprintf("%s (%s)", h.Submission, h.Skill))
+		}
+		weight := ""
+		if trace.Skeleton {
+			weight = " (a fully redacted skeleton, so weaker evidence)"
+		}
+		lines = append(lines, fmt.Sprintf("shared trace %.19s%s: %s", trace.TraceHash, weight, strings.Join(holders, ", ")))
+	}
+	return lines
+}
