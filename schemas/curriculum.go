@@ -103,7 +103,7 @@ type Disposition string
 const (
 	// Falsified means that a listed skill fails the gate of record.
 	Falsified Disposition = "falsified"
-	// Supported means that every cell is covered, and that a finished search found no counterexample.
+	// Supported means that every cell is covered and challenged, and that a finished search found no counterexample.
 	Supported Disposition = "supported"
 	// Unresolved is everything else.
 	Unresolved Disposition = "unresolved"

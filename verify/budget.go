@@ -29,6 +29,7 @@ func (a *auditor) checkBudget() {
 		overrun(schemas.HaltMaxTokens, "tokens_consumed",
 			fmt.Sprintf("%d, over the budget's max_tokens of %d", *spent.TokensConsumed, budget.MaxTokens))
 	}
+	a.noteSpending()
 	if why := a.whyHaltIsFalse(); why != "" {
 		a.Addf(finding.HaltReason, "/budget_consumed/halt_reason", "halt_reason is %s, but %s", spent.HaltReason, why)
 	}

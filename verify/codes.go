@@ -65,6 +65,8 @@ const (
 	CodePolicyMinCoverage  = finding.PolicyCoverage     // policy.min_coverage
 	CodePolicyAllPass      = finding.PolicyAllPass      // policy.all_pass
 	CodePolicyWitnessed    = finding.PolicyWitnessed    // policy.witnessed
+	CodePolicySupported    = finding.PolicySupported    // policy.supported
+	CodePolicySpending     = finding.PolicySpending     // policy.spending
 	CodePolicySignature    = finding.PolicySignature    // policy.signature
 	CodePolicyNoCurriculum = finding.PolicyNoCurriculum // policy.no_curriculum
 

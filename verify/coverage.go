@@ -27,6 +27,8 @@ type Coverage struct {
 
 	// Disposition is what a curriculum's evidence makes of the claim. A charter has none.
 	Disposition schemas.Disposition `json:"disposition,omitempty"`
+	// UnresolvedBecause says why the disposition is unresolved. It is for people, and may change.
+	UnresolvedBecause string `json:"unresolved_because,omitempty"`
 	// Counterexamples are the hashes of the listed skills that fail the gate of record.
 	Counterexamples []string `json:"counterexamples,omitempty"`
 	// Challenges counts the listed skills that came of the advocate's harder goals.
@@ -37,6 +39,8 @@ type Coverage struct {
 	Trials *Trials `json:"trials,omitempty"`
 
 	tally *coverage.Tally
+	// hiddenSpending says how budget_consumed hides what the listed skills record.
+	hiddenSpending []string
 }
 
 func newCoverage(t *coverage.Tally) *Coverage {

@@ -26,6 +26,8 @@ type auditor struct {
 	// complete is false if a listed skill could not be judged. Totals are then not checked: they would only be
 	// wrong for the same reason.
 	complete bool
+	// recorded adds up the usage of the listed skills.
+	recorded spending
 }
 
 // A listed is one entry of skill_bundles. Its placement is nil if the skill could not be judged.
@@ -74,8 +76,20 @@ func (a *auditor) run() {
 	a.checkBudget()
 	a.checkContracts()
 	a.noteErrorText()
+	a.noteSkeletons()
 	a.checkSearches()
 	a.dispose()
+}
+
+func (a *auditor) notef(format string, args ...any) {
+	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(format, args...))
+}
+
+func (a *auditor) noteSkeletons() {
+	if cells := a.tally.SkeletonCells(); cells > 0 {
+		a.notef("only fully redacted traces cover %d of the %d covered cells, and such a trace cannot be told from a copy",
+			cells, a.tally.Covered)
+	}
 }
 
 func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.Opinion) {
@@ -95,7 +109,7 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 	a.listed[listing.ContentHash] = l
 	e := a.find(at, listing)
 	if e != nil {
-		l.summary = e.skill
+		l.summary, a.recorded = e.skill, a.recorded.plus(e.skill.spent)
 		a.checkAgreement(at, listing, e.skill)
 	}
 	if e != nil && outside == nil {

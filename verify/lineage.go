@@ -118,10 +118,26 @@ func (f family) link(e, parent *entry) {
 				skill.Name, marks[n].what, f.inherited[marks[n]].Name)
 		}
 	}
+	if parent != nil && parent.Status.isHonest() {
+		inheritOverrun(e, parent, findings)
+	}
 	if e.conclude(findings); !e.Status.isHonest() {
 		return
 	}
 	e.Parent, e.Repair, f.repaired[parent.ContentHash] = &parent.Subject, newRepair(&parent.Subject, e.charter()), true
+}
+
+// inheritOverrun makes a successor answer for its ancestors' spending, since they are no subjects of their own.
+func inheritOverrun(e, parent *entry, findings *finding.List) {
+	if slices.ContainsFunc(parent.Findings, func(f Finding) bool { return f.Code == finding.Overrun }) {
+		findings.Addf(finding.Overrun, "/charter/repair/parent_curriculum",
+			"the parent curriculum %q, or an ancestor of it, went over its budget", parent.Name)
+	}
+	if len(parent.Coverage.hiddenSpending) > 0 {
+		note := fmt.Sprintf("the parent curriculum %q, or an ancestor of it, states less spending than its skills record",
+			parent.Name)
+		e.Notes, e.Coverage.hiddenSpending = append(e.Notes, note), append(e.Coverage.hiddenSpending, note)
+	}
 }
 
 func checkParent(stated *schemas.Repair, parent *entry, findings *finding.List) {

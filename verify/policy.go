@@ -32,6 +32,8 @@ type Policy struct {
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
 	RequireWitnessed bool
+	// RequireSupported asks that the disposition of each curriculum is [schemas.Supported].
+	RequireSupported bool
 	// Keys are ed25519.PublicKey, or *ecdsa.PublicKey on P-256. If there are any, one of them must have signed
 	// each subject. A signature also covers the skills, ancestors and invariant pack that its artifact names by hash.
 	// A signed [Directory] covers what is in it, and nothing else covers a guide.
@@ -43,7 +45,7 @@ type Policy struct {
 //
 // The error is a [RefusalError], and leaves the report as it was. It is for an invalid policy, or for a report that
 // lacks the evidence that the policy needs. A report that was decoded from JSON is taken at its word for Charter and
-// MinCoverage, but cannot answer RequireAllPass or RequireWitnessed, nor have its signatures checked.
+// MinCoverage, but cannot answer the Require fields, nor have its signatures checked.
 func (p Policy) Apply(report *Report) error {
 	if p.MinCoverage != nil && !(0 <= *p.MinCoverage && *p.MinCoverage <= 1) {
 		return invalidPolicy(fmt.Errorf("the minimum coverage is %v, and must be from 0 to 1", *p.MinCoverage))
@@ -91,7 +93,7 @@ func (p Policy) Apply(report *Report) error {
 }
 
 func (p Policy) isAboutCurricula() bool {
-	return p.Charter != nil || p.MinCoverage != nil || p.RequireAllPass || p.RequireWitnessed
+	return p.Charter != nil || p.MinCoverage != nil || p.RequireAllPass || p.RequireWitnessed || p.RequireSupported
 }
 
 // invalidPolicy makes an error a refusal, unless it already is one with findings about the pinned charter.
@@ -117,7 +119,7 @@ func (p Policy) checkEvidence(report *Report) error {
 		case s.Kind != schemas.KindCurriculum:
 		case p.isAboutCurricula() && s.Coverage == nil:
 			return lacksEvidence(s.File, "the coverage")
-		case (p.RequireAllPass || p.RequireWitnessed) && s.Coverage.tally == nil:
+		case (p.RequireAllPass || p.RequireWitnessed || p.RequireSupported) && s.Coverage.tally == nil:
 			return lacksEvidence(s.File, "the skills")
 		}
 	}
@@ -178,6 +180,12 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	}
 	if p.RequireWitnessed {
 		requireWitnessed(c.tally, findings)
+	}
+	if p.RequireSupported {
+		requireSupported(c, findings)
+	}
+	if p.isAboutCurricula() {
+		requireStatedSpending(c, findings)
 	}
 	s.conclude(findings)
 }

@@ -161,7 +161,7 @@ func (s *Subject) AddFindings(findings ...Finding) {
 	}
 	// A fault may come to light after the audit, in the lineage or the pack.
 	if !s.Status.isHonest() && s.Coverage != nil && s.Coverage.Disposition == schemas.Supported {
-		s.Coverage.Disposition = schemas.Unresolved
+		s.Coverage.withdrawSupport("its evidence is " + string(s.Status))
 	}
 }
 

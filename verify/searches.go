@@ -2,9 +2,12 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -31,9 +34,15 @@ func (a *auditor) checkSearches() {
 // dispose sets the disposition. It must run last, because a curriculum with any finding is never Supported.
 func (a *auditor) dispose() {
 	c := a.subject.Coverage
-	c.Disposition = a.tally.Disposition(a.stated.Searches, a.stated.BudgetConsumed.HaltReason)
-	if c.Disposition == schemas.Supported && a.Len() > 0 {
-		c.Disposition = schemas.Unresolved
+	c.Disposition, c.UnresolvedBecause = a.tally.Disposition(a.stated.Searches, a.stated.BudgetConsumed.HaltReason)
+	switch {
+	case c.Disposition != schemas.Supported:
+	case slices.ContainsFunc(a.All(), func(f finding.Finding) bool { return !finding.IsHonest(f.Code) }):
+		c.withdrawSupport("its evidence is " + string(Unverifiable))
+	case a.Len() > 0 || a.recorded.exceeds(a.charter.Budget):
+		c.withdrawSupport("the run went over its budget")
+	case a.leavesOutACounterexample():
+		c.withdrawSupport("a skill that was taught for this charter is not listed, and does not pass the gate of record")
 	}
 	for _, p := range a.tally.Counterexamples() {
 		c.Counterexamples = append(c.Counterexamples, p.Skill.Hash)
@@ -41,4 +50,75 @@ func (a *auditor) dispose() {
 	for _, search := range a.stated.Searches {
 		c.Challenges += len(search.Skills)
 	}
+}
+
+func (c *Coverage) withdrawSupport(why string) {
+	c.Disposition, c.UnresolvedBecause = schemas.Unresolved, why
+}
+
+// leavesOutACounterexample reports whether the submission has an unlisted skill of this charter that fails the gate of
+// record, or cannot be shown not to. It is asked only if no listed skill fails, so one answer serves for all the
+// curricula of a charter.
+func (a *auditor) leavesOutACounterexample() bool {
+	taught := a.evidence.taught[`"`+a.charter.Ref+`"`]
+	if taught == nil {
+		return false
+	}
+	if !taught.judged {
+		taught.judged = true
+		taught.holdsCounterexample = slices.ContainsFunc(taught.skills, func(e *entry) bool {
+			return a.listed[e.skill.statedHash] == nil && a.mayFalsify(e)
+		})
+	}
+	return taught.holdsCounterexample
+}
+
+// A cohort is the skills of a submission that name one charter, listed or not.
+type cohort struct {
+	skills                      []*entry
+	judged, holdsCounterexample bool
+}
+
+// cohorts groups skills by their canonical evidence.charter_ref.
+func cohorts(entries []*entry) map[string]*cohort {
+	byCharter := map[string]*cohort{}
+	for _, e := range entries {
+		if e.skill == nil {
+			continue
+		}
+		if byCharter[e.skill.taughtFor] == nil {
+			byCharter[e.skill.taughtFor] = &cohort{}
+		}
+		byCharter[e.skill.taughtFor].skills = append(byCharter[e.skill.taughtFor].skills, e)
+	}
+	return byCharter
+}
+
+func (a *auditor) mayFalsify(e *entry) bool {
+	document, err := e.source.value()
+	if err != nil || !e.Status.isHonest() {
+		return true
+	}
+	var label schemas.Cell
+	if jsondoc.Decode(document.Get("evidence", "manifestation"), &label) != nil {
+		return true
+	}
+	cell, err := a.charter.Grid.Find(label)
+	if err != nil {
+		return true
+	}
+	record := coverage.Place(a.charter, cell, e.skill.Skill, document).Gate(a.charter.GateOfRecord)
+	return record != nil && record.Verdict != schemas.Pass
+}
+
+func requireSupported(c *Coverage, findings *finding.List) {
+	if c.Disposition == schemas.Supported {
+		return
+	}
+	why := c.UnresolvedBecause
+	if c.Disposition == schemas.Falsified {
+		why = fmt.Sprintf("%d listed skill(s) fail %s", len(c.Counterexamples), c.GateOfRecord)
+	}
+	findings.Addf(finding.PolicySupported, "", "the claim is %s, and the policy asks for supported: %s",
+		c.Disposition, why)
 }

@@ -19,6 +19,7 @@ type skillSummary struct {
 	// taughtCell and taughtFor are the canonical evidence.manifestation and evidence.charter_ref, or "".
 	taughtCell, taughtFor      string
 	bundleID, skillID, traceID string
+	spent                      spending
 }
 
 func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
@@ -31,6 +32,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		taughtFor:  string(skill.Get("evidence", "charter_ref").Canonical()),
 		bundleID:   skill.Get("bundle_id").Text(), skillID: skill.Get("skill_id").Text(),
 		traceID: skill.Get("interaction_trace", "trace_id").Text(),
+		spent:   recordedSpending(skill),
 	}
 	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, redact.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
 	e.noteInvariantPack(s.Skill)
@@ -52,6 +54,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 	if findings.Len() > 0 {
 		return
 	}
+	e.Notes = append(e.Notes, proofNotes(skill.Get("proof"), s.Skill)...)
 	for _, result := range s.Gates {
 		addFaults(findings, finding.NotPassed, &result, fmt.Sprintf("%s gives %s", result.ID, result.Verdict))
 	}

@@ -120,7 +120,7 @@ func auditCurricula(entries []*entry) {
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.curriculum != nil }) {
 		return
 	}
-	s := submission{skills: map[string]*copies{}, packs: map[string]*entry{}}
+	s := submission{skills: map[string]*copies{}, packs: map[string]*entry{}, taught: cohorts(entries)}
 	for _, e := range entries {
 		if e.skill != nil {
 			c := cmp.Or(s.skills[e.skill.statedHash], &copies{})
@@ -140,4 +140,5 @@ func auditCurricula(entries []*entry) {
 type submission struct {
 	skills map[string]*copies
 	packs  map[string]*entry
+	taught map[string]*cohort
 }

@@ -31,6 +31,10 @@ func policyFlags() []cli.Flag {
 			Name: "require-witnessed", Category: category,
 			Usage: "refuse asserted dimensions, and equal fully redacted traces",
 		},
+		&cli.BoolFlag{
+			Name: "require-supported", Category: category,
+			Usage: "require that every cell was challenged, and no counterexample found",
+		},
 		&cli.StringSliceFlag{
 			Name: "key", Category: category, TakesFile: true,
 			Usage: "require a signature by a public key in this PEM `FILE`, or another --key",
@@ -40,7 +44,10 @@ func policyFlags() []cli.Flag {
 
 // readPolicy builds the policy from the flags, and checks it. An error means wrong usage, not a verdict on the input.
 func readPolicy(c *cli.Command) (policy verify.Policy, err error) {
-	policy = verify.Policy{RequireAllPass: c.Bool("require-all-pass"), RequireWitnessed: c.Bool("require-witnessed")}
+	policy = verify.Policy{
+		RequireAllPass: c.Bool("require-all-pass"), RequireWitnessed: c.Bool("require-witnessed"),
+		RequireSupported: c.Bool("require-supported"),
+	}
 	if c.IsSet("min-coverage") {
 		policy.MinCoverage = new(c.Float("min-coverage"))
 		if err := policy.Apply(&verify.Report{}); err != nil {

@@ -3,6 +3,7 @@ package teach
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -50,6 +51,29 @@ func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.H
 	return cmp.Or(r.scheduler.halt(ctx), halt), err
 }
 
+// warnOfFewChallenges says, before anything is spent, that the search cannot reach every cell.
+func (r *run) warnOfFewChallenges() {
+	asked, cells := int64(r.options.Challenges), r.teacher.env.Shard.share(int64(r.teacher.Charter.Grid.Total()))
+	if 0 < asked && asked < cells && !r.teacher.Charter.HasScenarios() {
+		r.options.Observer.Warn(fmt.Sprintf("--challenge %d is too few to support the claim: each of the %d cells "+
+			"needs one. It can still find a counterexample", asked, cells))
+	}
+}
+
+// spread keeps up to limit goals, and a cell's second only after every cell's first. It also counts their cells.
+func spread(goals []model.Challenge, limit int) (kept []model.Challenge, cells int) {
+	var again []model.Challenge
+	seen := map[string]bool{}
+	for _, goal := range goals {
+		if key := goal.Cell.Key(); seen[key] {
+			again = append(again, goal)
+		} else {
+			kept, seen[key] = append(kept, goal), true
+		}
+	}
+	return append(kept, again...)[:min(len(goals), limit)], min(len(seen), limit)
+}
+
 // maxChallengedCells keeps the advocate's prompt short, unless more goals than that are wanted.
 const maxChallengedCells = 40
 
@@ -87,9 +111,12 @@ func (r *run) propose(ctx context.Context) *model.Challenges {
 		cell, err := r.teacher.Charter.Grid.Find(goal.Cell)
 		return err != nil || !r.curriculum.IsCovered(cell) || strings.TrimSpace(goal.Goal.Text) == ""
 	})
-	proposed.Goals = proposed.Goals[:min(len(proposed.Goals), r.options.Challenges)]
-	if len(proposed.Goals) == 0 {
+	var reached int
+	if proposed.Goals, reached = spread(proposed.Goals, r.options.Challenges); reached == 0 {
 		r.options.Observer.Warn("the advocate proposed no usable challenge")
+	} else if reached < min(len(covered), r.options.Challenges) {
+		r.options.Observer.Warn(fmt.Sprintf("the advocate has no goal for %d of %d cells, so the claim cannot be supported",
+			len(covered)-reached, len(covered)))
 	}
 	r.logbook.note(journal.ChallengesProposed, journal.Data{Challenges: &proposed})
 	return &proposed

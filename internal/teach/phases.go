@@ -131,7 +131,7 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	if err != nil {
 		return status, err
 	}
-	status.Disposition = r.curriculum.Disposition(r.curriculum.Searches, halt)
+	status.Disposition, _ = r.curriculum.Disposition(r.curriculum.Searches, halt)
 	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
 	err = r.logbook.keepCurriculum(sealed, status.Standing, interrupted)
 	_, outputErr := r.options.Output.Write(append(sealed, '\n'))

@@ -64,6 +64,7 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 		status := Status{Standing: r.logbook.standing, Spent: t.meter.Spent(), Budget: t.limits}
 		return status, r.logbook.repeatSealed(options.Output)
 	}
+	r.warnOfFewChallenges()
 	err = r.loop(ctx, r.nextCell)
 	halt := r.scheduler.halt(ctx)
 	switch {

@@ -2,12 +2,15 @@ package teach_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model/builtin"
@@ -60,7 +63,7 @@ func TestShardsMakeTheSkillsOfOneRunBetweenThem(t *testing.T) {
 
 func TestSupportCannotBeForged(t *testing.T) {
 	stream := streamOf(t, charterWith(t, `"manifestation_space": [{"dimension": "topic", "values": ["tea", "jam"]}],
-		"budget": {"max_skills": 3, "max_seconds": 99}`), teach.Shard{}, 1)
+		"budget": {"max_skills": 4, "max_seconds": 99}`), teach.Shard{}, 2)
 	last := bytes.LastIndexByte(bytes.TrimSpace(stream), '\n') + 1
 	curriculum, _ := jsondoc.Parse(stream[last:])
 	listings := curriculum.Get("skill_bundles")
@@ -73,10 +76,7 @@ func TestSupportCannotBeForged(t *testing.T) {
 		consumed := jsondoc.Changes{"halt_reason": []byte(reason)}.ApplyTo(curriculum.Get("budget_consumed"))
 		return jsondoc.Changes{"budget_consumed": consumed}
 	}
-	unlisted, onlySkillOfItsCell := string(curriculum.Get("charter_ref").Raw()), hashOf(0)
-	if listings.Item(0).Get("manifestation").Equal(listings.Item(2).Get("manifestation")) {
-		onlySkillOfItsCell = hashOf(1)
-	}
+	unlisted, both := string(curriculum.Get("charter_ref").Raw()), hashOf(2)+","+hashOf(3)
 	for name, test := range map[string]struct {
 		changes jsondoc.Changes
 		want    schemas.Disposition
@@ -84,8 +84,9 @@ func TestSupportCannotBeForged(t *testing.T) {
 	}{
 		"as sealed":             {nil, schemas.Supported, ""},
 		"an empty search":       {search("0", ""), schemas.Unresolved, ""},
-		"a goal without skill":  {search("2", hashOf(2)), schemas.Unresolved, ""},
-		"a relabelled skill":    {search("1", onlySkillOfItsCell), schemas.Unresolved, ""},
+		"a goal without skill":  {search("3", both), schemas.Unresolved, ""},
+		"an unchallenged cell":  {search("1", hashOf(2)), schemas.Unresolved, ""},
+		"a relabelled skill":    {search("3", both+","+hashOf(0)), schemas.Unresolved, ""},
 		"out of time":           {halted(`"max_seconds_reached"`), schemas.Unresolved, ""},
 		"out of skills":         {halted(`"max_skills_reached"`), schemas.Unresolved, ""},
 		"a skill counted twice": {search("2", hashOf(2)+","+hashOf(2)), schemas.Unresolved, finding.Search},
@@ -100,6 +101,30 @@ func TestSupportCannotBeForged(t *testing.T) {
 		}
 		if s.Coverage.Disposition != test.want || code != test.code {
 			t.Errorf("%s: %s with %v, want %s with %q", name, s.Coverage.Disposition, s.Findings, test.want, test.code)
+		}
+	}
+}
+
+func TestTheFalseExampleIsNeverSupported(t *testing.T) {
+	const name = "../../examples/reads-first.charter.yaml"
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range 24 {
+		documents, err := docfile.All(name, bytes.NewReader(fmt.Appendf(slices.Clone(text), "\nrng_seed: %d\n", seed)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, err := charter.Load(name, documents[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, challenges := range []int{1, 3, 6} {
+			got := verify.Bytes("run", streamOf(t, c, teach.Shard{}, challenges)).Subjects[0].Coverage.Disposition
+			if got == schemas.Supported || challenges == 6 && got != schemas.Falsified {
+				t.Errorf("seed %d with %d challenges is %s", seed, challenges, got)
+			}
 		}
 	}
 }

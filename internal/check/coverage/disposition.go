@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/gate"
@@ -16,49 +17,84 @@ func (t *Tally) Counterexamples() []*Placement {
 	})
 }
 
-// Disposition says what the evidence makes of the charter's claim.
-func (t *Tally) Disposition(searches []schemas.Search, halt schemas.HaltReason) schemas.Disposition {
-	ranItsCourse := halt == "" || halt == schemas.HaltFrontierEmpty || halt == schemas.HaltCoverageTarget
-	switch {
-	case len(t.Counterexamples()) > 0:
-		return schemas.Falsified
-	case ranItsCourse && t.Covered == t.Charter.Grid.Total() && t.survived(searches):
-		return schemas.Supported
+// Disposition says what the evidence makes of the charter's claim and, if that is unresolved, why.
+func (t *Tally) Disposition(searches []schemas.Search, halt schemas.HaltReason) (schemas.Disposition, string) {
+	if len(t.Counterexamples()) > 0 {
+		return schemas.Falsified, ""
 	}
-	return schemas.Unresolved
+	if why := t.whyUnsupported(searches, halt); why != "" {
+		return schemas.Unresolved, why
+	}
+	return schemas.Supported, ""
 }
 
-// survived reports whether the claim withstood the search for counterexamples. There must have been a search, and
-// each goal of each search must have led to a skill that is no copy, and that covers a cell which an ordinary skill
-// also covers.
-func (t *Tally) survived(searches []schemas.Search) bool {
+func (t *Tally) whyUnsupported(searches []schemas.Search, halt schemas.HaltReason) string {
+	if t.Covered < t.Charter.Grid.Total() {
+		return "not every cell is covered"
+	}
+	for _, p := range t.Placements {
+		if record := p.Gate(t.Charter.GateOfRecord); record != nil && record.Verdict == schemas.Inconclusive {
+			return fmt.Sprintf("a listed skill is inconclusive on %s", record.ID)
+		}
+	}
 	challenges := gate.Set{}
 	for _, search := range searches {
 		if search.Proposed == 0 || int64(len(search.Skills)) != search.Proposed {
-			return false
+			return "a counterexample search was not completed"
 		}
 		for _, hash := range search.Skills {
 			challenges[hash] = true
 		}
 	}
-	type work struct {
-		cell  int
-		trace jsondoc.Digest
+	if len(challenges) == 0 {
+		return "no counterexample search was completed"
 	}
-	coveredAnyway, copies := map[int]bool{}, map[work]int{}
+	if halt != "" && halt != schemas.HaltFrontierEmpty && halt != schemas.HaltCoverageTarget {
+		return fmt.Sprintf("the run was cut short (%s)", halt)
+	}
+	return t.whyUnchallenged(challenges)
+}
+
+// whyUnchallenged says why the challenges do not put every cell to the test, or returns "". A challenge tests its
+// cell if it covers it beside an ordinary skill, and both traces are there to show that it is no copy.
+func (t *Tally) whyUnchallenged(challenges gate.Set) string {
+	copies := map[jsondoc.Digest]int{}
 	for _, p := range t.Placements {
-		copies[work{p.Cell, p.Skill.TraceHash}]++
-		if p.Covers() && !challenges[p.Skill.Hash] {
-			coveredAnyway[p.Cell] = true
+		copies[p.Skill.TraceHash]++
+	}
+	ordinary := t.cellsWithTraces(func(p *Placement) bool { return !challenges[p.Skill.Hash] })
+	for _, p := range t.Placements {
+		switch {
+		case !challenges[p.Skill.Hash]:
+		case !p.Covers():
+			return "a challenge does not cover its cell"
+		case !p.IsSkeleton() && copies[p.Skill.TraceHash] > 1:
+			return "a challenge has the trace of another skill"
 		}
 	}
-	passed := 0
+	tested := t.cellsWithTraces(func(p *Placement) bool { return challenges[p.Skill.Hash] && ordinary[p.Cell] })
+	if len(tested) == t.Covered {
+		return ""
+	}
+	why := fmt.Sprintf("no challenge tested %d of %d cells", t.Covered-len(tested), t.Covered)
+	if slices.ContainsFunc(t.Placements, func(p *Placement) bool { return !tested[p.Cell] && p.IsSkeleton() }) {
+		why += ", and fully redacted traces cannot be compared"
+	}
+	return why
+}
+
+// cellsWithTraces returns the cells that are covered by a chosen skill which is not fully redacted.
+func (t *Tally) cellsWithTraces(isChosen func(*Placement) bool) map[int]bool {
+	cells := map[int]bool{}
 	for _, p := range t.Placements {
-		// Fully redacted traces cannot be told apart.
-		isNew := copies[work{p.Cell, p.Skill.TraceHash}] == 1 || p.IsSkeleton()
-		if challenges[p.Skill.Hash] && p.Covers() && coveredAnyway[p.Cell] && isNew {
-			passed++
+		if p.Covers() && !p.IsSkeleton() && isChosen(p) {
+			cells[p.Cell] = true
 		}
 	}
-	return passed > 0 && passed == len(challenges)
+	return cells
+}
+
+// SkeletonCells counts the cells that only fully redacted skills cover.
+func (t *Tally) SkeletonCells() int {
+	return t.Covered - len(t.cellsWithTraces(func(*Placement) bool { return true }))
 }

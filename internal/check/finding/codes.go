@@ -62,6 +62,8 @@ const (
 	PolicyCoverage     = "policy.min_coverage"
 	PolicyAllPass      = "policy.all_pass"
 	PolicyWitnessed    = "policy.witnessed"
+	PolicySupported    = "policy.supported"
+	PolicySpending     = "policy.spending"
 	PolicySignature    = "policy.signature"
 	PolicyNoCurriculum = "policy.no_curriculum"
 
@@ -78,7 +80,7 @@ const (
 // IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.
 func IsHonest(code string) bool {
 	switch code {
-	case NotPassed, Overrun, SignatureStray, RankReplay,
+	case NotPassed, Overrun, SignatureStray, RankReplay, PolicySupported, PolicySpending,
 		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
 		return true
 	}

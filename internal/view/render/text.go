@@ -122,14 +122,12 @@ func disposition(s *verify.Subject) string {
 	case c.Disposition == schemas.Falsified:
 		return "the claim is falsified by " + count(len(c.Counterexamples), "counterexample")
 	case c.Disposition == schemas.Supported:
-		return fmt.Sprintf("the claim is supported: every cell is covered, and %s found no counterexample",
+		return fmt.Sprintf("the claim is supported: every cell is covered and challenged, and %s found no counterexample",
 			count(c.Challenges, "challenge"))
 	case s.Status == verify.Unverifiable || s.Status == verify.Unreadable:
 		return "the claim is unresolved: its evidence is " + string(s.Status)
-	case c.CellsCovered < c.CellsTotal:
-		return "the claim is unresolved: not every cell is covered"
 	}
-	return "the claim is unresolved: no counterexample search was completed"
+	return "the claim is unresolved: " + s.Coverage.UnresolvedBecause
 }
 
 func count(n int, noun string) string {

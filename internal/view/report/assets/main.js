@@ -16,9 +16,9 @@ function disposition({ status, coverage: c, skills, strategies = [] }) {
   const failing = skills?.filter((skill) => counterexamples.has(skill.content_hash)) ?? [];
   const why = {
     falsified: `${plural(counterexamples.size, "skill")} failed ${clip(c.gate_of_record)}.`,
-    supported: `Every cell is covered, and ${plural(c.challenges ?? 0, "challenge")} found no counterexample.`,
+    supported: `Every cell is covered and challenged, and ${plural(c.challenges ?? 0, "challenge")} found no counterexample.`,
     unresolved: status === "unverifiable" || status === "unreadable" ? `Its evidence is ${status}.`
-      : c.cells_covered < c.cells_total ? "Not every cell is covered." : "No counterexample search was completed.",
+      : `${c.unresolved_because?.replace(/^./, (first) => first.toUpperCase())}.`,
   };
   return el("div.card.disposition", {},
     el("p", {}, "The claim is ", badge(c.disposition), " ", why[c.disposition]),
