@@ -10,7 +10,7 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// challenged returns the documents of a run in which the first skill covers the only cell, and the second challenges it.
+// challenged returns a run in which the first skill covers the only cell, and the second challenges it.
 func challenged(c object, skills ...object) []object {
 	run := curriculum(c, 1, skills[0])
 	for _, s := range skills[1:] {
@@ -27,11 +27,24 @@ func TestWhatSupportNeeds(t *testing.T) {
 	const unlisted = "a skill that was taught for this charter is not listed"
 	c := charter(`/manifestation_space/0/values=["a"]`, "/budget/max_dollars=2")
 	plain, hard := skill(says("plain")), skill(says("hard"))
-	skeleton := edit(skill(says("hard")), profile+`"full"`, edges+"/0/observation")
-	undecided := admit(edit(skill(says("third")), edges+"/0/state_hash"), "inconclusive", "replay_fidelity")
+	skeleton := edit(skill(says("hard")), profile+`"full"`, edges+"/0/observation", edges+"/0/state_hash")
+	// The gate of record of this charter cannot be evaluated on the undecided skill.
+	undecided := skill(says("third"))
+	own := edit(c, `/invariant_ref/proof_gate="gate.own"`,
+		`/gates=[{"id":"gate.own","expr":"edges[0].observation.content != 'third' || edges[9].kind == ''"}]`)
+	underOwnGate := func(skills ...object) []object {
+		run := challenged(own, skills...)[len(skills)]
+		for n := range skills {
+			at := fmt.Sprint("/invariant_claims/", n)
+			run = edit(run, at+`/gate="gate.own"`, at+`/evidence_ref="/charter/gates/0"`, fmt.Sprint(at, "/passed=", n < 2))
+		}
+		return append(skills, seal(run))
+	}
+	taught := func(s, c object, cell string) object {
+		return seal(edit(s, fmt.Sprintf(`/evidence={"charter_ref":%q,"manifestation":{"topic":%q}}`, hashOf(c), cell)))
+	}
 	beside := func(s, taughtFor object, cell string) []object {
-		s = edit(s, fmt.Sprintf(`/evidence={"charter_ref":%q,"manifestation":{"topic":%q}}`, hashOf(taughtFor), cell))
-		return append(challenged(c, plain, hard), seal(s))
+		return append(challenged(c, plain, hard), taught(s, taughtFor, cell))
 	}
 	for name, test := range map[string]struct {
 		documents []object
@@ -41,11 +54,11 @@ func TestWhatSupportNeeds(t *testing.T) {
 		"a copy":                    {challenged(c, plain, edit(plain, "/bundle_id="+someUUID)), "the trace of another"},
 		"a redacted challenge":      {challenged(c, plain, skeleton), "1 of 1 cells, and fully redacted"},
 		"a redacted ordinary skill": {challenged(c, skeleton, hard), "1 of 1 cells, and fully redacted"},
-		"an inconclusive skill":     {challenged(c, plain, hard, undecided), "inconclusive on gate.replay_fidelity"},
+		"an inconclusive skill":     {underOwnGate(plain, hard, undecided), "inconclusive on gate.own"},
 		"an unstated overrun":       {challenged(c, plain, edit(hard, `/evidence/usage={"dollars":3}`)), "over its budget"},
 		"an unlisted failure":       {beside(falsifier(), c, "a"), unlisted},
 		"one under a wrong cell":    {beside(falsifier(), c, "z"), unlisted},
-		"an unlisted inconclusive":  {beside(undecided, c, "a"), unlisted},
+		"an unlisted inconclusive":  {append(underOwnGate(plain, hard), taught(undecided, own, "a")), unlisted},
 		"an unlisted pass":          {beside(skill(says("more")), c, "a"), ""},
 		"another charter's failure": {beside(falsifier(), charter(), "a"), ""},
 	} {
@@ -62,6 +75,7 @@ func TestWhatSupportNeeds(t *testing.T) {
 			t.Errorf("%s: under the policy, got %q", name, found(report))
 		}
 	}
+	c = edit(c, "/budget/max_dollars")
 	expectNote(t, check(challenged(c, skeleton, edit(skeleton, "/bundle_id="+someUUID))...),
 		"only fully redacted traces cover 1 of the 1 covered cells")
 	expectNote(t, check(challenged(c, skeleton, hard)...), "")
