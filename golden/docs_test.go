@@ -28,7 +28,7 @@ var outsidePrograms = map[string]string{
 	"jq ": "jq", "parallel ": "parallel", "key.p": "openssl", "submissions/": "openssl", "sha256sum": "sha256sum",
 	"npx skills":        "skills",
 	"mcp-server-memory": "mcp-server-memory", "bodies.charter": "chromium", "--test ": "bwrap",
-	"--body host": "bwrap",
+	"--body host": "bwrap", "exec:scripted": "python3",
 }
 
 func read(t *testing.T, file string) string {

@@ -11,12 +11,14 @@ import (
 
 func TestRealMemoryServer(t *testing.T) {
 	needs.Program(t, "mcp-server-memory")
+	needs.Program(t, "python3")
 	examples, err := filepath.Abs("../examples")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Files: []string{"testdata/mcp_memory.txtar"}, RequireExplicitExec: true,
+		Files: []string{"testdata/mcp_memory.txtar", "testdata/uplift.txtar"}, RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"copydir": copyDir, "replace": replace},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
 			return nil

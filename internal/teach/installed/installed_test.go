@@ -60,7 +60,8 @@ func TestALeadReadsTheWholeSkillAndNothingElse(t *testing.T) {
 	if whole.String() != long {
 		t.Errorf("the pages have %d of %d bytes", whole.Len(), len(long))
 	}
-	for _, path := range []string{"../outside.txt", filepath.Join(dir, "outside.txt"), "link.txt", ".git/config", "logo.png"} {
+	outside := filepath.Join(dir, "outside.txt")
+	for _, path := range []string{"../outside.txt", outside, "link.txt", ".git/config", "logo.png"} {
 		if result := read(path, 1); result.Outcome == trace.OK {
 			t.Errorf("%s gave %s", path, result.Observation)
 		}
