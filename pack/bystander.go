@@ -141,6 +141,15 @@ func leadsToUncheckedSkill(link input.File) bool {
 		!has(skillFile) && (!has("skills") || !strings.HasPrefix(filepath.Base(place), ".")) {
 		return false
 	}
+	return leaves(link)
+}
+
+// leaves reports whether a link leads out of the searched directory, or nowhere.
+func leaves(link input.File) bool {
+	place, err := filepath.Abs(link.Name)
+	if err != nil {
+		return true
+	}
 	searched, searchedErr := filepath.EvalSymlinks(place[:max(0, len(place)-len(link.Path))])
 	target, targetErr := filepath.EvalSymlinks(place)
 	inside, err := filepath.Rel(searched, target)

@@ -127,6 +127,8 @@ func (v *verifier) admit(f input.File) bool {
 	case isFinderFile(f):
 	case isCommentedConfiguration(f):
 		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: "it is not an artifact"})
+	case f.Err == input.ErrLink && !isClaim && !f.HoldsDocuments() && leaves(f):
+		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: verify.ReasonLinkLeaves})
 	case f.IsIrregular() && !isClaim && !f.HoldsDocuments():
 		v.skipped = append(v.skipped, verify.Skipped{File: f.Name, Reason: f.Err.Error()})
 	case f.Err != nil:

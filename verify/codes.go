@@ -69,6 +69,8 @@ const (
 	CodePolicySpending     = finding.PolicySpending     // policy.spending
 	CodePolicySignature    = finding.PolicySignature    // policy.signature
 	CodePolicyNoCurriculum = finding.PolicyNoCurriculum // policy.no_curriculum
+	CodePolicyEvidence     = finding.PolicyEvidence     // policy.evidence
+	CodePolicyUnlisted     = finding.PolicyUnlisted     // policy.unlisted
 
 	CodeRankCurricula = finding.RankCurricula // rank.curricula
 	CodeRankReplay    = finding.RankReplay    // rank.replay

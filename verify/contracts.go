@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -100,6 +101,7 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 			}
 		}
 	}
+	a.noteIdempotentTools(recorded.Server)
 	if recorded.InvariantPackRef == "" {
 		return
 	}
@@ -111,9 +113,38 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	}
 	a.checkSameServer(at, recorded, namedServer{"its invariant pack",
 		&gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
+	a.notePackTools(recorded.Server, e.pack)
 	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
 		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q",
 			recorded.name, recorded.Idempotent, marked)
+	}
+}
+
+// noteIdempotentTools notes where idempotent_tools, which an invariant pack dictates, departs from the server's hints.
+func (a *auditor) noteIdempotentTools(server *gate.Server) {
+	a.noteTools("the contract marks as read-only and idempotent what the invariant pack or idempotent_tools does not",
+		server.Hinted, server.Idempotent)
+	a.noteTools("the invariant pack or idempotent_tools marks as idempotent what the contract does not",
+		server.Idempotent, server.Hinted)
+}
+
+func (a *auditor) notePackTools(server *gate.Server, pack *charter.InvariantPack) {
+	var names []string
+	for _, tool := range pack.Tools {
+		names = append(names, tool.Name)
+	}
+	a.noteTools("the invariant pack lists what the contract does not", names, server.Tools)
+}
+
+// noteTools adds a note that names the tools which a sorted list lacks, if there are any.
+func (a *auditor) noteTools(what string, tools, sorted []string) {
+	const maxNamed = 5
+	lacking := slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return has(sorted, tool) })
+	if len(lacking) > maxNamed {
+		lacking = append(lacking[:maxNamed], "and more")
+	}
+	if len(lacking) > 0 {
+		a.subject.Notes = append(a.subject.Notes, redact.Messagef("%s: %s", what, strings.Join(lacking, ", ")))
 	}
 }
 

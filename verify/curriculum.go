@@ -77,6 +77,7 @@ func (a *auditor) run() {
 	a.checkContracts()
 	a.noteErrorText()
 	a.noteSkeletons()
+	a.noteFlaws()
 	a.checkSearches()
 	a.dispose()
 }
@@ -176,6 +177,8 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 type copies struct {
 	all, unverifiable []*entry
 	notes             []string
+	unhashed          []Finding
+	installed         []string // the files of those in a skill's directory
 	absorbed          bool
 }
 
@@ -188,6 +191,7 @@ func (c *copies) absorb() {
 	c.absorbed = true
 	for _, e := range c.all {
 		e.absorbed = true
+		c.notePlace(e)
 		for _, note := range e.Notes {
 			if !slices.Contains(c.notes, note) {
 				c.notes = append(c.notes, note)

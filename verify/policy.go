@@ -20,6 +20,7 @@ import (
 
 // A Policy is what a caller demands of evidence, beyond its being true. The zero Policy demands nothing.
 // Every field but Keys is about curricula, and is not met by a report that has no curriculum.
+// Any of those also refuses a counted skill whose calls belie their labels, and a skill that no curriculum counts.
 type Policy struct {
 	// Charter, unless nil, is JSON or YAML. Each curriculum must have its commission: the same
 	// charter, but for model, critic_model, faculty, ladder, rng_seed and school_ref.
@@ -77,6 +78,9 @@ func (p Policy) Apply(report *Report) error {
 			p.judge(s, pinned)
 		}
 	}
+	if p.isAboutCurricula() && hasCurriculum && len(honest) == len(report.Subjects) {
+		refuseUncounted(honest)
+	}
 	if p.isAboutCurricula() && !hasCurriculum && len(honest) == len(report.Subjects) {
 		none := &Subject{Kind: KindInput}
 		if len(honest) > 0 {
@@ -87,6 +91,9 @@ func (p Policy) Apply(report *Report) error {
 			Message: "the policy is about curricula, and the input holds none",
 		})
 		report.Add(none)
+	}
+	if p.isAboutCurricula() || len(trusted) > 0 {
+		refuseLinks(report)
 	}
 	report.Add()
 	return nil
@@ -173,6 +180,9 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	if p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v",
 			c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
+	}
+	if p.isAboutCurricula() && c.tally != nil {
+		refuseFlaws(s, findings)
 	}
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)

@@ -160,6 +160,9 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 	if doc.Get("signature").Kind() == jsondoc.String {
 		e.Notes = append(e.Notes, "its signature member lies outside the hash, and was not checked")
 	}
+	if e.Kind != KindInput {
+		e.findUnhashed(doc.Value)
+	}
 	e.conclude(findings)
 }
 

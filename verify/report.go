@@ -142,6 +142,9 @@ type Subject struct {
 	located docfile.Document
 	// invariantPacks are the hashes of the invariant packs that the subject's skills name.
 	invariantPacks []string
+	// unhashed is what a trusted key has to say of text outside the hash, in the subject or its listed skills.
+	unhashed  []Finding
+	installed []installed
 }
 
 // AddFindings appends findings, and lowers the status to what they call for.
@@ -194,7 +197,7 @@ type ListedSkill struct {
 	FailedChecks []FailedCheck `json:"failed_checks,omitempty"`
 	// Advocate is the opinion that the curriculum records. It has no bearing on anything above.
 	Advocate schemas.Opinion `json:"advocate,omitempty"`
-	// TraceHash covers each edge's kind, capability, tool_call and observation, so it is the same for a re-sealed copy.
+	// TraceHash covers each edge's kind, capability, call and observation, but no id, so a re-sealed copy has the same.
 	TraceHash string `json:"trace_hash"`
 	// Profile is the one that the skill declares.
 	Profile schemas.Profile `json:"redaction_profile"`

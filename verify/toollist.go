@@ -31,6 +31,7 @@ func (a *auditor) readToolList() *gate.Server {
 	}
 	return &gate.Server{
 		Tools: slices.Sorted(maps.Keys(tools)), Excerpt: contract.Digests(tools),
+		Hinted:     slices.DeleteFunc(slices.Sorted(maps.Keys(tools)), func(name string) bool { return !tools[name].Repeats() }),
 		Idempotent: slices.Sorted(maps.Keys(gate.NewSet(resolved.ToolList.IdempotentTools))),
 	}
 }
@@ -63,7 +64,7 @@ func (a *auditor) wholeContract(at, name string, skill *gate.Skill, list *gate.S
 			name, held.Idempotent, marked)
 	}
 	whole := *held
-	whole.Tools, whole.Idempotent = list.Tools, list.Idempotent
+	whole.Tools, whole.Idempotent, whole.Hinted = list.Tools, list.Idempotent, list.Hinted
 	whole.ToolsHash = a.stated.MCPTargetsResolved[0].ServerFingerprint
 	return &whole
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"crypto"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,16 +20,30 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 	for _, s := range subjects {
 		s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == uncheckedNote })
 		s.SignedBy = s.Directory.signers(trusted)
-		if len(s.SignedBy) > 0 {
+		directorySigned := len(s.SignedBy) > 0
+		if directorySigned {
 			s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == unconfirmedNote })
 		}
-		for _, sig := range s.ownSignatures() {
+		untrusted := 0
+		for _, sig := range s.Signatures {
 			if _, checked := signers[sig]; !checked {
 				signers[sig] = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 					return !sig.envelope.IsSignedBy(trusted[id])
 				})
 			}
+			if len(signers[sig]) == 0 {
+				untrusted++
+			}
+		}
+		for _, sig := range s.ownSignatures() {
 			s.SignedBy = append(s.SignedBy, signers[sig]...)
+		}
+		if untrusted > 0 && len(s.SignedBy) > 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf(
+				"no trusted key signed %d of the envelopes that came with it, so nothing vouches for their text", untrusted))
+		}
+		if !directorySigned {
+			s.refuseUnhashed()
 		}
 		slices.Sort(s.SignedBy)
 		s.SignedBy = slices.Compact(s.SignedBy)
@@ -61,6 +76,17 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 		}
 		s.AddFindings(unmet)
 	}
+}
+
+// refuseUnhashed fails a subject if it, an ancestor or a skill of theirs holds text that an envelope cannot cover.
+func (s *Subject) refuseUnhashed() {
+	findings := &finding.List{File: s.File}
+	for holder := s; holder != nil; holder = holder.Parent {
+		for _, f := range holder.unhashed {
+			findings.Adopt(finding.Finding(f))
+		}
+	}
+	s.conclude(findings)
 }
 
 // ownSignatures returns the envelopes that can vouch for the subject.

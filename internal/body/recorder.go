@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
@@ -31,9 +30,9 @@ func Allowed(c *charter.Charter, d *Description) []Tool {
 
 // Ban says why nobody may call a tool under a charter, not even the examiner. It is "" if there is no such reason.
 func Ban(c *charter.Charter, d *Description, tool Tool) string {
-	names := trace.Grants(tool.Capability, d.Server)
-	if strings.HasPrefix(tool.Capability, "&host.") {
-		names = append(names, "&body.os") // the specification's name for the whole machine
+	names := append(trace.Grants(tool.Capability, d.Server), "&"+tool.Capability)
+	if trace.IsOfMachine(tool.Capability) {
+		names = append(names, trace.WholeMachine)
 	}
 	for _, name := range names {
 		if slices.Contains(c.Rubric.ForbiddenCapabilities, name) {

@@ -23,6 +23,10 @@ func (t Tool) Name() string { return t.Get("name").Text() }
 // ReadOnly reports whether the server hints that the tool writes nothing.
 func (t Tool) ReadOnly() bool { return t.Get("annotations", "readOnlyHint").IsTrue() }
 
+// Repeats reports whether the server hints that equal calls give equal results. idempotentHint alone promises only
+// equal effects, so the tool must also write nothing.
+func (t Tool) Repeats() bool { return t.ReadOnly() && t.Get("annotations", "idempotentHint").IsTrue() }
+
 // Destructive reports whether the tool may destroy data. The protocol assumes so of any tool that writes, unless it
 // says otherwise.
 func (t Tool) Destructive() bool {
@@ -83,6 +87,12 @@ func Hash(tools map[string]Tool) string {
 	}
 	list := slices.Concat([]byte(`{"tools":[`), bytes.Join(canonical, []byte(",")), []byte("]}"))
 	return jsondoc.Digest(sha256.Sum256(list)).String()
+}
+
+// Disowns reports whether a result has an isError that is neither null nor false. [Outcome] goes only by true.
+func Disowns(result jsondoc.Value) bool {
+	flag := result.Get("isError")
+	return flag.Exists() && flag.Kind() != jsondoc.Null && string(flag.Raw()) != "false"
 }
 
 // Outcome classes what a server answered: a tool's result, or a JSON-RPC error object.

@@ -30,6 +30,9 @@ type Placement struct {
 	FailedChecks []FailedCheck
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
+	// Flaws say why a skill that covers its cell should not. Stored curricula count such skills, and must stay true,
+	// so only a policy refuses them.
+	Flaws []string
 	// Trial is unset unless the charter has trials.
 	Trial Trial
 }
@@ -99,22 +102,28 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if c.Repair != nil && !document.Get("evidence", "charter_ref").Is(c.Ref) {
 		p.objectf("a repair counts only skills taught for it, and its evidence.charter_ref is not this charter's")
 	}
-	w := readWork(c, lead, document)
 	p.checkGates(c)
 	p.checkRubric(c.Rubric, lead)
+	if !s.HasObservation && s.Profile != schemas.ProfileFull {
+		p.objectf("it has no observation, though its profile is %s", s.Profile)
+	}
+	if p.checkWork(c, readWork(c, lead, document), subject); p.Covers() {
+		p.findFlaws(c, lead, document)
+	}
+	return p
+}
+
+// checkWork objects to work that contradicts the cell, or that is not what the charter's server is taught for.
+func (p *Placement) checkWork(c *charter.Charter, w *work, subject *expr.Subject) {
 	for a, axis := range c.Grid.Axes {
-		value := axis.Values[c.Grid.Position(cell, a)]
+		value := axis.Values[c.Grid.Position(p.Cell, a)]
 		if evidence := contradiction(c, axis.Name, value, w, subject); evidence != "" {
 			p.objectf("the cell has %s %q, but %s", axis.Name, value, evidence)
 		}
 	}
-	if !s.HasObservation && s.Profile != schemas.ProfileFull {
-		p.objectf("it has no observation, though its profile is %s", s.Profile)
-	}
 	if c.Target != nil {
 		p.checkCalls(c, w)
 	}
-	return p
 }
 
 func ownVerdict(id string, expression *expr.Expression, subject *expr.Subject) gate.Result {
@@ -200,13 +209,18 @@ type Tally struct {
 	// EqualSkeletons counts fully redacted skills that cover with the same trace as another cell's.
 	EqualSkeletons int
 
-	cells  []cellState
-	traces map[jsondoc.Digest]*Placement
+	cells []cellState
+	// traces has the first placement of each trace, and literals that of each trace together with its trimmings.
+	traces   map[jsondoc.Digest]*Placement
+	literals map[[2]jsondoc.Digest]*Placement
 }
 
 // NewTally returns a tally in which no cell is covered.
 func NewTally(c *charter.Charter) *Tally {
-	return &Tally{Charter: c, cells: make([]cellState, c.Grid.Size()), traces: map[jsondoc.Digest]*Placement{}}
+	return &Tally{
+		Charter: c, cells: make([]cellState, c.Grid.Size()),
+		traces: map[jsondoc.Digest]*Placement{}, literals: map[[2]jsondoc.Digest]*Placement{},
+	}
 }
 
 // Visit marks a cell as tried, for a listed skill that cannot be judged.
@@ -224,6 +238,14 @@ func (t *Tally) Add(p *Placement) {
 	if !p.Covers() {
 		return
 	}
+	literal := [2]jsondoc.Digest{p.Skill.TraceHash, p.Skill.TrimmingsHash}
+	if first := t.literals[literal]; first == nil {
+		t.literals[literal] = p
+	} else if first.Cell != p.Cell && !p.IsSkeleton() {
+		p.objectf("it has the same trace as %q, which already covers another cell", first.Skill.Slug)
+		p.Flaws = nil
+		return
+	}
 	switch first := t.traces[p.Skill.TraceHash]; {
 	case first == nil:
 		t.traces[p.Skill.TraceHash] = p
@@ -231,8 +253,7 @@ func (t *Tally) Add(p *Placement) {
 	case p.IsSkeleton():
 		t.EqualSkeletons++
 	default:
-		p.objectf("it has the same trace as %q, which already covers another cell", first.Skill.Slug)
-		return
+		p.flawf("it differs only in ids or empty edges from %q, which already covers another cell", first.Skill.Slug)
 	}
 	if t.cells[p.Cell] != covered {
 		t.cells[p.Cell] = covered

@@ -66,6 +66,8 @@ const (
 	PolicySpending     = "policy.spending"
 	PolicySignature    = "policy.signature"
 	PolicyNoCurriculum = "policy.no_curriculum"
+	PolicyEvidence     = "policy.evidence"
+	PolicyUnlisted     = "policy.unlisted"
 
 	RankCurricula = "rank.curricula"
 	RankReplay    = "rank.replay"
@@ -80,7 +82,7 @@ const (
 // IsHonest reports whether a code describes a truthful artifact that falls short, and not a false or malformed one.
 func IsHonest(code string) bool {
 	switch code {
-	case NotPassed, Overrun, SignatureStray, RankReplay, PolicySupported, PolicySpending,
+	case NotPassed, Overrun, SignatureStray, RankReplay, PolicySupported, PolicySpending, PolicyEvidence, PolicyUnlisted,
 		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
 		return true
 	}

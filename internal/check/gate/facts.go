@@ -2,6 +2,7 @@ package gate
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"hash"
 	"slices"
 
@@ -39,9 +40,12 @@ type Facts struct {
 	Acted bool
 	// ClaimsExaminer is set if an edge is marked as the examiner's.
 	ClaimsExaminer bool
-	// TraceHash hashes each edge's kind, capability, tool_call and observation. A copy of the skill with new IDs and a
-	// new content_hash therefore has the same TraceHash.
+	// TraceHash hashes each edge's kind, capability and observation, and the server, name and arguments of its call.
+	// A copy of the skill with new IDs and a new content_hash therefore has the same TraceHash.
 	TraceHash jsondoc.Digest
+	// TrimmingsHash hashes what TraceHash leaves out: other members of a tool_call, and edges that say nothing.
+	TrimmingsHash jsondoc.Digest
+	Conduct
 
 	// Server is nil without a recorded contract.
 	Server *Server
@@ -58,6 +62,8 @@ type Call struct {
 	Sound, Writes, Probe bool
 	// LooksFailed means that the result is short, and matches the default error_pattern.
 	LooksFailed bool
+	// Disowned means that the result has an isError other than null or false.
+	Disowned bool
 }
 
 // A Server identifies a recorded contract.
@@ -65,8 +71,8 @@ type Server struct {
 	ID, Version, Fingerprint, InvariantPackRef string
 	// ToolsHash is the fingerprint recomputed.
 	ToolsHash string
-	// Tools and Idempotent are sorted.
-	Tools, Idempotent []string
+	// Tools, Idempotent and Hinted are sorted. The skill states Idempotent, and the tools' annotations give Hinted.
+	Tools, Idempotent, Hinted []string
 	// Excerpt has the hash of each tool if the skill holds only some of the server's, and is nil if it holds all.
 	Excerpt map[string]jsondoc.Digest
 }
@@ -79,17 +85,20 @@ func newFacts(skill jsondoc.Value) Facts {
 		Profile:  schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Declared: NewSet(manifest.Get("capabilities_required").Texts()),
 		Used:     Set{},
+		Conduct:  Conduct{Reached: Set{}},
 	}
 }
 
 // A witness gathers the facts that do not depend on a contract.
 type witness struct {
 	*Facts
-	sum hash.Hash
-	buf []byte
+	sum, trimmings hash.Hash
+	buf            []byte
 }
 
-func newWitness(facts *Facts) *witness { return &witness{Facts: facts, sum: sha256.New()} }
+func newWitness(facts *Facts) *witness {
+	return &witness{Facts: facts, sum: sha256.New(), trimmings: sha256.New()}
+}
 
 func (w *witness) see(e *trace.Edge) {
 	if e.Kind.Is(trace.UserMessage) {
@@ -105,9 +114,16 @@ func (w *witness) see(e *trace.Edge) {
 			w.Acted = true
 		}
 	}
+	call, isBlank := bareCall(e.ToolCall), isBlank(e)
+	if isBlank || len(call.Raw()) != len(e.ToolCall.Raw()) {
+		w.trimmings.Write(fmt.Appendf(nil, "%d %s %s\x00", e.Position, e.Kind.Canonical(), e.ToolCall.Canonical()))
+	}
+	if isBlank {
+		return
+	}
 	// Canonical JSON holds no NUL, so NULs keep the members apart.
 	w.buf = w.buf[:0]
-	for _, member := range [...]jsondoc.Value{e.Kind, e.Capability, e.ToolCall} {
+	for _, member := range [...]jsondoc.Value{e.Kind, e.Capability, call} {
 		w.buf = append(member.AppendCanonical(w.buf), 0)
 	}
 	var observation jsondoc.Digest
@@ -118,4 +134,33 @@ func (w *witness) see(e *trace.Edge) {
 	w.sum.Write(w.buf)
 }
 
-func (w *witness) finish() { w.sum.Sum(w.TraceHash[:0]) }
+// bareCall returns a tool_call with no members but its server, name and arguments.
+func bareCall(call jsondoc.Value) jsondoc.Value {
+	var others jsondoc.Changes
+	for key := range call.Members() {
+		if !key.Is("server") && !key.Is("name") && !key.Is("arguments") {
+			if others == nil {
+				others = jsondoc.Changes{}
+			}
+			others[key.Text()] = nil
+		}
+	}
+	if others != nil {
+		call, _ = jsondoc.Parse(others.ApplyTo(call)) // it is a part of a document that parsed
+	}
+	return call
+}
+
+// isBlank reports whether an edge holds nothing, and is not of a kind that redaction leaves so.
+func isBlank(e *trace.Edge) bool {
+	if e.Capability.Exists() || e.ToolCall.Exists() || e.Observation.Exists() {
+		return false
+	}
+	return !slices.ContainsFunc(
+		[]string{trace.UserMessage, trace.AssistantMessage, trace.Observe, trace.Perception, trace.Authorize}, e.Kind.Is)
+}
+
+func (w *witness) finish() {
+	w.sum.Sum(w.TraceHash[:0])
+	w.trimmings.Sum(w.TrimmingsHash[:0])
+}

@@ -135,7 +135,7 @@ func ExamineUnsealed(skill jsondoc.Value) *Skill {
 		capabilities.see(e)
 		redaction.see(e, "/interaction_trace")
 		replay.see(e)
-		tools.see(e)
+		s.watch(e, tools.see(e))
 		witness.see(e)
 	}
 	witness.finish()

@@ -16,15 +16,14 @@ import (
 
 // tools decides the three gates about calls to an MCP server.
 type tools struct {
-	skill                            *Skill
-	compliance, idempotence, version Result
-	apply                            bool
+	skill               *Skill
+	compliance, version Result
+	// stated is the gate, which goes by idempotent_tools. hinted has the tools that only the contract marks.
+	stated, hinted *idempotence
+	apply          bool
 
-	listed     map[string]*listedTool
-	idempotent Set
-	checker    contract.Checker
-	// answers holds what idempotent tools have returned since the last write.
-	answers     map[question]answer
+	listed      map[string]*listedTool
+	checker     contract.Checker
 	seenVersion string
 	// idPrefix starts the tool_id of each of the server's tools. serverCapability names the server in a capability.
 	idPrefix, serverCapability string
@@ -37,20 +36,11 @@ type listedTool struct {
 	input, output jsondoc.Value
 }
 
-type question struct {
-	tool      string
-	arguments jsondoc.Digest
-}
-
-type answer struct {
-	edge   int
-	result jsondoc.Digest
-}
-
 func newTools(skill jsondoc.Value, s *Skill) *tools {
 	g := &tools{
 		skill:      s,
-		compliance: passing(ToolContract), idempotence: passing(ToolIdempotence), version: passing(ToolVersion),
+		compliance: passing(ToolContract), version: passing(ToolVersion),
+		stated: newIdempotence(s.Profile), hinted: newIdempotence(s.Profile),
 	}
 	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
 		g.start()
@@ -60,7 +50,7 @@ func newTools(skill jsondoc.Value, s *Skill) *tools {
 }
 
 func (g *tools) start() {
-	g.apply, g.answers, g.skill.Called = true, map[question]answer{}, Set{}
+	g.apply, g.skill.Called = true, Set{}
 }
 
 func (g *tools) readContract(recorded jsondoc.Value) {
@@ -75,10 +65,10 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.compliance.fail(at, "the contract needs a server_id and a server_version")
 	}
 	idempotent := recorded.Get("idempotent_tools")
-	g.idempotent = NewSet(idempotent.Texts())
-	server.Idempotent = slices.Sorted(maps.Keys(g.idempotent))
+	g.stated.tools = NewSet(idempotent.Texts())
+	server.Idempotent = slices.Sorted(maps.Keys(g.stated.tools))
 	if idempotent.Exists() && (idempotent.Kind() != jsondoc.Array || len(idempotent.Texts()) != idempotent.Len()) {
-		g.idempotence.fail(at+"/idempotent_tools", "idempotent_tools is not a list of names")
+		g.stated.fail(at+"/idempotent_tools", "idempotent_tools is not a list of names")
 	}
 
 	listed, err := contract.Tools(recorded.Get("tools"))
@@ -89,7 +79,12 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 	g.listed = make(map[string]*listedTool, len(listed))
 	for name, tool := range listed {
 		g.listed[name] = &listedTool{name, tool.ReadOnly(), tool.Get("inputSchema"), tool.Get("outputSchema")}
+		if tool.Repeats() {
+			server.Hinted = append(server.Hinted, name)
+			g.hinted.tools[name] = !g.stated.tools[name]
+		}
 	}
+	slices.Sort(server.Hinted)
 	server.Tools = slices.Sorted(maps.Keys(listed))
 	member := "server_fingerprint"
 	if recorded.Get("excerpt_fingerprint").Exists() {
@@ -106,14 +101,15 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 // which is not worth searching a large result for.
 const longestError = 8 << 10
 
-func (g *tools) see(e *trace.Edge) {
+// see reports whether the edge is a call to the contract's server.
+func (g *tools) see(e *trace.Edge) bool {
 	namesTool := e.ToolID.Exists() || bytes.HasPrefix(e.Capability.TextBytes(), []byte("mcp."))
 	if namesTool && !g.apply {
 		g.start()
 		g.compliance.fail(e.Pointer(), "edge %d names an MCP tool, but evidence.mcp records no contract", e.Position)
 	}
 	if !g.apply || !g.isCall(e, namesTool) {
-		return
+		return false
 	}
 	g.checkVersion(e)
 	name, tool := g.identify(e)
@@ -129,10 +125,13 @@ func (g *tools) see(e *trace.Edge) {
 		g.skill.Answered = append(g.skill.Answered, Call{
 			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
 			Probe:       e.Purpose.Is(string(schemas.PurposeProbe)),
+			Disowned:    contract.Disowns(e.Observation),
 			LooksFailed: len(e.Observation.Raw()) <= longestError && contract.Failed(e.Observation, contract.DefaultErrors()),
 		})
 	}
-	g.checkIdempotence(e, name, wrote)
+	g.stated.see(e, name, wrote)
+	g.hinted.see(e, name, wrote && !contract.Disowns(e.Observation))
+	return true
 }
 
 // isCall reports whether an edge calls the contract's server, even if its kind says that it is something else.
@@ -239,38 +238,6 @@ func (g *tools) checkValue(e *trace.Edge, member string, value, schema jsondoc.V
 	}
 }
 
-func (g *tools) checkIdempotence(e *trace.Edge, name string, wrote bool) {
-	if !g.idempotent[name] {
-		if wrote {
-			g.forgetAnswers()
-		}
-		return
-	}
-	asked, got := question{name, e.Arguments().Hash()}, answer{e.Position, e.ObservationHash()}
-	switch earlier, repeated := g.answers[asked]; {
-	case !repeated:
-	case g.skill.Profile == schemas.ProfileFull,
-		earlier.result != got.result && !e.ArgsHash.Exists() && redact.HoldsMarker(e.Arguments()):
-		g.idempotence.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same",
-			earlier.edge, e.Position, name)
-	case earlier.result != got.result:
-		g.idempotence.fail(e.Pointer(),
-			"edges %d and %d called the idempotent tool %q alike, with no write between, and got different results",
-			earlier.edge, e.Position, name)
-	}
-	if wrote {
-		g.forgetAnswers()
-	}
-	g.answers[asked] = got
-}
-
-// forgetAnswers empties answers. It makes a new map, since clear takes time in proportion to a map's largest size.
-func (g *tools) forgetAnswers() {
-	if len(g.answers) > 0 {
-		g.answers = map[question]answer{}
-	}
-}
-
 func (g *tools) checkVersion(e *trace.Edge) {
 	version := e.ServerVersion.Text()
 	g.seenVersion = cmp.Or(g.seenVersion, version)
@@ -284,5 +251,6 @@ func (g *tools) finish() []Result {
 	if !g.apply {
 		return nil
 	}
-	return []Result{g.compliance, g.idempotence, g.version}
+	g.skill.Drift = g.hinted.Reason
+	return []Result{g.compliance, g.stated.Result, g.version}
 }

@@ -59,8 +59,7 @@ func Pack(l *Listing, serverID string) (*charter.InvariantPack, error) {
 	var idempotent []string
 	for _, name := range names {
 		tool := l.Tools[name]
-		// idempotentHint alone promises equal effects. Only a tool that also writes nothing should give equal results.
-		repeats := tool.ReadOnly() && tool.Get("annotations", "idempotentHint").IsTrue()
+		repeats := tool.Repeats()
 		if repeats {
 			idempotent = append(idempotent, name)
 		}

@@ -1,0 +1,160 @@
+package verify_test
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/supervisor/supervisor/verify"
+)
+
+func notesOf(report *verify.Report) string { return strings.Join(report.Subjects[0].Notes, "\n") }
+
+func underPolicy(t *testing.T, report *verify.Report) *verify.Report {
+	t.Helper()
+	if err := (verify.Policy{MinCoverage: new(0.0)}).Apply(report); err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// TestWhatOnlyAPolicyRefuses counts every skill of each case. The last has the flaw, if the case names one.
+func TestWhatOnlyAPolicyRefuses(t *testing.T) {
+	const onlyCount, hints = `/mcp_targets/0/tool_subset=["count"]`, `"readOnlyHint": true`
+	calling := func(kind, capability, server, name string) object {
+		return object{"kind": kind, "capability": capability,
+			"tool_call": object{"server": server, "name": name, "arguments": object{}}}
+	}
+	declare := func(s object, capability string) object {
+		return edit(s, `/manifest/capabilities_required/-="`+capability+`"`)
+	}
+	in := func(body string, e object) object {
+		return edit(declare(skill(says("a"), e), e["capability"].(string)), `/manifest/body_choice="`+body+`"`)
+	}
+	beside := func(e object) object { return declare(mcpSkill(count(1), e), e["capability"].(string)) }
+	flagged := func(isError string) object {
+		return call("add", `{"text":""}`, `{"content":[],"isError":`+isError+`}`, "ok")
+	}
+	marked := func(member string) object {
+		e := call("add", `{"text":"[REDACTED_X]"}`, `{"content":["[REDACTED_X]"]}`, "ok")
+		delete(e, member)
+		return mcpSkill(e)
+	}
+	hinted := strings.Replace(tools, hints, hints+`, "idempotentHint": true`, 1)
+	unlisted := func(trace ...object) object {
+		return edit(mcpSkill(trace...), "/evidence/mcp/idempotent_tools", "/evidence/mcp/tools="+hinted,
+			`/evidence/mcp/server_fingerprint="`+hashOf(object{"tools": decode(hinted)})+`"`)
+	}
+	forbid := func(capability string) object {
+		return charter(`/rubric/forbidden_capabilities=["` + capability + `"]`)
+	}
+	reader := func() object { return calling("act", "ambient", "simulator", "read_record") }
+	pure, subset := charter(space("state_mutation", "pure")), charter(targetsNotes, onlyCount)
+	browser, server := charter(space("body", "browser")), charter(targetsNotes)
+	one := func(s object) []object { return []object{s} }
+
+	for _, c := range []struct {
+		name    string
+		charter object
+		skills  []object
+		flaw    string
+	}{
+		{"body", browser, one(in("browser", calling("perception", "&body.browser", "browser", "read_page"))), ""},
+		{"body relabelled", charter(), one(in("browser", reader())), "read_record of the simulator"},
+		{"server relabelled too", browser, one(in("browser", calling("act", "ambient", "browser", "read_record"))),
+			"call in the simulator"},
+		{"another body's capability", browser, one(in("browser", calling("act", "&host.shell", "x", "y"))),
+			"call in the host"},
+		{"write as a read", pure, one(in("simulator", calling("act", "ambient", "simulator", "delete_record"))),
+			`that tool uses "&memory.write"`},
+		{"click as a look", pure, one(in("browser", calling("perception", "&body.browser", "browser", "click"))),
+			"which writes"},
+		{"write of a new kind", pure, one(in("host", calling("action", "&db.write", "db", "drop"))), `kind "action"`},
+		{"write as a decision", pure, one(in("host", calling("authorize", "&db.write", "db", "drop"))), `kind "authorize"`},
+		{"a kind that decides nothing", charter(), one(in("host", calling("action", "&db.write", "db", "drop"))), ""},
+		{"subset, other spelling", subset, one(beside(calling("mcp_call", "&mcp.notes.add", "", "add"))), "tool_subset"},
+		{"subset, other server", subset, one(beside(calling("act", "ambient", "notes2", "add"))), "tool_subset"},
+		{"whole machine", forbid("&body.os"), one(in("host", calling("act", "&host.shell", "x", "y"))), "&body.os"},
+		{"not the machine", forbid("&body.os"), one(in("simulator", reader())), ""},
+		{"ban, other spelling", edit(forbid("&host.shell"), "/rubric/min_passing_gates=4"),
+			one(admit(skill(says("a"), act("Host.Shell")), "fail", "no_hidden_capability", "authority")), "forbidden"},
+		{"ban of a tool with an ampersand", forbid("&mcp.notes.add"), one(mcpSkill(add())), "forbidden"},
+		{"isError as text", server, one(mcpSkill(flagged(`"true"`))), "isError"},
+		{"isError as a number", server, one(mcpSkill(flagged(`0`))), "isError"},
+		{"isError null", server, one(mcpSkill(flagged(`null`))), ""},
+		{"isError false", server, one(mcpSkill(flagged(`false`))), ""},
+		{"isError beside a success", server, one(mcpSkill(flagged(`1`), add())), ""},
+		{"no state_hash", server, one(marked("state_hash")), "no state_hash"},
+		{"no args_hash", server, one(marked("args_hash")), "no args_hash"},
+		{"no result_hash", server, one(marked("result_hash")), "no result_hash"},
+		{"redacted", server, one(edit(marked("state_hash"), profile+`"transcript_pii"`)), ""},
+		{"drift", server, one(unlisted(count(1), count(2))), "different results"},
+		{"change after a write", server, one(unlisted(count(1), add(), count(2))), ""},
+		{"call id", charter(), []object{skill(says("a"), reader()),
+			edit(skill(says("a"), reader()), edges+`/1/tool_call/id="1"`)}, "only in ids"},
+		{"empty edge", charter(), []object{skill(says("a")), skill(says("a"), edge(`{"kind":"pause"}`))}, "only in ids"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			report := check(append(c.skills, seal(curriculum(c.charter, len(c.skills), c.skills...)))...)
+			expect(t, report, verify.Verified)
+			if notes := notesOf(report); strings.Contains(notes, "no policy accepts") != (c.flaw != "") ||
+				!strings.Contains(notes, c.flaw) {
+				t.Errorf("got the notes %q, want %q", notes, c.flaw)
+			}
+			if underPolicy(t, report); c.flaw == "" {
+				expect(t, report, verify.Verified)
+			} else {
+				expect(t, report, verify.Failed, "policy.evidence /skill_bundles/"+string(rune('0'+len(c.skills)-1)))
+			}
+		})
+	}
+}
+
+func TestIdempotentToolsAreComparedWithTheContract(t *testing.T) {
+	s := mcpSkill(count(1))
+	notes := notesOf(check(s, seal(curriculum(charter(targetsNotes), 1, s))))
+	if !strings.Contains(notes, "marks as idempotent what the contract does not: count") {
+		t.Errorf("got the notes %q", notes)
+	}
+}
+
+func TestAPolicyRefusesSkillsThatAreNotCounted(t *testing.T) {
+	counted, idle := skill(says("a")), skill(act("ambient"))
+	run := stream(counted, idle, seal(curriculum(charter(), 1, counted, idle)))
+	for _, c := range []struct {
+		file  string
+		skill object
+		want  []string
+	}{
+		{"skills/a/references/bundle.json", counted, nil},
+		{"evidence/idle.json", idle, nil},
+		{"skills/idle/references/bundle.json", idle, []string{"policy.unlisted"}},
+		{"other.json", seal(skill(says("b"))), []string{"policy.unlisted"}},
+	} {
+		report := verify.Inputs(verify.Input{Files: []verify.File{inMemory("run.jsonl", run), inMemory(c.file, stream(c.skill))}})
+		expect(t, report, verify.Verified)
+		if got := found(underPolicy(t, report)); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.file, got, c.want)
+		}
+	}
+}
+
+func inMemory(name string, data []byte) verify.File {
+	return verify.File{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
+}
+
+func TestBansThatMatchNothingAreNoted(t *testing.T) {
+	for ban, want := range map[string]string{
+		"&memory.*": "list &memory.write", "&host": "list &host.fs_read", "mcp.notes.*": "no wildcard",
+		"host.shell": `"&host.shell"?`, "&host.shel": `"&host.shell"?`, "&Host.Shell": `"&host.shell"?`,
+		"mcp.note": `server is "notes"`,
+		"&body.os": "", "ambient": "", "mcp.notes": "", "&mcp.notes": "", "mcp.notes.add": "", "&db.write": "",
+	} {
+		notes := notesOf(check(charter(targetsNotes, `/rubric/forbidden_capabilities=["`+ban+`"]`)))
+		if (notes == "") != (want == "") || !strings.Contains(notes, want) {
+			t.Errorf("%s: got %q, want %q", ban, notes, want)
+		}
+	}
+}
