@@ -22,7 +22,9 @@ func Verify(stdin io.Reader, paths ...string) *verify.Report {
 	if len(paths) == 0 {
 		return verify.Inputs()
 	}
-	v := &verifier{lister: input.Lister{Stdin: stdin}, notEmpty: map[string]bool{}}
+	v := &verifier{
+		lister: input.Lister{Stdin: stdin}, notEmpty: map[string]bool{}, argumentOf: map[*root]int{},
+	}
 	for _, argument := range paths {
 		v.add(argument)
 	}
@@ -35,8 +37,12 @@ func Verify(stdin io.Reader, paths ...string) *verify.Report {
 		return s.Kind == verify.KindInput && v.notEmpty[s.File] && len(s.Findings) == 1 && s.Findings[0].Code == finding.Empty
 	})
 	subjects = append(subjects, checkSkills(v.skills, subjects)...)
+	beside := v.byArgument(subjects)
 	for _, r := range v.packs {
 		checked := r.checkPack()
+		for _, s := range checked.Subjects {
+			s.Weigh(beside[v.argumentOf[r]])
+		}
 		subjects, v.skipped = append(subjects, checked.Subjects...), append(v.skipped, checked.Skipped...)
 	}
 	report = &verify.Report{Skipped: append(report.Skipped, v.skipped...)}
@@ -53,6 +59,22 @@ type verifier struct {
 	skipped       []verify.Skipped
 	// notEmpty names the arguments that hold a subject besides their loose JSON.
 	notEmpty map[string]bool
+	// argumentOf has, for each pack, the position in inputs of what lay beside it.
+	argumentOf map[*root]int
+}
+
+// byArgument sorts subjects by the input whose files they came from.
+func (v *verifier) byArgument(subjects []*verify.Subject) [][]*verify.Subject {
+	byFile, sorted := map[string][]*verify.Subject{}, make([][]*verify.Subject, len(v.inputs))
+	for _, s := range subjects {
+		byFile[s.File] = append(byFile[s.File], s)
+	}
+	for n, in := range v.inputs {
+		for _, f := range in.Files {
+			sorted[n] = append(sorted[n], byFile[f.Name]...)
+		}
+	}
+	return sorted
 }
 
 func (v *verifier) add(argument string) {
@@ -70,7 +92,7 @@ func (v *verifier) add(argument string) {
 	}
 	for _, r := range found.roots {
 		if r.form != nil {
-			v.packs = append(v.packs, r)
+			v.packs, v.argumentOf[r] = append(v.packs, r), len(v.inputs)
 			continue
 		}
 		v.skills = append(v.skills, r)

@@ -138,6 +138,8 @@ type Subject struct {
 	SignedBy []string `json:"signed_by,omitempty"`
 
 	source *source
+	// summary is nil unless the subject is a skill.
+	summary *skillSummary
 	// located is a curriculum's parsed document, which gives later findings their line numbers.
 	located docfile.Document
 	// invariantPacks are the hashes of the invariant packs that the subject's skills name.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
@@ -42,13 +43,33 @@ func (a *auditor) dispose() {
 	case a.Len() > 0 || a.recorded.exceeds(a.charter.Budget):
 		c.withdrawSupport("the run went over its budget")
 	case a.leavesOutACounterexample():
-		c.withdrawSupport("a skill that was taught for this charter is not listed, and does not pass the gate of record")
+		c.withdrawSupport(unlistedFailure)
 	}
 	for _, p := range a.tally.Counterexamples() {
 		c.Counterexamples = append(c.Counterexamples, p.Skill.Hash)
 	}
 	for _, search := range a.stated.Searches {
 		c.Challenges += len(search.Skills)
+	}
+}
+
+const unlistedFailure = "a skill that was taught for this charter is not listed, and does not pass the gate of record"
+
+// Weigh takes account of skills that came in the same submission as a curriculum, but were verified apart from it.
+// If one was taught for its charter and may be a counterexample, a supported claim becomes unresolved.
+func (s *Subject) Weigh(beside []*Subject) {
+	if s.Coverage.Err() != nil || s.Coverage.Disposition != schemas.Supported {
+		return
+	}
+	listed := gate.Set{}
+	for _, skill := range s.Skills {
+		listed[skill.ContentHash] = true
+	}
+	if slices.ContainsFunc(beside, func(other *Subject) bool {
+		return other.summary != nil && other.summary.taughtFor == `"`+s.Coverage.CharterRef+`"` &&
+			!listed[other.ContentHash] && other.mayFalsify(s.charter())
+	}) {
+		s.Coverage.withdrawSupport(unlistedFailure)
 	}
 }
 
@@ -67,7 +88,7 @@ func (a *auditor) leavesOutACounterexample() bool {
 	if !taught.judged {
 		taught.judged = true
 		taught.holdsCounterexample = slices.ContainsFunc(taught.skills, func(e *entry) bool {
-			return a.listed[e.skill.statedHash] == nil && a.mayFalsify(e)
+			return a.listed[e.skill.statedHash] == nil && e.mayFalsify(a.charter)
 		})
 	}
 	return taught.holdsCounterexample
@@ -94,20 +115,20 @@ func cohorts(entries []*entry) map[string]*cohort {
 	return byCharter
 }
 
-func (a *auditor) mayFalsify(e *entry) bool {
-	document, err := e.source.value()
-	if err != nil || !e.Status.isHonest() {
+func (s *Subject) mayFalsify(c *charter.Charter) bool {
+	document, err := s.source.value()
+	if err != nil || !s.Status.isHonest() {
 		return true
 	}
 	var label schemas.Cell
 	if jsondoc.Decode(document.Get("evidence", "manifestation"), &label) != nil {
 		return true
 	}
-	cell, err := a.charter.Grid.Find(label)
+	cell, err := c.Grid.Find(label)
 	if err != nil {
 		return true
 	}
-	record := coverage.Place(a.charter, cell, e.skill.Skill, document).Gate(a.charter.GateOfRecord)
+	record := coverage.Place(c, cell, s.summary.Skill, document).Gate(c.GateOfRecord)
 	return record != nil && record.Verdict != schemas.Pass
 }
 

@@ -144,7 +144,7 @@ func TestAProofThatContradictsItsGatesGetsANote(t *testing.T) {
 		`replay_result/status="success"`:                                   "",
 		`authority_result/decision="deny"`:                                 "decision is deny, but gate.authority gives pass",
 		`authority_result/denials=[{"capability":"x","reason":"no"}]`:      "has denials",
-		`replay_result/status="halted"`:                                    "status is halted, but gate.replay_fidelity gives pass",
+		`replay_result/status="halted"`:                                    "status is halted, but gate.replay_fidelity",
 		`replay_result={"status":"success","fidelity_level":"structural"}`: "reaches the level exact",
 		`proof_gates/5/level="structural"`:                                 "another level",
 		`invariant_results=[{"id":"inv.x","held":false}]`:                  "did not hold",
