@@ -133,7 +133,8 @@ func TestAPolicyRefusesSkillsThatAreNotCounted(t *testing.T) {
 		{"skills/idle/references/bundle.json", idle, []string{"policy.unlisted"}},
 		{"other.json", seal(skill(says("b"))), []string{"policy.unlisted"}},
 	} {
-		report := verify.Inputs(verify.Input{Files: []verify.File{inMemory("run.jsonl", run), inMemory(c.file, stream(c.skill))}})
+		files := []verify.File{inMemory("run.jsonl", run), inMemory(c.file, stream(c.skill))}
+		report := verify.Inputs(verify.Input{Files: files})
 		expect(t, report, verify.Verified)
 		if got := found(underPolicy(t, report)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.file, got, c.want)

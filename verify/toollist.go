@@ -29,9 +29,10 @@ func (a *auditor) readToolList() *gate.Server {
 			hash, resolved.ServerFingerprint)
 		return nil
 	}
+	mayChange := func(name string) bool { return !tools[name].Repeats() }
 	return &gate.Server{
 		Tools: slices.Sorted(maps.Keys(tools)), Excerpt: contract.Digests(tools),
-		Hinted:     slices.DeleteFunc(slices.Sorted(maps.Keys(tools)), func(name string) bool { return !tools[name].Repeats() }),
+		Hinted:     slices.DeleteFunc(slices.Sorted(maps.Keys(tools)), mayChange),
 		Idempotent: slices.Sorted(maps.Keys(gate.NewSet(resolved.ToolList.IdempotentTools))),
 	}
 }
