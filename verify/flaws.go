@@ -30,12 +30,13 @@ func (a *auditor) noteFlaws() {
 	for _, p := range a.tally.Placements {
 		if p.Covers() && len(p.Flaws) > 0 {
 			if flawed++; flawed <= maxNotes {
-				s.Notes = append(s.Notes, redact.Messagef("%q is counted, but no policy accepts it: %s", p.Skill.Slug, p.Flaws[0]))
+				s.Notes = append(s.Notes, redact.Messagef("%q is counted, but a policy on curricula refuses it: %s",
+					p.Skill.Slug, p.Flaws[0]))
 			}
 		}
 	}
 	if flawed > maxNotes {
-		s.Notes = append(s.Notes, fmt.Sprintf("no policy accepts %d more of the counted skills", flawed-maxNotes))
+		s.Notes = append(s.Notes, fmt.Sprintf("a policy on curricula refuses %d more of the counted skills", flawed-maxNotes))
 	}
 	s.Notes = append(s.Notes, coverage.IdleBans(a.charter)...)
 	for _, skill := range s.Skills {

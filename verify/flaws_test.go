@@ -99,7 +99,7 @@ func TestWhatOnlyAPolicyRefuses(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			report := check(append(c.skills, seal(curriculum(c.charter, len(c.skills), c.skills...)))...)
 			expect(t, report, verify.Verified)
-			if notes := notesOf(report); strings.Contains(notes, "no policy accepts") != (c.flaw != "") ||
+			if notes := notesOf(report); strings.Contains(notes, "curricula refuses") != (c.flaw != "") ||
 				!strings.Contains(notes, c.flaw) {
 				t.Errorf("got the notes %q, want %q", notes, c.flaw)
 			}
