@@ -87,7 +87,8 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 		return l, true
 	case c.probe == probeRepeat:
 		l.kind = duplicated
-		return l, c.newID && main.newID && !c.tool.reads()
+		keeps := makeVerbs.isIn(c.tool.words) || c.session.readBack() != nil
+		return l, c.newID && main.newID && keeps
 	}
 	if l.changes = c.changesFrom(main); len(l.changes) != 1 {
 		return l, false

@@ -153,7 +153,7 @@ func (s *server) addContract(file string, held jsondoc.Value) error {
 	}
 	s.addTools(held)
 	// The tools that a server lists depend on the host that asks, so a recording's list may differ from the others.
-	if s.fingerprint != "" && held.Get("server_id").Is(s.id) {
+	if s.fingerprint != "" && held.Get("server_id").Is(s.id) && held.Get("server_version").Is(s.version) {
 		return nil
 	}
 	return s.identify(file, held.Get("server_id").Text(), held)

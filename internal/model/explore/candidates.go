@@ -146,6 +146,10 @@ func (l *shortlist) addOpenValues() {
 	t, described := l.step.tool, Words(l.description)
 	isFresh := l.wantsFresh()
 	l.refers = !isFresh && (l.class.identifies() || l.class == classOther && l.namesAThing(described))
+	// A number called from or to is a quantity, unless this session has made something that has an id.
+	if l.isNumber() && len(without(l.words, roleWords)) == 0 {
+		l.refers = slices.ContainsFunc(l.pool, func(s sighting) bool { return s.ours && s.source != nil })
+	}
 	if hint, offered := l.hint[l.place()]; offered {
 		l.add(candidate{value: value{text: hint}, weight: weightHint, invention: l.inventionIn(hint)})
 	}
