@@ -85,6 +85,7 @@ func (c *call) argument(l leaf, from func(*call) string) string {
 	name := identifier(cmp.Or(l.key, "id"))
 	if source, linked := c.sources[l.path]; linked {
 		if origin := from(source.call); origin != "" {
+			name = "the id" // a result in prose has no field to name
 			if source.path != "" {
 				name = c.session.spell(source.path, 80, true, identifierPart)
 			}

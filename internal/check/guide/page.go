@@ -137,6 +137,9 @@ func (s *server) abilities() string {
 		return len(t.words) < 2 || t.words[0] != tools[0].words[0] || slices.Contains(allVerbs, t.words[0])
 	})
 	for _, t := range tools {
+		if t.example == nil {
+			continue
+		}
 		name, verb := t.words, ""
 		if hasPrefix {
 			name = name[1:]

@@ -129,14 +129,20 @@ func (s *session) leadUp() (steps []*call) {
 	return slices.DeleteFunc(slices.Clone(s.calls), func(c *call) bool { return !kept[c] })
 }
 
-// readBack returns the first read that followed the main call.
-func (s *session) readBack() *call {
+// readBack returns the read that takes a value from the main call's result, or else the first that followed it.
+func (s *session) readBack() (first *call) {
 	for _, c := range s.calls[s.main.position:] {
-		if c.purpose == purposeReadBack && c.isStep() && !s.main.tool.reads() && !makeVerbs.isIn(c.tool.words) {
-			return c
+		if c.purpose != purposeReadBack || !c.isStep() || s.main.tool.reads() || makeVerbs.isIn(c.tool.words) {
+			continue
 		}
+		for _, from := range c.sources {
+			if from.call == s.main {
+				return c
+			}
+		}
+		first = cmp.Or(first, c)
 	}
-	return nil
+	return first
 }
 
 func (w workflow) title() string {
