@@ -36,6 +36,7 @@ func throughProxy(t *testing.T, revision string, command ...string) proxied {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stderr = t.Output()
 	client := sdk.NewClient(&sdk.Implementation{Name: "host", Version: "1"}, nil)
+	//nolint:staticcheck // hosts still offer roots, and the proxy must pass the server's request for them
 	client.AddRoots(&sdk.Root{URI: "file:///project", Name: "project"})
 	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: cmd},
 		&sdk.ClientSessionOptions{ProtocolVersion: revision})

@@ -249,7 +249,7 @@ func (c *comparison) compare(want []file) {
 		case !wanted:
 			c.addf(finding.PackAdded, got.Name, "the file was added: the evidence does not compile to it")
 		case f.documents != nil:
-			err = c.compareDocuments(got, f.documents)
+			err = c.compareDocuments(got, f)
 		default:
 			err = c.compareMarkdown(got, f)
 		}
@@ -290,10 +290,18 @@ func readDocuments(f input.File, limit int) (first []byte, hashes []string, err 
 	return first, hashes, nil
 }
 
-func (c *comparison) compareDocuments(got input.File, want []document) error {
-	_, hashes, err := readDocuments(got, len(want)+1)
+func (c *comparison) compareDocuments(got input.File, f file) error {
+	want := f.documents
+	first, hashes, err := readDocuments(got, len(want)+1)
 	if err != nil {
 		return err
+	}
+	if f.whole {
+		v, err := jsondoc.Parse(first)
+		if err != nil {
+			return err
+		}
+		hashes[0] = v.Hash().String()
 	}
 	unseen := map[string]bool{}
 	for _, d := range want {

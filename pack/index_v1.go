@@ -85,6 +85,9 @@ func (p *indexPage) coverage() {
 	p.factf("Decided by: %s", c.GateOfRecord)
 	p.linef("- Cells: %d covered and %d visited, of %d", c.CellsCovered, c.CellsVisited, c.CellsTotal)
 	p.linef("- Wilson lower bound: %.3f", c.WilsonLowerBound)
+	if t := c.Trials; t != nil {
+		p.linef("- Trials: %d of %d passed; Wilson lower bound %.3f", t.Passed, t.Total, t.WilsonLowerBound)
+	}
 	p.factf("Dimensions whose labels are asserted, and not checked: %s", strings.Join(c.Asserted, ", "))
 	if len(c.Counterexamples) > 0 {
 		p.linef("- **The claim is falsified: %d listed skill(s) fail the gate that decides it.**", len(c.Counterexamples))

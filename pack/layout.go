@@ -34,6 +34,8 @@ type file struct {
 	path      string
 	markdown  []byte
 	documents []document
+	// whole is set for a document that is no artifact, and so may have nothing that its content hash leaves out.
+	whole bool
 	// source is the skill that a SKILL.md was compiled from.
 	source *checkedSkill
 }

@@ -68,7 +68,7 @@ func (s checkedSkill) reviewFiles(dir string) []file {
 	}
 	v := s.review.Document()
 	read := func() ([]byte, error) { return v.Raw(), nil }
-	return []file{{path: dir + reviewFile, documents: []document{{v.ContentHash().String(), read}}}}
+	return []file{{path: dir + reviewFile, whole: true, documents: []document{{v.ContentHash().String(), read}}}}
 }
 
 // adoptReview gives a skill that stands alone the review in its directory, if its SKILL.md can show one.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -32,6 +33,9 @@ func (p *Pack) WriteDir(parent string) (string, error) {
 func (p *Pack) WriteDirContext(ctx context.Context, parent string) (string, error) {
 	if err := p.checkCompiled(); err != nil {
 		return "", err
+	}
+	if _, err := os.Stat(filepath.Join(parent, guideEvidenceFile)); err == nil {
+		return "", fmt.Errorf("%s is a guide, and anything written into it would spoil it; name its parent", parent)
 	}
 	dir := filepath.Join(parent, p.Name)
 	old, err := previous(dir)

@@ -6,6 +6,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/guide"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -80,8 +81,11 @@ func addSubject(evidence *guide.Evidence, subject *verify.Subject) error {
 		return err
 	}
 	if subject.Kind == schemas.KindSkill {
+		// Only its curriculum can show that a scenario's run did the task.
+		isUnjudged := document.Get("evidence", "manifestation", scenario.Dimension).Exists()
 		evidence.Recorded = append(evidence.Recorded, guide.Skill{
-			File: subject.File, Document: document, Hash: subject.ContentHash, Sound: subject.Verdict == schemas.Pass,
+			File: subject.File, Document: document, Hash: subject.ContentHash,
+			Sound: subject.Verdict == schemas.Pass && !isUnjudged,
 		})
 		return nil
 	}

@@ -52,7 +52,8 @@ func TestNotesThatAHostWouldActOnAreRefusedWithTheirLine(t *testing.T) {
 }
 
 // hostAction is [active] without tags, since a guide's own placeholders look like them.
-var hostAction = regexp.MustCompile("!`|```|\\$|(^|[^A-Za-z0-9])@|[\x00-\x09\x0b-\x1f\x7f\ufeff\u202e]|(?m)^allowed-tools")
+var hostAction = regexp.MustCompile("!`|```|\\$|(^|[^A-Za-z0-9])@|" +
+	"[\x00-\x09\x0b-\x1f\x7f\ufeff\u202e]|(?m)^allowed-tools")
 
 func FuzzCompileGuide(f *testing.F) {
 	for _, text := range append(awkwardTexts, "2026-01-02!", "{scratch}@a", "x!{scratch}") {

@@ -177,7 +177,11 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	if pinned.Exists() && pinned.ContentHash().String() != c.CommissionRef {
 		addCommissionDifference(pinned, c, findings)
 	}
-	if p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
+	// One lucky trial covers a cell, so under trials it is the pass rate that is held to the minimum.
+	if t := c.Trials; t != nil && p.MinCoverage != nil && t.WilsonLowerBound < *p.MinCoverage {
+		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d trials give the bound %v, and the policy asks for %v",
+			t.Passed, t.Total, t.WilsonLowerBound, *p.MinCoverage)
+	} else if t == nil && p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v",
 			c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
 	}

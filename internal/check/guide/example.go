@@ -60,13 +60,14 @@ func (e *excerpt) scalar(l leaf) string {
 	if l.key == "authorization_token" || l.key == "authority_token" {
 		return "<token>"
 	}
-	if inArgument {
+	switch {
+	case inArgument:
 		if placeholder := e.replace(l); placeholder != "" {
 			return placeholder
 		}
-	} else if isID(l) && !e.written[l.text] || !isText && e.minted[l.text] {
+	case isID(l) && !e.written[l.text] || !isText && e.minted[l.text]:
 		return "<id>"
-	} else if !isText && clock.MatchString(l.text) {
+	case !isText && clock.MatchString(l.text):
 		return "<time>"
 	}
 	if isText {

@@ -234,8 +234,8 @@ func (p pitfall) render() string {
 		}
 		return l.call.renderArgument(l.changes[0].tried)
 	})
-	text := fmt.Sprintf("%s refused %s as %s, saying at the time: %s.", code(c.tool.name), series(values[:min(3, len(values))], "or"),
-		code(first.changes[0].tried.key), says)
+	text := fmt.Sprintf("%s refused %s as %s, saying at the time: %s.", code(c.tool.name),
+		series(values[:min(3, len(values))], "or"), code(first.changes[0].tried.key), says)
 	if worked := first.changes[0].worked; worked.value.Exists() {
 		text += " " + first.worked.renderArgument(worked) + " worked."
 	}

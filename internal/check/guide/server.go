@@ -91,6 +91,10 @@ func readServer(evidence Evidence) (*server, error) {
 		if err != nil {
 			return nil, err
 		}
+		if kindOf(skill.Document) == scripted {
+			s.warnings = append(s.warnings, fmt.Sprintf("the run of the scenario %q is left out, since only its "+
+				"curriculum shows whether it passed", skill.Document.Get("manifest", "slug").Text()))
+		}
 		s.sessions = append(s.sessions, s.readSession(skill, name, contract.DefaultErrors()))
 	}
 	if len(curricula)+len(loose) == 0 {

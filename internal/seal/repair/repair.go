@@ -92,6 +92,9 @@ func falsified(report *verify.Report) (*verify.Subject, error) {
 	switch {
 	case found == nil:
 		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no curriculum to repair")
+	case len(found.Coverage.Scenarios) > 0:
+		return nil, &Refusal{found.Name + " has scenarios, and giving one up would only hide that it fails; " +
+			"mend the scenario, the server or the lead, and teach again"}
 	case found.Coverage.Disposition != schemas.Falsified:
 		return nil, &Refusal{fmt.Sprintf("the claim of %s is %s, and only a falsified one can be repaired",
 			found.Name, found.Coverage.Disposition)}
