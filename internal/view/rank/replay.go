@@ -30,7 +30,8 @@ func (r *Replayer) Apply(ctx context.Context, report *verify.Report) error {
 	}
 	s := curricula[0]
 	reasons, err := r.replay(ctx, s)
-	for _, reason := range reasons {
+	slices.Sort(reasons) // the trials of one cell often fail alike
+	for _, reason := range slices.Compact(reasons) {
 		s.AddFindings(verify.Finding{Code: finding.RankReplay, File: s.File, Message: redact.Message(reason)})
 	}
 	report.Add()
@@ -111,12 +112,12 @@ func cannotReplay(skill replay.Skill) string {
 }
 
 func whatDiffers(skill replay.Skill) string {
-	text := skill.Reason
-	if d := skill.Difference; d != nil {
-		text += fmt.Sprintf("; edge %d (%s) %s", d.Edge, d.Tool, d.Mismatch)
+	text, d := skill.Reason, skill.Difference
+	if d == nil {
+		return text
 	}
-	if n := slices.IndexFunc(skill.Gates, replay.LiveGate.Regressed); n >= 0 && skill.Difference != nil {
+	if n := slices.IndexFunc(skill.Gates, replay.LiveGate.Regressed); n >= 0 {
 		text += fmt.Sprintf("; %s no longer passes", skill.Gates[n].ID)
 	}
-	return text
+	return fmt.Sprintf("%s; edge %d (%s) %s", text, d.Edge, d.Tool, d.Mismatch)
 }

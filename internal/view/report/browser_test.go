@@ -37,6 +37,11 @@ func must[T any](value T, err error) T {
 
 func open(t *testing.T, report *verify.Report) *tab {
 	t.Helper()
+	return openPage(t, must(HTML(report)))
+}
+
+func openPage(t *testing.T, html []byte) *tab {
+	t.Helper()
 	b := &tab{T: t, dir: t.TempDir(), downloaded: make(chan struct{}, 1)}
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(needs.Program(t, "chromium", "google-chrome")),
@@ -48,7 +53,7 @@ func open(t *testing.T, report *verify.Report) *tab {
 	t.Cleanup(stop)
 	b.ctx, _ = chromedp.NewContext(allocator)
 	file := filepath.Join(b.dir, "report.html")
-	b.check(Save(file, must(HTML(report))))
+	b.check(Save(file, html))
 	b.do(chromedp.EmulateViewport(1100, 900))
 	b.check(chromedp.Listen(b.ctx, func(event any) {
 		switch e := event.(type) {
