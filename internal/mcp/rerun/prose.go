@@ -42,6 +42,12 @@ func (p prose) label(n int) string {
 
 var ofSize = regexp.MustCompile(`(?i)size|bytes`)
 
+// isSize reports whether the nth recorded word is called a size, or stands under a compressed file's name.
+func (p prose) isSize(n int) bool {
+	return ofSize.MatchString(p.label(n)+join(p.recorded[n:min(n+2, len(p.recorded))])) ||
+		zipName.MatchString(p.spot.label)
+}
+
 // excuse says why the ith recorded word may be the jth live one. By is empty if they are the same.
 func (p prose) excuse(i, j int) (by, what string, ok bool) {
 	was, now := p.recorded[i], p.live[j]
@@ -57,8 +63,7 @@ func (p prose) excuse(i, j int) (by, what string, ok bool) {
 		return ByTime, "a time", true
 	case !was.isTime && p.seemsID(was.text, now.text, label) && p.mayBind(was.text, now.text):
 		return ByID, "an id", true
-	case p.record.namesZip && isZipSize(was.text, now.text) &&
-		ofSize.MatchString(label+join(p.recorded[i:min(i+2, len(p.recorded))])):
+	case p.record.namesZip && isZipSize(was.text, now.text) && p.isSize(i):
 		return ByTime, "the size of a compressed file, which holds a time", true
 	}
 	return "", "", false
