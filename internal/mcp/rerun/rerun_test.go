@@ -138,3 +138,16 @@ func TestIgnore(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACompressedFilesSizeMayWobble(t *testing.T) {
+	calls := recorded(`{"path": "a.xlsx"}`, `{"a.xlsx": 4755, "total": 900}`)
+	for live, want := range map[string]Kind{
+		`{"a.xlsx": 4754, "total": 900}`: "",
+		`{"a.xlsx": 4000, "total": 900}`: Changed,
+		`{"a.xlsx": 4755, "total": 901}`: Changed,
+	} {
+		if got := kinds(New(calls, Rules{}).Compare(0, result(live), false)); got != string(want) {
+			t.Errorf("%s gave %q, want %q", live, got, want)
+		}
+	}
+}
