@@ -229,9 +229,26 @@ type Reply struct {
 
 // A ProviderError means that a model's provider did not answer. It says nothing about the invariant.
 type ProviderError struct {
-	Err error
-	// Final marks what no retry can cure, such as a key that is refused or a quota that is spent.
-	Final bool
+	Err  error
+	Kind Failure
+}
+
+// A Failure says what a provider's error means for later requests.
+type Failure int
+
+const (
+	// Outage may pass by itself: no connection, a rate limit, a fault of the server.
+	Outage Failure = iota
+	// Final meets every request until the user acts: a key that is refused, a quota that is spent.
+	Final
+	// Refused is the fault of this one request, so others may succeed: a 400, a flagged input, a reply cut short.
+	Refused
+)
+
+// Failed reports whether err holds a *ProviderError of the given kind.
+func Failed(err error, kind Failure) bool {
+	provider, ok := errors.AsType[*ProviderError](err)
+	return ok && provider.Kind == kind
 }
 
 func (e *ProviderError) Error() string { return e.Err.Error() }

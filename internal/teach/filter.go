@@ -139,7 +139,7 @@ func (s Stage) apply(
 	var refused *finding.Error
 	var provider *model.ProviderError
 	switch {
-	case errors.As(err, &provider) && provider.Final:
+	case errors.As(err, &provider) && provider.Kind == model.Final:
 		return nil, err
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)

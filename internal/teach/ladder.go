@@ -78,7 +78,7 @@ func isOnlySilence(ctx context.Context, err error) bool {
 	_, isExhausted := errors.AsType[*budget.Exhausted](err)
 	_, isStorage := errors.AsType[*storageError](err)
 	provider, isOutage := errors.AsType[*model.ProviderError](err)
-	return ctx.Err() == nil && !isExhausted && !isStorage && (!isOutage || !provider.Final)
+	return ctx.Err() == nil && !isExhausted && !isStorage && (!isOutage || provider.Kind != model.Final)
 }
 
 func (t *Teacher) registry() *faculty.Registry {

@@ -25,7 +25,7 @@ func (r *run) withRetries(ctx context.Context, a *Attempt, stage func(context.Co
 		failure := a.event()
 		failure.Error = redact.Message(err.Error())
 		r.logbook.note(journal.ProviderFailed, failure)
-		if provider.Final || !r.logbook.isDurable() || failures == maxFailures {
+		if provider.Kind == model.Final || !r.logbook.isDurable() || failures == maxFailures {
 			return err
 		}
 		*a.Spent = before // the next try charges the answered calls again, from their receipts
@@ -36,7 +36,7 @@ func (r *run) withRetries(ctx context.Context, a *Attempt, stage func(context.Co
 func (r *run) pause() (Status, error) {
 	status, cause := r.status(), r.scheduler.suspension
 	status.Paused = redact.Message(cause.Error())
-	if provider, isOutage := errors.AsType[*model.ProviderError](cause); isOutage && !provider.Final {
+	if provider, isOutage := errors.AsType[*model.ProviderError](cause); isOutage && provider.Kind != model.Final {
 		status.Paused = fmt.Sprintf("the provider failed %d times in a row: %s", maxFailures, status.Paused)
 	} else if !errors.Is(cause, errPauseAsked) {
 		status.Refused = cause

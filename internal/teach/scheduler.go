@@ -139,7 +139,7 @@ func (s *scheduler) judge(o outcome, covers bool) (conclusive bool) {
 		s.stopped = cmp.Or(s.stopped, exhausted.Reason)
 	case isStorage:
 		s.suspension = storage
-	case isOutage && (provider.Final || s.logbook.isDurable()):
+	case isOutage && (provider.Kind == model.Final || s.logbook.isDurable()):
 		s.suspension = provider
 	case covers || o.attempt.Challenge > 0:
 		s.failures = 0

@@ -316,7 +316,7 @@ func TestAFailedReviewIsInconclusive(t *testing.T) {
 func TestAFinalRefusalOfTheAdvocateEndsTheRun(t *testing.T) {
 	c := charterWith(t, "")
 	r := run(t.Context(), t, c, scripted{review: func(model.ReviewRequest) (model.Review, error) {
-		return model.Review{}, &model.ProviderError{Err: errors.New("the key is refused"), Final: true}
+		return model.Review{}, &model.ProviderError{Err: errors.New("the key is refused"), Kind: model.Final}
 	}}, 1)
 	if len(r.subject.Skills) != 1 || !r.subject.Skills[0].Covers {
 		t.Errorf("%d skills, want only the one that was already made", len(r.subject.Skills))

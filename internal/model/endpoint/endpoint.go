@@ -95,7 +95,11 @@ func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Messa
 		said = strings.ReplaceAll(said, c.key, "[key]")
 	}
 	cause := errors.New(redact.Messagef("%s: %s", c.url.Host, said))
-	return chat.Message{}, got.usage, &model.ProviderError{Err: cause, Final: got.final}
+	failure := &model.ProviderError{Err: cause}
+	if got.final {
+		failure.Kind = model.Final
+	}
+	return chat.Message{}, got.usage, failure
 }
 
 type wireRequest struct {

@@ -92,7 +92,7 @@ func TestFailures(t *testing.T) {
 		})
 		_, used, err := client.Complete(t.Context(), chat.Request{})
 		failure, ok := errors.AsType[*model.ProviderError](err)
-		if !ok || failure.Final != c.final || tries.Load() != c.tries || (used.Input != nil) != c.unbilled {
+		if !ok || (failure.Kind == model.Final) != c.final || tries.Load() != c.tries || (used.Input != nil) != c.unbilled {
 			t.Errorf("%s: %d tries gave %#v, %+v", name, tries.Load(), err, used)
 		}
 	}

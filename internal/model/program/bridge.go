@@ -124,7 +124,7 @@ func (b *bridge) close() ([]chat.Message, error) {
 	err := context.Cause(b.turn)
 	b.end(nil)
 	if err == nil && !b.listed.Load() {
-		err = &model.ProviderError{Err: errNotConnected, Final: true}
+		err = &model.ProviderError{Err: errNotConnected, Kind: model.Final}
 	}
 	return b.calls, err
 }

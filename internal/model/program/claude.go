@@ -59,7 +59,7 @@ func (c *claude) event(event jsondoc.Value) error {
 				return nil
 			}
 		}
-		return &model.ProviderError{Err: errNotConnected, Final: true}
+		return &model.ProviderError{Err: errNotConnected, Kind: model.Final}
 	case kind.Is("assistant"):
 		return c.step(event.Get("message"))
 	case kind.Is("result"):

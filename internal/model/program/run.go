@@ -98,5 +98,9 @@ func providerError(ctx context.Context, err error, final bool) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}
-	return &model.ProviderError{Err: errors.New(redact.Text(err.Error())), Final: final}
+	failure := &model.ProviderError{Err: errors.New(redact.Text(err.Error()))}
+	if final {
+		failure.Kind = model.Final
+	}
+	return failure
 }

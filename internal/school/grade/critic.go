@@ -2,7 +2,6 @@ package grade
 
 import (
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strconv"
@@ -44,7 +43,7 @@ func (c *Critic) review(ctx context.Context, r repo, s Submission, changes []cha
 		Cite:   "FILE or FILE:LINE", Work: redact.Text("The task: " + c.Task + "\n\nThe work:\n" + s.text), Brief: c.Brief,
 		Exists: func(citation string) bool { return cites(r, changes, citation) },
 	})
-	if provider, isOutage := errors.AsType[*model.ProviderError](err); isOutage && provider.Final || ctx.Err() != nil {
+	if model.Failed(err, model.Final) || ctx.Err() != nil {
 		return err
 	}
 	if review.Opinion == "" {
