@@ -56,6 +56,7 @@ func TestScripts(t *testing.T) {
 			"lastline":     lastLine,
 			"replace":      replace,
 			"model-server": modelServer,
+			"provider":     providerServer,
 		},
 	})
 }

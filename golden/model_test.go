@@ -82,6 +82,12 @@ func standInModel(mode, log string) *httptest.Server {
 			message = `{"content":""}`
 		case mode == "no-usage":
 			usage = "null"
+		case strings.HasPrefix(mode, "usage "):
+			usage = strings.TrimPrefix(mode, "usage ")
+		case strings.HasPrefix(mode, "finish "): // finish REASON TEXT: for a request that holds the text
+			if reason, text, _ := strings.Cut(strings.TrimPrefix(mode, "finish "), " "); strings.Contains(string(data), text) {
+				message += fmt.Sprintf(`,"finish_reason":%q`, reason)
+			}
 		case mode == "ramble" && answer == standInReview:
 			message = `{"content":"I consent."}`
 		case mode == "praise" && answer == standInReview:

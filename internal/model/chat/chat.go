@@ -23,6 +23,14 @@ type Completer interface {
 	Complete(ctx context.Context, request Request) (Message, Usage, error)
 }
 
+// A Sizer is a Completer whose requests may be longer than their JSON form.
+type Sizer interface {
+	Size(request Request) int
+}
+
+// ErrCut is wrapped by the error of a Completer whose model ran out of tokens in the middle of its reply.
+var ErrCut = errors.New("the reply was cut short")
+
 // A Request is all that a model is told for one completion. Its JSON form is the exec protocol's.
 type Request struct {
 	Role      string    `json:"role"`
@@ -40,13 +48,18 @@ type Message struct {
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	// Reasoning is opaque. Some models refuse a history that lacks it.
 	Reasoning json.RawMessage `json:"reasoning_details,omitempty"`
+	Attached  Attached        `json:"attached,omitempty"`
 }
+
+// Attached holds the other members that a provider gave its own message or call, and may want back.
+type Attached map[string]json.RawMessage
 
 // A ToolCall is a model's request to call a tool.
 type ToolCall struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
 	Arguments Arguments `json:"arguments"`
+	Attached  Attached  `json:"attached,omitempty"`
 }
 
 // Arguments are text that should be a JSON object.
@@ -103,8 +116,12 @@ func (m *Model) complete(ctx context.Context, request Request, account model.Acc
 	if err != nil {
 		return answer, err
 	}
+	size := len(identity)
+	if sizer, ok := m.completer.(Sizer); ok {
+		size = max(size, sizer.Size(request))
+	}
 	worst := func(divisor int64) budget.Cost {
-		return m.tariff.Worst(promptBound(request, len(identity)), max(m.ReplyTokens/divisor, 1))
+		return m.tariff.Worst(promptBound(request, size), max(m.ReplyTokens/divisor, 1))
 	}
 	reply, err := Afford(ctx, account, identity, worst, func(ctx context.Context, divisor int64) (model.Reply, error) {
 		request.MaxTokens = max(m.ReplyTokens/divisor, 1)
@@ -112,6 +129,8 @@ func (m *Model) complete(ctx context.Context, request Request, account model.Acc
 		reply := model.Reply{Usage: m.tariff.Settle(used)}
 		if err == nil {
 			reply.Body, err = json.Marshal(message)
+		} else if errors.Is(err, ErrCut) {
+			err = &model.ProviderError{Err: m.whyCut(request.MaxTokens, used), Kind: model.Refused}
 		}
 		return reply, err
 	})
@@ -123,6 +142,19 @@ func (m *Model) complete(ctx context.Context, request Request, account model.Acc
 	}
 	answer.Role = "assistant"
 	return answer, nil
+}
+
+// whyCut names the limit that a reply met.
+func (m *Model) whyCut(limit int64, used Usage) error {
+	switch written := used.reconciled().Output; {
+	case written != nil && *written < limit/2:
+		return fmt.Errorf("%w at %d tokens, well under --reply-tokens; the model's context is probably full",
+			ErrCut, *written)
+	case limit < m.ReplyTokens:
+		return fmt.Errorf("%w at %d tokens, which is all that the budget could afford; raise the charter's budget",
+			ErrCut, limit)
+	}
+	return fmt.Errorf("%w at %d tokens; raise --reply-tokens", ErrCut, limit)
 }
 
 // Afford makes one paid call. If the budget cannot reserve the call's worst cost,

@@ -173,10 +173,10 @@ func TestARunawayLeadIsStoppedAndItsResultsAreCut(t *testing.T) {
 func TestSettle(t *testing.T) {
 	priced, million := Tariff{&settings.Price{Input: 1, Output: 5}}, new(int64(1e6))
 	for want, got := range map[string]schemas.Usage{
-		`{"tokens":2000000,"dollars":6}`: priced.Settle(Usage{million, million, nil}),
-		`{"tokens":2000000,"dollars":2}`: priced.Settle(Usage{million, million, new(2.0)}),
-		`{"tokens":2000000}`:             Tariff{}.Settle(Usage{million, million, nil}),
-		`{}`:                             priced.Settle(Usage{million, nil, new(-1.0)}),
+		`{"tokens":2000000,"dollars":6}`: priced.Settle(Usage{Input: million, Output: million}),
+		`{"tokens":2000000,"dollars":2}`: priced.Settle(Usage{Input: million, Output: million, Dollars: new(2.0)}),
+		`{"tokens":2000000}`:             Tariff{}.Settle(Usage{Input: million, Output: million}),
+		`{}`:                             priced.Settle(Usage{Input: million, Dollars: new(-1.0)}),
 	} {
 		if encoded, _ := json.Marshal(got); string(encoded) != want {
 			t.Errorf("got %s, want %s", encoded, want)

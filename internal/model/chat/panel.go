@@ -2,8 +2,11 @@ package chat
 
 import (
 	"context"
+	"errors"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
@@ -23,13 +26,16 @@ type Asker interface {
 // A Panel plays the roles that take a single question.
 type Panel struct{ Asker }
 
-// Goal asks the model to write a task. If the answer is not the JSON that was asked for, its text becomes the task.
+// Goal asks the model to write a task. An answer in prose becomes the task, but one in broken JSON does not.
 func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account model.Account) (model.Goal, error) {
 	answer, err := p.Ask(ctx, goalQuestion(request), account)
 	if err != nil {
 		return model.Goal{}, err
 	}
 	goal := object(answer)
+	if !goal.Exists() && goalOpening().MatchString(withoutThoughts(answer)) {
+		return model.Goal{}, errors.New("the goal is broken JSON; if the reply was cut short, raise --reply-tokens")
+	}
 	if strings.TrimSpace(goal.Get("text").Text()) == "" {
 		return model.Goal{Text: withoutThoughts(answer)}, nil
 	}
@@ -46,6 +52,10 @@ func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account mode
 		FollowUps: followUps,
 	}, nil
 }
+
+var goalOpening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\s*"(title|summary|text|follow_ups)"\s*:`)
+})
 
 // Confidence asks the model to rate itself from 1 to 10. Any answer but a bare number, or one such as 7/10, gives 0.
 func (p Panel) Confidence(ctx context.Context, request model.ConfidenceRequest, account model.Account) (int, error) {

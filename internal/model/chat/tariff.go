@@ -8,16 +8,6 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// Usage is what a provider reported of one call. What it left out is nil.
-type Usage struct {
-	Input   *int64   `json:"input_tokens"`
-	Output  *int64   `json:"output_tokens"`
-	Dollars *float64 `json:"dollars"`
-}
-
-// Unbilled returns the usage of a call that is known to have cost nothing.
-func Unbilled() Usage { return Usage{new(int64), new(int64), new(float64)} }
-
 // A Tariff turns tokens into dollars, if the model has a price.
 type Tariff struct{ price *settings.Price }
 
@@ -46,19 +36,17 @@ func (t Tariff) Worst(input, output int64) budget.Cost {
 // Settle turns a provider's usage report into what is charged.
 // It prefers reported dollars to computed ones, and treats a negative or absurd figure as unknown.
 func (t Tariff) Settle(used Usage) (usage schemas.Usage) {
+	used = used.reconciled()
+	usage.Tokens = used.Total
 	if plausible(used.Input) && plausible(used.Output) {
 		cost := t.Worst(*used.Input, *used.Output)
 		usage.Tokens = &cost.Tokens
 		if t.price != nil {
-			usage.Dollars = &cost.Dollars
+			usage.Dollars = new(cost.Dollars + used.Fee)
 		}
 	}
 	if plausible(used.Dollars) {
-		usage.Dollars = used.Dollars
+		usage.Dollars = new(*used.Dollars + used.Fee)
 	}
 	return usage
-}
-
-func plausible[T int64 | float64](amount *T) bool {
-	return amount != nil && *amount >= 0 && *amount < 1e12
 }

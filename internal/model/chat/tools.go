@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -51,7 +52,10 @@ func alias(name string, longest int) string {
 		}
 		return '_'
 	}, name)
-	if plain == name && name != "" && len(name) <= longest {
+	if plain == "" || !unicode.IsLetter(rune(plain[0])) { // Kimi wants a letter first
+		plain = "t" + plain
+	}
+	if plain == name && len(name) <= longest {
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))

@@ -2,21 +2,22 @@
 package endpoint
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
+	"github.com/supervisor/supervisor/internal/model/settings"
 )
 
 // DefaultURL is the base URL of OpenRouter, which is used when the user names no server.
@@ -31,6 +32,10 @@ type Config struct {
 	KeyEnv string
 	// Timeout bounds one completion, with its retries.
 	Timeout time.Duration
+	// Fields are the user's changes to each request.
+	Fields settings.Request
+	// HasBudget is set if tokens or dollars are limited.
+	HasBudget bool
 }
 
 // A Client gets completions from one model on one server.
@@ -39,6 +44,8 @@ type Client struct {
 	url        *url.URL
 	timeout    time.Duration
 	firstWait  time.Duration
+	fields     settings.Request
+	hasBudget  bool
 	// newCap is set for a server that wants max_completion_tokens in place of max_tokens.
 	// Other servers ignore the newer field, and would then have no cap at all.
 	newCap atomic.Bool
@@ -53,6 +60,7 @@ func New(name string, config Config) (*Client, error) {
 	origin := base.Scheme + "://" + strings.TrimSuffix(strings.ToLower(base.Host), ":443")
 	c := &Client{
 		model: name, url: base.JoinPath("chat/completions"), timeout: config.Timeout, firstWait: 500 * time.Millisecond,
+		fields: config.Fields, hasBudget: config.HasBudget,
 	}
 	c.newCap.Store(origin == openAI)
 	// A key that the user did not name goes only to the service that issued it.
@@ -75,11 +83,12 @@ func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Messa
 	timedOut := fmt.Errorf("no answer within %s; raise --model-timeout", c.timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, c.timeout, timedOut)
 	defer cancel()
-	newCap := c.newCap.Load()
-	got := c.post(limited, encode(c.model, request, newCap))
-	if !newCap && got.unbilled && got.err != nil && strings.Contains(got.err.Error(), "max_completion_tokens") {
-		c.newCap.Store(true)
-		got = c.post(limited, encode(c.model, request, true))
+	capField := c.capField()
+	got := c.send(limited, request, capField)
+	if got.unbilled && got.err != nil && strings.Contains(got.err.Error(), newCapField) {
+		if c.newCap.Store(true); c.capField() != capField {
+			got = c.send(limited, request, newCapField)
+		}
 	}
 	if got.unbilled {
 		got.usage = chat.Unbilled()
@@ -90,90 +99,58 @@ func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Messa
 	case ctx.Err() != nil:
 		return chat.Message{}, got.usage, context.Cause(ctx)
 	}
+	return chat.Message{}, got.usage, &model.ProviderError{Err: c.explain(got), Kind: got.kind}
+}
+
+const oldCapField, newCapField = "max_tokens", "max_completion_tokens"
+
+func (c *Client) capField() string {
+	if c.newCap.Load() {
+		return cmp.Or(c.fields.CapField, newCapField)
+	}
+	return cmp.Or(c.fields.CapField, oldCapField)
+}
+
+// Size returns how many bytes a request takes once its schemas are rewritten and the user's fields are added.
+func (c *Client) Size(request chat.Request) int {
+	payload, _ := c.encode(request, c.capField()) // Complete reports the error
+	return len(payload)
+}
+
+// capSlack is how far a server that keeps to the cap may count past it, for the tokens that close a message.
+const capSlack = 16
+
+func (c *Client) send(ctx context.Context, request chat.Request, capField string) outcome {
+	payload, err := c.encode(request, capField)
+	if err != nil {
+		return outcome{err: err, unbilled: true, kind: model.Refused}
+	}
+	got := c.post(ctx, payload)
+	// A server passes over a field that it does not know, so settings can remove the cap without any error.
+	mayLiftCap := c.fields.CapField != "" || len(c.fields.Add) > 0
+	if written := got.usage.Output; c.hasBudget && mayLiftCap && written != nil && *written > request.MaxTokens+capSlack {
+		got.kind, got.err = model.Final, fmt.Errorf("the model wrote %d tokens although %s was %d, so the budget "+
+			"cannot hold; check cap_field and add under `requests` in the settings", *written, capField, request.MaxTokens)
+	}
+	return got
+}
+
+// explain words a failure for the user, without the key.
+func (c *Client) explain(got outcome) error {
+	if errors.Is(got.err, chat.ErrCut) {
+		return got.err // the caller knows what set the cap
+	}
 	said := got.err.Error()
 	if c.key != "" {
 		said = strings.ReplaceAll(said, c.key, "[key]")
 	}
-	cause := errors.New(redact.Messagef("%s: %s", c.url.Host, said))
-	failure := &model.ProviderError{Err: cause}
-	if got.final {
-		failure.Kind = model.Final
+	said = redact.Message(c.url.Host + ": " + said)
+	if got.kind == model.Refused && blamesAField().MatchString(said) {
+		said += " (`requests` in the settings can add or remove a field, and make tool schemas plain)"
 	}
-	return chat.Message{}, got.usage, failure
+	return errors.New(said)
 }
 
-type wireRequest struct {
-	Model               string        `json:"model"`
-	Messages            []wireMessage `json:"messages"`
-	Tools               []wireTool    `json:"tools,omitempty"`
-	Seed                int64         `json:"seed"`
-	MaxTokens           int64         `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int64         `json:"max_completion_tokens,omitempty"`
-}
-
-type wireTool struct {
-	Type     string    `json:"type"`
-	Function chat.Tool `json:"function"`
-}
-
-type wireMessage struct {
-	Role       string          `json:"role"`
-	Content    content         `json:"content"`
-	ToolCalls  []wireCall      `json:"tool_calls,omitempty"`
-	ToolCallID string          `json:"tool_call_id,omitempty"`
-	Reasoning  json.RawMessage `json:"reasoning_details,omitempty"`
-}
-
-type wireCall struct {
-	ID       string       `json:"id"`
-	Type     string       `json:"type"`
-	Function wireFunction `json:"function"`
-}
-
-type wireFunction struct {
-	Name      string         `json:"name"`
-	Arguments chat.Arguments `json:"arguments"`
-}
-
-// content is a message's text. A server may send it as a string, as null or as a list of parts.
-type content string
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	if !bytes.HasPrefix(data, []byte("[")) {
-		return json.Unmarshal(data, (*string)(c))
-	}
-	var parts []struct{ Text string }
-	err := json.Unmarshal(data, &parts)
-	for _, part := range parts {
-		*c += content(part.Text)
-	}
-	return err
-}
-
-func encode(name string, request chat.Request, newCap bool) wireRequest {
-	wire := wireRequest{Model: name, Seed: request.Seed, MaxTokens: request.MaxTokens}
-	if newCap {
-		wire.MaxTokens, wire.MaxCompletionTokens = 0, request.MaxTokens
-	}
-	for _, tool := range request.Tools {
-		wire.Tools = append(wire.Tools, wireTool{"function", tool})
-	}
-	for _, m := range request.Messages {
-		message := wireMessage{Role: m.Role, Content: content(m.Content), ToolCallID: m.ToolCallID, Reasoning: m.Reasoning}
-		for _, call := range m.ToolCalls {
-			message.ToolCalls = append(message.ToolCalls, wireCall{call.ID, "function", wireFunction{call.Name, call.Arguments}})
-		}
-		wire.Messages = append(wire.Messages, message)
-	}
-	return wire
-}
-
-func (m wireMessage) decode() chat.Message {
-	message := chat.Message{Role: m.Role, Content: string(m.Content), Reasoning: m.Reasoning}
-	for _, call := range m.ToolCalls {
-		message.ToolCalls = append(message.ToolCalls, chat.ToolCall{
-			ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments,
-		})
-	}
-	return message
-}
+var blamesAField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)unknown name|unsupported|not supported|not permitted|schema|function_declarations`)
+})

@@ -1,7 +1,6 @@
 package endpoint
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -44,12 +43,12 @@ func TestAKeyGoesOnlyWhereItBelongs(t *testing.T) {
 		}
 	}
 	t.Setenv("OPENROUTER_API_KEY", "")
-	faults := map[Config]string{
-		{}:                       "OPENROUTER_API_KEY is not set",
-		{BaseURL: "localhost:1"}: "http or https",
-		{KeyEnv: "sk-1"}:         "not the key itself",
+	faults := map[string]Config{
+		"OPENROUTER_API_KEY is not set": {},
+		"http or https":                 {BaseURL: "localhost:1"},
+		"not the key itself":            {KeyEnv: "sk-1"},
 	}
-	for config, want := range faults {
+	for want, config := range faults {
 		if _, err := New("m", config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives %v", config, err)
 		}
@@ -57,30 +56,55 @@ func TestAKeyGoesOnlyWhereItBelongs(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
+	const outage, final, refused = model.Outage, model.Final, model.Refused
+	says := func(message string) string { return `{"error":{"message":"` + message + `"}}` }
+	quota := func(id string) string {
+		return `[{"error":{"message":"You exceeded your quota","details":[{"violations":[{"quotaId":"` + id + `"}]}]}}]`
+	}
 	for name, c := range map[string]struct {
 		status           int
 		retryAfter, body string
-		tries            int32
-		final, unbilled  bool
+		kind             model.Failure
+		unbilled         bool
 	}{
-		"refused key":      {401, "", `{}`, 1, true, true},
-		"forbidden":        {403, "", `{}`, 1, true, true},
-		"no credit":        {402, "", `{}`, 1, true, true},
-		"credit soon":      {402, "0", `{}`, 4, false, true},
-		"rate":             {429, "0", `{}`, 4, false, true},
-		"quota":            {429, "", `{"error":{"code":"insufficient_quota"}}`, 1, true, true},
-		"unknown model":    {404, "", `{"error":"no such model"}`, 1, true, true},
-		"invalid model":    {400, "", `{"error":{"message":"m is not a valid model ID"}}`, 1, true, true},
-		"bad request":      {400, "", `{}`, 1, false, true},
-		"redirect":         {307, "", ``, 1, true, true},
-		"gateway":          {502, "", `<html>`, 4, false, true},
-		"502 inside 200":   {200, "", `{"error":{"code":502}}`, 4, false, true},
-		"402 inside 200":   {200, "", `{"error":{"code":402}}`, 1, true, true},
-		"error inside 200": {200, "", `{"error":{"message":"oops"}}`, 1, false, false},
-		"broken off":       {200, "", `{"choices":[{"message":{"content":"h"},"error":{"code":502}}]}`, 1, false, false},
-		"no choices":       {200, "", `{}`, 1, false, false},
-		"not JSON":         {200, "", `<html>`, 1, false, false},
-		"flood":            {200, "", success + strings.Repeat(" ", chat.MaxReplyBytes), 1, false, false},
+		"refused key":      {401, "", `{}`, final, true},
+		"Gemini's key":     {400, "", "[" + says("Please pass a valid API key") + "]", final, true},
+		"forbidden":        {403, "", `{}`, final, true},
+		"key's limit":      {403, "", says("Key limit exceeded"), final, true},
+		"flagged":          {403, "", `{"error":{"metadata":{"flagged_input":"not a valid model"}}}`, refused, true},
+		"guardrail":        {403, "", says("Request blocked: prompt injection"), refused, true},
+		"no credit":        {402, "", `{}`, final, true},
+		"Claude's credit":  {400, "", says("Your credit balance is too low"), final, true},
+		"credit soon":      {402, "0", `{}`, outage, true},
+		"rate":             {429, "0", `{}`, outage, true},
+		"Gemini's rate":    {429, "", quota("GenerateRequestsPerMinutePerProject"), outage, true},
+		"Gemini's quota":   {429, "", quota("GenerateRequestsPerDayPerProject"), final, true},
+		"quota":            {429, "", `{"error":{"code":"insufficient_quota"}}`, final, true},
+		"Kimi's quota":     {429, "", `{"error":{"type":"exceeded_current_quota_error"}}`, final, true},
+		"unknown model":    {404, "", `{"error":"no such model"}`, final, true},
+		"invalid model":    {400, "", says("m is not a valid model ID"), final, true},
+		"DeepSeek's model": {400, "", says("Model Not Exist"), final, true},
+		"bad request":      {400, "", `{}`, refused, true},
+		"too large":        {413, "", `<html>`, refused, true},
+		"over the rate":    {429, "", says("Request too large for m"), refused, true},
+		"unprocessable":    {422, "", `{}`, refused, true},
+		"context":          {500, "", says("the request exceeds the available context size"), refused, true},
+		"garbled call":     {500, "", says("error parsing tool call"), refused, true},
+		"redirect":         {307, "", ``, final, true},
+		"gateway":          {502, "", `<html>`, outage, true},
+		"billed error":     {502, "", `{"usage":{"prompt_tokens":5,"completion_tokens":1}}`, outage, false},
+		"502 inside 200":   {200, "", `{"error":{"code":502}}`, outage, true},
+		"402 inside 200":   {200, "", `{"error":{"code":402}}`, final, true},
+		"400 inside 200":   {200, "", `{"error":{"code":400}}`, refused, true},
+		"error inside 200": {200, "", says("oops"), outage, false},
+		"broken off":       {200, "", `{"choices":[{"message":{"content":"h"},"error":{"code":502}}]}`, outage, false},
+		"overloaded":       {200, "", `{"choices":[{"finish_reason":"insufficient_system_resource"}]}`, outage, false},
+		"cut":              {200, "", `{"choices":[{"message":{},"finish_reason":"length"}]}`, refused, false},
+		"filtered":         {200, "", `{"choices":[{"message":{},"finish_reason":"content_filter: X"}]}`, refused, false},
+		"declined":         {200, "", `{"choices":[{"message":{"refusal":"No."}}]}`, refused, false},
+		"no choices":       {200, "", `{}`, outage, false},
+		"not JSON":         {200, "", `<html>`, outage, false},
+		"flood":            {200, "", success + strings.Repeat(" ", chat.MaxReplyBytes), refused, false},
 	} {
 		var tries atomic.Int32
 		client, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -91,8 +115,8 @@ func TestFailures(t *testing.T) {
 			_, _ = io.WriteString(w, c.body)
 		})
 		_, used, err := client.Complete(t.Context(), chat.Request{})
-		failure, ok := errors.AsType[*model.ProviderError](err)
-		if !ok || (failure.Kind == model.Final) != c.final || tries.Load() != c.tries || (used.Input != nil) != c.unbilled {
+		isFree := used.Dollars != nil && *used.Dollars == 0
+		if !model.Failed(err, c.kind) || isFree != c.unbilled || (tries.Load() > 1) != (c.unbilled && c.kind == outage) {
 			t.Errorf("%s: %d tries gave %#v, %+v", name, tries.Load(), err, used)
 		}
 	}

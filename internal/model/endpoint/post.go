@@ -3,20 +3,16 @@ package endpoint
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
@@ -27,15 +23,12 @@ type outcome struct {
 	message chat.Message
 	usage   chat.Usage
 	err     error
+	kind    model.Failure
 	// Only a request that is unbilled is retried, because one reservation pays for all the tries.
-	unbilled, retry, final bool
+	unbilled, retry bool
 }
 
-func (c *Client) post(ctx context.Context, wire wireRequest) outcome {
-	payload, err := json.Marshal(wire)
-	if err != nil {
-		return outcome{err: err, unbilled: true}
-	}
+func (c *Client) post(ctx context.Context, payload []byte) outcome {
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), payload)
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return outcome{err: err, unbilled: true}
@@ -82,73 +75,11 @@ func read(response *http.Response, err error) outcome {
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, chat.MaxReplyBytes+1))
 	switch {
-	case response.StatusCode != http.StatusOK:
-		return refusal(response.StatusCode, response.Header, data)
+	case response.StatusCode != http.StatusOK: // the status stands, even if the body is incomplete
 	case err != nil:
 		return outcome{err: err}
 	case len(data) > chat.MaxReplyBytes:
-		return outcome{err: errors.New("the reply is over the limit of 8 MiB")}
+		return outcome{err: errors.New("the reply is over the limit of 8 MiB"), kind: model.Refused}
 	}
-	return completion(response.Header, data)
-}
-
-func completion(header http.Header, data []byte) outcome {
-	var reply struct {
-		Error   *json.RawMessage
-		Choices []struct {
-			Message      wireMessage
-			Error        *json.RawMessage
-			FinishReason string `json:"finish_reason"`
-		}
-		Usage struct {
-			Prompt     *int64 `json:"prompt_tokens"`
-			Completion *int64 `json:"completion_tokens"`
-			Cost       *float64
-		}
-	}
-	if err := json.Unmarshal(data, &reply); err != nil {
-		return outcome{err: fmt.Errorf("the reply is no chat completion, so check the base URL: %w", err)}
-	}
-	got := outcome{usage: chat.Usage{Input: reply.Usage.Prompt, Output: reply.Usage.Completion, Dollars: reply.Usage.Cost}}
-	switch {
-	case reply.Error != nil:
-		fault, _ := jsondoc.Parse(*reply.Error)
-		status, _ := fault.Get("code").Float()
-		refused := refusal(cmp.Or(int(status), http.StatusOK), header, data)
-		if len(reply.Choices) == 0 && got.usage == (chat.Usage{}) {
-			return refused
-		}
-		got.err, got.final = refused.err, refused.final
-	case len(reply.Choices) == 0:
-		got.err = errors.New("the reply holds no choices")
-	case reply.Choices[0].Error != nil:
-		got.err = fmt.Errorf("the completion broke off: %s", *reply.Choices[0].Error)
-	case reply.Choices[0].FinishReason == "error":
-		got.err = errors.New("the completion broke off")
-	default:
-		got.message = reply.Choices[0].Message.decode()
-	}
-	return got
-}
-
-func refusal(status int, header http.Header, data []byte) outcome {
-	reply, _ := jsondoc.Parse(data) // a proxy's error page is not JSON
-	fault := reply.Get("error")
-	said := cmp.Or(fault.Get("message").Text(), fault.Text(), reply.Get("message").Text(),
-		strings.TrimSpace(string(data)), http.StatusText(status))
-	got := outcome{err: fmt.Errorf("status %d: %s", status, said), unbilled: status >= http.StatusMultipleChoices}
-	named := func(code string) bool { return fault.Get("code").Is(code) || fault.Get("type").Is(code) }
-	switch {
-	case named("insufficient_quota"), named("model_not_found"), strings.Contains(said, "not a valid model"),
-		status/100 == 3,
-		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, status):
-		got.final = true
-	case status == http.StatusPaymentRequired:
-		got.retry = header.Get("Retry-After") != ""
-		got.final = !got.retry
-	default:
-		got.retry = status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
-			status >= http.StatusInternalServerError
-	}
-	return got
+	return interpret(response.StatusCode, response.Header, data)
 }

@@ -44,6 +44,7 @@ func (c Config) Open(name string, limits schemas.Budget) (model.Model, error) {
 			BaseURL: cmp.Or(c.BaseURL, c.Settings.BaseURL),
 			KeyEnv:  cmp.Or(c.KeyEnv, c.Settings.APIKeyEnv),
 			Timeout: c.Timeout,
+			Fields:  c.Settings.RequestFor(name), HasBudget: limits.MaxTokens > 0 || limits.MaxDollars != nil,
 		})
 	}
 	if err != nil {

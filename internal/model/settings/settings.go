@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -19,6 +21,8 @@ type Settings struct {
 	APIKeyEnv string `json:"api_key_env"`
 	// Prices are by model name.
 	Prices map[string]Price `json:"prices"`
+	// Requests are by model name, or * for every model.
+	Requests map[string]Request `json:"requests"`
 	// Exec holds the command of each model named exec:NAME.
 	Exec    map[string]string `json:"exec"`
 	MCP     MCP               `json:"mcp"`
@@ -50,11 +54,19 @@ type Browser struct {
 // Load reads a YAML or JSON file. With no path, nothing is set: a file that merely lies
 // in the working directory is never read, since it could come from a stranger's repository.
 func Load(path string) (s Settings, err error) {
-	err = DecodeFile(path, shape.Settings, &s)
-	return s, err
+	if err := DecodeFile(path, shape.Settings, &s); err != nil {
+		return s, err
+	}
+	for _, model := range slices.Sorted(maps.Keys(s.Requests)) {
+		if err := s.Requests[model].check(); err != nil {
+			return s, fmt.Errorf("%s: requests for %q: %w", path, model, err)
+		}
+	}
+	return s, nil
 }
 
 // DecodeFile reads one of the user's own files, if there is a path, by the schema of its kind.
+// A file that is empty, or has only comments, sets nothing.
 func DecodeFile[T any](path, kind string, into *T) error {
 	if path == "" {
 		return nil
@@ -69,8 +81,11 @@ func DecodeFile[T any](path, kind string, into *T) error {
 
 // Decode is [DecodeFile] for what is already open.
 func Decode[T any](name string, file io.Reader, kind string, into *T) error {
-	doc, err := docfile.One(name, file)
-	if err == nil {
+	docs, err := docfile.All(name, file)
+	if len(docs) > 1 {
+		return fmt.Errorf("%s: expected one document, found %d", name, len(docs))
+	}
+	for _, doc := range docs {
 		findings := &finding.List{File: name, Document: doc}
 		finding.Conform(findings, kind, doc.Value, into)
 		err = findings.Err()
