@@ -1,6 +1,9 @@
 package schemas
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // A Curriculum is a charter, the skills taught for it by hash, and the claims made about them.
 type Curriculum struct {
@@ -20,6 +23,15 @@ type Curriculum struct {
 	SealedAt           string             `json:"sealed_at"`
 	SupervisorVersion  string             `json:"supervisor_version,omitempty"`
 	ContentHash        string             `json:"content_hash"`
+}
+
+// EstimatedCostSuffix ends the id of a curriculum whose spending is not exact, because some calls reported no cost.
+// The mark is in the id because verifiers refuse a member of budget_consumed that they do not know.
+const EstimatedCostSuffix = "-estimated-cost"
+
+// HasEstimatedCost reports whether the dollars or tokens of BudgetConsumed are an estimate.
+func (c *Curriculum) HasEstimatedCost() bool {
+	return strings.HasSuffix(c.CurriculumID, EstimatedCostSuffix)
 }
 
 // A Listing files a skill under a cell.
@@ -119,6 +131,7 @@ type PanelSummary struct {
 }
 
 // BudgetConsumed is what a run spent and why it stopped. An unknown amount is nil.
+// See also [Curriculum.HasEstimatedCost].
 type BudgetConsumed struct {
 	SkillsProduced   int64      `json:"skills_produced"`
 	WallclockSeconds int64      `json:"wallclock_seconds"`

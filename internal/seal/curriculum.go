@@ -54,6 +54,8 @@ type Curriculum struct {
 	Searches []schemas.Search
 	// ToolList is needed if a skill holds only some of its server's tools.
 	ToolList *schemas.ToolList
+	// HasEstimatedCost is set if the spending that Seal is given is not exact.
+	HasEstimatedCost bool
 
 	listings []schemas.Listing
 	claims   []schemas.Claim
@@ -168,7 +170,11 @@ func (c *Curriculum) id() string {
 	for _, listing := range c.listings {
 		sum.Write([]byte(listing.ContentHash))
 	}
-	return fmt.Sprintf("%s-%.4x", c.Charter.CharterID, sum.Sum(nil))
+	id := fmt.Sprintf("%s-%.4x", c.Charter.CharterID, sum.Sum(nil))
+	if c.HasEstimatedCost {
+		id += schemas.EstimatedCostSuffix
+	}
+	return id
 }
 
 func (c *Curriculum) resolved() []schemas.ResolvedTarget {

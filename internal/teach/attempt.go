@@ -89,6 +89,15 @@ func (a *Attempt) trial(c *charter.Charter) int {
 	return a.Try + 1
 }
 
+// statedTrial returns the trial that the skill names, which is the one that counts, or 0 if it names none.
+func (a *Attempt) statedTrial() int {
+	if a.Error != "" {
+		return a.Try + 1
+	}
+	trial, _ := a.parsed.Document.Get("evidence", "trial").Float()
+	return int(trial)
+}
+
 func (a *Attempt) key() string { return journal.AttemptKey(a.Cell, a.Try) }
 
 // event returns the data that names the attempt in a journal event.

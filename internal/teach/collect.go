@@ -70,7 +70,7 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		budget.Exceeded(c.Charter.Budget, c.spent.Charged),
 		quotaOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered),
 	)
-	sealed, err := c.curriculum.Seal(consumed(c.spent, c.seconds, status.HaltReason), c.Clock.Stamp())
+	sealed, err := sealWith(c.curriculum, c.spent, c.seconds, status.HaltReason, c.Clock.Stamp())
 	if err != nil {
 		return nil, Status{}, err
 	}

@@ -50,12 +50,16 @@ type Status struct {
 // Overrun reports whether a model charged more than was reserved for it, and took the run past a limit.
 func (s Status) Overrun() bool { return budget.Exceeded(s.Budget, s.Spent.Charged) != "" }
 
-func consumed(spent budget.Total, seconds float64, halt schemas.HaltReason) schemas.BudgetConsumed {
-	usage := spent.Usage()
-	return schemas.BudgetConsumed{
+// sealWith seals a curriculum with what was spent on it.
+func sealWith(
+	c *seal.Curriculum, spent budget.Total, seconds float64, halt schemas.HaltReason, at string,
+) ([]byte, error) {
+	usage, isEstimate := spent.Stated(c.Charter.Budget)
+	c.HasEstimatedCost = isEstimate
+	return c.Seal(schemas.BudgetConsumed{
 		WallclockSeconds: int64(math.Round(seconds)), DollarsSpent: usage.Dollars,
 		TokensConsumed: usage.Tokens, HaltReason: halt,
-	}
+	}, at)
 }
 
 func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Status {

@@ -127,7 +127,7 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	if !env.Clock.IsFixed() {
 		elapsed = max(time.Since(r.logbook.plan.Started), 0)
 	}
-	sealed, err := r.curriculum.Seal(consumed(status.Spent, elapsed.Seconds(), halt), env.Clock.Stamp())
+	sealed, err := sealWith(r.curriculum, status.Spent, elapsed.Seconds(), halt, env.Clock.Stamp())
 	if err != nil {
 		return status, err
 	}

@@ -70,8 +70,8 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	if a.Review != nil && a.Review.Opinion != schemas.OpinionConsent {
 		result += fmt.Sprintf(" (advocate: %s)", a.Review.Opinion)
 	}
-	if status.Trials > 0 {
-		result = fmt.Sprintf("trial %d: %s", a.Try+1, result)
+	if trial := a.statedTrial(); status.Trials > 0 && trial > 0 {
+		result = fmt.Sprintf("trial %d: %s", trial, result)
 	}
 	if a.Challenge > 0 {
 		result = "challenge " + result
@@ -126,12 +126,25 @@ func (s Status) String() string {
 	if s.Trials > 0 {
 		text = fmt.Sprintf("%d of %d trials passed, %s", s.TrialsPassed, s.Trials, text)
 	}
-	usage := s.Spent.Usage()
+	usage, _ := s.Spent.Stated(s.Budget)
 	if usage.Tokens != nil && *usage.Tokens > 0 {
 		text += fmt.Sprintf(", %d tokens", *usage.Tokens)
+		if s.Spent.TokensUnknown {
+			text += remarkOnEstimate(s.Spent.Reserved.Tokens > 0, fmt.Sprint(s.Spent.Reserved.Tokens))
+		}
 	}
 	if usage.Dollars != nil && *usage.Dollars > 0 {
 		text += fmt.Sprintf(", $%.4f", *usage.Dollars)
+		if s.Spent.DollarsUnknown {
+			text += remarkOnEstimate(s.Spent.Reserved.Dollars > 0, fmt.Sprintf("$%.4f", s.Spent.Reserved.Dollars))
+		}
 	}
 	return text
+}
+
+func remarkOnEstimate(hasReservation bool, reserved string) string {
+	if hasReservation {
+		return " (" + reserved + " of that reserved for calls of unknown cost)"
+	}
+	return " or more"
 }

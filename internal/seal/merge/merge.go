@@ -61,7 +61,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	spent := total(parts)
+	spent, isEstimate := total(parts, c.Budget)
 	if err := checkBudget(c.Budget, len(filings), parts); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 	for _, entry := range listingOrder(entries) {
 		merged.List(entry)
 	}
-	merged.Searches, merged.ToolList = searches(parts), toolList(parts)
+	merged.Searches, merged.ToolList, merged.HasEstimatedCost = searches(parts), toolList(parts), isEstimate
 	sealed, err := merged.Seal(spent, lastSealed(parts))
 	if err != nil {
 		return nil, err
@@ -197,13 +197,14 @@ func sum(parts []part) (spent budget.Total) {
 
 // total returns the budget that the merged curriculum consumed. Costs are added, but the time is that of the
 // slowest part, since parts run side by side.
-func total(parts []part) schemas.BudgetConsumed {
-	usage := sum(parts).Usage()
-	consumed := schemas.BudgetConsumed{DollarsSpent: usage.Dollars, TokensConsumed: usage.Tokens}
+func total(parts []part, limits schemas.Budget) (consumed schemas.BudgetConsumed, isEstimate bool) {
+	usage, isEstimate := sum(parts).Stated(limits)
+	consumed = schemas.BudgetConsumed{DollarsSpent: usage.Dollars, TokensConsumed: usage.Tokens}
 	for _, p := range parts {
 		consumed.WallclockSeconds = max(consumed.WallclockSeconds, p.stated.BudgetConsumed.WallclockSeconds)
+		isEstimate = isEstimate || p.stated.HasEstimatedCost()
 	}
-	return consumed
+	return consumed, isEstimate
 }
 
 func checkBudget(limits schemas.Budget, skills int, parts []part) error {

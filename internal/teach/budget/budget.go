@@ -17,32 +17,37 @@ type Cost struct {
 
 func (c Cost) plus(d Cost) Cost { return Cost{c.Tokens + d.Tokens, c.Dollars + d.Dollars} }
 
-// A Total sums usage. Once any part of a currency is unknown, so is its sum.
+// A Total sums usage. Once any part of a currency is unknown, so is its exact sum.
 type Total struct {
 	// Charged counts the worst case for whatever was not reported.
-	Charged        Cost `json:"charged"`
+	Charged Cost `json:"charged"`
+	// Reserved is that part of Charged.
+	Reserved       Cost `json:"reserved,omitzero"`
 	TokensUnknown  bool `json:"tokens_unknown,omitempty"`
 	DollarsUnknown bool `json:"dollars_unknown,omitempty"`
 }
 
 // Charge returns the total of one call that could have cost worst, and reported used.
 func Charge(worst Cost, used schemas.Usage) Total {
-	t := Total{worst, used.Tokens == nil, used.Dollars == nil}
+	t := Total{worst, worst, used.Tokens == nil, used.Dollars == nil}
 	if used.Tokens != nil {
-		t.Charged.Tokens = *used.Tokens
+		t.Charged.Tokens, t.Reserved.Tokens = *used.Tokens, 0
 	}
 	if used.Dollars != nil {
-		t.Charged.Dollars = *used.Dollars
+		t.Charged.Dollars, t.Reserved.Dollars = *used.Dollars, 0
 	}
 	return t
 }
 
 // Plus returns the sum of two totals.
 func (t Total) Plus(u Total) Total {
-	return Total{t.Charged.plus(u.Charged), t.TokensUnknown || u.TokensUnknown, t.DollarsUnknown || u.DollarsUnknown}
+	return Total{
+		t.Charged.plus(u.Charged), t.Reserved.plus(u.Reserved),
+		t.TokensUnknown || u.TokensUnknown, t.DollarsUnknown || u.DollarsUnknown,
+	}
 }
 
-// Usage returns the sums that are known.
+// Usage returns the sums that are known exactly.
 func (t Total) Usage() (usage schemas.Usage) {
 	if !t.TokensUnknown {
 		usage.Tokens = &t.Charged.Tokens
@@ -51,6 +56,19 @@ func (t Total) Usage() (usage schemas.Usage) {
 		usage.Dollars = &t.Charged.Dollars
 	}
 	return usage
+}
+
+// Stated returns what a curriculum says was spent: the exact sums, and an estimate where only a part was reported.
+// An estimate without a reservation could be too low, so it is left out if it would seem to keep a limit.
+func (t Total) Stated(limits schemas.Budget) (usage schemas.Usage, isEstimate bool) {
+	usage = t.Usage()
+	if t.TokensUnknown && t.Charged.Tokens > t.Reserved.Tokens && (t.Reserved.Tokens > 0 || limits.MaxTokens == 0) {
+		usage.Tokens, isEstimate = &t.Charged.Tokens, true
+	}
+	if t.DollarsUnknown && t.Charged.Dollars > t.Reserved.Dollars && (t.Reserved.Dollars > 0 || limits.MaxDollars == nil) {
+		usage.Dollars, isEstimate = &t.Charged.Dollars, true
+	}
+	return usage, isEstimate
 }
 
 // Exhausted is the error for a call that the budget cannot afford.

@@ -97,7 +97,7 @@ func (h *History) apply(e Event) {
 func (h *History) Spent() budget.Total {
 	spent := h.settled
 	for _, worst := range h.reserved {
-		spent = spent.Plus(budget.Total{Charged: worst, DollarsUnknown: worst.Dollars == 0})
+		spent = spent.Plus(budget.Charge(worst, schemas.Usage{}))
 	}
 	return spent
 }
