@@ -175,7 +175,27 @@ type Evidence struct {
 	Trial int `json:"trial,omitempty"`
 	// Skill is the installed skill that the lead was given, if any.
 	Skill *GivenSkill `json:"skill,omitempty"`
+	// HandedOn lists the models of a ladder that had the cell before Model did.
+	HandedOn []Handover `json:"handed_on,omitempty"`
 }
+
+// A Handover says why a model of a ladder passed a cell to the next.
+type Handover struct {
+	Model  string         `json:"model"`
+	Reason HandoverReason `json:"reason"`
+}
+
+// A HandoverReason is one of the constants below.
+type HandoverReason string
+
+// The model rated its confidence too low, its provider did not answer, its work made no skill, or its skill did not
+// cover the cell.
+const (
+	HandoverUnsure      HandoverReason = "unsure"
+	HandoverUnavailable HandoverReason = "unavailable"
+	HandoverNoSkill     HandoverReason = "no_skill"
+	HandoverNotCovered  HandoverReason = "not_covered"
+)
 
 // A GivenSkill identifies a directory with a SKILL.md.
 type GivenSkill struct {

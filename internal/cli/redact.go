@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -77,8 +78,7 @@ func runRedact(_ context.Context, c *cli.Command) error {
 }
 
 func warnDamaged(where string) {
-	warnf("%s: transcript_pii took ordinary text, such as a file name or an SSH remote, for a key or an address; "+
-		"--profile secrets spares it", where)
+	warnf("%s: %s; --profile secrets spares it", where, redact.LookAlikeWarning)
 }
 
 // warnUnlessPassing reports whether a redacted skill passes, and says on stderr why if it does not.

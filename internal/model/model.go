@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/model/explore"
@@ -84,6 +85,8 @@ type LeadRequest struct {
 	Memory string `json:"memory,omitempty"`
 	// Instructions are the operator's additions to the prompt.
 	Instructions string `json:"instructions,omitempty"`
+	// FailedTrace holds the edges of a weaker model's attempt at this cell, as they were sealed, but no examiner's.
+	FailedTrace json.RawMessage `json:"failed_trace,omitempty"`
 	// Skill is the SKILL.md of an installed skill.
 	Skill string `json:"skill,omitempty"`
 	// ServerInstructions are what an MCP server tells every model that uses it.
@@ -174,12 +177,14 @@ type ConfidenceRequest struct {
 	Seed   int64           `json:"seed"`
 }
 
-// A Decline records that a model in a ladder was not confident enough, and passed a cell on to the next model.
+// A Decline records that a model in a ladder passed an attempt on to the next model.
 type Decline struct {
 	Model string `json:"model"`
 	// Confidence is 0 if the model gave no number in time.
 	Confidence int `json:"confidence"`
 	Threshold  int `json:"threshold"`
+	// Reason is empty if the model was not confident enough.
+	Reason schemas.HandoverReason `json:"reason,omitempty"`
 }
 
 // A ChallengeRequest asks the advocate for up to Count goals that might break the invariant in cells where it held.
@@ -231,6 +236,9 @@ type Reply struct {
 type ProviderError struct {
 	Err  error
 	Kind Failure
+	// Transient marks an outage that is worth waiting for. RetryAfter is the wait that the provider named, if any.
+	Transient  bool
+	RetryAfter *time.Duration
 }
 
 // A Failure says what a provider's error means for later requests.

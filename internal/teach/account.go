@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/teach/budget"
@@ -17,7 +18,24 @@ type account struct {
 	attempt *Attempt
 }
 
+// Spend waits for an outage to pass. Each try has its own reservation, since one that broke off may have been billed.
 func (a account) Spend(
+	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
+) ([]byte, error) {
+	once := func() ([]byte, error) { return hastyAccount(a).Spend(ctx, request, worst, call) }
+	return model.Outwait(ctx, once, func(cause error, wait time.Duration) bool {
+		if dir := a.journal.Dir; request == nil || dir != nil && dir.Asked(journal.Pause) {
+			return false
+		}
+		a.warn(fmt.Sprintf("waiting %s for the provider: %v", wait, cause))
+		return true
+	})
+}
+
+// A hastyAccount tries each call once.
+type hastyAccount account
+
+func (a hastyAccount) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
 	receipt := a.attempt.event()

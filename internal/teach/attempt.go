@@ -40,7 +40,7 @@ type Attempt struct {
 	// Challenge numbers the attempts at the advocate's harder goals, from 1.
 	Challenge int `json:"-"`
 
-	// Declined lists the models of a ladder that passed the cell on.
+	// Declined lists the models of a ladder that passed this attempt on.
 	Declined []model.Decline `json:"declined,omitempty"`
 
 	Goal        *model.Goal     `json:"goal,omitempty"`
@@ -54,6 +54,10 @@ type Attempt struct {
 	// Error says why the attempt ended without a skill. Later stages pass it on untouched.
 	Error string `json:"error,omitempty"`
 
+	// legacy is what an earlier attempt at the cell handed on.
+	legacy legacy
+	// isLed is set once a model has taken the goal on, until it passes the goal to the next.
+	isLed bool
 	// parsed is Skill in parsed form. Its Gates are nil until this process has sealed or verified the skill.
 	parsed seal.Examined
 }

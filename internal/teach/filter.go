@@ -97,7 +97,7 @@ func (s Stage) Filter(
 // begin checks the MCP server before the goal and lead stages. The lead stage also writes the server's invariant
 // pack, because its skills refer to it.
 func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn func(string)) error {
-	if s.needs == "skill" {
+	if t.warn = warn; s.needs == "skill" {
 		return nil
 	}
 	invariantPack, err := t.checkServer(ctx)
@@ -107,7 +107,7 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn fun
 	if err := t.checkSkill(warn); err != nil {
 		return err
 	}
-	if err := t.checkScenarios(ctx, warn); err != nil {
+	if err := t.checkScenarios(ctx); err != nil {
 		return err
 	}
 	if err := t.explore(ctx, nil, warn); err != nil {
@@ -137,9 +137,8 @@ func (s Stage) apply(
 	}
 	a.Seconds += t.env.Clock.Now().Sub(start).Seconds()
 	var refused *finding.Error
-	var provider *model.ProviderError
 	switch {
-	case errors.As(err, &provider) && provider.Kind == model.Final:
+	case model.Failed(err, model.Final):
 		return nil, err
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)

@@ -2,7 +2,6 @@ package teach
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
@@ -21,45 +20,43 @@ func (t *Teacher) leadNames() []string {
 	return []string{t.modelName(RoleLead)}
 }
 
-// teacherOf names the model that leads an attempt: the first of the ladder that has not declined it.
-func (t *Teacher) teacherOf(a *Attempt) string { return t.leadNames()[len(a.Declined)] }
+// rung returns the place in the ladder of the model that has the attempt.
+func (a *Attempt) rung() int { return len(a.legacy.handovers) + len(a.Declined) }
 
-// climb asks each model of the ladder how confident it is of the goal, and returns the first that meets the
-// threshold. If none does, the last model leads without being asked.
+// teacherOf names the model that leads an attempt: the first of the ladder that has not passed the cell on.
+func (t *Teacher) teacherOf(a *Attempt) string { return t.leadNames()[a.rung()] }
+
+// climb asks each remaining model of the ladder how confident it is of the goal, and returns the first that meets
+// the threshold. If none does, the last model leads without being asked.
 func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (model.Model, error) {
 	difficulty, _ := t.past.Difficulty(a.Cell)
-	ladder, last := t.registry().Ladder, len(t.leads)-1
-	a.Declined = nil
-	for n, lead := range t.leads[:last] {
-		if t.follows(lead, a.Cell) {
-			return lead, nil
-		}
+	ladder := t.registry().Ladder
+	for a.rung() < len(t.leads)-1 && !t.follows(t.leads[a.rung()], a.Cell) {
 		request := model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Survey: t.survey, Seed: a.Seed}
-		confidence, err := lead.Confidence(ctx, request, timedAccount{account{t, a}, ladder.Timeout()})
-		if err != nil && !isOnlySilence(ctx, err) {
+		confidence, err := t.leads[a.rung()].Confidence(ctx, request, timedAccount{hastyAccount{t, a}, ladder.Timeout()})
+		if err != nil && endsEveryModel(ctx, err) {
 			return nil, err
 		}
 		if confidence >= ladder.Thresholds[difficulty] {
-			return lead, nil
+			break
 		}
-		a.Declined = append(a.Declined, model.Decline{
-			Model: t.leadNames()[n], Confidence: confidence, Threshold: ladder.Thresholds[difficulty],
-		})
+		t.decline(a, model.Decline{Confidence: confidence, Threshold: ladder.Thresholds[difficulty]}, err)
 	}
-	return t.leads[last], nil
+	a.isLed = true
+	return t.leads[a.rung()], nil
 }
 
 // A timedAccount is an account whose calls have a time limit. The limit starts with the call, so that waiting for
 // other attempts' reservations does not count against the model.
 type timedAccount struct {
-	account
+	hastyAccount
 	limit time.Duration
 }
 
 func (a timedAccount) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
-	return a.account.Spend(ctx, request, worst, func(ctx context.Context) (model.Reply, error) {
+	return a.hastyAccount.Spend(ctx, request, worst, func(ctx context.Context) (model.Reply, error) {
 		limited, cancel := context.WithTimeout(ctx, a.limit)
 		defer cancel()
 		reply, err := call(limited)
@@ -70,15 +67,6 @@ func (a timedAccount) Spend(
 		}
 		return reply, err
 	})
-}
-
-// isOnlySilence reports whether an error means only that this model gave no rating, so that the next may be asked.
-// Any other error ends the attempt.
-func isOnlySilence(ctx context.Context, err error) bool {
-	_, isExhausted := errors.AsType[*budget.Exhausted](err)
-	_, isStorage := errors.AsType[*storageError](err)
-	provider, isOutage := errors.AsType[*model.ProviderError](err)
-	return ctx.Err() == nil && !isExhausted && !isStorage && (!isOutage || provider.Kind != model.Final)
 }
 
 func (t *Teacher) registry() *faculty.Registry {

@@ -29,6 +29,8 @@ type logbook struct {
 	plan journal.Plan
 	// release frees the context that limit made.
 	release func()
+	// withheld holds the finished attempts that are not yet on record.
+	withheld []journal.Data
 
 	// The rest is what earlier processes did, and is empty in a new run.
 	spent    budget.Total
@@ -107,6 +109,18 @@ func (l *logbook) isPauseAsked() bool { return l.isDurable() && l.Dir.Asked(jour
 // and the run ends when the next attempt is collected.
 func (l *logbook) note(eventType string, data journal.Data) { _, _ = l.Record(eventType, data) }
 
+// finish records that an attempt is over. A durable run withholds the record while every request has been refused:
+// the cause may lie in the settings, and the attempts are then made again once those are put right.
+func (l *logbook) finish(record journal.Data, isAllRefused bool) {
+	if l.withheld = append(l.withheld, record); isAllRefused && l.isDurable() {
+		return
+	}
+	for _, record := range l.withheld {
+		l.note(journal.AttemptFinished, record)
+	}
+	l.withheld = nil
+}
+
 // limit returns a context that ends when max_seconds have passed since the run first began, or on `run cancel`.
 func (l *logbook) limit(ctx context.Context, limits schemas.Budget) context.Context {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -174,10 +188,13 @@ func (l *logbook) restoreSkill(a *Attempt) (found bool, err error) {
 	if !found {
 		return false, nil
 	}
-	a.Spent, a.Declined = new(*made.Spent), made.Declined
 	if a.Skill, err = l.Dir.Skill(made.ContentHash); err != nil {
 		return true, &storageError{err}
 	}
+	skill, _ := jsondoc.Parse(a.Skill) // it has its hash
+	handovers := handoversOf(skill)
+	a.Spent, a.Declined = new(*made.Spent), made.Declined
+	a.legacy.handovers = handovers[:max(len(handovers)-len(made.Declined), 0)]
 	return true, nil
 }
 

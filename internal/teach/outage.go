@@ -18,25 +18,70 @@ func (r *run) withRetries(ctx context.Context, a *Attempt, stage func(context.Co
 	before := *a.Spent
 	for failures := 1; ; failures++ {
 		err := stage(ctx, a)
-		provider, isOutage := errors.AsType[*model.ProviderError](err)
-		if !isOutage || ctx.Err() != nil {
+		provider, isProviders := errors.AsType[*model.ProviderError](err)
+		if !isProviders || ctx.Err() != nil {
 			return err
 		}
 		failure := a.event()
 		failure.Error = redact.Message(err.Error())
 		r.logbook.note(journal.ProviderFailed, failure)
-		if provider.Kind == model.Final || !r.logbook.isDurable() || failures == maxFailures {
+		if provider.Kind != model.Outage || failures == maxFailures {
+			return err
+		}
+		if !r.logbook.isDurable() {
+			r.adviseRunDir.Do(func() {
+				r.teacher.warn("gave up on the provider; with --run-dir DIR, an outage pauses the run and costs no attempt")
+			})
 			return err
 		}
 		*a.Spent = before // the next try charges the answered calls again, from their receipts
 	}
 }
 
+// refusals tells a provider that refuses every attempt from one that refuses some.
+type refusals struct {
+	attempts int
+	last     error
+	// areNotAll is set once an attempt has made a skill, or has failed in another way.
+	areNotAll bool
+}
+
+func (r *refusals) count(o outcome) {
+	if o.entry != nil || !model.Failed(o.err, model.Refused) {
+		r.areNotAll = true
+		return
+	}
+	r.attempts, r.last = r.attempts+1, o.err
+}
+
+// cause is nil unless there have been attempts, and the provider refused them all.
+func (r *refusals) cause() error {
+	if r.areNotAll || r.last == nil {
+		return nil
+	}
+	return fmt.Errorf("every attempt ended in a refusal: %w", r.last)
+}
+
+// areEnough reports whether more attempts would only be refused too.
+func (r *refusals) areEnough() bool { return !r.areNotAll && r.attempts >= maxFailures }
+
+// refusal returns what the user must put right after a run that is being sealed, or nil.
+func (r *run) refusal(ctx context.Context) error {
+	switch cause := r.scheduler.suspension; {
+	case cause == nil && ctx.Err() == nil:
+		return r.scheduler.refusals.cause()
+	case errors.Is(cause, errPauseAsked), model.Failed(cause, model.Outage): // it was stopped before it could pause
+		return nil
+	default:
+		return cause
+	}
+}
+
 // pause ends a suspended durable run without sealing it, so that it can be resumed.
-func (r *run) pause() (Status, error) {
-	status, cause := r.status(), r.scheduler.suspension
+func (r *run) pause(cause error) (Status, error) {
+	status := r.status()
 	status.Paused = redact.Message(cause.Error())
-	if provider, isOutage := errors.AsType[*model.ProviderError](cause); isOutage && provider.Kind != model.Final {
+	if model.Failed(cause, model.Outage) {
 		status.Paused = fmt.Sprintf("the provider failed %d times in a row: %s", maxFailures, status.Paused)
 	} else if !errors.Is(cause, errPauseAsked) {
 		status.Refused = cause

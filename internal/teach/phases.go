@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
@@ -16,6 +17,7 @@ import (
 // It returns the context of the other phases, which also ends at the deadline or on `run cancel`.
 func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	t, warn := r.teacher, r.options.Observer.Warn
+	t.warn = warn
 	if err := t.checkSkill(warn); err != nil {
 		return nil, err
 	}
@@ -23,7 +25,7 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.checkScenarios(ctx, warn); err != nil {
+	if err := t.checkScenarios(ctx); err != nil {
 		return nil, err
 	}
 	plan := t.plan(ctx, r.options.Challenges, invariantPack)
@@ -72,12 +74,15 @@ func (r *run) route(next source) *Attempt {
 // nextCell is the source of ordinary attempts, which go to the cells in the router's order.
 func (r *run) nextCell() *Attempt {
 	cell, ok := r.router.next(r.scheduler.isIdle(), func(cell int) bool {
-		return r.curriculum.IsCovered(cell) || r.teacher.wouldRepeat(r.teacher.Charter.Grid.Cell(cell))
+		awaitsNextModel := r.legacies[cell].try == r.router.tries[cell]
+		return r.curriculum.IsCovered(cell) || !awaitsNextModel && r.teacher.wouldRepeat(r.teacher.Charter.Grid.Cell(cell))
 	})
 	if !ok {
 		return nil
 	}
-	return newAttempt(r.teacher.Charter, cell, r.router.try(cell))
+	a := newAttempt(r.teacher.Charter, cell, r.router.try(cell))
+	a.legacy = r.legacies[cell]
+	return a
 }
 
 // act is the third phase. The goal generator writes a goal, and the lead works through it, which gives the attempt
@@ -106,7 +111,9 @@ func (r *run) learn(ctx context.Context, a *Attempt) (*seal.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = r.withRetries(ctx, a, r.teacher.Advocate)
+	if err = r.withRetries(ctx, a, r.teacher.Advocate); model.Failed(err, model.Refused) {
+		r.teacher.warn("the advocate's request was refused: " + err.Error())
+	}
 	return new(withReview(entry, a.Review)), err
 }
 
@@ -114,9 +121,13 @@ func (r *run) learn(ctx context.Context, a *Attempt) (*seal.Entry, error) {
 func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status, error) {
 	env := r.teacher.env
 	r.announce(PhaseConsolidate, nil)
+	refused := r.refusal(ctx)
+	if err := r.salvage(ctx); err != nil {
+		return Status{}, err
+	}
 	r.registrar.archiveLessons(r.logbook.Source())
 	status := r.status()
-	status.HaltReason, status.Refused = halt, r.scheduler.suspension
+	status.HaltReason, status.Refused = halt, refused
 	if env.Shard.isPart() {
 		halt = "" // why one shard halted says nothing of the whole run
 	}

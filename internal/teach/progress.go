@@ -113,7 +113,11 @@ func (p *Progress) Done(status Status) {
 	if status.Paused != "" {
 		terminal.Linef(p.Output, "paused at %s, because %s; repeat the command to resume", status, status.Paused)
 	} else if !p.Quiet || status.HaltReason == schemas.HaltConsecutiveFailures {
-		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.HaltReason), "no more could be tried"))
+		why := "no more could be tried"
+		if status.Refused != nil {
+			why = "the provider refused"
+		}
+		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.HaltReason), why))
 		if status.Disposition == schemas.Falsified || status.Disposition == schemas.Supported {
 			terminal.Linef(p.Output, "the claim is %s", status.Disposition)
 		}

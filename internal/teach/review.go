@@ -22,9 +22,13 @@ func withoutChecks(request model.ReviewRequest, skill jsondoc.Value) model.Revie
 			shown, ofOthers = append(shown, e.Whole.Raw()), append(ofOthers, e.Capability.Text())
 		}
 	}
-	request.Checked, request.Edges = true, slices.Concat([]byte("["), bytes.Join(shown, []byte(",")), []byte("]"))
+	request.Checked, request.Edges = true, jsonArray(shown)
 	request.Capabilities = slices.DeleteFunc(request.Capabilities, func(capability string) bool {
 		return slices.Contains(ofChecks, capability) && !slices.Contains(ofOthers, capability)
 	})
 	return request
+}
+
+func jsonArray(items [][]byte) []byte {
+	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }

@@ -1,8 +1,11 @@
 package teach
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
+	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/school"
@@ -47,6 +50,11 @@ type run struct {
 
 	// search is nil until the run turns to the advocate's challenges.
 	search *schemas.Search
+	// legacies holds, by cell, what a model of the ladder left to the next.
+	legacies map[int]legacy
+	// collected marks, by key, the attempts whose skills this process has dealt with.
+	collected    map[string]bool
+	adviseRunDir sync.Once
 }
 
 // Run teaches until a halting condition holds, and seals whatever was made. Cancelling ctx is one such
@@ -54,6 +62,7 @@ type run struct {
 func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	r := &run{
 		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter), registrar: newRegistrar(t, options),
+		legacies: map[int]legacy{}, collected: map[string]bool{},
 	}
 	defer func() { r.logbook.close() }()
 	ctx, err := r.retrieve(ctx)
@@ -81,8 +90,9 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	if r.scheduler.suspension != nil && r.logbook.isDurable() && ctx.Err() == nil {
-		return r.pause()
+	if cause := cmp.Or(r.scheduler.suspension, r.scheduler.refusals.cause()); cause != nil &&
+		r.logbook.isDurable() && ctx.Err() == nil {
+		return r.pause(cause)
 	}
 	return r.consolidate(ctx, halt)
 }
@@ -97,6 +107,38 @@ func (r *run) loop(ctx context.Context, next source) error {
 		return err
 	}
 	return r.scheduler.work(ctx, func() *Attempt { return r.route(next) }, r.attempt, r.collect)
+}
+
+// salvage collects the skills that an earlier process made for attempts which this one did not reach.
+// It makes no paid call, so a review comes from its receipts or is inconclusive.
+func (r *run) salvage(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	cancel(errors.New("the run ended before the review"))
+	c := r.teacher.Charter
+	for _, made := range r.logbook.Unfinished() {
+		cell, err := c.Grid.Find(made.Cell)
+		if err != nil {
+			return err
+		}
+		a := newAttempt(c, cell, made.Try)
+		if r.collected[a.key()] || int64(len(r.curriculum.Placements)) >= r.teacher.limits.MaxSkills {
+			continue
+		}
+		if r.search != nil {
+			a.Challenge = made.Challenge
+		}
+		if _, err := r.logbook.restoreSkill(a); err != nil {
+			return err
+		}
+		entry, err := r.learn(ctx, a)
+		if entry == nil {
+			return err
+		}
+		if err := r.collect(outcome{attempt: a, entry: entry, cancelled: true}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // attempt runs the act and learn phases for one attempt, and times them.
@@ -115,6 +157,7 @@ func (r *run) attempt(ctx context.Context, a *Attempt) outcome {
 // It fails only if the output or the journal does.
 func (r *run) collect(o outcome) error {
 	a, record := o.attempt, o.attempt.event()
+	r.collected[a.key()] = a.Skill != nil
 	if o.entry != nil {
 		if _, err := r.options.Output.Write(append(a.Skill, '\n')); err != nil {
 			return err
@@ -125,6 +168,8 @@ func (r *run) collect(o outcome) error {
 		a.Examination.Covers, a.Examination.Reasons = p.Covers(), p.Reasons
 		if a.Challenge > 0 {
 			r.search.Skills = append(r.search.Skills, p.Skill.Hash)
+		} else if !p.Covers() {
+			o.handedOn = r.handOn(a)
 		}
 	} else {
 		a.Error = redact.Message(o.err.Error())
@@ -140,7 +185,7 @@ func (r *run) collect(o outcome) error {
 	// order. Their receipts keep them from being paid for twice.
 	if !r.scheduler.cutShort || !r.logbook.isDurable() {
 		record.Review, record.Error, record.Spent, record.Seconds = a.Review, a.Error, a.Spent, a.Seconds
-		r.logbook.note(journal.AttemptFinished, record)
+		r.logbook.finish(record, r.scheduler.refusals.cause() != nil)
 	}
 	r.logbook.note(journal.FrontierReported, journal.Data{Standing: &status.Standing})
 	return r.logbook.Err()

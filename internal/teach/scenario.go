@@ -15,9 +15,9 @@ import (
 )
 
 // checkScenarios refuses scenarios that make a call which their cell's body could never take.
-func (t *Teacher) checkScenarios(ctx context.Context, warn func(string)) error {
+func (t *Teacher) checkScenarios(ctx context.Context) error {
 	c := t.Charter
-	if t.warnOfScenario = warn; !c.HasScenarios() {
+	if !c.HasScenarios() {
 		return nil
 	}
 	bodies := map[*scenario.Scenario][]schemas.Body{}
@@ -72,8 +72,8 @@ func (t *Teacher) scenarioGoal(cell schemas.Cell) *model.Goal {
 // It gives the attempt the goal that the lead heard.
 func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
 	s := t.Charter.Scenario(a.Cell)
-	if a.Try == 0 && t.passesUntouched(ctx, a.Cell, description) {
-		t.warnOfScenario(fmt.Sprintf(
+	if a.Try == 0 && a.rung() == 0 && t.passesUntouched(ctx, a.Cell, description) {
+		t.warn(fmt.Sprintf(
 			"the scenario %s passes with no work done; add a check that holds only once its goal is met", s.ID))
 	}
 	return t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {

@@ -19,6 +19,8 @@ type outcome struct {
 	err     error
 	// cancelled is set if the run was stopping, and recalled if an earlier process did the work.
 	cancelled, recalled bool
+	// handedOn is set if the skill does not cover, and the next model of the ladder will try the cell.
+	handedOn bool
 }
 
 // A scheduler decides when an attempt may start and when the run must stop, and runs attempts side by side.
@@ -40,6 +42,9 @@ type scheduler struct {
 	underWay []chan outcome
 	// failures counts the attempts in a row that failed or did not cover.
 	failures int
+	// outages counts the attempts in a row that an outage ended.
+	outages  int
+	refusals refusals
 	// stopped is the halt reason that an attempt ran into. It is never cleared.
 	stopped schemas.HaltReason
 	// suspension is why no more attempts start although no halting condition holds, such as an outage.
@@ -103,7 +108,7 @@ func (s *scheduler) mayGoOn(ctx context.Context) bool {
 	if s.suspension == nil && s.logbook.isPauseAsked() {
 		s.suspension = errPauseAsked
 	}
-	return s.suspension == nil
+	return s.suspension == nil && s.stopped == "" && !s.refusals.areEnough()
 }
 
 // halt names the first halting condition that holds, supposing that the attempts under way cover their cells.
@@ -113,10 +118,14 @@ func (s *scheduler) halt(ctx context.Context) schemas.HaltReason {
 	if s.searching {
 		covered = -1 // a search goes on when enough is covered
 	}
+	stopped := s.stopped
+	if stopped == schemas.HaltConsecutiveFailures && s.refusals.cause() != nil {
+		stopped = "" // it is the provider that ends the run
+	}
 	reason := cmp.Or(
 		budget.Exceeded(s.limits, s.meter.Spent().Charged), // an overrun must be admitted, whatever else is true
 		s.quota.halt(len(s.tally.Placements)+pending, covered),
-		s.meter.Reached(), s.stopped,
+		s.meter.Reached(), stopped,
 	)
 	switch {
 	case reason != "" || ctx.Err() == nil:
@@ -131,29 +140,42 @@ func (s *scheduler) halt(ctx context.Context) schemas.HaltReason {
 // whether it shows what the models can do, rather than that the budget, the provider or the disk gave out.
 func (s *scheduler) judge(o outcome, covers bool) (conclusive bool) {
 	exhausted, isExhausted := errors.AsType[*budget.Exhausted](o.err)
-	provider, isOutage := errors.AsType[*model.ProviderError](o.err)
+	provider, isProviders := errors.AsType[*model.ProviderError](o.err)
 	storage, isStorage := errors.AsType[*storageError](o.err)
+	isOutage := model.Failed(o.err, model.Outage)
+	if o.entry != nil || !o.cancelled && !isExhausted && !isOutage {
+		s.refusals.count(o)
+	}
 	switch {
 	case o.cancelled:
 	case isExhausted:
 		s.stopped = cmp.Or(s.stopped, exhausted.Reason)
 	case isStorage:
 		s.suspension = storage
-	case isOutage && (provider.Kind == model.Final || s.logbook.isDurable()):
+	case model.Failed(o.err, model.Final), isOutage && s.logbook.isDurable():
 		s.suspension = provider
-	case covers || o.attempt.Challenge > 0:
-		s.failures = 0
-		return !isOutage
-	case s.tally.Charter.Trials > 0:
-		return !isOutage
-	case s.triesEveryCell && o.attempt.Try == 0 && !isOutage:
-		return true
 	default:
-		if s.failures++; s.failures >= maxFailures {
-			s.stopped = cmp.Or(s.stopped, schemas.HaltConsecutiveFailures)
-		}
-		return !isOutage
+		s.countFailure(o, covers, isOutage)
+		return !isProviders
 	}
 	s.cutShort = true
 	return false
+}
+
+// countFailure halts the run after too many failures in a row.
+func (s *scheduler) countFailure(o outcome, covers, isOutage bool) {
+	if s.outages++; !isOutage || o.entry != nil {
+		s.outages = 0
+	}
+	switch {
+	case covers || o.attempt.Challenge > 0:
+		s.failures = 0
+	case o.handedOn, s.tally.Charter.Trials > 0:
+	case s.triesEveryCell && o.attempt.Try == 0 && !isOutage:
+	default:
+		s.failures++
+	}
+	if max(s.failures, s.outages) >= maxFailures {
+		s.stopped = cmp.Or(s.stopped, schemas.HaltConsecutiveFailures)
+	}
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
+	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -107,10 +109,15 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	}
 	again := t.prepareSecondRun(ctx, a.Cell, description)
 	defer again.close()
+	a.Declined, a.isLed = nil, false
 	edges, err := work(ctx, a, description)
+	for err != nil && t.relieve(ctx, a, err) {
+		edges, err = work(ctx, a, description)
+	}
 	if err != nil {
 		return err
 	}
+	t.warnOfDamage(a.Cell, edges)
 	second, err := again.run(ctx, edges)
 	if err != nil {
 		return err
@@ -122,6 +129,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
 			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
 			SecondRun: second, ErrorPattern: t.ownErrorPattern(), Trial: a.trial(t.Charter), Skill: t.givenSkill(a),
+			HandedOn: a.handovers(),
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
@@ -177,7 +185,7 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	request := model.LeadRequest{
 		Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory,
-		Instructions: t.env.Instructions, Seed: a.Seed,
+		Instructions: t.env.Instructions, Seed: a.Seed, FailedTrace: a.legacy.trace,
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
 	}
 	if description.Contract != nil {
@@ -194,6 +202,16 @@ func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
 		return named
 	}
 	return cmp.Or(t.Charter.Rubric.RedactionProfile, schemas.ProfileNone)
+}
+
+// warnOfDamage warns if the cell's redaction will take ordinary text out of the edges.
+func (t *Teacher) warnOfDamage(cell schemas.Cell, edges []schemas.Edge) {
+	if t.profileOf(cell) != schemas.ProfilePII {
+		return
+	}
+	if recorded, err := jsondoc.From(edges); err == nil && redact.HoldsLookAlike(recorded) {
+		t.warn(render.CellLabel(cell) + ": " + redact.LookAlikeWarning + "; the redaction_profile secrets spares it")
+	}
 }
 
 // Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.

@@ -69,8 +69,8 @@ type Teacher struct {
 	server body.Body
 	// survey is nil unless a lead has explored the server.
 	survey *explore.Survey
-	// warnOfScenario is set once the scenarios have been checked.
-	warnOfScenario func(string)
+	// warn is set when a run or a stage begins.
+	warn func(string)
 
 	mu     sync.Mutex
 	bodies map[schemas.Body]func() (*body.Description, error)
@@ -80,7 +80,7 @@ type Teacher struct {
 func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 	limits := env.Shard.budget(c)
 	t := &Teacher{
-		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits),
+		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits), warn: func(string) {},
 		journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
 		staff:   map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
 	}

@@ -138,6 +138,10 @@ func isOrdinaryEmail(text string, s span) bool {
 		remotePath.MatchString(text[s.end:min(s.end+200, len(text))])
 }
 
+// LookAlikeWarning tells the user what [HoldsLookAlike] found.
+const LookAlikeWarning = "transcript_pii took ordinary text, such as a file name or an SSH remote, " +
+	"for a key or an address"
+
 // HoldsLookAlike reports whether transcript_pii would damage ordinary text under v, which secrets would spare.
 func HoldsLookAlike(v jsondoc.Value) bool {
 	return v.MayMatch(holdsEither) && v.AnyText(true, func(raw []byte) bool {

@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -110,4 +112,13 @@ func (j *Journal) Made(attempt string) (Data, bool) {
 	defer j.mu.Unlock()
 	made, found := j.history.made[attempt]
 	return made, found
+}
+
+// Unfinished returns what [Journal.Made] would for each attempt, in an order that does not depend on timing.
+func (j *Journal) Unfinished() []Data {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.SortedFunc(maps.Values(j.history.made), func(a, b Data) int {
+		return cmp.Or(a.Challenge-b.Challenge, a.Try-b.Try, cmp.Compare(a.attemptKey(), b.attemptKey()))
+	})
 }
