@@ -85,6 +85,9 @@ func standInModel(mode, log string) *httptest.Server {
 		case strings.HasPrefix(mode, "usage "):
 			usage = strings.TrimPrefix(mode, "usage ")
 		case strings.HasPrefix(mode, "finish "): // finish REASON TEXT: for a request that holds the text
+			if strings.Contains(string(data), "Rate from 1 to 10") {
+				message = `{"content":"9"}`
+			}
 			if reason, text, _ := strings.Cut(strings.TrimPrefix(mode, "finish "), " "); strings.Contains(string(data), text) {
 				message += fmt.Sprintf(`,"finish_reason":%q`, reason)
 			}

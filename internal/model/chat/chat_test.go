@@ -130,6 +130,43 @@ func TestAGoalInProseIsTheGoal(t *testing.T) {
 	}
 }
 
+func TestHalfAGoalIsNoGoal(t *testing.T) {
+	for _, answer := range []string{`{"title": "Check`, "Here:\n```json\n{\n \"text\": \"Read {this} and"} {
+		if goal, err := saying(answer).Goal(t.Context(), model.GoalRequest{}, unlimited{}); err == nil {
+			t.Errorf("%q gives %+v", answer, goal)
+		}
+	}
+}
+
+func TestACutNamesTheBudgetThatLoweredTheCap(t *testing.T) {
+	said := saying("").whyCut(DefaultReplyTokens/4, Usage{}).Error()
+	if !strings.Contains(said, "1024 tokens") || !strings.Contains(said, "budget") || strings.Contains(said, "--reply") {
+		t.Error(said)
+	}
+}
+
+// A resumed run finds its receipts by the hash of the history, so a message that 0.1.0 stored must encode as it did.
+func TestAStoredMessageKeepsItsBytes(t *testing.T) {
+	stored := `{"role":"assistant","content":"","tool_calls":[{"id":"a","name":"f","arguments":"{}"}],` +
+		`"reasoning_details":[{"data":"x"}]}`
+	var message Message
+	err := json.Unmarshal([]byte(stored), &message)
+	if again, _ := json.Marshal(message); err != nil || string(again) != stored {
+		t.Errorf("got %s, %v", again, err)
+	}
+}
+
+func TestACommandsOddUsageIsNoErrorButAMisspeltKeyIs(t *testing.T) {
+	var used Usage
+	err := json.Unmarshal([]byte(`{"input_tokens":100.0,"output_tokens":[],"dollars":"0.5"}`), &used)
+	if err != nil || *used.Input != 100 || used.Output != nil || *used.Dollars != 0.5 {
+		t.Errorf("got %+v, %v", used, err)
+	}
+	if json.Unmarshal([]byte(`{"input":1}`), &used) == nil {
+		t.Error("an unknown key was taken")
+	}
+}
+
 // flood is a conversation whose tools answer at length.
 type flood struct{ called []string }
 

@@ -67,6 +67,8 @@ func (u Usage) reconciled() Usage {
 		u.Output = new(*u.Total - *u.Input)
 	case u.Input == nil && u.Output != nil && *u.Total > *u.Output:
 		u.Input = new(*u.Total - *u.Output)
+	case (u.Input == nil) != (u.Output == nil):
+		u.Total = nil // it lacks the part that is unknown
 	}
 	return u
 }

@@ -123,13 +123,14 @@ func (r *schemaReader) readEach(list jsondoc.Value) (shapes []shape) {
 	return shapes
 }
 
-// follow writes a reference out. One that leads back into itself, or out of the schema, is only named.
+// follow writes a reference out. One that leads back into itself, or nowhere, is only named.
 func (r *schemaReader) follow(reference string) shape {
 	pointer, isLocal := strings.CutPrefix(reference, "#")
 	pointer, _ = url.PathUnescape(pointer)
 	target := r.root.At(pointer)
 	named := shape{notes: []string{"(as " + reference + ")"}}
-	if !isLocal || pointer != "" && target.Offset() == r.root.Offset() {
+	parent := r.root.At(pointer[:max(strings.LastIndex(pointer, "/"), 0)])
+	if !isLocal || pointer != "" && target.Offset() == parent.Offset() { // At stops where the pointer leads nowhere
 		return named
 	}
 	if slices.Contains(r.open, target.Offset()) || r.count > maxShapes {
