@@ -199,10 +199,10 @@ func (s shape) variants() (variants []shape) {
 		types = []string{"string", "number", "boolean", "object", "array"}
 	}
 	for _, name := range types {
-		s.types = []string{name}
-		variants = append(variants, s)
-		s.notes = nil
+		variant := shape{types: []string{name}, enum: s.enum, required: s.required, items: s.items, properties: s.properties}
+		variants = append(variants, variant)
 	}
+	variants[0].notes = s.notes
 	return variants
 }
 
