@@ -33,7 +33,7 @@ type strictProvider struct {
 var strictProviders = map[string]strictProvider{
 	"openrouter": {
 		needsKey: true, checkTool: plainRoot, checkSchema: geminiSchema,
-		onMessage: `"reasoning":"hm","reasoning_details":[{"type":"reasoning.encrypted","data":"e30="}]`,
+		onMessage: `"reasoning_details":[{"type":"reasoning.encrypted","data":"e30="}]`,
 	},
 	"openai": {
 		needsKey: true, unknownFields: []string{"max_tokens"}, checkSchema: arrayHasItems,
