@@ -300,16 +300,21 @@ func TestTheDeadlineIsTheOriginalOne(t *testing.T) {
 	r.expect(p, -1)
 	release()
 
-	var plan journal.Plan
-	frozen, _ := os.ReadFile(filepath.Join(r.dir, "run.json"))
-	if err := json.Unmarshal(frozen, &plan); err != nil {
-		t.Fatal(err)
-	}
-	plan.Started = plan.Started.Add(-2 * time.Hour)
-	frozen, _ = json.Marshal(plan)
-	_ = os.WriteFile(filepath.Join(r.dir, "run.json"), frozen, 0o600)
+	r.backdate()
 	if _, c := r.expect(r.start(), 0); c.BudgetConsumed.HaltReason != schemas.HaltMaxSeconds ||
 		c.Coverage.CellsCovered == 0 || len(r.requests()) != 10 {
 		t.Errorf("after %d calls: %+v", len(r.requests()), c)
 	}
+}
+
+// backdate makes the run two hours older.
+func (r *durableRun) backdate() {
+	var plan journal.Plan
+	frozen, _ := os.ReadFile(filepath.Join(r.dir, "run.json"))
+	if err := json.Unmarshal(frozen, &plan); err != nil {
+		r.Fatal(err)
+	}
+	plan.Started = plan.Started.Add(-2 * time.Hour)
+	frozen, _ = json.Marshal(plan)
+	_ = os.WriteFile(filepath.Join(r.dir, "run.json"), frozen, 0o600)
 }

@@ -80,6 +80,8 @@ func standInModel(mode, log string) *httptest.Server {
 			return
 		case mode == "mute" && len(request.Tools) > 0:
 			message = `{"content":""}`
+		case mode == "confident" && strings.Contains(request.Messages[0].Content, "how confident"):
+			message = `{"content":"10"}`
 		case mode == "no-usage":
 			usage = "null"
 		case strings.HasPrefix(mode, "usage "):

@@ -18,7 +18,7 @@ const (
 
 // Outwait makes a call, and makes it again while it meets a transient outage. It asks mayWait before each wait.
 func Outwait(
-	ctx context.Context, call func() ([]byte, error), mayWait func(cause error, wait time.Duration) bool,
+	ctx context.Context, call func() ([]byte, error), mayWait func(outage *ProviderError, wait time.Duration) bool,
 ) ([]byte, error) {
 	var waited time.Duration
 	for retry := 0; ; retry++ {
@@ -34,7 +34,7 @@ func Outwait(
 		if wait > patience-waited {
 			return reply, fmt.Errorf("%w (it asks for a wait of %s)", err, wait)
 		}
-		if !mayWait(err, wait) {
+		if !mayWait(outage, wait) {
 			return reply, err
 		}
 		select {

@@ -23,7 +23,7 @@ func (a account) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
 	once := func() ([]byte, error) { return hastyAccount(a).Spend(ctx, request, worst, call) }
-	return model.Outwait(ctx, once, func(cause error, wait time.Duration) bool {
+	return model.Outwait(ctx, once, func(cause *model.ProviderError, wait time.Duration) bool {
 		if dir := a.journal.Dir; request == nil || dir != nil && dir.Asked(journal.Pause) {
 			return false
 		}

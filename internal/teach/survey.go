@@ -21,10 +21,14 @@ import (
 )
 
 // explore has the first lead that is a [model.Explorer] try out the MCP server, and keeps its survey. A resumed run
-// reads the survey from its directory instead.
+// reads the survey from its directory instead. Scenarios with solutions need only the check of the known state.
 func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(string)) (err error) {
 	at := slices.IndexFunc(t.leads, func(lead model.Model) bool { _, explores := lead.(model.Explorer); return explores })
-	if at < 0 || t.Charter.Target == nil || t.hasEverySolution() {
+	if at < 0 || t.Charter.Target == nil {
+		return nil
+	}
+	description, _ := t.describe(ctx, t.defaultBody()) // the server has been checked
+	if t.hasEverySolution() && description.KnownState == nil {
 		return nil
 	}
 	if dir != nil {
@@ -33,10 +37,9 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 		}
 	}
 	if t.survey == nil {
-		description, _ := t.describe(ctx, t.defaultBody()) // the server has been checked
 		survey, err := t.leads[at].(model.Explorer).Explore(ctx, t.server, explore.Request{
 			Tools: body.Allowed(t.Charter, description), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
-			KnownState: description.KnownState, Seed: t.Charter.RNGSeed,
+			KnownState: description.KnownState, Seed: t.Charter.RNGSeed, OnlyState: t.hasEverySolution(),
 		})
 		if err != nil {
 			return nil //nolint:nilerr // the run was stopped, which is a reason to halt and no failure

@@ -49,6 +49,8 @@ type Client struct {
 	// newCap is set for a server that wants max_completion_tokens in place of max_tokens.
 	// Other servers ignore the newer field, and would then have no cap at all.
 	newCap atomic.Bool
+	// hasAnswered is set by the first response, whatever its status.
+	hasAnswered atomic.Bool
 }
 
 // New returns a client for the named model. It checks the URL and finds the key, but opens no connection.
@@ -99,7 +101,9 @@ func (c *Client) Complete(ctx context.Context, request chat.Request) (chat.Messa
 	case ctx.Err() != nil:
 		return chat.Message{}, got.usage, context.Cause(ctx)
 	}
-	return chat.Message{}, got.usage, &model.ProviderError{Err: c.explain(got), Kind: got.kind}
+	return chat.Message{}, got.usage, &model.ProviderError{
+		Err: c.explain(got), Kind: got.kind, Transient: got.transient, RetryAfter: got.retryAfter,
+	}
 }
 
 const oldCapField, newCapField = "max_tokens", "max_completion_tokens"

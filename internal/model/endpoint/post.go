@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -16,7 +17,11 @@ import (
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
-const maxRetries = 3
+// These retries are quick and silent. A longer wait is the caller's, who can tell the user of it.
+const (
+	maxRetries       = 3
+	longestQuickWait = 2 * time.Second
+)
 
 // An outcome is the result of one HTTP request.
 type outcome struct {
@@ -26,6 +31,9 @@ type outcome struct {
 	kind    model.Failure
 	// Only a request that is unbilled is retried, because one reservation pays for all the tries.
 	unbilled, retry bool
+	// transient and retryAfter are as in [model.ProviderError].
+	transient  bool
+	retryAfter *time.Duration
 }
 
 func (c *Client) post(ctx context.Context, payload []byte) outcome {
@@ -43,10 +51,18 @@ func (c *Client) post(ctx context.Context, payload []byte) outcome {
 		HTTPClient: &http.Client{
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		RetryMax: maxRetries, RetryWaitMin: c.firstWait, RetryWaitMax: 30 * time.Second, Backoff: backoff,
+		RetryMax: maxRetries, RetryWaitMin: c.firstWait, RetryWaitMax: longestQuickWait, Backoff: backoff,
 		CheckRetry: func(_ context.Context, response *http.Response, err error) (bool, error) {
 			last = read(response, err)
-			return last.retry, nil
+			if response != nil {
+				c.hasAnswered.Store(true)
+				if wait := backoff(-1, -1, 0, response); wait >= 0 { // negative unless the server names a wait
+					last.retryAfter = &wait
+				}
+			}
+			// A server that has never answered is more likely misnamed than down.
+			last.transient = last.transient && ctx.Err() == nil || last.retry && c.hasAnswered.Load()
+			return last.retry && (last.retryAfter == nil || *last.retryAfter <= longestQuickWait), nil
 		},
 	}
 	if response, err := client.Do(request); err == nil { // the last outcome says more than this error
@@ -71,15 +87,21 @@ func read(response *http.Response, err error) outcome {
 		}
 		operation, ok := errors.AsType[*net.OpError](err)
 		unsent := ok && (operation.Op == "dial" || operation.Op == "proxyconnect")
-		return outcome{err: err, unbilled: unsent, retry: unsent}
+		return outcome{err: err, unbilled: unsent, retry: unsent, transient: isHangUp(err)}
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, chat.MaxReplyBytes+1))
 	switch {
 	case response.StatusCode != http.StatusOK: // the status stands, even if the body is incomplete
 	case err != nil:
-		return outcome{err: err}
+		return outcome{err: err, transient: isHangUp(err)}
 	case len(data) > chat.MaxReplyBytes:
 		return outcome{err: errors.New("the reply is over the limit of 8 MiB"), kind: model.Refused}
 	}
 	return interpret(response.StatusCode, response.Header, data)
+}
+
+// isHangUp reports whether the server dropped the connection, as one does that is restarting.
+func isHangUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }

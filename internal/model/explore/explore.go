@@ -29,6 +29,8 @@ type Request struct {
 	Errors *regexp.Regexp
 	// KnownState is nil if the server may hold the user's own data.
 	KnownState *schemas.KnownState
+	// OnlyState ends the exploring once the promise of a known state has been checked.
+	OnlyState bool
 	// Seed sets the tags that keep invented names apart from those of other runs.
 	Seed int64
 }
@@ -89,8 +91,10 @@ func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 			e.bold, survey.KnownState = true, true
 		}
 	}
-	e.explore(ctx)
-	e.rehearseAll(ctx, survey)
+	if !r.OnlyState {
+		e.explore(ctx)
+		e.rehearseAll(ctx, survey)
+	}
 	return survey, context.Cause(ctx)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
@@ -29,9 +30,12 @@ type tab struct{ spent budget.Total }
 func (t *tab) Spend(
 	ctx context.Context, _ []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
-	reply, err := call(ctx)
-	t.spent = t.spent.Plus(budget.Charge(worst, reply.Usage))
-	return reply.Body, err
+	// A review is only advice, so it waits no longer than the provider asks.
+	return model.Outwait(ctx, func() ([]byte, error) {
+		reply, err := call(ctx)
+		t.spent = t.spent.Plus(budget.Charge(worst, reply.Usage))
+		return reply.Body, err
+	}, func(outage *model.ProviderError, _ time.Duration) bool { return outage.RetryAfter != nil })
 }
 
 // review adds the critic's review to the report. It fails only if it is cancelled or the user must fix something,
