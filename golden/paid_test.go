@@ -219,6 +219,12 @@ func TestAPlainRunOutwaitsAnOutage(t *testing.T) {
 	}
 	p.expectSaid(t, "waiting 0s for the provider", "status 503")
 
+	r.answerWhen("", unavailable("0"))
+	p = r.start()
+	if r.expect(p, 0); strings.Count(p.stderr.String(), "waiting") != 7 {
+		t.Errorf("one outage should be waited for once:\n%s", &p.stderr)
+	}
+
 	r.answerWhen("", unavailable("86400"))
 	r.charter = strings.Replace(r.charter, `"budget"`, `"trials": 1, "budget"`, 1)
 	asked := len(r.requests())

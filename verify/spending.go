@@ -45,7 +45,7 @@ func (a *auditor) noteSpending() {
 	a.noteAmount("dollars_spent", stated.DollarsSpent, a.recorded.dollars, "max_dollars", budget.MaxDollars)
 	a.noteAmount("tokens_consumed", statedTokens, a.recorded.tokens, "max_tokens", maxTokens)
 	if a.stated.HasEstimatedCost() {
-		a.notef("budget_consumed is an estimate: calls that reported no cost count at what was reserved for them, if anything")
+		a.notef("budget_consumed is an estimate: calls that reported no cost count at their reservation, if any")
 	}
 	if budget.MaxSeconds > 0 && stated.WallclockSeconds > budget.MaxSeconds {
 		a.notef("wallclock_seconds is %d, over the budget's max_seconds of %d", stated.WallclockSeconds, budget.MaxSeconds)

@@ -3,6 +3,7 @@ package teach
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,18 +19,22 @@ type account struct {
 	attempt *Attempt
 }
 
-// Spend waits for an outage to pass. Each try has its own reservation, since one that broke off may have been billed.
+// Spend waits for an outage to pass, unless an earlier call has waited for it in vain.
+// Each try has its own reservation, since one that broke off may have been billed.
 func (a account) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
 	once := func() ([]byte, error) { return hastyAccount(a).Spend(ctx, request, worst, call) }
-	return model.Outwait(ctx, once, func(cause *model.ProviderError, wait time.Duration) bool {
-		if dir := a.journal.Dir; request == nil || dir != nil && dir.Asked(journal.Pause) {
+	reply, err := model.Outwait(ctx, once, func(cause *model.ProviderError, wait time.Duration) bool {
+		if dir := a.journal.Dir; request == nil || a.isDown.Load() || dir != nil && dir.Asked(journal.Pause) {
 			return false
 		}
 		a.warn(fmt.Sprintf("waiting %s for the provider: %v", wait, cause))
 		return true
 	})
+	outage, isProviders := errors.AsType[*model.ProviderError](err)
+	a.isDown.Store(isProviders && outage.Transient)
+	return reply, err
 }
 
 // A hastyAccount tries each call once.

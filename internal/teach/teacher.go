@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
@@ -71,6 +72,8 @@ type Teacher struct {
 	survey *explore.Survey
 	// warn is set when a run or a stage begins.
 	warn func(string)
+	// isDown is set from when an outage has outlasted the waiting until a call is answered.
+	isDown atomic.Bool
 
 	mu     sync.Mutex
 	bodies map[schemas.Body]func() (*body.Description, error)
