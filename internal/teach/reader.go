@@ -44,6 +44,9 @@ func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, *charter.Ch
 			return nil, nil, err
 		}
 		a.parsed.Document = doc.Get("skill")
+		if a.Spent != nil {
+			*a.Spent = a.Spent.Restored()
+		}
 		r.check(a, doc.Value, s, findings)
 	}
 	return a, r.charter, findings.Err()

@@ -39,6 +39,15 @@ func Charge(worst Cost, used schemas.Usage) Total {
 	return t
 }
 
+// Restored completes a stored total that names no reserved part, as those of 0.1.0 do. All that it was charged in an
+// unknown currency may be a reservation.
+func (t Total) Restored() Total {
+	if t.Reserved != (Cost{}) {
+		return t
+	}
+	return Charge(t.Charged, t.Usage())
+}
+
 // Plus returns the sum of two totals.
 func (t Total) Plus(u Total) Total {
 	return Total{

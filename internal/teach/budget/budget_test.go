@@ -104,3 +104,26 @@ func TestUnreportedUsageIsChargedAtItsWorstAndStaysUnknown(t *testing.T) {
 		t.Errorf("the usage is %+v, want 10 tokens and no dollars", usage)
 	}
 }
+
+func TestWhatACurriculumStates(t *testing.T) {
+	reported := budget.Charge(budget.Cost{Tokens: 50}, schemas.Usage{Tokens: new(int64(7))})
+	lost, unreserved := budget.Charge(budget.Cost{Tokens: 50}, schemas.Usage{}), budget.Total{TokensUnknown: true}
+	released := budget.Total{Charged: budget.Cost{Tokens: 50}, TokensUnknown: true}.Restored()
+	for name, test := range map[string]struct {
+		total         budget.Total
+		limit, tokens int64 // 0 for none
+		isEstimate    bool
+	}{
+		"exact":                       {reported, 99, 7, false},
+		"a lost call":                 {reported.Plus(lost), 99, 57, true},
+		"nothing reported":            {lost.Plus(released), 0, 0, false},
+		"a lower bound":               {reported.Plus(unreserved), 0, 7, true},
+		"a lower bound under a limit": {reported.Plus(unreserved), 99, 0, false},
+	} {
+		usage, isEstimate := test.total.Stated(schemas.Budget{MaxTokens: test.limit})
+		if isEstimate != test.isEstimate || (usage.Tokens == nil) != (test.tokens == 0) ||
+			usage.Tokens != nil && *usage.Tokens != test.tokens {
+			t.Errorf("%s: %+v is stated as %v, %t", name, test.total, usage, isEstimate)
+		}
+	}
+}
