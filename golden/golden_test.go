@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 		"mcp-tasks":   mcpTasks,
 		"claude":      claudeStandIn,
 		"codex":       codexStandIn,
+		"model-api":   modelAPI,
 		"exec-model":  execModel,
 	})
 }

@@ -159,8 +159,8 @@ func (a authorized) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-// useTools is a real MCP client. It also checks that the server wants its token.
-func useTools(url, authorization string) {
+// useTools is a real MCP client, which passes each result to show. It also checks that the server wants its token.
+func useTools(url, authorization string, show func(tool string, content []byte, failed bool)) {
 	ctx := context.Background()
 	connect := func(authorization string) (*mcp.ClientSession, error) {
 		transport := &mcp.StreamableClientTransport{Endpoint: url,
@@ -176,8 +176,18 @@ func useTools(url, authorization string) {
 	list, err := session.ListTools(ctx, nil)
 	exitOn(err)
 	for _, name := range []string{list.Tools[1].Name, "no_such_tool"} {
-		_, err = session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"key":"pantry/flour"}`)})
+		call := &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"key":"pantry/flour"}`)}
+		result, err := session.CallTool(ctx, call)
 		exitOn(err)
+		content, err := json.Marshal(result.Content)
+		exitOn(err)
+		switch os.Getenv("STAND_IN") {
+		case "rejects":
+			show(name, []byte(`[{"type":"text","text":"the result is malformed"}]`), true)
+		case "loses":
+		default:
+			show(name, content, result.IsError)
+		}
 	}
 }
 
@@ -201,7 +211,11 @@ func claudeStandIn() {
 		fmt.Println(`{"type":"system","subtype":"init","mcp_servers":[]}`)
 	} else {
 		fmt.Println(`{"type":"system","subtype":"init","mcp_servers":[{"name":"supervisor","status":"connected"}]}`)
-		useTools(server.URL, server.Headers["Authorization"])
+		useTools(server.URL, server.Headers["Authorization"], func(tool string, content []byte, failed bool) {
+			fmt.Printf(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"mcp__supervisor__%s"}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":%s,"is_error":%t}]}}
+`, tool, content, failed)
+		})
 		name := "mcp__supervisor__read_record"
 		if mode == "built-in" {
 			name = "Bash"
@@ -221,6 +235,10 @@ func claudeStandIn() {
 
 // codexStandIn follows the documented format of exec --json. Each invocation uses 100 tokens.
 func codexStandIn() {
+	if os.Args[1] == "mcp" {
+		fmt.Println("[]")
+		return
+	}
 	prompt, mode, settings := startCLI(), os.Getenv("STAND_IN"), map[string]string{}
 	for _, argument := range os.Args {
 		key, value, _ := strings.Cut(strings.TrimPrefix(argument, "mcp_servers.supervisor."), "=")
@@ -231,8 +249,12 @@ func codexStandIn() {
 		os.Exit(1)
 	}
 	if settings["url"] != "" && mode != "skip" {
-		useTools(settings["url"], "Bearer "+os.Getenv(settings["bearer_token_env_var"]))
-		fmt.Println(`{"type":"item.completed","item":{"type":"mcp_tool_call","server":"supervisor","tool":"read_record"}}`)
+		authorization := "Bearer " + os.Getenv(settings["bearer_token_env_var"])
+		useTools(settings["url"], authorization, func(tool string, content []byte, failed bool) {
+			status := map[bool]string{false: "completed", true: "failed"}[failed]
+			fmt.Printf(`{"type":"item.completed","item":{"type":"mcp_tool_call","server":"supervisor","tool":%q,`+
+				`"result":{"content":%s},"status":%q}}`+"\n", tool, content, status)
+		})
 		if mode == "built-in" {
 			fmt.Println(`{"type":"item.started","item":{"type":"command_execution","command":"ls"}}`)
 		}

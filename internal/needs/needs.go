@@ -23,5 +23,18 @@ func Program(t testing.TB, names ...string) string {
 	return ""
 }
 
+// Folder returns the folder that an environment variable names, for programs that must never be taken from PATH.
+// If the variable is not set, the test is skipped or fails as for [Program].
+func Folder(t testing.TB, variable string) string {
+	t.Helper()
+	dir := os.Getenv(variable)
+	if dir == "" && Required() {
+		t.Fatalf("%s is not set", variable)
+	} else if dir == "" {
+		t.Skipf("%s is not set", variable)
+	}
+	return dir
+}
+
 // Required reports whether a missing program is a failure.
 func Required() bool { return os.Getenv("SUPERVISOR_REQUIRE_TOOLS") != "" }

@@ -40,14 +40,26 @@ type Agent struct {
 
 // A session builds the command for one invocation of a CLI, and reads its output. Each CLI has its own implementation.
 type session interface {
-	command(job job) (invocation, error)
+	command(ctx context.Context, job job) (invocation, error)
 	// event reads one event of the CLI's output. It fails as soon as the attempt is void.
 	event(event jsondoc.Value) error
-	result() (answer string, used chat.Usage, err error)
+	result() outcome
+}
+
+// An outcome is what a CLI's output says of one invocation.
+type outcome struct {
+	answer string
+	used   chat.Usage
+	// received holds the results that the CLI got for its calls to the bridge.
+	received []toolResult
+	// err is the failure that the CLI reported, and kind says what it means for later requests.
+	err  error
+	kind model.Failure
 }
 
 // A job is what one invocation is to do.
 type job struct {
+	program       program
 	model, prompt string
 	// dir is the CLI's empty working directory, and private holds its configuration. Both are removed afterwards.
 	dir, private string
@@ -69,7 +81,7 @@ func NewAgent(
 		return nil, fmt.Errorf("%q names no model; write %s:MODEL", a.name, cli)
 	}
 	if cli == "claude" {
-		a.capsDollars, a.newSession = true, func() session { return &claude{steps: map[string]int64{}} }
+		a.capsDollars, a.newSession = true, func() session { return newClaude() }
 		limits.MaxDollars = nil // so it needs no price
 	}
 	var err error
@@ -128,7 +140,7 @@ func (a *Agent) worst(divisor int64) budget.Cost {
 }
 
 func (a *Agent) invoke(ctx context.Context, account model.Account, identity []byte, j job) (string, error) {
-	j.model = a.model
+	j.program, j.model = a.program, a.model
 	call := func(ctx context.Context, divisor int64) (model.Reply, error) {
 		if a.limits.MaxTokens > 0 {
 			j.allowance.Tokens = a.worst(divisor).Tokens
@@ -156,7 +168,7 @@ func (a *Agent) run(ctx context.Context, j job) (string, chat.Usage, error) {
 		return "", chat.Unbilled(), err
 	}
 	s := a.newSession()
-	in, err := s.command(j)
+	in, err := s.command(ctx, j)
 	if err != nil {
 		return "", chat.Unbilled(), err
 	}
@@ -171,17 +183,18 @@ func (a *Agent) run(ctx context.Context, j job) (string, chat.Usage, error) {
 		return void
 	}
 	failure := a.program.run(ctx, in)
-	answer, used, err := s.result()
-	if void != nil {
-		return "", used, void
+	got := s.result()
+	outOfSteps := errors.Is(got.err, model.ErrOutOfSteps) // the provider did answer
+	if !outOfSteps && failure != nil && (got.err == nil || errors.Is(got.err, errNoResult)) {
+		got.err, got.kind = failure, failureKind(failure.Error(), 0)
 	}
-	if errors.Is(err, model.ErrOutOfSteps) { // the provider did answer
-		return "", used, err
+	if void == nil && j.bridge != nil && (got.err == nil || outOfSteps) {
+		void = checkDelivery(j.bridge.results(), got.received)
 	}
-	if err == nil || errors.Is(err, errNoResult) {
-		err = cmp.Or(failure, err)
+	if void != nil || outOfSteps {
+		return "", got.used, cmp.Or(void, got.err)
 	}
-	return strings.TrimSpace(answer), used, providerError(ctx, err, err != nil && isFinal(err.Error()))
+	return strings.TrimSpace(got.answer), got.used, providerError(ctx, got.err, got.kind)
 }
 
 var errNoResult = errors.New("the program ended without a result")
@@ -190,21 +203,30 @@ func builtInTool(name string) error {
 	return fmt.Errorf("the CLI used its own tool %q, which the recorder cannot see, so the attempt is void", name)
 }
 
-// isFinal reports whether a failure is one that no retry can cure.
-// It matches the message, since neither CLI gives an error code.
-func isFinal(failure string) bool {
-	phrases := []string{
-		"/login", "not logged in", "invalid api key", "unauthorized",
-		"credit balance", "usage limit", "quota", "selected model",
+// contentText returns the text of a tool's result, which is a string or a list of blocks.
+func contentText(content jsondoc.Value) string {
+	var text strings.Builder
+	text.WriteString(content.Text())
+	for _, block := range content.Items() {
+		text.WriteString(block.Get("text").Text())
 	}
-	return slices.ContainsFunc(phrases,
-		func(words string) bool { return strings.Contains(strings.ToLower(failure), words) })
+	return text.String()
 }
 
-// count reads a token count, and returns nil if it was not reported.
-func count(figure jsondoc.Value) *int64 {
-	if n, ok := figure.Float(); ok {
-		return new(int64(n))
+// tokenUsage reads a CLI's counts of tokens. Its input is the sum of the given keys, of which the first is required.
+// A CLI reports zeros when its provider gave no counts, so those are unknown.
+func tokenUsage(usage jsondoc.Value, inputKeys ...string) chat.Usage {
+	input, output := chat.Count(usage.Get(inputKeys[0]).Raw()), chat.Count(usage.Get("output_tokens").Raw())
+	if input == nil || output == nil {
+		return chat.Usage{}
 	}
-	return nil
+	for _, key := range inputKeys[1:] {
+		if more := chat.Count(usage.Get(key).Raw()); more != nil {
+			*input += *more
+		}
+	}
+	if *input+*output == 0 {
+		return chat.Usage{}
+	}
+	return chat.Usage{Input: input, Output: output}
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +26,8 @@ const (
 	// toolPrefix is what both CLIs put before a tool's name.
 	toolPrefix      = "mcp__" + serverName + "__"
 	maxCallsPerTurn = 4 * chat.MaxSteps
+	// relayTool is the one tool that the SDK knows of. Every call is passed through it.
+	relayTool = "relay"
 )
 
 var errNotConnected = errors.New("the CLI did not connect to the MCP server that holds its tools; " +
@@ -42,6 +46,7 @@ type bridge struct {
 
 	mu    sync.Mutex
 	calls []chat.Message
+	sent  []toolResult
 }
 
 // openBridge starts a bridge. The CLI must run under the returned context, which ends if a call voids the attempt.
@@ -58,6 +63,7 @@ func openBridge(
 	b.turn, b.end = context.WithCancelCause(ctx)
 	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
 	server := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: "1"}, options)
+	server.AddTool(&mcp.Tool{Name: relayTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, b.call)
 	server.AddReceivingMiddleware(b.intercept)
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
@@ -73,16 +79,22 @@ func openBridge(
 	return b.turn, b, nil
 }
 
-// intercept answers tools/list and tools/call.
-// It replaces the SDK's own table of tools, which would refuse an unknown tool before the recorder saw the call.
+// calledName is the context's key for the name that the CLI called.
+type calledName struct{}
+
+// intercept lists the conversation's tools, and sends every call to the relay tool.
+// The SDK would refuse an unknown tool before the recorder saw the call. Yet each result must pass through the SDK,
+// which adds what the client's revision of MCP requires.
 func (b *bridge) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
-			return b.call(call.Params.Name, chat.Arguments(call.Params.Arguments))
+			ctx = context.WithValue(ctx, calledName{}, call.Params.Name)
+			call.Params.Name = relayTool
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 			b.listed.Store(true)
+			list.Tools = []*mcp.Tool{}
 			for _, tool := range b.box.Tools {
 				list.Tools = append(list.Tools, &mcp.Tool{
 					Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters,
@@ -93,7 +105,9 @@ func (b *bridge) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (b *bridge) call(name string, arguments chat.Arguments) (mcp.Result, error) {
+func (b *bridge) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	name, _ := ctx.Value(calledName{}).(string)
+	arguments := chat.Arguments(request.Params.Arguments)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.calls) >= maxCallsPerTurn {
@@ -109,10 +123,20 @@ func (b *bridge) call(name string, arguments chat.Arguments) (mcp.Result, error)
 	}
 	text := chat.QuoteResult(result)
 	b.calls = append(b.calls, chat.Message{Role: "tool", Content: fmt.Sprintf("%s(%s) gave %s", name, arguments, text)})
-	return &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: text}},
-		IsError: result.Outcome != trace.OK,
-	}, nil
+	failed := result.Outcome != trace.OK
+	b.sent = append(b.sent, toolResult{name, text, failed})
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: failed}, nil
+}
+
+func (b *bridge) offers(name string) bool {
+	return slices.ContainsFunc(b.box.Tools, func(tool chat.Tool) bool { return tool.Name == name })
+}
+
+// results returns what the bridge has answered, once any call under way has ended.
+func (b *bridge) results() []toolResult {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.sent)
 }
 
 // close stops the bridge and waits for any call under way, so that nothing more reaches the conversation.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
@@ -61,12 +62,16 @@ func (e *Exec) Complete(ctx context.Context, request chat.Request) (chat.Message
 	switch err := decoder.Decode(&reply); {
 	case err != nil:
 		cause := cmp.Or(failure, fmt.Errorf("stdout is not the JSON reply: %w", err))
-		return chat.Message{}, chat.Usage{}, providerError(ctx, cause, false)
+		return chat.Message{}, chat.Usage{}, providerError(ctx, cause, model.Outage)
 	case decoder.More():
 		failure = errors.New("stdout holds more than the one JSON reply")
 	case reply.Error != "":
 		failure = errors.New(reply.Error)
 	}
 	message := chat.Message{Content: reply.Content, ToolCalls: reply.ToolCalls}
-	return message, reply.Usage, providerError(ctx, failure, reply.Final)
+	kind := model.Outage
+	if reply.Final {
+		kind = model.Final
+	}
+	return message, reply.Usage, providerError(ctx, failure, kind)
 }

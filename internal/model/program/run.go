@@ -91,16 +91,12 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 
 // providerError wraps a failure as a redacted *model.ProviderError.
 // If ctx has ended, it returns that cause instead, since the provider is not to blame.
-func providerError(ctx context.Context, err error, final bool) error {
+func providerError(ctx context.Context, err error, kind model.Failure) error {
 	switch {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}
-	failure := &model.ProviderError{Err: errors.New(redact.Text(err.Error()))}
-	if final {
-		failure.Kind = model.Final
-	}
-	return failure
+	return &model.ProviderError{Err: errors.New(redact.Text(err.Error())), Kind: kind}
 }
