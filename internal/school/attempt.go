@@ -60,7 +60,9 @@ func workOf(skill jsondoc.Value) (w work) {
 	const quotedErrors = 3
 	var last jsondoc.Value
 	for e := range trace.Of(skill) {
-		if schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() {
+		// A probe is meant to be refused, or to repeat a call, and so is the read that shows a removal.
+		purpose := schemas.Purpose(e.Whole.Get("purpose").Text())
+		if purpose.IsExaminers() || purpose == schemas.PurposeProbe || purpose == schemas.PurposeReadBack {
 			continue
 		}
 		w.endsInAnswer = e.Kind.Is(trace.AssistantMessage)

@@ -60,10 +60,11 @@ func GrowthOf(rows []Row, now time.Time, window time.Duration) Growth {
 			Strengths: []string{}, Weaknesses: []string{},
 		}
 		p.judge()
+		special := specialties(taughtBy(model, rows)) // they count rows dated after now, which no window holds
 		for _, field := range groups(taughtBy(model, current), func(row Row) string { return row.Field }) {
 			if score := windowOf(model, field).Score; score != nil && *score >= strongScore {
 				p.Strengths = append(p.Strengths, field[0].Field)
-			} else if score != nil && *score < weakScore {
+			} else if score != nil && *score < weakScore && !slices.Contains(special, field[0].Field) {
 				p.Weaknesses = append(p.Weaknesses, field[0].Field)
 			}
 		}
@@ -89,15 +90,34 @@ func (p *Progress) judge() {
 
 func windowOf(model string, rows []Row) Window {
 	own := taughtBy(model, rows)
-	w := Window{Attempts: len(own), Passed: passes(own), Escalation: escalationOf(model, rows)}
-	var points, weights float64
+	var all weighing
 	for _, row := range own {
-		points, weights = points+row.Weight*row.Score.Total, weights+row.Weight
+		all.add(row)
 	}
-	if w.Difficulty = weights / float64(max(len(own), 1)); len(own) >= fewestAttempts && weights > 0 {
-		w.Score = new(math.Round(100*points/weights) / 100)
+	return Window{
+		Attempts: len(own), Passed: passes(own), Score: all.score(),
+		Difficulty: all.weights / float64(max(len(own), 1)), Escalation: escalationOf(model, rows),
 	}
-	return w
+}
+
+// A weighing averages the scores of attempts by their difficulty.
+type weighing struct {
+	attempts        int
+	points, weights float64
+}
+
+func (w *weighing) add(row Row) {
+	w.attempts++
+	w.points += row.Weight * row.Score.Total
+	w.weights += row.Weight
+}
+
+// score is nil with too few attempts.
+func (w weighing) score() *float64 {
+	if w.attempts < fewestAttempts || w.weights <= 0 {
+		return nil
+	}
+	return new(math.Round(100*w.points/w.weights) / 100)
 }
 
 // WriteText writes the view for people.

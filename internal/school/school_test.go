@@ -16,6 +16,7 @@ import (
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/school/score"
 	"github.com/supervisor/supervisor/schemas"
@@ -285,5 +286,37 @@ func TestAlumni(t *testing.T) {
 	got := summary(s.Alumni(rows[:2], map[string]string{"memory": "v0"}))
 	if got != "verified false, verified true, verified" {
 		t.Errorf("by the live server: %s", got)
+	}
+}
+
+func TestNoFieldIsBothASpecialtyAndAWeakness(t *testing.T) {
+	passingBadly := scored(5, 1, "a", 40, 1)
+	for n := range passingBadly {
+		passingBadly[n].Passed = true
+	}
+	for name, test := range map[string]struct {
+		rows []Row
+		want string
+	}{
+		"passes with low scores":   {passingBadly, "[] [a]"},
+		"has lately got worse":     {slices.Concat(scored(20, 30, "a", 90, 1), scored(3, 1, "a", 10, 1)), "[] [a]"},
+		"has recovered":            {slices.Concat(scored(3, 30, "a", 10, 1), scored(20, 1, "a", 90, 1)), "[a] []"},
+		"has rows dated after now": {slices.Concat(scored(3, 1, "a", 10, 1), scored(20, -1, "a", 90, 1)), "[a] []"},
+	} {
+		special := ReportCards(test.rows).Teachers[0].Specialties
+		if got := fmt.Sprint(special, GrowthOf(test.rows, now, 7*24*time.Hour).Models[0].Weaknesses); got != test.want {
+			t.Errorf("%s: specialties and weaknesses are %s, want %s", name, got, test.want)
+		}
+	}
+}
+
+func TestAProbeThatIsRefusedIsNoMistake(t *testing.T) {
+	skill, _ := jsondoc.Parse([]byte(`{"interaction_trace": {"edges": [
+		{"tool_call": {"name": "a"}, "outcome": "ok", "purpose": "main"},
+		{"tool_call": {"name": "b"}, "outcome": "tool_error", "purpose": "read_back"},
+		{"tool_call": {"name": "a"}, "outcome": "tool_error", "purpose": "probe"},
+		{"tool_call": {"name": "c"}, "outcome": "tool_error"}]}}`))
+	if w := workOf(skill); w.calls != 2 || w.failures != 1 {
+		t.Errorf("%d of %d calls failed, want 1 of 2", w.failures, w.calls)
 	}
 }

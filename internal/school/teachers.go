@@ -20,7 +20,7 @@ type Teacher struct {
 	PassRate float64 `json:"pass_rate"`
 	// DollarsPerPass is nil if nothing passed, or the cost of any attempt is unknown.
 	DollarsPerPass *float64 `json:"dollars_per_passing_skill,omitempty"`
-	// Specialties are the fields in which it passes four in five, over at least three attempts.
+	// Specialties are the fields in which it passes four in five, and in which its latest work is not weak.
 	Specialties []string   `json:"specialties"`
 	Standing    float64    `json:"standing"`
 	Role        score.Band `json:"role"`
@@ -104,7 +104,7 @@ func ReportCards(rows []Row) Teachers {
 	for _, model := range models(rows) {
 		own := taughtBy(model, rows)
 		t := Teacher{
-			Model: model, Attempts: len(own), Passed: passes(own), Specialties: []string{},
+			Model: model, Attempts: len(own), Passed: passes(own), Specialties: specialties(own),
 			Escalation: escalationOf(model, rows),
 		}
 		for _, row := range own {
@@ -112,11 +112,6 @@ func ReportCards(rows []Row) Teachers {
 		}
 		t.PassRate, t.Role = share(t.Passed, t.Attempts), score.BandOf(t.Standing)
 		t.DollarsPerPass = dollarsPerPass(model, rows)
-		for _, field := range groups(own, func(row Row) string { return row.Field }) {
-			if len(field) >= fewestAttempts && 5*passes(field) >= 4*len(field) {
-				t.Specialties = append(t.Specialties, field[0].Field)
-			}
-		}
 		view.Teachers = append(view.Teachers, t)
 	}
 	opinions := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
@@ -127,6 +122,29 @@ func ReportCards(rows []Row) Teachers {
 		view.Reviewers = append(view.Reviewers, reviewerOf(reviews[max(len(reviews)-reviewWindow, 0):]))
 	}
 	return view
+}
+
+func specialties(own []Row) []string {
+	fields := []string{}
+	for _, field := range groups(own, func(row Row) string { return row.Field }) {
+		if len(field) >= fewestAttempts && 5*passes(field) >= 4*len(field) && !endsWeakly(field) {
+			fields = append(fields, field[0].Field)
+		}
+	}
+	return fields
+}
+
+// endsWeakly reports whether the growth view would call a field a weakness, for a window of any length.
+func endsWeakly(field []Row) bool {
+	var latest weighing
+	newestFirst := slices.SortedStableFunc(slices.Values(field), func(a, b Row) int { return b.Time.Compare(a.Time) })
+	for _, row := range newestFirst {
+		latest.add(row)
+		if score := latest.score(); score != nil && *score < weakScore {
+			return true
+		}
+	}
+	return false
 }
 
 // dollarsPerPass divides the cost of all of a model's attempts at cells, including reviews and void attempts,

@@ -42,9 +42,13 @@ func (t *tab) Spend(
 // such as a refused key. Any other failure is an inconclusive review.
 func (c *Critic) review(ctx context.Context, r repo, s Submission, changes []change, report *Report) error {
 	var account tab
+	work := "The task: " + c.Task + "\n\nThe work:\n" + s.text
+	if len(changes) > 0 {
+		work += "\n\nThe code around the patch:\n" + surroundings(changes)
+	}
 	review, err := chat.ReviewWork(ctx, c.Asker, &account, chat.WorkReview{
 		Charge: "Decide whether this work really does its task in a code repository. Advice that changes nothing does not.",
-		Cite:   "FILE or FILE:LINE", Work: redact.Text("The task: " + c.Task + "\n\nThe work:\n" + s.text), Brief: c.Brief,
+		Cite:   "FILE or FILE:LINE", Work: redact.Text(work), Brief: c.Brief,
 		Exists: func(citation string) bool { return cites(r, changes, citation) },
 	})
 	if model.Failed(err, model.Final) || ctx.Err() != nil {

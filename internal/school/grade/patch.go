@@ -19,7 +19,11 @@ type change struct {
 	name          string
 	before, after *file
 	lines         int
+	// spans are the lines of after that the hunks wrote.
+	spans []span
 }
+
+type span struct{ first, last int }
 
 // stripPrefixes makes the file names of a plain diff relative to the repository. The parser drops a/ and b/ only from
 // git's diffs, so this drops them, or the names of the two directories compared, from the others.
@@ -152,8 +156,12 @@ func (d draft) patch(f *gitdiff.File) error {
 	if !f.IsDelete {
 		target.after = &result
 	}
+	growth := 0
 	for _, hunk := range f.TextFragments {
 		target.lines += int(hunk.LinesAdded + hunk.LinesDeleted)
+		first := int(hunk.OldPosition) + growth // applyHunks has moved it to where it matched
+		target.spans = append(target.spans, span{first, first + int(hunk.NewLines)})
+		growth += int(hunk.LinesAdded - hunk.LinesDeleted)
 	}
 	return nil
 }
