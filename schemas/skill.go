@@ -95,6 +95,18 @@ const (
 	PurposeProbe Purpose = "probe"
 )
 
+// What is awkward about a probe. The last two are made only in a search for counterexamples.
+const (
+	ProbeRepeat     = "repeat"
+	ProbeUnknown    = "unknown_id"
+	ProbeEmpty      = "empty"
+	ProbeZero       = "zero"
+	ProbeNegative   = "negative"
+	ProbeTooLarge   = "too_large"
+	ProbeOutOfOrder = "out_of_order"
+	ProbeOtherValue = "other_value"
+)
+
 // The purposes of the calls that a [Scenario] has the examiner make. Every edge of such a call has one.
 const (
 	// PurposeExaminerSetup prepares the state, before the lead hears the goal.

@@ -81,15 +81,19 @@ func (r *Recorder) Edges() ([]schemas.Edge, error) {
 }
 
 // Hear records what the user said.
-func (r *Recorder) Hear(text string) { r.message(trace.UserMessage, text) }
+func (r *Recorder) Hear(text string) { r.message(trace.UserMessage, text, "") }
 
-// Say records what the teacher said.
-func (r *Recorder) Say(text string) { r.message(trace.AssistantMessage, text) }
+// Say records what the teacher said to the user, and any remark that it made for later readers.
+func (r *Recorder) Say(text, remark string) { r.message(trace.AssistantMessage, text, remark) }
 
-func (r *Recorder) message(kind, text string) {
+func (r *Recorder) message(kind, text, remark string) {
+	said := jsondoc.AppendString([]byte(`{"content":`), text)
+	if remark != "" {
+		said = jsondoc.AppendString(append(said, `,"remark":`...), remark)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.add(schemas.Edge{Kind: kind, Observation: append(jsondoc.AppendString([]byte(`{"content":`), text), '}')})
+	r.add(schemas.Edge{Kind: kind, Observation: append(said, '}')})
 }
 
 func (r *Recorder) add(e schemas.Edge) {

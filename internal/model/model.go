@@ -60,9 +60,22 @@ type GoalRequest struct {
 	Required  []string    `json:"required_capabilities,omitempty"`
 	Forbidden []string    `json:"forbidden_capabilities,omitempty"`
 	Tools     []body.Tool `json:"tools"`
+	// Setting is nil for a model that needs none, and in a run that 0.1.0 began.
+	Setting *Setting `json:"-"`
 	// Instructions are the operator's additions to the prompt.
 	Instructions string `json:"instructions,omitempty"`
 	Seed         int64  `json:"seed"`
+}
+
+// A Setting is where a task will be done.
+type Setting struct {
+	IsServer           bool
+	ServerInstructions string
+	// Examples are the charter's fixture_seeds.
+	Examples []string
+	State    []explore.Sight
+	// IsUsersOwn is set if what a task changes stays changed.
+	IsUsersOwn bool
 }
 
 // A Goal is the user's side of a conversation.
@@ -87,6 +100,8 @@ type LeadRequest struct {
 	Instructions string `json:"instructions,omitempty"`
 	// FailedTrace holds the edges of a weaker model's attempt at this cell, as they were sealed, but no examiner's.
 	FailedTrace json.RawMessage `json:"failed_trace,omitempty"`
+	// WantsRemark is set if the work is to become a skill, and the lead is asked what surprised it.
+	WantsRemark bool `json:"-"`
 	// Skill is the SKILL.md of an installed skill.
 	Skill string `json:"skill,omitempty"`
 	// ServerInstructions are what an MCP server tells every model that uses it.

@@ -37,6 +37,7 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	}
 	plan = r.logbook.plan // a resumed run keeps the plan that it began with
 	t.journal, t.past, t.memory = r.logbook.Journal, r.registrar.pastAsOf(plan), plan.Memory
+	t.hasFirstPrompts = plan.Prompts == 0
 	t.meter.Add(r.logbook.spent)
 	ctx = r.logbook.limit(ctx, t.limits)
 	if _, err := r.options.Output.Write(invariantPack); err != nil || r.logbook.isSealed() {

@@ -86,8 +86,9 @@ func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Descrip
 		if err != nil {
 			return err
 		}
-		talk := &conversation{recorder, []string{goal}}
+		talk := t.newConversation(recorder, goal)
 		if t.follows(lead, a.Cell) {
+			talk.takesRemark = false // the answer is the author's, word for word
 			err = lead.(model.Follower).Follow(ctx, sitting.Solution(), talk)
 		} else {
 			err = t.work(ctx, lead, a, description, talk)

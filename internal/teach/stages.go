@@ -48,8 +48,8 @@ func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
 	goal, err := t.staff[RoleGoal].Goal(ctx, model.GoalRequest{
 		Invariant: t.invariant(), Cell: a.Cell,
 		Turns: fewest + int(uint64(a.Seed)%uint64(most-fewest+1)), Tools: tools, Seed: a.Seed,
-		Instructions: t.env.Instructions,
-		Required:     t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
+		Instructions: t.env.Instructions, Setting: t.setting(ctx, t.bodyOf(a.Cell)),
+		Required: t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
 	}, account{t, a})
 	if err != nil {
 		return err
@@ -84,7 +84,24 @@ func turns(goal *model.Goal, cell schemas.Cell) []string {
 
 type conversation struct {
 	*body.Recorder
-	unsaid []string
+	unsaid      []string
+	takesRemark bool
+}
+
+func (t *Teacher) newConversation(recorder *body.Recorder, messages ...string) *conversation {
+	return &conversation{recorder, messages, t.wantsRemark()}
+}
+
+// wantsRemark is false in a measurement, where the lead should work as it would for a user.
+func (t *Teacher) wantsRemark() bool { return t.Charter.Trials == 0 && !t.hasFirstPrompts }
+
+// Say keeps a remark apart from the answer, so that no check of the reply is met or failed by it.
+func (c *conversation) Say(text string) {
+	remark := ""
+	if c.takesRemark {
+		text, remark = model.SplitRemark(text)
+	}
+	c.Recorder.Say(text, remark)
 }
 
 func (c *conversation) Next() (message string, ok bool) {
@@ -144,7 +161,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 		return nil, err
 	}
 	edges, err := t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
-		talk := &conversation{recorder, turns(a.Goal, a.Cell)}
+		talk := t.newConversation(recorder, turns(a.Goal, a.Cell)...)
 		return t.work(ctx, lead, a, description, talk)
 	})
 	if err != nil {
@@ -185,7 +202,7 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	request := model.LeadRequest{
 		Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory,
-		Instructions: t.env.Instructions, Seed: a.Seed, FailedTrace: a.legacy.trace,
+		Instructions: t.env.Instructions, Seed: a.Seed, WantsRemark: t.wantsRemark(), FailedTrace: a.legacy.trace,
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
 	}
 	if description.Contract != nil {

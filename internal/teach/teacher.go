@@ -68,6 +68,8 @@ type Teacher struct {
 	// leads has the one lead, or the models of the ladder.
 	leads  []model.Model
 	server body.Body
+	// hasFirstPrompts is set in a run that 0.1.0 began. A paid reply is found again by its prompt, so those are kept.
+	hasFirstPrompts bool
 	// survey is nil unless a lead has explored the server.
 	survey *explore.Survey
 	// warn is set when a run or a stage begins.
@@ -75,8 +77,9 @@ type Teacher struct {
 	// isDown is set from when an outage has outlasted the waiting until a call is answered.
 	isDown atomic.Bool
 
-	mu     sync.Mutex
-	bodies map[schemas.Body]func() (*body.Description, error)
+	mu       sync.Mutex
+	bodies   map[schemas.Body]func() (*body.Description, error)
+	settings map[schemas.Body]func() *model.Setting
 }
 
 // New finds the models for the given roles, so that one which cannot serve is reported before any work starts.
@@ -86,6 +89,7 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits), warn: func(string) {},
 		journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
 		staff:   map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
+		settings: map[schemas.Body]func() *model.Setting{},
 	}
 	var err error
 	if env.Server != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -57,7 +58,7 @@ func renderV1(checked Skill) (name string, markdown []byte) {
 func (p *page) name() string {
 	const longest, digits = 64, 10
 	words := strings.FieldsFunc(string(p.runes(p.manifest.Get("slug").Text(), 4*longest)), func(r rune) bool {
-		return !isAlphanumeric(r)
+		return !markdown.IsAlphanumeric(r)
 	})
 	slug := strings.ToLower(strings.Join(words, "-"))
 	slug = strings.TrimSuffix(slug[:min(len(slug), longest-digits-1)], "-")

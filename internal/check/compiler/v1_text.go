@@ -5,13 +5,13 @@ package compiler
 // files keep their own character tables and names, and share none with the rest of the module.
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/markdown"
 )
 
 const (
@@ -57,50 +57,17 @@ func (q quoter) runes(text string, n int) []rune {
 	return runes
 }
 
-func isAlphanumeric(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-}
-
 func isSpace(r rune) bool {
 	return r <= ' ' || 0x2000 <= r && r <= 0x200a ||
 		strings.ContainsRune("\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff", r)
 }
 
-// isHidden reports whether a character is a control, reorders a line, or carries text that people cannot see.
-func isHidden(r rune) bool {
-	for _, span := range [...][2]rune{
-		{0, 0x1f}, {0x7f, 0x9f}, {0x61c, 0x61c}, {0x200b, 0x200b}, {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2060, 0x206f},
-		{0xd800, 0xdfff}, {0xfeff, 0xfeff}, {0xfff9, 0xfffb}, {0xfffe, 0xffff}, {0xe0000, 0xe0fff},
-	} {
-		if span[0] <= r && r <= span[1] {
-			return true
-		}
-	}
-	return false
-}
-
-// A place is one character with its neighbours, which are 0 at either end.
-type place struct{ before, r, after rune }
-
-// isActive reports whether a host could take the character as part of a command (!`cmd`),
-// a substitution ($1), an attachment (@path) or a tag.
-func (p place) isActive() bool {
-	return p.r == '`' || p.r == '$' || p.r == '@' && !isAlphanumeric(p.before) || p.r == '<' && p.after != ' '
-}
-
 // spell writes each character as escape has it, and reports whether the limit cut the text short.
-func spell(runes []rune, limit int, escape func(place) string) (text string, cut bool) {
+func spell(runes []rune, limit int, escape func(markdown.Place) string) (text string, cut bool) {
 	var b strings.Builder
-	for n, r := range runes {
+	for p := range markdown.Places(runes) {
 		if b.Len() >= limit {
 			return b.String() + ellipsis, true
-		}
-		p := place{r: r}
-		if n > 0 {
-			p.before = runes[n-1]
-		}
-		if n+1 < len(runes) {
-			p.after = runes[n+1]
 		}
 		b.WriteString(escape(p))
 	}
@@ -111,7 +78,7 @@ func spell(runes []rune, limit int, escape func(place) string) (text string, cut
 func (q quoter) line(text string, n int) []rune {
 	var line []rune
 	for _, r := range q.runes(strings.Join(strings.FieldsFunc(text, isSpace), " "), n) {
-		if isHidden(r) {
+		if markdown.IsHidden(r) {
 			r = utf8.RuneError
 		}
 		line = append(line, r)
@@ -121,32 +88,8 @@ func (q quoter) line(text string, n int) []rune {
 
 // prose is for Markdown text that does not start a line.
 func (q quoter) prose(text string, limit int) string {
-	text, _ = spell(q.line(text, limit), limit, func(p place) string {
-		switch {
-		case p.isActive():
-			return fmt.Sprintf("&#%d;", p.r)
-		case strings.ContainsRune(`\*[]~#`, p.r), p.r == '&' && p.after != ' ',
-			p.r == '_' && (!isAlphanumeric(p.before) || !isAlphanumeric(p.after)):
-			return `\` + string(p.r)
-		}
-		return string(p.r)
-	})
+	text, _ = spell(q.line(text, limit), limit, markdown.Place.InProse)
 	return text
-}
-
-// inString spells a character inside a JSON string, or a double-quoted YAML one.
-func inString(p place) string {
-	if short := strings.IndexRune("\"\\\n\r\t", p.r); short >= 0 {
-		return `\` + `"\nrt`[short:short+1]
-	}
-	switch {
-	case !p.isActive() && !isHidden(p.r):
-		return string(p.r)
-	case p.r > 0xffff:
-		high, low := utf16.EncodeRune(p.r)
-		return fmt.Sprintf(`\u%04x\u%04x`, high, low)
-	}
-	return fmt.Sprintf(`\u%04x`, p.r)
 }
 
 // yaml returns a quoted scalar that every host accepts: at most 1,024 UTF-16 units, with no angle bracket and no "---".
@@ -157,16 +100,16 @@ func (q quoter) yaml(text string) string {
 		runes = utf16.Decode(units[:maxUnits-1])
 		runes[len(runes)-1] = '…' // in place of what may be half a pair
 	}
-	text, _ = spell(runes, len(`\u0000`)*maxUnits, func(p place) string {
+	text, _ = spell(runes, len(`\u0000`)*maxUnits, func(p markdown.Place) string {
 		switch {
-		case p.r == '<':
+		case p.Char == '<':
 			return "‹"
-		case p.r == '>':
+		case p.Char == '>':
 			return "›"
-		case p == place{'-', '-', '-'}:
+		case p == markdown.Place{Before: '-', Char: '-', After: '-'}:
 			return `\u002d`
 		}
-		return inString(p)
+		return p.InString()
 	})
 	return `"` + text + `"`
 }
@@ -174,11 +117,11 @@ func (q quoter) yaml(text string) string {
 // code returns a name as a code span, spelt as inside a JSON string.
 func (q quoter) code(name string) string {
 	const limit = 130
-	name, _ = spell(q.runes(name, limit), limit, func(p place) string {
-		if p.r == '!' { // it could stand before the closing backtick
+	name, _ = spell(q.runes(name, limit), limit, func(p markdown.Place) string {
+		if p.Char == '!' { // it could stand before the closing backtick
 			return `\u0021`
 		}
-		return inString(p)
+		return p.InString()
 	})
 	if strings.Trim(name, " ") == "" {
 		name = `"` + name + `"`
@@ -231,7 +174,7 @@ func (e *excerpt) value(v jsondoc.Value) {
 func (e *excerpt) text(text string) {
 	const least = 60
 	limit := max(least, min(e.limit-e.Len(), e.limit*2/3))
-	text, cut := spell(e.runes(text, limit), limit, inString)
+	text, cut := spell(e.runes(text, limit), limit, markdown.Place.InString)
 	e.cut = e.cut || cut
 	e.WriteString(`"` + text + `"`)
 }

@@ -9,8 +9,8 @@ package guide
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
@@ -57,9 +57,8 @@ func Compile(evidence Evidence, notesFile []byte) (name string, files map[string
 	files["SKILL.md"] = []byte(page)
 
 	warnings = s.warnings
-	if strings.Contains(name, "claude") || strings.Contains(name, "anthropic") {
-		warnings = append(warnings, fmt.Sprintf(
-			`Claude's skill upload refuses the name %q, as it holds "claude" or "anthropic"; set name in the notes`, name))
+	if warning := compiler.NameWarning(name); warning != "" {
+		warnings = append(warnings, warning+"; set name in the notes")
 	}
 	if untested := s.untested(); len(untested) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%d of %d tools have no working call, and are marked as untested: %s",

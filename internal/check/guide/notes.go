@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
@@ -68,7 +69,7 @@ func objection(line string) string {
 	if !utf8.ValidString(line) {
 		return "this line is not UTF-8; save the file as UTF-8"
 	}
-	if strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && isHidden(r) }) {
+	if strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && markdown.IsHidden(r) }) {
 		return "this line holds a control or invisible character; remove it, and save the file as UTF-8"
 	}
 	for _, action := range hostActions {

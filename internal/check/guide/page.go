@@ -57,22 +57,27 @@ func (s *server) page(name string, n notes, files map[string][]byte) string {
 		opening, room = opening+section, size{max(left.bytes, half.bytes), max(left.lines, half.lines)}
 	}
 
-	const mostWorkflows, mostPitfalls = 8, 12
+	const mostWorkflows, mostPitfalls, mostRemarks = 8, 12, 4
 	told, found := s.workflows()
 	var rendered []string
 	for _, w := range slices.Concat(told, found) {
 		rendered = append(rendered, w.render())
 	}
 	workflows := topic{"Workflows", "references/workflows.md", rendered, mostWorkflows,
-		"Values are examples; replace each `<…>` with the real one. Skip a step that makes what already exists.\n\n"}
+		"Values are examples; replace each `<…>` with the real one. Skip a step that makes what already exists.\n\n", ""}
 	if slices.ContainsFunc(rendered, func(text string) bool { return strings.Contains(text, "<dir>") }) {
 		workflows.preface = strings.TrimSpace(workflows.preface) + " `<dir>` is a directory that the server may use.\n\n"
 	}
-	pitfalls := topic{"Pitfalls", "references/pitfalls.md", s.pitfalls(), mostPitfalls, ""}
+	pitfalls := topic{"Pitfalls", "references/pitfalls.md", s.pitfalls(), mostPitfalls, "", ""}
+
+	remarks := topic{"The teacher's remarks", "references/remarks.md", s.remarks(), mostRemarks, "",
+		"The model that did the work said that these surprised it. Nothing has checked them.\n\n",
+	}.place(room.share(25), files)
+	room = room.less(remarks)
 
 	firstPitfalls, _ := pitfalls.section(room.share(45))
 	workflowText := workflows.place(room.less(firstPitfalls), files)
-	return opening + workflowText + pitfalls.place(room.less(workflowText), files) + closing
+	return opening + workflowText + pitfalls.place(room.less(workflowText), files) + remarks + closing
 }
 
 // A topic is a section of SKILL.md, which has a file of its own if it does not fit there.
@@ -81,13 +86,15 @@ type topic struct {
 	items         []string
 	most          int
 	preface       string
+	// caveat is said wherever the items are shown.
+	caveat string
 }
 
 func (t topic) section(room size) (text string, isWhole bool) {
 	if len(t.items) == 0 {
 		return "", true
 	}
-	head, more := "## "+t.heading+"\n\n"+t.preface, "More are in "+link(t.file)+".\n\n"
+	head, more := "## "+t.heading+"\n\n"+t.preface+t.caveat, "More are in "+link(t.file)+".\n\n"
 	items, isWhole := room.less(head+"\n"+more).fit(t.items, t.most)
 	text = strings.TrimRight(head+items, "\n") + "\n\n"
 	if !isWhole {
@@ -99,7 +106,7 @@ func (t topic) section(room size) (text string, isWhole bool) {
 func (t topic) place(room size, files map[string][]byte) string {
 	text, isWhole := t.section(room)
 	if !isWhole {
-		files[t.file] = file("# " + t.heading + "\n\n" + legend + strings.Join(t.items, ""))
+		files[t.file] = file("# " + t.heading + "\n\n" + cmp.Or(t.caveat, legend) + strings.Join(t.items, ""))
 	}
 	return text
 }

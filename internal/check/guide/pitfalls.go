@@ -7,15 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// The kinds of probe.
-const (
-	probeRepeat     = "repeat"
-	probeUnknown    = "unknown_id"
-	probeEmpty      = "empty"
-	probeOutOfOrder = "out_of_order"
-	probeOtherValue = "other_value"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 type pitfallKind int
@@ -49,7 +42,7 @@ func (s *server) lessons() (all []lesson) {
 		next := map[*tool]*call{} // each tool's next call that works
 		var found []lesson
 		for _, c := range slices.Backward(session.calls) {
-			if c.isExaminers || c.tool.example == nil || session.kind == challenged && c.probe != probeOtherValue {
+			if c.isExaminers || c.tool.example == nil || session.kind == challenged && c.probe != schemas.ProbeOtherValue {
 				continue
 			}
 			if l, teaches := lessonOf(c, next[c.tool]); teaches {
@@ -80,12 +73,12 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 			return l, false
 		}
 		return lesson{corrected, c, next, c.changesFrom(next)}, true
-	case main == nil || main.tool != c.tool || c.probe == probeOutOfOrder:
+	case main == nil || main.tool != c.tool || c.probe == schemas.ProbeOutOfOrder:
 		return l, false
-	case c.probe == probeRepeat && c.failed:
+	case c.probe == schemas.ProbeRepeat && c.failed:
 		l.kind = refusedRepeat
 		return l, true
-	case c.probe == probeRepeat:
+	case c.probe == schemas.ProbeRepeat:
 		l.kind = duplicated
 		keeps := makeVerbs.isIn(c.tool.words) || c.session.readBack() != nil
 		return l, c.newID && main.newID && keeps
@@ -96,10 +89,10 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 	switch {
 	case !c.failed:
 		l.kind = acceptedUnknown
-		return l, c.probe == probeUnknown
-	case c.probe == probeUnknown:
+		return l, c.probe == schemas.ProbeUnknown
+	case c.probe == schemas.ProbeUnknown:
 		l.kind = refusedUnknown
-	case c.probe == probeEmpty:
+	case c.probe == schemas.ProbeEmpty:
 		l.kind = refusedEmpty
 	default:
 		l.kind = refusedValue
@@ -121,7 +114,7 @@ func (c *call) failsLikeRepeat() bool {
 	const reach = 8 // the repeat is the first probe, after a few reads
 	after := c.session.calls[c.session.main.position:]
 	return slices.ContainsFunc(after[:min(reach, len(after))], func(other *call) bool {
-		return other.probe == probeRepeat && other.failed && other.text == c.text && c.probe != probeUnknown
+		return other.probe == schemas.ProbeRepeat && other.failed && other.text == c.text && c.probe != schemas.ProbeUnknown
 	})
 }
 

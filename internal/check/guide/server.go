@@ -14,6 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/slug"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // A server is all that the evidence says of one MCP server.
@@ -245,7 +246,7 @@ func (s *server) indexCalls() {
 			t := c.tool
 			switch {
 			case c.isExaminers:
-			case c.failed && (session.kind != challenged || c.probe == probeOtherValue):
+			case c.failed && (session.kind != challenged || c.probe == schemas.ProbeOtherValue):
 				t.failures = append(t.failures, c)
 			case c.isStep() && session.sound && session.kind != challenged:
 				if t.example == nil || c.merit() > t.example.merit() {

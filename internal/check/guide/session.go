@@ -35,6 +35,7 @@ type session struct {
 	kind                  sessionKind
 	hash, sortKey         string
 	goal, scenario, focus string // focus is the tool that was being taught
+	remark                string // the lead's last
 	calls                 []*call
 	main                  *call
 	sound                 bool
@@ -101,6 +102,8 @@ func (s *server) readSession(skill Skill, serverName string, errorPattern *regex
 		case e.Kind.Is(trace.UserMessage):
 			r.goal = cmp.Or(r.goal, e.Observation.Get("content").Text())
 			r.settle()
+		case e.Kind.Is(trace.AssistantMessage):
+			r.remark = cmp.Or(strings.TrimSpace(e.Observation.Get("remark").Text()), r.remark)
 		case e.Kind.Is(trace.Observe) && e.Whole.Get("call_id").Exists():
 			r.answer(e)
 		case e.Kind.Is(trace.Observe):

@@ -5,37 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
 const ellipsis = "…"
-
-func isAlphanumeric(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' }
-
-// isHidden reports whether a character is a control, reorders a line, or carries text that people cannot see.
-// Package unicode's tables grow with each release of Go, so they cannot serve.
-func isHidden(r rune) bool {
-	return r < ' ' || 0x7f <= r && r <= 0x9f || r == 0x61c || r == 0x200b || r == 0x200e || r == 0x200f ||
-		0x2028 <= r && r <= 0x202e || 0x2060 <= r && r <= 0x206f || r == 0xfeff || 0xfff9 <= r && r <= 0xfffb ||
-		r == 0xfffe || r == 0xffff || 0xe0000 <= r && r <= 0xe0fff
-}
-
-// isActive reports whether a host could take the character at text[i] as part of a command (!`cmd`),
-// a substitution ($1), an attachment (@path) or a tag. A tag could also pass for one of the guide's placeholders.
-func isActive(text string, i int) bool {
-	switch text[i] {
-	case '`', '$':
-		return true
-	case '@':
-		return i == 0 || !isAlphanumeric(rune(text[i-1]))
-	case '<':
-		return i+1 == len(text) || text[i+1] != ' ' && text[i+1] != '='
-	}
-	return false
-}
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
@@ -53,23 +29,21 @@ func cut(text string, limit int) string {
 	return text[:limit] + ellipsis
 }
 
-// inString spells text for the inside of a JSON string, or of a double-quoted YAML one.
-func inString(text string) string {
+// escape spells each character of a text, but for "<=", which is common in queries and opens no tag.
+func escape(text string, spell func(markdown.Place) string) string {
 	var b strings.Builder
-	for i, r := range text {
-		switch short := strings.IndexRune("\"\\\n\r\t", r); {
-		case short >= 0:
-			b.WriteString(`\` + `"\nrt`[short:short+1])
-		case isActive(text, i) || isHidden(r):
-			for _, unit := range utf16.Encode([]rune{r}) {
-				fmt.Fprintf(&b, `\u%04x`, unit)
-			}
-		default:
-			b.WriteRune(r)
+	for p := range markdown.Places([]rune(text)) {
+		if p.Char == '<' && p.After == '=' {
+			b.WriteByte('<')
+		} else {
+			b.WriteString(spell(p))
 		}
 	}
 	return b.String()
 }
+
+// inString spells text for the inside of a JSON string, or of a double-quoted YAML one.
+func inString(text string) string { return escape(text, markdown.Place.InString) }
 
 // quoteYAML never writes "---", at which some hosts end the frontmatter even inside quotes.
 func quoteYAML(text string) string {
@@ -78,22 +52,7 @@ func quoteYAML(text string) string {
 
 // prose spells text as Markdown that does not start a line.
 func prose(text string, limit int) string {
-	text = cut(oneLine(strings.ReplaceAll(text, "`", "'")), limit)
-	var b strings.Builder
-	for i, r := range text {
-		inWord := i > 0 && i+1 < len(text) && isAlphanumeric(rune(text[i-1])) && isAlphanumeric(rune(text[i+1]))
-		switch {
-		case isHidden(r):
-			b.WriteRune(utf8.RuneError)
-		case isActive(text, i):
-			fmt.Fprintf(&b, "&#%d;", r)
-		case strings.ContainsRune(`\*[]~`, r), r == '_' && !inWord, r == '&' && !strings.HasPrefix(text[i:], "& "):
-			b.WriteString(`\` + string(r))
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
+	return escape(cut(oneLine(strings.ReplaceAll(text, "`", "'")), limit), markdown.Place.InProse)
 }
 
 // identifier spells the name of a tool or member for use inside a code span, where "!" may not come last.
@@ -133,7 +92,7 @@ func words(name string) []string {
 		func(r rune) bool { return r == '-' })
 }
 
-// A vocabulary is a list of words.
+// A vocabulary is a list of words. These are not the explorer's, which may improve, while a guide's may not change.
 type vocabulary []string
 
 func (v vocabulary) isIn(name []string) bool {

@@ -145,12 +145,17 @@ func (s *session) readBack() (first *call) {
 	return first
 }
 
-func (w workflow) title() string {
-	goal := w.spell(oneLine(cut(w.goal, 4000)), 200, true, func(part string) string {
+// quoteProse spells what a person or a model wrote, with placeholders for what held only in this session.
+func (s *session) quoteProse(text string, limit int) string {
+	text = s.spell(oneLine(cut(text, 4000)), limit, true, func(part string) string {
 		return strings.Trim(prose("|"+part+"|", len(part)+2), "|") // the bars keep the spaces around a placeholder
 	})
-	goal = strings.NewReplacer("<id>", "`<id>`", "<time>", "`<time>`", "<dir>", "`<dir>`", "!<", "! <").Replace(goal)
-	goal = strings.NewReplacer("!`", "! `", "``", "` `").Replace(goal)
+	text = strings.NewReplacer("<id>", "`<id>`", "<time>", "`<time>`", "<dir>", "`<dir>`", "!<", "! <").Replace(text)
+	return strings.NewReplacer("!`", "! `", "``", "` `").Replace(text)
+}
+
+func (w workflow) title() string {
+	goal := w.quoteProse(w.goal, 200)
 	name := w.scenario
 	switch w.kind {
 	case recorded:

@@ -1,6 +1,6 @@
 // Package markdown escapes untrusted text, so that Markdown shows it as plain text.
 //
-// A pack's index is checked by compiling it again, so what [Text] returns may never change.
+// Packs and guides are checked by compiling them again, so what this package returns may never change.
 package markdown
 
 import (
@@ -16,7 +16,7 @@ func Text(text string) string {
 		switch {
 		case isInvisible(r):
 			fmt.Fprintf(&b, `\\u%04x`, r)
-		case r == '_' && n > 0 && n+1 < len(text) && isAlphanumeric(text[n-1]) && isAlphanumeric(text[n+1]):
+		case r == '_' && n > 0 && n+1 < len(text) && IsAlphanumeric(rune(text[n-1])) && IsAlphanumeric(rune(text[n+1])):
 			b.WriteRune(r)
 		case strings.ContainsRune("`$@<>|", r):
 			fmt.Fprintf(&b, "&#%d;", r) // skill hosts and tables act on these even after a backslash
@@ -28,13 +28,4 @@ func Text(text string) string {
 		}
 	}
 	return b.String()
-}
-
-func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
-
-// isInvisible reports whether a character shows as nothing. It has its own list, because package unicode's tables
-// grow with each release of Go, and the output must not change.
-func isInvisible(r rune) bool {
-	return r < ' ' || 0x7f <= r && r <= 0x9f || r == 0x61c || r == 0x200b || r == 0x200e || r == 0x200f ||
-		0x2028 <= r && r <= 0x202e || 0x2060 <= r && r <= 0x206f || r == 0xfeff || 0xe0000 <= r && r <= 0xe0fff
 }

@@ -31,7 +31,7 @@ func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []c
 		case purpose == schemas.PurposeSetup:
 			hasSetup = true
 		case purpose == schemas.PurposeProbe:
-			if writes && e.Whole.Get("probe").Is(explore.ProbeUnknown) {
+			if writes && e.Whole.Get("probe").Is(schemas.ProbeUnknown) {
 				found = append(found, cheapPass{"phantom_reference", fmt.Sprintf(
 					"%s accepted a reference to something that does not exist, so its success shows little.", name), e.Position})
 			}

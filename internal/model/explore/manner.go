@@ -21,12 +21,6 @@ const (
 // Manners lists the harder ways.
 var Manners = []Manner{AfterProbes, OutOfOrder, OtherValues}
 
-// What is awkward about the calls that only a [Manner] makes.
-const (
-	probeOutOfOrder = "out_of_order"
-	probeOtherValue = "other_value"
-)
-
 // OddText is legal in most places, and breaks code that quotes, splits or measures text carelessly.
 const OddText = `Café "Ünïcode" & O'Clock <5> 100% 茶`
 
@@ -70,7 +64,7 @@ func (s *Survey) arrange(tool string, steps []Step, m Manner) []Step {
 	case m == OtherValues && len(steps) == len(recipe.Steps):
 		order = slices.Concat(setup, main)
 		for _, other := range recipe.Others {
-			order = append(order, add(other, probeOtherValue)...)
+			order = append(order, add(other, schemas.ProbeOtherValue)...)
 		}
 		if order = append(order, reads...); len(recipe.Others) == 0 {
 			return steps
@@ -80,11 +74,11 @@ func (s *Survey) arrange(tool string, steps []Step, m Manner) []Step {
 		for _, n := range slices.Concat(reads, main) {
 			if early := steps[n]; n != main[0] && s.KnownState || len(setup) > 0 && (s.KnownState || recipe.Reads) {
 				early.Links = nil
-				order = append(order, add(early, probeOutOfOrder)...)
+				order = append(order, add(early, schemas.ProbeOutOfOrder)...)
 			}
 		}
 		if other, exists := s.plainRead(tool); len(order) == 0 && exists {
-			order = add(other, probeOutOfOrder)
+			order = add(other, schemas.ProbeOutOfOrder)
 		}
 		if order = slices.Concat(order, setup, main, reads); len(order) == len(setup)+len(main)+len(reads) {
 			return steps
@@ -138,7 +132,7 @@ func othersOf(main *step) (others []*step) {
 		default:
 			with = quote(OddText)
 		}
-		if other := altered(main, probeOtherValue, s, with); other != nil && len(others) < maxProbes {
+		if other := altered(main, schemas.ProbeOtherValue, s, with); other != nil && len(others) < maxProbes {
 			others = append(others, other)
 		}
 	}

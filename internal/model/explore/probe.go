@@ -12,16 +12,6 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// What is awkward about a probe, as its edge says.
-const (
-	ProbeRepeat   = "repeat"
-	ProbeUnknown  = "unknown_id"
-	ProbeEmpty    = "empty"
-	ProbeZero     = "zero"
-	ProbeNegative = "negative"
-	ProbeTooLarge = "too_large"
-)
-
 const (
 	maxProbes = 8
 	// probeTime is how long a probe may take. A tool that does as it is told with a million may take hours.
@@ -38,7 +28,7 @@ func probesOf(main *step) (probes []*step) {
 		}
 	}
 	if main.tool.effect != Reads {
-		add(ProbeRepeat, nil, nil)
+		add(schemas.ProbeRepeat, nil, nil)
 	}
 	for _, s := range main.slots {
 		refers := s.origin != nil && s.class != classQuery && s.class != classText && s.invention == "" &&
@@ -46,16 +36,16 @@ func probesOf(main *step) (probes []*step) {
 		switch {
 		case s.shape.get("enum").Exists() || s.shape.typeName() == "boolean":
 		case s.isNumber() && (refers || s.refers):
-			add(ProbeUnknown, s, []byte("987654"))
+			add(schemas.ProbeUnknown, s, []byte("987654"))
 		case s.isNumber():
-			add(ProbeZero, s, []byte("0"))
-			add(ProbeNegative, s, []byte("-1"))
-			add(ProbeTooLarge, s, []byte("1000000"))
+			add(schemas.ProbeZero, s, []byte("0"))
+			add(schemas.ProbeNegative, s, []byte("-1"))
+			add(schemas.ProbeTooLarge, s, []byte("1000000"))
 		default:
 			if refers {
-				add(ProbeUnknown, s, quote(unknownLike(s)))
+				add(schemas.ProbeUnknown, s, quote(unknownLike(s)))
 			}
-			add(ProbeEmpty, s, quote(""))
+			add(schemas.ProbeEmpty, s, quote(""))
 		}
 	}
 	slices.SortStableFunc(probes, func(a, b *step) int { return rank[a] - rank[b] })

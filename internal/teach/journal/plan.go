@@ -34,6 +34,8 @@ type Plan struct {
 	Order  string `json:"route"`
 	// UnableLast puts the cells that the lead knows it cannot do at the end. Runs that 0.1.0 began lack it.
 	UnableLast bool `json:"unable_last,omitempty"`
+	// Prompts numbers the wording of the prompts. Runs that 0.1.0 began lack it.
+	Prompts int `json:"prompts,omitempty"`
 	// SchoolRows and Memory are what the school knew, and what the lead was told, at the start.
 	SchoolRows int    `json:"school_rows,omitempty"`
 	Memory     string `json:"memory,omitempty"`
