@@ -123,7 +123,10 @@ func (c *codex) toolCall(item jsondoc.Value, completed bool) error {
 	case !ours:
 		return builtInTool(server + "." + tool)
 	}
-	if completed {
+	// codex itself answers a call whose arguments are no object, so that call never reaches the bridge.
+	arguments := item.Get("arguments")
+	malformed := arguments.Exists() && arguments.Kind() != jsondoc.Object && arguments.Kind() != jsondoc.Null
+	if completed && !malformed {
 		c.outcome.received = append(c.outcome.received, toolResult{
 			tool: tool, text: cmp.Or(item.Get("error", "message").Text(), text), failed: !item.Get("status").Is("completed"),
 		})
