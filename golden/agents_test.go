@@ -38,7 +38,9 @@ func TestRealAgentCLIs(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "agents",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"replace": replace, "isolated": isolated},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"replace": replace, "isolated": isolated,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("UNGUESSABLE", rand.Text())
 			env.Setenv("LOCAL", "--base-url=http://"+modelAPIAddress)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/model"
 )
 
 const tokenVariable = "SUPERVISOR_TOOLS_TOKEN"
@@ -76,7 +77,8 @@ func disableServers(ctx context.Context, j job, settings []string) (string, erro
 	})
 	var servers []struct{ Name string }
 	if err := cmp.Or(err, json.Unmarshal(listing, &servers)); err != nil {
-		return "", providerError(ctx, fmt.Errorf("codex mcp list: %w", err), failureKind(err.Error(), 0))
+		err = fmt.Errorf("`codex mcp list` failed; check its config.toml, and that codex is 0.160 or later: %w", err)
+		return "", providerError(ctx, err, model.Final)
 	}
 	var entries []string
 	for _, server := range servers {
