@@ -6,29 +6,29 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A bystander is a file that no agent is led to read and that nothing runs. It is left out of the comparison.
 
 var (
-	repositoryPage = regexp.MustCompile(
+	repositoryPage = lazy.Regexp(
 		`(?i)^(?:readme|changelog|notice|copying|unlicense|licen[cs]e(?:-[a-z0-9]+(?:\.\d)?)*)(?:\.md|\.txt|\.rst)?$`)
-	repositorySetting = regexp.MustCompile(`^(?:\.git(?:attributes|ignore)|\.editorconfig|CODEOWNERS)$`)
-	compilerSetting   = regexp.MustCompile(`^[jt]sconfig\.json$`)
-	lineEndRules      = regexp.MustCompile(
+	repositorySetting = lazy.Regexp(`^(?:\.git(?:attributes|ignore)|\.editorconfig|CODEOWNERS)$`)
+	compilerSetting   = lazy.Regexp(`^[jt]sconfig\.json$`)
+	lineEndRules      = lazy.Regexp(
 		`^(?:\s*[\w*./]{1,32}(?:[ \t]+-?(?:text|text=auto|eol=lf|eol=crlf|binary|diff|linguist-generated))+)*\s*$`)
-	gitCommand = regexp.MustCompile(`(?im)(?:^|\])\s*(?:hookspath|sshcommand|pager|editor|askpass|textconv|external|` +
+	gitCommand = lazy.Regexp(`(?im)(?:^|\])\s*(?:hookspath|sshcommand|pager|editor|askpass|textconv|external|` +
 		`command|driver|clean|smudge|process)\s*=|fsmonitor\s*=\s*[^\stf]|fsmonitor\s*=\s*\S{6}|=\s*"?!`)
-	artifactMember = regexp.MustCompile(
+	artifactMember = lazy.Regexp(
 		`"(?:content_hash|manifest|execution_trace|(?:skill|curriculum|charter|server)_id|payloadType)"`)
-	agentSetting = regexp.MustCompile(`(?i)(?:^|/)(?:(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md|` +
+	agentSetting = lazy.Regexp(`(?i)(?:^|/)(?:(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md|` +
 		`\.cursorrules|\.claude/(?:commands|agents|hooks|rules)/.*)$`)
 )
 
@@ -69,18 +69,18 @@ func (r *root) isBystander(f input.File, rootIsSkill bool) bool {
 	case isFinderFile(f):
 		return true
 	case rootIsSkill: // an agent may read any text in a skill's directory
-		return f.Path == ".gitattributes" && holds(f, lineEndRules.Match)
+		return f.Path == ".gitattributes" && holds(f, lineEndRules().Match)
 	case dir != "" && dir != r.form.skillsDir:
 		return false
-	case repositoryPage.MatchString(name):
+	case repositoryPage().MatchString(name):
 		// Some hosts take any page with frontmatter for a skill.
 		return holds(f, func(page []byte) bool {
 			return !bytes.HasPrefix(bytes.TrimLeft(page, "\ufeff \r\n"), []byte("---"))
 		})
-	case compilerSetting.MatchString(name):
+	case compilerSetting().MatchString(name):
 		return holds(f, isConfiguration)
 	}
-	return repositorySetting.MatchString(name)
+	return repositorySetting().MatchString(name)
 }
 
 func isInertGitFile(f input.File) bool {
@@ -90,7 +90,7 @@ func isInertGitFile(f input.File) bool {
 	case strings.Contains(name, "/hooks/") && !strings.Contains(name, "/refs/"):
 		return path.Ext(name) == ".sample" || isFinderFile(f)
 	case name == ".git/config":
-		return holds(f, func(config []byte) bool { return !gitCommand.Match(config) })
+		return holds(f, func(config []byte) bool { return !gitCommand().Match(config) })
 	}
 	return true
 }
@@ -98,7 +98,8 @@ func isInertGitFile(f input.File) bool {
 // isConfiguration reports whether content is one whole JSON value, comments allowed, with no trace of an artifact.
 func isConfiguration(content []byte) bool {
 	const maxNesting = 10_000 // the parser recurses without a limit of its own
-	if artifactMember.Match(content) || bytes.Count(content, []byte("["))+bytes.Count(content, []byte("{")) > maxNesting {
+	if artifactMember().Match(content) ||
+		bytes.Count(content, []byte("["))+bytes.Count(content, []byte("{")) > maxNesting {
 		return false
 	}
 	_, err := hujson.Parse(append(bytes.TrimPrefix(content, []byte("\ufeff")), '\n'))

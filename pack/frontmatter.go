@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A frontmatter maps each key, written as "name" or "metadata.id", to its value. A key that holds others has the
@@ -16,21 +18,21 @@ import (
 type frontmatter map[string]string
 
 var (
-	frontmatterLine = regexp.MustCompile(`^( {0,8})([A-Za-z][\w-]*):(?: ([^\r\x{85}\x{2028}\x{2029}]+))?$`)
-	quotedString    = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')$`)
+	frontmatterLine = lazy.Regexp(`^( {0,8})([A-Za-z][\w-]*):(?: ([^\r\x{85}\x{2028}\x{2029}]+))?$`)
+	quotedString    = lazy.Regexp(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')$`)
 )
 
 // installerKeys are what `gh skill install` adds, each with the form of its value.
-var installerKeys = map[string]*regexp.Regexp{
-	"metadata.local-path":      regexp.MustCompile(`^(?:/|[A-Za-z]:\\|\\\\)` + pathWord + `(?: ` + pathWord + `){0,5}$`),
-	"metadata.github-repo":     regexp.MustCompile(`^https://[A-Za-z0-9.-]+/[\w.-]+/[\w.-]+$`),
-	"metadata.github-path":     regexp.MustCompile(`^[\pL\pN_./@+-]*$`),
+var installerKeys = map[string]func() *regexp.Regexp{
+	"metadata.local-path":      lazy.Regexp(`^(?:/|[A-Za-z]:\\|\\\\)` + pathWord + `(?: ` + pathWord + `){0,5}$`),
+	"metadata.github-repo":     lazy.Regexp(`^https://[A-Za-z0-9.-]+/[\w.-]+/[\w.-]+$`),
+	"metadata.github-path":     lazy.Regexp(`^[\pL\pN_./@+-]*$`),
 	"metadata.github-ref":      gitRef,
 	"metadata.github-pinned":   gitRef,
-	"metadata.github-tree-sha": regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`),
+	"metadata.github-tree-sha": lazy.Regexp(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`),
 }
 
-var gitRef = regexp.MustCompile(`^\w[\w./@+-]*$`)
+var gitRef = lazy.Regexp(`^\w[\w./@+-]*$`)
 
 // pathWord does not start with @, after which a host would attach a file.
 const pathWord = `[\pL\pN_./\\(&~+-][\pL\pM\pN_./\\()'&,~@+-]*`
@@ -49,7 +51,7 @@ func splitFrontmatter(text string) (head, body string, found bool) {
 func parseFrontmatter(head string) (frontmatter, error) {
 	values, parent, indent := frontmatter{}, "", ""
 	for line := range strings.SplitSeq(head, "\n") {
-		match := frontmatterLine.FindStringSubmatch(line)
+		match := frontmatterLine().FindStringSubmatch(line)
 		if match == nil {
 			return nil, errors.New("has a line that is more than a key and a string")
 		}
@@ -79,7 +81,7 @@ func parseFrontmatter(head string) (frontmatter, error) {
 
 // readString decodes a quoted string, or a bare one that a YAML writer would leave bare.
 func readString(spelling string) (value string, ok bool) {
-	if quotedString.MatchString(spelling) {
+	if quotedString().MatchString(spelling) {
 		err := yaml.Unmarshal([]byte(spelling), &value)
 		return value, err == nil
 	}
@@ -117,7 +119,7 @@ func compareFrontmatter(got, want string) (added []string, err error) {
 	for _, key := range added {
 		if form := installerKeys[key]; form == nil {
 			return nil, errors.New("has a key that no known installer adds")
-		} else if len(found[key]) > maxInstallerValue || !form.MatchString(found[key]) {
+		} else if len(found[key]) > maxInstallerValue || !form().MatchString(found[key]) {
 			return nil, fmt.Errorf("has a %s that does not look like an installer's", key)
 		}
 	}

@@ -167,7 +167,7 @@ func (v *verifier) admit(f input.File) bool {
 		})
 	case f.HoldsDocuments():
 		return true
-	case agentSetting.MatchString(f.Path):
+	case agentSetting().MatchString(f.Path):
 		v.skipped = append(v.skipped,
 			verify.Skipped{File: f.Name, Reason: "it can instruct an agent, but lies outside every pack and skill"})
 	case f.IsArchive():

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
@@ -151,10 +151,10 @@ type expander struct {
 	err     error
 }
 
-var reference = regexp.MustCompile(`\$\{[^}]*\}`)
+var reference = lazy.Regexp(`\$\{[^}]*\}`)
 
 func (x *expander) expand(text string) string {
-	return reference.ReplaceAllStringFunc(text, func(whole string) string {
+	return reference().ReplaceAllStringFunc(text, func(whole string) string {
 		name, fallback, hasFallback := strings.Cut(whole[2:len(whole)-1], ":-")
 		value, err := x.value(strings.TrimPrefix(name, "env:"))
 		if value == "" && hasFallback {

@@ -1,9 +1,9 @@
 package model
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // RemarkLabel begins the line on which a lead says what surprised it.
@@ -11,12 +11,8 @@ const RemarkLabel = "Surprise:"
 
 var (
 	// Models like to put a label in bold, in a heading or in a list.
-	remarkLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^[ \t>#*_-]*surprise[*_]*:[*_]*`)
-	})
-	noRemark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\W*(none|no|n/a|nothing( \w+){0,2})?\W*$`)
-	})
+	remarkLine = lazy.Regexp(`(?im)^[ \t>#*_-]*surprise[*_]*:[*_]*`)
+	noRemark   = lazy.Regexp(`(?i)^\W*(none|no|n/a|nothing( \w+){0,2})?\W*$`)
 )
 
 // SplitRemark parts a lead's message from the remark that ends it, which is no part of the answer to the user.

@@ -5,16 +5,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
 	"github.com/google/uuid"
 
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/slug"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -119,9 +118,7 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	return judge(document, d.At)
 }
 
-var declarable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(ambient|&[a-z]+\.[a-z_]+|&?mcp\..+)$`)
-})
+var declarable = lazy.Regexp(`^(ambient|&[a-z]+\.[a-z_]+|&?mcp\..+)$`)
 
 // capabilities returns the names that a manifest may declare, sorted, or else just the ambient capability. Each MCP
 // tool is listed by itself, since Workbench does not let a server's capability cover its tools.

@@ -2,12 +2,12 @@ package teach
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/rerun"
@@ -41,7 +41,7 @@ func (s *secondRun) close() {
 // Two throws of a die often agree, so a tool that speaks of chance is run more often.
 const runsOfChance = 4
 
-var ofChance = regexp.MustCompile(`(?i)random|shuffle|\bdice\b|\bcoin\b`)
+var ofChance = lazy.Regexp(`(?i)random|shuffle|\bdice\b|\bcoin\b`)
 
 func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.SecondRun, error) {
 	if s == nil {
@@ -65,7 +65,7 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.Sec
 		}
 		calls = append(calls, call)
 		if slices.ContainsFunc(s.tools, func(tool body.Tool) bool {
-			return tool.Name == call.Tool && ofChance.MatchString(tool.Name+" "+tool.Description)
+			return tool.Name == call.Tool && ofChance().MatchString(tool.Name+" "+tool.Description)
 		}) {
 			runs = runsOfChance
 		}

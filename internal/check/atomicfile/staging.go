@@ -6,10 +6,12 @@ import (
 	"regexp"
 
 	"github.com/gofrs/flock"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // stagingName matches what hiddenBeside makes with stagingPrefix.
-var stagingName = regexp.MustCompile(`^` + regexp.QuoteMeta(stagingPrefix) + `[A-Z2-7]{12}$`)
+var stagingName = lazy.Regexp(`^` + regexp.QuoteMeta(stagingPrefix) + `[A-Z2-7]{12}$`)
 
 func lockOf(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 
@@ -34,7 +36,7 @@ func newStaging(path string) (dir string, release func(), err error) {
 func sweep(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if !entry.IsDir() || !stagingName.MatchString(entry.Name()) {
+		if !entry.IsDir() || !stagingName().MatchString(entry.Name()) {
 			continue
 		}
 		lock := lockOf(filepath.Join(parent, entry.Name()))

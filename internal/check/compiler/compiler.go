@@ -9,11 +9,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -77,11 +77,11 @@ func Check(version string) error {
 
 // NamedBy returns the version that a SKILL.md names, or [Current] if it names none.
 func NamedBy(markdown []byte) string {
-	if named := versionLine.FindSubmatch(markdown); named != nil {
+	if named := versionLine().FindSubmatch(markdown); named != nil {
 		return string(named[1])
 	}
 	return Current
 }
 
 // versionLine allows for an installer that indents and quotes the frontmatter in its own way.
-var versionLine = regexp.MustCompile(`\n +compiler: ["']?([^"'\r\n]*)`)
+var versionLine = lazy.Regexp(`\n +compiler: ["']?([^"'\r\n]*)`)

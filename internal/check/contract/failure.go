@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
-	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
@@ -42,7 +42,7 @@ const (
 )
 
 // DefaultErrors is [DefaultErrorPattern], compiled.
-var DefaultErrors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(DefaultErrorPattern) })
+var DefaultErrors = lazy.Regexp(DefaultErrorPattern)
 
 // These limit an error_pattern. It comes from an untrusted charter, and matching takes time in proportion to its
 // compiled size for each byte of each result.

@@ -5,22 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // maxYAMLBytes bounds a YAML file both as written and with its aliases expanded.
 const maxYAMLBytes = 16 << 20
 
-var yamlOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
-})
+var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
 
 // fromYAML converts YAML to JSON that keeps each value on its line, so that later errors name the right one.
 func fromYAML(name string, src io.Reader) ([]byte, error) {

@@ -2,11 +2,11 @@ package guide
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // An excerpt writes a value as JSON with placeholders. It leaves out what comes after limit bytes.
@@ -67,7 +67,7 @@ func (e *excerpt) scalar(l leaf) string {
 		}
 	case isID(l) && !e.written[l.text] || !isText && e.minted[l.text]:
 		return "<id>"
-	case !isText && clock.MatchString(l.text):
+	case !isText && clock().MatchString(l.text):
 		return "<time>"
 	}
 	if isText {
@@ -95,7 +95,7 @@ func (c *call) argument(l leaf, from func(*call) string) string {
 		return placeholder(name)
 	}
 	// Someone's real id, or one that a scenario's set-up made, would name something else for the reader.
-	if c.session.kind != taught && isID(l) || c.session.isMinted(l.text) && token.FindString(l.text) == l.text {
+	if c.session.kind != taught && isID(l) || c.session.isMinted(l.text) && token().FindString(l.text) == l.text {
 		return placeholder(name)
 	}
 	return ""
@@ -133,7 +133,7 @@ func (c *call) fields(limit int) string {
 	}
 	var names []string
 	for _, m := range members(object) {
-		if c.session.isMinted(m.key) || c.session.written[m.key] || clock.MatchString(m.key) {
+		if c.session.isMinted(m.key) || c.session.written[m.key] || clock().MatchString(m.key) {
 			return "" // the keys are data
 		}
 		names = append(names, m.key)
@@ -167,7 +167,7 @@ func (c *call) quote(text string, limit int) string {
 }
 
 // wrapping is what an SDK puts before a server's own words.
-var wrapping = regexp.MustCompile(`^(MCP error -?\d+: |Error (executing|calling) tool '?[\w.-]+'?: )+`)
+var wrapping = lazy.Regexp(`^(MCP error -?\d+: |Error (executing|calling) tool '?[\w.-]+'?: )+`)
 
 // complaint returns the words of an error, without the JSON or the SDK's wrapping around them.
 func (c *call) complaint() string {
@@ -176,7 +176,7 @@ func (c *call) complaint() string {
 			return message.Text()
 		}
 	}
-	return wrapping.ReplaceAllString(c.text, "")
+	return wrapping().ReplaceAllString(c.text, "")
 }
 
 // A change is an argument in which a call differs from another. worked is absent if only the first has it.

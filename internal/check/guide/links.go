@@ -1,12 +1,12 @@
 package guide
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A leaf is one string, number, boolean or null in a JSON value.
@@ -35,14 +35,14 @@ func isContainer(v jsondoc.Value) bool {
 	return v.Kind() == jsondoc.Object || v.Kind() == jsondoc.Array
 }
 
-var integer = regexp.MustCompile(`^-?[1-9]\d*$`)
+var integer = lazy.Regexp(`^-?[1-9]\d*$`)
 
 // scalarText keeps every digit of an integer, which the canonical form would round.
 func scalarText(v jsondoc.Value) string {
 	switch {
 	case v.Kind() == jsondoc.String || !v.Exists() || isContainer(v):
 		return v.Text()
-	case integer.Match(v.Raw()):
+	case integer().Match(v.Raw()):
 		return string(v.Raw())
 	}
 	return string(v.Canonical())
@@ -52,10 +52,10 @@ func memberPath(path, key string) string { return strings.TrimPrefix(path+"."+cu
 
 func itemPath(path string, n int) string { return path + "[" + strconv.Itoa(n) + "]" }
 
-var itemIndex = regexp.MustCompile(`\[\d+\]`)
+var itemIndex = lazy.Regexp(`\[\d+\]`)
 
 // general leaves the positions out of a path, since the item that a task needs may stand anywhere.
-func general(path string) string { return itemIndex.ReplaceAllString(path, "[]") }
+func general(path string) string { return itemIndex().ReplaceAllString(path, "[]") }
 
 const maxDepth = 12
 
@@ -144,7 +144,7 @@ func (l *linker) readResult(c *call) {
 	offer := func(text, path string, isID bool) {
 		if _, seen := l.byValue[text]; !seen && text != "" && l.chosen[text] == nil {
 			l.byValue[text] = source{c, path}
-			c.newID = c.newID || isID || l.isMinted(text) && !clock.MatchString(text)
+			c.newID = c.newID || isID || l.isMinted(text) && !clock().MatchString(text)
 		}
 	}
 	passages := []string{c.text}

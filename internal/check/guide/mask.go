@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A mask takes out of a session's text whatever was true of that session alone.
@@ -25,16 +26,16 @@ const (
 )
 
 var (
-	token     = regexp.MustCompile(tokenPattern)
-	maskable  = regexp.MustCompile(`\{scratch\}|` + timePattern + `|` + tokenPattern)
-	clock     = regexp.MustCompile(`^(?:` + timePattern + `|1[7-9]\d{8}(?:\d{3})?(?:\.\d+)?)$`)
-	generated = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}|\d{4}-\d\d-\d\d.` +
+	token     = lazy.Regexp(tokenPattern)
+	maskable  = lazy.Regexp(`\{scratch\}|` + timePattern + `|` + tokenPattern)
+	clock     = lazy.Regexp(`^(?:` + timePattern + `|1[7-9]\d{8}(?:\d{3})?(?:\.\d+)?)$`)
+	generated = lazy.Regexp(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}|\d{4}-\d\d-\d\d.` +
 		`|[_-]1[7-9]\d{8}|^example-.*\d{4}`)
-	random     = regexp.MustCompile(`(?:^|[_-])([0-9a-f]{7,}|[A-Za-z0-9]{20,})$`)
-	sessionTag = regexp.MustCompile(`[a-z][ _-]([a-z]\d{4})(?:$|[^A-Za-z0-9])`)
+	random     = lazy.Regexp(`(?:^|[_-])([0-9a-f]{7,}|[A-Za-z0-9]{20,})$`)
+	sessionTag = lazy.Regexp(`[a-z][ _-]([a-z]\d{4})(?:$|[^A-Za-z0-9])`)
 )
 
-func tokens(text string) []string { return token.FindAllString(text, -1) }
+func tokens(text string) []string { return token().FindAllString(text, -1) }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
@@ -55,20 +56,20 @@ func (m *mask) findTag(arguments []leaf) {
 		if m.tag != nil {
 			return
 		}
-		if found := sessionTag.FindStringSubmatch(argument.text); found != nil {
+		if found := sessionTag().FindStringSubmatch(argument.text); found != nil {
 			m.tag = regexp.MustCompile(`[ _-]?` + found[1])
 		}
 	}
 }
 
 func (m *mask) isMinted(text string) bool {
-	if m.minted[text] || len(text) >= 7 && generated.MatchString(text) {
+	if m.minted[text] || len(text) >= 7 && generated().MatchString(text) {
 		return true
 	}
 	if len(text) < 7 || !hasDigit(text) {
 		return false
 	}
-	found := random.FindStringSubmatch(text)
+	found := random().FindStringSubmatch(text)
 	return found != nil && hasDigit(found[1]) && strings.Trim(found[1], "0123456789") != ""
 }
 
@@ -77,7 +78,7 @@ func (m *mask) placeholder(word string, inArgument bool) string {
 	switch {
 	case word == scratch:
 		return "<dir>"
-	case clock.MatchString(word):
+	case clock().MatchString(word):
 		isChosen := inArgument || m.written[word]
 		if isChosen && (m.day == "" || !strings.HasPrefix(word, m.day)) {
 			return ""
@@ -100,7 +101,7 @@ func (m *mask) spell(text string, limit int, inArgument bool, escape func(string
 	}
 	var b strings.Builder
 	done := 0
-	for _, at := range maskable.FindAllStringIndex(text, -1) {
+	for _, at := range maskable().FindAllStringIndex(text, -1) {
 		if b.Len()+at[0]-done > limit {
 			break
 		}

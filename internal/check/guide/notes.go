@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
@@ -20,16 +21,16 @@ const maxDescription = 1024 // in UTF-16 units
 
 var (
 	hostActions = []struct {
-		pattern *regexp.Regexp
+		pattern func() *regexp.Regexp
 		cause   string
 	}{
-		{regexp.MustCompile("!`|(```|~~~)\\s*!"), "a host would run this as a command; keep ! apart from the backtick"},
-		{regexp.MustCompile(`\$(ARGUMENTS|\d|\{)`), "a host would substitute what follows $; write &#36; for the sign"},
-		{regexp.MustCompile(`(^|\s)@\S`), "a host would attach the file named after @; put it in backticks"},
+		{lazy.Regexp("!`|(```|~~~)\\s*!"), "a host would run this as a command; keep ! apart from the backtick"},
+		{lazy.Regexp(`\$(ARGUMENTS|\d|\{)`), "a host would substitute what follows $; write &#36; for the sign"},
+		{lazy.Regexp(`(^|\s)@\S`), "a host would attach the file named after @; put it in backticks"},
 	}
-	fenceMark  = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})([^`]*)$")
-	topHeading = regexp.MustCompile(`^ {0,3}##? `)
-	yamlLine   = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	fenceMark  = lazy.Regexp("^ {0,3}(`{3,}|~{3,})([^`]*)$")
+	topHeading = lazy.Regexp(`^ {0,3}##? `)
+	yamlLine   = lazy.Regexp(`^yaml: (line \d+: )?`)
 )
 
 func refuseNotes(line int, cause string) error {
@@ -73,7 +74,7 @@ func objection(line string) string {
 		return "this line holds a control or invisible character; remove it, and save the file as UTF-8"
 	}
 	for _, action := range hostActions {
-		if action.pattern.MatchString(line) {
+		if action.pattern().MatchString(line) {
 			return action.cause
 		}
 	}
@@ -86,10 +87,10 @@ func (n *notes) readFrontmatter(lines []string, before int) error {
 	padded := strings.Repeat("\n", before) + strings.Join(lines, "\n") // so that YAML counts the file's lines
 	if err := yaml.Unmarshal([]byte(padded), &document); err != nil {
 		line := 0
-		for _, digit := range strings.Trim(yamlLine.FindString(err.Error()), "yamline: ") {
+		for _, digit := range strings.Trim(yamlLine().FindString(err.Error()), "yamline: ") {
 			line = 10*line + int(digit-'0')
 		}
-		return refuseNotes(max(line, before), "the frontmatter is not YAML: "+yamlLine.ReplaceAllString(err.Error(), ""))
+		return refuseNotes(max(line, before), "the frontmatter is not YAML: "+yamlLine().ReplaceAllString(err.Error(), ""))
 	}
 	if len(document.Content) == 0 {
 		return nil
@@ -130,12 +131,12 @@ func (n *notes) readFrontmatter(lines []string, before int) error {
 func (n *notes) readBody(lines []string, before int) error {
 	fence, openedAt := "", 0
 	for i, line := range lines {
-		mark := fenceMark.FindStringSubmatch(line)
+		mark := fenceMark().FindStringSubmatch(line)
 		switch {
 		case fence == "" && mark != nil:
 			fence, openedAt = mark[1], before+i+1
 		case fence == "":
-			lines[i] = topHeading.ReplaceAllString(line, "### ")
+			lines[i] = topHeading().ReplaceAllString(line, "### ")
 		case mark != nil && strings.HasPrefix(mark[1], fence) && strings.TrimSpace(mark[2]) == "":
 			fence = ""
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -118,7 +118,7 @@ func (c *call) failsLikeRepeat() bool {
 	})
 }
 
-var digits = regexp.MustCompile(`-?\d+`)
+var digits = lazy.Regexp(`-?\d+`)
 
 // topic is the same for lessons that one sentence can tell.
 func (l lesson) topic() string {
@@ -126,7 +126,7 @@ func (l lesson) topic() string {
 	case corrected, vanished:
 		return l.call.tool.name + l.call.quote(l.call.complaint(), 60) + l.worked.tool.name
 	case refusedValue:
-		return l.changes[0].tried.key + digits.ReplaceAllString(l.call.quote(l.call.complaint(), 60), "")
+		return l.changes[0].tried.key + digits().ReplaceAllString(l.call.quote(l.call.complaint(), 60), "")
 	case refusedUnknown:
 		return l.changes[0].tried.key
 	case acceptedUnknown:

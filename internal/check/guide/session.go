@@ -8,6 +8,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
@@ -84,7 +85,7 @@ func (c *call) merit() int {
 func isMCPCall(e *trace.Edge) bool { return e.Kind.Is(trace.ToolCall) || e.Kind.Is(trace.MCPCall) }
 
 // hostRefusal matches what a host records for a call that never reached the server.
-var hostRefusal = regexp.MustCompile(`(?i)^(error: )?(<tool_use_error>|user rejected|the user doesn't want|` +
+var hostRefusal = lazy.Regexp(`(?i)^(error: )?(<tool_use_error>|user rejected|the user doesn't want|` +
 	`\[request interrupted|interrupted by user|permission (to use|for this)|claude requested permission|` +
 	`(mcp )?tool call (was )?(rejected|cancelled)|user cancelled|aborted)`)
 
@@ -154,7 +155,8 @@ func (r *sessionReader) answer(result *trace.Edge) {
 	}
 	called := *r.waiting[at]
 	r.waiting, called.Outcome = slices.Delete(r.waiting, at, at+1), result.Outcome
-	if text, _ := resultText(result.Observation); called.Outcome.Is(trace.ProtocolError) || hostRefusal.MatchString(text) {
+	if text, _ := resultText(result.Observation); called.Outcome.Is(trace.ProtocolError) ||
+		hostRefusal().MatchString(text) {
 		r.partial = true // the server may never have seen it
 		return
 	}
@@ -167,7 +169,7 @@ func (r *sessionReader) settle() {
 	known := len(r.answers) == len(r.waiting) && !r.denied
 	for _, answer := range r.answers {
 		text, flagged := resultText(answer)
-		if hostRefusal.MatchString(text) || len(r.waiting) > 1 && (flagged || r.errorPattern.MatchString(text)) {
+		if hostRefusal().MatchString(text) || len(r.waiting) > 1 && (flagged || r.errorPattern.MatchString(text)) {
 			known = false
 		}
 	}

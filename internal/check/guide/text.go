@@ -2,11 +2,11 @@ package guide
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
@@ -84,11 +84,11 @@ func series(items []string, conjunction string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
 }
 
-var camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+var camelHump = lazy.Regexp(`([a-z0-9])([A-Z])`)
 
 // words splits a name such as getOrderID or get_order_id into lower-case ASCII words.
 func words(name string) []string {
-	return strings.FieldsFunc(slug.From(camelHump.ReplaceAllString(cut(name, 130), "$1 $2"), 130),
+	return strings.FieldsFunc(slug.From(camelHump().ReplaceAllString(cut(name, 130), "$1 $2"), 130),
 		func(r rune) bool { return r == '-' })
 }
 

@@ -3,6 +3,8 @@ package redact
 import (
 	"iter"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 const quotes = "\"'`"
@@ -82,7 +84,7 @@ func namedValues(text string) iter.Seq[span] {
 	}
 }
 
-var shortNumber = lazy(`^\d{4,40}\s*[,}]`)
+var shortNumber = lazy.Regexp(`^\d{4,40}\s*[,}]`)
 
 // quoteNumbers replaces a password that JSON text holds as a number. The marker needs quotes there.
 func quoteNumbers(text string) string {
@@ -151,8 +153,8 @@ func quotedEnd(text string, start int, quote byte, escapes int) int {
 const headerPart = `(?:="[\w.+/=|%-]+"|=\\"[\w.+/=|%-]+\\"|[^\s"'\\&;,` + "`])*"
 
 var (
-	headerValue   = lazy(`^(?:[\w-]+ )?` + headerPart + `(?:[;,] ?[\w.-]+` + headerPart + `)*`)
-	nextParameter = lazy(`^[&;,](?:amp;)?[\w. -]{1,30}=`)
+	headerValue   = lazy.Regexp(`^(?:[\w-]+ )?` + headerPart + `(?:[;,] ?[\w.-]+` + headerPart + `)*`)
+	nextParameter = lazy.Regexp(`^[&;,](?:amp;)?[\w. -]{1,30}=`)
 )
 
 func headerEnd(text string, start int) int {
@@ -176,11 +178,11 @@ func bareEnd(text string, start int) int {
 
 var (
 	// An expression is a call, an index, a list, a block or a pointer.
-	expression = lazy(`^([A-Za-z_][A-Za-z_.:]*(\d\d)?[(\[<]([A-Za-z_(\[)\]>.,]*$|\))|` +
+	expression = lazy.Regexp(`^([A-Za-z_][A-Za-z_.:]*(\d\d)?[(\[<]([A-Za-z_(\[)\]>.,]*$|\))|` +
 		`[\[{(]|<[A-Za-z_-]*$|[&*!][A-Za-z_.]+$)`)
-	call       = lazy(`^([a-z_][\w.]*(\(|\[[\w+-]*\])|&[A-Za-z_.]+\{|//\s)`)
-	identifier = lazy(`^[A-Za-z_]+(\??\.[A-Za-z_]+)*$`)
-	sentence   = lazy(`^ [A-Za-z]+\b([^=:]|$)`)
+	call       = lazy.Regexp(`^([a-z_][\w.]*(\(|\[[\w+-]*\])|&[A-Za-z_.]+\{|//\s)`)
+	identifier = lazy.Regexp(`^[A-Za-z_]+(\??\.[A-Za-z_]+)*$`)
+	sentence   = lazy.Regexp(`^ [A-Za-z]+\b([^=:]|$)`)
 )
 
 func (a assignment) isCodeOrProse(value, after string) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // JSON is [Rules.JSON] under transcript_pii, which removes the most.
@@ -90,7 +91,7 @@ func (r *rewriter) value(v jsondoc.Value, named secrecy) {
 	}
 }
 
-var keyLine = lazy(`^[ +-]?\s*[A-Za-z0-9+/]+=*\s*$`)
+var keyLine = lazy.Regexp(`^[ +-]?\s*[A-Za-z0-9+/]+=*\s*$`)
 
 // array also reads items together: a flag with the next argument, and a private key as a list of lines.
 func (r *rewriter) array(v jsondoc.Value, named secrecy) {

@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A secrecy is what a name says about its value.
@@ -71,12 +73,14 @@ func holdsAny(text string, words []string) bool {
 }
 
 var (
-	scheme = lazy(`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|apikey|key|ssws|oauth|splunk|aws4-hmac-sha256) +`)
-	path   = lazy(`^(\.{0,2}/|~/|[A-Z]:\\)[\w.-]{1,15}([/\\][\w.-]+)*/?$|^https?://|^arn:`)
+	scheme = lazy.Regexp(
+		`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|apikey|key|ssws|oauth|splunk|aws4-hmac-sha256) +`)
+	path = lazy.Regexp(`^(\.{0,2}/|~/|[A-Z]:\\)[\w.-]{1,15}([/\\][\w.-]+)*/?$|^https?://|^arn:`)
 	// A reference is a variable, a template or a format's verb.
-	reference = lazy(`^(\$(\d|[A-Z_][A-Z\d_]*|[a-z_]+|env:\w+|[({].*)[,;.)]?|#?\{[\w .:\[\]]*\}|\{\{.*|<[^>]*>|%\w+%|` +
-		`%(\(\w+\))?[a-z]|[xX]{3,8}|PASSWORD|TOKEN|SECRET|(API_)?KEY|(?i:your[-_ ][a-z_ -]+))$`)
-	anyMarker = lazy(`\[REDACTED(_[A-Z_]+)?\]`)
+	reference = lazy.Regexp(
+		`^(\$(\d|[A-Z_][A-Z\d_]*|[a-z_]+|env:\w+|[({].*)[,;.)]?|#?\{[\w .:\[\]]*\}|\{\{.*|<[^>]*>|%\w+%|` +
+			`%(\(\w+\))?[a-z]|[xX]{3,8}|PASSWORD|TOKEN|SECRET|(API_)?KEY|(?i:your[-_ ][a-z_ -]+))$`)
+	anyMarker = lazy.Regexp(`\[REDACTED(_[A-Z_]+)?\]`)
 	keywords  = strings.Fields(`true false null none nil undefined yes no string str text bytes bool boolean int number
 		any required optional varchar secretstr await new not redacted flag option argument parameter is to and or for with`)
 )
@@ -114,4 +118,4 @@ func (s secrecy) secretPart(value string) int {
 	return start
 }
 
-var plainWords = lazy(`^[a-z]{1,15}( |$)`)
+var plainWords = lazy.Regexp(`^[a-z]{1,15}( |$)`)

@@ -4,12 +4,9 @@ import (
 	"iter"
 	"regexp"
 	"strings"
-	"sync"
-)
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/supervisor/supervisor/internal/check/lazy"
+)
 
 // A phrase is a pattern that is tried only where its opening starts a word. Its last group to match is the secret.
 type phrase struct{ opening, pattern string }
@@ -22,7 +19,7 @@ func following(phrases ...phrase) search {
 	}
 	var byInitial [256][]compiled
 	for _, p := range phrases {
-		byInitial[p.opening[0]] = append(byInitial[p.opening[0]], compiled{p.opening, lazy(p.pattern)})
+		byInitial[p.opening[0]] = append(byInitial[p.opening[0]], compiled{p.opening, lazy.Regexp(p.pattern)})
 	}
 	find := func(text string, yield func(span) bool) {
 		for at := range len(text) {

@@ -2,10 +2,10 @@ package redact
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 const (
@@ -23,7 +23,7 @@ type rule func(text string) string
 
 // newRule makes a rule that runs its pattern only on text that holds one of its clues, since patterns are slow.
 func newRule(pattern, replacement string, clues ...string) rule {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	compiled := lazy.Regexp(pattern)
 	return func(text string) string {
 		holds := func(clue string) bool { return strings.Contains(text, clue) }
 		if slices.ContainsFunc(clues, holds) && compiled().MatchString(text) {

@@ -2,11 +2,11 @@ package redact
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A span is text[start:end].
@@ -87,7 +87,7 @@ func realKeys(text string) iter.Seq[span] {
 }
 
 var (
-	endsInEscape = regexp.MustCompile(`(%[[:xdigit:]]{2}|\\(u[[:xdigit:]]{4}|x[[:xdigit:]]{2}))$`)
+	endsInEscape = lazy.Regexp(`(%[[:xdigit:]]{2}|\\(u[[:xdigit:]]{4}|x[[:xdigit:]]{2}))$`)
 	keyKinds     = []string{"proj", "ant", "or", "live", "test", "admin", "svcacct", "lf"}
 )
 
@@ -95,7 +95,7 @@ var (
 func isOrdinaryKey(text string, s span) bool {
 	before := text[max(s.start-6, 0):s.start]
 	parts := strings.FieldsFunc(keyTail(text, s), func(r rune) bool { return r == '-' || r == '_' })
-	if before != "" && isOneOf(before[len(before)-1], "aeiouAEIOU") && !endsInEscape.MatchString(before) {
+	if before != "" && isOneOf(before[len(before)-1], "aeiouAEIOU") && !endsInEscape().MatchString(before) {
 		return !slices.ContainsFunc(parts, func(part string) bool {
 			return len(part) >= longRun && strings.ContainsAny(part, digits) && part != strings.ToLower(part)
 		})
@@ -116,7 +116,7 @@ func realEmails(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for s := range emails(text) {
 			if before := text[:s.start]; (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1 {
-				s.start += len(escapeLetters.FindString(text[s.start:s.end]))
+				s.start += len(escapeLetters().FindString(text[s.start:s.end]))
 			}
 			if (isPlainEmail(text, s) || !isOrdinaryEmail(text, s)) && !yield(s) {
 				return
@@ -126,16 +126,16 @@ func realEmails(text string) iter.Seq[span] {
 }
 
 var (
-	escapeLetters = regexp.MustCompile(`^([nrtbf]|u[[:xdigit:]]{4})`)
-	remotePath    = regexp.MustCompile(`^:([/~]|[\w./-]+\.git\b|v3/)`)
-	fileSuffix    = regexp.MustCompile(`^(\d(\.\d)?x\.(png|jpe?g|gif|webp|svg|avif)$|\d+\.\d+\.\d)`)
+	escapeLetters = lazy.Regexp(`^([nrtbf]|u[[:xdigit:]]{4})`)
+	remotePath    = lazy.Regexp(`^:([/~]|[\w./-]+\.git\b|v3/)`)
+	fileSuffix    = lazy.Regexp(`^(\d(\.\d)?x\.(png|jpe?g|gif|webp|svg|avif)$|\d+\.\d+\.\d)`)
 )
 
 // isOrdinaryEmail reports whether a match is a remote, the user and host of a URL, or a file such as icon@2x.png.
 func isOrdinaryEmail(text string, s span) bool {
 	user, host, _ := strings.Cut(text[s.start:s.end], "@")
-	return user == "" || user == "git" || strings.HasSuffix(text[:s.start], "://") || fileSuffix.MatchString(host) ||
-		remotePath.MatchString(text[s.end:min(s.end+200, len(text))])
+	return user == "" || user == "git" || strings.HasSuffix(text[:s.start], "://") || fileSuffix().MatchString(host) ||
+		remotePath().MatchString(text[s.end:min(s.end+200, len(text))])
 }
 
 // LookAlikeWarning tells the user what [HoldsLookAlike] found.

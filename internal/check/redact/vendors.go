@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A vendorToken is known by how it starts.
@@ -117,7 +119,7 @@ func isWords(text string) bool {
 	return true
 }
 
-var camelCase = lazy(`^[A-Za-z][a-z]{1,14}([A-Z][a-z]{1,14})+$`)
+var camelCase = lazy.Regexp(`^[A-Za-z][a-z]{1,14}([A-Z][a-z]{1,14})+$`)
 
 // unprefixedTokens are known by something other than their start.
 var unprefixedTokens = []rule{

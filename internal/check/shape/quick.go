@@ -2,13 +2,13 @@ package shape
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A rule is the fast path for a schema: a function that tests a parsed value directly. It exists because compiling
@@ -154,7 +154,7 @@ func isInteger(v jsondoc.Value) bool {
 }
 
 func matching(pattern string) rule {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	compiled := lazy.Regexp(pattern)
 	return func(v jsondoc.Value) bool { return compiled().Match(v.TextBytes()) }
 }
 

@@ -17,6 +17,8 @@ import (
 	"slices"
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // Files maps the slash-separated paths in a directory to the SHA-256 of each file.
@@ -28,15 +30,15 @@ type Format struct {
 	statement func(Files) []byte
 	// keyName says what the file calls a key, and keyPattern matches every such name.
 	keyName    func(crypto.PublicKey) (string, error)
-	keyPattern *regexp.Regexp
+	keyPattern func() *regexp.Regexp
 	wrap       func(payload []byte, keyName string, sig []byte) []byte
 }
 
 var (
 	// Native is an envelope like an artifact's. Its subject is the listing that sha256sum would print for the files.
-	Native = Format{listingStatement, KeyID, regexp.MustCompile(`^SHA256:[A-Za-z0-9+/]{43}$`), envelope}
+	Native = Format{listingStatement, KeyID, lazy.Regexp(`^SHA256:[A-Za-z0-9+/]{43}$`), envelope}
 	// OMS is the Sigstore bundle of OpenSSF model signing. It takes only a P-256 key.
-	OMS = Format{omsStatement, omsHint, regexp.MustCompile(`^[0-9a-f]{64}$`), omsBundle}
+	OMS = Format{omsStatement, omsHint, lazy.Regexp(`^[0-9a-f]{64}$`), omsBundle}
 )
 
 // The reasons for which [Format.Check] refuses a signature file.
@@ -77,7 +79,7 @@ func (f Format) Check(text []byte, files Files) (*Envelope, error) {
 	payload, _ := base64.StdEncoding.DecodeString(stated.Payload)
 	sig, _ := base64.StdEncoding.DecodeString(stated.Signatures[0].Sig)
 	const longestSignature = 72 // P-256 in ASN.1
-	if !f.keyPattern.MatchString(name) || len(sig) > longestSignature ||
+	if !f.keyPattern().MatchString(name) || len(sig) > longestSignature ||
 		!bytes.Equal(bytes.TrimRight(text, "\r\n"), f.wrap(payload, name, sig)) {
 		return nil, ErrMalformed
 	}

@@ -1,9 +1,9 @@
 package rerun
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -69,7 +69,7 @@ func (a *alignment) skipVarying(i, j int) bool {
 	return false
 }
 
-var fieldOpening = regexp.MustCompile(`^[-,;|(*.'"\s]*(\pL[\pL_ ]{0,30})[*'"]*\s?[:=]`)
+var fieldOpening = lazy.Regexp(`^[-,;|(*.'"\s]*(\pL[\pL_ ]{0,30})[*'"]*\s?[:=]`)
 
 // maxFieldWords is the most words that a new field may have, with its name and punctuation.
 const maxFieldWords = 16
@@ -81,12 +81,12 @@ func (a *alignment) gainsField(i, j int) bool {
 		return false
 	}
 	last := min(len(a.live), j+maxFieldWords)
-	m := fieldOpening.FindStringSubmatch(join(a.live[j:last]))
+	m := fieldOpening().FindStringSubmatch(join(a.live[j:last]))
 	if m == nil || !a.record.isNewName(m[1]) || a.record.mentions(m[1]) {
 		return false
 	}
 	for end := j + len(split(m[0])) + 1; end <= last && !strings.Contains(a.live[end-1].space, "\n"); end++ {
-		if added := a.live[end-1].text; a.ids.taken[added] > 0 || alarm.MatchString(added) {
+		if added := a.live[end-1].text; a.ids.taken[added] > 0 || alarm().MatchString(added) {
 			break
 		}
 		if a.from(i, end) {

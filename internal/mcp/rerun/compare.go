@@ -98,7 +98,7 @@ func (c *Comparer) compareObjects(at spot, was, now *node) {
 		switch live := unmatched[key]; {
 		case live == nil:
 		case c.record.members[c.calls[c.at].Tool+member.pointer], c.ids.taken[key] > 0,
-			!c.record.isNewName(key) && (!alarm.MatchString(key) || !isEmpty(live)):
+			!c.record.isNewName(key) && (!alarm().MatchString(key) || !isEmpty(live)):
 			c.differ(Changed, member, nil, live)
 		default:
 			c.differ(Added, member, nil, live)

@@ -2,11 +2,11 @@ package rerun
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A binding says what a recorded value is in this session.
@@ -76,7 +76,7 @@ func (s *ids) whole(recorded, label string) (live string, found bool) {
 	if len(bound) == 0 || isSmallNumber(recorded) && !namesID(label) {
 		return recorded, false
 	}
-	noun := strings.ToLower(idSuffix.ReplaceAllString(label, ""))
+	noun := strings.ToLower(idSuffix().ReplaceAllString(label, ""))
 	for _, b := range slices.Backward(bound) {
 		if strings.Contains(strings.ToLower(b.origin), noun) {
 			return b.live, true
@@ -133,7 +133,7 @@ func (s *ids) carryJSON(out []byte, v jsondoc.Value, label string) []byte {
 			return jsondoc.AppendString(out, live)
 		}
 	case jsondoc.Number:
-		if live, _ := s.whole(string(v.Raw()), label); number.MatchString(live) {
+		if live, _ := s.whole(string(v.Raw()), label); number().MatchString(live) {
 			return append(out, live...)
 		}
 	}
@@ -141,19 +141,19 @@ func (s *ids) carryJSON(out []byte, v jsondoc.Value, label string) []byte {
 }
 
 var (
-	idSuffix = regexp.MustCompile(`(?:(?:^|[_-])(?i:id|uuid|uid|guid|key|ref|handle|number|token)|Id|ID|Key|Number)s?$`)
-	number   = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-	uuid     = regexp.MustCompile(`[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
-	idChars  = regexp.MustCompile(`^[\w.-]+$`)
+	idSuffix = lazy.Regexp(`(?:(?:^|[_-])(?i:id|uuid|uid|guid|key|ref|handle|number|token)|Id|ID|Key|Number)s?$`)
+	number   = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+	uuid     = lazy.Regexp(`[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
+	idChars  = lazy.Regexp(`^[\w.-]+$`)
 )
 
-func namesID(label string) bool { return idSuffix.MatchString(label) }
+func namesID(label string) bool { return idSuffix().MatchString(label) }
 
 func isSmallNumber(text string) bool { return len(text) < 5 && isDigits(text) }
 
 // looksMade reports whether a word looks as if a program had made it up.
 func looksMade(text string) bool {
-	if len(text) < 6 || !idChars.MatchString(text) || number.MatchString(text) && !isDigits(text) {
+	if len(text) < 6 || !idChars().MatchString(text) || number().MatchString(text) && !isDigits(text) {
 		return false
 	}
 	return hasDigit(text) || text[1:] != strings.ToLower(text[1:]) && text != strings.ToUpper(text) ||
@@ -167,7 +167,7 @@ func isNothing(text string) bool {
 
 // core strips the parts that two words share at either end, such as "note-" and ".md", if an id is left.
 func core(recorded, live string) (inRecorded, inLive string) {
-	if ofRecorded, ofLive := uuid.FindString(recorded), uuid.FindString(live); ofRecorded != ofLive &&
+	if ofRecorded, ofLive := uuid().FindString(recorded), uuid().FindString(live); ofRecorded != ofLive &&
 		strings.Replace(recorded, ofRecorded, ofLive, 1) == live && ofRecorded != "" && ofLive != "" {
 		return ofRecorded, ofLive
 	}
@@ -218,9 +218,9 @@ func (c *Comparer) seemsID(recorded, live, label string) bool {
 	switch {
 	case c.rules.SecondRun != nil:
 		return false
-	case uuid.MatchString(inRecorded) && uuid.MatchString(inLive):
+	case uuid().MatchString(inRecorded) && uuid().MatchString(inLive):
 		return true
-	case number.MatchString(recorded) && !isDigits(recorded):
+	case number().MatchString(recorded) && !isDigits(recorded):
 		return false
 	case wanted:
 		return hasDigit(recorded) && hasDigit(live) || looksMade(recorded) || namesID(label)

@@ -2,13 +2,13 @@ package rerun
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -42,13 +42,15 @@ func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schema
 	return second, context.Cause(ctx)
 }
 
-var hashOrBlob = regexp.MustCompile(
+var hashOrBlob = lazy.Regexp(
 	`\b([0-9a-f]*(\d[a-f]|[a-f]\d)[0-9a-f]{5,}|[0-9a-f]{5,}(\d[a-f]|[a-f]\d)[0-9a-f]*)\b` +
 		`|[\w+/]{60}|\b\d{10}\b`)
 
 // mayHashTime reports whether a result has what could be made from the time in seconds, as a commit's hash is.
 // A run within the same second would not show that it varies.
-func mayHashTime(call Call) bool { return hashOrBlob.Match(uuid.ReplaceAll(call.Result.Raw(), nil)) }
+func mayHashTime(call Call) bool {
+	return hashOrBlob().Match(uuid().ReplaceAll(call.Result.Raw(), nil))
+}
 
 // repeat makes the calls in a new session. It returns the edge at which it had to stop, if any.
 func (c *Comparer) repeat(ctx context.Context, open Opener) (stoppedAt *int) {
@@ -136,7 +138,7 @@ func (p prose) narrowToWords(r pairing) {
 	for i := r.from; aligned && i < r.to; i++ {
 		if _, _, ok := p.excuse(i, i+offset); !ok {
 			differing = append(differing, i)
-			aligned = p.recorded[i].isTime || idChars.MatchString(p.recorded[i].text+p.live[i+offset].text)
+			aligned = p.recorded[i].isTime || idChars().MatchString(p.recorded[i].text+p.live[i+offset].text)
 		}
 	}
 	if !aligned {
@@ -146,7 +148,7 @@ func (p prose) narrowToWords(r pairing) {
 	for _, i := range differing {
 		was, now, kind := p.recorded[i].text, p.live[i+offset].text, schemas.VariesAsValue
 		isID := looksMade(was) || looksMade(now) || namesID(p.label(i)) || p.record.isWanted(was, p.at)
-		if isID && !p.recorded[i].isTime && !epoch.MatchString(was) && p.mayBind(was, now) {
+		if isID && !p.recorded[i].isTime && !epoch().MatchString(was) && p.mayBind(was, now) {
 			kind = schemas.VariesAsID
 		}
 		p.Comparer.learn(p.spot, kind, i, i+1)

@@ -1,11 +1,11 @@
 package rerun
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -40,12 +40,12 @@ func (p prose) label(n int) string {
 	return p.spot.label
 }
 
-var ofSize = regexp.MustCompile(`(?i)size|bytes`)
+var ofSize = lazy.Regexp(`(?i)size|bytes`)
 
 // isSize reports whether the nth recorded word is called a size, or stands under a compressed file's name.
 func (p prose) isSize(n int) bool {
-	return ofSize.MatchString(p.label(n)+join(p.recorded[n:min(n+2, len(p.recorded))])) ||
-		zipName.MatchString(p.spot.label)
+	return ofSize().MatchString(p.label(n)+join(p.recorded[n:min(n+2, len(p.recorded))])) ||
+		zipName().MatchString(p.spot.label)
 }
 
 // excuse says why the ith recorded word may be the jth live one. By is empty if they are the same.
@@ -59,7 +59,7 @@ func (p prose) excuse(i, j int) (by, what string, ok bool) {
 	case p.ids.agree(was.text, now.text):
 		return ByID, "an id", true
 	case (!p.record.isGiven(was.text, p.at) || len(p.ids.byRecorded[was.text]) > 0) && p.clock.explains(was, now, label),
-		p.isStopwatch(i) && duration.MatchString(now.text):
+		p.isStopwatch(i) && duration().MatchString(now.text):
 		return ByTime, "a time", true
 	case !was.isTime && p.seemsID(was.text, now.text, label) && p.mayBind(was.text, now.text):
 		return ByID, "an id", true
@@ -69,12 +69,12 @@ func (p prose) excuse(i, j int) (by, what string, ok bool) {
 	return "", "", false
 }
 
-var stopwatchPhrase = regexp.MustCompile(`^(in|after) (\d+(\.\d+)? ?(ms|milliseconds)|\d+\.\d+ ?(s|sec|seconds))\b`)
+var stopwatchPhrase = lazy.Regexp(`^(in|after) (\d+(\.\d+)? ?(ms|milliseconds)|\d+\.\d+ ?(s|sec|seconds))\b`)
 
 // isStopwatch reports whether the nth recorded word is how long the call took, as in "done in 3 ms".
 func (p prose) isStopwatch(n int) bool {
 	return n > 0 && hasDigit(p.recorded[n].text) &&
-		stopwatchPhrase.MatchString(join(p.recorded[n-1:min(n+2, len(p.recorded))]))
+		stopwatchPhrase().MatchString(join(p.recorded[n-1:min(n+2, len(p.recorded))]))
 }
 
 // matches reports whether the texts differ only where they may. If so, it keeps the ids and masks.
@@ -203,7 +203,7 @@ func (p prose) isReordered() bool {
 // keepsNumbers reports whether one text has all the numbers of the other.
 func (p prose) keepsNumbers() bool {
 	recorded, live, _ := p.steady()
-	isWord := func(text string) bool { return !number.MatchString(text) }
+	isWord := func(text string) bool { return !number().MatchString(text) }
 	recorded, live = slices.DeleteFunc(recorded, isWord), slices.DeleteFunc(live, isWord)
 	return holdsAll(live, recorded) || holdsAll(recorded, live)
 }

@@ -1,10 +1,10 @@
 package rerun
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A record is what the recorded calls say as a whole.
@@ -17,12 +17,12 @@ type record struct {
 	namesZip        bool
 }
 
-var zipName = regexp.MustCompile(`(?i)\.(zip|gz|tgz|jar|epub|pdf|(xls|doc|ppt)[xm]|od[tsp])\b`)
+var zipName = lazy.Regexp(`(?i)\.(zip|gz|tgz|jar|epub|pdf|(xls|doc|ppt)[xm]|od[tsp])\b`)
 
 func readRecord(calls []Call) record {
 	r := record{firstGiven: map[string]int{}, values: map[string]bool{}, members: map[string]bool{}}
 	for n, call := range calls {
-		r.namesZip = r.namesZip || zipName.Match(call.Arguments.Raw())
+		r.namesZip = r.namesZip || zipName().Match(call.Arguments.Raw())
 		treeOf(call.Arguments).walk(spot{}, func(at spot, value *node) {
 			r.values[value.text] = true
 			r.give(value.text, at.label, n)
@@ -77,12 +77,12 @@ func (r record) isGiven(text string, call int) bool {
 func (r record) isWanted(text string, call int) bool { return r.firstGiven[text] > call }
 
 var (
-	memberName = regexp.MustCompile(`^[\pL_$@][\pL_ -]*\d{0,3}[\pL_]*$`)
-	alarm      = regexp.MustCompile(`(?i)error|exception|fail|traceback`)
+	memberName = lazy.Regexp(`^[\pL_$@][\pL_ -]*\d{0,3}[\pL_]*$`)
+	alarm      = lazy.Regexp(`(?i)error|exception|fail|traceback`)
 )
 
 // isNewName reports whether a name can be that of a new member. One that the record has as data is rather an entry
 // that should not be there, such as a key that was deleted.
 func (r record) isNewName(name string) bool {
-	return memberName.MatchString(name) && !alarm.MatchString(name) && !r.values[strings.TrimSpace(name)]
+	return memberName().MatchString(name) && !alarm().MatchString(name) && !r.values[strings.TrimSpace(name)]
 }

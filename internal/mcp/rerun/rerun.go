@@ -5,10 +5,10 @@
 package rerun
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -152,8 +152,8 @@ func Redacted(result jsondoc.Value, profile schemas.Profile) jsondoc.Value {
 	return result
 }
 
-var dataRoot = regexp.MustCompile(`^/(structuredContent|content/\d+/text)`)
+var dataRoot = lazy.Regexp(`^/(structuredContent|content/\d+/text)`)
 
 // InData returns a pointer from where the result's data begins. A result often holds its data twice, as structured
 // content and as text.
-func InData(pointer string) string { return dataRoot.ReplaceAllString(pointer, "") }
+func InData(pointer string) string { return dataRoot().ReplaceAllString(pointer, "") }

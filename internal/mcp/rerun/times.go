@@ -3,11 +3,12 @@ package rerun
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 const (
@@ -33,22 +34,22 @@ const (
 )
 
 var (
-	isoDate     = regexp.MustCompile(`(\d{4})[-/](\d\d?)[-/](\d\d?)`)
-	localDate   = regexp.MustCompile(`^(\d\d?)[/.](\d\d?)[/.](\d{4})`)
-	namedDate   = regexp.MustCompile(`(?:(\d\d?) )?(` + monthForm + `)(?: +(\d\d?)(?:\D.*?)?)? (\d{4})`)
-	timeOfDay   = regexp.MustCompile(`^\d\d?:(\d\d)`)
-	epoch       = regexp.MustCompile(`^(\d{10})(\d{3}|\d{6}|\d{9}|\.\d+)?$`)
-	stampInWord = regexp.MustCompile(`(20\d\d)[-_]?(\d\d)[-_]?(\d\d)|\d{10}`)
-	weekday     = regexp.MustCompile(`^` + weekdayForm + `$`)
-	duration    = regexp.MustCompile(`^\d+(\.\d+)?(ms|µs|s)?$`)
+	isoDate     = lazy.Regexp(`(\d{4})[-/](\d\d?)[-/](\d\d?)`)
+	localDate   = lazy.Regexp(`^(\d\d?)[/.](\d\d?)[/.](\d{4})`)
+	namedDate   = lazy.Regexp(`(?:(\d\d?) )?(` + monthForm + `)(?: +(\d\d?)(?:\D.*?)?)? (\d{4})`)
+	timeOfDay   = lazy.Regexp(`^\d\d?:(\d\d)`)
+	epoch       = lazy.Regexp(`^(\d{10})(\d{3}|\d{6}|\d{9}|\.\d+)?$`)
+	stampInWord = lazy.Regexp(`(20\d\d)[-_]?(\d\d)[-_]?(\d\d)|\d{10}`)
+	weekday     = lazy.Regexp(`^` + weekdayForm + `$`)
+	duration    = lazy.Regexp(`^\d+(\.\d+)?(ms|µs|s)?$`)
 
 	// These are names of members, or the words that introduce a value in prose.
-	ofStopwatch = regexp.MustCompile(`(?i)elapsed|took|latency|uptime|(execution|processing|response|query)_?time`)
-	ofSchedule  = regexp.MustCompile(`(?i)next|upcoming`)
-	ofClock     = regexp.MustCompile(`(?i)^(hour|minute|(milli|micro)?second)$`)
-	ofCalendar  = regexp.MustCompile(`(?i)^(year|month|day|week|quarter)(_?(of|name|num).*)?$|dst|daylight` +
+	ofStopwatch = lazy.Regexp(`(?i)elapsed|took|latency|uptime|(execution|processing|response|query)_?time`)
+	ofSchedule  = lazy.Regexp(`(?i)next|upcoming`)
+	ofClock     = lazy.Regexp(`(?i)^(hour|minute|(milli|micro)?second)$`)
+	ofCalendar  = lazy.Regexp(`(?i)^(year|month|day|week|quarter)(_?(of|name|num).*)?$|dst|daylight` +
 		`|weekday|weekend|iso_?week|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
-	ofAge = regexp.MustCompile(`(?i)days_?(since|until|left|old|ago|remaining|overdue)|^age(_|$)`)
+	ofAge = lazy.Regexp(`(?i)days_?(since|until|left|old|ago|remaining|overdue)|^age(_|$)`)
 )
 
 // days returns the days that a time may mean. There are two for a date such as 1/2/2026.
@@ -58,15 +59,15 @@ func days(text string) (readings []time.Time) {
 			readings = append(readings, t)
 		}
 	}
-	if m := epoch.FindStringSubmatch(text); m != nil {
+	if m := epoch().FindStringSubmatch(text); m != nil {
 		seconds, _ := strconv.ParseInt(m[1], 10, 64)
 		return []time.Time{time.Unix(seconds, 0).UTC().Truncate(24 * time.Hour)}
-	} else if m = isoDate.FindStringSubmatch(text); m != nil {
+	} else if m = isoDate().FindStringSubmatch(text); m != nil {
 		add(m[1], m[2], m[3])
-	} else if m = localDate.FindStringSubmatch(text); m != nil {
+	} else if m = localDate().FindStringSubmatch(text); m != nil {
 		add(m[3], m[1], m[2])
 		add(m[3], m[2], m[1])
-	} else if m = namedDate.FindStringSubmatch(text); m != nil {
+	} else if m = namedDate().FindStringSubmatch(text); m != nil {
 		add(m[4], strconv.Itoa(strings.Index("JanFebMarAprMayJunJulAugSepOctNovDec", m[2][:3])/3+1), m[1]+m[3])
 	}
 	return readings
@@ -87,7 +88,7 @@ type clock struct {
 
 func (c *clock) read(call Call, was, now *node) {
 	c.recorded, c.ticked, c.dayMoved = call.At, false, false
-	c.fromDate = isoDate.Match(call.Arguments.Raw())
+	c.fromDate = isoDate().Match(call.Arguments.Raw())
 	if !c.shiftShown && !call.At.IsZero() {
 		c.shift = time.Since(call.At)
 	}
@@ -109,7 +110,7 @@ func (c *clock) read(call Call, was, now *node) {
 func timesIn(tree *node) (times []string) {
 	tree.walk(spot{}, func(_ spot, n *node) {
 		for _, w := range split(n.text) {
-			if (w.isTime || epoch.MatchString(w.text)) && len(days(w.text)) > 0 {
+			if (w.isTime || epoch().MatchString(w.text)) && len(days(w.text)) > 0 {
 				times = append(times, w.text)
 			}
 		}
@@ -140,16 +141,16 @@ func (c *clock) explains(recorded, live word, label string) bool {
 	switch {
 	case recorded.isTime && live.isTime:
 		return c.explainsTimes(recorded.text, live.text, label)
-	case epoch.MatchString(recorded.text) && epoch.MatchString(live.text):
+	case epoch().MatchString(recorded.text) && epoch().MatchString(live.text):
 		// Any number of ten digits has this form, so it must also be the present time, or have moved as that has.
 		if c.recorded.IsZero() {
 			return time.Since(days(live.text)[0]).Abs() < slack
 		}
 		return c.isPresent(recorded.text) || c.shift.Abs() > slack && c.movedAlike(recorded.text, live.text)
-	case weekday.MatchString(recorded.text) && weekday.MatchString(live.text):
+	case weekday().MatchString(recorded.text) && weekday().MatchString(live.text):
 		return c.dayMoved || !c.fromDate && c.wasToday(recorded.text)
-	case ofStopwatch.MatchString(label):
-		return duration.MatchString(recorded.text) && duration.MatchString(live.text)
+	case ofStopwatch().MatchString(label):
+		return duration().MatchString(recorded.text) && duration().MatchString(live.text)
 	}
 	return false
 }
@@ -167,19 +168,19 @@ func (c *clock) movedAlike(recorded, live string) bool {
 
 func (c *clock) explainsTimes(recorded, live, label string) bool {
 	readings := days(recorded)
-	if m := timeOfDay.FindStringSubmatch(recorded); m != nil {
+	if m := timeOfDay().FindStringSubmatch(recorded); m != nil {
 		// Time zones differ by half hours, so the minute shows whether this was the time of the recording.
 		minute, _ := strconv.Atoi(m[1])
-		return timeOfDay.MatchString(live) && (c.recorded.IsZero() || (c.recorded.Minute()-minute+61)%30 <= 2)
+		return timeOfDay().MatchString(live) && (c.recorded.IsZero() || (c.recorded.Minute()-minute+61)%30 <= 2)
 	}
 	switch {
 	case len(readings) == 0 || !c.isDate(live):
-		return len(readings) == 0 && !c.isDate(live) && !timeOfDay.MatchString(live) // both are ages
+		return len(readings) == 0 && !c.isDate(live) && !timeOfDay().MatchString(live) // both are ages
 	case c.isPresent(recorded):
 		return true
 	case c.fromDate:
 		return false
-	case ofSchedule.MatchString(label):
+	case ofSchedule().MatchString(label):
 		return true
 	case c.shift.Abs() > slack && readings[0].After(c.recorded):
 		return true // a date to come may follow the calendar, as the end of the month does
@@ -189,28 +190,28 @@ func (c *clock) explainsTimes(recorded, live, label string) bool {
 	return c.movedAlike(recorded, live) && (!sameDay || sameHour(recorded, live))
 }
 
-var hourOfTime = regexp.MustCompile(`(\d\d?):(\d\d)`)
+var hourOfTime = lazy.Regexp(`(\d\d?):(\d\d)`)
 
 // sameHour reports whether two times have a time of day, and are on the same date or on either side of midnight.
 func sameHour(recorded, live string) bool {
-	was, now := hourOfTime.FindStringSubmatch(recorded), hourOfTime.FindStringSubmatch(live)
+	was, now := hourOfTime().FindStringSubmatch(recorded), hourOfTime().FindStringSubmatch(live)
 	return was != nil && now != nil && (slices.Contains(shiftsBetween(recorded, live), 0) || was[1] != now[1])
 }
 
 // derives reports whether a member of that name follows from the present time, which is another now.
 func (c *clock) derives(label string) bool {
-	return c.ticked && ofClock.MatchString(label) || c.dayMoved && ofCalendar.MatchString(label) ||
-		(c.dayMoved || c.shift.Abs() > 12*time.Hour) && ofAge.MatchString(label)
+	return c.ticked && ofClock().MatchString(label) || c.dayMoved && ofCalendar().MatchString(label) ||
+		(c.dayMoved || c.shift.Abs() > 12*time.Hour) && ofAge().MatchString(label)
 }
 
 // isStamped reports whether two words are a name that is made from the present time.
 func (c *clock) isStamped(recorded, live string) bool {
-	if epoch.MatchString(recorded) || !stampInWord.MatchString(live) {
+	if epoch().MatchString(recorded) || !stampInWord().MatchString(live) {
 		year := strconv.Itoa(c.recorded.Year())
-		return len(recorded) > len(year) && !number.MatchString(recorded) && recorded != live &&
+		return len(recorded) > len(year) && !number().MatchString(recorded) && recorded != live &&
 			strings.Replace(recorded, year, strconv.Itoa(time.Now().Year()), 1) == live
 	}
-	return slices.ContainsFunc(stampInWord.FindAllStringSubmatch(recorded, -1), func(m []string) bool {
+	return slices.ContainsFunc(stampInWord().FindAllStringSubmatch(recorded, -1), func(m []string) bool {
 		if m[1] == "" {
 			return !c.recorded.IsZero() && c.isPresent(m[0])
 		}

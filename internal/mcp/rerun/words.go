@@ -1,9 +1,9 @@
 package rerun
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A word is a time, a run of letters and digits, or any other single character that is no space. Evidence counts
@@ -17,9 +17,7 @@ type word struct {
 // Scripts that put no spaces between words are left out, so that an id among their characters is a word of its own.
 const wordPart = `[\p{Latin}\p{Greek}\p{Cyrillic}\w-]+`
 
-var wordPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(` + timeForms + `)|` + wordPart + `(?:\.` + wordPart + `)*|\S`)
-})
+var wordPattern = lazy.Regexp(`(` + timeForms + `)|` + wordPart + `(?:\.` + wordPart + `)*|\S`)
 
 func split(text string) (words []word) {
 	end := 0

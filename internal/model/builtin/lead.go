@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/explore"
 )
@@ -91,7 +90,7 @@ type wish struct {
 	manner    explore.Manner
 }
 
-var useWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[Uu]se \x60?`) })
+var useWord = lazy.Regexp(`\b[Uu]se \x60?`)
 
 // wishes finds each "use TOOL" or "use TOOL with {…}".
 func wishes(message string, tools []body.Tool) (found []wish) {

@@ -3,12 +3,11 @@ package chat
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/model"
 )
 
@@ -53,9 +52,7 @@ func (p Panel) Goal(ctx context.Context, request model.GoalRequest, account mode
 	}, nil
 }
 
-var goalOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\s*"(title|summary|text|follow_ups)"\s*:`)
-})
+var goalOpening = lazy.Regexp(`\{\s*"(title|summary|text|follow_ups)"\s*:`)
 
 // Confidence asks the model to rate itself from 1 to 10. Any answer but a bare number, or one such as 7/10, gives 0.
 func (p Panel) Confidence(ctx context.Context, request model.ConfidenceRequest, account model.Account) (int, error) {

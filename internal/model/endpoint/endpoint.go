@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
@@ -155,6 +154,4 @@ func (c *Client) explain(got outcome) error {
 	return errors.New(said)
 }
 
-var blamesAField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)unknown name|unsupported|not supported|not permitted|schema|function_declarations`)
-})
+var blamesAField = lazy.Regexp(`(?i)unknown name|unsupported|not supported|not permitted|schema|function_declarations`)

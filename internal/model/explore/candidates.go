@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A candidate is a value that a parameter could be given.
@@ -264,11 +265,11 @@ func (l *shortlist) addWellKnown(described []string) {
 }
 
 var (
-	cellRange   = lazyPattern(`\b\$?[A-Z]\$?\d+:\$?[A-Z]\$?\d+\b`)
-	quotedValue = lazyPattern(`(?:^|[\s(\[,:=/])['"\x60]([^'"\x60\n]{1,60})['"\x60]`)
-	listedValue = lazyPattern(`(?i)(?:one of|e\.g\.|such as|for example|(?:allowed|valid|supported|available|` +
+	cellRange   = lazy.Regexp(`\b\$?[A-Z]\$?\d+:\$?[A-Z]\$?\d+\b`)
+	quotedValue = lazy.Regexp(`(?:^|[\s(\[,:=/])['"\x60]([^'"\x60\n]{1,60})['"\x60]`)
+	listedValue = lazy.Regexp(`(?i)(?:one of|e\.g\.|such as|for example|(?:allowed|valid|supported|available|` +
 		`expected)[\w ]{0,20}:|default:),?:? *[(\[]?([^\n;)\]]+)`)
-	listJoint = lazyPattern(`\s*(?:,\s*or\b|,|\||/|\bor\b|\(|\. )\s*`)
+	listJoint = lazy.Regexp(`\s*(?:,\s*or\b|,|\||/|\bor\b|\(|\. )\s*`)
 )
 
 // offeredIn returns the values that a description or an error message gives as examples or as choices.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A complaint is an error message, read against the call that drew it.
@@ -18,7 +19,7 @@ type complaint struct {
 	isPointed, isList bool
 }
 
-var advice = lazyPattern(`(?i)\b(?:such as|e\.g\.|for example|use \w+ notation).*`)
+var advice = lazy.Regexp(`(?i)\b(?:such as|e\.g\.|for example|use \w+ notation).*`)
 
 // proseOf returns the sentences of an error that is written as JSON, and any other error as it is.
 func proseOf(message string) string {

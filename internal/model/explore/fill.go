@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A variation says how a call departs from the likeliest arguments. Its maps are keyed by place.
@@ -246,7 +247,7 @@ func (f *filler) list(p parameter) []byte {
 	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }
 
-var bareNumber = lazyPattern(`,([\d.]+)`)
+var bareNumber = lazy.Regexp(`,([\d.]+)`)
 
 // table returns rows for a list of lists, or nil if its cells are neither texts nor numbers.
 func (f *filler) table(row shape, asText bool) []byte {

@@ -3,6 +3,8 @@ package explore
 import (
 	"slices"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A kind is a well-known sort of value, with the words that ask for it.
@@ -105,7 +107,7 @@ var usualExtensions = []kind{
 	newKind("json", ".json"), newKind("markdown", ".md"),
 }
 
-var extensionInText = lazyPattern(`(?:^|[\s(*'"\x60/,])((?:\.[a-z][a-z0-9]{1,7}){1,2})\b`)
+var extensionInText = lazy.Regexp(`(?:^|[\s(*'"\x60/,])((?:\.[a-z][a-z0-9]{1,7}){1,2})\b`)
 
 // extensionsIn lists the file extensions that a text spells out.
 func extensionsIn(text string) (extensions []string) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -69,7 +70,7 @@ func altered(main *step, kind string, changed *slot, with []byte) *step {
 	return probe
 }
 
-var uuidForm = lazyPattern(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+var uuidForm = lazy.Regexp(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
 
 // unknownLike returns a name that is well formed, so that the server has to look for it.
 func unknownLike(s *slot) string {

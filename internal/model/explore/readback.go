@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -62,7 +63,7 @@ func (t *trial) peek(ctx context.Context, s *step) answer {
 }
 
 // noise is times of day and long numbers, such as a file's size. A change in these alone shows nothing.
-var noise = lazyPattern(`\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{4,}\b`)
+var noise = lazy.Regexp(`\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{4,}\b`)
 
 func showAlike(a, b answer) bool {
 	return a.failed == b.failed && noise().ReplaceAllString(a.text, "") == noise().ReplaceAllString(b.text, "")
@@ -127,4 +128,4 @@ func isPlain(a answer) bool {
 	return a.Observation != nil && len(a.Observation) <= maxResultBytes && !binaryBlock().Match(a.Observation)
 }
 
-var binaryBlock = lazyPattern(`"(?:blob|mimeType)"\s*:`)
+var binaryBlock = lazy.Regexp(`"(?:blob|mimeType)"\s*:`)

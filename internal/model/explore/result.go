@@ -6,6 +6,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A record is the values of one JSON object, or of one line of prose.
@@ -108,14 +109,14 @@ func (r *reader) text(text string) {
 
 // The ways in which prose states a value.
 var (
-	listItem = lazyPattern(`^\s*(?:[-*•|]\s|\[|#?\d+[.):]\s)`)
-	statedID = lazyPattern(`(?i)(?:\b([a-z]+)[ _-]?)?\b(?:id|uuid|` +
+	listItem = lazy.Regexp(`^\s*(?:[-*•|]\s|\[|#?\d+[.):]\s)`)
+	statedID = lazy.Regexp(`(?i)(?:\b([a-z]+)[ _-]?)?\b(?:id|uuid|` +
 		`key)\b['"*]*\s*[:=]?[\s*]*['"\x60#]?([\w][\w./:-]*\w|\w)`)
-	statedPair = lazyPattern(`([A-Za-z]\w*(?: [A-Za-z]+)?)['"*]*\s*[:=][\s*]*(?:'([^']+)'|"([^"]+)"|([^,;|()\[\]{}'"]+))`)
-	quotedName = lazyPattern(`(?:([A-Za-z]+):? )?['"\x60]([^'"\x60]{2,80})['"\x60]`)
-	idLike     = lazyPattern(`(?:([A-Za-z]+):? )?[(\[]?(?:#(\d+)\b|\b([A-Za-z]+[-_][\w-]*\d\w*|` +
+	statedPair = lazy.Regexp(`([A-Za-z]\w*(?: [A-Za-z]+)?)['"*]*\s*[:=][\s*]*(?:'([^']+)'|"([^"]+)"|([^,;|()\[\]{}'"]+))`)
+	quotedName = lazy.Regexp(`(?:([A-Za-z]+):? )?['"\x60]([^'"\x60]{2,80})['"\x60]`)
+	idLike     = lazy.Regexp(`(?:([A-Za-z]+):? )?[(\[]?(?:#(\d+)\b|\b([A-Za-z]+[-_][\w-]*\d\w*|` +
 		`[0-9a-fA-F][0-9a-fA-F-]*\d[0-9a-fA-F-]{4,}|\d+)\b)`)
-	pathLike = lazyPattern(`(?:^|\s)((?:/|` + strings.ReplaceAll(body.ScratchDir, "{", `\{`) + `)[^\s'",]*)`)
+	pathLike = lazy.Regexp(`(?:^|\s)((?:/|` + strings.ReplaceAll(body.ScratchDir, "{", `\{`) + `)[^\s'",]*)`)
 	// A linking word before an id does not say what the id is of.
 	linkingWords = vocabulary(Words("with new the its has as is at created added saved stored successfully"))
 )

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A shape is the schemas that one value must all fit, with references followed and one of each alternative chosen.
@@ -130,7 +131,7 @@ func (s shape) accepts(text string) bool {
 }
 
 // lookaround is the part of a pattern that RE2 cannot read. A match of the rest is often a match of the whole.
-var lookaround = lazyPattern(`\(\?<?[=!](?:[^()]|\([^()]*\))*\)`)
+var lookaround = lazy.Regexp(`\(\?<?[=!](?:[^()]|\([^()]*\))*\)`)
 
 // conform returns a text that the shape accepts, and that is as close to the given one as it allows.
 func (s shape) conform(text string) string {

@@ -1,10 +1,8 @@
 package explore
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -119,9 +117,4 @@ func newLabel(name string, surroundings []string) label {
 		l.nouns = surroundings
 	}
 	return l
-}
-
-// lazyPattern compiles on first use, so that commands which explore nothing do not pay for it.
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

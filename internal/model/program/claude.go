@@ -12,13 +12,14 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
 // mention matches an @ that claude would read as a request to attach a local file.
 // Prompts quote strangers' text, so each one is escaped.
-var mention = pattern(`(^|[^A-Za-z0-9])@`)
+var mention = lazy.Regexp(`(^|[^A-Za-z0-9])@`)
 
 type claude struct {
 	job job

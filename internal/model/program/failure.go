@@ -2,26 +2,21 @@ package program
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
-	"sync"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/model"
 )
 
 // The words by which a CLI's message shows the kind of a failure, for where it gives no code.
 var (
-	finalWords = pattern(`(?i)/login|not logged in|invalid api key|unauthorized|missing environment variable|` +
+	finalWords = lazy.Regexp(`(?i)/login|not logged in|invalid api key|unauthorized|missing environment variable|` +
 		`credit balance|out of credits|usage limit|hit your .*limit|quota|selected model \(|model_not_found|` +
 		`unknown option|unexpected argument|unknown configuration field|error loading config`)
 	// codex gives the body of a 400 as it came, with no status.
-	refusedWords = pattern(`(?i)^\s*[{\[]|invalid.prompt|context window|flagged|output token maximum`)
-	statusWords  = pattern(`\bstatus:? (\d{3})\b`)
+	refusedWords = lazy.Regexp(`(?i)^\s*[{\[]|invalid.prompt|context window|flagged|output token maximum`)
+	statusWords  = lazy.Regexp(`\bstatus:? (\d{3})\b`)
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // failureKind judges a CLI's failure by its message, and by the HTTP status of its model's API, or 0 if it gave none.
 func failureKind(message string, status int) model.Failure {

@@ -5,11 +5,10 @@ import (
 	"io/fs"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
 
@@ -52,9 +51,7 @@ func (c *Checks) rateFiles(files []File) {
 
 // fileMention matches what looks like a file name in prose.
 // It also matches whole URLs and email addresses, so that no part of one is taken for a file.
-var fileMention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\w+://\S+|[\w.-]+@[\w.-]+|[\pL\pN_./-]+\.\pL\w*`)
-})
+var fileMention = lazy.Regexp(`\w+://\S+|[\w.-]+@[\w.-]+|[\pL\pN_./-]+\.\pL\w*`)
 
 const (
 	sourceExtensions = ".go .py .js .mjs .cjs .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .hpp .cs " +

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 const maxSubmissionBytes = 16 << 20
@@ -59,9 +59,7 @@ func copiesFirst(commit []*gitdiff.File) []*gitdiff.File {
 }
 
 // mailStart matches the line that starts each commit in the output of git format-patch. Any other diff is one commit.
-var mailStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001$`)
-})
+var mailStart = lazy.Regexp(`(?m)^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001$`)
 
 func (s Submission) empty() bool { return strings.TrimSpace(s.text) == "" }
 
@@ -139,11 +137,9 @@ func addPrefixes(text string) string {
 
 // gitRemark matches the summary lines that git writes around a diff.
 // They shorten, quote and join file names, so they must not be read as prose.
-var gitRemark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?: \S.* \| +(?:\d+ ?[-+]*|Bin.*)` +
-		`| (?:(?:create|delete) mode|mode change) \d{6} .*` +
-		`| (?:rename|copy|rewrite) .* \(\d+%\)|(?:rename|copy) (?:from|to) .*)\n`)
-})
+var gitRemark = lazy.Regexp(`^(?: \S.* \| +(?:\d+ ?[-+]*|Bin.*)` +
+	`| (?:(?:create|delete) mode|mode change) \d{6} .*` +
+	`| (?:rename|copy|rewrite) .* \(\d+%\)|(?:rename|copy) (?:from|to) .*)\n`)
 
 // prose is the text around the diff.
 func (s Submission) prose() string {

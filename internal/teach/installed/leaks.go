@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -62,7 +62,7 @@ func unpacked(content []byte) string {
 }
 
 // punctuationEscape matches how JSON may write white space, <, > and &.
-var punctuationEscape = regexp.MustCompile(`\\(?:[nrt]|u00[0-3][0-9a-fA-F])`)
+var punctuationEscape = lazy.Regexp(`\\(?:[nrt]|u00[0-3][0-9a-fA-F])`)
 
 // letters keeps only letters and digits, so that the same words match however they are quoted and wrapped.
 func letters(text string) string {
@@ -71,5 +71,5 @@ func letters(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, punctuationEscape.ReplaceAllString(text, ""))
+	}, punctuationEscape().ReplaceAllString(text, ""))
 }

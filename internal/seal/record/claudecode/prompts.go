@@ -2,11 +2,11 @@ package claudecode
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/seal/record"
 )
 
@@ -76,17 +76,17 @@ const (
 )
 
 var (
-	opensNoise  = regexp.MustCompile(`^<(` + noiseTags + `)[ >]`)
-	closesNoise = regexp.MustCompile(`^</(` + noiseTags + `)>$`)
-	opensEvent  = regexp.MustCompile(`^<(` + eventTags + `)[ >]`)
-	opensCall   = regexp.MustCompile(`^<(` + commandTags + `)>`)
-	commandName = regexp.MustCompile(`<command-name>\s*/?([^<\s]+)\s*</command-name>`)
-	commandArgs = regexp.MustCompile(`(?s)<command-args>(.*)</command-args>`)
+	opensNoise  = lazy.Regexp(`^<(` + noiseTags + `)[ >]`)
+	closesNoise = lazy.Regexp(`^</(` + noiseTags + `)>$`)
+	opensEvent  = lazy.Regexp(`^<(` + eventTags + `)[ >]`)
+	opensCall   = lazy.Regexp(`^<(` + commandTags + `)>`)
+	commandName = lazy.Regexp(`<command-name>\s*/?([^<\s]+)\s*</command-name>`)
+	commandArgs = lazy.Regexp(`(?s)<command-args>(.*)</command-args>`)
 )
 
 func isNoise(text []byte) bool {
 	return bytes.HasPrefix(text, []byte("<tick>")) ||
-		opensNoise.Match(text) && closesNoise.Match(text[bytes.LastIndexByte(text, '<'):])
+		opensNoise().Match(text) && closesNoise().Match(text[bytes.LastIndexByte(text, '<'):])
 }
 
 // withoutNoise returns the blocks that the user or a tool wrote, and counts the others.
@@ -99,10 +99,10 @@ func (r *Reader) withoutNoise(entry jsondoc.Value, blocks []block) []block {
 			r.Tally.Excluded.Interruptions++
 		case isNoise(text):
 			r.Tally.Excluded.CommandNoise++
-			if name := commandName.FindSubmatch(text); name != nil && opensCall.Match(text) {
+			if name := commandName().FindSubmatch(text); name != nil && opensCall().Match(text) {
 				prompt := r.promptOf(entry, []block{{textBlock, asTyped(name[1], text)}})
 				r.command = &prompt
-			} else if opensEvent.Match(text) {
+			} else if opensEvent().Match(text) {
 				r.dropCommand()
 			}
 		default:
@@ -115,7 +115,7 @@ func (r *Reader) withoutNoise(entry jsondoc.Value, blocks []block) []block {
 // asTyped returns a slash command as the user wrote it, as a JSON string.
 func asTyped(name, tagged []byte) jsondoc.Value {
 	typed := "/" + string(name)
-	if arguments := commandArgs.FindSubmatch(tagged); arguments != nil {
+	if arguments := commandArgs().FindSubmatch(tagged); arguments != nil {
 		typed += " " + string(arguments[1])
 	}
 	text, _ := jsondoc.From(strings.TrimSpace(typed)) // a string always encodes

@@ -1,9 +1,8 @@
 package claudecode
 
 import (
-	"regexp"
-
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/seal/record"
 )
 
@@ -35,7 +34,7 @@ func (r *Reader) toolResults(entry jsondoc.Value, blocks []block, results int) {
 
 // refusal matches how Claude Code opens its report that the user, a rule or a hook stopped a call.
 // Only the words tell that from a failure. A refusal in other words is kept as a failure, which is no step either.
-var refusal = regexp.MustCompile(`(?i)^\s*(<tool_use_error>|Error: )?(` +
+var refusal = lazy.Regexp(`(?i)^\s*(<tool_use_error>|Error: )?(` +
 	`(the )?user (doesn.t want to|rejected|declined|denied|refused)|\[Request interrupted by user|` +
 	`permission (for this (tool use|action)|to use (?s:.*?)) (was|has been) denied|` +
 	`Claude requested permissions? to|PreToolUse:\S+ hook|Hook PreToolUse:\S+ denied)`)
@@ -45,7 +44,7 @@ func fateOf(result, details jsondoc.Value) record.Fate {
 		return record.Worked
 	}
 	said := blocksOf(result.Get("content"))
-	if refusal.Match(details.TextBytes()) || len(said) > 0 && refusal.Match(said[0].value.TextBytes()) {
+	if refusal().Match(details.TextBytes()) || len(said) > 0 && refusal().Match(said[0].value.TextBytes()) {
 		return record.Refused
 	}
 	return record.Failed
