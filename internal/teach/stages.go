@@ -270,16 +270,22 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 	return err
 }
 
-// withReview adds a review to an entry. The review's findings go into the counter-example. If the review has no
-// counter-example, its rationale becomes the summary of one.
+// withReview adds a review to an entry. The rationale and findings go into the counter-example, which is the only
+// member of a claim that may hold them. If the review has no counter-example, its rationale becomes the summary of one.
 func withReview(entry seal.Entry, review *model.Review) seal.Entry {
 	if review == nil {
 		return entry
 	}
 	example, _ := jsondoc.Parse(review.CounterExample) // one that is no object counts as none
 	added := jsondoc.Changes{}
-	if example.Kind() != jsondoc.Object && review.Rationale != "" {
+	switch own := example.Get("rationale"); {
+	case review.Rationale == "", example.Get("summary").Is(review.Rationale), own.Is(review.Rationale):
+	case example.Kind() != jsondoc.Object:
 		added["summary"] = jsondoc.AppendString(nil, review.Rationale)
+	case own.Exists():
+		added["rationale"] = jsondoc.AppendString(nil, review.Rationale+"\n\n"+cmp.Or(own.Text(), string(own.Compact())))
+	default:
+		added["rationale"] = jsondoc.AppendString(nil, review.Rationale)
 	}
 	if len(review.Findings) > 0 {
 		added["findings"], _ = json.Marshal(review.Findings) // they hold only strings
