@@ -47,6 +47,8 @@ type FailedCheck struct {
 	Message string `json:"message"`
 	// Saw maps what the expression looked at, such as result.status, to its JSON text, which may be shortened.
 	Saw map[string]string `json:"saw,omitempty"`
+	// Edge is the position in the trace of the edge that the step judged, if there is one.
+	Edge *int `json:"edge,omitempty"`
 }
 
 func failedChecks(p *coverage.Placement) (failed []FailedCheck) {

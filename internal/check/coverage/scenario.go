@@ -40,6 +40,7 @@ type FailedCheck struct {
 	Verdict                            schemas.Verdict
 	Step, Pointer, Expression, Message string
 	Saw                                map[string]string
+	Edge                               *int
 }
 
 // addGoalMet adds the verdict of the scenario's gate.
@@ -47,7 +48,7 @@ func (p *Placement) addGoalMet(audit *scenario.Audit) {
 	verdict := schemas.Gate{ID: scenario.Gate, Verdict: audit.Verdict}
 	for _, o := range audit.Failures {
 		failed := FailedCheck{
-			Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values(),
+			Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values(), Edge: o.Edge,
 		}
 		if o.Call != nil {
 			failed.Step, failed.Pointer = redact.Message(o.Call.String()), o.Call.Pointer

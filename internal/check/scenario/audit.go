@@ -35,13 +35,15 @@ type auditor struct {
 	body    string
 	// namesRedacted is set once a result with a redaction marker has been given a name.
 	namesRedacted bool
+	// sources has the position of the edge that gave each variable its value.
+	sources map[string]int
 }
 
 // Audit recomputes the gate from a skill: its trace must be the set-up, the goal, the lead's work and the checks, and
 // nothing else, and every expect must hold.
 func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
 	a := &auditor{
-		Audit: Audit{Verdict: schemas.Pass, Examiners: map[int]bool{}}, run: s.Begin(),
+		Audit: Audit{Verdict: schemas.Pass, Examiners: map[int]bool{}}, run: s.Begin(), sources: map[string]int{},
 		profile: schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		body:    skill.Get("manifest", "body_choice").Text(),
 	}
@@ -52,7 +54,7 @@ func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
 		a.note(Outcome{Verdict: schemas.Inconclusive, Problem: "the full profile removed all that the checks look at"})
 	}
 	if a.calls(s.Setup) && a.goal() && a.work() && a.calls(s.Checks) && len(a.rest) > 0 {
-		a.depart(nil, "edge %d follows the last check", a.rest[0].Position)
+		a.depart(nil, new(a.rest[0].Position), "edge %d follows the last check", a.rest[0].Position)
 	}
 	slices.SortStableFunc(a.Failures, func(x, y Outcome) int { return cmp.Compare(x.Verdict, y.Verdict) })
 	return &a.Audit
@@ -68,11 +70,11 @@ func (a *auditor) note(o Outcome) {
 }
 
 // depart notes that the trace is not what the scenario says. It returns false, since nothing later can be placed.
-func (a *auditor) depart(call *Call, format string, args ...any) bool {
+func (a *auditor) depart(call *Call, edge *int, format string, args ...any) bool {
 	// An examiner may stop at a failure, and that is no further fault.
 	if len(a.rest) > 0 || a.Verdict != schemas.Fail {
 		a.Departs = true
-		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: redact.Messagef(format, args...)})
+		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: redact.Messagef(format, args...), Edge: edge})
 	}
 	return false
 }
@@ -97,12 +99,12 @@ func (a *auditor) call(call *Call) bool {
 	made, answer, length := a.nextCall(call.Purpose)
 	switch {
 	case len(a.rest) == 0:
-		return a.depart(call, "the trace ends without it")
+		return a.depart(call, nil, "the trace ends without it")
 	case length == 0:
-		return a.depart(call, "it should begin at edge %d, which begins no call marked %s",
+		return a.depart(call, new(a.rest[0].Position), "it should begin at edge %d, which begins no call marked %s",
 			a.rest[0].Position, string(call.Purpose))
 	case !a.isTo(made, call.Tool):
-		return a.depart(call, "edge %d calls %q of %q in its place",
+		return a.depart(call, new(made.Position), "edge %d calls %q of %q in its place",
 			made.Position, made.ToolCall.Get("name").Text(), made.ToolCall.Get("server").Text())
 	case !a.agrees(call, made.Position, "the arguments", made.Arguments(), parse(arguments)):
 		return false
@@ -168,11 +170,11 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 	case a.profile == schemas.ProfileFull:
 	case a.isRedacted(got) || !same && a.namesRedacted:
 		a.note(Outcome{
-			Call: call, Verdict: schemas.Inconclusive,
+			Call: call, Verdict: schemas.Inconclusive, Edge: &edge,
 			Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
 		})
 	case !same:
-		return a.depart(call, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
+		return a.depart(call, &edge, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
 	}
 	return true
 }
@@ -197,7 +199,26 @@ func (a *auditor) judge(call *Call, answer *trace.Edge) {
 		}
 	}
 	a.namesRedacted = a.namesRedacted || call.as != "" && a.isRedacted(answer.Observation)
+	o.Edge = a.judgedEdge(call, answer, o.Saw)
 	a.note(o)
+}
+
+// judgedEdge returns the edge that answers a call. For a check that makes no call, it returns the edge whose result
+// or reply the check read first.
+func (a *auditor) judgedEdge(call *Call, answer *trace.Edge, saw []expr.Reading) *int {
+	if call.Tool != "" {
+		for _, name := range []string{varResult, varText, varFailed, call.as} {
+			a.sources[name] = answer.Position
+		}
+		return new(answer.Position)
+	}
+	for _, reading := range saw {
+		variable := reading.Name[:strings.IndexAny(reading.Name+".", ".[")]
+		if position, isKnown := a.sources[variable]; isKnown {
+			return &position
+		}
+	}
+	return nil
 }
 
 func (a *auditor) goal() bool {
@@ -207,11 +228,11 @@ func (a *auditor) goal() bool {
 		a.note(Outcome{Verdict: schemas.Fail, Problem: err.Error()})
 		return false
 	case len(a.rest) == 0:
-		return a.depart(nil, "the trace ends without the goal")
+		return a.depart(nil, nil, "the trace ends without the goal")
 	}
 	e := &a.rest[0]
 	if !e.Kind.Is(trace.UserMessage) || e.IsExaminers() {
-		return a.depart(nil, "edge %d stands where the goal should, as a user_message", e.Position)
+		return a.depart(nil, new(e.Position), "edge %d stands where the goal should, as a user_message", e.Position)
 	}
 	if !a.agrees(nil, e.Position, "the goal", e.Observation.Get("content"), textValue(goal)) {
 		return false
@@ -225,9 +246,10 @@ func (a *auditor) work() bool {
 	reply := ""
 	for ; len(a.rest) > 0 && !a.rest[0].IsExaminers(); a.rest = a.rest[1:] {
 		if e := &a.rest[0]; e.Kind.Is(trace.UserMessage) {
-			return a.depart(nil, "edge %d is a second user_message, and the lead may hear only the goal", e.Position)
+			return a.depart(nil, new(e.Position),
+				"edge %d is a second user_message, and the lead may hear only the goal", e.Position)
 		} else if e.Kind.Is(trace.AssistantMessage) {
-			reply = e.Observation.Get("content").Text()
+			reply, a.sources[varReply] = e.Observation.Get("content").Text(), e.Position
 		}
 	}
 	a.run.Hear(reply)

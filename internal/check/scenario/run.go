@@ -111,6 +111,8 @@ type Outcome struct {
 	Saw    []expr.Reading
 	// Problem says what went wrong. It is empty in a pass.
 	Problem string
+	// Edge is the position of the edge that was judged. Only an [Audit] sets it, and only if there is one.
+	Edge *int
 }
 
 // Passed reports whether the entry went as the scenario says.
