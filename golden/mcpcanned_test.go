@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 )
 
 // mcpCanned is an MCP server that lists the tools of one file, and answers every call with the text of another.
+// An answer in a .json file is also given as structured content.
 //
 //	mcp-canned TOOLS.json ANSWER.txt
 func mcpCanned() {
@@ -26,6 +28,10 @@ func mcpCanned() {
 			`"serverInfo":{"name":"canned","version":"1"}}`,
 		"tools/list": fmt.Sprintf(`{"tools":%s}`, bytes.ReplaceAll(read(os.Args[1]), []byte("\n"), nil)),
 		"tools/call": fmt.Sprintf(`{"content":[{"type":"text","text":%s}]}`, text),
+	}
+	if strings.HasSuffix(os.Args[2], ".json") {
+		results["tools/call"] = fmt.Sprintf(`{"content":[{"type":"text","text":%s}],"structuredContent":%s}`,
+			text, read(os.Args[2]))
 	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		var request struct {

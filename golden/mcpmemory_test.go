@@ -17,7 +17,9 @@ func TestRealMemoryServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Files:               []string{"testdata/mcp_memory.txtar", "testdata/uplift.txtar", "testdata/teaching_prompts.txtar"},
+		Files: []string{
+			"testdata/mcp_memory.txtar", "testdata/uplift.txtar", "testdata/teaching_prompts.txtar",
+		},
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"copydir": copyDir, "replace": replace},
 		Setup: func(env *testscript.Env) error {

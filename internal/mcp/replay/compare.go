@@ -25,6 +25,39 @@ func (j *job) worsen(status Status, reason string) bool {
 
 // judge compares the nth live answer with the record, and reports whether something broke.
 func (p *pass) judge(n int) (broken bool) {
+	return p.judgeAgainstRecord(n) || p.judgeAgainstLiveSchema(p.calls[n])
+}
+
+// judgeAgainstLiveSchema fails a result that breaks the outputSchema which the server now declares. Clients refuse
+// such a result, even if it differs from the record by no more than a new member.
+func (p *pass) judgeAgainstLiveSchema(c call) (broken bool) {
+	schema, recorded := outputSchema(p.liveTools[c.Tool]), outputSchema(c.contract)
+	if c.Outcome != trace.OK || !schema.Exists() {
+		return false
+	}
+	if recorded.Exists() {
+		if was, _ := judgeBySchema(&p.checker, "recorded", recorded, c.Result); was != Structural {
+			return false // the skill says so itself
+		}
+	}
+	status, reason := judgeBySchema(&p.checker, "live", schema, p.latest)
+	if status == Failed {
+		p.Status = Exact
+	}
+	if status != Structural {
+		p.worsen(status, redact.Messagef("edge %d (%s): %s", c.Edge, c.Tool, reason))
+	}
+	return status == Failed
+}
+
+func outputSchema(tool contract.Tool) jsondoc.Value {
+	if schema := tool.Get("outputSchema"); schema.Kind() != jsondoc.Null {
+		return schema
+	}
+	return jsondoc.Value{}
+}
+
+func (p *pass) judgeAgainstRecord(n int) (broken bool) {
 	c, live := p.calls[n], p.made[n]
 	status, reason := p.judgeOutcome(c, live)
 	if status == Structural {
@@ -49,7 +82,11 @@ func (p *pass) judge(n int) (broken bool) {
 			}
 			return string(jsondoc.AppendString(nil, contract.Text(result)))
 		}
-		p.addChange(c, outcomeChanged, Breaking, between("", text(c.Result), text(live.Result)))
+		was, now := text(c.Result), text(live.Result)
+		if was == now {
+			was, now = was+" as "+c.Outcome, "as "+live.Outcome
+		}
+		p.addChange(c, outcomeChanged, Breaking, between("", was, now))
 	}
 	return status == Failed
 }
@@ -123,9 +160,8 @@ func (p *pass) addChange(c call, kind string, impact Impact, m Mismatch) {
 
 // judgeShape is the rule for an answer whose values are not compared.
 func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (Status, string) {
-	schema := c.contract.Get("outputSchema")
-	if c.Outcome == trace.OK && schema.Exists() && schema.Kind() != jsondoc.Null {
-		return judgeBySchema(checker, schema, live.Get("structuredContent"))
+	if schema := outputSchema(c.contract); c.Outcome == trace.OK && schema.Exists() {
+		return judgeBySchema(checker, "recorded", schema, live)
 	}
 	if was, now := blockKinds(c.Result), blockKinds(live); !slices.Equal(was, now) {
 		return Failed, redact.Messagef("the kinds of content were %q, now %q", was, now)
@@ -133,17 +169,18 @@ func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (Status, 
 	return Structural, ""
 }
 
-func judgeBySchema(checker *contract.Checker, schema, structured jsondoc.Value) (Status, string) {
+func judgeBySchema(checker *contract.Checker, whose string, schema, result jsondoc.Value) (Status, string) {
+	structured := result.Get("structuredContent")
 	if !structured.Exists() {
-		return Failed, "the result has no structuredContent, though the recorded tool has an outputSchema"
+		return Failed, "the result has no structuredContent, though the " + whose + " tool has an outputSchema"
 	}
 	switch fit, why := checker.Check(schema, structured); fit {
 	case contract.Fits:
 		return Structural, ""
 	case contract.Breaks:
-		return Failed, redact.Messagef("the result breaks the recorded outputSchema: %s", why)
+		return Failed, redact.Messagef("the result breaks the %s outputSchema: %s", whose, why)
 	default:
-		return Inconclusive, redact.Messagef("the result cannot be checked against the recorded outputSchema: %s", why)
+		return Inconclusive, redact.Messagef("the result cannot be checked against the %s outputSchema: %s", whose, why)
 	}
 }
 

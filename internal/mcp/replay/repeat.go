@@ -23,6 +23,10 @@ type pass struct {
 	checker  contract.Checker
 	// made holds the calls as they went this time.
 	made []rerun.Call
+	// latest is the last result as the server gave it, without redaction.
+	latest jsondoc.Value
+	// liveTools is nil for the simulator.
+	liveTools map[string]contract.Tool
 }
 
 // maxPasses limits how often a skill is replayed while more is learnt about what varies.
@@ -74,10 +78,11 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 		return nil, err
 	}
 	defer session.Close()
+	p := &pass{job: j}
 	if server, isMCP := session.(*mcp.Session); isMCP {
 		j.ContractChanges = contractChanges(recorded, tools, j.toolList, server.Listing)
+		p.liveTools = server.Listing.Tools
 	}
-	p := &pass{job: j}
 	if p.calls, err = j.calls(tools); err != nil {
 		j.Reason = redact.Message(err.Error())
 		return nil, context.Cause(ctx)
@@ -132,10 +137,10 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 	if err != nil {
 		return err
 	}
-	live, err := jsondoc.Parse(result.Observation)
+	p.latest, err = jsondoc.Parse(result.Observation)
 	p.made = append(p.made, rerun.Call{
 		Edge: c.Edge, Tool: c.Tool, Outcome: result.Outcome, Arguments: arguments,
-		Result: rerun.RedactedAs(c.Result, live), At: time.Now(),
+		Result: rerun.RedactedAs(c.Result, p.latest), At: time.Now(),
 	})
 	return err
 }

@@ -25,7 +25,14 @@ func replayDetails(s replay.Skill) (lines []string) {
 	if d := s.Difference; d != nil && len(s.ResultChanges) == 0 {
 		lines = append(lines, fmt.Sprintf("edge %d (%s) differs %s", d.Edge, d.Tool, d.Mismatch))
 	}
-	changes := slices.Clone(s.ResultChanges)
+	// A new member shows in every result of its tool, and is told once.
+	seen := map[[2]string]bool{}
+	changes := slices.DeleteFunc(slices.Clone(s.ResultChanges), func(c replay.ResultChange) bool {
+		place := [2]string{c.Tool, listIndex().ReplaceAllString(c.Pointer, "/*")}
+		isRepeat := c.Impact == replay.Compatible && c.Pointer != "" && seen[place]
+		seen[place] = seen[place] || c.Impact == replay.Compatible
+		return isRepeat
+	})
 	slices.SortStableFunc(changes, func(a, b replay.ResultChange) int { return cmp.Compare(a.Impact, b.Impact) })
 	for _, change := range changes[:min(len(changes), maxChangesShown)] {
 		lines = append(lines, change.String())
