@@ -20,11 +20,10 @@ func (s School) Enrol(c *charter.Charter) error {
 }
 
 // Record completes an attempt's row with its skill, which it stores, and appends it. Without a skill, placement is nil.
-func (s School) Record(row *Row, skill []byte, placement *coverage.Placement) error {
+func (s School) Record(row *Row, skill jsondoc.Value, placement *coverage.Placement) error {
 	tiers := score.Tiers{Execution: new(0.0), Heuristic: new(0.0), Review: score.OfReview(row.Review)}
 	if placement != nil {
-		document, _ := jsondoc.Parse(skill) // it has been examined
-		w := workOf(document)
+		w := workOf(skill)
 		row.Skill, row.Passed, row.ToolErrors = placement.Skill.Hash, placement.Covers(), w.errors
 		if record := placement.Gate(row.Gate); record != nil {
 			row.Verdict = record.Verdict
@@ -33,7 +32,7 @@ func (s School) Record(row *Row, skill []byte, placement *coverage.Placement) er
 			row.ServerID, row.ServerFingerprint = server.ID, server.Fingerprint
 		}
 		tiers.Execution, tiers.Heuristic = new(w.execution(placement)), new(w.heuristic(placement))
-		if err := put(s.path(skillsDir, row.Skill), skill); err != nil {
+		if err := put(s.path(skillsDir, row.Skill), skill.Raw()); err != nil {
 			return err
 		}
 	}

@@ -11,10 +11,8 @@
 package school
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -97,7 +95,7 @@ func (s School) Append(row Row) error {
 		return err
 	}
 	defer lock.Close()
-	ledger, err := os.OpenFile(filepath.Join(s.Dir, ledgerFile), os.O_RDWR|os.O_CREATE, 0o666)
+	ledger, err := os.OpenFile(s.ledgerPath(), os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
@@ -152,52 +150,32 @@ func parseRow(line []byte, row *Row) error {
 	return err
 }
 
-// Rows returns the latest row of each attempt, oldest first.
+// Rows returns the latest row of each attempt, oldest first. That row has the attempt's outcome, and its usage
+// includes the calls of the earlier rows. A school that does not exist yet has none.
 func (s School) Rows() ([]Row, error) {
-	rows, err := s.Ledger()
-	return Latest(rows), err
-}
-
-// Latest keeps only the last row of each attempt.
-// That row has the attempt's outcome, and its usage includes the calls of the earlier rows.
-func Latest(ledger []Row) (rows []Row) {
+	var rows []Row
 	last := map[string]int{}
-	for n, row := range ledger {
-		last[row.ID] = n
+	err := new(bookmark).advance(s.ledgerPath(), func(line []byte, _ int64) error {
+		var row Row
+		err := parseRow(line, &row)
+		if err == nil {
+			last[row.ID], rows = len(rows), append(rows, row)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	for n, row := range ledger {
+	latest := rows[:0]
+	for n, row := range rows {
 		if last[row.ID] == n {
-			rows = append(rows, row)
+			latest = append(latest, row)
 		}
 	}
-	return rows
+	return latest, nil
 }
 
-// Ledger returns every row, in the order in which they were appended. A school that does not exist yet has none.
-func (s School) Ledger() (rows []Row, err error) {
-	ledger, err := os.Open(filepath.Join(s.Dir, ledgerFile))
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer ledger.Close()
-	for n, lines := 1, bufio.NewReader(ledger); err == nil; n++ {
-		var line []byte
-		var row Row
-		line, err = lines.ReadBytes('\n')
-		switch fault := parseRow(line, &row); {
-		case fault == nil:
-			rows = append(rows, row)
-		case err == nil && len(bytes.TrimSpace(line)) > 0: // a last line may be torn, or still being written
-			return nil, fmt.Errorf("%s:%d: the row is damaged: %w", ledger.Name(), n, fault)
-		}
-	}
-	if err != io.EOF {
-		return nil, err
-	}
-	return rows, nil
-}
+func (s School) ledgerPath() string { return filepath.Join(s.Dir, ledgerFile) }
 
 func (s School) path(dir, contentHash string) string {
 	return filepath.Join(s.Dir, dir, filepath.Base(strings.TrimPrefix(contentHash, "sha256:"))+".json")

@@ -22,10 +22,7 @@ import (
 // MaxMemory is the most characters of memory that a lead is given.
 const MaxMemory = 10_000
 
-const (
-	recentAttempts = 10
-	maxLessons     = 30
-)
+const maxLessons = 30
 
 // An archive is what one run learned.
 type archive struct {
@@ -36,9 +33,9 @@ type archive struct {
 }
 
 // Consolidate archives the lessons of one run's rows.
-func (s School) Consolidate(run string) error {
-	rows, err := s.Rows()
-	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Run != run || row.Void })
+func (d *Digest) Consolidate(run string) error {
+	rows, err := d.rowsOfRun(run)
+	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Void })
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -69,7 +66,7 @@ func (s School) Consolidate(run string) error {
 	if err != nil {
 		return err
 	}
-	return put(filepath.Join(s.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml"), text)
+	return put(filepath.Join(d.school.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml"), text)
 }
 
 // outcome says whether the row's cell was met. It gives no reason, since that would describe a gate to the lead.
@@ -114,12 +111,12 @@ func (s School) Lessons(c *charter.Charter, warn func(string)) (lessons []string
 }
 
 // Memory joins the user's notes, recent attempts and archived lessons. What does not fit is cut from the end.
-func Memory(c *charter.Charter, notes []string, past Past, lessons []string) string {
+func Memory(c *charter.Charter, notes []string, attempts []Row, lessons []string) string {
 	if c.HasScenarios() { // errors and reviews of an earlier attempt could give a solution away
-		past, lessons = Past{}, nil
+		attempts, lessons = nil, nil
 	}
 	var recent []string
-	for _, row := range slices.Backward(past.rows[max(len(past.rows)-recentAttempts, 0):]) {
+	for _, row := range attempts {
 		recent = append(recent, strings.Join(append([]string{row.outcome()}, row.ToolErrors...), "; "))
 	}
 	var memory strings.Builder

@@ -13,30 +13,27 @@ import (
 
 // A Past is what a school knew of a charter's cells, and of the models, when a run began. The zero Past knows nothing.
 type Past struct {
-	charter *charter.Charter
-	// rows are the attempts at the charter's invariant, in its grid.
-	rows      []Row
+	charter   *charter.Charter
 	cells     map[int]record
 	standings map[string]float64
 }
 
 type record struct{ attempts, covered int }
 
-// NewPast sums up the rows that have the charter's school_ref, and those that have none, such as graded patches.
-func NewPast(rows []Row, c *charter.Charter) Past {
-	p := Past{charter: c, cells: map[int]record{}, standings: map[string]float64{}}
-	for _, row := range rows {
-		if row.Void || row.SchoolRef != c.SchoolRef && row.SchoolRef != "" {
+// Past sums up the ledger as it was when it had so many rows.
+func (d *Digest) Past(rows int) Past {
+	p := Past{charter: d.charter, cells: map[int]record{}, standings: map[string]float64{}}
+	for _, e := range d.entries[:min(rows, len(d.entries))] {
+		if !e.counts || e.replacedAt != 0 && e.replacedAt < rows {
 			continue
 		}
-		p.standings[row.Model] = score.Average(p.standings[row.Model], row.Score.Total)
-		cell, err := c.Grid.Find(row.Cell)
-		if err == nil && row.Invariant == c.InvariantRef.InvariantID && row.Gate == c.GateOfRecord {
-			seen := p.cells[cell]
-			if seen.attempts++; row.Passed {
+		p.standings[e.model.Value()] = score.Average(p.standings[e.model.Value()], e.score)
+		if e.cell != noCell {
+			seen := p.cells[e.cell]
+			if seen.attempts++; e.passed {
 				seen.covered++
 			}
-			p.rows, p.cells[cell] = append(p.rows, row), seen
+			p.cells[e.cell] = seen
 		}
 	}
 	return p

@@ -211,9 +211,15 @@ func attempt(value string, passed bool) Row {
 func TestThePastSteersTheRoute(t *testing.T) {
 	foreign := attempt("e", true)
 	foreign.SchoolRef = "another"
-	past := NewPast([]Row{
+	rows := []Row{
 		attempt("a", true), attempt("b", false), attempt("b", false), attempt("c", true), attempt("c", false), foreign,
-	}, testCharter(t))
+	}
+	s := School{t.TempDir()}
+	for n, row := range rows {
+		row.ID = fmt.Sprint(n)
+		appendRows(t, s, row)
+	}
+	past := digestOf(t, s).Past(len(rows))
 	routes := map[string]string{
 		Stratified: "[[0 1 2 3]]", Frontier: "[[1 3] [0 2]]", UpperBound: "[[3] [0] [2] [1]]",
 	}
@@ -229,7 +235,7 @@ func TestThePastSteersTheRoute(t *testing.T) {
 
 func TestMemoryIsLayeredRedactedAndCapped(t *testing.T) {
 	c := testCharter(t)
-	past, lessons := NewPast([]Row{attempt("b", false)}, c), []string{strings.Repeat("é", 3*MaxMemory)}
+	past, lessons := []Row{attempt("b", false)}, []string{strings.Repeat("é", 3*MaxMemory)}
 	notes := []string{"Ask desk@example.test. expr: " + predicate, fmt.Sprintf(`{"expr": %q}`, predicate)}
 	memory := Memory(c, notes, past, lessons)
 	const opening = "The user's notes:\nAsk [REDACTED_EMAIL]. expr: [withheld]\n{\"expr\": \"[withheld]\"}\n\n" +
@@ -241,7 +247,7 @@ func TestMemoryIsLayeredRedactedAndCapped(t *testing.T) {
 	if strings.Contains(memory, "é") || len(memory) != MaxMemory {
 		t.Error("the archive was not the first to be cut")
 	}
-	memory = Memory(c, nil, Past{}, School{t.TempDir()}.Lessons(c, func(warning string) { t.Error(warning) }))
+	memory = Memory(c, nil, nil, School{t.TempDir()}.Lessons(c, func(warning string) { t.Error(warning) }))
 	if memory != "" {
 		t.Errorf("with no layer, the memory is %q", memory)
 	}
@@ -257,7 +263,7 @@ func TestMemoryWithholdsAnExpressionInAnySpelling(t *testing.T) {
 		`size(edges) \u003E 1 \u0026\u0026 cell.d != '\u00e9'`,
 		"size(edges) > 1 &&\\\n  \\ cell.d != 'é'",
 	} {
-		if memory := Memory(c, nil, Past{}, []string{quoted}); memory != "Lessons from earlier runs:\n[withheld]" {
+		if memory := Memory(c, nil, nil, []string{quoted}); memory != "Lessons from earlier runs:\n[withheld]" {
 			t.Errorf("%q became %q", quoted, memory)
 		}
 	}

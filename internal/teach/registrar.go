@@ -17,8 +17,8 @@ type registrar struct {
 	order   string
 	notes   []string
 	warn    func(string)
-	// rows is the school's ledger as consult found it.
-	rows []school.Row
+	// ledger is empty unless the run is enrolled.
+	ledger school.Digest
 }
 
 func newRegistrar(t *Teacher, options Options) *registrar {
@@ -33,10 +33,14 @@ func (r *registrar) enrolled() bool { return r.school.Dir != "" && r.teacher.Cha
 // consult puts what the school knows into the plan. A resumed run keeps its first
 // plan, so that it asks the same questions although the school has learned more since.
 func (r *registrar) consult(plan *journal.Plan) (err error) {
+	var recent []school.Row
 	var lessons []string
 	switch {
 	case r.enrolled():
-		if r.rows, err = r.school.Ledger(); err == nil {
+		if r.ledger, err = r.school.Digest(r.teacher.Charter); err == nil {
+			recent, err = r.ledger.RecentAttempts()
+		}
+		if err == nil {
 			err = r.school.Enrol(r.teacher.Charter)
 		}
 		lessons = r.school.Lessons(r.teacher.Charter, r.warn)
@@ -47,23 +51,19 @@ func (r *registrar) consult(plan *journal.Plan) (err error) {
 	case r.school.Dir != "":
 		r.warn("the charter has no school_ref, so nothing is recorded in " + r.school.Dir)
 	}
-	plan.Order, plan.SchoolRows = cmp.Or(r.order, school.Stratified), len(r.rows)
-	plan.Memory = school.Memory(r.teacher.Charter, r.notes, r.pastOf(r.rows), lessons)
+	plan.Order, plan.SchoolRows = cmp.Or(r.order, school.Stratified), r.ledger.Len()
+	plan.Memory = school.Memory(r.teacher.Charter, r.notes, recent, lessons)
 	return err
 }
 
 // pastAsOf returns what the school knew when the plan was made, and tells the user how far earlier runs came.
 func (r *registrar) pastAsOf(plan journal.Plan) school.Past {
-	past := r.pastOf(r.rows[:min(len(r.rows), plan.SchoolRows)])
+	past := r.ledger.Past(plan.SchoolRows)
 	if visited, covered := past.Reach(); visited > 0 {
 		r.warn(fmt.Sprintf("earlier runs of this school visited %d of these %d cells, and covered %d",
 			visited, r.teacher.Charter.Grid.Total(), covered))
 	}
 	return past
-}
-
-func (r *registrar) pastOf(rows []school.Row) school.Past {
-	return school.NewPast(school.Latest(rows), r.teacher.Charter)
 }
 
 // register appends an attempt's row to the ledger. A void row is one that says nothing about the models. The school
@@ -84,12 +84,12 @@ func (r *registrar) register(runID string, o outcome, void bool) {
 	if o.entry != nil {
 		placement, row.Reviewer = o.entry.Placement, r.teacher.modelName(RoleAdvocate)
 	}
-	r.warnOfSchool(r.school.Record(row, a.Skill, placement))
+	r.warnOfSchool(r.school.Record(row, a.parsed.Document, placement))
 }
 
 func (r *registrar) archiveLessons(runID string) {
 	if r.enrolled() {
-		r.warnOfSchool(r.school.Consolidate(runID))
+		r.warnOfSchool(r.ledger.Consolidate(runID))
 	}
 }
 
