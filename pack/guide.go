@@ -44,10 +44,16 @@ func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
 	p.guide = &guideSource{verify.Bytes(guideEvidenceFile, evidence), plainLines(notes)}
 	guide, files, err := p.guide.layout(compressed)
 	if err != nil {
-		return nil, err
+		return nil, blameSource(err, report, p.guide.notes)
 	}
 	p.Name, p.Notes, p.files, p.unsigned = guide.Name, append(p.Notes, guide.Warnings...), files, files
 	return p, nil
+}
+
+// blameSource makes a refusal of the stored evidence name the user's own file, by compiling from that instead.
+func blameSource(err error, report *verify.Report, notes []byte) error {
+	_, atSource := skillmd.CompileGuide(report, notes)
+	return cmp.Or(atSource, err)
 }
 
 // A guideSource is all that a guide is compiled from.

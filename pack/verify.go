@@ -15,9 +15,10 @@ import (
 // Verify checks files, directories and .tar.gz or .zip archives. The path "-" stands for stdin, which may be nil
 // otherwise.
 //
-// A directory or archive is searched for *.json and *.jsonl files, packs and SKILL.md files. Each pack
-// stands alone. It is compiled again, and what differs becomes a finding of its curriculum. Any other
-// SKILL.md is checked in the same way against the references/bundle.json beside it. Links are never followed.
+// A directory or archive is searched for *.json and *.jsonl files, charters and invariant packs in YAML, packs and
+// SKILL.md files. Each pack stands alone. It is compiled again, and what differs becomes a finding of its curriculum.
+// Any other SKILL.md is checked in the same way against the references/bundle.json beside it. Links are never
+// followed.
 func Verify(stdin io.Reader, paths ...string) *verify.Report {
 	if len(paths) == 0 {
 		return verify.Inputs()
@@ -57,6 +58,8 @@ type verifier struct {
 	packs, skills []*root
 	refused       []*verify.Subject
 	skipped       []verify.Skipped
+	// yamlFound counts the bytes of YAML that searching has turned up.
+	yamlFound int64
 	// notEmpty names the arguments that hold a subject besides their loose JSON.
 	notEmpty map[string]bool
 	// argumentOf has, for each pack, the position in inputs of what lay beside it.
@@ -165,8 +168,19 @@ func (v *verifier) admit(f input.File) bool {
 			Code: finding.PackNoEvidence, File: f.Name,
 			Message: "it cannot be checked: there is no curriculum.json or curriculum.jsonl beside it",
 		})
+	case wholeOf(f) != "":
+		v.refuse(finding.Finding{
+			Code: finding.NoArtifact, File: f.Name,
+			Message: "it is one page of " + wholeOf(f) + ", which is checked as a whole; name that directory",
+		})
 	case f.HoldsDocuments():
 		return true
+	case isYAMLArtifact(f):
+		if v.yamlFound += f.Size; v.yamlFound <= maxYAMLFound {
+			return true
+		}
+		v.skipped = append(v.skipped,
+			verify.Skipped{File: f.Name, Reason: "past 1 MiB, YAML is checked only when it is named"})
 	case agentSetting().MatchString(f.Path):
 		v.skipped = append(v.skipped,
 			verify.Skipped{File: f.Name, Reason: "it can instruct an agent, but lies outside every pack and skill"})

@@ -67,6 +67,9 @@ func (p Policy) Apply(report *Report) error {
 		return err
 	}
 
+	if len(trusted) > 0 {
+		skipUnsignedSources(report)
+	}
 	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return !s.Status.isHonest() })
 	if len(trusted) > 0 {
 		requireSignatures(honest, trusted)

@@ -104,6 +104,7 @@ func (r *reader) readFile(file File) (entries []*entry) {
 			continue // consecutive documents that are no artifacts share one finding
 		}
 		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line}}
+		e.foundAsYAML = file.Searched && doc.FromYAML
 		entries = append(entries, e)
 		e.source = &source{kept: doc.Raw()}
 		if kind == schemas.KindSkill && canReread && file.Size > 0 && doc.FileOffset >= 0 {

@@ -138,6 +138,8 @@ type Subject struct {
 	SignedBy []string `json:"signed_by,omitempty"`
 
 	source *source
+	// foundAsYAML marks a document of a YAML file that a search turned up.
+	foundAsYAML bool
 	// summary is nil unless the subject is a skill.
 	summary *skillSummary
 	// located is a curriculum's parsed document, which gives later findings their line numbers.

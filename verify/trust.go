@@ -78,6 +78,21 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 	}
 }
 
+// skipUnsignedSources passes over the YAML that an author keeps beside signed evidence, such as the run's charter.
+func skipUnsignedSources(report *Report) {
+	isSource := func(s *Subject) bool { return s.foundAsYAML && s.Status.isHonest() && len(s.Signatures) == 0 }
+	rest := slices.DeleteFunc(slices.Clone(report.Subjects), isSource)
+	if len(rest) == 0 {
+		return
+	}
+	for _, s := range report.Subjects {
+		if isSource(s) {
+			report.Skipped = append(report.Skipped, Skipped{s.File, "it is YAML that is not signed, and was not named"})
+		}
+	}
+	report.Subjects = rest
+}
+
 // refuseUnhashed fails a subject if it, an ancestor or a skill of theirs holds text that an envelope cannot cover.
 func (s *Subject) refuseUnhashed() {
 	findings := &finding.List{File: s.File}

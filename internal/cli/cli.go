@@ -80,7 +80,7 @@ func Main(args []string) int {
 		ExitErrHandler:        func(context.Context, *cli.Command, error) {},
 	}
 	prepare(root)
-	return exitCode(root.Run(context.Background(), args))
+	return exitCode(root.Run(context.Background(), spellOut(root, args)))
 }
 
 func exitCode(err error) int {

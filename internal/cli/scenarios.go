@@ -10,6 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 	"github.com/supervisor/supervisor/internal/teach/examiner"
 	"github.com/supervisor/supervisor/schemas"
@@ -24,7 +25,7 @@ func scenarioCharter(c *cli.Command, starter schemas.Charter, d *body.Descriptio
 		return nil, err
 	}
 	defer source.Close()
-	list, err := docfile.One(path, source)
+	list, err := docfile.OneAs(shape.SlotOf(shape.Charter).Member("scenarios"), path, source)
 	if err != nil {
 		return nil, finding.Refuse([]finding.Finding{finding.FromError(path, err)})
 	}

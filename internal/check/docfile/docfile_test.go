@@ -69,6 +69,13 @@ func TestYAML(t *testing.T) {
 		{"stdin", "charter_id: x\n", `1:{"charter_id":"x"}`},
 		{"a.yaml", utf16(unicode.LittleEndian, "a: é\n"), `1:{"a":"é"}`},
 		{"a.yaml", "# nothing\n", ``},
+		{"a.yaml", "a: [01234, +4930123, 0x1F, 0o17, 2026_01, 1:30, on, 1_000, .5, -2, 1e3, !!int 0x10]",
+			`1:{"a":["01234","+4930123","0x1F","0o17","2026_01","1:30","on",1000,0.5,-2,1000,16]}`},
+		{"a.yaml", "charter_id: 007\nbudget: {max_skills: 010, max_tokens: 1_0000, max_dollars: 00.5}\nrng_seed: 0x10",
+			`1:{"budget":{"max_dollars":0.5,"max_skills":10,"max_tokens":10000},"charter_id":"007","rng_seed":16}`},
+		{"a.yaml", "charter_id: no\ndelegatic: No\nrng_seed: &n 010\nmanifestation_space: [{values: [1.10, True, .inf, *n]}]",
+			`1:{"charter_id":"no","delegatic":false,"manifestation_space":[{"values":["1.10","True",".inf","010"]}],` +
+				`"rng_seed":10}`},
 	} {
 		if got, err := read(c.name, c.content, 0); got != c.want || err != nil {
 			t.Errorf("%q: got %s, %v; want %s", c.content, got, err, c.want)
@@ -106,7 +113,16 @@ func TestRefusals(t *testing.T) {
 		{"a.json", "{} {}", jsondoc.Malformed, "expected one document, found 2"},
 		{"a.yaml", "a: 1\nb: 2\na: 3\n", jsondoc.DuplicateKey, `a.yaml:3: duplicate key "a"`},
 		{"a.yaml", "a: 1\nb: c: d\n", jsondoc.Malformed, "a.yaml:2: invalid YAML: mapping values"},
-		{"a.yaml", "a: 1\nb: .inf\n", jsondoc.Malformed, "a.yaml:2:4: this !!float value has no JSON form"},
+		{"a.yaml", "a: 1\nb: !!float .inf\n", jsondoc.Malformed, "a.yaml:2:4: this !!float value has no JSON form"},
+		{"a.yaml", `exec: {t: a "b"`, jsondoc.Malformed, "a.yaml:1: invalid YAML: did not find expected ',' or '}'"},
+		{"a.yaml", "a: 1\nb: [c\nd: e\n", jsondoc.Malformed, "a.yaml:2: invalid YAML: did not find expected ',' or ']'"},
+		{"a.yaml", "a: b: c\n", jsondoc.Malformed, "a.yaml:1: invalid YAML: mapping values"},
+		{"a.yaml", "a: 1\nb: *bold\n", jsondoc.Malformed, "a.yaml:2: invalid YAML: unknown anchor 'bold'"},
+		{"a.yaml", "a: 1\nb: \x1b[0m\n", jsondoc.Malformed, "a.yaml:2: this line holds a control character"},
+		{"a.yaml", "- id:\u00a0a\n  goal: b\n", jsondoc.Malformed, "line 1 holds a no-break space"},
+		{"a.yaml", "```yaml\na: 1\n```\n", jsondoc.Malformed, "remove the Markdown fence"},
+		{"a.yaml", "# nothing\n", jsondoc.NoDocument, "a.yaml: it is empty, or holds only comments"},
+		{"a.md", "# Title\n\nSome text\nthat: goes on\n", jsondoc.Malformed, "a.md: it is Markdown"},
 		{"a.yaml", "a: &x {}\n<<: *x\n", jsondoc.Malformed, "a.yaml:2:1: a key must be plain text"},
 		{"a.yaml", "a: &x [*x]\n", jsondoc.OverLimit, "nesting limit"},
 		{"a.yaml", "a: &a 0." + strings.Repeat("0", 100_000) + "\nb: [" + strings.Repeat("*a,", 200) + "]\n",

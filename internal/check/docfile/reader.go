@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
 // An Error says where and why a file's content was refused. Any other error from a [Reader] is one of I/O.
@@ -62,6 +63,7 @@ var (
 type Reader struct {
 	name      string
 	src       io.Reader
+	slot      shape.Slot
 	readSize  int
 	isPipe    bool
 	atEOF     bool
@@ -146,7 +148,7 @@ func (r *Reader) start() error {
 	if err := r.fill(); err != nil || !r.isYAML() {
 		return err
 	}
-	converted, err := fromYAML(r.name, io.MultiReader(bytes.NewReader(r.window), r.src))
+	converted, err := fromYAML(r.name, io.MultiReader(bytes.NewReader(r.window), r.src), r.slot)
 	r.window, r.atEOF, r.converted, r.fromYAML = converted, true, true, true
 	return err
 }
@@ -227,9 +229,13 @@ func (r *Reader) locate(syntax *jsondoc.SyntaxError) *Error {
 }
 
 // All reads every document of a file.
-func All(name string, src io.Reader) ([]Document, error) {
+func All(name string, src io.Reader) ([]Document, error) { return AllAs(shape.Slot{}, name, src) }
+
+// AllAs is [All] for documents that are no artifacts. The slot says which values of a YAML file are text.
+func AllAs(slot shape.Slot, name string, src io.Reader) ([]Document, error) {
 	var docs []Document
-	for r := NewReader(name, src, 0); ; {
+	r := NewReader(name, src, 0)
+	for r.slot = slot; ; {
 		doc, err := r.Next(new(jsondoc.Parser))
 		if err == io.EOF {
 			return slices.Clip(docs), nil
@@ -242,12 +248,18 @@ func All(name string, src io.Reader) ([]Document, error) {
 }
 
 // One reads a file that must hold exactly one document.
-func One(name string, src io.Reader) (Document, error) {
-	docs, err := All(name, src)
+func One(name string, src io.Reader) (Document, error) { return OneAs(shape.Slot{}, name, src) }
+
+// OneAs is to [One] as [AllAs] is to [All].
+func OneAs(slot shape.Slot, name string, src io.Reader) (Document, error) {
+	docs, err := AllAs(slot, name, src)
 	if err != nil {
 		return Document{}, err
 	}
-	if len(docs) != 1 {
+	if len(docs) == 0 {
+		return Document{}, &Error{File: name, Fault: jsondoc.NoDocument, Cause: "it is empty, or holds only comments"}
+	}
+	if len(docs) > 1 {
 		return Document{}, &Error{File: name, Cause: fmt.Sprintf("expected one document, found %d", len(docs))}
 	}
 	return docs[0], nil

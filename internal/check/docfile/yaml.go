@@ -2,25 +2,27 @@ package docfile
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
-	"strings"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
 // maxYAMLBytes bounds a YAML file both as written and with its aliases expanded.
 const maxYAMLBytes = 16 << 20
 
+// maxAliasGrowth keeps many small files from each expanding to that size.
+const maxAliasGrowth = 32
+
 var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
 
 // fromYAML converts YAML to JSON that keeps each value on its line, so that later errors name the right one.
-func fromYAML(name string, src io.Reader) ([]byte, error) {
+func fromYAML(name string, src io.Reader, slot shape.Slot) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(src, maxYAMLBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
@@ -28,22 +30,19 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 	if len(text) > maxYAMLBytes {
 		return nil, &Error{File: name, Fault: jsondoc.OverLimit, Cause: "the file is over the limit of 16 MiB for YAML"}
 	}
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
-			return nil, &Error{File: name, Line: number, Cause: "this line is not UTF-8; save the file as UTF-8"}
-		}
+	if err := checkCharacters(name, text); err != nil {
+		return nil, err
 	}
-	c := converter{name: name, line: 1}
+	c := converter{name: name, line: 1, limit: min(maxYAMLBytes, maxAliasGrowth*len(text)+16<<10)}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); err == io.EOF {
 			return c.out, nil
 		} else if err != nil {
-			return nil, invalidYAML(name, err)
+			return nil, unlessMarkdown(name, InvalidYAML(name, text, err))
 		}
 		if root := doc.Content[0]; root.ShortTag() != "!!null" {
-			if err := c.value(root, 0); err != nil {
+			if err := c.value(root, cmp.Or(slot, artifactSlot(root)), 0); err != nil {
 				return nil, err
 			}
 			c.out = append(c.out, ' ')
@@ -51,29 +50,11 @@ func fromYAML(name string, src io.Reader) ([]byte, error) {
 	}
 }
 
-// yamlHints name the usual cause of the library's more obscure messages.
-var yamlHints = map[string]string{
-	"did not find expected alphabetic or numeric character": `; text that starts with & or *, ` +
-		`such as "&memory.write", needs quotes`,
-	"found character that cannot start any token": "; indent with spaces and not tabs, " +
-		"and put text that starts with @ or ` in quotes",
-	"did not find expected <document start>": "; JSON documents in a row, as sign writes them, " +
-		"belong in a file named .jsonl",
-}
-
-// invalidYAML turns the YAML library's error into an [Error], with the line if the message gives one.
-func invalidYAML(name string, err error) *Error {
-	line, cause := 0, strings.TrimPrefix(err.Error(), "yaml: ")
-	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
-		_, cause, _ = strings.Cut(cause, ": ")
-	}
-	return &Error{File: name, Line: line, Cause: "invalid YAML: " + cause + yamlHints[cause]}
-}
-
 type converter struct {
-	name string
-	out  []byte
-	line int
+	name  string
+	out   []byte
+	line  int
+	limit int
 	// scalarBytes counts scalars as written, since a long number can have a short JSON form.
 	scalarBytes int
 }
@@ -88,9 +69,10 @@ func (c *converter) moveTo(n *yaml.Node) {
 	}
 }
 
-func (c *converter) value(n *yaml.Node, depth int) error {
-	if max(len(c.out), c.scalarBytes) > maxYAMLBytes {
-		return c.refuse(n, jsondoc.OverLimit, "with its aliases expanded, the file is over the limit of 16 MiB for YAML")
+func (c *converter) value(n *yaml.Node, slot shape.Slot, depth int) error {
+	if max(len(c.out), c.scalarBytes) > c.limit {
+		return c.refuse(n, jsondoc.OverLimit,
+			"with its aliases expanded, the file is over the limit for YAML: 32 times its size, and 16 MiB")
 	}
 	if depth > jsondoc.MaxDepth {
 		return c.refuse(n, jsondoc.OverLimit,
@@ -99,9 +81,9 @@ func (c *converter) value(n *yaml.Node, depth int) error {
 	c.moveTo(n)
 	switch n.Kind {
 	case yaml.AliasNode:
-		return c.value(n.Alias, depth)
+		return c.value(n.Alias, slot, depth)
 	case yaml.ScalarNode:
-		return c.scalar(n)
+		return c.scalar(n, slot)
 	}
 	opener, closer := byte('['), byte(']')
 	if n.Kind == yaml.MappingNode {
@@ -114,10 +96,13 @@ func (c *converter) value(n *yaml.Node, depth int) error {
 			c.out = append(c.out, ',')
 		}
 		var err error
-		if isKey {
+		switch {
+		case isKey:
 			err = c.key(child)
-		} else {
-			err = c.value(child, depth+1)
+		case n.Kind == yaml.MappingNode:
+			err = c.value(child, slot.Member(n.Content[i-1].Value), depth+1)
+		default:
+			err = c.value(child, slot.Item(), depth+1)
 		}
 		if err != nil {
 			return err
@@ -134,22 +119,4 @@ func (c *converter) key(n *yaml.Node) error {
 	c.moveTo(n)
 	c.out = append(jsondoc.AppendString(c.out, n.Value), ':')
 	return nil
-}
-
-func (c *converter) scalar(n *yaml.Node) error {
-	c.scalarBytes += len(n.Value)
-	switch n.ShortTag() {
-	case "!!str", "!!timestamp":
-		c.out = jsondoc.AppendString(c.out, n.Value)
-		return nil
-	case "!!null", "!!bool", "!!int", "!!float":
-		var decoded any
-		if n.Decode(&decoded) == nil {
-			if encoded, err := json.Marshal(decoded); err == nil {
-				c.out = append(c.out, encoded...)
-				return nil
-			}
-		}
-	}
-	return c.refuse(n, jsondoc.Malformed, "this "+n.ShortTag()+" value has no JSON form; put it in quotes if it is text")
 }

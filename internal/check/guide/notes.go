@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf16"
@@ -8,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/markdown"
@@ -30,7 +32,6 @@ var (
 	}
 	fenceMark  = lazy.Regexp("^ {0,3}(`{3,}|~{3,})([^`]*)$")
 	topHeading = lazy.Regexp(`^ {0,3}##? `)
-	yamlLine   = lazy.Regexp(`^yaml: (line \d+: )?`)
 )
 
 func refuseNotes(line int, cause string) error {
@@ -70,8 +71,10 @@ func objection(line string) string {
 	if !utf8.ValidString(line) {
 		return "this line is not UTF-8; save the file as UTF-8"
 	}
-	if strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && markdown.IsHidden(r) }) {
-		return "this line holds a control or invisible character; remove it, and save the file as UTF-8"
+	for _, r := range line {
+		if r != '\t' && markdown.IsHidden(r) {
+			return fmt.Sprintf("this line holds a control or invisible character, %U; remove it, and save the file as UTF-8", r)
+		}
 	}
 	for _, action := range hostActions {
 		if action.pattern().MatchString(line) {
@@ -86,11 +89,8 @@ func (n *notes) readFrontmatter(lines []string, before int) error {
 	var document yaml.Node
 	padded := strings.Repeat("\n", before) + strings.Join(lines, "\n") // so that YAML counts the file's lines
 	if err := yaml.Unmarshal([]byte(padded), &document); err != nil {
-		line := 0
-		for _, digit := range strings.Trim(yamlLine().FindString(err.Error()), "yamline: ") {
-			line = 10*line + int(digit-'0')
-		}
-		return refuseNotes(max(line, before), "the frontmatter is not YAML: "+yamlLine().ReplaceAllString(err.Error(), ""))
+		invalid := docfile.InvalidYAML("notes", []byte(padded), err)
+		return refuseNotes(invalid.Line, "the frontmatter is "+invalid.Cause)
 	}
 	if len(document.Content) == 0 {
 		return nil

@@ -56,6 +56,9 @@ func describe(k jsonschema.ErrorKind) string {
 		if slices.Contains(k.Want, "string") && (k.Got == "number" || k.Got == "boolean") {
 			return "expected text, found a " + k.Got + "; put it in quotes"
 		}
+		if k.Got == "null" {
+			return fmt.Sprintf("expected %s, found null; give it a value, or leave it out", strings.Join(k.Want, " or "))
+		}
 		return fmt.Sprintf("expected %s, found %s", strings.Join(k.Want, " or "), k.Got)
 	case *kind.Pattern:
 		return fmt.Sprintf("%s does not match %s", show(k.Got), k.Want)

@@ -81,7 +81,7 @@ func DecodeFile[T any](path, kind string, into *T) error {
 
 // Decode is [DecodeFile] for what is already open.
 func Decode[T any](name string, file io.Reader, kind string, into *T) error {
-	docs, err := docfile.All(name, file)
+	docs, err := docfile.AllAs(shape.SlotOf(kind), name, file)
 	if len(docs) > 1 {
 		return fmt.Errorf("%s: expected one document, found %d", name, len(docs))
 	}

@@ -1,0 +1,54 @@
+package pack
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/supervisor/supervisor/internal/check/input"
+)
+
+// maxYAMLFound bounds the YAML that one search reads, which costs far more than JSON.
+const maxYAMLFound = 1 << 20
+
+// isYAMLArtifact picks charters and invariant packs out of a directory's YAML, most of which belongs to other
+// programs. It goes by two unindented keys and not by parsing, so that a damaged charter is found and refused.
+func isYAMLArtifact(f input.File) bool {
+	if ext := strings.ToLower(filepath.Ext(f.Path)); ext != ".yaml" && ext != ".yml" {
+		return false
+	}
+	start, err := readStart(f, maxYAMLFound)
+	if err == nil {
+		start, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), start)
+	}
+	lines := append([]byte("\n"), start...)
+	has := func(key string) bool {
+		return bytes.Contains(lines, []byte("\n"+key+":")) || bytes.Contains(lines, []byte("\n\""+key+"\":"))
+	}
+	return err == nil && (has("charter_id") && (has("invariant_ref") || has("manifestation_space")) ||
+		has("server_id") && has("invariants"))
+}
+
+// wholeOf names the guide or skill of which a Markdown file that the user named is a page, or returns "".
+func wholeOf(f input.File) string {
+	if f.Path != "" || !strings.EqualFold(filepath.Ext(f.Name), ".md") {
+		return ""
+	}
+	const deepest = 3
+	dir := filepath.Dir(f.Name)
+	for range deepest {
+		has := func(file string) bool { _, err := os.Lstat(filepath.Join(dir, file)); return err == nil }
+		switch {
+		case has(guideEvidenceFile):
+			return "the guide " + dir
+		case has(bundleFile):
+			return "the skill " + dir
+		}
+		dir = filepath.Join(dir, "..")
+	}
+	return ""
+}
