@@ -14,7 +14,7 @@ import (
 )
 
 func bodyFlags() []cli.Flag {
-	return []cli.Flag{
+	return inGroup("Browser",
 		&cli.StringFlag{
 			Name: "browser", TakesFile: true,
 			Usage: "drive `PROGRAM` as the browser body (default: Chromium or Chrome on PATH)",
@@ -23,7 +23,7 @@ func bodyFlags() []cli.Flag {
 			Name:  "origin",
 			Usage: "let the browser reach `ORIGIN`, such as http://localhost:8080 (default: a built-in practice site)",
 		},
-	}
+	)
 }
 
 func bodies(c *cli.Command, s settings.Settings) (map[schemas.Body]body.Body, error) {

@@ -71,7 +71,7 @@ func Main(args []string) int {
 		Name:    "supervisor",
 		Usage:   "teach agent skills across a grid of conditions, and verify the claims offline",
 		Version: version.Number,
-		Description: "Exit codes: 0 verified, 1 unverifiable, 2 wrong usage or an unreadable file, 3 honest but failed.\n\n" +
+		Description: overview +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl",
 				"supervisor verify run.jsonl",
 				"supervisor pack -o dist run.jsonl"),
@@ -79,6 +79,7 @@ func Main(args []string) int {
 		EnableShellCompletion: true,
 		ExitErrHandler:        func(context.Context, *cli.Command, error) {},
 	}
+	cli.FlagStringer = flagLine
 	prepare(root)
 	return exitCode(root.Run(context.Background(), spellOut(root, args)))
 }

@@ -22,11 +22,12 @@ func compileCommand() *cli.Command {
 		Name: "compile-skillmd", Category: "Publish", ArgsUsage: inputsUsage,
 		Usage: "turn verified skills into SKILL.md files that agents can install",
 		Description: "Without --output, the SKILL.md of one skill goes to stdout.\n" +
-			"A curriculum gives the skills that pass and cover a cell, and CURRICULUM.md.\n\n" +
+			"A curriculum gives the skills that pass and cover a cell, and CURRICULUM.md.\n" +
+			"With --key, each skill's directory is signed.\n\n" +
 			examples("supervisor compile-skillmd skill.json", "supervisor compile-skillmd -o compiled run.jsonl"),
 		Flags: []cli.Flag{
 			outputDirFlag("write a directory for each skill inside `DIR`, and print their paths"),
-			signingKeyFlag("sign each skill's directory"),
+			signingKeyFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.IsSet("key") && !c.IsSet("output") {

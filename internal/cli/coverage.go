@@ -16,7 +16,7 @@ import (
 func coverageCommand() *cli.Command {
 	return &cli.Command{
 		Name: "coverage", Category: "Check", ArgsUsage: inputsUsage,
-		Usage:       "show a curriculum's recomputed coverage and frontier, or what a charter could reach",
+		Usage:       "show which cells a curriculum covers and which are open, or what a charter could reach",
 		Description: examples("supervisor coverage run.jsonl", "supervisor coverage examples/replay.charter.json"),
 		Flags:       []cli.Flag{formatFlag("json")},
 		Action: func(_ context.Context, c *cli.Command) error {

@@ -19,7 +19,7 @@ import (
 func environmentFlags() []cli.Flag {
 	instructions := &cli.StringFlag{
 		Name:  "instructions",
-		Usage: "give the goal generator and the lead this `TEXT` as well",
+		Usage: "add `TEXT` to the prompts of the models that write goals and attempt them",
 	}
 	general := []cli.Flag{settingsFlag(), toolTimeoutFlag(), instructions, registryFlag()}
 	return slices.Concat(general, modelFlags(), bodyFlags(), mcpFlags())
@@ -28,7 +28,7 @@ func environmentFlags() []cli.Flag {
 func skillFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "skill", TakesFile: true, OnlyOnce: true,
-		Usage: "give the lead the skill that is installed in `DIR`",
+		Usage: "give the model the skill in `DIR`, to measure what it adds",
 	}
 }
 
@@ -43,14 +43,14 @@ func installedSkill(c *cli.Command) (*installed.Skill, error) {
 func settingsFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "settings", Sources: cli.EnvVars("SUPERVISOR_SETTINGS"), TakesFile: true,
-		Usage: "read endpoints, commands and prices from `FILE`",
+		Usage: "read model endpoints, prices and server defaults from `FILE`",
 	}
 }
 
 func registryFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "registry", TakesFile: true,
-		Usage: "override anchors, roles, lenses and thresholds with those in `FILE`",
+		Usage: "override the built-in prompts and thresholds of teachers and reviewers with `FILE`",
 	}
 }
 

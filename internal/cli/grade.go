@@ -27,8 +27,9 @@ import (
 func gradeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "grade", Category: "Learn", ArgsUsage: "[PATCH|-]",
-		Usage:       "score a patch by what it does to a copy of a repository",
-		Description: examples("supervisor grade --repo examples/grade/repo --test 'sh test.sh' examples/grade/fix.md"),
+		Usage: "score a patch by what it does to a copy of a repository",
+		Description: "The patch is a unified diff, prose, or both. See docs/long-runs.md.\n\n" +
+			examples("supervisor grade --repo examples/grade/repo --test 'sh test.sh' examples/grade/fix.md"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{
 				Name: "repo", Required: true, TakesFile: true,

@@ -64,7 +64,7 @@ func readText(path string) ([]byte, error) {
 
 // formatFlag offers text, which is the default, and the given formats.
 func formatFlag(others ...string) cli.Flag {
-	return choiceFlag("format", "report `FORMAT`", append([]string{"text"}, others...)...)
+	return choiceFlag("format", "write the result in `FORMAT`", append([]string{"text"}, others...)...)
 }
 
 // choiceFlag takes one of a few words. The first is the default.

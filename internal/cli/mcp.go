@@ -22,20 +22,20 @@ import (
 
 // mcpFlags say how to reach a server, and what may be called there.
 func mcpFlags() []cli.Flag {
-	return []cli.Flag{
+	return inGroup("MCP server",
 		&cli.StringFlag{Name: "mcp", Usage: "use the MCP server at `COMMAND|URL`, or of that name in --mcp-config"},
 		&cli.StringFlag{Name: "mcp-config", Usage: "take the server from `FILE`, a .mcp.json", TakesFile: true},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
 		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new directory each time, named {scratch}"},
-		&cli.StringFlag{Name: "fixture", Usage: "as --scratch, with a copy of `DIR` in it", TakesFile: true},
+		&cli.StringFlag{Name: "fixture", Usage: "like --scratch, but fill the directory with a copy of `DIR`", TakesFile: true},
 		&cli.StringFlag{Name: "reset", Usage: "run `COMMAND` before each session, and hold one session at a time"},
 		allowToolFlag(), invariantPackFlag(),
-	}
+	)
 }
 
 func allowToolFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "allow-tool", Usage: "let only the tool `NAME` be called; repeat it for more"}
+	return &cli.StringSliceFlag{Name: "allow-tool", Usage: "let only the tool `NAME` be called"}
 }
 
 func invariantPackFlag() cli.Flag {

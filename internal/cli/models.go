@@ -11,7 +11,7 @@ import (
 )
 
 func modelFlags() []cli.Flag {
-	return []cli.Flag{
+	return inGroup("Models",
 		&cli.StringFlag{Name: "base-url", Usage: "reach models at the OpenAI-compatible `URL` instead of OpenRouter"},
 		&cli.StringFlag{Name: "api-key-env", Usage: "read the endpoint's key from the environment variable `NAME`"},
 		&cli.IntFlag{
@@ -22,7 +22,7 @@ func modelFlags() []cli.Flag {
 			Name: "model-timeout", Value: 5 * time.Minute, Validator: positive[time.Duration],
 			Usage: "give up on a model's answer after `DURATION`",
 		},
-	}
+	)
 }
 
 func providers(c *cli.Command, s settings.Settings) provider.Config {

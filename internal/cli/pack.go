@@ -23,7 +23,8 @@ func packCommand() *cli.Command {
 		Name: "pack", Category: "Publish", ArgsUsage: inputsUsage,
 		Usage: "turn a curriculum and its skills into an installable pack that carries its own proof",
 		Description: "Without --output, the pack goes to stdout as a reproducible .tar.gz archive.\n" +
-			"With --guide, the curricula and recorded skills of one MCP server become one skill.\n\n" +
+			"With --guide, the curricula and recorded skills of one MCP server become one skill.\n" +
+			"With --key, each skill's directory is signed. See docs/servers.md.\n\n" +
 			examples("supervisor pack -o dist run.jsonl", "supervisor pack curriculum.json skills/ > pack.tar.gz",
 				"supervisor pack --guide --key key.pem -o guides examples/guide/memory-server"),
 		Flags: []cli.Flag{
@@ -32,7 +33,7 @@ func packCommand() *cli.Command {
 			&cli.StringFlag{
 				Name: "notes", TakesFile: true, OnlyOnce: true, Usage: "put your own Markdown from `FILE` in the guide",
 			},
-			signingKeyFlag("sign each skill's directory"),
+			signingKeyFlag(),
 		},
 		Action: runPack,
 	}

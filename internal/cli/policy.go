@@ -17,11 +17,11 @@ func policyFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{
 			Name: "charter", Category: category, TakesFile: true, OnlyOnce: true,
-			Usage: "accept only the commission of the charter in `FILE`, whatever its models and seed",
+			Usage: "accept only runs of the charter in `FILE`, whatever their models and seed",
 		},
 		&cli.FloatFlag{
 			Name: "min-coverage", Category: category, HideDefault: true, OnlyOnce: true,
-			Usage: "require a Wilson lower bound of at least `X`, from 0 to 1",
+			Usage: "require the lower bound on coverage (with trials, on the pass rate) to reach `X`, from 0 to 1",
 		},
 		&cli.BoolFlag{
 			Name: "require-all-pass", Category: category,
@@ -29,7 +29,7 @@ func policyFlags() []cli.Flag {
 		},
 		&cli.BoolFlag{
 			Name: "require-witnessed", Category: category,
-			Usage: "refuse asserted dimensions, and equal fully redacted traces",
+			Usage: "require that each skill's own evidence shows which cell it covers",
 		},
 		&cli.BoolFlag{
 			Name: "require-supported", Category: category,
@@ -37,7 +37,7 @@ func policyFlags() []cli.Flag {
 		},
 		&cli.StringSliceFlag{
 			Name: "key", Category: category, TakesFile: true,
-			Usage: "require a signature by a public key in this PEM `FILE`, or another --key",
+			Usage: "require a signature by one of the public keys in this PEM `FILE`",
 		},
 	}
 }

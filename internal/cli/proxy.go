@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -22,9 +23,11 @@ const listingTimeout = 30 * time.Second
 func withProxy(command *cli.Command) *cli.Command {
 	transcriptFlags, proxyOnly, readTranscripts := command.Flags, proxyFlags(), command.Action
 	command.Flags = slices.Concat(transcriptFlags, proxyOnly)
-	command.Usage += ", or record a host's use of an MCP server"
-	command.Description = "With --mcp, stands in for that server and adds its calls to -o; --profile is then secrets " +
-		"by default.\n" + command.Description + "\n  supervisor record --mcp mcp-server-memory -o used.jsonl"
+	command.Usage += ", or of a host's use of an MCP server"
+	const withServer = "\nWith --mcp, a host starts this in place of the server, and its calls are added to --output.\n" +
+		"--profile is then secrets by default. See docs/servers.md.\n\n"
+	command.Description = strings.Replace(command.Description, "\n\n", withServer, 1) +
+		"\n  supervisor record --mcp mcp-server-memory -o used.jsonl"
 	command.Action = func(ctx context.Context, c *cli.Command) error {
 		action, others, rule := readTranscripts, proxyOnly, "--%s needs --mcp or --mcp-config"
 		if c.IsSet("mcp") || c.IsSet("mcp-config") {

@@ -21,8 +21,10 @@ import (
 func rankCommand() *cli.Command {
 	return &cli.Command{
 		Name: "rank", Category: "Check", ArgsUsage: inputsUsage,
-		Usage: "verify each argument as one submission, and order them by bound within each commission",
-		Description: "A submission holds exactly one curriculum. One that is refused does not stop the rest.\n\n" +
+		Usage: "verify each argument as one submission, and order them as a leaderboard",
+		Description: "A submission holds exactly one curriculum. One that is refused does not stop the rest.\n" +
+			"Runs of one charter are ordered by the lower bound on their coverage, or with trials on their pass rate.\n" +
+			"The flags for an MCP server go with --replay. See docs/leaderboard.md and docs/measuring.md.\n\n" +
 			examples("supervisor rank submissions/*",
 				"supervisor rank --charter charter.json --require-witnessed --format markdown submissions/*"),
 		Flags: slices.Concat([]cli.Flag{

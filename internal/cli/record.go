@@ -21,15 +21,15 @@ import (
 func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name: "record", Category: "Produce", ArgsUsage: "[TRANSCRIPT|-]...",
-		Usage: "turn a Claude Code transcript into skills, one for each user turn",
-		Description: "Writes the skills to stdout, a line each, and counts on stderr what it leaves out.\n\n" +
+		Usage: "make skills of a Claude Code transcript",
+		Description: "Writes a skill for each user turn to stdout, a line each, and counts on stderr what it leaves out.\n\n" +
 			examples("supervisor record --list session.jsonl", "supervisor record --turn 2,4-5 session.jsonl > skills.jsonl"),
 		Flags: []cli.Flag{
 			profileFlag(string(schemas.ProfileNone)),
 			&cli.BoolFlag{Name: "list", Usage: "list the turns, and write no skill"},
 			&cli.StringSliceFlag{
 				Name:  "turn",
-				Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1; repeat it, or use commas",
+				Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1, with commas between",
 			},
 			formatFlag("json"),
 		},

@@ -28,7 +28,7 @@ func profileFlag(others ...string) cli.Flag {
 	profiles := append([]string{
 		string(schemas.ProfilePII), string(schemas.ProfileSecrets), string(schemas.ProfileFull),
 	}, others...)
-	return choiceFlag("profile", "redaction `PROFILE`", profiles...)
+	return choiceFlag("profile", "remove what `PROFILE` covers", profiles...)
 }
 
 func runRedact(_ context.Context, c *cli.Command) error {

@@ -18,8 +18,9 @@ func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "make verified skills' calls again, and report what has changed",
-		Description: "The calls are real, writes included. Evidence from a known state is compared by value. " +
-			"Exits 3 if a skill fails or is inconclusive, or the contract has changed.\n\n" +
+		Description: "The calls are real, writes included. Results are compared by value if they were made\n" +
+			"from a known state (--scratch, --fixture or --reset), and otherwise by shape. See docs/servers.md.\n" +
+			"Exits 3 if a skill fails or is inconclusive, or the server's tools have changed.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
 				"supervisor teach "+server+" charter.json > run.jsonl",
 				"supervisor replay "+server+" --fail-on breaking run.jsonl"),
@@ -29,10 +30,7 @@ func replayCommand() *cli.Command {
 				Name: "ignore", Usage: "do not compare `PLACE`: a member's name, a /json/*/pointer, or text:REGEX",
 			},
 			choiceFlag("fail-on", "fail on this `KIND` of change", "any", "breaking"),
-			&cli.IntFlag{
-				Name: "jobs", Aliases: []string{"j"}, Validator: positive[int], DefaultText: "one for each processor",
-				Usage: "replay up to `N` skills side by side, if each has a scratch directory",
-			},
+			jobsFlag(0, "one for each processor, if skills share no state"),
 			formatFlag("json", "junit", "markdown"), settingsFlag(), toolTimeoutFlag()),
 		Action: runReplay,
 	}

@@ -16,7 +16,8 @@ import (
 func runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Category: "Produce", Usage: "follow, pause or cancel a run of teach --run-dir, from another terminal",
-		Description: examples("supervisor run status my-run"),
+		Description: "Name the run's directory as the argument, or with --run-dir. See docs/long-runs.md.\n\n" +
+			examples("supervisor run status my-run"),
 		Commands: []*cli.Command{
 			runSubcommand("status", "show the phase, cell, coverage and remaining budget", showStatus),
 			runSubcommand("watch", "show the status whenever it changes, until the run stops", watch),
@@ -32,7 +33,7 @@ type runAction func(*cli.Command, *journal.Watcher, journal.Status) error
 func runSubcommand(name, usage string, action runAction) *cli.Command {
 	return &cli.Command{
 		Name: name, Usage: usage, ArgsUsage: "DIR", Description: examples("supervisor run " + name + " my-run"),
-		Flags: []cli.Flag{formatFlag("json"), runDirFlag("the run's `DIR`, in place of the argument")},
+		Flags: []cli.Flag{formatFlag("json"), runDirFlag()},
 		Action: func(_ context.Context, c *cli.Command) error {
 			dirs := c.Args().Slice()
 			if c.IsSet("run-dir") {
@@ -54,8 +55,10 @@ func runSubcommand(name, usage string, action runAction) *cli.Command {
 	}
 }
 
-func runDirFlag(usage string) cli.Flag {
-	return &cli.StringFlag{Name: "run-dir", Usage: usage, TakesFile: true}
+func runDirFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "run-dir", TakesFile: true, Usage: "the run is kept in `DIR`, and the same teach command resumes it",
+	}
 }
 
 func printStatus(c *cli.Command, status journal.Status) error {

@@ -20,15 +20,16 @@ import (
 func schoolFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "school", Sources: cli.EnvVars("SUPERVISOR_SCHOOL"), TakesFile: true,
-		Usage: "the school's `DIR`, which holds its ledger",
+		Usage: "the school, a record of attempts across runs, is kept in `DIR`",
 	}
 }
 
 func schoolCommand() *cli.Command {
 	return &cli.Command{
 		Name: "school", Category: "Learn",
-		Usage:       "report on many runs: what is open, who teaches well, and what is improving",
-		Description: examples("supervisor school invariants --school my-school"),
+		Usage: "report on many runs: what is open, who teaches well, and what is improving",
+		Description: "A school is the directory that teach --school and grade --school add to. See docs/long-runs.md.\n\n" +
+			examples("supervisor school invariants --school my-school"),
 		Commands: []*cli.Command{
 			schoolView("invariants", "the bound over time, the cells never covered, and dissent", invariants),
 			schoolView("teachers",

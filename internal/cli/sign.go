@@ -18,7 +18,7 @@ func signCommand() *cli.Command {
 		Description: examples(
 			"openssl genpkey -algorithm ed25519 -out key.pem && openssl pkey -in key.pem -pubout -out key.pub",
 			"supervisor sign --key key.pem run.jsonl > signed.jsonl", "supervisor verify --key key.pub signed.jsonl"),
-		Flags: []cli.Flag{signingKeyFlag("sign")},
+		Flags: []cli.Flag{signingKeyFlag()},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if !c.IsSet("key") {
 				return usageError(c, "name the private key with --key FILE")
@@ -44,10 +44,10 @@ func signCommand() *cli.Command {
 	}
 }
 
-func signingKeyFlag(action string) cli.Flag {
+func signingKeyFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "key", TakesFile: true, OnlyOnce: true,
-		Usage: action + " with the Ed25519 or P-256 private key in this PEM `FILE`",
+		Usage: "sign with the Ed25519 or P-256 private key in this PEM `FILE`",
 	}
 }
 

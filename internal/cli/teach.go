@@ -21,26 +21,24 @@ func teachCommand() *cli.Command {
 	return &cli.Command{
 		Name: "teach", Category: "Produce", ArgsUsage: "[CHARTER|-] [INVARIANT_PACK] [ANCESTOR]...",
 		Usage: "teach skills across a charter's grid, and seal them into a curriculum",
-		Description: "Writes each skill and then the curriculum to stdout, a line each. " +
-			"An interrupt seals what was made.\n\n" +
+		Description: "Attempts the cells of a charter, which 'supervisor discover --charter' can write for you.\n" +
+			"Writes each skill and then the curriculum to stdout, a line each. An interrupt seals what was made.\n" +
+			"The ancestors are the runs that a repaired charter succeeds. See docs/teaching.md and docs/long-runs.md.\n\n" +
 			examples("supervisor teach examples/replay.charter.json > run.jsonl"),
 		Flags: append([]cli.Flag{
 			modelFlag(), skillFlag(), quietFlag(), invariantFlag(),
-			&cli.IntFlag{
-				Name: "jobs", Aliases: []string{"j"}, Value: 1, Validator: positive[int],
-				Usage: "teach `N` cells side by side, within the same budget",
-			},
+			jobsFlag(1, "1"),
 			&cli.IntFlag{
 				Name: "challenge", HideDefault: true, Validator: positive[int],
 				Usage: "then search for a counterexample among up to `N` harder goals",
 			},
 			&cli.StringFlag{Name: "shard", Usage: "teach only part `I/N` of the cells, with that part of the budget"},
-			runDirFlag("keep the run in `DIR`, so that the same command resumes it"),
+			runDirFlag(),
 			&cli.StringFlag{Name: "events", Usage: "add the run's CloudEvents to `FILE`", TakesFile: true, Validator: notStdout},
 			schoolFlag(),
-			choiceFlag("route", "take the cells in `ORDER`, of which the last two go by the school",
+			choiceFlag("route", "take the cells in `ORDER`, of which the last two go by --school",
 				school.Stratified, school.Frontier, school.UpperBound),
-			&cli.StringSliceFlag{Name: "context", Usage: "put your notes in `FILE` into the lead's memory", TakesFile: true},
+			&cli.StringSliceFlag{Name: "context", Usage: "add the text in `FILE` to the model's memory", TakesFile: true},
 		}, environmentFlags()...),
 		Action: runTeach,
 	}
@@ -55,6 +53,13 @@ func notStdout(path string) error {
 
 func modelFlag() cli.Flag {
 	return &cli.StringFlag{Name: "model", Usage: "teach with `MODEL`, and write it into the charter that is sealed"}
+}
+
+func jobsFlag(byDefault int, defaultText string) cli.Flag {
+	return &cli.IntFlag{
+		Name: "jobs", Aliases: []string{"j"}, Value: byDefault, DefaultText: defaultText, Validator: positive[int],
+		Usage: "work on up to `N` skills side by side",
+	}
 }
 
 func quietFlag() cli.Flag {

@@ -14,8 +14,10 @@ func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "recompute everything that skills, curricula, charters and packs state",
-		Description: examples("supervisor verify < run.jsonl", "supervisor verify --format json curriculum.json skills/",
-			"supervisor verify --charter charter.json --min-coverage 0.7 --key key.pub signed.jsonl"),
+		Description: "Works offline. Searches a directory or archive, and reads stdin if there is no argument.\n" +
+			"Each finding ends with its code, which docs/reference.md explains.\n\n" +
+			examples("supervisor verify < run.jsonl", "supervisor verify --format json curriculum.json skills/",
+				"supervisor verify --charter charter.json --min-coverage 0.7 --key key.pub signed.jsonl"),
 		Flags: append([]cli.Flag{formatFlag("json", "junit", "markdown")}, policyFlags()...),
 		Action: func(_ context.Context, c *cli.Command) error {
 			policy, err := readPolicy(c)
