@@ -28,7 +28,7 @@ func Example() {
 	// charter /budget/max_skils unknown field "max_skils"; did you mean "max_skills"?
 }
 
-func TestCriterion1ValidCharterFitsItsSchema(t *testing.T) {
+func TestValidCharterFitsItsSchema(t *testing.T) {
 	extended := strings.Replace(charter, `"model"`, `"rng_seed": 7, "school_ref": "s", "faculty": {"lead": "builtin"},
 		"manifestation_excludes": [{"turn_count": "short"}], "mcp_targets": [{"server_id": "notes"}], "model"`, 1)
 	for _, document := range []string{charter, extended} {
@@ -39,7 +39,7 @@ func TestCriterion1ValidCharterFitsItsSchema(t *testing.T) {
 	}
 }
 
-func TestCriterion2InvalidCharterGetsAClearError(t *testing.T) {
+func TestInvalidCharterGetsAClearError(t *testing.T) {
 	for _, c := range []struct{ old, new, pointer, message string }{
 		{`"model": "builtin",`, ``, "", `the required field "model" is missing`},
 		{`"charter_id": "replay",`, ``, "", `the required field "charter_id" is missing`},

@@ -148,7 +148,7 @@ func compileWith(t *testing.T, version string, bundle []byte) (frontmatter, stri
 	return front, text
 }
 
-func TestCriterion9EverySkillFitsTheHosts(t *testing.T) {
+func TestEverySkillFitsTheHosts(t *testing.T) {
 	names := map[string]bool{}
 	for _, bundle := range samples(t) {
 		front, _ := compile(t, bundle)

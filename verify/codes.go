@@ -3,7 +3,7 @@ package verify
 import "github.com/supervisor/supervisor/internal/check/finding"
 
 // The values of a [Finding]'s Code. None changes its meaning or goes away in a later release.
-// docs/findings.md gives the cause of each.
+// docs/reference.md gives the cause of each.
 const (
 	CodeInputUnreadable   = finding.Unreadable   // input.unreadable
 	CodeInputSyntax       = finding.Syntax       // input.syntax

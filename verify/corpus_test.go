@@ -134,7 +134,7 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-func TestCriterion4HashSurvivesARoundTrip(t *testing.T) {
+func TestHashSurvivesARoundTrip(t *testing.T) {
 	original := must(os.ReadFile(corpus + "/curricula/replay-36-cells/curriculum.json"))
 	stated := decode(string(original)).(object)
 	rewritten := encode(stated)
@@ -144,7 +144,7 @@ func TestCriterion4HashSurvivesARoundTrip(t *testing.T) {
 	}
 }
 
-func TestCriterion5AStreamVerifiesFromItsJSONAlone(t *testing.T) {
+func TestAStreamVerifiesFromItsJSONAlone(t *testing.T) {
 	data := cat("curricula/replay-36-cells")
 	t.Chdir(t.TempDir())
 	report := verify.Bytes("run.jsonl", data)

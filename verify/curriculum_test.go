@@ -232,7 +232,7 @@ func TestChartersAndInvariantPacks(t *testing.T) {
 	}
 }
 
-func TestCriterion6BoundCountsEachCellOnce(t *testing.T) {
+func TestBoundCountsEachCellOnce(t *testing.T) {
 	a, b, c := skill(says("a")), skill(says("b")), skill(says("c"))
 	stated := edit(curriculum(charter(), 2, a, b, c),
 		`/skill_bundles/2/manifestation/topic="a"`, "/coverage/cells_visited=2")

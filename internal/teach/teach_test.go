@@ -150,14 +150,14 @@ func run(ctx context.Context, t fataler, c *charter.Charter, m model.Model, jobs
 	return r
 }
 
-func TestCriterion3TheLoopCoversEveryCell(t *testing.T) {
+func TestTheLoopCoversEveryCell(t *testing.T) {
 	r := run(t.Context(), t, charterWith(t, ""), builtin.Model{}, 1)
 	if got := r.subject.Coverage; got.CellsCovered != 18 || len(r.subject.Skills) != 18 || len(got.Asserted) != 0 {
 		t.Errorf("coverage %+v by %d skills, want 18 witnessed cells by 18", got, len(r.subject.Skills))
 	}
 }
 
-func TestCriterion7HaltsBeforeExceedingALimit(t *testing.T) {
+func TestHaltsBeforeExceedingALimit(t *testing.T) {
 	cost := budget.Cost{Tokens: 100, Dollars: 0.25}
 	known := schemas.Usage{Tokens: &cost.Tokens, Dollars: &cost.Dollars}
 	failing := scripted{beforeGoal: func(context.Context, model.GoalRequest, model.Account) error {
@@ -204,7 +204,7 @@ func TestCriterion7HaltsBeforeExceedingALimit(t *testing.T) {
 	}
 }
 
-func TestCriterion7TheDeadlineCancelsAnAttempt(t *testing.T) {
+func TestTheDeadlineCancelsAnAttempt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // time is simulated, so nothing really waits
 		slow := scripted{beforeGoal: func(ctx context.Context, _ model.GoalRequest, _ model.Account) error {
 			select {
@@ -277,7 +277,7 @@ func TestJobsDoNotChangeTheResult(t *testing.T) {
 	}
 }
 
-func TestCriterion10DissentCannotChangeAVerdict(t *testing.T) {
+func TestDissentCannotChangeAVerdict(t *testing.T) {
 	c := charterWith(t, "")
 	agreed := run(t.Context(), t, c, scripted{review: func(model.ReviewRequest) (model.Review, error) {
 		return model.Review{Opinion: schemas.OpinionConsent}, nil
@@ -323,7 +323,7 @@ func TestAFinalRefusalOfTheAdvocateEndsTheRun(t *testing.T) {
 	}
 }
 
-func TestCriterion14EverySkillHasAClaimForEveryGate(t *testing.T) {
+func TestEverySkillHasAClaimForEveryGate(t *testing.T) {
 	// The invariant is named after another gate, whose claim must then not carry that name.
 	c := charterWith(t, `"invariant_ref": {"table_uri": "urn:test", "invariant_id": "authority", "family": "security",
 		"proof_gate": "gate.content_hash"}`)
@@ -402,7 +402,7 @@ func TestTheBuiltinAdvocateFindsCheapPasses(t *testing.T) {
 	}
 }
 
-func TestCriterion8ProgressShowsEveryPhase(t *testing.T) {
+func TestProgressShowsEveryPhase(t *testing.T) {
 	teacher, err := teach.New(charterWith(t, `"budget": {"max_skills": 2}`), environmentWith(builtin.Model{}), allRoles...)
 	if err != nil {
 		t.Fatal(err)
