@@ -125,12 +125,12 @@ func runInBash(t *testing.T, dir, script string) {
 }
 
 func TestReferenceListsEveryCommandAndFlag(t *testing.T) {
-	reference := read(t, "../docs/commands.md")
+	reference := read(t, "../docs/reference.md")
 	flags := map[string]bool{}
 	for _, h := range helps(t) {
 		if name := h.command[strings.LastIndex(h.command, " ")+1:]; !strings.Contains(reference, name+"`") &&
 			!strings.Contains(reference, "`"+name+" ") {
-			t.Errorf("docs/commands.md lacks the command %s", h.command)
+			t.Errorf("docs/reference.md lacks the command %s", h.command)
 		}
 		for _, match := range helpFlag.FindAllStringSubmatch(h.text, -1) {
 			flags[match[1]] = true
@@ -138,12 +138,12 @@ func TestReferenceListsEveryCommandAndFlag(t *testing.T) {
 	}
 	for flag := range flags {
 		if !strings.Contains(reference, flag+"`") {
-			t.Errorf("docs/commands.md lacks %s", flag)
+			t.Errorf("docs/reference.md lacks %s", flag)
 		}
 	}
 	for _, match := range regexp.MustCompile("`(--[a-z-]+)`").FindAllStringSubmatch(reference, -1) {
 		if !flags[match[1]] {
-			t.Errorf("docs/commands.md has %s, which no command takes", match[1])
+			t.Errorf("docs/reference.md has %s, which no command takes", match[1])
 		}
 	}
 }

@@ -74,3 +74,22 @@ func TestReplayCatchesBugsInTheRealMemoryServer(t *testing.T) {
 		})
 	}
 }
+
+// TestReplayCatchesTheBugThatTheReadmeShows uses two published releases. The later one broke its own outputSchema.
+func TestReplayCatchesTheBugThatTheReadmeShows(t *testing.T) {
+	modules, node := needs.Folder(t, "SUPERVISOR_MEMORY_RELEASES"), needs.Program(t, "node")
+	flagsFor := func(release string) []string {
+		command := fmt.Sprintf("%q %q", node, filepath.Join(modules, release, "dist", "index.js"))
+		return []string{"--scratch", "--mcp", command, "--mcp-env", "MEMORY_FILE_PATH={scratch}/g"}
+	}
+	stream := output(t, starterCharter(t, flagsFor("sound")), "supervisor",
+		append([]string{"teach", "--base-url", "http://127.0.0.1:1"}, flagsFor("sound")...)...)
+	cmd := exec.CommandContext(t.Context(), "supervisor",
+		append([]string{"replay", "--fail-on", "breaking"}, flagsFor("broken")...)...)
+	cmd.Stdin = bytes.NewReader(stream)
+	said, _ := cmd.Output()
+	_, shown, _ := strings.Cut(read(t, "../README.md"), "```text\n")
+	if shown, _, _ = strings.Cut(shown, "```"); shown == "" || !bytes.Contains(said, []byte(shown)) {
+		t.Errorf("the README shows\n%s\nbut replay says\n%s", shown, said)
+	}
+}

@@ -1,4 +1,9 @@
 // Package browser is a body that drives a real Chromium, which can reach only the origins that the user names.
+//
+// All traffic goes through a proxy in this process, so the list also holds for redirects, frames, workers and
+// WebSockets. Opening an outside URL, or clicking a link to one, is a denial of &net.http. A click that only then
+// leads outside is a tool error, and stays in the trace, since it may have had an effect. Opening a page counts as a
+// read and any click as a write, whatever the site does.
 package browser
 
 import (

@@ -1,4 +1,8 @@
 // Package sandbox runs a command in bubblewrap. It has no other way to run one.
+//
+// The command sees the system's directories read-only, and no network, capability, variable or other file. Its
+// scratch directory outlasts it; /tmp, /dev/shm and its processes do not. Limits hold for each file and process,
+// so total memory and the size of the scratch directory are not capped, and Linux does not limit root's processes.
 package sandbox
 
 import (

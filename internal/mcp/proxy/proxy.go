@@ -2,6 +2,16 @@
 //
 // [Run] relays the bytes. A watcher pairs requests with their answers, and a recorder, which runs apart so that it
 // cannot hold up the session, groups the calls into skills and saves them.
+//
+// A skill ends at a pause, which may be ten times as long if the next call uses a value from one of its answers.
+// It also ends when the tool list changes, at its size limit, and at a call that cannot be recorded. A call that
+// breaks its schema and is refused is the host's mistake, and is kept as a denial of &tool.outside_contract.
+//
+// A server may offer other tools to a host that declares capabilities, while discover and replay declare none, and
+// the proxy may add no message to the host's session. So it lists the tools in a second session.
+//
+// After each call the file is replaced in one step, under a lock, so that hosts can share it and it verifies even
+// after a SIGKILL. An answer is held until its call is saved, but not for long, and not while saving fails.
 package proxy
 
 import (

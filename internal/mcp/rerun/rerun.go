@@ -2,6 +2,14 @@
 // that the server makes at run time into later calls, and masks what varies honestly.
 //
 // Teaching uses it to [Learn] what varies, and replay to find what else has changed.
+//
+// JSON inside text is read as JSON, and prose word by word. Without being told, it masks:
+//
+//   - the present time in a common form, a time that has moved along with it, and how long a call took, but not a
+//     time that the caller gave or a fixed one in the past;
+//   - an id that was carried, which must then be the same wherever it recurs, and without a second run also a UUID
+//     and a value that is labelled as an id;
+//   - a few bytes in the size of a compressed file.
 package rerun
 
 import (

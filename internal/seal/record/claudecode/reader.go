@@ -1,5 +1,3 @@
-// Package claudecode reads a Claude Code transcript as the events that package record makes skills of.
-// A transcript has one JSON object, called a record, on each line. What becomes no event is counted in a [Tally].
 package claudecode
 
 import (
