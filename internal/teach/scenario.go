@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/builtin"
@@ -64,8 +66,25 @@ func (t *Teacher) hasEverySolution() bool {
 
 // scenarioGoal returns the goal of a cell's scenario as the charter has it, with any ${…} still in it.
 func (t *Teacher) scenarioGoal(cell schemas.Cell) *model.Goal {
-	s := t.Charter.Scenarios[slices.Index(t.Charter.Scripts, t.Charter.Scenario(cell))]
+	s := t.writtenScenario(cell)
 	return &model.Goal{Title: s.ID, Text: s.Goal}
+}
+
+func (t *Teacher) writtenScenario(cell schemas.Cell) schemas.Scenario {
+	return t.Charter.Scenarios[slices.Index(t.Charter.Scripts, t.Charter.Scenario(cell))]
+}
+
+var replyName = lazy.Regexp(`\breply\b`)
+
+// checksReply reports whether a check of the cell's scenario may read the lead's reply.
+func (t *Teacher) checksReply(cell schemas.Cell) bool {
+	if t.Charter.Scenario(cell) == nil {
+		return false
+	}
+	return slices.ContainsFunc(t.writtenScenario(cell).Checks, func(check schemas.ScenarioCall) bool {
+		arguments, _ := jsondoc.Parse(check.Arguments) // a check may have none
+		return replyName().MatchString(check.Expect) || arguments.AnyText(false, replyName().Match)
+	})
 }
 
 // sit takes the lead through a scenario: the examiner's set-up, the lead's work on the goal, and the checks.
@@ -86,7 +105,7 @@ func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Descrip
 		if err != nil {
 			return err
 		}
-		talk := t.newConversation(recorder, goal)
+		talk := t.newConversation(a.Cell, recorder, goal)
 		if t.follows(lead, a.Cell) {
 			talk.takesRemark = false // the answer is the author's, word for word
 			err = lead.(model.Follower).Follow(ctx, sitting.Solution(), talk)

@@ -88,20 +88,25 @@ type conversation struct {
 	takesRemark bool
 }
 
-func (t *Teacher) newConversation(recorder *body.Recorder, messages ...string) *conversation {
-	return &conversation{recorder, messages, t.wantsRemark()}
+func (t *Teacher) newConversation(cell schemas.Cell, recorder *body.Recorder, messages ...string) *conversation {
+	return &conversation{recorder, messages, t.wantsRemark(cell)}
 }
 
-// wantsRemark is false in a measurement, where the lead should work as it would for a user.
-func (t *Teacher) wantsRemark() bool { return t.Charter.Trials == 0 && !t.hasFirstPrompts }
+// wantsRemark is false in a measurement, where the lead should work as it would for a user. It is also false where a
+// check reads the reply: free text cannot be split for certain, and a wrong split would meet or fail the check.
+func (t *Teacher) wantsRemark(cell schemas.Cell) bool {
+	return t.Charter.Trials == 0 && !t.hasFirstPrompts && !t.checksReply(cell)
+}
 
-// Say keeps a remark apart from the answer, so that no check of the reply is met or failed by it.
+// Say records a remark apart from the answer.
 func (c *conversation) Say(text string) {
 	remark := ""
 	if c.takesRemark {
 		text, remark = model.SplitRemark(text)
 	}
-	c.Recorder.Say(text, remark)
+	if text != "" || remark != "" { // "Surprise: none" alone is no answer
+		c.Recorder.Say(text, remark)
+	}
 }
 
 func (c *conversation) Next() (message string, ok bool) {
@@ -161,7 +166,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 		return nil, err
 	}
 	edges, err := t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
-		talk := t.newConversation(recorder, turns(a.Goal, a.Cell)...)
+		talk := t.newConversation(a.Cell, recorder, turns(a.Goal, a.Cell)...)
 		return t.work(ctx, lead, a, description, talk)
 	})
 	if err != nil {
@@ -202,7 +207,7 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	request := model.LeadRequest{
 		Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory,
-		Instructions: t.env.Instructions, Seed: a.Seed, WantsRemark: t.wantsRemark(), FailedTrace: a.legacy.trace,
+		Instructions: t.env.Instructions, Seed: a.Seed, WantsRemark: t.wantsRemark(a.Cell), FailedTrace: a.legacy.trace,
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
 	}
 	if description.Contract != nil {
