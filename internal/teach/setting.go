@@ -12,17 +12,37 @@ import (
 )
 
 // setting tells the goal generator where its task will be done. Each body is looked at once for a run.
-func (t *Teacher) setting(ctx context.Context, kind schemas.Body) *model.Setting {
+func (t *Teacher) setting(ctx context.Context, kind schemas.Body) (*model.Setting, error) {
 	if t.hasFirstPrompts || isFollower(t.staff[RoleGoal]) {
-		return nil
+		return nil, nil
 	}
 	t.mu.Lock()
 	if t.settings[kind] == nil {
-		t.settings[kind] = sync.OnceValue(func() *model.Setting { return t.lookAt(ctx, kind) })
+		t.settings[kind] = sync.OnceValues(func() (*model.Setting, error) { return t.firstSetting(ctx, kind) })
 	}
 	setting := t.settings[kind]
 	t.mu.Unlock()
 	return setting()
+}
+
+// firstSetting returns the setting as the run first saw it. The state may have changed by the time of a resume,
+// and a paid goal is found again only by the same prompt.
+func (t *Teacher) firstSetting(ctx context.Context, kind schemas.Body) (*model.Setting, error) {
+	dir := t.journal.Dir
+	if dir == nil {
+		return t.lookAt(ctx, kind), nil
+	}
+	setting, err := dir.Setting(kind)
+	if setting == nil && err == nil {
+		if setting = t.lookAt(ctx, kind); ctx.Err() != nil { // the look may have been cut short
+			return nil, context.Cause(ctx)
+		}
+		err = dir.PutSetting(kind, setting)
+	}
+	if err != nil {
+		return nil, &storageError{err}
+	}
+	return setting, nil
 }
 
 func (t *Teacher) lookAt(ctx context.Context, kind schemas.Body) *model.Setting {

@@ -44,11 +44,15 @@ func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
+	setting, err := t.setting(ctx, t.bodyOf(a.Cell))
+	if err != nil {
+		return err
+	}
 	fewest, most, _ := turnRange(a.Cell)
 	goal, err := t.staff[RoleGoal].Goal(ctx, model.GoalRequest{
 		Invariant: t.invariant(), Cell: a.Cell,
 		Turns: fewest + int(uint64(a.Seed)%uint64(most-fewest+1)), Tools: tools, Seed: a.Seed,
-		Instructions: t.env.Instructions, Setting: t.setting(ctx, t.bodyOf(a.Cell)),
+		Instructions: t.env.Instructions, Setting: setting,
 		Required: t.Charter.Rubric.RequiredCapabilities, Forbidden: t.Charter.Rubric.ForbiddenCapabilities,
 	}, account{t, a})
 	if err != nil {

@@ -79,7 +79,7 @@ type Teacher struct {
 
 	mu       sync.Mutex
 	bodies   map[schemas.Body]func() (*body.Description, error)
-	settings map[schemas.Body]func() *model.Setting
+	settings map[schemas.Body]func() (*model.Setting, error)
 }
 
 // New finds the models for the given roles, so that one which cannot serve is reported before any work starts.
@@ -89,7 +89,7 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits), warn: func(string) {},
 		journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
 		staff:   map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
-		settings: map[schemas.Body]func() *model.Setting{},
+		settings: map[schemas.Body]func() (*model.Setting, error){},
 	}
 	var err error
 	if env.Server != nil {

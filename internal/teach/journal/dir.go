@@ -14,7 +14,9 @@ import (
 
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/explore"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 const (
@@ -168,28 +170,44 @@ func (d *Dir) Curriculum() ([]byte, error) {
 }
 
 // PutSurvey keeps what exploring the server found.
-func (d *Dir) PutSurvey(survey *explore.Survey) error {
-	encoded, err := json.Marshal(survey)
+func (d *Dir) PutSurvey(survey *explore.Survey) error { return put(d, surveyFile, survey) }
+
+// Survey returns what PutSurvey kept, or nil if there is nothing.
+func (d *Dir) Survey() (*explore.Survey, error) { return get[explore.Survey](d, surveyFile) }
+
+func settingFile(kind schemas.Body) string { return "setting-" + string(kind) + ".json" }
+
+// PutSetting keeps what the goal generator is told of a body.
+func (d *Dir) PutSetting(kind schemas.Body, setting *model.Setting) error {
+	return put(d, settingFile(kind), setting)
+}
+
+// Setting returns what PutSetting kept, or nil if there is nothing.
+func (d *Dir) Setting(kind schemas.Body) (*model.Setting, error) {
+	return get[model.Setting](d, settingFile(kind))
+}
+
+func put[T any](d *Dir, name string, value *T) error {
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(d.path, surveyFile), encoded)
+	return atomicfile.Write(filepath.Join(d.path, name), encoded)
 }
 
-// Survey returns what PutSurvey kept, or nil if there is nothing.
-func (d *Dir) Survey() (survey *explore.Survey, err error) {
-	path := filepath.Join(d.path, surveyFile)
+func get[T any](d *Dir, name string) (value *T, err error) {
+	path := filepath.Join(d.path, name)
 	encoded, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
 	if err == nil {
-		err = json.Unmarshal(encoded, &survey)
+		err = json.Unmarshal(encoded, &value)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
-	return survey, nil
+	return value, nil
 }
 
 // Asked reports whether a request has been made.

@@ -7,6 +7,7 @@
 //	skills/HEX.json  each skill, by its content hash
 //	curriculum.json  the result, once the run is over
 //	survey.json      what exploring the MCP server found, if it was explored
+//	setting-*.json   what the goal generator is told of each body
 //	lock             held by the process that owns the run
 //	pause, cancel    requests to that process
 package journal
