@@ -48,8 +48,6 @@ type Client struct {
 	// newCap is set for a server that wants max_completion_tokens in place of max_tokens.
 	// Other servers ignore the newer field, and would then have no cap at all.
 	newCap atomic.Bool
-	// hasAnswered is set by the first response, whatever its status.
-	hasAnswered atomic.Bool
 }
 
 // New returns a client for the named model. It checks the URL and finds the key, but opens no connection.

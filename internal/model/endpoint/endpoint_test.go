@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -154,5 +155,20 @@ func TestARetrySucceedsWithTheCapThatTheServerWants(t *testing.T) {
 	if err != nil || message.Content != "hi" || *used.Input != 3 || *used.Output != 4 ||
 		*used.Dollars != 0.5 || tries.Load() != 3 {
 		t.Errorf("%d tries gave %+v, %+v, %v", tries.Load(), message, used, err)
+	}
+}
+
+func TestAnOutageIsWorthWaitingForOnceAnyRoleHasBeenAnswered(t *testing.T) {
+	first, server := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(success)) })
+	second, _ := New("other", Config{BaseURL: server.URL, Timeout: time.Minute})
+	second.firstWait = time.Millisecond
+	if _, _, err := first.Complete(t.Context(), chat.Request{}); err != nil {
+		t.Fatal(err)
+	}
+	server.Close()
+	http.DefaultClient.CloseIdleConnections() // so that the next request is refused, and not dropped
+	_, _, err := second.Complete(t.Context(), chat.Request{})
+	if outage, ok := errors.AsType[*model.ProviderError](err); !ok || !outage.Transient {
+		t.Errorf("%v is not waited for", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync"
 	"syscall"
 	"time"
 
@@ -22,6 +23,9 @@ const (
 	maxRetries       = 3
 	longestQuickWait = 2 * time.Second
 )
+
+// answered holds the hosts that have sent any response. It is shared because each role has a client of its own.
+var answered sync.Map
 
 // An outcome is the result of one HTTP request.
 type outcome struct {
@@ -55,13 +59,14 @@ func (c *Client) post(ctx context.Context, payload []byte) outcome {
 		CheckRetry: func(_ context.Context, response *http.Response, err error) (bool, error) {
 			last = read(response, err)
 			if response != nil {
-				c.hasAnswered.Store(true)
+				answered.Store(c.url.Host, true)
 				if wait := backoff(-1, -1, 0, response); wait >= 0 { // negative unless the server names a wait
 					last.retryAfter = &wait
 				}
 			}
 			// A server that has never answered is more likely misnamed than down.
-			last.transient = last.transient && ctx.Err() == nil || last.retry && c.hasAnswered.Load()
+			_, hasAnswered := answered.Load(c.url.Host)
+			last.transient = last.transient && ctx.Err() == nil || last.retry && hasAnswered
 			return last.retry && (last.retryAfter == nil || *last.retryAfter <= longestQuickWait), nil
 		},
 	}
