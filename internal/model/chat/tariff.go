@@ -35,6 +35,7 @@ func (t Tariff) Worst(input, output int64) budget.Cost {
 
 // Settle turns a provider's usage report into what is charged.
 // It prefers reported dollars to computed ones, and treats a negative or absurd figure as unknown.
+// A doubtful cost of zero does not overrule the user's price.
 func (t Tariff) Settle(used Usage) (usage schemas.Usage) {
 	used = used.reconciled()
 	usage.Tokens = used.Total
@@ -45,7 +46,8 @@ func (t Tariff) Settle(used Usage) (usage schemas.Usage) {
 			usage.Dollars = new(cost.Dollars + used.Fee)
 		}
 	}
-	if plausible(used.Dollars) {
+	isPaidFor := t.Worst(1, 1).Dollars > 0
+	if plausible(used.Dollars) && (*used.Dollars > 0 || !used.MayLackPrice || !isPaidFor) {
 		usage.Dollars = new(*used.Dollars + used.Fee)
 	}
 	return usage

@@ -16,6 +16,8 @@ type Usage struct {
 	Dollars *float64
 	// Fee is what a router charges on top of the model's cost, in dollars.
 	Fee float64
+	// MayLackPrice is set for a provider that reports a cost of zero when it does not know the model's price.
+	MayLackPrice bool
 }
 
 // Unbilled returns the usage of a call that is known to have cost nothing.

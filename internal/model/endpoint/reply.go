@@ -100,6 +100,7 @@ func usageOf(data []byte, hasOutput bool) chat.Usage {
 		}
 		used.Dollars = positive(chat.Amount(given.Details.Upstream))
 	}
+	used.MayLackPrice = used.Dollars != nil
 	return used
 }
 

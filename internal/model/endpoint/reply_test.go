@@ -41,7 +41,8 @@ func TestUsageIsChargedOrUnknownAndNeverCostsTheReply(t *testing.T) {
 		{`{"prompt_tokens":-3,"completion_tokens":4}`, unknown},
 		{`{"prompt_tokens":3,"completion_tokens":99999999999999999999}`, unknown},
 		{`"n/a"`, unknown}, {`[1]`, unknown}, {`null`, unknown},
-		{counts + `,"cost":0}`, `{"tokens":7,"dollars":0}`},
+		{counts + `,"cost":0}`, priced},
+		{`{"total_tokens":7,"cost":0}`, `{"tokens":7}`},
 		{counts + upstream + `,"is_byok":false}`, `{"tokens":7,"dollars":0.5}`},
 		{counts + upstream + `,"is_byok":true}`, `{"tokens":7,"dollars":10.5}`},
 		{counts + `,"cost":0.5,"is_byok":true}`, `{"tokens":7,"dollars":43.5}`},
@@ -83,5 +84,12 @@ func TestTheUpstreamsWordsAreKeptWithoutTheKey(t *testing.T) {
 		if said := client.explain(refusal(http.StatusBadRequest, nil, []byte(body))).Error(); !strings.HasSuffix(said, want) {
 			t.Errorf("%s gives %q", body, said)
 		}
+	}
+}
+
+func TestACostOfZeroStandsForAModelWithNoPrice(t *testing.T) {
+	used := usageOf([]byte(`{"usage":{"prompt_tokens":3,"completion_tokens":4,"cost":0}}`), true)
+	if dollars := (chat.Tariff{}).Settle(used).Dollars; dollars == nil || *dollars != 0 {
+		t.Errorf("it costs %v", dollars)
 	}
 }
