@@ -9,6 +9,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/model/chat"
 )
 
 // Providers disagree on statuses: a bad key may be a 400, a spent quota a 429, and a long prompt a 500.
@@ -27,11 +28,10 @@ var (
 )
 
 // refusal reads an error, and decides what it means for later requests.
-// An error inside HTTP 200 has its real status as its code.
 func refusal(status int, header http.Header, data []byte) outcome {
 	fault, said := complaint(data)
-	if code, _ := fault.Get("code").Float(); status == http.StatusOK && code != 0 {
-		status = int(code)
+	if status == http.StatusOK {
+		status = statusOf(fault)
 	}
 	got := outcome{
 		err:      fmt.Errorf("status %d: %s", status, cmp.Or(said, http.StatusText(status))),
@@ -52,6 +52,17 @@ func refusal(status int, header http.Header, data []byte) outcome {
 	}
 	got.retry = got.unbilled && got.kind == model.Outage
 	return got
+}
+
+// statusOf returns the real status of an error inside HTTP 200. A code may also be a provider's own number.
+func statusOf(fault jsondoc.Value) int {
+	switch code := chat.Count(fault.Get("code").Raw()); {
+	case code != nil && *code >= 300 && *code < 600:
+		return int(*code)
+	case fault.Get("type").Is("invalid_request_error"):
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
 }
 
 func kindOf(status int, header http.Header) model.Failure {

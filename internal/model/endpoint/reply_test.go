@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
 	"github.com/supervisor/supervisor/internal/model/settings"
 	"github.com/supervisor/supervisor/schemas"
@@ -91,5 +92,16 @@ func TestACostOfZeroStandsForAModelWithNoPrice(t *testing.T) {
 	used := usageOf([]byte(`{"usage":{"prompt_tokens":3,"completion_tokens":4,"cost":0}}`), true)
 	if dollars := (chat.Tariff{}).Settle(used).Dollars; dollars == nil || *dollars != 0 {
 		t.Errorf("it costs %v", dollars)
+	}
+}
+
+func TestAnErrorInsideHTTP200HasItsRealStatus(t *testing.T) {
+	for fault, want := range map[string]model.Failure{
+		`{"code":400}`: model.Refused, `{"code":"400"}`: model.Refused, `{"code":"401"}`: model.Final,
+		`{"code":1210,"type":"invalid_request_error"}`: model.Refused, `{"code":"503"}`: model.Outage,
+	} {
+		if got := interpret(http.StatusOK, nil, []byte(`{"error":`+fault+`}`)); got.err == nil || got.kind != want {
+			t.Errorf("%s gives %+v, want the kind %d", fault, got, want)
+		}
 	}
 }
