@@ -101,6 +101,18 @@ func TestACallOfUnknownCostLeavesAnEstimate(t *testing.T) {
 	}
 }
 
+func TestAReplyThatTheBudgetCutsHaltsTheRun(t *testing.T) {
+	inBothKindsOfRun(t, func(t *testing.T, r *durableRun) {
+		r.charter = strings.Replace(r.charter, "900000", "6000", 1)
+		r.answerWhen("", func(w http.ResponseWriter) { fmt.Fprint(w, `{"choices":[{"finish_reason":"length"}]}`) })
+		p := r.start("--reply-tokens", "8000")
+		if _, c := r.expect(p, 0); c.BudgetConsumed.HaltReason != schemas.HaltMaxTokens {
+			t.Errorf("it halted with %+v", c.BudgetConsumed)
+		}
+		p.expectSaid(t, "which is all that the budget could afford")
+	})
+}
+
 func TestEveryFinishedSkillIsSealed(t *testing.T) {
 	for name, end := range map[string]func(*durableRun){
 		"cancel": func(r *durableRun) { r.control("cancel") }, "deadline": (*durableRun).backdate,

@@ -31,6 +31,8 @@ type Sizer interface {
 // ErrCut is wrapped by the error of a Completer whose model ran out of tokens in the middle of its reply.
 var ErrCut = errors.New("the reply was cut short")
 
+var errNoMoreAfforded = errors.New("which is all that the budget could afford")
+
 // A Request is all that a model is told for one completion. Its JSON form is the exec protocol's.
 type Request struct {
 	Role      string    `json:"role"`
@@ -151,8 +153,7 @@ func (m *Model) whyCut(limit int64, used Usage) error {
 		return fmt.Errorf("%w at %d tokens, well under --reply-tokens; the model's context is probably full",
 			ErrCut, *written)
 	case limit < m.ReplyTokens:
-		return fmt.Errorf("%w at %d tokens, which is all that the budget could afford; raise the charter's budget",
-			ErrCut, limit)
+		return fmt.Errorf("%w at %d tokens, %w", ErrCut, limit, errNoMoreAfforded)
 	}
 	return fmt.Errorf("%w at %d tokens; raise --reply-tokens", ErrCut, limit)
 }
@@ -162,13 +163,18 @@ func (m *Model) whyCut(limit int64, used Usage) error {
 func Afford(ctx context.Context, account model.Account, request []byte, worst func(divisor int64) budget.Cost,
 	call func(ctx context.Context, divisor int64) (model.Reply, error),
 ) ([]byte, error) {
+	var shortage error
 	for divisor := int64(1); ; divisor *= 2 {
 		reply, err := account.Spend(ctx, request, worst(divisor), func(ctx context.Context) (model.Reply, error) {
 			return call(ctx, divisor)
 		})
+		if errors.Is(err, errNoMoreAfforded) { // it is the budget that ends the run, and no refusal of the provider's
+			return nil, fmt.Errorf("%s: %w", err.Error(), shortage)
+		}
 		if _, exhausted := errors.AsType[*budget.Exhausted](err); !exhausted || divisor == 32 {
 			return reply, err
 		}
+		shortage = err
 	}
 }
 
