@@ -216,6 +216,25 @@ func TestARunOfNothingButRefusalsEndsAsOne(t *testing.T) {
 	}
 }
 
+func TestRefusedScenariosDoNotKeepTheOthersFromTheirTurn(t *testing.T) {
+	var scenarios strings.Builder
+	for n, goal := range []string{"Unwelcome", "Unwelcome", "Unwelcome", "Welcome"} {
+		fmt.Fprintf(&scenarios, "- {id: s%d, goal: %s, checks: [{expect: 'reply != \"\"'}]}\n", n, goal)
+	}
+	file := filepath.Join(t.TempDir(), "scenarios.yaml")
+	if err := os.WriteFile(file, []byte(scenarios.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	charter := string(output(t, nil, "supervisor", "discover", "--charter", "--scenarios", file))
+	inBothKindsOfRun(t, func(t *testing.T, r *durableRun) {
+		r.charter = charter
+		r.answerWhen("Unwelcome", badRequest)
+		if _, c := r.expect(r.start("--model", "stand-in"), 0); c.Coverage.CellsCovered != 1 {
+			t.Errorf("%d scenarios passed, want the last", c.Coverage.CellsCovered)
+		}
+	})
+}
+
 func TestAPlainRunOutwaitsAnOutage(t *testing.T) {
 	r := newPaidRun(t, false)
 	r.set(func(n int, w http.ResponseWriter) bool {

@@ -40,18 +40,21 @@ func (r *run) withRetries(ctx context.Context, a *Attempt, stage func(context.Co
 
 // refusals tells a provider that refuses every attempt from one that refuses some.
 type refusals struct {
+	// attempts counts those that bring the end of the run nearer.
 	attempts int
 	last     error
 	// areNotAll is set once an attempt has made a skill, or has failed in another way.
 	areNotAll bool
 }
 
-func (r *refusals) count(o outcome) {
+func (r *refusals) count(o outcome, isExcused bool) {
 	if o.entry != nil || !model.Failed(o.err, model.Refused) {
 		r.areNotAll = true
 		return
 	}
-	r.attempts, r.last = r.attempts+1, o.err
+	if r.last = o.err; !isExcused {
+		r.attempts++
+	}
 }
 
 // cause is nil unless there have been attempts, and the provider refused them all.

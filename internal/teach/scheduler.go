@@ -144,7 +144,7 @@ func (s *scheduler) judge(o outcome, covers bool) (conclusive bool) {
 	storage, isStorage := errors.AsType[*storageError](o.err)
 	isOutage := model.Failed(o.err, model.Outage)
 	if o.entry != nil || !o.cancelled && !isExhausted && !isOutage {
-		s.refusals.count(o)
+		s.refusals.count(o, s.isExcused(o))
 	}
 	switch {
 	case o.cancelled:
@@ -171,7 +171,7 @@ func (s *scheduler) countFailure(o outcome, covers, isOutage bool) {
 	case covers || o.attempt.Challenge > 0:
 		s.failures = 0
 	case o.handedOn, s.tally.Charter.Trials > 0:
-	case s.triesEveryCell && o.attempt.Try == 0 && !isOutage:
+	case s.isExcused(o) && !isOutage:
 	default:
 		s.failures++
 	}
@@ -179,3 +179,6 @@ func (s *scheduler) countFailure(o outcome, covers, isOutage bool) {
 		s.stopped = cmp.Or(s.stopped, schemas.HaltConsecutiveFailures)
 	}
 }
+
+// isExcused reports whether an attempt's failure must not keep other cells from having their turn.
+func (s *scheduler) isExcused(o outcome) bool { return s.triesEveryCell && o.attempt.Try == 0 }
