@@ -45,13 +45,7 @@ type document struct {
 	read func() ([]byte, error)
 }
 
-func (d document) value() (jsondoc.Value, error) {
-	data, err := d.read()
-	if err != nil {
-		return jsondoc.Value{}, err
-	}
-	return jsondoc.Parse(data)
-}
+func (d document) value() (jsondoc.Value, error) { return jsondoc.ParseFrom(d.read) }
 
 func (f file) content() ([]byte, error) {
 	content := f.markdown

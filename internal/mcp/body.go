@@ -101,7 +101,7 @@ func (b *Body) invariantPack(recorded *discover.Listing) (*charter.InvariantPack
 	if pinned := b.Pack.ServerFingerprint; pinned == "" || pinned == recorded.Fingerprint {
 		return b.Pack, nil
 	}
-	restated := jsondoc.Changes{"server_fingerprint": jsondoc.AppendString(nil, recorded.Fingerprint)}
+	restated := jsondoc.Changes{"server_fingerprint": jsondoc.Quote(recorded.Fingerprint)}
 	source, err := jsondoc.Parse(restated.ApplyTo(b.Pack.Source))
 	if err != nil {
 		return nil, err

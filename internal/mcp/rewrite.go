@@ -26,7 +26,7 @@ func newRewriter(replacement string, old ...string) rewriter {
 
 // spellings are the ways in which a server may say a value back. Results often hold JSON as text, and URLs.
 func spellings(value string) []string {
-	quoted := string(jsondoc.AppendString(nil, value))
+	quoted := string(jsondoc.Quote(value))
 	quoted = quoted[1 : len(quoted)-1]
 	forms := []string{
 		value, quoted, strings.ReplaceAll(quoted, "/", `\/`),

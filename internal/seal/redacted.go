@@ -24,11 +24,7 @@ type Redacted struct {
 
 // Redact removes the secrets from a verified or honestly failed skill. One under the full profile stays under it.
 func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
-	document, err := skill.Document()
-	if err != nil {
-		return nil, err
-	}
-	before, err := jsondoc.Parse(document)
+	before, err := jsondoc.ParseFrom(skill.Document)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +32,8 @@ func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
 		profile = schemas.ProfileFull
 	}
 	damaged := profile == schemas.ProfilePII && redact.HoldsLookAlike(before.Get("interaction_trace"))
-	if document, err = Reseal(before, profile, before.Get("proof", "computed_at").Text()); err != nil {
+	document, err := Reseal(before, profile, before.Get("proof", "computed_at").Text())
+	if err != nil {
 		return nil, err
 	}
 	after, err := jsondoc.Parse(document)

@@ -82,7 +82,7 @@ func emptyInput(name, wanted string) error {
 
 // WithModel returns the charter with another model as its lead, and in every role that names none of its own.
 func WithModel(c *charter.Charter, model string) (*charter.Charter, error) {
-	changes := jsondoc.Changes{"model": jsondoc.AppendString(nil, model), "ladder": nil}
+	changes := jsondoc.Changes{"model": jsondoc.Quote(model), "ladder": nil}
 	if c.Faculty.Lead != "" {
 		changes["faculty"] = jsondoc.Changes{"lead": nil}.ApplyTo(c.Source.Get("faculty"))
 	}

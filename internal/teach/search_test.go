@@ -94,7 +94,7 @@ func TestSupportCannotBeForged(t *testing.T) {
 		"more than proposed":    {search("0", hashOf(2)), schemas.Unresolved, finding.Search},
 	} {
 		edited, _ := jsondoc.Parse(test.changes.ApplyTo(curriculum))
-		resealed := jsondoc.Changes{"content_hash": jsondoc.AppendString(nil, edited.ContentHash().String())}.ApplyTo(edited)
+		resealed := jsondoc.Changes{"content_hash": jsondoc.Quote(edited.ContentHash().String())}.ApplyTo(edited)
 		s, code := verify.Bytes("run", slices.Concat(stream[:last], resealed)).Subjects[0], ""
 		if len(s.Findings) > 0 {
 			code = s.Findings[0].Code

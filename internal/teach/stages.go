@@ -290,11 +290,11 @@ func withReview(entry seal.Entry, review *model.Review) seal.Entry {
 	switch own := example.Get("rationale"); {
 	case review.Rationale == "", example.Get("summary").Is(review.Rationale), own.Is(review.Rationale):
 	case example.Kind() != jsondoc.Object:
-		added["summary"] = jsondoc.AppendString(nil, review.Rationale)
+		added["summary"] = jsondoc.Quote(review.Rationale)
 	case own.Exists():
-		added["rationale"] = jsondoc.AppendString(nil, review.Rationale+"\n\n"+cmp.Or(own.Text(), string(own.Compact())))
+		added["rationale"] = jsondoc.Quote(review.Rationale + "\n\n" + cmp.Or(own.Text(), string(own.Compact())))
 	default:
-		added["rationale"] = jsondoc.AppendString(nil, review.Rationale)
+		added["rationale"] = jsondoc.Quote(review.Rationale)
 	}
 	if len(review.Findings) > 0 {
 		added["findings"], _ = json.Marshal(review.Findings) // they hold only strings

@@ -41,7 +41,7 @@ func TestDefaultErrorPattern(t *testing.T) {
 	}
 	for want, texts := range map[bool][]string{true: errorTexts, false: honestTexts} {
 		for _, text := range texts {
-			results := []string{fmt.Sprintf(`{"content":[{"type":"text","text":%s}]}`, jsondoc.AppendString(nil, text))}
+			results := []string{fmt.Sprintf(`{"content":[{"type":"text","text":%s}]}`, jsondoc.Quote(text))}
 			if strings.HasPrefix(text, "{") {
 				results = append(results, `{"content":[],"structuredContent":`+text+`}`)
 			}

@@ -205,7 +205,7 @@ func (g *Grid) Cell(cell int) map[string]string {
 func (g *Grid) AppendJSON(dst []byte, cells iter.Seq[int]) []byte {
 	names := make([][]byte, len(g.Axes))
 	for a, axis := range g.Axes {
-		names[a] = jsondoc.AppendString(nil, axis.Name)
+		names[a] = jsondoc.Quote(axis.Name)
 	}
 	dst = append(dst, '[')
 	start := len(dst)
@@ -228,7 +228,7 @@ func (g *Grid) JSONSize() (bytes, values int64) {
 	size := int64(g.Size())
 	bytes = 2 * size
 	for _, axis := range g.Axes {
-		bytes += size * int64(len(jsondoc.AppendString(nil, axis.Name))+1)
+		bytes += size * int64(len(jsondoc.Quote(axis.Name))+1)
 		for _, member := range axis.members {
 			bytes += size / int64(len(axis.Values)) * int64(len(member))
 		}

@@ -125,7 +125,7 @@ func TestSecretsSettlesPassesItsGateAndKeepsJSONText(t *testing.T) {
 		inner, _ := json.Marshal(map[string]string{text: nearSecrets.Draw(t, "value"), "z": text})
 		for _, original := range []string{text, string(inner)} {
 			clean := secrets.Text(original)
-			if secrets.Text(clean) != clean || DetectPlain(parse(t, jsondoc.AppendString(nil, clean))) != "" ||
+			if secrets.Text(clean) != clean || DetectPlain(parse(t, jsondoc.Quote(clean))) != "" ||
 				original == string(inner) && !json.Valid([]byte(clean)) {
 				t.Fatalf("%s became %s", original, clean)
 			}
@@ -141,7 +141,7 @@ func TestWhatTheSecretsGateAsks(t *testing.T) {
 		"a@example.test:b": false, "//a@example.test": false, `\na@example.test`: false, "a@2x.png": false,
 		"password=" + password: false, "ghp_" + random: false,
 	} {
-		if got := DetectPlain(parse(t, jsondoc.AppendString(nil, text))); (got != "") != forbidden {
+		if got := DetectPlain(parse(t, jsondoc.Quote(text))); (got != "") != forbidden {
 			t.Errorf("DetectPlain(%q) = %q", text, got)
 		}
 	}

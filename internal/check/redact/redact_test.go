@@ -46,7 +46,7 @@ func TestDetectAgreesWithTheProfilesPatterns(t *testing.T) {
 	escaper := strings.NewReplacer("@", `\u0040`, "-", `\u002D`)
 	rapid.Check(t, func(t *rapid.T) {
 		text := nearSecrets.Draw(t, "text")
-		quoted := string(jsondoc.AppendString(nil, text))
+		quoted := string(jsondoc.Quote(text))
 		for _, document := range []string{
 			quoted, `["\nsk-\n@",` + quoted + `,"a.b"]`, `{"key@example.test":[` + escaper.Replace(quoted) + `]}`,
 		} {
@@ -64,7 +64,7 @@ func TestJSONSettlesAndLosesNoMember(t *testing.T) {
 			if clean := Text(text); Text(clean) != clean {
 				t.Fatalf("Text(%q) changes again", clean)
 			}
-			members = append(members, fmt.Sprintf("%s:[1.0,%[1]s]", jsondoc.AppendString(nil, text)))
+			members = append(members, fmt.Sprintf("%s:[1.0,%[1]s]", jsondoc.Quote(text)))
 		}
 		original := parse(t, []byte("{"+strings.Join(members, ",")+"}"))
 		redacted, changed := JSON(original)

@@ -228,7 +228,7 @@ func (how Results) read(observation jsondoc.Value, outcome string) (result jsond
 	return result, text, failed
 }
 
-func textValue(text string) jsondoc.Value { return parse(jsondoc.AppendString(nil, text)) }
+func textValue(text string) jsondoc.Value { return parse(jsondoc.Quote(text)) }
 
 // parse gives an absent value for what is not JSON.
 func parse(data []byte) jsondoc.Value {

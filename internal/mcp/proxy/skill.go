@@ -103,7 +103,7 @@ func (s step) edges() []schemas.Edge {
 			body.Result{Observation: s.answer.Raw(), Outcome: contract.Outcome(s.answer)}, s.at)
 	}
 	refusal := fmt.Appendf(nil, `{"tool":%s,"reason":%s,"arguments":%s,"answer":%s}`,
-		jsondoc.AppendString(nil, s.tool), jsondoc.AppendString(nil, s.mistake), s.arguments.Raw(), s.answer.Raw())
+		jsondoc.Quote(s.tool), jsondoc.Quote(s.mistake), s.arguments.Raw(), s.answer.Raw())
 	return []schemas.Edge{{
 		TS: s.at.Stamp(), Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: "&tool.outside_contract",
 		Observation: refusal,

@@ -80,7 +80,7 @@ func (p *pass) judgeAgainstRecord(n int) (broken bool) {
 			if p.onSimulator {
 				return string(result.Compact())
 			}
-			return string(jsondoc.AppendString(nil, contract.Text(result)))
+			return string(jsondoc.Quote(contract.Text(result)))
 		}
 		was, now := text(c.Result), text(live.Result)
 		if was == now {

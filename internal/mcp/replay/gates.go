@@ -40,13 +40,12 @@ func (p *pass) checkGates() {
 
 // liveSkill returns the skill as it would be had it been recorded now.
 func (p *pass) liveSkill() (jsondoc.Value, error) {
-	text := func(s string) []byte { return jsondoc.AppendString(nil, s) }
 	var edges [][]byte
 	for e := range trace.Of(p.document) {
 		changes := jsondoc.Changes{}
 		setHash := func(name string, of jsondoc.Value) {
 			if e.Whole.Get(name).Exists() {
-				changes[name] = text(of.Hash().String())
+				changes[name] = jsondoc.Quote(of.Hash().String())
 			}
 		}
 		if n := slices.IndexFunc(p.calls, func(c call) bool { return c.asked == e.Position }); n >= 0 {
@@ -58,7 +57,7 @@ func (p *pass) liveSkill() (jsondoc.Value, error) {
 			setHash("state_hash", p.made[n].Result)
 			setHash("result_hash", p.made[n].Result)
 			if p.made[n].Outcome != p.calls[n].Outcome {
-				changes["outcome"] = text(p.made[n].Outcome)
+				changes["outcome"] = jsondoc.Quote(p.made[n].Outcome)
 			}
 		} else if e.Observation.Exists() {
 			// The goal and the reply name the ids of this session too.

@@ -42,7 +42,7 @@ type terms struct {
 }
 
 func termsOf(subject *verify.Subject) (t terms, err error) {
-	curriculum, err := parse(subject.Document)
+	curriculum, err := jsondoc.ParseFrom(subject.Document)
 	if err != nil {
 		return t, err
 	}
@@ -66,7 +66,7 @@ func (t terms) errorPattern() *regexp.Regexp {
 func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) {
 	for _, subject := range evidence.Subjects {
 		if subject.Kind == schemas.KindSkill {
-			document, err := parse(subject.Document)
+			document, err := jsondoc.ParseFrom(subject.Document)
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +82,7 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 			return nil, err
 		}
 		for _, listed := range subject.Skills {
-			document, err := parse(listed.Document)
+			document, err := jsondoc.ParseFrom(listed.Document)
 			if err != nil {
 				return nil, err
 			}
@@ -91,14 +91,6 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 		}
 	}
 	return jobs, nil
-}
-
-func parse(document func() ([]byte, error)) (jsondoc.Value, error) {
-	data, err := document()
-	if err != nil {
-		return jsondoc.Value{}, err
-	}
-	return jsondoc.Parse(data)
 }
 
 func (j *job) isOfServer() bool { return j.document.Get("evidence", "mcp").Exists() }

@@ -117,7 +117,7 @@ func (n *node) json() string {
 	return quote("a zip file of " + strings.Join(n.keys, ", "))
 }
 
-func quote(text string) string { return string(jsondoc.AppendString(nil, text)) }
+func quote(text string) string { return string(jsondoc.Quote(text)) }
 
 // A spot is where a node stands. Its label is the name of the nearest member.
 type spot struct{ pointer, label string }

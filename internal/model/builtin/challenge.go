@@ -81,6 +81,6 @@ func (s step) with(purpose, text string) step {
 	for name := range arguments.Members() {
 		last = name.Text()
 	}
-	s.purpose, s.arguments = purpose, string(jsondoc.Changes{last: jsondoc.AppendString(nil, text)}.ApplyTo(arguments))
+	s.purpose, s.arguments = purpose, string(jsondoc.Changes{last: jsondoc.Quote(text)}.ApplyTo(arguments))
 	return s
 }

@@ -86,7 +86,7 @@ func describeSetting(r model.GoalRequest) string {
 	}
 	for _, sight := range s.State {
 		fmt.Fprintf(&text, "- %s %s gives %s\n", sight.Call.Tool, sight.Call.Arguments,
-			jsondoc.AppendString(nil, cut(sight.Text, sightBytes)))
+			jsondoc.Quote(cut(sight.Text, sightBytes)))
 	}
 	text.WriteString("\nAssume that nothing else exists: a task that needs something must first ask for it to be made.\n")
 	if s.IsUsersOwn {
@@ -156,7 +156,7 @@ func Restate(instructions string, earlier []Message, message string) string {
 	}
 	var lines strings.Builder
 	for _, m := range earlier {
-		fmt.Fprintf(&lines, "%s: %s\n", m.Role, jsondoc.AppendString(nil, m.Content))
+		fmt.Fprintf(&lines, "%s: %s\n", m.Role, jsondoc.Quote(m.Content))
 	}
 	return instructions + "\n\nThe conversation so far, whose tool calls have taken effect:\n" +
 		cut(lines.String(), traceBytes) + "\nThe user now says:\n" + message

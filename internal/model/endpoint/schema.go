@@ -257,7 +257,7 @@ func (w *schemaWriter) writeVariant(s shape) json.RawMessage {
 	case plain.Type == "object" && s.properties != nil && w.count <= 2*maxShapes:
 		var members []string // in their own order, which a map would lose
 		for _, p := range s.properties {
-			members = append(members, string(jsondoc.AppendString(nil, p.name))+":"+string(w.write(p.shape)))
+			members = append(members, string(jsondoc.Quote(p.name))+":"+string(w.write(p.shape)))
 			if slices.Contains(s.required, p.name) {
 				plain.Required = append(plain.Required, p.name)
 			}

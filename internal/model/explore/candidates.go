@@ -59,7 +59,7 @@ func (l *shortlist) add(c candidate) {
 	case !l.shape.accepts(c.text) && !c.isSeed:
 		return
 	default:
-		c.json = quote(c.text)
+		c.json = jsondoc.Quote(c.text)
 	}
 	l.all = append(l.all, c)
 }

@@ -167,7 +167,7 @@ func (b *board) Call(_ context.Context, tool string, arguments json.RawMessage) 
 	default:
 		b.tasks = slices.Delete(b.tasks, at, at+1)
 	}
-	observation := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, quote(text))
+	observation := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, jsondoc.Quote(text))
 	return body.Result{Observation: observation, Outcome: trace.OK}, nil
 }
 

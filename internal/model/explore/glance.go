@@ -62,7 +62,7 @@ func (t *tool) blindRead(r Request) (call body.Call, ok bool) {
 	required := t.schema.Get("required").Texts()
 	if len(required) == 1 && r.KnownState != nil && newLabel(required[0], nil).class == classPath &&
 		directoryWords.hasAny(slices.Concat(t.words, Words(required[0]))) {
-		call.Arguments = fmt.Appendf(nil, "{%s:%s}", quote(required[0]), quote(body.ScratchDir))
+		call.Arguments = fmt.Appendf(nil, "{%s:%s}", jsondoc.Quote(required[0]), jsondoc.Quote(body.ScratchDir))
 	}
 	return call, body.CheckArguments(t.Tool, call.Arguments) == nil
 }

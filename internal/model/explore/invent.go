@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // spellings returns a phrase as prose, as a slug and as an identifier.
@@ -80,7 +81,7 @@ func (l *shortlist) addInvented(isFresh bool) {
 	}
 	if l.shape.get("pattern").Exists() || !l.shape.accepts(forms[0]) || l.class == classText {
 		conformed := l.shape.conform(forms[0])
-		l.add(candidate{value: value{text: conformed}, json: quote(conformed), weight: weightGuess - 2})
+		l.add(candidate{value: value{text: conformed}, json: jsondoc.Quote(conformed), weight: weightGuess - 2})
 	}
 }
 

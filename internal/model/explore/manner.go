@@ -130,7 +130,7 @@ func othersOf(main *step) (others []*step) {
 		case s.isNumber():
 			with = s.shape.nearest(0.1)
 		default:
-			with = quote(OddText)
+			with = jsondoc.Quote(OddText)
 		}
 		if other := altered(main, schemas.ProbeOtherValue, s, with); other != nil && len(others) < maxProbes {
 			others = append(others, other)

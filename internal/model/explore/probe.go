@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
@@ -44,9 +45,9 @@ func probesOf(main *step) (probes []*step) {
 			add(schemas.ProbeTooLarge, s, []byte("1000000"))
 		default:
 			if refers {
-				add(schemas.ProbeUnknown, s, quote(unknownLike(s)))
+				add(schemas.ProbeUnknown, s, jsondoc.Quote(unknownLike(s)))
 			}
-			add(schemas.ProbeEmpty, s, quote(""))
+			add(schemas.ProbeEmpty, s, jsondoc.Quote(""))
 		}
 	}
 	slices.SortStableFunc(probes, func(a, b *step) int { return rank[a] - rank[b] })

@@ -152,7 +152,7 @@ func (e *explorer) obstacle(t *tool, failure finding) string {
 	}
 	var members []string
 	for _, name := range guessed {
-		members = append(members, string(quote(name))+": …")
+		members = append(members, string(jsondoc.Quote(name))+": …")
 	}
 	seed := fmt.Sprintf("the seed '%s {%s}'", t.Name, strings.Join(members, ", "))
 	switch {

@@ -34,7 +34,7 @@ func parseSeeds(written []string) seeds {
 		case err == nil && !strings.Contains(tool, "="):
 			s.byTool[tool] = object
 		case isPair && !strings.Contains(name, "{"):
-			s.byName[strings.TrimSpace(name)], _ = jsondoc.Parse(quote(strings.TrimSpace(text)))
+			s.byName[strings.TrimSpace(name)], _ = jsondoc.Parse(jsondoc.Quote(strings.TrimSpace(text)))
 		default:
 			s.malformed = append(s.malformed, seed)
 		}

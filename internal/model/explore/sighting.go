@@ -106,5 +106,3 @@ func messageOf(answer jsondoc.Value) string {
 	}
 	return string(answer.Raw())
 }
-
-func quote(text string) []byte { return jsondoc.AppendString(nil, text) }

@@ -121,7 +121,7 @@ func (t *trial) bind(s *step) (arguments []byte, texts []string, err error) {
 			if text, found = each.source.find(t.done[each.origin].sightings, text); !found {
 				return nil, nil, errUnbound
 			}
-			encoded := quote(text)
+			encoded := jsondoc.Quote(text)
 			if _, err := strconv.ParseFloat(text, 64); err == nil && !bytes.HasPrefix(each.json, []byte(`"`)) {
 				encoded = []byte(text)
 			}

@@ -82,7 +82,7 @@ func disableServers(ctx context.Context, j job, settings []string) (string, erro
 	}
 	var entries []string
 	for _, server := range servers {
-		entries = append(entries, string(jsondoc.AppendString(nil, server.Name))+"={enabled=false}")
+		entries = append(entries, string(jsondoc.Quote(server.Name))+"={enabled=false}")
 	}
 	return "mcp_servers={" + strings.Join(entries, ",") + "}", nil
 }

@@ -112,7 +112,7 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 			packs = append(packs, s)
 		case schemas.KindCurriculum:
 			p := part{Subject: s}
-			if p.document, err = read(s.Document); err == nil {
+			if p.document, err = jsondoc.ParseFrom(s.Document); err == nil {
 				err = jsondoc.Decode(p.document, &p.stated)
 			}
 			if err != nil {
@@ -262,16 +262,8 @@ func lastSealed(parts []part) string {
 	return slices.MaxFunc(parts, func(a, b part) int { return sealedAt(a).Compare(sealedAt(b)) }).stated.SealedAt
 }
 
-func read(document func() ([]byte, error)) (jsondoc.Value, error) {
-	data, err := document()
-	if err != nil {
-		return jsondoc.Value{}, err
-	}
-	return jsondoc.Parse(data)
-}
-
 func copyLine(out *bytes.Buffer, document func() ([]byte, error)) (jsondoc.Value, error) {
-	v, err := read(document)
+	v, err := jsondoc.ParseFrom(document)
 	out.Write(append(v.Compact(), '\n'))
 	return v, err
 }

@@ -93,7 +93,7 @@ func (t *Turn) answer(call openCall, r Result) error {
 // attempt describes a call that never got an edge of its own, with the reason as JSON.
 func (c Call) attempt(reason []byte) []byte {
 	return fmt.Appendf(nil, `{"tool":%s,"arguments":%s,"reason":%s}`,
-		jsondoc.AppendString(nil, c.Tool), c.Arguments, reason)
+		jsondoc.Quote(c.Tool), c.Arguments, reason)
 }
 
 // settle marks the calls that are still open as unanswered, since one that may never have run is no step to repeat.

@@ -63,7 +63,7 @@ func New(report *verify.Report, rationale string) (*Successor, error) {
 	seed, generation := sha256.Sum256([]byte(parent.ContentHash)), len(parent.Ancestors())
 	baseID := strings.TrimSuffix(c.CharterID, fmt.Sprintf("-repair-%d", generation))
 	changes := jsondoc.Changes{
-		"charter_id": jsondoc.AppendString(nil, fmt.Sprintf("%s-repair-%d", baseID, generation+1)),
+		"charter_id": jsondoc.Quote(fmt.Sprintf("%s-repair-%d", baseID, generation+1)),
 		"rng_seed":   fmt.Append(nil, binary.BigEndian.Uint32(seed[:])>>1),
 	}
 	// Both hold only strings, which always encode.
@@ -103,11 +103,7 @@ func falsified(report *verify.Report) (*verify.Subject, error) {
 }
 
 func charterOf(s *verify.Subject) (*charter.Charter, error) {
-	data, err := s.Document()
-	if err != nil {
-		return nil, err
-	}
-	document, err := jsondoc.Parse(data)
+	document, err := jsondoc.ParseFrom(s.Document)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func (e *Entry) Score() float64 {
 
 // describe fills in the entry from its verified curriculum.
 func (e *Entry) describe(s *verify.Subject) error {
-	curriculum, err := parse(s.Document)
+	curriculum, err := jsondoc.ParseFrom(s.Document)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (e *Entry) describe(s *verify.Subject) error {
 func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
 	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
 	for _, skill := range skills {
-		document, err := parse(skill.Document)
+		document, err := jsondoc.ParseFrom(skill.Document)
 		if err != nil {
 			return err
 		}
@@ -102,11 +102,3 @@ func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
 }
 
 func stated(text jsondoc.Value) string { return redact.Message(text.Text()) }
-
-func parse(document func() ([]byte, error)) (jsondoc.Value, error) {
-	data, err := document()
-	if err != nil {
-		return jsondoc.Value{}, err
-	}
-	return jsondoc.Parse(data)
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/replay"
@@ -82,7 +83,7 @@ func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons []str
 // misfit says why a curriculum cannot be replayed here at all, if it cannot.
 // The charter decides where a skill must reproduce, or a forger would choose the simulator.
 func (r *Replayer) misfit(s *verify.Subject) (reason string, err error) {
-	curriculum, err := parse(s.Document)
+	curriculum, err := jsondoc.ParseFrom(s.Document)
 	if err != nil {
 		return "", err
 	}
@@ -96,7 +97,7 @@ func (r *Replayer) misfit(s *verify.Subject) (reason string, err error) {
 		return "", nil
 	}
 	for _, skill := range s.Skills {
-		document, err := parse(skill.Document)
+		document, err := jsondoc.ParseFrom(skill.Document)
 		if err != nil {
 			return "", err
 		}
