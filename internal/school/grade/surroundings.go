@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/supervisor/supervisor/internal/check/redact"
 )
 
 // How much of the repository a reviewer is shown.
@@ -38,6 +40,11 @@ func (c change) quote(around int) string {
 	if !utf8.ValidString(shown.data) || strings.Contains(shown.data, "\x00") {
 		return fmt.Sprintf("\n%s is no text.\n", c.name)
 	}
+	// Redaction comes first, since a part of a private key matches no pattern.
+	redacted := redact.Text(shown.data)
+	if strings.Count(redacted, "\n") != strings.Count(shown.data, "\n") {
+		return fmt.Sprintf("\n%s holds a secret of several lines, and is not shown.\n", c.name)
+	}
 	spans := c.spans
 	if len(spans) == 0 || c.after == nil {
 		spans = []span{{1, 1}}
@@ -45,7 +52,7 @@ func (c change) quote(around int) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n%s, %s:\n", c.name, heading)
 	number, isSkipping := 0, false
-	for line := range strings.Lines(shown.data) {
+	for line := range strings.Lines(redacted) {
 		number++
 		isNear := slices.ContainsFunc(spans, func(s span) bool { return s.first-around <= number && number <= s.last+around })
 		if isNear {

@@ -26,3 +26,12 @@ func TestAReviewerSeesTheLinesAroundEachChange(t *testing.T) {
 		}
 	}
 }
+
+func TestAReviewerSeesNoPartOfAPrivateKey(t *testing.T) {
+	key := "-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n", 60) +
+		"-----END PRIVATE KEY-----\n"
+	got := surroundings([]change{{name: "a.py", after: &file{data: key + "x = 1\n"}, spans: []span{{63, 63}}}})
+	if strings.Contains(got, "MIIE") || !strings.Contains(got, "a.py") {
+		t.Errorf("the reviewer sees\n%s", got)
+	}
+}
