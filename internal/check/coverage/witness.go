@@ -43,10 +43,8 @@ var builtinWitnesses = map[string]builtinWitness{
 		},
 	},
 	DimensionProfile: {
-		[]string{
-			string(schemas.ProfileNone), string(schemas.ProfilePII), string(schemas.ProfileSecrets),
-			string(schemas.ProfileFull),
-		},
+		// "secrets" is left out, since a charter stored under 0.1.0 could use it as a label of its own.
+		[]string{string(schemas.ProfileNone), string(schemas.ProfilePII), string(schemas.ProfileFull)},
 		func(s *work) (string, string) {
 			return string(s.Profile), fmt.Sprintf("the skill's profile is %q", s.Profile)
 		},
