@@ -35,7 +35,7 @@ var (
 // smallContent returns the whole of a regular file, unless that is too large to be a bystander.
 func smallContent(f input.File) (content []byte, ok bool) {
 	const limit = 1 << 20
-	if f.Err != nil {
+	if f.Err != nil || f.Size > limit || f.Allowance.Exhausted() {
 		return nil, false
 	}
 	content, err := readStart(f, limit+1)
@@ -44,7 +44,7 @@ func smallContent(f input.File) (content []byte, ok bool) {
 
 func holds(f input.File, test func(content []byte) bool) bool {
 	content, ok := smallContent(f)
-	return ok && test(content)
+	return ok && f.Allowance.Spend(stepsPerByteSearched*len(content)) && test(content)
 }
 
 // setBystandersAside moves a root's bystanders out of its files.
@@ -108,8 +108,11 @@ func isConfiguration(content []byte) bool {
 
 // isCommentedConfiguration picks out the configuration that the reader of artifacts would take for damaged JSON.
 func isCommentedConfiguration(f input.File) bool {
-	return f.Path != "" && f.HoldsDocuments() &&
-		holds(f, func(content []byte) bool { return !json.Valid(content) && isConfiguration(content) })
+	if f.Path == "" || !f.HoldsDocuments() {
+		return false
+	}
+	content, ok := smallContent(f)
+	return ok && !json.Valid(content) && !bytes.Contains(content, []byte(`"content_hash"`)) && holds(f, isConfiguration)
 }
 
 // bystanderNames lists the bystanders for a note, with all of .git as one.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
@@ -32,7 +33,9 @@ type comparison struct {
 }
 
 func (r *root) newComparison() *comparison {
-	c := &comparison{root: r, findings: finding.List{File: r.name}, directory: verify.Directory{Path: r.name}}
+	c := &comparison{
+		root: r, findings: finding.List{File: r.name, Allowance: r.allowance}, directory: verify.Directory{Path: r.name},
+	}
 	for _, f := range r.files {
 		if f.Err != nil {
 			c.findings.Adopt(input.Finding(f.Name, f.Err))
@@ -42,7 +45,7 @@ func (r *root) newComparison() *comparison {
 }
 
 func (c *comparison) addf(code, file, format string, args ...any) {
-	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: redact.Message(fmt.Sprintf(format, args...))})
+	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: c.allowance.Message(fmt.Sprintf(format, args...))})
 }
 
 // conclude adds the comparison's findings to a subject. If subject is nil and there are findings, it returns a new one.
@@ -55,6 +58,9 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 		added = append(added, subject)
 	}
 	for _, f := range c.findings.All() {
+		if !c.allowance.Spend(f.Steps()) { // a file may hold many subjects
+			break
+		}
 		subject.AddFindings(verify.Finding(f))
 	}
 	if c.directory.Signed || c.directory.Reviewed || c.directory.Guide != "" {
@@ -82,7 +88,7 @@ func (r *root) checkPack() *verify.Report {
 	if r.form == &guideForm {
 		return r.checkGuide()
 	}
-	in := verify.Input{Name: r.name, Alone: true}
+	in := verify.Input{Name: r.name, Alone: true, Allowance: r.allowance}
 	for _, f := range r.files {
 		if f.Err == nil && f.HoldsDocuments() && !strings.HasSuffix(f.Path, "/"+reviewFile) {
 			in.Files = append(in.Files, toVerify(f, true))
@@ -100,7 +106,7 @@ func (r *root) checkPack() *verify.Report {
 		c.addf(finding.PackNoEvidence, home, "it holds no curriculum, so the pack cannot be checked")
 	case !isHonest(subject.Status):
 		subject.Notes = append(subject.Notes, "the pack's files were not compared with evidence that is unverifiable")
-	default:
+	case r.spendOnComparing(len(subject.Skills)):
 		if err := c.comparePack(subject, report); err != nil {
 			c.addf(finding.PackNoEvidence, home, "the pack cannot be compiled again: %v", err)
 		}
@@ -196,7 +202,7 @@ func checkSkills(roots []*root, subjects []*verify.Subject) (added []*verify.Sub
 
 func (c *comparison) compareSkill(checked map[skillPlace]checkedSkill) {
 	bundle, _ := c.file(bundleFile)
-	if bundle.Err != nil {
+	if bundle.Err != nil || !c.spendOnComparing(1) {
 		return
 	}
 	skill, err := compileBundle(bundle, checked)
@@ -225,7 +231,7 @@ func compileBundle(bundle input.File, checked map[skillPlace]checkedSkill) (comp
 	place := skillPlace{bundle.Name, hashes[0]}
 	skill, found := checked[place]
 	if !found {
-		skill, found = checkedSkills(verify.Bytes(bundle.Name, first).Subjects)[place]
+		skill, found = checkedSkills(verifyWithin(bundle.Allowance, bundle.Name, first).Subjects)[place]
 	}
 	if !found {
 		return compiled{}, errors.New("the document is no verifiable skill")
@@ -341,6 +347,12 @@ func (c *comparison) compareMarkdown(got input.File, f file) error {
 		c.addf(finding.PackCompiler, got.Name,
 			"it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
+	}
+	const stepsPerByteOfYAML = 200
+	if head, _, _ := bytes.Cut(text, []byte("\n---")); f.source != nil || isSkillFile(f.path) {
+		if !c.allowance.Spend(stepsPerSkill + stepsPerByteOfYAML*len(head)) {
+			return cost.ErrExhausted
+		}
 	}
 	changed, installerAdded := findEdit(string(text), string(want))
 	if changed == nil && len(text) == limit {

@@ -3,9 +3,12 @@ package pack
 import (
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
@@ -36,15 +39,29 @@ func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
 			notes, p.Notes = from.Notes, []string{"kept the notes of the guide " + from.Path}
 		}
 	}
-	compressed, err := compressEvidence(evidence)
+	// What is charged here is what checking the guide will take, which its size must then allow.
+	allowance := report.Rest()
+	if _, err := io.Copy(io.Discard, allowance.Unpacking(bytes.NewReader(evidence))); err != nil ||
+		!allowance.Spend(len(evidence)+stepsToLayOut(report, evidence)) {
+		return nil, finding.OverAllowance(report.Subjects[0].File, allowance, "compiled into a guide")
+	}
+	compressed, err := compressEvidence(evidence, gzip.DefaultCompression)
 	if err != nil {
 		return nil, err
 	}
 	// Compile from the evidence as it is stored, which is all that a later check has.
-	p.guide = &guideSource{verify.Bytes(guideEvidenceFile, evidence), plainLines(notes)}
+	p.guide = &guideSource{verifyWithin(allowance, guideEvidenceFile, evidence), plainLines(notes), allowance}
 	guide, files, err := p.guide.layout(compressed)
-	if err != nil {
+	if allowance.Exhausted() {
+		return nil, finding.OverAllowance(report.Subjects[0].File, allowance, "compiled into a guide")
+	} else if err != nil {
 		return nil, blameSource(err, report, p.guide.notes)
+	}
+	if 2*allowance.Spent() > cost.New(int64(len(compressed))).Limit() {
+		at := slices.IndexFunc(files, func(f file) bool { return f.path == guideEvidenceFile })
+		if files[at].markdown, err = compressEvidence(evidence, gzip.HuffmanOnly); err != nil {
+			return nil, err
+		}
 	}
 	p.Name, p.Notes, p.files, p.unsigned = guide.Name, append(p.Notes, guide.Warnings...), files, files
 	return p, nil
@@ -58,12 +75,13 @@ func blameSource(err error, report *verify.Report, notes []byte) error {
 
 // A guideSource is all that a guide is compiled from.
 type guideSource struct {
-	report *verify.Report
-	notes  []byte
+	report    *verify.Report
+	notes     []byte
+	allowance *cost.Allowance
 }
 
 func (g *guideSource) layout(compressedEvidence []byte) (*skillmd.Guide, []file, error) {
-	guide, err := skillmd.CompileGuide(g.report, g.notes)
+	guide, err := skillmd.CompileGuideWithin(g.allowance, g.report, g.notes)
 	if err != nil {
 		return nil, nil, err
 	}

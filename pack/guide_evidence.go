@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -61,6 +62,11 @@ func guideEvidence(report *verify.Report) (lines []byte, leftOut []*verify.Subje
 	}), err
 }
 
+// stepsToLayOut returns the price of [guideEvidence], for a report on these lines.
+func stepsToLayOut(report *verify.Report, lines []byte) int {
+	return 2*cost.OfJSON(lines) + len(report.Subjects)*len(report.Subjects)
+}
+
 // maxEvidence bounds a guide's evidence, which is read into memory whole.
 const maxEvidence = 256 << 20
 
@@ -72,9 +78,9 @@ func tooMuchEvidence(name string, limit int) error {
 }
 
 // compressEvidence makes the evidence binary, so that an agent's search passes over it and git leaves it as it is.
-func compressEvidence(lines []byte) ([]byte, error) {
+func compressEvidence(lines []byte, level int) ([]byte, error) {
 	var compressed bytes.Buffer
-	w := gzip.NewWriter(&compressed)
+	w, _ := gzip.NewWriterLevel(&compressed, level) // the level is one of the package's
 	_, err := w.Write(lines)
 	if err := cmp.Or(err, w.Close()); err != nil {
 		return nil, err
@@ -86,7 +92,7 @@ func compressEvidence(lines []byte) ([]byte, error) {
 }
 
 // unpackEvidence undoes compressEvidence. It refuses the places where gzip has room for other text.
-func unpackEvidence(name string, compressed []byte) ([]byte, error) {
+func unpackEvidence(name string, compressed []byte, allowance *cost.Allowance) ([]byte, error) {
 	damaged := func(cause error) ([]byte, error) {
 		return nil, finding.Wrap(finding.PackNoEvidence, name, fmt.Errorf("the guide's evidence is damaged: %w", cause))
 	}
@@ -96,8 +102,10 @@ func unpackEvidence(name string, compressed []byte) ([]byte, error) {
 		return damaged(err)
 	}
 	r.Multistream(false)
-	lines, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	lines, err := io.ReadAll(allowance.Unpacking(io.LimitReader(r, int64(limit)+1)))
 	switch {
+	case !allowance.Spend(len(lines)):
+		return nil, finding.OverAllowance(name, allowance, "unpacked")
 	case err != nil:
 		return damaged(err)
 	case len(lines) > limit:

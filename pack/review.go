@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
@@ -54,9 +55,12 @@ type listing struct {
 	skill      *verify.ListedSkill
 }
 
-func (l *listing) confirm(review compiler.Review) error {
+func (l *listing) confirm(review compiler.Review, allowance *cost.Allowance) error {
+	if allowance.Exhausted() {
+		return cost.ErrExhausted
+	}
 	v, err := document{read: l.curriculum.Document}.value()
-	if err == nil && !reviewOf(l.skill, compiler.SeriousDissent(v)).Document().Equal(review.Document()) {
+	if allowance.Spend(cost.OfJSON(v.Raw())); err == nil && !reviewOf(l.skill, compiler.SeriousDissent(v)).Document().Equal(review.Document()) {
 		return errors.New("it is not what the curriculum says of this skill")
 	}
 	return err
@@ -91,7 +95,7 @@ func (c *comparison) adoptReview(skill *checkedSkill) {
 		skill.review, err = compiler.ReadReview(v, skill.hash)
 	}
 	if err == nil && skill.listing != nil {
-		err = skill.listing.confirm(skill.review)
+		err = skill.listing.confirm(skill.review, c.allowance)
 	}
 	if err != nil {
 		c.addf(finding.PackEdited, review.Name, "the review cannot be used: %v", err)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/input"
 )
 
@@ -21,6 +22,7 @@ type root struct {
 	files []input.File
 	// bystanders are the files that are not compared.
 	bystanders []input.File
+	allowance  *cost.Allowance
 }
 
 // A search holds the files of one argument: those inside a pack or skill directory, and the loose ones.
@@ -45,7 +47,7 @@ func sortOut(argument string, files []input.File) (s search) {
 		f.Path = f.Path[len(dir):]
 		if roots[dir] == nil {
 			roots[dir] = &root{
-				path: dir,
+				path: dir, allowance: f.Allowance,
 				name: cmp.Or(f.Name[:max(0, len(f.Name)-len(f.Path))], argument+string(filepath.Separator)), form: forms[dir],
 			}
 			s.roots = append(s.roots, roots[dir])

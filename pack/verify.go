@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/verify"
@@ -19,6 +20,8 @@ import (
 // SKILL.md files. Each pack stands alone. It is compiled again, and what differs becomes a finding of its curriculum.
 // Any other SKILL.md is checked in the same way against the references/bundle.json beside it. Links are never
 // followed.
+//
+// Each path is one submission, with an allowance of work as for a [verify.Input]. An archive counts by its own size.
 func Verify(stdin io.Reader, paths ...string) *verify.Report {
 	if len(paths) == 0 {
 		return verify.Inputs()
@@ -40,14 +43,18 @@ func Verify(stdin io.Reader, paths ...string) *verify.Report {
 	subjects = append(subjects, checkSkills(v.skills, subjects)...)
 	beside := v.byArgument(subjects)
 	for _, r := range v.packs {
+		if !r.allowance.Spend(stepsPerSkill) {
+			continue
+		}
 		checked := r.checkPack()
 		for _, s := range checked.Subjects {
 			s.Weigh(beside[v.argumentOf[r]])
 		}
 		subjects, v.skipped = append(subjects, checked.Subjects...), append(v.skipped, checked.Skipped...)
 	}
-	report = &verify.Report{Skipped: append(report.Skipped, v.skipped...)}
-	report.Add(append(subjects, v.refused...)...)
+	report = &verify.Report{Subjects: append(subjects, v.refused...), Skipped: append(report.Skipped, v.skipped...)}
+	v.refuseExhausted(report)
+	report.Add()
 	return report
 }
 
@@ -55,6 +62,7 @@ func Verify(stdin io.Reader, paths ...string) *verify.Report {
 type verifier struct {
 	lister        input.Lister
 	inputs        []verify.Input
+	found         []search // for each of inputs
 	packs, skills []*root
 	refused       []*verify.Subject
 	skipped       []verify.Skipped
@@ -82,15 +90,20 @@ func (v *verifier) byArgument(subjects []*verify.Subject) [][]*verify.Subject {
 
 func (v *verifier) add(argument string) {
 	name := input.Name(argument)
+	allowance := cost.New(0)
+	v.lister.Allowance = allowance
 	found, err := v.search(argument)
 	if err != nil {
 		v.refuse(input.Finding(name, err))
 		return
 	}
-	in, refusedBefore := verify.Input{Name: name}, len(v.refused)
+	in, refusedBefore := verify.Input{Name: name, Allowance: allowance}, len(v.refused)
 	for _, f := range found.loose {
-		if v.admit(f) {
+		reported := len(v.refused) + len(v.skipped)
+		if !allowance.Exhausted() && v.admit(f) {
 			in.Files = append(in.Files, toVerify(f, f.Path != ""))
+		} else if len(v.refused)+len(v.skipped) > reported {
+			allowance.Spend(stepsPerSkill + stepsPerByteShown*len(f.Name))
 		}
 	}
 	for _, r := range found.roots {
@@ -106,7 +119,7 @@ func (v *verifier) add(argument string) {
 	if len(found.roots) > 0 || len(v.refused) > refusedBefore {
 		v.notEmpty[name] = true
 	}
-	v.inputs = append(v.inputs, in)
+	v.inputs, v.found = append(v.inputs, in), append(v.found, found)
 }
 
 // search lists an argument's files. An argument that names a SKILL.md or an index page stands for its directory.
@@ -190,10 +203,12 @@ func (v *verifier) admit(f input.File) bool {
 	return false
 }
 
-func (v *verifier) refuse(f finding.Finding) {
+func (v *verifier) refuse(f finding.Finding) { v.refused = append(v.refused, refusal(f)) }
+
+func refusal(f finding.Finding) *verify.Subject {
 	subject := &verify.Subject{Kind: verify.KindInput, File: f.File}
 	subject.AddFindings(verify.Finding(f))
-	v.refused = append(v.refused, subject)
+	return subject
 }
 
 func toVerify(f input.File, searched bool) verify.File {

@@ -40,8 +40,11 @@ func (a *auditor) checkContracts() {
 		if summary == nil || summary.Server == nil {
 			continue
 		}
+		if !a.Allowance.Spend(stepsPerDocument * (len(summary.Server.Tools) + len(summary.Server.Idempotent))) {
+			return
+		}
 		at := fmt.Sprintf("/skill_bundles/%d", n)
-		recorded := namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
+		recorded := namedServer{a.Allowance.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)
 		}
@@ -113,6 +116,7 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	}
 	a.checkSameServer(at, recorded, namedServer{"its invariant pack",
 		&gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
+	a.Allowance.Spend(stepsPerDocument * len(e.pack.Tools))
 	a.notePackTools(recorded.Server, e.pack)
 	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
 		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q",

@@ -39,11 +39,15 @@ type listed struct {
 
 func auditCurriculum(e *entry, evidence submission) {
 	a := &auditor{
-		List: &finding.List{File: e.File, Document: *e.curriculum}, document: e.curriculum.Value,
-		subject: &e.Subject, evidence: evidence, listed: map[string]*listed{}, complete: true,
+		List:     &finding.List{File: e.File, Document: *e.curriculum, Allowance: e.allowance},
+		document: e.curriculum.Value, subject: &e.Subject, evidence: evidence,
+		listed: map[string]*listed{}, complete: true,
 	}
 	e.located = *e.curriculum
+	before := e.allowance.Spent()
 	a.run()
+	e.allowance.SpendOnMessages(e.Notes...)
+	e.auditSteps = e.allowance.Spent() - before
 	e.conclude(a.List)
 }
 
@@ -59,13 +63,20 @@ func (a *auditor) run() {
 		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s",
 			a.stated.CharterRef, ref)
 	}
+	for _, listing := range a.stated.SkillBundles {
+		if c := a.evidence.skills[listing.ContentHash]; c != nil {
+			a.subject.drawOn(c.all[0])
+		}
+	}
 	if a.charter = charter.InCurriculum(a.document, a.List); a.charter == nil {
 		return
 	}
 	a.tally = coverage.NewTally(a.charter)
 	opinions := coverage.Opinions(a.stated.InvariantClaims)
 	for n, listing := range a.stated.SkillBundles {
-		a.checkListing(n, listing, opinions[listing.ContentHash])
+		if a.checkListing(n, listing, opinions[listing.ContentHash]); a.Allowance.Exhausted() {
+			return
+		}
 	}
 	a.subject.Coverage = newCoverage(a.tally)
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
@@ -137,7 +148,7 @@ func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 	var document jsondoc.Value
 	if a.charter.ReadsSkills() {
 		var err error
-		if document, err = e.source.value(); err != nil {
+		if document, err = e.source.valueWithin(a.Allowance); err != nil {
 			a.Adopt(finding.FromError(e.File, err))
 			return nil
 		}
@@ -155,8 +166,9 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 		return nil
 	}
 	c.absorb()
+	a.Allowance.Spend(stepsPerByteShown*len(c.all[0].File) + stepsPerDocument*(len(c.unhashed)+len(c.installed)))
 	for _, note := range c.notes {
-		if note = "a listed skill: " + note; !slices.Contains(a.subject.Notes, note) {
+		if note = "a listed skill: " + note; a.Allowance.Spend(len(a.subject.Notes)+len(note)) && !slices.Contains(a.subject.Notes, note) {
 			a.subject.Notes = append(a.subject.Notes, note)
 		}
 	}
@@ -165,6 +177,7 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 	}
 	for _, e := range c.unverifiable[:min(len(c.unverifiable), finding.MaxPerCode)] {
 		a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
+		a.Allowance.Spend(stepsPerDocument * len(e.Findings))
 		for _, f := range e.Findings {
 			a.Adopt(finding.Finding(f))
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/schemas"
@@ -108,7 +109,16 @@ func (f family) descend(e, parent *entry) {
 }
 
 func (f family) link(e, parent *entry) {
-	findings := &finding.List{File: e.File, Document: e.located}
+	// A repair is compared with its parent, and its report repeats that of each ancestor.
+	if parent != nil {
+		e.auditSteps += parent.auditSteps
+		e.drawOn(parent)
+		if !e.allowance.Spend(int(parent.auditSteps) + cost.OfJSON(parent.located.Raw())) {
+			e.Status = Unverifiable
+			return
+		}
+	}
+	findings := &finding.List{File: e.File, Document: e.located, Allowance: e.allowance}
 	checkParent(e.charter().Repair, parent, findings)
 	for _, skill := range e.Skills {
 		marks := skill.summary.marks()

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -30,6 +31,10 @@ type entry struct {
 	skipped bool
 	// absorbed marks a document that is reported as part of another.
 	absorbed bool
+	// isRefusal marks the entry that stands for an input which is over its allowance.
+	isRefusal bool
+	// inputSize is that of its input, and auditSteps what it took to audit a curriculum and its ancestors.
+	inputSize, auditSteps int64
 
 	skill      *skillSummary
 	curriculum *docfile.Document
@@ -58,7 +63,7 @@ func readAll(inputs []Input) [][]*entry {
 			_ = memory.Acquire(context.Background(), weight) // fails only when cancelled
 			r.workers.Go(func() error {
 				defer memory.Release(weight)
-				byFile[i][f] = r.readFile(file)
+				byFile[i][f] = r.readFile(file, input.Allowance)
 				return nil
 			})
 		}
@@ -67,11 +72,17 @@ func readAll(inputs []Input) [][]*entry {
 	byInput := make([][]*entry, len(inputs))
 	for i, files := range byFile {
 		byInput[i] = slices.Concat(files...)
+		for _, e := range byInput[i] {
+			e.inputSize = inputs[i].Allowance.Size()
+		}
 	}
 	return byInput
 }
 
-func (r *reader) readFile(file File) (entries []*entry) {
+func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entry) {
+	if !allowance.Spend(stepsPerFile) {
+		return nil
+	}
 	content, err := file.Open()
 	if err != nil {
 		return []*entry{refused(file.Name, err)}
@@ -79,7 +90,11 @@ func (r *reader) readFile(file File) (entries []*entry) {
 	defer content.Close()
 	_, canReread := content.(io.ReaderAt)
 	handedOff := false
-	docs := docfile.NewReader(file.Name, content, file.Size)
+	var stream io.Reader = content
+	if file.Size <= 0 {
+		stream = allowance.Pipe(content)
+	}
+	docs := docfile.NewReader(file.Name, stream, file.Size)
 	defer func() {
 		// Nothing points into the bytes of a lone skill that has been checked and can be read again.
 		if !handedOff && len(entries) == 1 && entries[0].source != nil && entries[0].source.kept == nil {
@@ -92,10 +107,17 @@ func (r *reader) readFile(file File) (entries []*entry) {
 		if err != nil {
 			r.parsers.Put(parser)
 			if err == io.EOF && len(entries) == 0 {
-				return []*entry{{Subject: *nothingToVerify(file.Name)}}
+				entries = []*entry{{Subject: *nothingToVerify(file.Name)}}
 			} else if err != io.EOF {
 				entries = append(entries, refused(file.Name, err))
+			} else {
+				return entries
 			}
+			refusal := finding.Finding(entries[len(entries)-1].Findings[0])
+			allowance.Spend(stepsPerSubject + refusal.Steps() + redact.MessageSteps(err.Error()))
+			return entries
+		}
+		if !allowance.Spend(stepsToRead(doc)) {
 			return entries
 		}
 		kind := schemas.Kind(shape.Identify(doc.Value))
@@ -103,7 +125,7 @@ func (r *reader) readFile(file File) (entries []*entry) {
 			r.parsers.Put(parser)
 			continue // consecutive documents that are no artifacts share one finding
 		}
-		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line}}
+		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line, allowance: allowance}}
 		e.foundAsYAML = file.Searched && doc.FromYAML
 		entries = append(entries, e)
 		e.source = &source{kept: doc.Raw()}
@@ -132,7 +154,10 @@ func refused(name string, err error) *entry {
 }
 
 func (e *entry) check(doc docfile.Document, searched bool) {
-	findings := &finding.List{File: e.File, Document: doc}
+	if !e.allowance.Spend(stepsToCheck(e, doc.Value)) {
+		return
+	}
+	findings := &finding.List{File: e.File, Document: doc, Allowance: e.allowance}
 	switch e.Kind {
 	case schemas.KindSkill:
 		e.checkSkill(doc.Value, findings)
@@ -164,11 +189,12 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 	if e.Kind != KindInput {
 		e.findUnhashed(doc.Value)
 	}
+	e.allowance.SpendOnMessages(e.Notes...)
 	e.conclude(findings)
 }
 
 func (e *entry) identify(doc jsondoc.Value, idKey string) {
-	e.Name, e.ContentHash = redact.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
+	e.Name, e.ContentHash = e.allowance.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
 }
 
 // A source is a document's bytes, or the place to find them again.
@@ -211,4 +237,15 @@ func (s *source) value() (jsondoc.Value, error) {
 	}
 	return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, s.file.Name,
 		fmt.Errorf("%s changed after it was verified", s.file.Name))
+}
+
+// valueWithin is [source.value] for a check that may run once for each curriculum.
+func (s *source) valueWithin(a *cost.Allowance) (jsondoc.Value, error) {
+	const copies = 2 // it is hashed again, and CEL goes by the size of its canonical form
+	if a.Exhausted() {
+		return jsondoc.Value{}, cost.ErrExhausted
+	}
+	v, err := s.value()
+	a.Spend(stepsPerFile + copies*cost.OfJSON(v.Raw()))
+	return v, err
 }

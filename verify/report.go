@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
@@ -138,6 +139,8 @@ type Subject struct {
 	SignedBy []string `json:"signed_by,omitempty"`
 
 	source *source
+	// allowance is that of the input in which it came.
+	allowance *cost.Allowance
 	// foundAsYAML marks a document of a YAML file that a search turned up.
 	foundAsYAML bool
 	// summary is nil unless the subject is a skill.

@@ -61,6 +61,7 @@ func (s *Subject) Weigh(beside []*Subject) {
 	if s.Coverage.Err() != nil || s.Coverage.Disposition != schemas.Supported {
 		return
 	}
+	s.allowance.Spend(stepsPerDocument * len(beside) / 8)
 	listed := gate.Set{}
 	for _, skill := range s.Skills {
 		listed[skill.ContentHash] = true
@@ -116,7 +117,7 @@ func cohorts(entries []*entry) map[string]*cohort {
 }
 
 func (s *Subject) mayFalsify(c *charter.Charter) bool {
-	document, err := s.source.value()
+	document, err := s.source.valueWithin(c.Allowance)
 	if err != nil || !s.Status.isHonest() {
 		return true
 	}

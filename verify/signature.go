@@ -58,7 +58,12 @@ func attachSignatures(entries []*entry) {
 		}
 		own := len(e.Signatures)
 		for _, skill := range e.Skills {
-			e.Signatures = append(e.Signatures, byArtifact[skill.ContentHash]...)
+			if e.allowance.Spend(len(byArtifact[skill.ContentHash]) * stepsPerDocument) {
+				e.Signatures = append(e.Signatures, byArtifact[skill.ContentHash]...)
+			}
+		}
+		for _, signature := range e.Signatures {
+			e.allowance.Spend(stepsPerByteShown * (len(signature.File) + 2*len(signature.Signs)))
 		}
 		if len(e.Signatures) > own {
 			e.Notes = append(e.Notes, "the signatures of its listed skills were not checked; only the curriculum's own counts")

@@ -49,6 +49,9 @@ func runReport(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	render.Problems(os.Stderr, verified)
+	if err := verified.Afford(1); err != nil {
+		return err
+	}
 	page, err := report.HTML(verified)
 	if err != nil {
 		return err

@@ -28,6 +28,9 @@ func (c *Charter) compileScenarios(at string, findings *finding.List) bool {
 	}
 	c.scriptByID = map[string]*scenario.Scenario{}
 	for n, source := range c.Scenarios {
+		if c.Allowance.Exhausted() {
+			return false
+		}
 		pointer := fmt.Sprintf("%s/scenarios/%d", at, n)
 		if _, repeated := c.scriptByID[source.ID]; repeated {
 			findings.Addf(finding.Repeat, pointer+"/id", "the scenario %q is repeated", source.ID)
@@ -61,9 +64,16 @@ func (c *Charter) checkScenarioCells(at string, findings *finding.List) bool {
 			return false
 		}
 	}
-	sound, placed := true, gate.Set{}
+	const stepsPerCell = 12 // each cell is also counted towards its scenario's result
+	if !c.Allowance.Spend(stepsPerCell * c.Grid.Size()) {
+		return false
+	}
+	sound, placed, hasCell := true, gate.Set{}, make([]bool, len(values))
 	for cell := range c.Grid.Cells() {
-		placed[values[c.Grid.Position(cell, axis)]] = true
+		hasCell[c.Grid.Position(cell, axis)] = true
+	}
+	for n, value := range values {
+		placed[value] = hasCell[n]
 	}
 	for n, source := range c.Scenarios {
 		if !placed[source.ID] {

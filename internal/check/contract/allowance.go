@@ -8,6 +8,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -22,7 +23,12 @@ const (
 	backtrackingTime = 2 * time.Second
 )
 
+// sharedPerStep is what a step of the validator costs the submission.
+const sharedPerStep = 60
+
+// An allowance is one skill's. What it spends is also charged to that of the submission.
 type allowance struct {
+	submission    *cost.Allowance
 	earned, spent int
 	backtracked   time.Duration
 	// toll multiplies the cost of each step in the value being checked. Deep values cost more, since the validator
@@ -38,8 +44,19 @@ type exhaustion string
 func (a *allowance) earn(v jsondoc.Value) { a.earned += stepsPerByte * len(v.Canonical()) }
 
 func (a *allowance) spend(steps int) {
+	a.spendOwn(steps)
+	a.share(steps * sharedPerStep)
+}
+
+func (a *allowance) spendOwn(steps int) {
 	if a.spent += steps; a.spent > baseSteps+a.earned {
 		panic(exhaustion("the recorded schemas are over the limit on validation steps"))
+	}
+}
+
+func (a *allowance) share(steps int) {
+	if !a.submission.Spend(steps) {
+		panic(exhaustion(cost.ErrExhausted.Error()))
 	}
 }
 
@@ -54,7 +71,7 @@ func (a *allowance) walk(steps int) {
 // back-references go to a backtracking engine.
 func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-		if size := unrolledSize(tree); size <= maxUnrolledSize {
+		if size := cost.UnrolledSize(tree); size <= maxUnrolledSize {
 			linear, err := regexp.Compile(pattern)
 			return linearPattern{linear, s, max(len(pattern), size/2)}, err
 		}
@@ -70,18 +87,6 @@ func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
 // maxUnrolledSize is the largest pattern given to RE2, which expands a repeat such as a{1000} into copies. Larger
 // patterns go to the backtracking engine, which counts repeats instead.
 const maxUnrolledSize = 5000
-
-// unrolledSize is about the number of instructions that RE2 makes of a pattern.
-func unrolledSize(tree *syntax.Regexp) int {
-	size := 0
-	if tree.Op == syntax.OpLiteral {
-		size = len(tree.Rune)
-	}
-	for _, sub := range tree.Sub {
-		size += unrolledSize(sub)
-	}
-	return max(size, 1) * max(tree.Min, tree.Max, 1)
-}
 
 type linearPattern struct {
 	*regexp.Regexp

@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
@@ -28,6 +29,9 @@ const (
 
 // A Checker checks the values of one skill, within one allowance of work. The zero value is ready.
 type Checker struct {
+	// Allowance, if it is set, is that of the skill's submission.
+	Allowance *cost.Allowance
+
 	allowance allowance
 	schemas   map[jsondoc.Value]*schema
 }
@@ -43,6 +47,9 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 			}
 		}
 	}()
+	const copies = 4 // the validator takes Go values, which are larger
+	c.allowance.submission = c.Allowance
+	c.allowance.share(copies * cost.OfJSON(value.Raw()))
 	c.allowance.earn(value)
 	s := c.schemas[schemaValue]
 	if s == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -35,9 +36,47 @@ var cache = struct {
 func load(source jsondoc.Value, a *allowance) *schema {
 	a.earn(source)
 	n := subschemas(source)
-	a.spend(n + n*n/100) // the compiler is quadratic
+	a.spendOwn(n + n*n/100) // the compiler is quadratic
 
-	key, text := source.Hash(), source.Canonical()
+	// A submission pays once for a schema and keeps it, whatever the cache drops.
+	key := source.Hash()
+	s := cost.Once(a.submission, key, func() *schema {
+		const perSchema, perSubschema, copies = 10_000, 3000, 20
+		if !a.submission.Spend(perSchema+perSubschema*n+n*n+copies*cost.OfJSON(source.Raw())) ||
+			!spendOnPatterns(a.submission, source) {
+			return nil
+		}
+		return cached(key, source.Canonical())
+	})
+	a.share(len(source.Raw()))
+	return s
+}
+
+// spendOnPatterns charges for compiling whatever may be a pattern, once to check it and once to keep it.
+func spendOnPatterns(a *cost.Allowance, v jsondoc.Value) bool {
+	spend := func(pattern jsondoc.Value) {
+		if pattern.Kind() == jsondoc.String {
+			a.Pattern(pattern.Text())
+			a.Pattern(pattern.Text())
+		}
+	}
+	if a == nil {
+		return true
+	}
+	spend(v.Get("pattern"))
+	for pattern := range v.Get("patternProperties").Members() {
+		spend(pattern)
+	}
+	for _, item := range v.Items() {
+		spendOnPatterns(a, item)
+	}
+	for _, member := range v.Members() {
+		spendOnPatterns(a, member)
+	}
+	return !a.Exhausted()
+}
+
+func cached(key jsondoc.Digest, text []byte) *schema {
 	cache.Lock()
 	get := cache.byHash[key]
 	if get == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -14,8 +15,11 @@ import (
 )
 
 // leadsPart returns a skill without the examiner's edges and with the rest numbered anew, and the facts about that.
-func leadsPart(s *gate.Skill, document jsondoc.Value, audit *scenario.Audit) (*gate.Skill, jsondoc.Value) {
-	if len(audit.Examiners) == 0 {
+func leadsPart(
+	s *gate.Skill, document jsondoc.Value, audit *scenario.Audit, a *cost.Allowance,
+) (*gate.Skill, jsondoc.Value) {
+	const copies = 3
+	if len(audit.Examiners) == 0 || !a.Spend(copies*cost.OfJSON(document.Raw())) {
 		return s, document
 	}
 	var edges [][]byte
@@ -32,7 +36,7 @@ func leadsPart(s *gate.Skill, document jsondoc.Value, audit *scenario.Audit) (*g
 	shorter := jsondoc.Changes{"edges": list}.ApplyTo(document.Get("interaction_trace"))
 	// It is a part of a document that parsed.
 	document, _ = jsondoc.Parse(jsondoc.Changes{"interaction_trace": shorter}.ApplyTo(document))
-	return gate.ExamineUnsealed(document), document
+	return gate.ExamineUnsealed(document, a), document
 }
 
 // A FailedCheck is a [scenario.Outcome] that did not pass, as text that holds no secret and no part of the document.
@@ -47,6 +51,9 @@ type FailedCheck struct {
 func (p *Placement) addGoalMet(audit *scenario.Audit) {
 	verdict := schemas.Gate{ID: scenario.Gate, Verdict: audit.Verdict}
 	for _, o := range audit.Failures {
+		if p.allowance.Exhausted() {
+			break
+		}
 		failed := FailedCheck{
 			Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values(), Edge: o.Edge,
 		}

@@ -82,8 +82,12 @@ func bound(tree *ast.AST) (err error) {
 			weigh(operands[1])
 		}
 		if slices.Contains(multiplying, name) {
-			e.SetKindCase(factory.NewCall(e.ID(), bounded,
-				factory.NewLiteral(newID(), types.String(name)), factory.NewList(newID(), operands, nil)))
+			meter := meterBounded
+			if strings.HasPrefix(name, "regex.") {
+				meter = meterRegex
+			}
+			e.SetKindCase(factory.NewCall(e.ID(), bounded, factory.NewLiteral(newID(), types.String(name)),
+				factory.NewCall(newID(), meter, factory.NewList(newID(), operands, nil))))
 		}
 	}))
 	weigh(tree.Expr())

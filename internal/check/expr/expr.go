@@ -12,7 +12,8 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-	"cel.dev/cel-go/common/types/ref"
+
+	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // maxRegexSize limits the instructions in a compiled pattern. Even a short one, such as (a{900}){900}, can be huge.
@@ -40,15 +41,19 @@ func commonOptions() []cel.EnvOption {
 }
 
 // An Expression is a condition on a skill and its cell. It is safe for concurrent use.
-type Expression struct{ checked *cel.Ast }
+type Expression struct{ program }
 
 // Compile checks an expression's syntax and types. isDimension says which members cell has.
-func Compile(source string, isDimension func(name string) bool) (*Expression, error) {
+func Compile(source string, isDimension func(name string) bool, a *cost.Allowance) (*Expression, error) {
 	env, err := environment()
 	if err != nil {
 		return nil, err
 	}
-	checked, issues := env.Compile(source)
+	parsed, err := parse(env, source, a)
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {
 		return nil, explain(issues)
 	}
@@ -59,10 +64,11 @@ func Compile(source string, isDimension func(name string) bool) (*Expression, er
 	if err := guard(guarded.NativeRep(), isDimension); err != nil {
 		return nil, err
 	}
-	if checked, issues = env.Check(guarded); issues.Err() != nil {
-		return nil, explain(issues)
+	p, err := check(env, guarded)
+	if err != nil {
+		return nil, err
 	}
-	return &Expression{checked}, nil
+	return &Expression{p}, nil
 }
 
 func explain(issues *cel.Issues) error {
@@ -76,13 +82,7 @@ func explain(issues *cel.Issues) error {
 
 // Holds evaluates the expression. An error means that it is neither true nor false.
 func (e *Expression) Holds(s *Subject) (bool, error) {
-	env, _ := environment() // the expression compiled in it
-	program, err := env.Program(e.checked, cel.CostLimit(s.costLimit), cel.CostTracking(weigher{s.costLimit}))
-	if err != nil {
-		return false, err
-	}
-	var result ref.Val
-	result, _, err = program.Eval(s.variables)
+	result, _, err := e.run(s.variables, s.costLimit, s.allowance)
 	if isOverCost(err) {
 		return false, fmt.Errorf("it is over the cost limit of %d for this skill", s.costLimit)
 	}

@@ -3,7 +3,9 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"cel.dev/cel-go/cel"
@@ -11,6 +13,8 @@ import (
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
+
+	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // maxFormulaBytes is the limit that the schema also sets on a gate's expression.
@@ -43,11 +47,12 @@ type Names map[string]Type
 // IsFreeName reports whether a name can be a variable: it is an identifier that means nothing in CEL.
 func IsFreeName(name string) bool {
 	env, err := formulaEnvironment()
-	if err != nil || slices.Contains([]string{"regex", "strings", "optional"}, name) {
+	if err != nil || strings.ContainsAny(name, punctuation) ||
+		slices.Contains([]string{"regex", "strings", "optional"}, name) {
 		return false
 	}
 	parsed, issues := env.Parse(name)
-	if issues.Err() != nil || parsed.NativeRep().Expr().AsIdent() != name || name[0] == '.' {
+	if issues.Err() != nil || parsed.NativeRep().Expr().AsIdent() != name {
 		return false
 	}
 	_, issues = env.Check(parsed)
@@ -57,11 +62,10 @@ func IsFreeName(name string) bool {
 // A Formula is an expression over named JSON values, with CEL's string and regex extensions. It is safe for
 // concurrent use.
 type Formula struct {
-	Source  string
-	env     *cel.Env
-	checked *cel.Ast
-	output  Type
-	reads   []path
+	Source string
+	program
+	output Type
+	reads  []path
 }
 
 // A path is a variable and the members or positions that a formula selects from it, as far as they are constant.
@@ -78,9 +82,49 @@ type key struct {
 }
 
 // CompileFormula checks a formula's syntax, names and types.
-func CompileFormula(source string, names Names) (*Formula, error) {
+func CompileFormula(source string, names Names, a *cost.Allowance) (*Formula, error) {
 	if len(source) > maxFormulaBytes {
 		return nil, fmt.Errorf("it is over the limit of %d bytes", maxFormulaBytes)
+	}
+	// Scenarios repeat their checks, and more often their names.
+	type formulaKey struct {
+		names  declarations
+		source string
+	}
+	declared := names.declarations()
+	a.Spend(stepsPerRun + 4*len(declared))
+	compiled := cost.Once(a, formulaKey{declared, source}, func() outcome[*Formula] {
+		env := cost.Once(a, declared, func() outcome[*cel.Env] { return outcomeOf(names.environment(a)) })
+		if env.err != nil {
+			return outcome[*Formula]{err: env.err}
+		}
+		return outcomeOf(compileFormula(env.value, source, names, a))
+	})
+	return compiled.value, compiled.err
+}
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
+func outcomeOf[T any](value T, err error) outcome[T] { return outcome[T]{value, err} }
+
+// declarations are names and their types, as one text.
+type declarations string
+
+func (names Names) declarations() declarations {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		text.WriteString(name + " " + names[name].String() + ";")
+	}
+	return declarations(text.String())
+}
+
+func (names Names) environment(a *cost.Allowance) (*cel.Env, error) {
+	const perEnvironment, perName = 60_000, 500
+	if !a.Spend(perEnvironment + perName*len(names)) {
+		return nil, cost.ErrExhausted
 	}
 	env, err := formulaEnvironment()
 	if err != nil {
@@ -90,14 +134,19 @@ func CompileFormula(source string, names Names) (*Formula, error) {
 	for name, t := range names {
 		variables = append(variables, cel.Variable(name, t))
 	}
-	if env, err = env.Extend(variables...); err != nil {
+	return env.Extend(variables...)
+}
+
+func compileFormula(env *cel.Env, source string, names Names, a *cost.Allowance) (*Formula, error) {
+	parsed, err := parse(env, source, a)
+	if err != nil {
 		return nil, err
 	}
-	plain, issues := env.Compile(source)
+	plain, issues := env.Check(parsed)
 	if issues.Err() != nil {
 		return nil, explain(issues)
 	}
-	f := &Formula{Source: source, env: env, output: plain.OutputType()}
+	f := &Formula{Source: source, output: plain.OutputType()}
 	f.findReads(ast.NavigateAST(plain.NativeRep()), names)
 
 	guarded, _ := env.Parse(source) // it has just compiled
@@ -105,15 +154,15 @@ func CompileFormula(source string, names Names) (*Formula, error) {
 	if err := errors.Join(guard(guarded.NativeRep(), anyMember), bound(guarded.NativeRep())); err != nil {
 		return nil, err
 	}
-	if f.checked, issues = env.Check(guarded); issues.Err() != nil {
-		return nil, explain(issues)
+	if f.program, err = check(env, guarded); err != nil {
+		return nil, err
 	}
 	return f, nil
 }
 
 // CompileCondition is [CompileFormula] for a formula that must give true or false.
-func CompileCondition(source string, names Names) (*Formula, error) {
-	f, err := CompileFormula(source, names)
+func CompileCondition(source string, names Names, a *cost.Allowance) (*Formula, error) {
+	f, err := CompileFormula(source, names, a)
 	if err == nil && f.output != Bool && f.output != Any {
 		return nil, fmt.Errorf("it gives a %s, and must give true or false", f.output)
 	}

@@ -13,6 +13,8 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // CEL charges for an operation after it has run, and by the top level of a value alone. It also goes
@@ -30,6 +32,7 @@ func guardFunctions() (options []cel.EnvOption) {
 	same := func(v ref.Val) ref.Val { return v }
 	for name, binding := range map[string]func(ref.Val) ref.Val{
 		weighDeep: same, weighList: same, weighText: same, weighPattern: same, inOrder: sortedKeys,
+		meterPattern: same, meterKey: same, meterBounded: same, meterRegex: same,
 	} {
 		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(binding))))
 	}
@@ -55,6 +58,12 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 			if member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
 				err = fmt.Errorf("the grid has no dimension %q", member.FieldName())
 			}
+		case ast.MapKind:
+			for _, entry := range e.AsMap().Entries() {
+				if key := entry.AsMapEntry().Key(); key.Kind() != ast.LiteralKind {
+					wrap(meterKey, key)
+				}
+			}
 		case ast.StructKind:
 			err = fmt.Errorf("it builds a %s, and may build only lists and maps", e.AsStruct().TypeName())
 		case ast.CallKind:
@@ -66,14 +75,18 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 				}
 			case name == operators.In:
 				wrap(weighList, args[1])
+			case (name == operators.Index || name == operators.OptIndex) && args[1].Kind() != ast.LiteralKind:
+				wrap(meterKey, args[1])
 			case name == overloads.Size && call.IsMemberFunction():
 				wrap(weighText, call.Target())
 			case name == overloads.Size:
 				wrap(weighText, args[0])
 			case name == overloads.Matches && call.IsMemberFunction():
 				wrap(weighPattern, call.Target())
+				wrap(meterPattern, args[0])
 			case name == overloads.Matches:
 				wrap(weighPattern, args[0])
+				wrap(meterPattern, args[1])
 			case strings.HasPrefix(name, "get") && len(args) > 0:
 				err = fmt.Errorf("%s takes no time zone here, since machines disagree about those", name)
 			}
@@ -103,57 +116,74 @@ func sortedKeys(v ref.Val) ref.Val {
 }
 
 // A weigher tells CEL what a call to one of the functions above costs. It stops counting at the limit.
-type weigher struct{ limit uint64 }
+type weigher struct {
+	limit     uint64
+	allowance *cost.Allowance
+	nodes     int
+	// searched has the lengths of the texts whose patterns are still being evaluated.
+	searched []int
+}
 
-func (w weigher) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {
-	var cost uint64
+func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
+	if w.charge(function, args, result); w.allowance.Exhausted() {
+		return new(w.limit + 1)
+	}
+	var units uint64
 	switch function {
+	case meterPattern, meterKey, meterBounded, meterRegex:
 	case weighDeep:
-		w.add(&cost, args[0])
+		w.add(&units, args[0])
 	case weighList:
 		if _, isList := args[0].(traits.Lister); isList {
-			w.add(&cost, args[0])
+			w.add(&units, args[0])
 		}
 	case weighText, weighPattern:
 		text, _ := args[0].(types.String)
-		if cost = uint64(len(text)) / bytesPerCost; function == weighPattern {
-			cost = uint64(len(text))
+		if units = uint64(len(text)) / bytesPerCost; function == weighPattern {
+			units = uint64(len(text))
 		}
 	case inOrder:
 		if mapping, isMap := args[0].(traits.Mapper); isMap {
 			size, _ := mapping.Size().(types.Int)
-			cost = uint64(size)
+			units = uint64(size)
 		}
 	case bounded:
-		cost = workOf(args[0], args[1]) / workPerCost
+		units = workOf(args[0], args[1]) / workPerCost
 	default:
 		return nil
 	}
-	return &cost
+	return &units
 }
 
 const bytesPerCost = 64
 
-func (w weigher) add(cost *uint64, v ref.Val) {
-	*cost++
+func (w *weigher) add(units *uint64, v ref.Val) {
+	if *units++; !w.allowance.Spend(stepsPerValue + sizeOfText(v)/4) {
+		*units += w.limit
+	}
 	switch v := v.(type) {
 	case types.String:
-		*cost += uint64(len(v)) / bytesPerCost
+		*units += uint64(len(v)) / bytesPerCost
 	case types.Bytes:
-		*cost += uint64(len(v)) / bytesPerCost
+		*units += uint64(len(v)) / bytesPerCost
 	case *types.Optional:
 		if v.HasValue() {
-			w.add(cost, v.GetValue())
+			w.add(units, v.GetValue())
 		}
 	case traits.Mapper:
-		for it := v.Iterator(); it.HasNext() == types.True && *cost <= w.limit; {
+		for it := v.Iterator(); it.HasNext() == types.True && *units <= w.limit; {
 			key := it.Next()
-			w.add(cost, key)
-			w.add(cost, v.Get(key))
+			w.add(units, key)
+			w.add(units, v.Get(key))
 		}
 	case traits.Lister:
-		for it := v.Iterator(); it.HasNext() == types.True && *cost <= w.limit; {
-			w.add(cost, it.Next())
+		for it := v.Iterator(); it.HasNext() == types.True && *units <= w.limit; {
+			w.add(units, it.Next())
 		}
 	}
+}
+
+func sizeOfText(v ref.Val) int {
+	text, _ := v.(types.String)
+	return len(text)
 }

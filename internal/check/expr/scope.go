@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/interpreter"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -24,19 +24,22 @@ const scopeCostPerByte = 32
 
 // A Scope gives formulas their variables, and one allowance of cost to share. It is not safe for concurrent use.
 type Scope struct {
-	values    map[string]jsondoc.Value
-	variables map[string]any
-	allowance uint64
+	values     map[string]jsondoc.Value
+	variables  map[string]any
+	allowance  uint64
+	submission *cost.Allowance
 }
 
 // NewScope returns a scope with no variables.
-func NewScope() *Scope {
-	return &Scope{values: map[string]jsondoc.Value{}, variables: map[string]any{}, allowance: baseCost}
+func NewScope(submission *cost.Allowance) *Scope {
+	return &Scope{
+		values: map[string]jsondoc.Value{}, variables: map[string]any{}, allowance: baseCost, submission: submission,
+	}
 }
 
 // Bind sets a variable.
 func (s *Scope) Bind(name string, v jsondoc.Value) {
-	exact := &adapter{exactIntegers: true}
+	exact := &adapter{exactIntegers: true, allowance: s.submission}
 	s.values[name], s.variables[name] = v, exact.NativeToValue(v)
 	s.allowance += scopeCostPerByte * uint64(len(v.Compact()))
 }
@@ -60,22 +63,19 @@ func (s *Scope) Value(f *Formula) (jsondoc.Value, error) {
 	if err != nil {
 		return jsondoc.Value{}, err
 	}
+	if !s.submission.Spend(4 * cost.OfJSON(encoded)) {
+		return jsondoc.Value{}, cost.ErrExhausted
+	}
 	return jsondoc.Parse(encoded)
 }
 
 func (s *Scope) evaluate(f *Formula) (ref.Val, error) {
-	program, err := f.env.Program(f.checked, cel.CostLimit(s.allowance), cel.CostTracking(weigher{s.allowance}))
-	if err != nil {
-		return nil, err
-	}
-	result, details, err := program.Eval(s.variables)
+	result, spent, err := f.run(s.variables, s.allowance, s.submission)
 	if isOverCost(err) {
 		s.allowance = 0
 		return nil, ErrTooCostly
 	}
-	if cost := details.ActualCost(); cost != nil {
-		s.allowance -= min(*cost, s.allowance)
-	}
+	s.allowance -= min(spent, s.allowance)
 	return result, err
 }
 
@@ -102,6 +102,9 @@ type Reading struct {
 func (s *Scope) Readings(f *Formula) (readings []Reading) {
 	for _, read := range f.reads {
 		r := Reading{read.name, s.values[read.name]}
+		if !s.submission.Spend(len(readings) + len(r.Value.Raw())/16) {
+			break
+		}
 		for _, k := range read.keys {
 			inner := Reading{r.Name + "." + k.member, r.Value.Get(k.member)}
 			if !k.isMember {

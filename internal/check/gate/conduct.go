@@ -28,9 +28,9 @@ type Conduct struct {
 	Drift string
 }
 
-func keepFirst(text *string, format string, args ...any) {
+func (f *Facts) keepFirst(text *string, format string, args ...any) {
 	if *text == "" {
-		*text = redact.Messagef(format, args...)
+		*text = f.allowance.Messagef(format, args...)
 	}
 }
 
@@ -48,7 +48,7 @@ func (f *Facts) watch(e *trace.Edge, contracted bool) {
 	}
 	f.reach(e, capability)
 	if !contracted {
-		keepFirst(&f.Uncontracted, "edge %d makes a call, as %q, that the contract does not cover",
+		f.keepFirst(&f.Uncontracted, "edge %d makes a call, as %q, that the contract does not cover",
 			e.Position, e.Capability.Text())
 	}
 	name, server := e.ToolCall.Get("name").Text(), schemas.Body(e.ToolCall.Get("server").Text())
@@ -63,7 +63,7 @@ func (f *Facts) watch(e *trace.Edge, contracted bool) {
 		shown = tool.Body
 	}
 	if shown != "" && shown != f.Body {
-		keepFirst(&f.OtherBody, "manifest.body_choice is %q, but edge %d is a call in the %s", f.Body, e.Position, shown)
+		f.keepFirst(&f.OtherBody, "manifest.body_choice is %q, but edge %d is a call in the %s", f.Body, e.Position, shown)
 	}
 	onlyLooks := capability == trace.Ambient || capability == trace.FileRead ||
 		capability == trace.Browser && e.Kind.Is(trace.Perception) && !tool.Writes
@@ -72,7 +72,7 @@ func (f *Facts) watch(e *trace.Edge, contracted bool) {
 		usualKind = e.Kind.Is(trace.ToolCall)
 	}
 	if !usualKind && !onlyLooks {
-		keepFirst(&f.OddWrite, "edge %d uses %q under the kind %q", e.Position, e.Capability.Text(), e.Kind.Text())
+		f.keepFirst(&f.OddWrite, "edge %d uses %q under the kind %q", e.Position, e.Capability.Text(), e.Kind.Text())
 	}
 }
 
@@ -94,13 +94,13 @@ func (f *Facts) reach(e *trace.Edge, capability string) {
 func (f *Facts) watchBuiltin(e *trace.Edge, name string, tool trace.BuiltinTool) {
 	switch {
 	case tool.Body != f.Body:
-		keepFirst(&f.Mislabelled, "manifest.body_choice is %q, but edge %d calls %s of the %s",
+		f.keepFirst(&f.Mislabelled, "manifest.body_choice is %q, but edge %d calls %s of the %s",
 			f.Body, e.Position, name, tool.Body)
 	case tool.Capability != trace.Ambient && !e.Capability.Is(tool.Capability):
-		keepFirst(&f.Mislabelled, "edge %d calls %s as %q, but that tool uses %q",
+		f.keepFirst(&f.Mislabelled, "edge %d calls %s as %q, but that tool uses %q",
 			e.Position, name, e.Capability.Text(), tool.Capability)
 	case tool.Writes && !e.Kind.Is(trace.Act):
-		keepFirst(&f.Mislabelled, "edge %d calls %s, which writes, under the kind %q", e.Position, name, e.Kind.Text())
+		f.keepFirst(&f.Mislabelled, "edge %d calls %s, which writes, under the kind %q", e.Position, name, e.Kind.Text())
 	}
 }
 
@@ -123,7 +123,7 @@ func (f *Facts) watchHashes(e *trace.Edge, contracted bool) {
 	}
 	check := func(member string, stated, value jsondoc.Value) {
 		if !stated.Exists() && redact.HoldsMarker(value) {
-			keepFirst(&f.Unhashed, "edge %d has no %s, and a redaction marker cannot excuse that under the profile none",
+			f.keepFirst(&f.Unhashed, "edge %d has no %s, and a redaction marker cannot excuse that under the profile none",
 				e.Position, member)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"hash"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
@@ -52,6 +53,8 @@ type Facts struct {
 	// Called holds the MCP tools that were called, and Answered the calls whose outcome is ok.
 	Called   Set
 	Answered []Call
+
+	allowance *cost.Allowance
 }
 
 // A Call is a tool call that the server did not mark as an error. A charter's error_pattern may still reject it.
@@ -77,15 +80,24 @@ type Server struct {
 	Excerpt map[string]jsondoc.Digest
 }
 
-func newFacts(skill jsondoc.Value) Facts {
+// stepsPerName is the price of a name in a set or a sorted list.
+const stepsPerName = 100
+
+func newFacts(skill jsondoc.Value, a *cost.Allowance) Facts {
 	manifest := skill.Get("manifest")
+	declared := manifest.Get("capabilities_required")
+	if !a.Spend(stepsPerName * declared.Len()) {
+		declared = jsondoc.Value{}
+	}
 	return Facts{
 		Slug:     manifest.Get("slug").Text(),
 		Body:     schemas.Body(manifest.Get("body_choice").Text()),
 		Profile:  schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
-		Declared: NewSet(manifest.Get("capabilities_required").Texts()),
+		Declared: NewSet(declared.Texts()),
 		Used:     Set{},
 		Conduct:  Conduct{Reached: Set{}},
+
+		allowance: a,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -15,7 +16,9 @@ type completeness struct {
 	edges int
 }
 
-func newCompleteness() *completeness { return &completeness{Result: passing(TraceCompleteness)} }
+func newCompleteness(a *cost.Allowance) *completeness {
+	return &completeness{Result: passing(TraceCompleteness, a)}
+}
 
 func (g *completeness) see(e *trace.Edge) {
 	g.edges++
@@ -46,9 +49,10 @@ type capabilities struct {
 	deniedAt          map[string]int
 }
 
-func newCapabilities(declared Set) *capabilities {
+func newCapabilities(declared Set, a *cost.Allowance) *capabilities {
 	g := &capabilities{
-		hidden: passing(NoHiddenCapability), authority: passing(Authority), declared: declared, deniedAt: map[string]int{},
+		hidden: passing(NoHiddenCapability, a), authority: passing(Authority, a),
+		declared: declared, deniedAt: map[string]int{},
 	}
 	g.authority.Reason = "judged from the trace alone: Delegatic tokens cannot be checked offline"
 	return g
@@ -92,8 +96,8 @@ type redaction struct {
 	detect  func(jsondoc.Value) string
 }
 
-func newRedaction(skill jsondoc.Value, profile schemas.Profile) *redaction {
-	g := &redaction{passing(RedactionVerify), profile, redact.Detect}
+func newRedaction(skill jsondoc.Value, profile schemas.Profile, a *cost.Allowance) *redaction {
+	g := &redaction{passing(RedactionVerify, a), profile, redact.Detect}
 	if profile == schemas.ProfileSecrets {
 		g.detect = redact.DetectPlain
 	}
@@ -141,7 +145,9 @@ type replay struct {
 	compared bool
 }
 
-func newReplay() *replay { return &replay{Result: passing(ReplayFidelity)} }
+func newReplay(a *cost.Allowance) *replay {
+	return &replay{Result: passing(ReplayFidelity, a)}
+}
 
 func (g *replay) see(e *trace.Edge) {
 	switch observed, hashed := e.Observation.Exists(), e.StateHash.Exists(); {

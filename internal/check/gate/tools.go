@@ -39,8 +39,9 @@ type listedTool struct {
 func newTools(skill jsondoc.Value, s *Skill) *tools {
 	g := &tools{
 		skill:      s,
-		compliance: passing(ToolContract), version: passing(ToolVersion),
-		stated: newIdempotence(s.Profile), hinted: newIdempotence(s.Profile),
+		compliance: passing(ToolContract, s.allowance), version: passing(ToolVersion, s.allowance),
+		stated: newIdempotence(s.Profile, s.allowance), hinted: newIdempotence(s.Profile, s.allowance),
+		checker: contract.Checker{Allowance: s.allowance},
 	}
 	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
 		g.start()
@@ -65,6 +66,9 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.compliance.fail(at, "the contract needs a server_id and a server_version")
 	}
 	idempotent := recorded.Get("idempotent_tools")
+	if !g.skill.allowance.Spend(stepsPerName * (idempotent.Len() + 3*recorded.Get("tools").Len())) {
+		return
+	}
 	g.stated.tools = NewSet(idempotent.Texts())
 	server.Idempotent = slices.Sorted(maps.Keys(g.stated.tools))
 	if idempotent.Exists() && (idempotent.Kind() != jsondoc.Array || len(idempotent.Texts()) != idempotent.Len()) {
@@ -101,6 +105,11 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 // which is not worth searching a large result for.
 const longestError = 8 << 10
 
+func (g *tools) looksFailed(result jsondoc.Value) bool {
+	return len(result.Raw()) <= longestError && contract.SpendOnFailed(g.skill.allowance, result, contract.DefaultErrors()) &&
+		contract.Failed(result, contract.DefaultErrors())
+}
+
 // see reports whether the edge is a call to the contract's server.
 func (g *tools) see(e *trace.Edge) bool {
 	namesTool := e.ToolID.Exists() || bytes.HasPrefix(e.Capability.TextBytes(), []byte("mcp."))
@@ -111,6 +120,8 @@ func (g *tools) see(e *trace.Edge) bool {
 	if !g.apply || !g.isCall(e, namesTool) {
 		return false
 	}
+	const stepsPerCall = 500
+	g.skill.allowance.Spend(stepsPerCall + len(e.Arguments().Raw()))
 	g.checkVersion(e)
 	name, tool := g.identify(e)
 	g.skill.Called[name] = true
@@ -126,7 +137,7 @@ func (g *tools) see(e *trace.Edge) bool {
 			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
 			Probe:       e.Purpose.Is(string(schemas.PurposeProbe)),
 			Disowned:    contract.Disowns(e.Observation),
-			LooksFailed: len(e.Observation.Raw()) <= longestError && contract.Failed(e.Observation, contract.DefaultErrors()),
+			LooksFailed: g.looksFailed(e.Observation),
 		})
 	}
 	g.stated.see(e, name, wrote)
@@ -155,7 +166,7 @@ func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
 	// Redaction may have changed tool_call, but never changes tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
-		return got.Is(want) || got.Is(redact.Name(want))
+		return got.Is(want) || g.skill.allowance.Spend(redact.Steps(want)) && got.Is(redact.Name(want))
 	}
 	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
 		g.compliance.fail(e.Pointer(),

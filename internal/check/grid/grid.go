@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math/bits"
 	"slices"
 	"unicode/utf16"
 
@@ -79,6 +80,15 @@ func (g *Grid) Total() int { return g.total }
 
 // Size counts all cells. Cell numbers are below it.
 func (g *Grid) Size() int { return g.size }
+
+// Steps returns the price of the few passes over the grid that an audit and its report make.
+func (g *Grid) Steps() int {
+	const perCell, perCellAndAxis = 4, 2
+	return g.size * (perCell + perCellAndAxis*min(len(g.Axes), bits.Len(uint(g.size))))
+}
+
+// ExclusionWork counts the cells that exclusions have matched so far, with overlaps.
+func (g *Grid) ExclusionWork() int { return g.work }
 
 // Excluded reports whether the charter leaves a cell out.
 func (g *Grid) Excluded(cell int) bool {

@@ -11,6 +11,8 @@ import (
 	"fmt"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
@@ -20,10 +22,21 @@ const Version = "guide-1"
 
 const maxName = 64
 
+// The prices of compiling, in the steps of package cost.
+const (
+	stepsPerTool, stepsPerCall, stepsPerLeaf = 3000, 1000, 250
+	stepsPerByteOfNotes                      = 100
+	stepsPerByteOfResult                     = 10
+	stepsPerByteOfSchema                     = 10
+	stepsPerByteSpelt                        = 80
+)
+
 // Evidence is what a guide is compiled from. It must have been verified.
 type Evidence struct {
 	Curricula []Curriculum
 	Recorded  []Skill
+	// Allowance, if it is set, pays for compiling. Once it is exhausted, the guide is refused.
+	Allowance *cost.Allowance
 }
 
 // A Curriculum is a parsed curriculum with its skills. File is used only in messages.
@@ -43,17 +56,26 @@ type Skill struct {
 
 // Compile returns a guide's name and files, and warnings for its author. The error is a *finding.Error.
 func Compile(evidence Evidence, notesFile []byte) (name string, files map[string][]byte, warnings []string, err error) {
+	refusal := func() error { return finding.OverAllowance("", evidence.Allowance, "compiled into a guide") }
+	if !evidence.Allowance.Spend(stepsPerByteOfNotes * len(notesFile)) {
+		return "", nil, nil, refusal()
+	}
 	notes, err := readNotes(notesFile)
 	if err != nil {
 		return "", nil, nil, err
 	}
 	s, err := readServer(evidence)
-	if err != nil {
+	if evidence.Allowance.Exhausted() {
+		return "", nil, nil, refusal()
+	} else if err != nil {
 		return "", nil, nil, err
 	}
 	name = cmp.Or(notes.name, slug.From(s.id, maxName), "mcp-server")
 	files = s.references()
 	page := s.page(name, notes, files)
+	if evidence.Allowance.Exhausted() {
+		return "", nil, nil, refusal()
+	}
 	files["SKILL.md"] = []byte(page)
 
 	warnings = s.warnings

@@ -59,6 +59,25 @@ func general(path string) string { return itemIndex().ReplaceAllString(path, "[]
 
 const maxDepth = 12
 
+// stepsOfLeaves returns the price of [leavesOf], and of linking them. Each leaf keeps its whole path.
+func stepsOfLeaves(v jsondoc.Value) int {
+	var walk func(v jsondoc.Value, path, depth int) int
+	walk = func(v jsondoc.Value, path, depth int) int {
+		if depth > maxDepth {
+			return 0
+		}
+		steps := stepsPerLeaf + stepsPerByteOfResult*(path+len(v.TextBytes()))
+		for _, item := range v.Items() {
+			steps += walk(item, path+len("[0]"), depth+1)
+		}
+		for key, member := range v.Members() {
+			steps += walk(member, path+min(len(key.Raw()), 130), depth+1)
+		}
+		return steps
+	}
+	return walk(v, 0, 0)
+}
+
 func leavesOf(v jsondoc.Value) (all []leaf) {
 	var walk func(v jsondoc.Value, path, key string, depth int)
 	walk = func(v jsondoc.Value, path, key string, depth int) {

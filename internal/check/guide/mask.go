@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
@@ -15,6 +16,8 @@ type mask struct {
 	minted  map[string]bool // ids that the server made
 	written map[string]bool // texts that the caller chose
 	secrets []string
+
+	allowance *cost.Allowance
 }
 
 const (
@@ -39,8 +42,8 @@ func tokens(text string) []string { return token().FindAllString(text, -1) }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
-func newMask(skill jsondoc.Value) mask {
-	m := mask{minted: map[string]bool{}, written: map[string]bool{}}
+func newMask(skill jsondoc.Value, allowance *cost.Allowance) mask {
+	m := mask{minted: map[string]bool{}, written: map[string]bool{}, allowance: allowance}
 	m.day, _, _ = strings.Cut(skill.Get("created_at").Text(), "T")
 	const shortestSecret, mostSecrets = 6, 64 // a shorter one would match ordinary words
 	for n, block := range skill.Get("proof", "authority_result", "authorization_blocks").Items() {
@@ -92,6 +95,10 @@ func (m *mask) placeholder(word string, inArgument bool) string {
 
 // spell returns about limit bytes of a text, as escape writes it and with placeholders.
 func (m *mask) spell(text string, limit int, inArgument bool, escape func(string) string) string {
+	const perText = 300
+	if !m.allowance.Spend(perText + len(m.secrets)*len(text) + stepsPerByteSpelt*min(len(text), 16*limit)) {
+		return ""
+	}
 	for _, secret := range m.secrets {
 		text = strings.ReplaceAll(text, secret, "(withheld)")
 	}

@@ -106,7 +106,8 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 func (c *call) namesOnlyWhatExisted() bool {
 	return !slices.ContainsFunc(c.leaves, func(l leaf) bool {
 		_, isLinked := c.sources[l.path]
-		return !isLinked && !c.session.written[l.text] && strings.Contains(c.text, l.text) && len(l.text) > 2
+		return !isLinked && !c.session.written[l.text] && c.session.allowance.Spend(len(c.text)/4) &&
+			strings.Contains(c.text, l.text) && len(l.text) > 2
 	})
 }
 

@@ -36,13 +36,14 @@ func (s *server) references() map[string][]byte {
 		return map[string][]byte{toolsFile: file("# Tools\n\n" + legend + parts[0].text)}
 	}
 	files := map[string][]byte{}
-	index := "# Tools\n\nRead only the file that has the tool you need.\n\n"
+	var index strings.Builder
+	index.WriteString("# Tools\n\nRead only the file that has the tool you need.\n\n")
 	for n, p := range parts {
 		name := fmt.Sprintf("tools-%d.md", n+1)
 		files["references/"+name] = file(fmt.Sprintf("# Tools, part %d\n\n%s%s", n+1, legend, p.text))
-		index += "- " + link(name) + ": " + some(p.names, len(p.names)) + "\n"
+		index.WriteString("- " + link(name) + ": " + some(p.names, len(p.names)) + "\n")
 	}
-	files[toolsFile] = file(index)
+	files[toolsFile] = file(index.String())
 	return files
 }
 
@@ -134,7 +135,7 @@ func (t *tool) section() string {
 	if c == c.session.main {
 		var before []string
 		for _, step := range c.session.leadUp() {
-			if step != c && !slices.Contains(before, step.tool.name) {
+			if step != c && c.session.allowance.Spend(len(before)) && !slices.Contains(before, step.tool.name) {
 				before = append(before, step.tool.name)
 			}
 		}

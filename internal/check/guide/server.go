@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
@@ -26,28 +27,32 @@ type server struct {
 	warnings []string
 	// listed is set if the evidence holds the server's list of tools, and not only calls.
 	listed bool
+
+	allowance *cost.Allowance
 }
 
 // A tool is one of the server's tools, with what is known of its use.
 type tool struct {
-	name       string
-	words      []string
-	definition jsondoc.Value // absent if the tool is known only from calls
-	example    *call         // nil if no call worked
-	failures   []*call
-	setUps     int // how many sessions needed it for another tool's sake
+	name         string
+	words        []string
+	definition   jsondoc.Value // absent if the tool is known only from calls
+	example      *call         // nil if no call worked
+	failures     []*call
+	readOnlyHint jsondoc.Value
+	setUps       int // how many sessions needed it for another tool's sake
 }
 
 // reads reports whether the tool seems to change nothing. Without the server's hint, that is a guess from its name.
 func (t *tool) reads() bool {
-	if hint := t.definition.Get("annotations", "readOnlyHint"); hint.Exists() {
-		return hint.IsTrue()
+	if t.readOnlyHint.Exists() {
+		return t.readOnlyHint.IsTrue()
 	}
 	return readVerbs.isIn(t.words) && !makeVerbs.isIn(t.words) && !removeVerbs.isIn(t.words)
 }
 
 func (s *server) tool(name string) *tool {
 	if s.tools[name] == nil {
+		s.allowance.Spend(stepsPerTool + stepsPerByteSpelt*min(len(name), 130))
 		s.tools[name] = &tool{name: name, words: words(name)}
 	}
 	return s.tools[name]
@@ -67,7 +72,7 @@ func (s *server) untested() (names []string) {
 }
 
 func readServer(evidence Evidence) (*server, error) {
-	s := &server{tools: map[string]*tool{}}
+	s := &server{tools: map[string]*tool{}, allowance: evidence.Allowance}
 	curricula := slices.SortedFunc(slices.Values(evidence.Curricula),
 		func(a, b Curriculum) int { return strings.Compare(a.Hash, b.Hash) })
 	loose := slices.SortedFunc(slices.Values(evidence.Recorded),
@@ -120,6 +125,7 @@ func (s *server) addCurriculum(c Curriculum, read map[string]bool) error {
 		return err
 	}
 	s.addTools(resolved.Get("tool_list"))
+	s.allowance.Pattern(target.Get("error_pattern").Text())
 	errorPattern, err := errorPatternOf(target)
 	if err != nil {
 		return finding.Wrap(finding.ErrorPattern, c.File, err)
@@ -187,8 +193,12 @@ func (s *server) refuseOther(file string, others []string) error {
 func (s *server) addTools(list jsondoc.Value) {
 	s.instructions = cmp.Or(s.instructions, list.Get("instructions").Text())
 	for _, definition := range list.Get("tools").Items() {
+		if s.allowance.Exhausted() {
+			return
+		}
 		if t := s.tool(definition.Get("name").Text()); !t.definition.Exists() {
-			t.definition, s.listed = definition, true
+			t.definition, t.readOnlyHint, s.listed = definition, definition.Get("annotations", "readOnlyHint"), true
+			s.allowance.Spend(stepsPerByteOfSchema * cost.OfJSON(definition.Raw()))
 		}
 	}
 }

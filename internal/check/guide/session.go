@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scenario"
@@ -92,12 +93,16 @@ var hostRefusal = lazy.Regexp(`(?i)^(error: )?(<tool_use_error>|user rejected|th
 func (s *server) readSession(skill Skill, serverName string, errorPattern *regexp.Regexp) *session {
 	evidence := skill.Document.Get("evidence")
 	r := sessionReader{server: s, errorPattern: errorPattern, byEdge: map[int]*call{}, session: &session{
-		kind: kindOf(skill.Document), hash: skill.Hash, sound: skill.Sound, mask: newMask(skill.Document),
+		kind: kindOf(skill.Document), hash: skill.Hash, sound: skill.Sound,
+		mask:       newMask(skill.Document, s.allowance),
 		knownState: evidence.Get("known_state").Exists(),
 		scenario:   evidence.Get("manifestation", scenario.Dimension).Text(),
 		focus:      evidence.Get("manifestation", "tool").Text(),
 	}}
 	for e := range trace.Of(skill.Document) {
+		if !s.allowance.Spend(stepsPerLeaf) {
+			return r.session
+		}
 		isOurs := isMCPCall(e) && (e.ToolCall.Get("server").Is(serverName) || !e.ToolCall.Get("server").Exists())
 		switch {
 		case e.Kind.Is(trace.UserMessage):
@@ -147,8 +152,10 @@ type sessionReader struct {
 
 // answer gives a result to the waiting call that has its call_id.
 func (r *sessionReader) answer(result *trace.Edge) {
+	id := result.Whole.Get("call_id")
 	at := slices.IndexFunc(r.waiting, func(e *trace.Edge) bool {
-		return e != nil && e.Whole.Get("call_id").Equal(result.Whole.Get("call_id"))
+		return r.allowance.Spend(2) && e != nil && r.allowance.Spend(10+(len(e.Whole.Raw())+len(id.Raw()))/8) &&
+			e.Whole.Get("call_id").Equal(id)
 	})
 	if at < 0 {
 		return
@@ -169,7 +176,7 @@ func (r *sessionReader) settle() {
 	known := len(r.answers) == len(r.waiting) && !r.denied
 	for _, answer := range r.answers {
 		text, flagged := resultText(answer)
-		if hostRefusal().MatchString(text) || len(r.waiting) > 1 && (flagged || r.errorPattern.MatchString(text)) {
+		if hostRefusal().MatchString(text) || len(r.waiting) > 1 && (flagged || r.readsAsError(text)) {
 			known = false
 		}
 	}
@@ -214,17 +221,24 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 		return // the server has no such tool, or no longer has it
 	}
 	text, flagged := resultText(answer)
+	if !r.allowance.Spend(stepsPerCall + stepsPerByteOfResult*len(text) + stepsOfLeaves(e.Arguments())) {
+		return
+	}
 	flagged = flagged || e.Outcome.Exists() && !e.Outcome.Is(trace.OK)
 	c := &call{
 		session: r.session, position: len(r.calls), tool: r.server.tool(name), isExaminers: e.IsExaminers(),
 		purpose: e.Purpose.Text(), probe: e.Whole.Get("probe").Text(), arguments: e.Arguments(),
-		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.errorPattern.MatchString(text),
+		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.readsAsError(text),
 	}
 	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
-	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) {
+	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) && r.allowance.Spend(stepsOfLeaves(body)) {
 		c.body = body
 	}
 	r.calls, r.observations, r.byEdge[e.Position] = append(r.calls, c), append(r.observations, answer), c
+}
+
+func (r *sessionReader) readsAsError(text string) bool {
+	return contract.SpendOnMatch(r.allowance, text, r.errorPattern) && r.errorPattern.MatchString(text)
 }
 
 func (r *sessionReader) readVariations(variations jsondoc.Value) {
@@ -240,7 +254,15 @@ func (r *sessionReader) readVariations(variations jsondoc.Value) {
 			c.varies = true
 			continue
 		}
-		found := tokens(scalarText(follow(r.observations[c.position], variation.Get("pointer").Text())))
+		result, pointer := r.observations[c.position], variation.Get("pointer").Text()
+		if !r.allowance.Spend(stepsPerLeaf*len(pointer) + cost.OfJSON(result.Raw())*(1+len(pointer)/64)) {
+			return
+		}
+		value := scalarText(follow(result, pointer))
+		if !r.allowance.Spend(stepsPerByteOfResult * len(value)) {
+			return
+		}
+		found := tokens(value)
 		for _, token := range found {
 			if len(found) == 1 || len(token) >= 4 && hasDigit(token) {
 				r.minted[token] = true
@@ -273,5 +295,7 @@ func (r *sessionReader) finish(evidence jsondoc.Value) {
 		}
 	}
 	r.sortKey = key.String()
-	r.link()
+	if !r.allowance.Exhausted() {
+		r.link()
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
@@ -32,6 +33,9 @@ const (
 	freeBytes = 256 << 20
 	maxGrowth = 200
 )
+
+// The prices of an entry, in the steps of package cost. Its path is folded here, and matched against patterns later.
+const stepsPerEntry, stepsPerByteOfPath = 1500, 12
 
 // A limitError says that an archive is too large, as opposed to malformed.
 type limitError string
@@ -50,12 +54,16 @@ type meter struct {
 	io.Reader
 	read   int64
 	source *meter
+	// allowance, if it is set, pays for inflating each byte, even one that belongs to no file.
+	allowance *cost.Allowance
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	m.read += int64(n)
 	switch {
+	case !m.allowance.Spend(n):
+		return 0, cost.ErrExhausted
 	case m.read > maxUnpacked+maxOverhead:
 		return 0, errTooLarge
 	case m.source != nil && m.read > freeBytes+maxGrowth*m.source.read:
@@ -66,13 +74,14 @@ func (m *meter) Read(p []byte) (int, error) {
 
 // An unpacker reads one archive into memory. Nothing in it is used until all of it has been found sound.
 type unpacker struct {
-	store    *store
-	source   meter
-	files    []File
-	names    map[string]claim // by folded path
-	fold     cases.Caser
-	entries  int
-	unpacked int64
+	store     *store
+	allowance *cost.Allowance
+	source    meter
+	files     []File
+	names     map[string]claim // by folded path
+	fold      cases.Caser
+	entries   int
+	unpacked  int64
 }
 
 // A claim is a path that an entry has, or implies as one of its directories.
@@ -82,8 +91,12 @@ type claim struct {
 }
 
 func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
-	buffered := bufio.NewReader(content)
-	u := &unpacker{store: &l.store, source: meter{Reader: buffered}, names: map[string]claim{}, fold: cases.Fold()}
+	l.Allowance.NoteArchive()
+	buffered := bufio.NewReader(l.Allowance.Pipe(content))
+	u := &unpacker{
+		store: &l.store, allowance: l.Allowance, source: meter{Reader: buffered}, names: map[string]claim{},
+		fold: cases.Fold(),
+	}
 	read := u.readTar
 	if start, _ := buffered.Peek(magicSize); string(start) == zipEntryMagic {
 		read = u.readZip
@@ -93,6 +106,8 @@ func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
 	var unreadable *fs.PathError
 	code := finding.Archive
 	switch {
+	case l.Allowance.Exhausted():
+		return nil, finding.OverAllowance(name, l.Allowance, "unpacked")
 	case err == nil:
 		slices.SortFunc(u.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 		return u.files, nil
@@ -115,7 +130,7 @@ func (u *unpacker) readTar(name string) error {
 	if err != nil {
 		return err
 	}
-	stream := &meter{Reader: inflated, source: &u.source}
+	stream := &meter{Reader: inflated, source: &u.source, allowance: u.allowance}
 	archive := tar.NewReader(stream)
 	for {
 		header, err := archive.Next()
@@ -125,6 +140,7 @@ func (u *unpacker) readTar(name string) error {
 		if err != nil {
 			return err
 		}
+		u.allowance.Spend(stepsPerEntry * len(header.PAXRecords) / 8)
 		if u.entries++; u.entries > maxEntries {
 			return errTooMany
 		}
@@ -152,6 +168,8 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 		name = strings.TrimSuffix(name, "/")
 	}
 	switch {
+	case !u.allowance.Spend(stepsPerEntry):
+		return cost.ErrExhausted
 	case header.Typeflag == tar.TypeXGlobalHeader:
 		// git archive writes a comment. Any other record would change, for some tools, what the later entries are.
 		if delete(header.PAXRecords, "comment"); len(header.PAXRecords) > 0 {
@@ -177,15 +195,20 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 		return err
 	}
 	u.unpacked += header.Size
-	kept, err := u.store.keep(content, header.Size)
+	kept, err := u.store.keep(u.allowance.Unpacking(content), header.Size)
 	if err == nil {
-		u.files = append(u.files, File{Name: archiveName + "/" + name, Path: name, Size: header.Size, Open: kept.open})
+		u.files = append(u.files, File{
+			Name: archiveName + "/" + name, Path: name, Size: header.Size, Open: kept.open, unpacked: true,
+		})
 	}
 	return err
 }
 
 // claim records an entry's path. It refuses one that would collide with an earlier path on some file system.
 func (u *unpacker) claim(c claim) error {
+	if !u.allowance.Spend(stepsPerByteOfPath * len(c.path)) {
+		return cost.ErrExhausted
+	}
 	key := norm.NFD.String(u.fold.String(c.path))
 	earlier, taken := u.names[key]
 	switch {

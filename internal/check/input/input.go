@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 )
 
@@ -30,6 +31,10 @@ type File struct {
 	Open func() (io.ReadCloser, error)
 	// Err is ErrLink, ErrSpecial, or the reason why a part of a directory could not be listed.
 	Err error
+	// Allowance is that of the argument, if it has one.
+	Allowance *cost.Allowance
+
+	unpacked bool
 }
 
 // The reasons for which something that was found is not opened.
@@ -77,11 +82,23 @@ func Finding(name string, err error) finding.Finding {
 type Lister struct {
 	// Stdin is what "-" stands for.
 	Stdin io.Reader
-	store store
+	// Allowance, if it is set, grows by the size of what is listed, and pays for unpacking.
+	Allowance *cost.Allowance
+	store     store
 }
 
 // List returns an argument's files, in an order that depends only on their names. Pass its error to [Finding].
 func (l *Lister) List(argument string) ([]File, error) {
+	files, err := l.list(argument)
+	for n, f := range files {
+		if files[n].Allowance = l.Allowance; !f.unpacked {
+			l.Allowance.Grow(f.Size + int64(len(f.Path)))
+		}
+	}
+	return files, err
+}
+
+func (l *Lister) list(argument string) ([]File, error) {
 	if argument == "-" {
 		return l.stdin()
 	}

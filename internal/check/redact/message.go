@@ -14,8 +14,8 @@ const (
 
 // Message prepares text that quotes a document for a report. It removes secrets, and limits the length.
 func Message(text string) string {
-	if len(text) > longestSearched {
-		return opening(text[:longestSearched])
+	if start, _ := affordable(text); len(start) < len(text) {
+		return opening(start)
 	}
 	text = Text(text)
 	if len(text) <= longestMessage {
@@ -29,7 +29,7 @@ func Messagef(format string, args ...any) string {
 	args = slices.Clone(args)
 	for n, arg := range args {
 		if text, ok := arg.(string); ok && len(text) > longestMessage {
-			args[n] = opening(text[:min(len(text), longestSearched)])
+			args[n] = opening(text)
 		} else if text, ok := arg.([]byte); ok && len(text) > longestMessage {
 			args[n] = opening(string(text[:min(len(text), longestSearched)]))
 		}
@@ -50,6 +50,7 @@ func Excerpt(text string) string {
 // in two would not have been recognised.
 func opening(text string) string {
 	const shown, margin = 200, 200
+	text, _ = affordable(text)
 	text = Text(text)
 	return strings.ToValidUTF8(text[:min(max(len(text)-margin, 0), shown)], "") + " …"
 }

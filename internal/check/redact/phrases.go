@@ -11,38 +11,55 @@ import (
 // A phrase is a pattern that is tried only where its opening starts a word. Its last group to match is the secret.
 type phrase struct{ opening, pattern string }
 
-// following makes one search of several phrases.
-func following(phrases ...phrase) search {
-	type compiled struct {
-		opening string
-		pattern func() *regexp.Regexp
-	}
-	var byInitial [256][]compiled
-	for _, p := range phrases {
-		byInitial[p.opening[0]] = append(byInitial[p.opening[0]], compiled{p.opening, lazy.Regexp(p.pattern)})
-	}
-	find := func(text string, yield func(span) bool) {
+// A phrasebook has phrases by their first byte.
+type phrasebook [256][]compiledPhrase
+
+type compiledPhrase struct {
+	phrase
+	compiled func() *regexp.Regexp
+}
+
+// openings yields each place at which a phrase is to be tried.
+func (book *phrasebook) openings(text string) iter.Seq2[int, *compiledPhrase] {
+	return func(yield func(int, *compiledPhrase) bool) {
 		for at := range len(text) {
-			if byInitial[text[at]] == nil || isLetter(text[at]) && !startsWord(text, at) {
+			// What a flag's pattern finds from the middle of a row of hyphens, it finds from the start too.
+			if book[text[at]] == nil || isLetter(text[at]) && !startsWord(text, at) ||
+				text[at] == '-' && strings.HasSuffix(text[:at], "-") && !strings.HasPrefix(text[at:], "--p") &&
+					!strings.HasPrefix(text[at:], "--t") {
 				continue
 			}
-			for _, p := range byInitial[text[at]] {
-				if !strings.HasPrefix(text[at:], p.opening) {
-					continue
-				}
-				if s := lastGroup(p.pattern(), text, at); s.end > 0 && !isPlaceholder(text[s.start:s.end]) && !yield(s) {
+			for n := range book[text[at]] {
+				if p := &book[text[at]][n]; strings.HasPrefix(text[at:], p.opening) && !yield(at, p) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// following makes one search of several phrases.
+func following(phrases ...phrase) search {
+	book := new(phrasebook)
+	for _, p := range phrases {
+		entry, initial := compiledPhrase{p, lazy.Regexp(p.pattern)}, p.opening[0]
+		book[initial], allPhrases[initial] = append(book[initial], entry), append(allPhrases[initial], entry)
+	}
 	return func(text string) iter.Seq[span] {
-		return func(yield func(span) bool) { find(text, yield) }
+		return func(yield func(span) bool) {
+			for at, p := range book.openings(text) {
+				if s := lastGroup(p.compiled(), text, at); s.end > 0 && !isPlaceholder(text[s.start:s.end]) && !yield(s) {
+					return
+				}
+			}
+		}
 	}
 }
 
+// reach is how far a phrase may go on.
+const reach = 3000
+
 func lastGroup(pattern *regexp.Regexp, text string, at int) span {
-	const reach = 3000
 	groups := pattern.FindStringSubmatchIndex(text[at:min(at+reach, len(text))])
 	for n := len(groups) - 2; n > 0; n -= 2 {
 		if groups[n] >= 0 {

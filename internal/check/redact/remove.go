@@ -24,6 +24,7 @@ type rule func(text string) string
 // newRule makes a rule that runs its pattern only on text that holds one of its clues, since patterns are slow.
 func newRule(pattern, replacement string, clues ...string) rule {
 	compiled := lazy.Regexp(pattern)
+	allClues = append(allClues, clues...)
 	return func(text string) string {
 		holds := func(clue string) bool { return strings.Contains(text, clue) }
 		if slices.ContainsFunc(clues, holds) && compiled().MatchString(text) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -48,6 +50,10 @@ func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
 		body:    skill.Get("manifest", "body_choice").Text(),
 	}
 	for e := range trace.Of(skill) {
+		const stepsPerEdge = 600
+		if !s.allowance.Spend(stepsPerEdge) {
+			break
+		}
 		a.rest = append(a.rest, *e)
 	}
 	if a.profile == schemas.ProfileFull {
@@ -63,6 +69,9 @@ func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
 func (a *auditor) note(o Outcome) {
 	if o.Passed() {
 		return
+	}
+	if !a.run.spendOnExcerpts(o.Saw...) || !a.run.allowance.SpendOnMessages(o.Problem, o.Problem, o.Expect) {
+		o = Outcome{Verdict: schemas.Inconclusive}
 	}
 	if a.Failures = append(a.Failures, o); a.Verdict != schemas.Fail {
 		a.Verdict = o.Verdict
@@ -81,7 +90,9 @@ func (a *auditor) depart(call *Call, edge *int, format string, args ...any) bool
 
 func (a *auditor) calls(calls []*Call) bool {
 	for _, call := range calls {
-		if call.Tool == "" {
+		if !a.run.allowance.Spend(stepsPerCall + 4*cost.OfJSON(call.arguments.Raw())) {
+			return a.depart(call, nil, "it was not checked")
+		} else if call.Tool == "" {
 			a.judge(call, &trace.Edge{})
 		} else if !a.call(call) {
 			return false
@@ -153,7 +164,8 @@ func (a *auditor) nextCall(purpose schemas.Purpose) (made, answer *trace.Edge, l
 func (a *auditor) isTo(e *trace.Edge, tool string) bool {
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
-		return got.Is(want) || a.profile != schemas.ProfileNone && got.Is(redact.Name(want))
+		return got.Is(want) ||
+			a.profile != schemas.ProfileNone && a.run.allowance.Spend(redact.Steps(want)) && got.Is(redact.Name(want))
 	}
 	if server := a.run.results.Server; server != "" {
 		id := server + "." + tool
@@ -173,6 +185,8 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 			Call: call, Verdict: schemas.Inconclusive, Edge: &edge,
 			Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
 		})
+	case !same && !a.run.spendOnExcerpts(expr.Reading{Value: got}, expr.Reading{Value: want}):
+		return a.depart(call, &edge, "edge %d differs from the scenario", edge)
 	case !same:
 		return a.depart(call, &edge, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
 	}
@@ -180,7 +194,7 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 }
 
 func (a *auditor) isRedacted(v jsondoc.Value) bool {
-	return a.profile != schemas.ProfileNone && redact.HoldsMarker(v)
+	return a.profile != schemas.ProfileNone && a.run.allowance.Spend(len(v.Raw())/4) && redact.HoldsMarker(v)
 }
 
 func (a *auditor) judge(call *Call, answer *trace.Edge) {
@@ -190,6 +204,12 @@ func (a *auditor) judge(call *Call, answer *trace.Edge) {
 	outcome := answer.Outcome.Text()
 	if a.run.results.Server != "" {
 		outcome = "" // an MCP result says itself whether it is an error
+	}
+	const copies = 3 // a result is bound as a value and as text
+	if !a.run.allowance.Spend(copies*cost.OfJSON(answer.Observation.Raw())) ||
+		!contract.SpendOnFailed(a.run.allowance, answer.Observation, a.run.results.ErrorPattern) {
+		a.note(Outcome{Verdict: schemas.Inconclusive})
+		return
 	}
 	o := a.run.Judge(call, answer.Observation, outcome)
 	if slices.ContainsFunc(o.Saw, func(r expr.Reading) bool { return a.isRedacted(r.Value) }) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -26,7 +27,7 @@ type Run struct {
 
 // Begin starts a run in which no call has been made.
 func (s *Scenario) Begin() *Run {
-	r := &Run{s, expr.NewScope()}
+	r := &Run{s, expr.NewScope(s.allowance)}
 	r.Hear("")
 	return r
 }
@@ -94,10 +95,14 @@ func (r *Run) fill(t template, where string) (string, error) {
 
 func (r *Run) value(f *expr.Formula, where string) (jsondoc.Value, error) {
 	value, err := r.scope.Value(f)
-	if err != nil {
-		err = fmt.Errorf("%s: ${%s} has no value: %w%s", where, f.Source, err, describe(r.scope.Readings(f)))
+	if err == nil {
+		return value, nil
 	}
-	return value, err
+	saw := r.scope.Readings(f)
+	if !r.spendOnExcerpts(saw...) {
+		saw = nil
+	}
+	return value, fmt.Errorf("%s: ${%s} has no value: %w%s", where, f.Source, err, describe(saw))
 }
 
 // An Outcome is the judgement on one entry of a scenario.
@@ -147,6 +152,17 @@ func describe(readings []expr.Reading) string {
 		shown[n] = reading.Name + " = " + excerpt(reading.Value)
 	}
 	return "; saw " + strings.Join(shown, ", ")
+}
+
+// spendOnExcerpts charges for showing values, in a message and on their own, and reports whether to go on.
+func (r *Run) spendOnExcerpts(readings ...expr.Reading) bool {
+	for n := 0; r.allowance != nil && n < len(readings) && r.allowance.Spend(stepsPerCall); n++ {
+		raw := readings[n].Value.Raw()
+		if r.allowance.Spend(4 * cost.OfJSON(raw)) {
+			readings[n].Value.AnyText(true, func(text []byte) bool { return !r.allowance.Spend(2 * redact.Steps(string(text))) })
+		}
+	}
+	return !r.allowance.Exhausted()
 }
 
 // excerpt shows both ends of a long value, since a test runner's verdict comes last.

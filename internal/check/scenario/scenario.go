@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -48,6 +49,7 @@ type Scenario struct {
 
 	goal, answer template
 	results      Results
+	allowance    *cost.Allowance
 }
 
 // A Call is one entry of a scenario's set-up, steps or checks. Tool is empty in a check that makes no call.
@@ -82,7 +84,10 @@ func (s *Scenario) Calls() []*Call {
 // Compile checks a scenario that fits its schema and stands at a pointer. It returns nil if there are findings.
 func Compile(source schemas.Scenario, results Results, pointer string, findings *finding.List) *Scenario {
 	c := &compiler{findings: findings, sound: true, names: expr.Names{}, taken: map[string]bool{}}
-	s := &Scenario{ID: source.ID, results: results, HasSolution: len(source.Steps) > 0 || source.Answer != ""}
+	s := &Scenario{
+		ID: source.ID, results: results, HasSolution: len(source.Steps) > 0 || source.Answer != "",
+		allowance: findings.Allowance,
+	}
 	s.Setup = c.calls(source.Setup, pointer+"/setup", "set-up call", schemas.PurposeExaminerSetup)
 	s.goal = c.template(source.Goal, pointer+"/goal")
 
@@ -102,6 +107,9 @@ func Compile(source schemas.Scenario, results Results, pointer string, findings 
 	}
 	return s
 }
+
+// The prices of compiling and running a scenario, in the steps of package cost.
+const stepsPerCall, stepsPerName, stepsPerValue = 1000, 10_000, 30
 
 type compiler struct {
 	findings *finding.List
@@ -123,6 +131,7 @@ func (c *compiler) calls(sources []schemas.ScenarioCall, pointer, noun string, p
 			Tool: source.Tool, Purpose: purpose, Pointer: fmt.Sprintf("%s/%d", pointer, n),
 			label: fmt.Sprintf("%s %d", noun, n+1), as: source.As, templates: map[jsondoc.Value]template{},
 		}
+		c.findings.Allowance.Spend(stepsPerCall)
 		c.checkMembers(call, source)
 		if source.Arguments == nil {
 			source.Arguments = []byte("{}")
@@ -152,6 +161,9 @@ func (c *compiler) checkMembers(call *Call, source schemas.ScenarioCall) {
 }
 
 func (c *compiler) findTemplates(call *Call, v jsondoc.Value, pointer string) {
+	if !c.findings.Allowance.Spend(stepsPerValue + len(pointer)) {
+		return
+	}
 	if strings.Contains(v.Text(), opener) {
 		call.templates[v] = c.template(v.Text(), pointer)
 	}
@@ -164,7 +176,7 @@ func (c *compiler) findTemplates(call *Call, v jsondoc.Value, pointer string) {
 }
 
 func (c *compiler) template(text, pointer string) template {
-	t, err := parseTemplate(text, c.names)
+	t, err := parseTemplate(text, c.names, c.findings.Allowance)
 	if err != nil {
 		c.refuse(finding.Expression, pointer, "%v%s; write $%s for a plain %[3]s", err, inScope(err, c.names), opener)
 	}
@@ -177,12 +189,18 @@ func (c *compiler) name(call *Call) {
 	case c.taken[name]:
 		c.refuse(finding.Repeat, call.Pointer+"/as", "the name %q is repeated", name)
 		c.names[name] = expr.Any
-	case !expr.IsFreeName(name) || slices.Contains([]string{varResult, varText, varFailed, varReply}, name):
+	case !c.isFreeName(name) || slices.Contains([]string{varResult, varText, varFailed, varReply}, name):
 		c.refuse(finding.Scenario, call.Pointer+"/as",
 			"%q cannot name a result: use letters, digits and _, and no word that already has a meaning", name)
 	default:
 		c.names[name], c.taken[name] = expr.Any, true
 	}
+}
+
+func (c *compiler) isFreeName(name string) bool {
+	return cost.Once(c.findings.Allowance, name, func() bool {
+		return c.findings.Allowance.Spend(stepsPerName) && expr.IsFreeName(name)
+	})
 }
 
 func (c *compiler) expect(call *Call, source string) {
@@ -191,7 +209,7 @@ func (c *compiler) expect(call *Call, source string) {
 		names[varResult], names[varText], names[varFailed] = expr.Any, expr.Text, expr.Bool
 	}
 	var err error
-	if call.expect, err = expr.CompileCondition(source, names); err != nil {
+	if call.expect, err = expr.CompileCondition(source, names, c.findings.Allowance); err != nil {
 		c.refuse(finding.Expression, call.Pointer+"/expect",
 			"the expression does not compile: %v%s", err, inScope(err, names))
 	}

@@ -86,5 +86,5 @@ func show(value any) string {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // it came from JSON
-	return fmt.Sprintf("%.240s", redact.Text(strings.TrimSpace(encoded.String())))
+	return fmt.Sprintf("%.240s", redact.Message(strings.TrimSpace(encoded.String())))
 }

@@ -52,6 +52,10 @@ func Curricula(report *verify.Report) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	const passes = 2 // each skill is examined again, and then the result is verified
+	if err := report.Afford(passes); err != nil {
+		return nil, err
+	}
 	findings := &finding.List{File: parts[0].File}
 	c := charter.InCurriculum(parts[0].document, findings)
 	if c == nil {

@@ -1,0 +1,168 @@
+package expr
+
+import (
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/supervisor/supervisor/internal/check/cost"
+)
+
+// CEL's own cost decides verdicts, and so cannot change, but it is far from the true one: literals are free, and so is
+// compiling a pattern. The submission is therefore charged apart from it. These functions return their argument, and
+// cost nothing in CEL. They let the submission be charged before the work is done.
+const (
+	meterPattern = "@meter_pattern" // a pattern that is about to be matched
+	meterKey     = "@meter_key"     // a key that is about to be looked up or stored
+	meterBounded = "@meter_bounded" // the operands of one of the multiplying functions
+	meterRegex   = "@meter_regex"   // those of one whose second operand is a pattern
+)
+
+// The prices of running an expression, in the steps of package cost.
+const (
+	stepsPerRun   = 3000
+	stepsPerPlan  = 60 // for each node
+	stepsPerNode  = 12 // for each turn of each loop
+	stepsPerCall  = 20
+	stepsPerValue = 40
+)
+
+// punctuation is what gives an expression its structure, and the parser its work.
+const punctuation = "()[]{}.,:?!-+*/%<>=&|"
+
+// A program is a checked expression with its guards in place.
+type program struct {
+	env     *cel.Env
+	checked *cel.Ast
+	nodes   int
+}
+
+// parse parses an expression, and charges for all of compiling it.
+func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
+	const perExpression, perByte, perMark, perNode, perPairOfNodes = 10_000, 40, 1500, 400, 6
+	marks := 0
+	for _, c := range source {
+		if strings.ContainsRune(punctuation, c) {
+			marks++
+		}
+	}
+	if !a.Spend(perExpression + perByte*len(source) + perMark*marks) {
+		return nil, cost.ErrExhausted
+	}
+	parsed, issues := env.Parse(source)
+	if issues.Err() != nil {
+		return nil, explain(issues)
+	}
+	// A map with a computed key can double the type of a loop's variable, and the checker writes types out.
+	const mostDoublings = 24 // enough to exhaust any allowance, and too few to overflow
+	nodes, doublings, nesting, hasLoop := 0, 0, 0, false
+	ast.PostOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		nodes, hasLoop = nodes+1, hasLoop || e.Kind() == ast.ComprehensionKind
+		for _, entry := range e.AsMap().Entries() {
+			if entry.AsMapEntry().Key().Kind() != ast.LiteralKind {
+				doublings++
+				break
+			}
+		}
+		if e.Kind() == ast.ListKind || e.Kind() == ast.MapKind {
+			nesting++
+		}
+		if name := e.AsCall().FunctionName(); name == "matches" || e.AsCall().IsMemberFunction() &&
+			e.AsCall().Target().AsIdent() == "regex" {
+			for _, operand := range e.AsCall().Args() {
+				spendOnPattern(a, operand.AsLiteral(), 0)
+				spendOnPattern(a, operand.AsLiteral(), 0)
+			}
+		}
+	}))
+	if !a.Spend(perNode*nodes+perPairOfNodes*nodes*nodes+nodes*nesting*nesting) ||
+		hasLoop && !a.Spend(perNode*nodes<<min(doublings, mostDoublings)) {
+		return nil, cost.ErrExhausted
+	}
+	return parsed, nil
+}
+
+// check makes a program of a parsed expression whose guards are in place.
+func check(env *cel.Env, guarded *cel.Ast) (program, error) {
+	checked, issues := env.Check(guarded)
+	if issues.Err() != nil {
+		return program{}, explain(issues)
+	}
+	return program{env, checked, len(checked.NativeRep().TypeMap())}, nil
+}
+
+// run evaluates the program, up to a limit on CEL's cost, and returns that cost too.
+func (p program) run(variables map[string]any, limit uint64, a *cost.Allowance) (ref.Val, uint64, error) {
+	if !a.Spend(stepsPerRun + stepsPerPlan*p.nodes) {
+		return nil, 0, cost.ErrExhausted
+	}
+	w := &weigher{limit: limit, allowance: a, nodes: p.nodes}
+	planned, err := p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(w))
+	if err != nil {
+		return nil, 0, err
+	}
+	result, details, err := planned.Eval(variables)
+	if spent := details.ActualCost(); spent != nil {
+		return result, *spent, err
+	}
+	return result, 0, err
+}
+
+// charge bills the submission for a call that has just returned, and for the work that it announces.
+func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
+	steps := stepsPerCall
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case types.String:
+			steps += len(arg) / 4
+		case types.Bytes:
+			steps += len(arg) / 4
+		}
+	}
+	switch function {
+	case inOrder:
+		if turns, isSized := result.(traits.Sizer); isSized {
+			size, _ := turns.Size().(types.Int)
+			steps += int(size) * (stepsPerValue + stepsPerNode*w.nodes)
+		}
+	case weighPattern:
+		w.searched = append(w.searched, int(sizeOf(args[0])))
+	case meterPattern:
+		last := len(w.searched) - 1
+		if last >= 0 {
+			spendOnPattern(w.allowance, args[0], w.searched[last])
+			w.searched = w.searched[:last]
+		}
+	case meterBounded, meterRegex:
+		if operands := itemsOf(args[0]); function == meterRegex && len(operands) > 1 {
+			spendOnPattern(w.allowance, operands[1], int(sizeOf(operands[0])))
+			spendOnPattern(w.allowance, operands[1], int(sizeOf(operands[0])))
+		}
+		if work := workOf(nil, args[0]); work <= maxWork {
+			steps += 4 * int(work)
+		}
+	case bounded:
+		if _, isList := result.(traits.Lister); isList {
+			steps += stepsPerValue * int(sizeOf(result))
+		}
+	case "_+_", "string", "bytes", "format", "lowerAscii", "upperAscii", "reverse", "substring", "charAt", "strings.quote":
+		if text, isText := result.(types.String); isText {
+			steps += len(text)
+		} else if data, isBytes := result.(types.Bytes); isBytes {
+			steps += len(data)
+		}
+	}
+	w.allowance.Spend(steps)
+}
+
+// spendOnPattern charges for compiling a pattern, which CEL does at each match, and for matching it against a text.
+func spendOnPattern(a *cost.Allowance, pattern ref.Val, textLength int) {
+	if text, isText := pattern.(types.String); isText && a != nil {
+		size, _ := a.Pattern(string(text))
+		a.Spend(size * textLength)
+	}
+}
