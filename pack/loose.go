@@ -9,16 +9,18 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/input"
 )
 
-// maxYAMLFound bounds the YAML that one search reads, which costs far more than JSON.
-const maxYAMLFound = 1 << 20
+// maxYAMLFound bounds the YAML that one search reads, which costs far more than JSON. A small file counts as
+// leastYAMLFile, since its aliases may grow it by more than its size would allow.
+const maxYAMLFound, leastYAMLFile = 512 << 10, 4 << 10
 
 // isYAMLArtifact picks charters and invariant packs out of a directory's YAML, most of which belongs to other
 // programs. It goes by two unindented keys and not by parsing, so that a damaged charter is found and refused.
 func isYAMLArtifact(f input.File) bool {
-	if ext := strings.ToLower(filepath.Ext(f.Path)); ext != ".yaml" && ext != ".yml" {
+	if !docfile.HasYAMLName(f.Path) {
 		return false
 	}
 	start, err := readStart(f, maxYAMLFound)

@@ -189,11 +189,11 @@ func (v *verifier) admit(f input.File) bool {
 	case f.HoldsDocuments():
 		return true
 	case isYAMLArtifact(f):
-		if v.yamlFound += f.Size; v.yamlFound <= maxYAMLFound {
+		if v.yamlFound += max(f.Size, leastYAMLFile); v.yamlFound <= maxYAMLFound {
 			return true
 		}
 		v.skipped = append(v.skipped,
-			verify.Skipped{File: f.Name, Reason: "past 1 MiB, YAML is checked only when it is named"})
+			verify.Skipped{File: f.Name, Reason: "so much YAML is checked only when it is named"})
 	case agentSetting().MatchString(f.Path):
 		v.skipped = append(v.skipped,
 			verify.Skipped{File: f.Name, Reason: "it can instruct an agent, but lies outside every pack and skill"})

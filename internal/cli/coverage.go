@@ -20,7 +20,7 @@ func coverageCommand() *cli.Command {
 		Description: examples("supervisor coverage run.jsonl", "supervisor coverage examples/replay.charter.json"),
 		Flags:       []cli.Flag{formatFlag("json")},
 		Action: func(_ context.Context, c *cli.Command) error {
-			report, err := verifyArguments(c)
+			report, err := evidenceArguments(c)
 			if err != nil {
 				return err
 			}

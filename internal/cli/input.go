@@ -10,9 +10,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/pack"
+	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -39,10 +41,31 @@ func verifyArguments(c *cli.Command) (*verify.Report, error) {
 	return pack.Verify(os.Stdin, inputs...), nil
 }
 
+// evidenceArguments is [verifyArguments] for a command that works on a run. A YAML charter that was found beside the
+// evidence, sound or not, is no part of it.
+func evidenceArguments(c *cli.Command) (*verify.Report, error) {
+	all, err := verifyArguments(c)
+	if err != nil {
+		return nil, err
+	}
+	evidence := &verify.Report{Skipped: all.Skipped}
+	for _, s := range all.Subjects {
+		wasFound := docfile.HasYAMLName(s.File) && !slices.Contains(c.Args().Slice(), s.File)
+		isSource := s.Kind == schemas.KindCharter || s.Kind == verify.KindInput
+		if !wasFound || !isSource {
+			evidence.Add(s)
+		}
+	}
+	if len(evidence.Subjects) == 0 {
+		return all, nil
+	}
+	return evidence, nil
+}
+
 // honestArguments verifies the arguments for a command that builds on them, and prints any problems on stderr.
 // It accepts input that is verified or honestly failed, and refuses the rest.
 func honestArguments(c *cli.Command) (*verify.Report, error) {
-	report, err := verifyArguments(c)
+	report, err := evidenceArguments(c)
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func TestRefusals(t *testing.T) {
 		{"a.md", "# Title\n\nSome text\nthat: goes on\n", jsondoc.Malformed, "a.md: it is Markdown"},
 		{"a.yaml", "a: &x {}\n<<: *x\n", jsondoc.Malformed, "a.yaml:2:1: a key must be plain text"},
 		{"a.yaml", "a: &x [*x]\n", jsondoc.OverLimit, "nesting limit"},
-		{"a.yaml", "a: &a 0." + strings.Repeat("0", 100_000) + "\nb: [" + strings.Repeat("*a,", 200) + "]\n",
+		{"a.yaml", "a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 30) + "]\n",
 			jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", bomb, jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", strings.Repeat("#", maxYAMLBytes+1), jsondoc.OverLimit, "16 MiB"},

@@ -156,13 +156,16 @@ func (r *Reader) start() error {
 // isYAML reports whether to read the input as YAML, going by its name. Input whose name does not tell, such as a
 // pipe, is YAML if it starts like a YAML mapping.
 func (r *Reader) isYAML() bool {
-	switch strings.ToLower(path.Ext(r.name)) {
-	case ".yaml", ".yml":
-		return true
-	case ".json", ".jsonl":
+	if ext := strings.ToLower(path.Ext(r.name)); ext == ".json" || ext == ".jsonl" {
 		return false
 	}
-	return yamlOpening().Match(r.window[:min(len(r.window), 1024)])
+	return HasYAMLName(r.name) || yamlOpening().Match(r.window[:min(len(r.window), 1024)])
+}
+
+// HasYAMLName reports whether a file's name says that it is YAML.
+func HasYAMLName(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return ext == ".yaml" || ext == ".yml"
 }
 
 // fill reads more. It only ever appends, because documents already returned point into the buffer.

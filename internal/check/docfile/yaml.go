@@ -16,8 +16,8 @@ import (
 // maxYAMLBytes bounds a YAML file both as written and with its aliases expanded.
 const maxYAMLBytes = 16 << 20
 
-// maxAliasGrowth keeps many small files from each expanding to that size.
-const maxAliasGrowth = 32
+// expansionLimit bounds what aliases may make of a file, so that its cost stays in proportion to its size.
+func expansionLimit(size int) int { return min(32*size+16<<10, 4*size+2<<20, maxYAMLBytes) }
 
 var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
 
@@ -33,7 +33,7 @@ func fromYAML(name string, src io.Reader, slot shape.Slot) ([]byte, error) {
 	if err := checkCharacters(name, text); err != nil {
 		return nil, err
 	}
-	c := converter{name: name, line: 1, limit: min(maxYAMLBytes, maxAliasGrowth*len(text)+16<<10)}
+	c := converter{name: name, line: 1, limit: expansionLimit(len(text)), expanded: map[alias][]byte{}}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); err == io.EOF {
@@ -51,12 +51,31 @@ func fromYAML(name string, src io.Reader, slot shape.Slot) ([]byte, error) {
 }
 
 type converter struct {
-	name  string
-	out   []byte
-	line  int
-	limit int
-	// scalarBytes counts scalars as written, since a long number can have a short JSON form.
-	scalarBytes int
+	name     string
+	out      []byte
+	line     int
+	limit    int
+	expanded map[alias][]byte
+}
+
+// An alias is an anchored value in a kind of place.
+type alias struct {
+	anchored *yaml.Node
+	slot     shape.Slot
+}
+
+// alias converts an anchored value once, and copies that afterwards.
+func (c *converter) alias(a alias, depth int) error {
+	start := len(c.out)
+	if known, ok := c.expanded[a]; ok {
+		c.out = append(c.out, known...)
+		return nil
+	}
+	if err := c.value(a.anchored, a.slot, depth); err != nil {
+		return err
+	}
+	c.expanded[a] = c.out[start:] // out is only appended to, so these bytes stay as they are
+	return nil
 }
 
 func (c *converter) refuse(n *yaml.Node, fault jsondoc.Fault, cause string) error {
@@ -70,9 +89,9 @@ func (c *converter) moveTo(n *yaml.Node) {
 }
 
 func (c *converter) value(n *yaml.Node, slot shape.Slot, depth int) error {
-	if max(len(c.out), c.scalarBytes) > c.limit {
+	if len(c.out) > c.limit {
 		return c.refuse(n, jsondoc.OverLimit,
-			"with its aliases expanded, the file is over the limit for YAML: 32 times its size, and 16 MiB")
+			"with its aliases expanded, the file is over the limit for its size; write more of them out")
 	}
 	if depth > jsondoc.MaxDepth {
 		return c.refuse(n, jsondoc.OverLimit,
@@ -81,7 +100,7 @@ func (c *converter) value(n *yaml.Node, slot shape.Slot, depth int) error {
 	c.moveTo(n)
 	switch n.Kind {
 	case yaml.AliasNode:
-		return c.value(n.Alias, slot, depth)
+		return c.alias(alias{n.Alias, slot}, depth)
 	case yaml.ScalarNode:
 		return c.scalar(n, slot)
 	}

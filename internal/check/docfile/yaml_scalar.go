@@ -41,7 +41,6 @@ func meaning(n *yaml.Node, slot shape.Slot) (spelling string, isText bool) {
 }
 
 func (c *converter) scalar(n *yaml.Node, slot shape.Slot) error {
-	c.scalarBytes += len(n.Value)
 	spelling, isText := meaning(n, slot)
 	if isText {
 		c.out = jsondoc.AppendString(c.out, spelling)
