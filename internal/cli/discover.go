@@ -20,7 +20,7 @@ func discoverCommand() *cli.Command {
 	return &cli.Command{
 		Name: "discover", Category: "Produce",
 		Usage: "write an MCP server's tools as an invariant pack, or as a starter charter",
-		Description: "Lists the tools, and calls none. An invariant pack describes them and the rules that they should keep.\n" +
+		Description: "Lists the tools, and calls none. An invariant pack describes them and their rules.\n" +
 			"With --charter, the output is ready for teach. See docs/servers.md.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
 				"supervisor discover --charter --scenarios examples/stock.scenarios.yaml > charter.json"),

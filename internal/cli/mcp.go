@@ -28,7 +28,7 @@ func mcpFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
 		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new directory each time, named {scratch}"},
-		&cli.StringFlag{Name: "fixture", Usage: "like --scratch, but fill the directory with a copy of `DIR`", TakesFile: true},
+		&cli.StringFlag{Name: "fixture", Usage: "like --scratch, with a copy of `DIR` in the directory", TakesFile: true},
 		&cli.StringFlag{Name: "reset", Usage: "run `COMMAND` before each session, and hold one session at a time"},
 		allowToolFlag(), invariantPackFlag(),
 	)

@@ -22,7 +22,7 @@ func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name: "record", Category: "Produce", ArgsUsage: "[TRANSCRIPT|-]...",
 		Usage: "make skills of a Claude Code transcript",
-		Description: "Writes a skill for each user turn to stdout, a line each, and counts on stderr what it leaves out.\n\n" +
+		Description: "Writes each user turn to stdout as a skill, and counts on stderr what it leaves out.\n\n" +
 			examples("supervisor record --list session.jsonl", "supervisor record --turn 2,4-5 session.jsonl > skills.jsonl"),
 		Flags: []cli.Flag{
 			profileFlag(string(schemas.ProfileNone)),
