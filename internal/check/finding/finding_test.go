@@ -14,7 +14,7 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile("../../../docs/findings.md")
+	page, err := os.ReadFile("../../../docs/reference.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING && strings.Contains(literal.Value, ".") {
 			codes++
 			if code := strings.Trim(literal.Value, `"`); !strings.Contains(string(page), "| `"+code+"` |") {
-				t.Errorf("docs/findings.md has no row for %s", code)
+				t.Errorf("docs/reference.md has no row for %s", code)
 			}
 		}
 	}
