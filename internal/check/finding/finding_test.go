@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -22,7 +23,8 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	for node := range ast.Preorder(file) {
 		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING && strings.Contains(literal.Value, ".") {
 			codes++
-			if code := strings.Trim(literal.Value, `"`); !strings.Contains(string(page), "| `"+code+"` |") {
+			code := strings.Trim(literal.Value, `"`)
+			if !regexp.MustCompile("(?m)^\\|[^|]*`" + regexp.QuoteMeta(code) + "`").Match(page) {
 				t.Errorf("docs/reference.md has no row for %s", code)
 			}
 		}
