@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/urfave/cli/v3"
@@ -10,6 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/report"
 	"github.com/supervisor/supervisor/internal/view/terminal"
+	"github.com/supervisor/supervisor/pack"
 )
 
 func reportCommand() *cli.Command {
@@ -41,10 +43,11 @@ func runReport(_ context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	verified, err := verifyArguments(c)
+	inputs, err := paths(c)
 	if err != nil {
 		return err
 	}
+	verified := pack.Verify(os.Stdin, inputs...)
 	if err := policy.Apply(verified); err != nil {
 		return err
 	}
@@ -52,7 +55,7 @@ func runReport(_ context.Context, c *cli.Command) error {
 	if err := verified.Afford(1); err != nil {
 		return err
 	}
-	page, err := report.HTML(verified)
+	page, err := report.HTML(verified, report.Invocation{Policy: policy, PolicyFlags: policyArguments(c), Inputs: inputs})
 	if err != nil {
 		return err
 	}
@@ -65,4 +68,27 @@ func runReport(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	return exitFor(verified.Status)
+}
+
+// policyArguments spells the policy flags that were given, as arguments for verify.
+func policyArguments(c *cli.Command) (arguments []string) {
+	for _, flag := range policyFlags() {
+		name := flag.Names()[0]
+		if !c.IsSet(name) {
+			continue
+		}
+		switch value := c.Value(name).(type) {
+		case bool:
+			if value {
+				arguments = append(arguments, "--"+name)
+			}
+		case []string:
+			for _, item := range value {
+				arguments = append(arguments, "--"+name, item)
+			}
+		default:
+			arguments = append(arguments, "--"+name, fmt.Sprint(value))
+		}
+	}
+	return arguments
 }

@@ -15,6 +15,7 @@ type blob string
 // blobs holds each document once, as a line of JSON, gzipped and in base64.
 type blobs struct {
 	Content map[blob]string
+	lines   map[blob][]byte
 	packer
 }
 
@@ -28,8 +29,9 @@ func (b *blobs) addDocument(document []byte) (blob, error) {
 	}
 	id := blob(fmt.Sprintf("doc-%x", sha256.Sum256(document)))
 	if b.Content == nil {
-		b.Content = map[blob]string{}
+		b.Content, b.lines = map[blob]string{}, map[blob][]byte{}
 	}
+	b.lines[id] = document
 	b.Content[id] = base64.RawURLEncoding.EncodeToString(b.pack(document)) // HTML escapes nothing in this alphabet
 	return id, nil
 }

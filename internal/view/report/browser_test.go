@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/supervisor/supervisor/internal/needs"
 	"github.com/supervisor/supervisor/verify"
@@ -37,7 +38,7 @@ func must[T any](value T, err error) T {
 
 func open(t *testing.T, report *verify.Report) *tab {
 	t.Helper()
-	return openPage(t, must(HTML(report)))
+	return openPage(t, must(HTML(report, Invocation{})))
 }
 
 func openPage(t *testing.T, html []byte) *tab {
@@ -64,7 +65,7 @@ func openPage(t *testing.T, html []byte) *tab {
 		case *cdplog.EventEntryAdded:
 			t.Errorf("log: %s", e.Entry.Text)
 		case *network.EventRequestWillBeSent:
-			url := e.Request.URL
+			url, _, _ := strings.Cut(e.Request.URL, "#")
 			if url != "file://"+file && !strings.HasPrefix(url, "data:") && !strings.HasPrefix(url, "blob:") {
 				t.Errorf("request: %s", url)
 			}
@@ -124,6 +125,40 @@ func (b *tab) assert(condition string) {
 }
 
 func show(name string) string { return `$("#tab-` + name + `").click()` }
+
+// click presses the first link that holds a text, with the pointer.
+func (b *tab) click(text string, wanted ...string) {
+	b.Helper()
+	b.run(findLink(text) + `.scrollIntoView({block: "center"})`)
+	at := must(chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](
+		`[`+findLink(text)+`.getClientRects()[0]].flatMap((r) => [r.x + r.width / 2, r.y + r.height / 2])`)))
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	b.expect("", wanted...)
+}
+
+// enter follows the first link that holds a text, with the keyboard.
+func (b *tab) enter(text string, wanted ...string) {
+	b.Helper()
+	b.run(findLink(text) + `.focus()`)
+	b.do(chromedp.KeyEvent(kb.Enter))
+	b.expect("", wanted...)
+}
+
+func findLink(text string) string {
+	return fmt.Sprintf(`[...document.links].find((a) => a.textContent.includes(%q))`, text)
+}
+
+// reload requires that the page shows the same after a reload.
+func (b *tab) reload() {
+	b.Helper()
+	before := b.run("")
+	b.do(chromedp.Reload())
+	if after := b.run(""); after != before {
+		b.Errorf("a reload turned\n%.2000s\ninto\n%.2000s", before, after)
+	}
+}
+
+const back = `await new Promise((done) => { addEventListener("popstate", done, {once: true}); history.back(); })`
 
 const openRows = `$$("details").forEach((d) => d.open = true)`
 

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// The states of a cell, as ui.js knows them.
+// The states of a cell, as the script cells.js knows them.
 const (
 	cellUntried byte = iota
 	cellTried
@@ -37,21 +37,22 @@ func charterOf(s *verify.Subject, document jsondoc.Value) (*charter.Charter, err
 	return c, nil
 }
 
-func newGridView(g *grid.Grid, s *verify.Subject) (*gridView, error) {
+// newGridView also gives each skill the number of its cell.
+func newGridView(g *grid.Grid, coverage *verify.Coverage, skills []*skill) (*gridView, error) {
 	states := make([]byte, g.Size())
 	for cell := range g.ExcludedCells() {
 		states[cell] = cellExcluded
 	}
-	for _, listed := range s.Skills {
+	for _, listed := range skills {
 		cell, err := g.Find(listed.Cell)
 		if err != nil {
 			return nil, err
 		}
-		if listed.Covers {
+		if listed.CellNumber = cell; listed.Covers {
 			states[cell] = cellCovered
 		} else if states[cell] == cellUntried {
 			states[cell] = cellTried
 		}
 	}
-	return &gridView{s.Coverage.Dimensions(), new(packer).pack(states)}, nil
+	return &gridView{coverage.Dimensions(), new(packer).pack(states)}, nil
 }

@@ -34,7 +34,8 @@ func TestLineageIsShownAndExported(t *testing.T) {
 	b.expect("", "The claim is", "falsified", "1 skill failed gate.never", "Hurry the third")
 	b.expect(show("lineage"), "1 of 4 cells", "1 of 3 cells", "Hurry the first", markup)
 	b.screenshot("lineage")
-	b.expect(openRows, "first", "second")
+	b.click("c-repair-1-", "This is an ancestor", "Hurry the second")
+	b.reload()
 	again := verify.Bytes("export", b.export())
 	if again.Status != verify.Verified || len(again.Subjects[0].Ancestors()) != 2 {
 		t.Errorf("the export is %s: %v", again.Status, again.Subjects[0].Findings)

@@ -2,6 +2,7 @@
 //
 // The status and findings are plain HTML. The rest is drawn by the scripts in assets from
 // the data in view.go. To add a tab, add a file to assets/tabs; they load in the order of their names.
+// What tabs share is in assets/scripts, and address.js there describes the page's addresses.
 package report
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
 	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/internal/view/terminal"
+	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -33,30 +35,39 @@ const opening = `<!doctype html><html lang="en" data-generator="supervisor repor
 const openFindings = 8
 
 type page struct {
-	Status                 verify.Status
-	Findings, MoreFindings []verify.Finding
-	Version, Policy        string
-	Style                  template.CSS
-	Script                 template.JS
-	View                   *view
+	Findings, MoreFindings []linkedFinding
+	// Falsified are the subjects whose claim has a counterexample, which their status does not show.
+	Falsified                            []*subject
+	Version, PolicyFlags, SecurityPolicy string
+	Style                                template.CSS
+	Script                               template.JS
+	View                                 *view
 }
 
 // HTML returns the report's page. It fails if a document has changed since it was verified.
-func HTML(report *verify.Report) ([]byte, error) {
-	v, err := newView(report)
+func HTML(report *verify.Report, asked Invocation) ([]byte, error) {
+	v, err := newView(report, asked)
 	if err != nil {
 		return nil, err
 	}
-	var findings []verify.Finding
+	var findings []linkedFinding
+	var falsified []*subject
 	for _, s := range v.Subjects {
-		findings = append(findings, s.findings...)
+		for _, f := range s.findings {
+			findings = append(findings, s.link(f))
+		}
+		if s.Grid != nil && s.Coverage.Disposition == schemas.Falsified {
+			falsified = append(falsified, s)
+		}
 	}
-	style, script := join("assets/style.css"), join("assets/ui.js", "assets/tabs/*.js", "assets/main.js")
+	style := join("assets/style.css", "assets/styles/*.css")
+	script := join("assets/scripts/*.js", "assets/tabs/*.js", "assets/main.js")
 	open := min(len(findings), openFindings)
 	p := page{
-		Status: report.Status, Findings: findings[:open], MoreFindings: findings[open:], Version: version.Number, View: v,
+		Findings: findings[:open], MoreFindings: findings[open:], Falsified: falsified, View: v,
+		Version: version.Number, PolicyFlags: shellWords(asked.PolicyFlags),
 		Style: template.CSS(style), Script: template.JS(script),
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
+		SecurityPolicy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
 			"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			allow(style), allow(script)),
 	}

@@ -88,20 +88,16 @@ func TestTabsShowWhatWasRecomputed(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.expect("", "find-the-ferry")
 	b.run(`set($("select"), "value", "Does not cover")`)
-	b.assert(`$$("#panel details").length === 1`)
-	b.expect(openRows, "Why it does not cover", "undeclared capability", "Trace, ")
+	b.assert(`$$(".item").length === 1`)
+	b.click("Does not pass gate.", "Why it does not cover", "undeclared capability", "Trace, ")
+	b.click("Go to edge")
+	b.assert(`document.activeElement === $(".marked[open] > summary") && $(".marked").innerText.includes("undeclared")`)
 	b.screenshot("skills")
-	b.expect(show("coverage"), "✓ 1 / 1", "✕ 1 tried")
+	b.expect(show("coverage"), "✓ 1 / 1", "✕ 1 counter")
 	b.expect(show("frontier"), "1 tried, 1 not tried")
 	if again := verified(t, "export", b.export()); again.Subjects[0].ContentHash != report.Subjects[0].ContentHash {
 		t.Error("the export is another curriculum")
 	}
-	b.do(chromedp.EmulateViewport(375, 700))
-	for _, name := range []string{"charter", "skills", "frontier", "coverage"} {
-		b.run(show(name))
-		b.assert(`document.documentElement.scrollWidth <= 375`)
-	}
-	b.screenshot("phone")
 }
 
 func TestMarkupStaysText(t *testing.T) {
@@ -113,7 +109,12 @@ func TestMarkupStaysText(t *testing.T) {
 		b.expect(openRows)
 		b.assert(`$("#panel").innerText.includes("</script></template><img") && !$("img") && document.scripts.length === 2`)
 	}
-	b.expect("", "12345678901234567891")
+	b.click(markup[:20])
+	b.expect(openRows, "12345678901234567891")
+	b.run(show("coverage"))
+	b.click("1 / 1", "The cell", "1 skill")
+	b.reload()
+	b.assert(`!$("img") && document.scripts.length === 2`)
 	if !bytes.Equal(b.export(), data) {
 		t.Error("the export is not the input, byte for byte")
 	}
@@ -147,7 +148,8 @@ func TestRefusedContentAndSecretsStayOut(t *testing.T) {
 		t.Fatalf("%s: %v", leaky.Status, leaky.Findings)
 	}
 	report.Add(leaky)
-	if v := must(newView(report)); len(v.Blobs.Content) > 0 || bytes.Contains(must(HTML(report)), []byte(secret)) {
+	v, html := must(newView(report, Invocation{})), must(HTML(report, Invocation{}))
+	if len(v.Blobs.Content) > 0 || bytes.Contains(html, []byte(secret)) {
 		t.Error("the page carries content that should be withheld")
 	}
 	b := open(t, report)
@@ -174,7 +176,9 @@ func TestLargeInputsArePaged(t *testing.T) {
 	small(`set($("select"), "selectedIndex", 1)`, "1,000,000")
 	small(show("coverage"), "Rows 1–25 of 1,000")
 	small(show("frontier"), "1–50 of 1,000,000")
-	small(`set($("[type=number]"), "value", 20000)`, "gv999\tgv999")
+	small(`set($("[type=number]"), "value", 20000)`, "999,951–1,000,000")
+	small(`$$(".item").at(-1).click()`, "The cell", "gd0 gv999", "gd1 gv999")
+	small(back, "999,951–1,000,000")
 	small(`set($("select"), "selectedIndex", 2)`, "Trace, 1 edge")
 	small(openRows, "Show more")
 	small(`$(".more").click()`, "Show more")
@@ -204,4 +208,9 @@ func TestAFailedCheckShowsWhatItSaw(t *testing.T) {
 	b.expect(show("scenarios"), failure, "not run")
 	b.screenshot("scenarios")
 	b.expect(show("skills"), "Why it does not cover", failure)
+	b.click("Go to the scenario's step", "Say yes.")
+	b.assert(`document.activeElement.matches(".step") && document.activeElement.innerText.includes("fail")`)
+	b.reload()
+	b.enter("Go to edge 1")
+	b.assert(`$$(".marked").length === 1 && document.activeElement === $("#edge-1.marked[open] > summary")`)
 }

@@ -3,7 +3,6 @@ tabs.push({
   applies: (subject) => subject.charter,
   draw({ charter: json, coverage, grid }) {
     const charter = parse(json);
-    const settings = (object) => chips(Object.entries(object).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]));
     const dimension = ({ dimension, values, witness }, axis) => [
       long(dimension, 80),
       long(values.join(", "), 300),
@@ -18,15 +17,28 @@ tabs.push({
         ["Gate of record", el("code", {}, long(coverage.gate_of_record))],
         ["Model", charter.model],
         ["Body", charter.body],
-        ["Budget", settings(charter.budget)],
-        ["Rubric", settings(charter.rubric)],
+        ["Budget", chips(charter.budget)],
+        ["Rubric", chips(charter.rubric)],
         ["Hash", el("code", {}, coverage.charter_ref)],
       ]),
       heading("Dimensions"),
-      paged(charter.manifestation_space.map((d, axis) => [d, axis]), 50, (page) => table(["Dimension", "Values", "Label"], page.map((d) => dimension(...d)))),
+      paged(
+        charter.manifestation_space.map((d, axis) => [d, axis]),
+        50,
+        (page) =>
+          table(
+            ["Dimension", "Values", "Label"],
+            page.map((d) => dimension(...d)),
+          ),
+      ),
       charter.gates?.length > 0 && [
         heading("The charter's own gates"),
-        paged(charter.gates, 50, (page) => table(["Gate", "Expression"], page.map((gate) => [long(gate.id, 80), block(gate.expr)]))),
+        paged(charter.gates, 50, (page) =>
+          table(
+            ["Gate", "Expression"],
+            page.map((gate) => [long(gate.id, 80), block(gate.expr)]),
+          ),
+        ),
       ],
       disclosure("The whole charter", () => block(charter)),
     ];

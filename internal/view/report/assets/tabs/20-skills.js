@@ -1,66 +1,71 @@
-function drawEdge(edge) {
-  const { index, kind, capability, tool_call: call, observation, outcome, ...rest } = edge;
-  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
-  const title = [
-    el("span.muted", {}, text(index)), el("strong", {}, clip(text(kind))), capability && el("code", {}, clip(text(capability))),
-    el("span.muted.grow.preview", {}, clip(text(call?.name ?? observation?.content ?? observation), 160)), outcome && badge(text(outcome)),
-    ["examiner_setup", "examiner_check"].includes(rest.purpose) && el("span.muted", {}, clip(rest.purpose)),
-  ];
-  return disclosure(title, () => [
-    call !== undefined && [el("h4", {}, "Call"), block(call)],
-    observation !== undefined && [el("h4", {}, "Observation"), block(observation)],
-    facts(Object.entries(rest).map(([name, value]) => [clip(name), text(value)])),
-  ]);
+// The choices of the Show menu, by their names in an address.
+const SKILL_FILTERS = [
+  { name: undefined, label: "All", holds: () => true },
+  { name: "covers", label: "Covers its cell", holds: (skill) => skill.covers },
+  { name: "does-not-cover", label: "Does not cover", holds: (skill) => !skill.covers },
+  { name: "does-not-pass", label: "Does not pass", holds: (skill) => skill.result !== "pass" },
+  { name: "counterexample", label: "Counterexample", holds: (skill) => skill.counterexample },
+  { name: "dissent", label: "Dissent", holds: (skill) => skill.advocate === "dissent" },
+];
+
+// matcher turns what was typed into a test of a skill. DIMENSION=VALUE asks for exactly that value, and any other
+// word may stand anywhere in a skill's text. Double quotes keep spaces inside a word.
+function matcher(typed, dimensions) {
+  const textOf = (s) => [s.name, s.content_hash, s.reasons, Object.entries(s.cell).flat()].join(" ").toLowerCase();
+  const tests = (typed.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []).map((quoted) => {
+    const word = quoted.replaceAll('"', "");
+    const named = dimensions.filter((name) => word.startsWith(`${name}=`));
+    if (named.length === 0) return (skill) => textOf(skill).includes(word.toLowerCase());
+    return (skill) => named.some((name) => [word, quoted].includes(`${name}=${skill.cell[name]}`));
+  });
+  return (skill) => tests.every((holds) => holds(skill));
 }
 
-async function drawSkill(skill) {
-  const gate = (suffix) => (g) => [[el("code", {}, long(g.id, 80)), el("span.muted", {}, suffix)], badge(g.verdict), long(g.reason ?? g.level ?? "")];
-  const bundle = skill.document && parse(await stored(skill.document).text());
-  const edges = bundle?.interaction_trace.edges;
-  return [
-    skill.reasons && el("div.notice", {}, el("strong", {}, "Why it does not cover"), el("ul", {}, skill.reasons.map((reason) => el("li", {}, long(reason, 1000))))),
-    facts([["Name", bundle?.manifest.name], ["Description", bundle?.manifest.description], ["Advocate", skill.advocate], ["File", skill.file], ["Hash", el("code", {}, skill.content_hash)]]),
-    heading("Gates, recomputed"),
-    table(["Gate", "Verdict", "Detail"], [...skill.gates.map(gate("")), ...(skill.charter_gates ?? []).map(gate(" (the charter's)"))]),
-    edges
-      ? [heading(`Trace, ${plural(edges.length, "edge")}`), paged(edges, 25, (page) => page.map(drawEdge), "Edges")]
-      : el("p.notice", {}, "The trace is withheld, because it holds what its redaction profile should have removed."),
-  ];
-}
-
-function skillRow(skill, open) {
-  const title = [
-    el("span.grow", {}, el("strong", {}, clip(skill.name)), skill.cell && chips(Object.entries(skill.cell))),
-    skill.advocate === "dissent" && badge("dissent"),
-    badge(skill.verdict),
-    skill.cell && badge(skill.covers ? "covers" : "does not cover"),
-  ];
-  return disclosure(title, () => drawSkill(skill), open);
+function filteredSkills(subject) {
+  const { filter: typed = "", show } = here();
+  const dimensions = subject.grid.dimensions.map((d) => d.dimension);
+  const list = el("div");
+  const search = el("input", {
+    type: "search",
+    value: typed,
+    placeholder: 'Name, hash, dimension=value or dimension="two words"',
+    autocapitalize: "none",
+    oninput: change,
+  });
+  const menu = choice(
+    "Show",
+    SKILL_FILTERS.map((filter) => filter.label),
+    change,
+    Math.max(
+      SKILL_FILTERS.findIndex((filter) => filter.name === show),
+      0,
+    ),
+  );
+  const chosen = () => SKILL_FILTERS[menu.control.selectedIndex];
+  function draw() {
+    const found = subject.skills.filter(chosen().holds).filter(matcher(search.value, dimensions));
+    fill(list, found.length > 0 ? skillList(subject, worstFirst(found)) : muted("No skill matches."));
+  }
+  function change() {
+    amend({ filter: search.value || undefined, show: chosen().name, "skills-page": undefined });
+    draw();
+  }
+  draw();
+  return [el("div.controls", {}, el("label.grow", {}, "Filter", search), menu), list];
 }
 
 tabs.push({
   name: "Skills",
   applies: (subject) => subject.skills || (subject.kind === "curriculum" && subject.grid),
   count: ({ skills = [] }) => skills.length,
-  draw({ skills = [] }) {
-    if (skills.length <= 1) return skills.length ? skillRow(skills[0], true) : muted("The curriculum lists no skill.");
-    const filters = {
-      All: () => true,
-      "Covers its cell": (skill) => skill.covers,
-      "Does not cover": (skill) => !skill.covers,
-      "Does not pass": (skill) => skill.verdict !== "pass",
-      Dissent: (skill) => skill.advocate === "dissent",
-    };
-    const searchable = (s) => [s.name, s.content_hash, s.reasons, Object.entries(s.cell).map((pair) => pair.join("="))].join(" ").toLowerCase();
-    const list = el("div");
-    const search = el("input", { type: "search", placeholder: "Name, dimension=value or hash", oninput: update });
-    const filter = choice("Show", Object.keys(filters), update);
-    function update() {
-      const words = search.value.toLowerCase().split(/\s+/);
-      const found = skills.filter(filters[filter.control.value]).filter((skill) => words.every((word) => searchable(skill).includes(word)));
-      fill(list, found.length ? paged(found, 50, (page) => page.map((skill) => skillRow(skill)), "Skills") : muted("No skill matches."));
-    }
-    update();
-    return [el("div.controls", {}, el("label.grow", {}, "Filter", search), filter), list];
+  async draw(subject) {
+    const { skills = [] } = subject;
+    if (skills.length === 0) return muted("The curriculum lists no skill.");
+    const id = here().skill;
+    const named = skills.find((skill) => skill.id === id);
+    const stale = id && !named && notice("The address names a skill that is not in this subject.");
+    if (skills.length === 1) return [stale, await drawSkill(subject, skills[0])];
+    if (!named) return [stale, filteredSkills(subject)];
+    return [backLink(addressOf(subject, "skills"), "All skills"), await drawSkill(subject, named)];
   },
 });

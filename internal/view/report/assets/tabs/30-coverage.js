@@ -1,59 +1,154 @@
-// heatMap counts cells by two dimensions, over all values of the others. A column of -1 means no second dimension.
-function heatMap({ dimensions, states, position }, row, column) {
-  const [rows, columns] = [dimensions[row].values, dimensions[column]?.values ?? [{ value: "All" }]];
-  const [total, tried, covered] = [0, 0, 0].map(() => new Uint32Array(rows.length * columns.length));
-  states.forEach((state, cell) => {
-    const at = position(cell, row) * columns.length + (column < 0 ? 0 : position(cell, column));
-    total[at] += state !== EXCLUDED;
-    tried[at] += state === TRIED;
-    covered[at] += state === COVERED;
+// tallies counts, for each square of the heat map, its cells, trials and skills that fall short.
+function tallies(grid, squares, squareOf) {
+  const names = ["cells", "tried", "covered", "counterexamples", "notPassing", "trialsPassed"];
+  const sums = Object.fromEntries(names.map((name) => [name, new Uint32Array(squares)]));
+  grid.states.forEach((state, cell) => {
+    const at = squareOf(cell);
+    sums.cells[at] += state !== EXCLUDED;
+    sums.tried[at] += state === TRIED;
+    sums.covered[at] += state === COVERED;
   });
-  function square(at) {
-    if (!total[at]) return el("td.excluded", {}, "excluded");
-    const level = covered[at] === total[at] ? 4 : Math.ceil((3 * covered[at]) / total[at]);
-    return el(`td.heat${level}`, {}, el("strong", {}, level === 4 && "✓ ", `${number(covered[at])} / ${number(total[at])}`),
-      tried[at] > 0 && el("small", {}, `✕ ${number(tried[at])} tried`));
+  for (const [cell, { passed }] of grid.trials) sums.trialsPassed[squareOf(cell)] += passed;
+  for (const skill of [...grid.skills.values()].flat()) {
+    if (skill.result !== "pass")
+      sums[skill.counterexample ? "counterexamples" : "notPassing"][squareOf(skill.cell_number)]++;
   }
-  const label = (scope) => ({ value }) => el("th", { scope }, long(value, 40));
-  return paged(rows, 25, (someRows, top) => paged(columns, 12, (someColumns, left) =>
-    el("div.scroll", {}, el("table.heat", {},
-      el("tr", {}, el("td"), someColumns.map(label("col"))),
-      someRows.map((value, r) => el("tr", {}, label("row")(value), someColumns.map((_, c) => square((top + r) * columns.length + left + c)))))),
-  "Columns"), "Rows");
+  return (at) => Object.fromEntries(names.map((name) => [name, sums[name][at]]));
 }
 
-function dimensionCard({ dimension, witnessed, values }) {
-  const bar = (v) => el("div.bar", {}, el("span", {}, long(v.value, 40)),
-    el("progress", { max: v.cells_total || 1, value: v.cells_covered, ariaHidden: "true" }),
-    el("span.muted", {}, `${number(v.cells_covered)} / ${number(v.cells_total)}`));
-  return el("div.card", {},
-    el("h4", {}, clip(dimension), el(`span.badge.${witnessed ? "good" : "warn"}`, {}, witnessed ? "witnessed" : "not checked")),
-    paged(values, 10, (page) => page.map(bar)));
+// square gives the class and the lines of one square. It is green only if all of its skills pass.
+function square({ cells, tried, covered, counterexamples, notPassing, trialsPassed }, trialsPerCell) {
+  if (cells === 0) return ["excluded", ["excluded"]];
+  const [done, total] = trialsPerCell ? [trialsPassed, cells * trialsPerCell] : [covered, cells];
+  const level = done === total ? 4 : Math.ceil((3 * done) / total);
+  const shade = counterexamples > 0 ? "bad" : notPassing > 0 ? "warn" : `heat${level}`;
+  return [
+    shade,
+    [
+      el("strong", {}, shade === "heat4" && "✓ ", `${number(done)} / ${number(total)}`),
+      counterexamples > 0 && el("small", {}, `✕ ${plural(counterexamples, "counter\u00adexample")}`),
+      notPassing > 0 && el("small", {}, `! ${number(notPassing)} not passing`),
+      tried > 0 && counterexamples === 0 && el("small", {}, `✕ ${number(tried)} tried`),
+    ],
+  ];
+}
+
+// heatMap counts cells by two dimensions, over all values of the others. A column of -1 means no second dimension.
+function heatMap(subject, grid, row, column) {
+  const [down, across] = [grid.dimensions[row], grid.dimensions[column]];
+  const columns = across?.values ?? [{ value: "All" }];
+  const tallyOf = tallies(
+    grid,
+    down.values.length * columns.length,
+    (cell) => grid.position(cell, row) * columns.length + (across ? grid.position(cell, column) : 0),
+  );
+  function linkedSquare(r, c) {
+    const values = { [down.dimension]: down.values[r].value, ...(across && { [across.dimension]: columns[c].value }) };
+    const [shade, lines] = square(tallyOf(r * columns.length + c), subject.coverage.trials?.per_cell);
+    return el(`td.${shade}`, {}, link(cellsAddress(subject, values), lines));
+  }
+  const label =
+    (scope) =>
+    ({ value }) =>
+      el("th", { scope }, long(value, 40));
+  const part = (someRows, top, someColumns, left) =>
+    el(
+      "div.scroll",
+      {},
+      el(
+        "table.heat",
+        {},
+        el("tr", {}, el("td"), someColumns.map(label("col"))),
+        someRows.map((value, r) =>
+          el(
+            "tr",
+            {},
+            label("row")(value),
+            someColumns.map((_, c) => linkedSquare(top + r, left + c)),
+          ),
+        ),
+      ),
+    );
+  const [labelWidth, squareWidth] = [110, 85]; // in pixels, with a little to spare
+  const columnsShown = Math.max(Math.floor((panel.clientWidth - labelWidth) / squareWidth), 3);
+  return paged(
+    down.values,
+    25,
+    (someRows, top) =>
+      paged(columns, columnsShown, (someColumns, left) => part(someRows, top, someColumns, left), "Columns"),
+    "Rows",
+  );
+}
+
+function dimensionCard(subject, { dimension, witnessed, values }) {
+  const falsified = new Set(
+    subject.skills?.filter((skill) => skill.counterexample).map((skill) => skill.cell[dimension]),
+  );
+  const bar = ({ value, cells_total: total, cells_covered: covered }) =>
+    el(
+      `a.bar.${falsified.has(value) ? "bad" : "good"}`,
+      { href: cellsAddress(subject, { [dimension]: value }) },
+      el("span", {}, clip(value, 40)),
+      el("progress", { max: total || 1, value: covered, ariaHidden: "true" }),
+      el("span.muted", {}, falsified.has(value) && "✕ ", `${number(covered)} / ${number(total)}`),
+    );
+  return el(
+    "div.card",
+    {},
+    el("h4", {}, clip(dimension), badge(witnessed ? "witnessed" : "not checked")),
+    paged(values, 10, (page) => page.map(bar)),
+  );
+}
+
+// chosenHeatMap is a heat map with menus for its dimensions. Choosing the other menu's dimension swaps the two.
+function chosenHeatMap(subject, grid) {
+  const labels = grid.dimensions.map((d) => clip(d.dimension) + (d.witnessed ? "" : " (asserted, not checked)"));
+  const axisNamed = (name) => grid.dimensions.findIndex((d) => d.dimension === name);
+  let row = Math.max(axisNamed(here().rows), 0);
+  let column = here().columns === undefined && labels.length > 1 ? 1 : axisNamed(here().columns);
+  if (column === row) column = -1;
+  const map = el("div", {}, heatMap(subject, grid, row, column));
+  const [rows, columns] = [
+    choice("Rows", labels, change, row),
+    choice("Columns", ["None", ...labels], change, column + 1),
+  ];
+  function change() {
+    const before = [row, column];
+    [row, column] = [rows.control.selectedIndex, columns.control.selectedIndex - 1];
+    if (row === column) [row, column] = before[1] < 0 ? [row, -1] : before.reverse();
+    [rows.control.selectedIndex, columns.control.selectedIndex] = [row, column + 1];
+    const [down, across = ""] = [row, column].map((axis) => grid.dimensions[axis]?.dimension);
+    amend({ rows: down, columns: across, "rows-page": undefined, "columns-page": undefined });
+    fill(map, heatMap(subject, grid, row, column));
+  }
+  return [el("div.controls", {}, rows, columns), map];
 }
 
 tabs.push({
   name: "Coverage",
   applies: (subject) => subject.grid,
   async draw(subject) {
-    const grid = await loadGrid(subject);
-    const names = grid.dimensions.map((d) => clip(d.dimension) + (d.witnessed ? "" : " (asserted, not checked)"));
-    const map = el("div");
-    const rows = choice("Rows", names, update);
-    const columns = choice("Columns", ["None", ...names], update, names.length > 1 ? 2 : 0);
-    let [row, column] = [0, -1];
-    function update() {
-      const before = [row, column];
-      [row, column] = [rows.control.selectedIndex, columns.control.selectedIndex - 1];
-      if (row === column) [row, column] = before[1] < 0 ? [row, -1] : before.reverse();
-      [rows.control.selectedIndex, columns.control.selectedIndex] = [row, column + 1];
-      fill(map, heatMap(grid, row, column));
-    }
-    update();
+    const [grid, picked] = [await loadGrid(subject), pickedValues()];
+    if (Object.keys(picked).length > 0)
+      return [backLink(addressOf(subject, "coverage"), "Heat map"), drawCells(subject, grid, picked)];
     return [
-      el("div.controls", {}, rows, columns),
-      map,
-      muted("Each square counts covered cells, over all values of the other dimensions. ✓ all covered. ✕ tried, but not covered."),
-      paged(grid.dimensions, 12, (page) => el("div.cards", {}, page.map(dimensionCard)), "Dimensions"),
+      chosenHeatMap(subject, grid),
+      muted(
+        `Each square counts ${subject.coverage.trials ? "trials that passed" : "covered cells"}, `,
+        "over all values of the other dimensions, and leads to its cells and skills. ",
+        "It is red if a skill there fails the gate of record, and amber if one does not pass for another reason.",
+      ),
+      paged(
+        grid.dimensions,
+        12,
+        (page) =>
+          el(
+            "div.cards",
+            {},
+            page.map((d) => dimensionCard(subject, d)),
+          ),
+        "Dimensions",
+      ),
     ];
   },
 });

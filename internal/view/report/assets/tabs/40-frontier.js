@@ -1,19 +1,30 @@
+function excludedCells(subject, grid, cells) {
+  const { manifestation_excludes: patterns = [] } = parse(subject.charter);
+  const title = heading(`${plural(cells.length, "cell")} excluded`);
+  return [
+    here().show === "excluded" ? landing(title) : title,
+    muted("The claim and its figures say nothing of these cells. The charter leaves out every cell that has:"),
+    paged(patterns, 20, (page) => bullets(page.map(chips))),
+    cellTable(subject, grid, cells, "Excluded"),
+  ];
+}
+
 tabs.push({
   name: "Frontier",
   applies: (subject) => subject.grid,
   count: ({ coverage }) => coverage.cells_total - coverage.cells_covered,
   async draw(subject) {
-    const { dimensions, states, position } = await loadGrid(subject);
-    const [tried, untried] = [[], []];
-    states.forEach((state, cell) => (state === TRIED && tried.push(cell)) || (state === UNTRIED && untried.push(cell)));
-    if (!tried.length && !untried.length) return muted("Every cell is covered.");
-    const row = (cell) => [
-      ...dimensions.map(({ values }, axis) => long(values[position(cell, axis)].value, 80)),
-      states[cell] === TRIED ? badge("tried") : el("span.muted", {}, "not tried"),
-    ];
+    const grid = await loadGrid(subject);
+    const [tried, untried, excluded] = [TRIED, UNTRIED, EXCLUDED].map((wanted) =>
+      grid.cellsWhere((state) => state === wanted),
+    );
+    const open = tried.concat(untried);
     return [
-      muted(`Cells that no skill covers: ${number(tried.length)} tried, ${number(untried.length)} not tried.`),
-      paged(tried.concat(untried), 50, (page) => table([...dimensions.map((d) => clip(d.dimension)), "State"], page.map(row)), "Cells"),
+      open.length === 0
+        ? muted("Every cell that the charter claims is covered.")
+        : muted(`Cells that no skill covers: ${number(tried.length)} tried, ${number(untried.length)} not tried.`),
+      cellTable(subject, grid, open),
+      excluded.length > 0 && excludedCells(subject, grid, excluded),
     ];
   },
 });

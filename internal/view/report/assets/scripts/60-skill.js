@@ -1,0 +1,191 @@
+// A skill as a row of a list, and in full.
+
+// worstFirst puts the counterexamples first, and then the other skills that fall short.
+function worstFirst(skills) {
+  const rank = (skill) => (skill.counterexample ? 0 : skill.result !== "pass" ? 1 : !skill.covers ? 2 : 3);
+  return skills.toSorted((a, b) => rank(a) - rank(b));
+}
+
+const skillBadges = (skill) =>
+  el(
+    "span.chips",
+    {},
+    skill.advocate === "dissent" && tag("dissent"),
+    badge(skill.result),
+    skill.counterexample ? badge("counterexample") : skill.cell && badge(skill.covers ? "covers" : "does not cover"),
+  );
+
+function missedNames({ gates, charter_gates: own = [] }) {
+  const missed = [...gates, ...own].filter((gate) => gate.verdict !== "pass");
+  return clip(missed.map((gate) => gate.id).join(", "), 160);
+}
+
+function skillRow(subject, skill) {
+  const missed = missedNames(skill);
+  return el(
+    "a.item",
+    { href: skillAddress(subject, skill) },
+    el(
+      "span.grow",
+      {},
+      el("strong", {}, clip(skill.name)),
+      skill.cell && chips(skill.cell),
+      missed && el("small.muted", {}, `Does not pass ${missed}`),
+    ),
+    skillBadges(skill),
+  );
+}
+
+const skillList = (subject, skills, noun = "Skills") =>
+  paged(skills, 50, (page) => page.map((skill) => skillRow(subject, skill)), noun);
+
+const edgeLink = (subject, skill, edge) =>
+  edge !== undefined && link(skillAddress(subject, skill, edge), `Go to edge ${edge}`);
+
+// objectionsTo lists what the verifier holds against a skill, each with the position of its edge if it has one.
+function objectionsTo({ faults = [], failed_checks: checks = [] }) {
+  const edgeAt = (pointer) => pointer.match(/^\/interaction_trace\/edges\/(\d+)/)?.map(Number)[1];
+  return [
+    ...faults.map(({ gate, verdict, reason, pointer }) => ({ by: gate, verdict, reason, edge: edgeAt(pointer) })),
+    ...checks.map(({ step, verdict, message, edge }) => ({
+      by: step ?? "gate.goal_met",
+      verdict,
+      reason: message,
+      edge,
+    })),
+  ];
+}
+
+function failedCheck(subject, skill, check) {
+  const step = check.pointer && addressOf(subject, "scenarios", { scenario: skill.cell.scenario, step: check.pointer });
+  return el(
+    `div.objection.${toneOf(check.verdict)}`,
+    {},
+    el("p", {}, badge(check.verdict), " ", long(check.message, 1000)),
+    el(
+      "p.links",
+      {},
+      skill.document && edgeLink(subject, skill, check.edge),
+      step && link(step, "Go to the scenario's step"),
+    ),
+  );
+}
+
+function gateTable(subject, skill) {
+  const expressions = new Map(subject.charter && parse(subject.charter).gates?.map((gate) => [gate.id, gate.expr]));
+  const objections = objectionsTo(skill);
+  const fault = ({ reason, edge }) =>
+    el("div", {}, long(reason), " ", skill.document && edgeLink(subject, skill, edge));
+  function detail({ id, verdict, reason, level }) {
+    if (id === "gate.goal_met" && skill.failed_checks) return "See the failed checks above.";
+    const faults = objections.filter((objection) => objection.by === id);
+    if (faults.length > 0) return paged(faults, 5, (page) => page.map(fault));
+    return (
+      (reason ?? level) && [
+        long(reason ?? level),
+        verdict !== "pass" && expressions.has(id) && block(expressions.get(id)),
+      ]
+    );
+  }
+  const row = (isOwn) => (gate) => [
+    [
+      code(gate.id),
+      " ",
+      isOwn && tag("the charter's"),
+      " ",
+      gate.id === subject.coverage?.gate_of_record && tag("of record"),
+    ],
+    badge(gate.verdict),
+    detail(gate),
+  ];
+  return table(
+    ["Gate", "Verdict", "Detail"],
+    [...(skill.charter_gates ?? []).map(row(true)), ...skill.gates.map(row(false))],
+  );
+}
+
+// dissentOn words the advocate's objections. A counter-example may be any object, so what is not known is listed.
+function dissentOn(subject, skill) {
+  function finding(found) {
+    if (typeof found?.summary !== "string") return long(asText(found));
+    const edge = asText(found.citation).match(/^edge (\d+)$/i)?.[1];
+    const cited = edge && skill.document ? edgeLink(subject, skill, edge) : clip(asText(found.citation));
+    return [
+      long(found.summary),
+      " ",
+      [found.severity, found.lens].map((word) => word && [tag(clip(asText(word))), " "]),
+      cited,
+    ];
+  }
+  function objection(json) {
+    const { rationale, summary, findings = [], ...rest } = parse(json);
+    const listed = [findings].flat();
+    const isNew = (text) => text && !listed.some((found) => found?.summary === text);
+    return [
+      isNew(rationale) && prose(asText(rationale)),
+      isNew(summary) && [rationale && el("h4", {}, "Counter-example"), prose(asText(summary))],
+      listed.length > 0 && paged(listed, 20, (page) => bullets(page.map(finding))),
+      paged(Object.entries(rest), 20, facts),
+    ];
+  }
+  return el(
+    "div.aside",
+    {},
+    muted("The advocate dissents. This is not checked, and changes no verdict."),
+    skill.dissent ? paged(skill.dissent, 5, (page) => page.map(objection)) : prose("No reason is recorded."),
+  );
+}
+
+const HANDOVERS = {
+  unsure: "was not confident enough",
+  unavailable: "did not answer",
+  no_skill: "made no skill",
+  not_covered: "made a skill that did not cover the cell",
+};
+
+// provenance gives the facts that a skill records of its own making. Another producer's evidence may hold anything.
+function provenance(evidence) {
+  const handovers = [evidence?.handed_on ?? []].flat();
+  const handover = (earlier) => [code(asText(earlier?.model)), " ", phrase(HANDOVERS, earlier?.reason)];
+  return [
+    ["Model", evidence?.model],
+    ["Handed on", handovers.length > 0 ? paged(handovers, 20, (page) => bullets(page.map(handover))) : undefined],
+    ["Given the skill", evidence?.skill?.name],
+    ["Trial", evidence?.trial],
+  ];
+}
+
+async function drawSkill(subject, skill) {
+  const bundle = skill.document && parse(await stored(skill.document).text());
+  const checks = skill.failed_checks ?? [];
+  const reasons = skill.reasons?.filter((reason) => !checks.some((check) => reason.endsWith(check.message))) ?? [];
+  const title = el("h3.title", {}, el("span.grow", {}, long(skill.name, 120)), skillBadges(skill));
+  return [
+    here().skill ? landing(title) : title,
+    (reasons.length > 0 || checks.length > 0) && [
+      el("h4", {}, "Why it does not cover"),
+      paged(checks, 20, (page) => page.map((check) => failedCheck(subject, skill, check))),
+      reasons.length > 0 && notice(bullets(reasons.map((reason) => long(reason, 1000)))),
+    ],
+    skill.covers &&
+      skill.result !== "pass" &&
+      notice(
+        `It does not pass ${missedNames(skill)}. It still covers its cell, because the charter does not ask that for coverage.`,
+      ),
+    skill.advocate === "dissent" && dissentOn(subject, skill),
+    facts([
+      ["Name", bundle?.manifest.name],
+      ["Description", bundle?.manifest.description],
+      ["Cell", skill.cell ? el("a.plain", { href: cellsAddress(subject, skill.cell) }, chips(skill.cell)) : undefined],
+      ...provenance(bundle?.evidence),
+      ["Advocate", skill.advocate],
+      ["File", skill.file],
+      ["Hash", code(skill.content_hash)],
+    ]),
+    heading("Gates, recomputed"),
+    gateTable(subject, skill),
+    bundle
+      ? drawTrace(subject, skill, bundle)
+      : notice("The trace is withheld, because it holds what its redaction profile should have removed."),
+  ];
+}

@@ -1,0 +1,81 @@
+// A skill's trace. Only the objections are the verifier's: all else is as the skill records it.
+
+const PURPOSES = {
+  setup: "set-up",
+  main: "main call",
+  read_back: "read-back",
+  probe: "probe",
+  examiner_setup: "examiner's set-up",
+  examiner_check: "examiner's check",
+};
+
+const OUTCOMES = { tool_error: "tool error", protocol_error: "protocol error" };
+
+const REDACTIONS = {
+  full:
+    "This trace is fully redacted. Its author chose the profile full, which removes every message, argument, " +
+    "result and hash. Only the order of the edges and the names of the tools remain, so it cannot be told from a copy.",
+  transcript_pii: "Under the profile transcript_pii, markers stand where secrets and personal data were.",
+  secrets: "Under the profile secrets, markers stand where secrets were.",
+};
+
+function drawEdge(edge, position, { address, objections, isBlank }) {
+  const { index, kind, capability, tool_call: call, observation, outcome, purpose, probe, ...rest } = edge;
+  const content = observation?.content;
+  const isMessage = ["user_message", "assistant_message"].includes(kind) && typeof content === "string";
+  const { content: _, remark, ...others } = isMessage ? observation : {};
+  const hasRemark = isMessage && kind === "assistant_message" && typeof remark === "string";
+  const verdict = objections.find((objection) => objection.verdict === "fail")?.verdict ?? objections[0]?.verdict;
+  const preview = call?.name ?? content ?? observation ?? rest.allowed_capability ?? rest.denied_capability;
+  const title = [
+    el("span.muted", {}, position),
+    el("strong", {}, clip(asText(kind))),
+    rest.decision && tag(clip(asText(rest.decision))),
+    el("span.muted.grow.preview", {}, clip(asText(preview), 160) || (isBlank && "redacted")),
+    purpose && tag([phrase(PURPOSES, purpose), probe && `: ${clip(asText(probe)).replaceAll("_", " ")}`]),
+    outcome && outcome !== "ok" && tag(phrase(OUTCOMES, outcome)),
+    hasRemark && tag("remark"),
+    verdict && badge(verdict),
+  ];
+  const message = () => [
+    prose(content),
+    hasRemark && el("div.aside", {}, muted("The teacher's remark. Nothing has checked it."), prose(remark)),
+    facts(Object.entries(hasRemark ? others : { remark, ...others })),
+  ];
+  const objection = ({ by, verdict, reason }) =>
+    el(`p.objection.${toneOf(verdict)}`, {}, !reason.startsWith(by) && [code(by), ": "], long(reason, 1000));
+  const body = () => [
+    paged(objections, 5, (page) => page.map(objection)),
+    isBlank && muted("The profile full removed this edge's content."),
+    call !== undefined && [el("h4", {}, "Call"), block(call)],
+    isMessage ? message() : observation !== undefined && [el("h4", {}, "Observation"), block(observation)],
+    facts(Object.entries({ index: index === position ? undefined : index, capability, outcome, ...rest })),
+    el("p.links", {}, link(address, "Link to this edge")),
+  ];
+  const isNamed = here().edge === String(position);
+  const row = disclosure(title, body, isNamed);
+  row.id = `edge-${position}`;
+  if (verdict) row.classList.add("marked", toneOf(verdict));
+  if (isNamed) landing(row.firstChild);
+  row.firstChild.onclick = () => amend({ edge: row.open ? undefined : position });
+  return row;
+}
+
+function drawTrace(subject, skill, bundle) {
+  const { edges } = bundle.interaction_trace;
+  const profile = bundle.proof.redaction_result?.profile;
+  const objections = Map.groupBy(objectionsTo(skill), (objection) => objection.edge);
+  const named = here().edge;
+  const row = (edge, position) =>
+    drawEdge(edge, position, {
+      address: skillAddress(subject, skill, position),
+      objections: objections.get(position) ?? [],
+      isBlank: profile === "full",
+    });
+  return [
+    heading(`Trace, ${plural(edges.length, "edge")}`),
+    named !== undefined && !edges[Number(named)] && landing(notice(`The trace has no edge ${clip(named)}.`)),
+    Object.hasOwn(REDACTIONS, profile) && (profile === "full" ? notice : muted)(REDACTIONS[profile]),
+    paged(edges, 25, (page, start) => page.map((edge, n) => row(edge, start + n)), "Edges", Number(named)),
+  ];
+}
