@@ -81,6 +81,25 @@ func listedAs(t *testing.T, c, s object) (*verify.Report, *verify.ListedSkill) {
 	return report, report.Subjects[0].Skills[0]
 }
 
+func TestAFailedCheckNamesItsEdge(t *testing.T) {
+	readsTheSetUp := `/scenarios/0/checks/2/expect="before.n == 9"`
+	for name, c := range map[string]struct {
+		charter object
+		run     []object
+		edge    int
+	}{
+		"a call's result":  {scenarioCharter(), replace(6, marked("check", countAbove(1, 1)))(honestRun()), 6},
+		"the last reply":   {scenarioCharter(), insert(6, replies("No idea."))(honestRun()), 6},
+		"a named result":   {scenarioCharter(readsTheSetUp), honestRun(), 2},
+		"a rewritten goal": {scenarioCharter(), replace(3, says("Say 2."))(honestRun()), 3},
+	} {
+		_, listed := listedAs(t, c.charter, edit(mcpSkill(c.run...), "/evidence/mcp/idempotent_tools=[]"))
+		if failed := listed.FailedChecks; len(failed) != 1 || failed[0].Edge == nil || *failed[0].Edge != c.edge {
+			t.Errorf("%s: want edge %d in %s", name, c.edge, encode(failed))
+		}
+	}
+}
+
 func TestForgedScenarioRuns(t *testing.T) {
 	report, _ := listedAs(t, scenarioCharter(), mcpSkill(honestRun()...))
 	expect(t, report, verify.Verified)

@@ -11,11 +11,11 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/supervisor/supervisor/internal/needs"
 	"github.com/supervisor/supervisor/verify"
@@ -140,7 +140,10 @@ func (b *tab) click(text string, wanted ...string) {
 func (b *tab) enter(text string, wanted ...string) {
 	b.Helper()
 	b.run(findLink(text) + `.focus()`)
-	b.do(chromedp.KeyEvent(kb.Enter))
+	// chromedp.KeyEvent sends the character apart from the key, and so to whatever takes the focus in between.
+	must(chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: "keyDown", Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13,
+	}))
 	b.expect("", wanted...)
 }
 

@@ -170,7 +170,8 @@ async function drawSkill(subject, skill) {
     skill.covers &&
       skill.result !== "pass" &&
       notice(
-        `It does not pass ${missedNames(skill)}. It still covers its cell, because the charter does not ask that for coverage.`,
+        `It does not pass ${missedNames(skill)}. `,
+        "It still covers its cell, because the charter does not ask that for coverage.",
       ),
     skill.advocate === "dissent" && dissentOn(subject, skill),
     facts([

@@ -60,7 +60,9 @@ function disposition(subject) {
   const counterexamples = skills ? link(addressOf(subject, "skills", { show: "counterexample" }), failing) : failing;
   const why = {
     falsified: [counterexamples, ` failed ${clip(c.gate_of_record)}.`],
-    supported: `Every cell is covered and challenged, and ${plural(c.challenges ?? 0, "challenge")} found no counterexample.`,
+    supported:
+      "Every cell is covered and challenged, " +
+      `and ${plural(c.challenges ?? 0, "challenge")} found no counterexample.`,
     unresolved:
       status === "unverifiable" || status === "unreadable"
         ? `Its evidence is ${status}.`

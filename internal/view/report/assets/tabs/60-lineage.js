@@ -52,7 +52,8 @@ tabs.push({
     }
     return [
       muted(
-        "Each ancestor is present and really falsified, and no repair reuses its evidence. A rationale is its author's own word.",
+        "Each ancestor is present and really falsified, and no repair reuses its evidence. ",
+        "A rationale is its author's own word.",
       ),
       paged(familyTree(lineage(subject)[0]), 20, (page) => page.map(card)),
     ];
