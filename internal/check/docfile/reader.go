@@ -114,7 +114,11 @@ func (r *Reader) next(parser *jsondoc.Parser) (Document, error) {
 		if len(r.window) == 0 && r.atEOF {
 			return Document{}, io.EOF
 		}
-		value, end, err := parser.Next(r.window)
+		parse := parser.Next
+		if r.offset == 0 {
+			parse = parser.First
+		}
+		value, end, err := parse(r.window)
 		var syntax *jsondoc.SyntaxError
 		errors.As(err, &syntax)
 		cutShort := err == nil && end == len(r.window) && value.Kind() == jsondoc.Number ||

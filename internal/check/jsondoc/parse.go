@@ -50,12 +50,13 @@ type Parser struct {
 	values int
 	keys   []uint32 // the keys of every open object
 	err    *SyntaxError
+	ahead  *lookahead // nil unless a second core is at work
 }
 
 // Parse reads data, which must hold exactly one document and must not change afterwards.
 func Parse(data []byte) (Value, error) {
 	var p Parser
-	v, end, err := p.Next(data)
+	v, end, err := p.First(data)
 	if err != nil {
 		return Value{}, err
 	}
@@ -148,6 +149,11 @@ func (p *Parser) value(i, depth int) int {
 	case '{', '[':
 		if depth >= MaxDepth {
 			return p.fail(i, OverLimit, "the document is over the nesting limit of 1,000 levels")
+		}
+		if p.ahead != nil {
+			if end, ok := p.takeOver(i, depth); ok {
+				return end
+			}
 		}
 		return p.container(i, depth+1)
 	case 't':
