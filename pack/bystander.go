@@ -112,7 +112,7 @@ func isCommentedConfiguration(f input.File) bool {
 		return false
 	}
 	content, ok := smallContent(f)
-	return ok && !json.Valid(content) && !bytes.Contains(content, []byte(`"content_hash"`)) && holds(f, isConfiguration)
+	return ok && !bytes.Contains(content, []byte(`"content_hash"`)) && !json.Valid(content) && holds(f, isConfiguration)
 }
 
 // bystanderNames lists the bystanders for a note, with all of .git as one.

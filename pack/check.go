@@ -11,7 +11,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/cost"
-	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -30,6 +29,7 @@ type comparison struct {
 	installerAdded []string
 	// directory is what checkSignatures and checkGuide find out.
 	directory verify.Directory
+	rereader  rereader
 }
 
 func (r *root) newComparison() *comparison {
@@ -37,6 +37,7 @@ func (r *root) newComparison() *comparison {
 		root: r, findings: finding.List{File: r.name, Allowance: r.allowance}, directory: verify.Directory{Path: r.name},
 	}
 	for _, f := range r.files {
+		c.rereader.isSigned = c.rereader.isSigned || isSignatureFile(f.Path)
 		if f.Err != nil {
 			c.findings.Adopt(input.Finding(f.Name, f.Err))
 		}
@@ -120,6 +121,7 @@ func (c *comparison) comparePack(subject *verify.Subject, report *verify.Report)
 	if err != nil {
 		return err
 	}
+	read.reread = c.rereader.bundles(c.files)
 	want, err := read.layout(c.compilerVersion(), *c.form)
 	if err == nil {
 		c.compare(want)
@@ -146,7 +148,9 @@ func readStart(f input.File, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, limit))
+	start := bytes.NewBuffer(make([]byte, 0, min(f.Size, limit)+bytes.MinRead))
+	_, err = start.ReadFrom(io.LimitReader(content, limit))
+	return start.Bytes(), err
 }
 
 // A skillPlace identifies one copy of a skill. The hash is not enough: copies may state different hashes.
@@ -231,11 +235,12 @@ func compileBundle(bundle input.File, checked map[skillPlace]checkedSkill) (comp
 	place := skillPlace{bundle.Name, hashes[0]}
 	skill, found := checked[place]
 	if !found {
-		skill, found = checkedSkills(verifyWithin(bundle.Allowance, bundle.Name, first).Subjects)[place]
+		skill, found = checkedSkills(verifyWithin(bundle.Allowance, bundle.Name, first.Raw()).Subjects)[place]
 	}
 	if !found {
 		return compiled{}, errors.New("the document is no verifiable skill")
 	}
+	skill.value = func() (jsondoc.Value, error) { return first, nil }
 	return skill.compile(compiler.Current)
 }
 
@@ -271,43 +276,17 @@ func (c *comparison) compare(want []file) {
 	c.complete = true
 }
 
-// readDocuments returns a file's first document, and the content hashes of at most limit. It fails if there is none.
-func readDocuments(f input.File, limit int) (first []byte, hashes []string, err error) {
-	content, err := f.Open()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer content.Close()
-	var parser jsondoc.Parser
-	for reader := docfile.NewReader(f.Name, content, f.Size); len(hashes) < limit; {
-		doc, err := reader.Next(&parser)
-		switch {
-		case err == io.EOF && first == nil:
-			return nil, nil, &docfile.Error{File: f.Name, Cause: "it holds no document"}
-		case err == io.EOF:
-			return first, hashes, nil
-		case err != nil:
-			return nil, nil, err
-		case first == nil:
-			first = doc.Raw()
-		}
-		hashes = append(hashes, doc.ContentHash().String())
-	}
-	return first, hashes, nil
-}
-
 func (c *comparison) compareDocuments(got input.File, f file) error {
+	if _, same := c.rereader.confirms(got, f); same {
+		return nil
+	}
 	want := f.documents
 	first, hashes, err := readDocuments(got, len(want)+1)
 	if err != nil {
 		return err
 	}
 	if f.whole {
-		v, err := jsondoc.Parse(first)
-		if err != nil {
-			return err
-		}
-		hashes[0] = v.Hash().String()
+		hashes[0] = first.Hash().String()
 	}
 	unseen := map[string]bool{}
 	for _, d := range want {

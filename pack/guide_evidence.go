@@ -32,7 +32,7 @@ func guideEvidence(report *verify.Report) (lines []byte, leftOut []*verify.Subje
 		if err != nil {
 			return nil, nil, err
 		}
-		documents = append(append(documents, c.evidence()...), c.document())
+		documents = append(append(documents, c.evidence()...), c.document)
 		for _, skill := range c.Skills {
 			documents = append(documents, listedSkill(skill).document)
 		}
@@ -44,7 +44,7 @@ func guideEvidence(report *verify.Report) (lines []byte, leftOut []*verify.Subje
 		if s.Kind == schemas.KindSkill {
 			documents = append(documents, loneSkill(s).document)
 			for _, signature := range s.Signatures {
-				documents = append(documents, document{signature.ContentHash, signature.Document})
+				documents = append(documents, verified(signature.ContentHash, signature.Document))
 			}
 		}
 	}

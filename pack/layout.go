@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
@@ -41,11 +42,18 @@ type file struct {
 }
 
 type document struct {
-	hash string
-	read func() ([]byte, error)
+	hash  string
+	value func() (jsondoc.Value, error)
 }
 
-func (d document) value() (jsondoc.Value, error) { return jsondoc.ParseFrom(d.read) }
+// verified returns a document of a report, given its Document method.
+func verified(hash string, read func() ([]byte, error)) document {
+	return document{hash, func() (jsondoc.Value, error) { return jsondoc.ParseFrom(read) }}
+}
+
+func appendDocument(content []byte, v jsondoc.Value) []byte {
+	return append(append(content, v.Compact()...), '\n')
+}
 
 func (f file) content() ([]byte, error) {
 	content := f.markdown
@@ -54,7 +62,7 @@ func (f file) content() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		content = append(append(content, v.Compact()...), '\n')
+		content = appendDocument(content, v)
 	}
 	return content, nil
 }
@@ -62,7 +70,8 @@ func (f file) content() ([]byte, error) {
 // A curriculum is a subject whose status is Verified or Failed, with the facts that its files are rendered from.
 type curriculum struct {
 	*verify.Subject
-	charter schemas.Charter
+	document document
+	charter  schemas.Charter
 	// server is nil unless the charter targets one.
 	server        *schemas.ResolvedTarget
 	invariantsRef string
@@ -70,6 +79,8 @@ type curriculum struct {
 	invariants *document
 	// signatures are those of the curriculum, its skills and its invariant pack.
 	signatures []*verify.Signature
+	// reread is set while a pack is checked, and gives the way to read one of its skills.
+	reread func(*verify.ListedSkill) document
 }
 
 func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum, error) {
@@ -77,7 +88,8 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 		return nil, err
 	}
 	c := &curriculum{Subject: subject, signatures: subject.Signatures}
-	v, err := c.document().value()
+	c.document = document{c.ContentHash, sync.OnceValues(verified(c.ContentHash, c.Document).value)}
+	v, err := c.document.value()
 	if err != nil {
 		return nil, err
 	}
@@ -100,18 +112,16 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 	c.invariantsRef = contract.Get("invariant_pack_ref").Text()
 	for _, s := range report.Subjects {
 		if s.Kind == schemas.KindInvariantPack && s.ContentHash == c.invariantsRef {
-			c.invariants = &document{s.ContentHash, s.Document}
+			c.invariants = new(verified(s.ContentHash, s.Document))
 			c.signatures = slices.Concat(subject.Signatures, s.Signatures)
 		}
 	}
 	return c, nil
 }
 
-func (c *curriculum) document() document { return document{c.ContentHash, c.Document} }
-
 func (c *curriculum) firstContract() (jsondoc.Value, error) {
 	for _, skill := range c.Skills {
-		v, err := document{read: skill.Document}.value()
+		v, err := listedSkill(skill).value()
 		if contract := v.Get("evidence", "mcp"); err != nil || contract.Exists() {
 			return contract, err
 		}
@@ -127,19 +137,19 @@ func isInstallable(skill *verify.ListedSkill) bool {
 func (c *curriculum) evidence() (documents []document) {
 	for _, skill := range c.Skills {
 		if !isInstallable(skill) {
-			documents = append(documents, document{skill.ContentHash, skill.Document})
+			documents = append(documents, verified(skill.ContentHash, skill.Document))
 		}
 	}
 	signatures := slices.Clone(c.signatures)
 	for _, ancestor := range c.Ancestors() {
 		for _, skill := range ancestor.Skills {
-			documents = append(documents, document{skill.ContentHash, skill.Document})
+			documents = append(documents, verified(skill.ContentHash, skill.Document))
 		}
-		documents = append(documents, document{ancestor.ContentHash, ancestor.Document})
+		documents = append(documents, verified(ancestor.ContentHash, ancestor.Document))
 		signatures = append(signatures, ancestor.Signatures...)
 	}
 	for _, signature := range signatures {
-		documents = append(documents, document{signature.ContentHash, signature.Document})
+		documents = append(documents, verified(signature.ContentHash, signature.Document))
 	}
 	return documents
 }
@@ -163,7 +173,7 @@ func (c *curriculum) layout(version string, f form) ([]file, error) {
 		if c.invariants != nil {
 			documents = append(documents, *c.invariants)
 		}
-		files = append(files, file{path: f.curriculumFile, documents: append(documents, c.document())})
+		files = append(files, file{path: f.curriculumFile, documents: append(documents, c.document)})
 	} else {
 		files = append(files, c.packFiles()...)
 	}
@@ -177,7 +187,7 @@ func sortFiles(files []file) {
 
 // packFiles returns the JSON files of the nested form, apart from those inside the skills' directories.
 func (c *curriculum) packFiles() []file {
-	files := []file{{path: nested.curriculumFile, documents: []document{c.document()}}}
+	files := []file{{path: nested.curriculumFile, documents: []document{c.document}}}
 	for _, d := range c.evidence() {
 		files = append(files, file{path: evidencePath(d.hash), documents: []document{d}})
 	}

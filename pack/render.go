@@ -44,11 +44,11 @@ type checkedSkill struct {
 }
 
 func loneSkill(s *verify.Subject) checkedSkill {
-	return checkedSkill{document: document{s.ContentHash, s.Document}, verdict: s.Verdict, gates: s.Gates}
+	return checkedSkill{document: verified(s.ContentHash, s.Document), verdict: s.Verdict, gates: s.Gates}
 }
 
 func listedSkill(s *verify.ListedSkill) checkedSkill {
-	return checkedSkill{document: document{s.ContentHash, s.Document}, verdict: s.Verdict, gates: s.Gates}
+	return checkedSkill{document: verified(s.ContentHash, s.Document), verdict: s.Verdict, gates: s.Gates}
 }
 
 func (s checkedSkill) compile(version string) (compiled, error) {

@@ -21,7 +21,7 @@ const reviewNote = "its " + reviewFile + " is what its curriculum said of it, wh
 
 // installableSkills returns the skills that get a directory, each with its review.
 func (c *curriculum) installableSkills(version string) (skills []checkedSkill, err error) {
-	v, err := c.document().value()
+	v, err := c.document.value()
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +32,9 @@ func (c *curriculum) installableSkills(version string) (skills []checkedSkill, e
 		}
 		skill := listedSkill(listed)
 		skill.version = version
+		if c.reread != nil {
+			skill.document = c.reread(listed)
+		}
 		if compiler.ShowsReview(version) {
 			skill.review = reviewOf(listed, dissent)
 		}
@@ -59,8 +62,9 @@ func (l *listing) confirm(review compiler.Review, allowance *cost.Allowance) err
 	if allowance.Exhausted() {
 		return cost.ErrExhausted
 	}
-	v, err := document{read: l.curriculum.Document}.value()
-	if allowance.Spend(cost.OfJSON(v.Raw())); err == nil && !reviewOf(l.skill, compiler.SeriousDissent(v)).Document().Equal(review.Document()) {
+	v, err := jsondoc.ParseFrom(l.curriculum.Document)
+	allowance.Spend(cost.OfJSON(v.Raw()))
+	if err == nil && !reviewOf(l.skill, compiler.SeriousDissent(v)).Document().Equal(review.Document()) {
 		return errors.New("it is not what the curriculum says of this skill")
 	}
 	return err
@@ -71,7 +75,7 @@ func (s checkedSkill) reviewFiles(dir string) []file {
 		return nil
 	}
 	v := s.review.Document()
-	read := func() ([]byte, error) { return v.Raw(), nil }
+	read := func() (jsondoc.Value, error) { return v, nil }
 	return []file{{path: dir + reviewFile, whole: true, documents: []document{{v.ContentHash().String(), read}}}}
 }
 
@@ -86,11 +90,7 @@ func (c *comparison) adoptReview(skill *checkedSkill) {
 	if start, err := readStart(page, frontmatterLimit); err != nil || !compiler.ShowsReview(compiler.NamedBy(start)) {
 		return
 	}
-	first, _, err := readDocuments(review, 1)
-	var v jsondoc.Value
-	if err == nil {
-		v, err = jsondoc.Parse(first)
-	}
+	v, _, err := readDocuments(review, 1)
 	if err == nil {
 		skill.review, err = compiler.ReadReview(v, skill.hash)
 	}

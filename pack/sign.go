@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
@@ -46,28 +45,46 @@ func signatureFiles(files []file) (places []signatureFile) {
 
 func (s signatureFile) path() string { return s.dir + s.name }
 
-// covered picks the signature's files from those of the whole layout.
-func (s signatureFile) covered(all signature.Files) signature.Files {
-	files := signature.Files{}
-	for path, digest := range all {
-		if path, inside := strings.CutPrefix(path, s.dir); inside {
-			files[path] = digest
-		}
-	}
-	return files
+func isSignatureFile(file string) bool {
+	name := path.Base(file)
+	return name == skillSignatureFile || name == omsFile || name == packSignatureFile
 }
 
-// digests hashes files as they are written, which takes in the members that a content hash leaves out.
-func digests(files []file) (signature.Files, error) {
-	all := signature.Files{}
+// signedDirs has, for each directory that has a signature, the digests of the files under it.
+type signedDirs map[string]signature.Files
+
+// newSignedDirs hashes the files of a layout with digest.
+func newSignedDirs(
+	places []signatureFile, files []file, digest func(file) ([sha256.Size]byte, error),
+) (signedDirs, error) {
+	dirs := signedDirs{}
+	for _, place := range places {
+		dirs[place.dir] = signature.Files{}
+	}
 	for _, f := range files {
-		content, err := f.content()
+		sum, err := digest(f)
 		if err != nil {
 			return nil, err
 		}
-		all[f.path] = sha256.Sum256(content)
+		dirs.add(f.path, sum)
 	}
-	return all, nil
+	return dirs, nil
+}
+
+func (dirs signedDirs) add(path string, digest [sha256.Size]byte) {
+	for n := range len(path) {
+		if n == 0 || path[n-1] == '/' {
+			if files, isSigned := dirs[path[:n]]; isSigned {
+				files[path[n:]] = digest
+			}
+		}
+	}
+}
+
+// digest hashes a file as it is written, which takes in the members that a content hash leaves out.
+func (f file) digest() ([sha256.Size]byte, error) {
+	content, err := f.content()
+	return sha256.Sum256(content), err
 }
 
 // signed returns the files of a layout together with their signatures. With a nil key it adds none.
@@ -75,21 +92,23 @@ func signed(files []file, key crypto.Signer) ([]file, error) {
 	if key == nil {
 		return files, nil
 	}
-	all, err := digests(files)
+	places := signatureFiles(files)
+	dirs, err := newSignedDirs(places, files, file.digest)
 	if err != nil {
 		return nil, err
 	}
 	_, isECDSA := key.Public().(*ecdsa.PublicKey)
 	files = slices.Clone(files)
-	for _, place := range signatureFiles(files) {
+	for _, place := range places {
 		if place.name == omsFile && !isECDSA {
 			continue
 		}
-		text, err := place.format.Sign(key, place.covered(all))
+		text, err := place.format.Sign(key, dirs[place.dir])
 		if err != nil {
 			return nil, err
 		}
-		files, all[place.path()] = append(files, file{path: place.path(), markdown: text}), sha256.Sum256(text)
+		files = append(files, file{path: place.path(), markdown: text})
+		dirs.add(place.path(), sha256.Sum256(text))
 	}
 	sortFiles(files)
 	return files, nil
@@ -122,7 +141,12 @@ func (c *comparison) checkSignatures(want []file) (checked map[string]bool) {
 	if len(places) == 0 {
 		return checked
 	}
-	all, err := digests(asWritten(want, found))
+	dirs, err := newSignedDirs(places, asWritten(want, found), func(f file) ([sha256.Size]byte, error) {
+		if read, same := c.rereader.confirms(found[f.path], f); same {
+			return read.written, nil
+		}
+		return f.digest()
+	})
 	if err != nil {
 		c.findings.Adopt(input.Finding(c.name, err))
 		return checked
@@ -137,7 +161,7 @@ func (c *comparison) checkSignatures(want []file) (checked map[string]bool) {
 			c.findings.Adopt(input.Finding(got.Name, err))
 			continue
 		}
-		envelope, err := place.format.Check(text, place.covered(all))
+		envelope, err := place.format.Check(text, dirs[place.dir])
 		switch {
 		case errors.Is(err, signature.ErrOtherFiles):
 			c.addf(finding.PackEdited, got.Name, "%v", err)
@@ -146,7 +170,7 @@ func (c *comparison) checkSignatures(want []file) (checked map[string]bool) {
 		case place.dir == "":
 			own[place.name] = envelope
 		}
-		all[got.Path] = sha256.Sum256(append(bytes.TrimRight(text, "\r\n"), '\n'))
+		dirs.add(got.Path, sha256.Sum256(append(bytes.TrimRight(text, "\r\n"), '\n')))
 	}
 	if len(own) > 0 {
 		c.directory.Signed = true
@@ -159,7 +183,8 @@ func (c *comparison) checkSignatures(want []file) (checked map[string]bool) {
 	return checked
 }
 
-// asWritten gives each SKILL.md of a layout its proper name, and the compiler version that the found file names.
+// asWritten gives each SKILL.md of a layout its proper name and, unless its pack decides that, the compiler version
+// that the found file names.
 func asWritten(want []file, found map[string]input.File) []file {
 	want = slices.Clone(want)
 	for n, f := range want {
@@ -167,7 +192,7 @@ func asWritten(want []file, found map[string]input.File) []file {
 		if isSkillFile(name) {
 			want[n].path = dir + skillFile
 		}
-		if got := found[f.path]; f.source != nil && got.Open != nil {
+		if got := found[f.path]; f.source != nil && f.source.version == "" && got.Open != nil {
 			text, _ := readStart(got, 1<<20) // comparing the file reports what goes wrong here
 			if skill, err := f.source.recompile(text); err == nil {
 				want[n].markdown = skill.markdown

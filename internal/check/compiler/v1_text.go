@@ -46,7 +46,7 @@ func (q quoter) runes(text string, n int) []rune {
 	if q.tokens.Replace(text) != text {
 		text = withheld
 	}
-	var runes []rune
+	runes := make([]rune, 0, min(len(text), n+1))
 	for len(text) > 0 && len(runes) <= n {
 		r, size := utf8.DecodeRuneInString(text)
 		if size == 1 && len(text) >= 3 && text[0] == 0xed {
@@ -59,29 +59,33 @@ func (q quoter) runes(text string, n int) []rune {
 
 func isSpace(r rune) bool {
 	return r <= ' ' || 0x2000 <= r && r <= 0x200a ||
-		strings.ContainsRune("\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff", r)
+		r >= utf8.RuneSelf && strings.ContainsRune("\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff", r)
 }
 
 // spell writes each character as escape has it, and reports whether the limit cut the text short.
 func spell(runes []rune, limit int, escape func(markdown.Place) string) (text string, cut bool) {
 	var b strings.Builder
+	b.Grow(len(runes))
 	for p := range markdown.Places(runes) {
 		if b.Len() >= limit {
 			return b.String() + ellipsis, true
 		}
-		b.WriteString(escape(p))
+		if markdown.IsAlphanumeric(p.Char) { // no escape changes these, and most of a text is nothing else
+			b.WriteByte(byte(p.Char))
+		} else {
+			b.WriteString(escape(p))
+		}
 	}
 	return b.String(), false
 }
 
 // line returns the start of the text as one line of visible characters.
 func (q quoter) line(text string, n int) []rune {
-	var line []rune
-	for _, r := range q.runes(strings.Join(strings.FieldsFunc(text, isSpace), " "), n) {
+	line := q.runes(strings.Join(strings.FieldsFunc(text, isSpace), " "), n)
+	for at, r := range line {
 		if markdown.IsHidden(r) {
-			r = utf8.RuneError
+			line[at] = utf8.RuneError
 		}
-		line = append(line, r)
 	}
 	return line
 }
