@@ -4,6 +4,7 @@ package bench
 import (
 	"bytes"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,7 +21,12 @@ import (
 // A program is the path of a supervisor binary.
 type program string
 
+var prebuilt = flag.String("binary", "", "measure the supervisor at this absolute `path`, and build none")
+
 func build(b *testing.B) program {
+	if *prebuilt != "" {
+		return program(*prebuilt)
+	}
 	b.Setenv("CGO_ENABLED", "0")
 	path := filepath.Join(b.TempDir(), "supervisor")
 	if out, err := exec.Command("go", "build", "-o", path, "../cmd/supervisor").CombinedOutput(); err != nil {

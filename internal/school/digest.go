@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
-	"unique"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -23,6 +22,7 @@ type Digest struct {
 	entries []entry
 	// latest has the position in entries of each attempt's last row.
 	latest map[string]int
+	names  map[string]string
 	read   bookmark
 
 	parser  jsondoc.Parser
@@ -34,7 +34,7 @@ type entry struct {
 	offset, length int64
 	// replacedAt is the position of the same attempt's next row, or 0 if it has none.
 	replacedAt int
-	run, model unique.Handle[string]
+	run, model string
 	score      float64
 	// cell is the row's number in the charter's grid, or noCell if the row is no attempt at its invariant there.
 	cell int
@@ -46,7 +46,7 @@ const noCell = -1
 
 // Digest reads the ledger, and fails where [School.Rows] does.
 func (s School) Digest(c *charter.Charter) (Digest, error) {
-	d := Digest{school: s, charter: c, latest: map[string]int{}, fitsRow: fitOf(reflect.TypeFor[Row]())}
+	d := Digest{school: s, charter: c, names: map[string]string{}, fitsRow: fitOf(reflect.TypeFor[Row]())}
 	err := d.catchUp()
 	return d, err
 }
@@ -56,7 +56,7 @@ func (d *Digest) Len() int { return len(d.entries) }
 
 // catchUp reads the rows that were appended since it last ran, or all of them if the ledger has been rewritten.
 func (d *Digest) catchUp() error {
-	if !d.read.holds(d.school.ledgerPath()) {
+	if d.entries == nil || !d.read.holds(d.school.ledgerPath()) {
 		d.entries, d.latest, d.read = nil, map[string]int{}, bookmark{}
 	}
 	return d.read.advance(d.school.ledgerPath(), d.add)
@@ -67,25 +67,54 @@ func (d *Digest) add(line []byte, offset int64) error {
 	if err != nil {
 		return err
 	}
-	c, ref := d.charter, row.Get("school_ref").TextBytes()
-	e := entry{
-		offset: offset, length: int64(len(line)), cell: noCell, passed: row.Get("passed").IsTrue(),
-		run: unique.Make(row.Get("run").Text()), model: unique.Make(row.Get("model").Text()),
-		counts: !row.Get("void").IsTrue() && (len(ref) == 0 || string(ref) == c.SchoolRef),
-	}
-	e.score, _ = row.Get("score", "total").Float()
-	if string(row.Get("invariant_id").TextBytes()) == c.InvariantRef.InvariantID &&
-		string(row.Get("gate_of_record").TextBytes()) == c.GateOfRecord {
-		if cell, found := c.Grid.FindValue(row.Get("cell")); found && !c.Grid.Excluded(cell) {
-			e.cell = cell
+	c, e := d.charter, entry{offset: offset, length: int64(len(line)), cell: noCell, counts: true}
+	var id string
+	var invariant, gate []byte
+	var cell jsondoc.Value
+	for key, value := range row.Members() {
+		switch string(key.TextBytes()) {
+		case "id":
+			id = value.Text()
+		case "school_ref":
+			e.counts = e.counts && (len(value.TextBytes()) == 0 || value.Is(c.SchoolRef))
+		case "void":
+			e.counts = e.counts && !value.IsTrue()
+		case "run":
+			e.run = d.share(value.TextBytes())
+		case "model":
+			e.model = d.share(value.TextBytes())
+		case "passed":
+			e.passed = value.IsTrue()
+		case "score":
+			e.score, _ = value.Get("total").Float()
+		case "invariant_id":
+			invariant = value.TextBytes()
+		case "gate_of_record":
+			gate = value.TextBytes()
+		case "cell":
+			cell = value
 		}
 	}
-	id := row.Get("id").Text()
+	if string(invariant) == c.InvariantRef.InvariantID && string(gate) == c.GateOfRecord {
+		if number, found := c.Grid.FindValue(cell); found && !c.Grid.Excluded(number) {
+			e.cell = number
+		}
+	}
 	if earlier, found := d.latest[id]; found {
 		d.entries[earlier].replacedAt = len(d.entries)
 	}
 	d.latest[id], d.entries = len(d.entries), append(d.entries, e)
 	return nil
+}
+
+// share returns the one copy of a name that many rows repeat.
+func (d *Digest) share(name []byte) string {
+	shared, found := d.names[string(name)]
+	if !found {
+		shared = string(name)
+		d.names[shared] = shared
+	}
+	return shared
 }
 
 // skim indexes a line that holds a row. Any line that is not plainly one is left to parseRow, so that the two agree
@@ -128,7 +157,7 @@ func (d *Digest) rowsOfRun(run string) ([]Row, error) {
 	}
 	var own []entry
 	for _, e := range d.entries {
-		if e.replacedAt == 0 && e.run.Value() == run {
+		if e.replacedAt == 0 && e.run == run {
 			own = append(own, e)
 		}
 	}

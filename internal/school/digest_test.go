@@ -90,7 +90,7 @@ func TestADigestReadsEachOddRowAsDecodingDoes(t *testing.T) {
 				cell = noCell
 			}
 			e, counts := d.entries[n], !row.Void && (row.SchoolRef == "s" || row.SchoolRef == "")
-			if _, named := d.latest[row.ID]; !named || e.run.Value() != row.Run || e.model.Value() != row.Model ||
+			if _, named := d.latest[row.ID]; !named || e.run != row.Run || e.model != row.Model ||
 				e.score != row.Score.Total || e.cell != cell || e.counts != counts || e.passed != row.Passed {
 				t.Errorf("%s gives %+v", line, e)
 			}

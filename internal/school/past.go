@@ -27,7 +27,7 @@ func (d *Digest) Past(rows int) Past {
 		if !e.counts || e.replacedAt != 0 && e.replacedAt < rows {
 			continue
 		}
-		p.standings[e.model.Value()] = score.Average(p.standings[e.model.Value()], e.score)
+		p.standings[e.model] = score.Average(p.standings[e.model], e.score)
 		if e.cell != noCell {
 			seen := p.cells[e.cell]
 			if seen.attempts++; e.passed {

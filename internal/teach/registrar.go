@@ -3,6 +3,7 @@ package teach
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/school"
@@ -37,13 +38,15 @@ func (r *registrar) consult(plan *journal.Plan) (err error) {
 	var lessons []string
 	switch {
 	case r.enrolled():
+		var reading sync.WaitGroup // a school of many runs has as much to read in its lessons as in its ledger
+		reading.Go(func() { lessons = r.school.Lessons(r.teacher.Charter, r.warn) })
 		if r.ledger, err = r.school.Digest(r.teacher.Charter); err == nil {
 			recent, err = r.ledger.RecentAttempts()
 		}
 		if err == nil {
 			err = r.school.Enrol(r.teacher.Charter)
 		}
-		lessons = r.school.Lessons(r.teacher.Charter, r.warn)
+		reading.Wait()
 	case r.order != "" && r.order != school.Stratified:
 		err = fmt.Errorf("--route %s needs --school DIR, and a charter with a school_ref", r.order)
 	case r.teacher.Charter.SchoolRef != "":

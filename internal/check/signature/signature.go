@@ -57,7 +57,7 @@ func signPayload(key crypto.Signer, payload []byte) ([]byte, error) {
 
 func envelope(payload []byte, keyID string, sig []byte) []byte {
 	encode := base64.StdEncoding.EncodeToString
-	return fmt.Appendf(nil, `{"payloadType":%q,"payload":%q,"signatures":[{"keyid":%q,"sig":%q}]}`,
+	return fmt.Appendf(nil, `{"payloadType":%q,"payload":"%s","signatures":[{"keyid":%q,"sig":"%s"}]}`,
 		payloadType, encode(payload), keyID, encode(sig))
 }
 
