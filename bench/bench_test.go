@@ -120,7 +120,7 @@ func BenchmarkCurriculum(b *testing.B) {
 			dir, run := b.TempDir(), ""
 			path := write(b, dir, "charter.json", charter(c.cells, c.skills))
 			b.Run("teach", func(b *testing.B) {
-				run = supervisor.measure(b, dir, "teach", "--quiet", "--base-url", "http://127.0.0.1:9", path)
+				run = supervisor.measure(b, dir, append(teachOffline, path)...)
 			})
 			for _, command := range []string{"verify", "pack"} {
 				b.Run(command, func(b *testing.B) {
