@@ -179,15 +179,12 @@ func checkSkills(roots []*root, subjects []*verify.Subject) (added []*verify.Sub
 		return nil
 	}
 	checked := checkedSkills(subjects)
-	comparisons, workers := make([]*comparison, len(roots)), newWorkers()
-	for n, r := range roots {
-		workers.Go(func() error {
-			comparisons[n] = r.newComparison()
-			comparisons[n].compareSkill(checked)
-			return nil
-		})
-	}
-	_ = workers.Wait() // the workers record failures as findings, and return no error
+	comparisons := make([]*comparison, len(roots))
+	_ = inParallel(len(roots), func(n int) error { // a failure becomes a finding, and no error
+		comparisons[n] = roots[n].newComparison()
+		comparisons[n].compareSkill(checked)
+		return nil
+	})
 	byFile := map[string][]*verify.Subject{}
 	for _, s := range subjects {
 		byFile[s.File] = append(byFile[s.File], s)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -92,30 +93,39 @@ func (s compiled) files(dir string) []file {
 // maxWorkers keeps a machine with many cores from holding many huge skills at once.
 const maxWorkers = 4
 
-func newWorkers() *errgroup.Group {
-	workers := new(errgroup.Group)
-	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
-	return workers
+// inParallel does work for each number below count, and returns the first error.
+// Each worker takes many turns, since a new goroutine spends a while growing its stack.
+func inParallel(count int, work func(n int) error) error {
+	var workers errgroup.Group
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+		workers.Go(func() error {
+			for n := int(taken.Add(1)) - 1; n < count; n = int(taken.Add(1)) - 1 {
+				if err := work(n); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return workers.Wait()
 }
 
 // compileSkills renders skills in parallel. Of several that were taught for one cell, the first keeps the stable name.
 // It refuses two that would still share a directory.
 func compileSkills(version string, bundles []checkedSkill) ([]compiled, error) {
-	skills, workers := make([]compiled, len(bundles)), newWorkers()
-	for n, bundle := range bundles {
-		workers.Go(func() (err error) {
-			skills[n], err = bundle.compile(version)
-			return err
-		})
-	}
-	if err := workers.Wait(); err != nil {
+	skills := make([]compiled, len(bundles))
+	err := inParallel(len(bundles), func(n int) (err error) {
+		skills[n], err = bundles[n].compile(version)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	owners := map[string]string{}
 	for n, skill := range skills {
 		if _, taken := owners[skill.name]; taken {
 			skill.bundle.namedByHash = true
-			var err error
 			if skill, err = skill.bundle.compile(version); err != nil {
 				return nil, err
 			}

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"regexp"
-
 	"github.com/urfave/cli/v3"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 const overview = `A charter says what to teach: a rule (the invariant), a grid of conditions (the cells) and a budget.
@@ -23,9 +23,12 @@ func inGroup(heading string, flags ...cli.Flag) []cli.Flag {
 	return flags
 }
 
-var libraryFlagLine = cli.FlagStringer
+var (
+	libraryFlagLine = cli.FlagStringer
+	spelledTwice    = lazy.Regexp(` \[ -.* \](\t.*)`)
+)
 
 // flagLine says in a word that a flag may be repeated, where the library would spell the flag twice.
 func flagLine(flag cli.Flag) string {
-	return regexp.MustCompile(` \[ -.* \](\t.*)`).ReplaceAllString(libraryFlagLine(flag), "$1 (repeatable)")
+	return spelledTwice().ReplaceAllString(libraryFlagLine(flag), "$1 (repeatable)")
 }

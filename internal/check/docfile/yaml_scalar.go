@@ -2,23 +2,20 @@ package docfile
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
 var (
 	// evidentNumber leaves out what is as likely a postcode, a phone number or an id: 01234, +4930123, 0x1F, 2026_01.
-	evidentNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}(_\d{3})+)?(\.\d*)?([eE][-+]?\d+)?$`)
-	})
-	leadingZeros = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+]?)0[0_]*(\d)`) })
-	switchWords  = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
+	evidentNumber = lazy.Regexp(`^-?(0|[1-9]\d*|[1-9]\d{0,2}(_\d{3})+)?(\.\d*)?([eE][-+]?\d+)?$`)
+	leadingZeros  = lazy.Regexp(`^([-+]?)0[0_]*(\d)`)
+	switchWords   = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
 )
 
 // meaning says how to read a scalar. YAML guesses the type of one without quotes from its spelling, so that 1.10

@@ -2,6 +2,7 @@ package signature
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/sha256"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
@@ -60,24 +62,13 @@ func (f Format) Sign(key crypto.Signer, files Files) ([]byte, error) {
 
 // Check confirms that text is a signature file about exactly these files. It does not say who signed.
 func (f Format) Check(text []byte, files Files) (*Envelope, error) {
-	var stated struct {
-		dsse.Envelope
-		Wrapped  *dsse.Envelope `json:"dsseEnvelope"`
-		Material struct {
-			PublicKey struct{ Hint string }
-		} `json:"verificationMaterial"`
-	}
-	err := json.Unmarshal(text, &stated)
-	if stated.Wrapped != nil {
-		stated.Envelope = *stated.Wrapped
-	}
-	if err != nil || len(stated.Signatures) != 1 {
-		return nil, ErrMalformed
-	}
-	name := stated.Signatures[0].KeyID + stated.Material.PublicKey.Hint
-	// What does not decode is not spelt the same again below.
-	payload, _ := base64.StdEncoding.DecodeString(stated.Payload)
-	sig, _ := base64.StdEncoding.DecodeString(stated.Signatures[0].Sig)
+	// What does not parse or decode is not spelt the same again below.
+	stated, _ := jsondoc.Parse(text)
+	envelope := cmp.Or(stated.Get("dsseEnvelope"), stated)
+	first := envelope.Get("signatures").Item(0)
+	name := first.Get("keyid").Text() + stated.Get("verificationMaterial", "publicKey", "hint").Text()
+	payload, _ := base64.StdEncoding.AppendDecode(nil, envelope.Get("payload").TextBytes())
+	sig, _ := base64.StdEncoding.AppendDecode(nil, first.Get("sig").TextBytes())
 	const longestSignature = 72 // P-256 in ASN.1
 	if !f.keyPattern().MatchString(name) || len(sig) > longestSignature ||
 		!bytes.Equal(bytes.TrimRight(text, "\r\n"), f.wrap(payload, name, sig)) {
