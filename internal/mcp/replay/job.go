@@ -174,6 +174,10 @@ func (j *job) calls(tools map[string]contract.Tool) (calls []call, err error) {
 		case j.onSimulator && (!e.ToolCall.Get("server").Is(simulator.Server) || !simulator.Has(name)),
 			!j.onSimulator && !tools[name].Exists(), e.Arguments().Kind() != jsondoc.Object:
 			return nil, fmt.Errorf("edge %d is no well-formed call to a recorded tool", n)
+		case j.knownState() != nil && !j.hasKnownState() && !tools[name].Get("annotations", "readOnlyHint").IsTrue():
+			// From a known state the teacher deletes and probes freely, which would harm a server's real data.
+			return nil, fmt.Errorf("no call was made, since %q may write, and was taught on data that could be thrown "+
+				"away; add the --scratch, --fixture or --reset that teaching had", name)
 		}
 		made := rerun.Call{
 			Edge: answer.Position, Tool: name, Outcome: answer.Outcome.Text(),

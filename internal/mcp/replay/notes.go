@@ -40,7 +40,8 @@ func notes(jobs []*job, report *Report) (notes []string) {
 	}
 	if drifted := slices.ContainsFunc(report.ContractChanges(), report.fails); failed || drifted {
 		notes = append(notes, "to accept an intended change, teach again and replace this evidence; "+
-			"if the version or the tools changed, first renew the charter's pins from `discover --charter`")
+			"if the version or the tools changed, first copy the pins (mcp_targets' server_version and "+
+			"server_fingerprint) from `discover --charter` into your charter")
 	}
 	if slices.ContainsFunc(jobs, func(j *job) bool { return j.Status == Failed && len(j.ResultChanges) > 0 }) {
 		notes = append(notes, "name a value that varies honestly with --ignore")
