@@ -321,3 +321,17 @@ func TestASurveyIsTheSameEachTimeAndSurvivesStorage(t *testing.T) {
 		t.Errorf("stored %s, loaded %s", stored, restored)
 	}
 }
+
+func TestAnOptionalNumberIsProbedWithinItsSchema(t *testing.T) {
+	schema := json.RawMessage(`{"properties": {"copies": {"anyOf": [{"type": "null"}, {"type": "integer"}]},
+		"page": {"type": "integer", "minimum": 0}, "note": {"type": "string"}}}`)
+	c := newSetting(Request{Tools: []body.Tool{{Name: "list", ReadOnly: true, InputSchema: schema}}})
+	var got []string
+	for _, probe := range probesOf(&step{tool: c.tools[0], arguments: []byte("{}")}) {
+		got = append(got, probe.probe+" "+string(probe.arguments))
+	}
+	want := []string{`negative {"copies":-1}`, `zero {"copies":0}`, `zero {"page":0}`}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

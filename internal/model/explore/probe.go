@@ -51,7 +51,30 @@ func probesOf(main *step) (probes []*step) {
 		}
 	}
 	slices.SortStableFunc(probes, func(a, b *step) int { return rank[a] - rank[b] })
+	probes = append(probes, omittedNumberProbes(main)...)
 	return probes[:min(len(probes), maxProbes)]
+}
+
+// omittedNumberProbes tries the optional numbers that a call left out, whose limits nothing else would record.
+func omittedNumberProbes(main *step) (probes []*step) {
+	first := func(int) int { return 0 }
+	schema := flatten(main.tool.schema, shape{main.tool.schema}, first)
+	given, _ := jsondoc.Parse(main.arguments) // arguments are made from parts that parsed
+	_, optional := schema.members()
+	for _, awkward := range [][2]string{{schemas.ProbeNegative, "-1"}, {schemas.ProbeZero, "0"}} {
+		for _, name := range optional {
+			kind := flatten(main.tool.schema, schema.all("properties", name), first).typeName()
+			if given.Get(name).Exists() || kind != "integer" && kind != "number" {
+				continue
+			}
+			extended := *main
+			extended.arguments = jsondoc.Changes{name: []byte(awkward[1])}.ApplyTo(given)
+			if probe := altered(&extended, awkward[0], nil, nil); probe != nil {
+				probes = append(probes, probe)
+			}
+		}
+	}
+	return probes
 }
 
 // altered returns a call as a probe, with another value in one slot if that is given.
