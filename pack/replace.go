@@ -162,7 +162,8 @@ func (p *Pack) losses(old *verify.Report) (notes []string) {
 	isSigned, wasSigned := len(p.files) > len(p.unsigned), directoryOf(old).Signed
 	if p.guide != nil {
 		if was, now := len(passingSkills(old)), len(passingSkills(p.guide.report)); now < was {
-			notes = append(notes, fmt.Sprintf("the replaced guide had %d passing skills, and this one has %d", was, now))
+			notes = append(notes,
+				fmt.Sprintf("the replaced guide had %d skills that pass their own gates, and this one has %d", was, now))
 		}
 		if directoryOf(old).Notes != nil && p.guide.notes == nil {
 			notes = append(notes, "the guide that was replaced had notes, and this one has none")

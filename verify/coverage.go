@@ -20,7 +20,8 @@ type Coverage struct {
 	CellsVisited     int     `json:"cells_visited"`
 	CellsCovered     int     `json:"cells_covered"`
 	WilsonLowerBound float64 `json:"wilson_lower_bound"`
-	// BestReachableBound is the bound if each skill that the budget allows covered a new cell.
+	// BestReachableBound is the bound if each skill that the budget allows covered a new cell. Under trials it is
+	// that of the pass rate, if all passed.
 	BestReachableBound float64 `json:"best_reachable_bound"`
 	// Asserted names the dimensions whose labels the evidence does not confirm.
 	Asserted []string `json:"asserted_dimensions"`

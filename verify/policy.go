@@ -5,6 +5,7 @@ import (
 	"crypto"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -183,10 +184,10 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	// One lucky trial covers a cell, so under trials it is the pass rate that is held to the minimum.
 	if t := c.Trials; t != nil && p.MinCoverage != nil && t.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d trials give the bound %v, and the policy asks for %v",
-			t.Passed, t.Total, t.WilsonLowerBound, *p.MinCoverage)
+			t.Passed, t.Total, roundedDown(t.WilsonLowerBound), *p.MinCoverage)
 	} else if t == nil && p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v",
-			c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, *p.MinCoverage)
+			c.CellsCovered, c.CellsTotal, roundedDown(c.WilsonLowerBound), *p.MinCoverage)
 	}
 	if p.isAboutCurricula() && c.tally != nil {
 		refuseFlaws(s, findings)
@@ -206,6 +207,9 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	}
 	s.conclude(findings)
 }
+
+// roundedDown shortens a bound for a message, without making it look as if it met the policy.
+func roundedDown(bound float64) float64 { return math.Floor(bound*1e4) / 1e4 }
 
 // addCommissionDifference names the first member that differs, or only the hashes if the report was decoded.
 func addCommissionDifference(pinned jsondoc.Value, c *Coverage, findings *finding.List) {

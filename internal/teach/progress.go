@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/wilson"
 )
 
 // Progress is an Observer that writes a line for each attempt and warning.
@@ -69,6 +70,9 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	}
 	if a.Review != nil && a.Review.Opinion != schemas.OpinionConsent {
 		result += fmt.Sprintf(" (advocate: %s)", a.Review.Opinion)
+		if a.Review.Opinion != schemas.OpinionSkipped && a.Review.Rationale != "" {
+			result += ": " + redact.Excerpt(a.Review.Rationale)
+		}
 	}
 	if trial := a.statedTrial(); status.Trials > 0 && trial > 0 {
 		result = fmt.Sprintf("trial %d: %s", trial, result)
@@ -128,7 +132,9 @@ func (s Status) String() string {
 	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills",
 		s.CellsCovered, s.CellsTotal, s.Bound, s.Skills, s.Budget.MaxSkills)
 	if s.Trials > 0 {
-		text = fmt.Sprintf("%d of %d trials passed, %s", s.TrialsPassed, s.Trials, text)
+		text = fmt.Sprintf("%d of %d trials passed, %d of %d cells covered, bound %.3f, %d of %d skills",
+			s.TrialsPassed, s.Trials, s.CellsCovered, s.CellsTotal, wilson.Lower(s.TrialsPassed, s.Trials),
+			s.Skills, s.Budget.MaxSkills)
 	}
 	usage, _ := s.Spent.Stated(s.Budget)
 	if usage.Tokens != nil && *usage.Tokens > 0 {

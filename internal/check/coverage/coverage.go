@@ -289,8 +289,11 @@ func (t *Tally) IsVisited(cell int) bool { return t.cells[cell] != unvisited }
 // Bound returns the Wilson lower bound on the covered share of the grid.
 func (t *Tally) Bound() float64 { return wilson.Lower(t.Covered, t.Charter.Grid.Total()) }
 
-// BestBound returns the bound if every skill that the budget allows covered a new cell.
+// BestBound returns the bound if every skill that the budget allows covered a new cell, or passed its trial.
 func BestBound(c *charter.Charter) float64 {
+	if c.Trials > 0 {
+		return wilson.Lower(c.TotalTrials(), c.TotalTrials())
+	}
 	return wilson.Lower(int(min(c.Budget.MaxSkills, int64(c.Grid.Total()))), c.Grid.Total())
 }
 

@@ -46,7 +46,9 @@ func (t *Tally) whyUnsupported(searches []schemas.Search, halt schemas.HaltReaso
 			challenges[hash] = true
 		}
 	}
-	if len(challenges) == 0 {
+	if len(challenges) == 0 && (t.Charter.HasScenarios() || t.Charter.Trials > 0) {
+		return "no skill fails, but scenarios and trials take no challenge, and so never support a claim"
+	} else if len(challenges) == 0 {
 		return "no counterexample search was completed"
 	}
 	if halt != "" && halt != schemas.HaltFrontierEmpty && halt != schemas.HaltCoverageTarget {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -49,11 +51,19 @@ func (p Plan) source() string {
 	return uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, p.CharterRef, p.Shard, p.Started.UnixNano())).URN()
 }
 
+func (p Plan) staffing() string {
+	var seats []string
+	for _, role := range slices.Sorted(maps.Keys(p.Staff)) {
+		seats = append(seats, role+":"+p.Staff[role])
+	}
+	return strings.Join(seats, " ")
+}
+
 // difference names what has changed since the plan was frozen, or is "".
 func (p Plan) difference(now Plan) string {
 	switch {
 	case !maps.Equal(p.Staff, now.Staff):
-		return fmt.Sprintf("the staffing %v, not %v", p.Staff, now.Staff)
+		return fmt.Sprintf("the staffing %s, not %s", p.staffing(), now.staffing())
 	case p.CharterRef != now.CharterRef:
 		return fmt.Sprintf("the charter %s, not %s", p.CharterRef, now.CharterRef)
 	case p.Instructions != now.Instructions:
