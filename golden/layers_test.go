@@ -20,8 +20,8 @@ var layers = [][]string{{"hash", "wilson"}, {"schemas"}, {"verify"}, {"skillmd"}
 // checkingSide is the one folder of internal/ that a public package may reach.
 const checkingSide = "check/"
 
-// clockException times patterns that backtrack. Running out is a refusal and never a verdict.
-const clockException = "internal/check/contract/allowance.go"
+// clockReader is outside the public packages. It shows that a use of the clock would be found.
+const clockReader = "internal/clock/clock.go"
 
 // reached maps each package of this module that pkg is built from, itself included, to its source files.
 func reached(t *testing.T, pkg string) map[string][]string {
@@ -69,13 +69,11 @@ func TestPublicPackagesUseNoNetworkProcessOrClock(t *testing.T) {
 	}
 	for file := range files {
 		for _, use := range forbiddenUses(t, file) {
-			if file != clockException || !strings.HasPrefix(use, "time.") {
-				t.Errorf("%s uses %s", file, use)
-			}
+			t.Errorf("%s uses %s", file, use)
 		}
 	}
-	if !slices.Contains(forbiddenUses(t, clockException), "time.Now") {
-		t.Errorf("%s no longer reads the clock, or this test no longer sees it", clockException)
+	if !slices.Contains(forbiddenUses(t, clockReader), "time.Now") {
+		t.Errorf("%s no longer reads the clock, or this test no longer sees it", clockReader)
 	}
 }
 

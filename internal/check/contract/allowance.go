@@ -3,9 +3,8 @@ package contract
 import (
 	"regexp"
 	"regexp/syntax"
-	"time"
 
-	"github.com/dlclark/regexp2/v2"
+	backtracking "github.com/dlclark/regexp2/v2/syntax"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/supervisor/supervisor/internal/check/cost"
@@ -19,18 +18,22 @@ const (
 	bytesPerStep = 64
 	// maxStepsPerValue bounds memory, since the validator keeps the error of every branch that it tries on a value.
 	maxStepsPerValue = 10_000_000
-	// backtrackingTime is the total time that one skill may spend on patterns that RE2 cannot match.
-	backtrackingTime = 2 * time.Second
+	// Patterns that RE2 cannot match have a count of their own, which grows with the steps that were earned.
+	baseBacktracking, backtrackingPerStep = 50_000_000, 4
 )
 
-// sharedPerStep is what a step of the validator costs the submission.
-const sharedPerStep = 60
+// What those steps cost the submission. Many on one value cost more, since each may keep an error.
+const (
+	sharedPerStep, sharedPerBacktrack = 50, 4
+	manySteps, sharedPerKeptStep      = 200_000, 120
+	sharedPerNumber                   = 600
+)
 
 // An allowance is one skill's. What it spends is also charged to that of the submission.
 type allowance struct {
 	submission    *cost.Allowance
 	earned, spent int
-	backtracked   time.Duration
+	backtracked   int
 	// toll multiplies the cost of each step in the value being checked. Deep values cost more, since the validator
 	// copies the path into each error.
 	toll int
@@ -61,7 +64,9 @@ func (a *allowance) share(steps int) {
 }
 
 func (a *allowance) walk(steps int) {
-	a.spend(steps * a.toll)
+	if a.spend(steps * a.toll); a.walked > manySteps {
+		a.share(steps * a.toll * sharedPerKeptStep)
+	}
 	if a.walked += steps * a.toll; a.walked > maxStepsPerValue {
 		panic(exhaustion("a recorded schema is over the limit of 10 million validation steps for one value"))
 	}
@@ -76,12 +81,11 @@ func (s *schema) compilePattern(pattern string) (jsonschema.Regexp, error) {
 			return linearPattern{linear, s, max(len(pattern), size/2)}, err
 		}
 	}
-	backtracking, err := regexp2.Compile(pattern, regexp2.ECMAScript)
+	tree, err := backtracking.Parse(pattern, backtracking.ParseOptions{RegexOptions: backtracking.ECMAScript})
 	if err != nil {
 		return nil, err
 	}
-	backtracking.MatchTimeout = backtrackingTime
-	return backtrackingPattern{backtracking, s}, nil
+	return backtrackingPattern{pattern, tree.Root, s}, nil
 }
 
 // maxUnrolledSize is the largest pattern given to RE2, which expands a repeat such as a{1000} into copies. Larger
@@ -95,22 +99,28 @@ type linearPattern struct {
 }
 
 func (p linearPattern) MatchString(text string) bool {
-	p.owner.allowance.spend(1 + len(text)*p.costPerByte/bytesPerStep)
-	return p.Regexp.MatchString(text)
+	a := p.owner.allowance
+	a.spendOwn(1 + len(text)*p.costPerByte/bytesPerStep)
+	matched := a.submission.Matches(p.Regexp, text)
+	a.share(sharedPerStep)
+	return matched
 }
 
 type backtrackingPattern struct {
-	*regexp2.Regexp
-	owner *schema
+	source string
+	root   *backtracking.RegexNode
+	owner  *schema
 }
 
+func (p backtrackingPattern) String() string { return p.source }
+
 func (p backtrackingPattern) MatchString(text string) bool {
-	a, start := p.owner.allowance, time.Now()
-	if a.backtracked <= backtrackingTime {
-		matched, err := p.Regexp.MatchString(text)
-		if a.backtracked += time.Since(start); err == nil {
-			return matched
-		}
+	return matchByBacktracking(p.root, text, p.owner.allowance.backtrack)
+}
+
+func (a *allowance) backtrack(steps int) {
+	if a.backtracked += steps; a.backtracked > baseBacktracking+backtrackingPerStep*a.earned {
+		panic(exhaustion("a recorded pattern is over the limit on backtracking steps"))
 	}
-	panic(exhaustion("a recorded pattern is over the limit of 2 s for backtracking"))
+	a.share(steps * sharedPerBacktrack)
 }

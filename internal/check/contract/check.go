@@ -23,7 +23,7 @@ const (
 	Breaks
 	// Unknown means that the schema does not compile, or that redaction may be what broke it.
 	Unknown
-	// TooCostly means that checking was given up. That is no verdict, since it may depend on the machine.
+	// TooCostly means that checking was given up. That is no verdict, since more work might have found one.
 	TooCostly
 )
 

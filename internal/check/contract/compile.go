@@ -3,6 +3,7 @@ package contract
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -57,7 +58,9 @@ func spendOnPatterns(a *cost.Allowance, v jsondoc.Value) bool {
 	spend := func(pattern jsondoc.Value) {
 		if pattern.Kind() == jsondoc.String {
 			a.Pattern(pattern.Text())
-			a.Pattern(pattern.Text())
+			if size, _ := a.Pattern(pattern.Text()); size == 0 || size > maxUnrolledSize {
+				a.Spend(len(pattern.Raw()) * (200 + len(pattern.Raw())/8)) // the other parser is quadratic
+			}
 		}
 	}
 	if a == nil {
@@ -155,6 +158,10 @@ func compile(text []byte) *schema {
 func (s *schema) meter(subschema *jsonschema.Schema, weight int) {
 	subschema.Format = &jsonschema.Format{Name: "metering", Validate: func(value any) error {
 		s.allowance.walk(weight + size(value))
+		// The validator compares numbers as exact fractions, which are long if an exponent is.
+		if number, _ := value.(float64); subschema.MultipleOf != nil || number != 0 && math.Abs(math.Logb(number)) > 64 {
+			s.allowance.share(sharedPerNumber)
+		}
 		return nil
 	}}
 	// The validator checks enum and const before format, so a failure of either would escape the charge.

@@ -88,33 +88,10 @@ func Text(answer jsondoc.Value) string {
 
 // Failed reports whether an answer is an error, by the protocol or by its text. The pattern may be nil.
 func Failed(answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
-	return Outcome(answer) != trace.OK || errorPattern != nil && errorPattern.MatchString(Text(answer))
+	return FailedWithin(nil, answer, errorPattern)
 }
 
-// SpendOnFailed charges for [Failed], and reports whether to go on.
-func SpendOnFailed(a *cost.Allowance, answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
-	return a == nil || errorPattern == nil || SpendOnMatch(a, Text(answer), errorPattern)
-}
-
-// SpendOnMatch charges for matching an error_pattern against a text, and reports whether to go on.
-func SpendOnMatch(a *cost.Allowance, text string, errorPattern *regexp.Regexp) bool {
-	if a == nil {
-		return true
-	}
-	// At any byte, all of a stranger's pattern may be alive. Little of the default is, unless the text is an object.
-	const defaultWidth, defaultWidthInObject = 12, 40
-	own, extendsDefault := strings.CutPrefix(errorPattern.String(), DefaultErrorPattern)
-	if !extendsDefault || own != "" && own[0] != '|' {
-		own, extendsDefault = errorPattern.String(), false
-	}
-	width := cost.Once(a, errorPattern, func() int {
-		size, _ := a.Pattern(own)
-		return size
-	})
-	if extendsDefault && strings.HasPrefix(strings.TrimSpace(text), "{") {
-		width += defaultWidthInObject
-	} else if extendsDefault {
-		width += defaultWidth
-	}
-	return a.Spend(width * len(text))
+// FailedWithin is [Failed] for the evidence of a submission.
+func FailedWithin(a *cost.Allowance, answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
+	return Outcome(answer) != trace.OK || errorPattern != nil && a.Matches(errorPattern, Text(answer))
 }

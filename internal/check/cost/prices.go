@@ -73,10 +73,10 @@ func (a *Allowance) SpendOnMessages(messages ...string) bool {
 
 var ignoresCase = lazy.Regexp(`\(\?[a-zA-Z]*i`)
 
-// Pattern charges for compiling a regular expression. It returns about how many instructions RE2 makes of it, which
-// is the most steps that matching takes for each byte. The size is 0 if the pattern is not RE2.
+// Pattern charges for compiling a regular expression. It returns about how many instructions RE2 makes of it.
+// The size is 0 if the pattern is not RE2.
 func (a *Allowance) Pattern(pattern string) (size int, ok bool) {
-	const perPattern, perByte, perUnicodeClass, perFoldedRange, perInstruction = 500, 60, 30_000, 500_000, 60
+	const perPattern, perByte, perUnicodeClass, perFoldedRange, perInstruction = 500, 60, 30_000, 1_000_000, 60
 	steps := perPattern + perByte*len(pattern) +
 		perUnicodeClass*(strings.Count(pattern, `\p`)+strings.Count(pattern, `\P`))
 	// To ignore case, the parser goes through a range one character at a time.

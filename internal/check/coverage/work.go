@@ -30,12 +30,11 @@ func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
 	}
 	for _, call := range s.Answered {
 		switch {
-		case c.Allowance.Exhausted(),
-			c.ErrorPattern != nil && !contract.SpendOnFailed(c.Allowance, observations[call.Edge], c.ErrorPattern):
+		case c.Allowance.Exhausted():
 			return w
 		case c.ErrorPattern != nil && !observations[call.Edge].Exists():
 			w.discounted[call.Tool] = "redaction removed the result, so error_pattern cannot be tried on it"
-		case c.ErrorPattern != nil && contract.Failed(observations[call.Edge], c.ErrorPattern):
+		case c.ErrorPattern != nil && contract.FailedWithin(c.Allowance, observations[call.Edge], c.ErrorPattern):
 			w.discounted[call.Tool] = "the result matches error_pattern"
 			continue
 		case call.Probe:

@@ -120,8 +120,8 @@ type weigher struct {
 	limit     uint64
 	allowance *cost.Allowance
 	nodes     int
-	// searched has the lengths of the texts whose patterns are still being evaluated.
-	searched []int
+	// searched has the texts whose patterns are still being evaluated.
+	searched []string
 }
 
 func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {

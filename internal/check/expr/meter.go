@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -59,7 +60,7 @@ func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
 	}
 	// A map with a computed key can double the type of a loop's variable, and the checker writes types out.
 	const mostDoublings = 24 // enough to exhaust any allowance, and too few to overflow
-	nodes, doublings, nesting, hasLoop := 0, 0, 0, false
+	nodes, doublings, hasLoop := 0, 0, false
 	ast.PostOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		nodes, hasLoop = nodes+1, hasLoop || e.Kind() == ast.ComprehensionKind
 		for _, entry := range e.AsMap().Entries() {
@@ -67,9 +68,6 @@ func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
 				doublings++
 				break
 			}
-		}
-		if e.Kind() == ast.ListKind || e.Kind() == ast.MapKind {
-			nesting++
 		}
 		if name := e.AsCall().FunctionName(); name == "matches" || e.AsCall().IsMemberFunction() &&
 			e.AsCall().Target().AsIdent() == "regex" {
@@ -79,11 +77,28 @@ func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
 			}
 		}
 	}))
-	if !a.Spend(perNode*nodes+perPairOfNodes*nodes*nodes+nodes*nesting*nesting) ||
+	depth := typeDepth(ast.NavigateAST(parsed.NativeRep()))
+	if !a.Spend(nodes*(perNode+perPairOfNodes*nodes+depth*depth*(8+depth/4))) ||
 		hasLoop && !a.Spend(perNode*nodes<<min(doublings, mostDoublings)) {
 		return nil, cost.ErrExhausted
 	}
 	return parsed, nil
+}
+
+// typeDepth bounds how deeply the types in an expression nest. A loop's body builds on what it ranges over.
+func typeDepth(e ast.NavigableExpr) (depth int) {
+	for _, child := range e.Children() {
+		if e.Kind() == ast.ComprehensionKind {
+			depth += typeDepth(child)
+		} else {
+			depth = max(depth, typeDepth(child))
+		}
+	}
+	if e.Kind() == ast.ListKind || e.Kind() == ast.MapKind ||
+		slices.Contains([]string{"type", "of", "ofNonZeroValue"}, e.AsCall().FunctionName()) {
+		depth++
+	}
+	return depth
 }
 
 // check makes a program of a parsed expression whose guards are in place.
@@ -130,13 +145,10 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 			steps += int(size) * (stepsPerValue + stepsPerNode*w.nodes)
 		}
 	case weighPattern:
-		w.searched = append(w.searched, int(sizeOf(args[0])))
+		text, _ := args[0].(types.String)
+		w.searched = append(w.searched, string(text))
 	case meterPattern:
-		last := len(w.searched) - 1
-		if last >= 0 {
-			spendOnPattern(w.allowance, args[0], w.searched[last])
-			w.searched = w.searched[:last]
-		}
+		w.spendOnMatch(args[0])
 	case meterBounded, meterRegex:
 		if operands := itemsOf(args[0]); function == meterRegex && len(operands) > 1 {
 			spendOnPattern(w.allowance, operands[1], int(sizeOf(operands[0])))
@@ -159,7 +171,19 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 	w.allowance.Spend(steps)
 }
 
-// spendOnPattern charges for compiling a pattern, which CEL does at each match, and for matching it against a text.
+// spendOnMatch charges for matching a pattern against the text that was evaluated before it, by doing so first.
+func (w *weigher) spendOnMatch(pattern ref.Val) {
+	last := len(w.searched) - 1
+	if source, isText := pattern.(types.String); isText && last >= 0 && w.allowance != nil {
+		spendOnPattern(w.allowance, pattern, 0) // CEL compiles it at each match
+		before := w.allowance.Spent()           // an audit runs on one goroutine
+		w.allowance.MatchesSource(string(source), w.searched[last])
+		w.allowance.Spend(int(w.allowance.Spent() - before))
+	}
+	w.searched = w.searched[:max(last, 0)]
+}
+
+// spendOnPattern charges for compiling a pattern, and for the most that matching it against a text can take.
 func spendOnPattern(a *cost.Allowance, pattern ref.Val, textLength int) {
 	if text, isText := pattern.(types.String); isText && a != nil {
 		size, _ := a.Pattern(string(text))

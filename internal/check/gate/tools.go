@@ -106,8 +106,7 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 const longestError = 8 << 10
 
 func (g *tools) looksFailed(result jsondoc.Value) bool {
-	return len(result.Raw()) <= longestError && contract.SpendOnFailed(g.skill.allowance, result, contract.DefaultErrors()) &&
-		contract.Failed(result, contract.DefaultErrors())
+	return len(result.Raw()) <= longestError && contract.FailedWithin(g.skill.allowance, result, contract.DefaultErrors())
 }
 
 // see reports whether the edge is a call to the contract's server.

@@ -176,7 +176,8 @@ func (r *sessionReader) settle() {
 	known := len(r.answers) == len(r.waiting) && !r.denied
 	for _, answer := range r.answers {
 		text, flagged := resultText(answer)
-		if hostRefusal().MatchString(text) || len(r.waiting) > 1 && (flagged || r.readsAsError(text)) {
+		if hostRefusal().MatchString(text) ||
+			len(r.waiting) > 1 && (flagged || r.allowance.Matches(r.errorPattern, text)) {
 			known = false
 		}
 	}
@@ -228,17 +229,13 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 	c := &call{
 		session: r.session, position: len(r.calls), tool: r.server.tool(name), isExaminers: e.IsExaminers(),
 		purpose: e.Purpose.Text(), probe: e.Whole.Get("probe").Text(), arguments: e.Arguments(),
-		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.readsAsError(text),
+		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.allowance.Matches(r.errorPattern, text),
 	}
 	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
 	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) && r.allowance.Spend(stepsOfLeaves(body)) {
 		c.body = body
 	}
 	r.calls, r.observations, r.byEdge[e.Position] = append(r.calls, c), append(r.observations, answer), c
-}
-
-func (r *sessionReader) readsAsError(text string) bool {
-	return contract.SpendOnMatch(r.allowance, text, r.errorPattern) && r.errorPattern.MatchString(text)
 }
 
 func (r *sessionReader) readVariations(variations jsondoc.Value) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -206,8 +205,7 @@ func (a *auditor) judge(call *Call, answer *trace.Edge) {
 		outcome = "" // an MCP result says itself whether it is an error
 	}
 	const copies = 3 // a result is bound as a value and as text
-	if !a.run.allowance.Spend(copies*cost.OfJSON(answer.Observation.Raw())) ||
-		!contract.SpendOnFailed(a.run.allowance, answer.Observation, a.run.results.ErrorPattern) {
+	if !a.run.allowance.Spend(copies * cost.OfJSON(answer.Observation.Raw())) {
 		a.note(Outcome{Verdict: schemas.Inconclusive})
 		return
 	}

@@ -190,7 +190,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Expect = call.expect.Source
 	}
 	if call.Tool != "" {
-		result, text, failed := r.results.read(observation, outcome)
+		result, text, failed := r.read(observation, outcome)
 		r.scope.Bind(varResult, result)
 		r.scope.Bind(varText, textValue(text))
 		r.scope.Bind(varFailed, parse(strconv.AppendBool(nil, failed)))
@@ -223,18 +223,19 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Problem = fmt.Sprintf("`%s` could not be evaluated: %v", o.Expect, err)
 	}
 	if len(o.Saw) == 1 && o.Saw[0].Name == varFailed { // which alone would not say what the tool answered
-		result, _, _ := r.results.read(observation, outcome)
+		result, _, _ := r.read(observation, outcome)
 		o.Saw = append(o.Saw, expr.Reading{Name: varResult, Value: result})
 	}
 	return o
 }
 
-func (how Results) read(observation jsondoc.Value, outcome string) (result jsondoc.Value, text string, failed bool) {
+func (r *Run) read(observation jsondoc.Value, outcome string) (result jsondoc.Value, text string, failed bool) {
+	how := r.results
 	failed = outcome != "" && outcome != trace.OK
 	if how.Server == "" || outcome == trace.Deny {
 		return observation, string(observation.Compact()), failed
 	}
-	text, failed = contract.Text(observation), failed || contract.Failed(observation, how.ErrorPattern)
+	text, failed = contract.Text(observation), failed || contract.FailedWithin(r.allowance, observation, how.ErrorPattern)
 	if structured := observation.Get("structuredContent"); structured.Exists() && structured.Kind() != jsondoc.Null {
 		return structured, text, failed
 	}

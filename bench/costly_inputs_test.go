@@ -1,0 +1,226 @@
+package bench
+
+import (
+	"crypto/ed25519"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/hash"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/signature"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A costly makes a submission that asks for one kind of work, about n times over. It is small for n = unit.
+type costly struct {
+	name string
+	unit int
+	make func(n int) string
+}
+
+var repeat = strings.Repeat
+
+var costlyArchives = []costly{
+	{"spaces", 5000, func(n int) string { return archived(repeat(" ", n<<10)) }},
+	{"long-text", 5000, func(n int) string { return archived(observing(quoted(repeat("a", n<<10)))) }},
+	{"long-name", 1000, func(n int) string { return archived(smallCharter("name", quoted(repeat("a\n", n<<9)))) }},
+	{"tiny-values", 100, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
+	{"unsorted-keys", 10, func(n int) string { return archived(observing("[" + list(n<<10, `{"b":1.0,"a":1e0}`) + "]")) }},
+	{"deep-nesting", 100, func(n int) string {
+		return archived(observing("[" + list(n, repeat("[ ", 900)+repeat("]", 900)) + "]"))
+	}},
+	{"tiny-documents", 100, func(n int) string { return archived(repeat("{}", n<<10)) }},
+	{"tiny-members", 1000, func(n int) string { return members(n, "#.json", "{}").tarGz() }},
+	{"zip-members", 10, func(n int) string { return members(n, "#.json", `"`+repeat("a", 1<<19)+`"`).zip() }},
+	{"deep-paths", 10, func(n int) string { return members(n, "#"+repeat("/é", 330)+"/SKILL.md", "").tarGz() }},
+	{"finder-files", 2, func(n int) string { return members(n, "._#", repeat("0123;", 10_000)).tarGz() }},
+	{"many-packs", 100, func(n int) string {
+		f := members(n, "#/curriculum.json", curriculumOf(smallCharter()))
+		for name := range members(n, "#/CURRICULUM.md", "") {
+			f[name] = ""
+		}
+		return f.tarGz()
+	}},
+	{"many-skill-directories", 50, func(n int) string {
+		return members(n, "#/references/bundle.json", observing(`"`+repeat(`<*\u0001`, 2000)+`"`)).tarGz()
+	}},
+	{"guide-in-an-archive", 2000, func(n int) string {
+		return guideOf(observing("[" + list(n, `"#`+repeat("a", 400)+`"`) + "]"))
+	}},
+	{"yaml-aliases", 1, func(n int) string {
+		return "charter_id: a\nx: &a [" + list(10, "1") + "]\ny: [" + list(n<<10, "*a") + "]\n"
+	}},
+}
+
+var costlyFindings = []costly{
+	{"malformed-artifacts", 50, func(n int) string {
+		return archived(repeat(`{"bundle_version":0}{"curriculum_id":0}{"charter_id":0}`, n))
+	}},
+	{"unknown-fields", 2, func(n int) string {
+		return archived(repeat(`{"charter_id":"a",`+list(1000, `"manifestation_spice#":0`)+`}`, n))
+	}},
+	{"empty-edges", 10, func(n int) string {
+		return archived(`{"interaction_trace":{"edges":[` + list(n<<10, "{}") + `]}}`)
+	}},
+	{"clues-to-secrets", 2, func(n int) string {
+		return archived(repeat(`{"charter_id":"`+repeat("hooks.slack.com.", 500)+`","name":["`+repeat("-", 8000)+`"]}`, n))
+	}},
+	{"clues-in-names", 1, func(n int) string {
+		clues := quoted(repeat("://AKIA_ghp_hf_eyJ_SECRET=_Bearer mysql -us name.", 20))
+		return archived(repeat(`{"interaction_trace":{"edges":[`+list(50, `{"capability":`+clues+`}`)+`]}}`, n))
+	}},
+	{"almost-secrets", 2000, func(n int) string {
+		skill := observing(quoted(repeat("git@a.bc sk-a-a-a-a-a-a-a-a-a-a-a ", n<<5)))
+		return archived(strings.ReplaceAll(skill, `"profile":"none"`, `"profile":"secrets"`))
+	}},
+	{"many-subjects", 100, func(n int) string { return archived(repeat(observing("0"), n)) }},
+	{"many-signatures", 5, func(n int) string {
+		skill, key := observing("0"), ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+		stream := repeat(skill, n)
+		for kind := range 100 {
+			stream += string(must(signature.Sign(key, fmt.Sprint(kind), must(hash.Content([]byte(skill))))))
+		}
+		return archived(stream)
+	}},
+}
+
+var costlyCharters = []costly{
+	{"huge-grids", 1, func(n int) string { return judgedBy(string(charter(1_000_000, 1)), observing("0"), n) }},
+	{"exclusions", 2, func(n int) string {
+		return changed(string(charter(1_000_000, 1)), "manifestation_excludes", "["+list(n, `{"d5":"0"}`)+"]")
+	}},
+	{"trials", 1, func(n int) string {
+		return judgedBy(changed(string(charter(10_000, 10_000)), "trials", "1"), observing("0"), n)
+	}},
+	{"long-labels", 10, func(n int) string {
+		return smallCharter("manifestation_space", `[{"dimension":"a","values":["`+repeat("x", n<<10)+`"]},`+
+			`{"dimension":"b","values":[`+list(20_000, `"#"`)+`]}]`)
+	}},
+	{"one-skill-many-curricula", 5, func(n int) string {
+		return archived(judgedBy(gated(1, "true"), observing("["+list(50_000, "0")+"]"), n))
+	}},
+	{"many-curricula", 100, func(n int) string { return archived(judgedBy(smallCharter(), observing("0"), n)) }},
+	{"one-skill-listed-often", 1000, func(n int) string {
+		listing := `{"content_hash":"sha256:` + repeat("0", 64) + `","manifestation":{"d0":"0"}}`
+		return archived(changed(curriculumOf(smallCharter()), "skill_bundles", "["+list(n, listing)+"]"))
+	}},
+	{"error-pattern", 1, func(n int) string {
+		return judgedBy(targeted(repeat(`[a-z]{0,999}`, 2)+"!"), calling("{}", "", call("{}", repeat("a", n<<10))), 1)
+	}},
+	{"default-error-pattern", 50, func(n int) string {
+		skill := calling("{}", "", call("{}", "{"+repeat(`"error":"a",`, n<<7)))
+		return archived(judgedBy(targeted(contract.DefaultErrorPattern), skill, 1))
+	}},
+	{"error-words", 10, func(n int) string {
+		return archived(calling("{}", "", slices.Repeat([]schemas.Edge{call("{}", repeat("no 'errorerror' ", 500))}, n)...))
+	}},
+	{"folded-ranges", 1, func(n int) string { return repeat(targeted(`(?i)`+repeat(`[B-\x{1e900}]`, 10)), n) }},
+}
+
+func running(expression string) func(int) string {
+	return func(n int) string { return judgedBy(gated(1, expression), observing(quoted(repeat("a", 20_000))), n) }
+}
+
+func compiling(expression string) func(int) string {
+	return func(n int) string { return archived(repeat(gated(1, expression), n)) }
+}
+
+func nested(levels int, body string) string {
+	return repeat("[0,1,2,3,4,5,6,7,8,9].all(x,", levels) + body + repeat(")", levels)
+}
+
+var costlyExpressions = []costly{
+	{"32-gates", 1, func(n int) string {
+		skill, charter := observing("0"), gated(min(n, 32), nested(6, "x>=0"))
+		if n > 32 {
+			return judgedBy(charter, skill, n/32)
+		}
+		return skill + curriculumOf(charter, skill)
+	}},
+	{"free-literals", 1, running(nested(2, repeat("true&&", 500)+"true"))},
+	{"matching", 1, running(nested(2, `!"".matches("a{999}b{999}")`))},
+	{"matching-text", 1, running(`!edges[0].observation.matches("[a-z]{0,200}!")`)},
+	{"comparing", 1, running(nested(3, "edges==edges"))},
+	{"failing", 1, running(nested(3, "int(edges[0].observation)>0||true"))},
+	{"compiling-little", 10, compiling("true")},
+	{"compiling-operators", 1, compiling(repeat("dyn(1)+dyn(1)<1||", 230) + "true")},
+	{"compiling-conditions", 1, compiling(repeat("(true?1:-1)==-1&&", 230) + "true")},
+	{"compiling-lists", 1, compiling(repeat("[", 100) + repeat("]", 100) + "==[]")},
+	{"compiling-short-lists", 1, compiling("[" + list(20, repeat("[", 20)+repeat("]", 20)) + "]==[]")},
+	{"compiling-empty-lists", 1, compiling("[" + list(1300, "[]") + "]==[]")},
+	{"compiling-errors", 1, compiling(repeat("(", 200) + repeat("a?.[", 900))},
+	{"compiling-types", 1, compiling("[0]" + repeat(".map(a,{a:a})", 10) + ".size()>0")},
+	{"compiling-formulas", 1, func(n int) string {
+		var charters string
+		for c := range n {
+			charters += scripted(list(20, fmt.Sprintf(`{"tool":"t","as":"a%d_#","expect":"result.a==#"}`, c)))
+		}
+		return archived(charters)
+	}},
+	{"failed-checks", 1, func(n int) string {
+		return judgedBy(scripted(list(100, `{"expect":"reply==''"}`)), replying(repeat("token: a://b ", n<<4)), 1)
+	}},
+	{"splitting", 1, func(n int) string {
+		return judgedBy(scripted(`{"expect":"reply.split('').size()>0"}`), replying(repeat("a", 50_000)), n)
+	}},
+}
+
+var costlySchemas = []costly{
+	{"branches", 1, func(n int) string { return repeat(withContract(doubling(13, "anyOf", "false"), "{}"), n) }},
+	{"errors-kept", 10, func(n int) string {
+		schema := `{"additionalProperties":{"items":{"anyOf":[` + list(20, `{"type":"null"}`) + `]}}}`
+		return withContract(schema, `{"a":[`+list(n*50, `"               "`)+`]}`)
+	}},
+	{"unique-items", 1, func(n int) string {
+		return archived(withContract(`{"additionalProperties":{"uniqueItems":true}}`, `{"a":[`+list(n<<10, "[#.5]")+`]}`))
+	}},
+	{"big-numbers", 1, func(n int) string {
+		schema := `{"additionalProperties":{"items":{"multipleOf":1e-300}}}`
+		return archived(withContract(schema, `{"a":[`+list(n<<10, "1e300")+`]}`))
+	}},
+	{"many-schemas", 5, func(n int) string {
+		var stream strings.Builder
+		for i := range n {
+			stream.WriteString(withContract(fmt.Sprintf(`{"title":"%d","allOf":[%s]}`, i, list(100, "{}")), "{}"))
+		}
+		return archived(stream.String())
+	}},
+	{"many-patterns", 5, func(n int) string {
+		return archived(withContract(`{"allOf":[`+list(n, `{"pattern":"^#\\pL{999}$"}`)+`]}`, "{}"))
+	}},
+	{"linear-pattern", 1, func(n int) string {
+		return withContract(`{"additionalProperties":{"pattern":"[a-z]{0,999}!"}}`, `{"a":"`+repeat("a", n<<10)+`"}`)
+	}},
+	{"choices-kept", 20, func(n int) string {
+		return withContract(`{"additionalProperties":{"pattern":"^((?!b)(.)|c)*$"}}`, `{"a":"`+repeat("a", n<<10)+`"}`)
+	}},
+	{"lookarounds", 20, func(n int) string {
+		return withContract(`{"pattern":"`+repeat("(?:(?=a)a*b*|", n)+repeat(")*", n)+`"}`, "{}")
+	}},
+	{"backtracking", 1, func(n int) string {
+		return repeat(withContract(`{"additionalProperties":{"pattern":"^(?=a)(a|aa)+\\1$"}}`, `{"a":"`+repeat("a", 22)+`!"}`), n)
+	}},
+}
+
+var costlyGuides = []costly{
+	{"many-tools", 200, func(n int) string {
+		return guideOf(calling("{}", list(n, `{"name":"tool_#","inputSchema":{}}`), call("{}", "done")))
+	}},
+	{"many-calls", 100, func(n int) string {
+		return guideOf(calling("{}", "", slices.Repeat([]schemas.Edge{call("{}", "Error: no"), call("{}", "done")}, n)...))
+	}},
+	{"many-leaves", 1, func(n int) string {
+		return guideOf(calling("{}", "", call(`{"id":[`+list(n<<10, `"a-#"`)+`]}`, `{`+list(n<<10, `"keyId#":"b1 c2"`)+`}`)))
+	}},
+	{"many-corrections", 10, func(n int) string {
+		calls := append(slices.Repeat([]schemas.Edge{call("{}", "Error: no")}, n), call(`{"a":[`+list(1000, "0")+`]}`, "done"))
+		return guideOf(calling("{}", "", calls...))
+	}},
+	{"many-words", 10, func(n int) string {
+		return guideOf(calling("{}", "", call("{}", repeat("1 0123456789abcdef0123z ", n<<6))))
+	}},
+}
+
+var costlyKinds = slices.Concat(
+	costlyArchives, costlyFindings, costlyCharters, costlyExpressions, costlySchemas, costlyGuides)
