@@ -12,7 +12,7 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A costly makes a submission that asks for one kind of work, about n times over. It is small for n = unit.
+// A costly makes a submission that asks for one kind of work, about n times over. For n = unit it is allowed.
 type costly struct {
 	name string
 	unit int
@@ -22,7 +22,7 @@ type costly struct {
 var repeat = strings.Repeat
 
 var costlyArchives = []costly{
-	{"spaces", 5000, func(n int) string { return archived(repeat(" ", n<<10)) }},
+	{"spaces", 30_000, func(n int) string { return archived(repeat(" ", n<<10)) }},
 	{"long-text", 5000, func(n int) string { return archived(observing(quoted(repeat("a", n<<10)))) }},
 	{"long-name", 1000, func(n int) string { return archived(smallCharter("name", quoted(repeat("a\n", n<<9)))) }},
 	{"tiny-values", 100, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
@@ -30,11 +30,11 @@ var costlyArchives = []costly{
 	{"deep-nesting", 100, func(n int) string {
 		return archived(observing("[" + list(n, repeat("[ ", 900)+repeat("]", 900)) + "]"))
 	}},
-	{"tiny-documents", 100, func(n int) string { return archived(repeat("{}", n<<10)) }},
-	{"tiny-members", 1000, func(n int) string { return members(n, "#.json", "{}").tarGz() }},
-	{"zip-members", 10, func(n int) string { return members(n, "#.json", `"`+repeat("a", 1<<19)+`"`).zip() }},
-	{"deep-paths", 10, func(n int) string { return members(n, "#"+repeat("/é", 330)+"/SKILL.md", "").tarGz() }},
-	{"finder-files", 2, func(n int) string { return members(n, "._#", repeat("0123;", 10_000)).tarGz() }},
+	{"tiny-documents", 2000, func(n int) string { return archived(repeat("{}", n<<10)) }},
+	{"tiny-members", 8000, func(n int) string { return members(n, "#.json", "{}").tarGz() }},
+	{"zip-members", 100, func(n int) string { return members(n, "#.json", `"`+repeat("a", 1<<19)+`"`).zip() }},
+	{"deep-paths", 40, func(n int) string { return members(n, "#"+repeat("/é", 330)+"/SKILL.md", "").tarGz() }},
+	{"finder-files", 50, func(n int) string { return members(n, "._#", repeat("0123;", 10_000)).tarGz() }},
 	{"many-packs", 100, func(n int) string {
 		f := members(n, "#/curriculum.json", curriculumOf(smallCharter()))
 		for name := range members(n, "#/CURRICULUM.md", "") {
@@ -204,6 +204,9 @@ var costlySchemas = []costly{
 }
 
 var costlyGuides = []costly{
+	{"many-guides", 100, func(n int) string {
+		return members(n, "#/evidence/runs.jsonl.gz", gzipped(calling("{}", "", call("{}", "done")))).tarGz()
+	}},
 	{"many-tools", 200, func(n int) string {
 		return guideOf(calling("{}", list(n, `{"name":"tool_#","inputSchema":{}}`), call("{}", "done")))
 	}},

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/needs"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/verify"
@@ -24,23 +26,27 @@ func isOverAllowance(s *verify.Subject) bool {
 
 // largest returns about the largest n at which the submission is under a megabyte, and is not refused.
 func (c costly) largest() int {
-	fits := func(n int) bool {
+	used := func(n int) (share float64) { // of the megabyte or the allowance, and 0 if no subject tells
 		submission := c.make(n)
-		return len(submission) < megabyte &&
-			!slices.ContainsFunc(pack.Verify(strings.NewReader(submission), "-").Subjects, isOverAllowance)
-	}
-	low, high := 1, c.unit
-	for fits(high) {
-		low, high = high, 4*high
-	}
-	for high-low > 1+low/8 {
-		if middle := (low + high) / 2; fits(middle) {
-			low = middle
-		} else {
-			high = middle
+		report := pack.Verify(strings.NewReader(submission), "-")
+		if len(submission) >= megabyte || slices.ContainsFunc(report.Subjects, isOverAllowance) {
+			return 1
+		} else if report.Rest() == nil {
+			return 0
 		}
+		return max(float64(len(submission))/megabyte, 1-float64(report.Rest().Limit())/float64(cost.New(0).Limit()))
 	}
-	return low
+	fits, n := 1, c.unit
+	for share := used(n); share < 1; share = used(n) {
+		if fits = n; share > 0.88 {
+			return n
+		}
+		n = 1 + int(float64(n)*min(0.94/cmp.Or(share, 0.7), 16))
+	}
+	for n = n * 5 / 6; n > fits && used(n) == 1; {
+		n = n * 5 / 6
+	}
+	return max(n, fits)
 }
 
 // BenchmarkCostly runs commands on submissions under a megabyte, each made to cause one kind of work. A command is

@@ -13,8 +13,8 @@ import (
 
 // The prices of comparing files with their evidence, in the steps of package cost.
 const (
-	stepsPerFile         = 1000
-	stepsPerSkill        = 10_000
+	stepsPerFile         = 500
+	stepsPerSkill        = 5000
 	stepsPerSignature    = 15_000
 	stepsPerByteSearched = 30 // by a pattern
 	stepsPerByteShown    = 20

@@ -12,7 +12,7 @@ import (
 const (
 	stepsPerFile      = 500
 	stepsPerDocument  = 40
-	stepsPerSubject   = 6000
+	stepsPerSubject   = 3000
 	stepsPerSignature = 10_000 // a policy tries it with each key
 	stepsPerByteShown = 20
 )
@@ -56,18 +56,22 @@ func stepsToRead(doc docfile.Document) int {
 	return stepsPerDocument
 }
 
-// stepsToCheck returns the price of a document's schema and subject. All but a skill is also decoded, and hashed in
-// several forms, except for a curriculum's lists of cells and tools.
+// stepsToCheck returns the price of a document's schema and subject. A part costs more if it is decoded, and a
+// charter is also hashed in several forms.
 func stepsToCheck(e *entry, doc jsondoc.Value) int {
 	const copies = 6
-	steps := stepsPerSubject + stepsPerByteShown*len(e.File)
+	steps := stepsPerSubject + stepsPerByteShown*len(e.File)/2
 	for key, member := range doc.Members() {
 		switch {
 		case e.Kind == KindInput:
 			return steps
 		case key.Is("interaction_trace"), key.Is("evidence"):
-		case key.Is("coverage"), key.Is("mcp_targets_resolved"), key.Is("tools"), key.Is("tool_list"):
+		case key.Is("coverage"):
+			steps += cost.OfJSON(member.Raw()) / 2
+		case e.Kind == schemas.KindSkill, key.Is("mcp_targets_resolved"), key.Is("tools"), key.Is("tool_list"):
 			steps += cost.OfJSON(member.Raw())
+		case key.Is("invariant_claims"), key.Is("skill_bundles"):
+			steps += 2 * cost.OfJSON(member.Raw())
 		case key.Is("signatures") && e.Kind == schemas.KindSignature:
 			steps += stepsPerSignature * member.Len()
 			fallthrough

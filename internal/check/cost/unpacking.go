@@ -3,21 +3,26 @@ package cost
 import "io"
 
 // Unpacking returns a reader that charges for the content of one file as it is unpacked, and for reading it once.
-func (a *Allowance) Unpacking(content io.Reader) io.Reader { return &unpacking{content, a, 0} }
+func (a *Allowance) Unpacking(content io.Reader) io.Reader {
+	return &unpacking{content: content, allowance: a}
+}
 
 type unpacking struct {
 	content   io.Reader
 	allowance *Allowance
 	offset    int64
+	halves    int
 }
 
 func (u *unpacking) Read(into []byte) (int, error) {
-	// A large file costs more, since it is held in memory whole, along with copies of its parts.
-	const small, copiesOfLarge = 4 << 20, 2
 	n, err := u.content.Read(into)
+	// A large file costs more, since it is held in memory whole, with its index and copies of its parts.
+	const small = 4 << 20
+	early := int(min(int64(n), max(small-u.offset, 0)))
 	u.offset += int64(n)
-	late := int(min(int64(n), max(u.offset-small, 0)))
-	if !u.allowance.Spend(OfJSON(into[:n]) + copiesOfLarge*late) {
+	// Halves are carried over, so that the sum does not depend on how the reads fall.
+	u.halves = u.halves%2 + OfJSON(into[:early]) + 2*(OfJSON(into[early:n])+n-early)
+	if !u.allowance.Spend(u.halves / 2) {
 		return 0, ErrExhausted
 	}
 	return n, err

@@ -121,7 +121,7 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 
 // stepsToPlace returns the price of the rules that do not read the document, and of keeping and printing the result.
 func stepsToPlace(c *charter.Charter, s *gate.Skill) int {
-	const perSkill, perAxis, perName, perByteShown = 4000, 100, 20, 10
+	const perSkill, perAxis, perName, perByteShown = 2500, 100, 20, 10
 	steps := perSkill + perAxis*len(c.Grid.Axes) + perName*(len(s.Answered)+2*len(s.Called))
 	for _, name := range slices.Concat(c.Rubric.RequiredCapabilities, c.Rubric.ForbiddenCapabilities) {
 		steps += perName + len(name)/4

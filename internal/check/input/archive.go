@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -35,7 +36,7 @@ const (
 )
 
 // The prices of an entry, in the steps of package cost. Its path is folded here, and matched against patterns later.
-const stepsPerEntry, stepsPerByteOfPath = 1500, 12
+const stepsPerEntry, stepsPerByteOfPath = 800, 12
 
 // A limitError says that an archive is too large, as opposed to malformed.
 type limitError string
@@ -140,7 +141,7 @@ func (u *unpacker) readTar(name string) error {
 		if err != nil {
 			return err
 		}
-		u.allowance.Spend(stepsPerEntry * len(header.PAXRecords) / 8)
+		u.allowance.Spend(stepsPerEntry * len(header.PAXRecords) / 4)
 		if u.entries++; u.entries > maxEntries {
 			return errTooMany
 		}
@@ -206,7 +207,11 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 
 // claim records an entry's path. It refuses one that would collide with an earlier path on some file system.
 func (u *unpacker) claim(c claim) error {
-	if !u.allowance.Spend(stepsPerByteOfPath * len(c.path)) {
+	steps := stepsPerByteOfPath * len(c.path)
+	if c.implied && utf8.RuneCountInString(c.path) == len(c.path) {
+		steps /= 4 // ASCII is quick to fold, and only an entry's own path meets a pattern
+	}
+	if !u.allowance.Spend(steps) {
 		return cost.ErrExhausted
 	}
 	key := norm.NFD.String(u.fold.String(c.path))
