@@ -131,12 +131,8 @@ func nested(levels int, body string) string {
 }
 
 var costlyExpressions = []costly{
-	{"32-gates", 1, func(n int) string {
-		skill, charter := observing("0"), gated(min(n, 32), nested(6, "x>=0"))
-		if n > 32 {
-			return judgedBy(charter, skill, n/32)
-		}
-		return skill + curriculumOf(charter, skill)
+	{"many-gates", 1, func(n int) string {
+		return judgedBy(gated(min(n, 32), nested(4, "x>=0")), observing("0"), max(1, n/32))
 	}},
 	{"free-literals", 1, running(nested(2, repeat("true&&", 500)+"true"))},
 	{"matching", 1, running(nested(2, `!"".matches("a{999}b{999}")`))},

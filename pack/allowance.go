@@ -24,7 +24,7 @@ const (
 func (r *root) spendOnComparing(skills int) bool {
 	steps := stepsPerSkill * skills
 	for _, f := range r.files {
-		if steps += stepsPerFile + int(f.Size); path.Ext(f.Path) == ".sig" {
+		if steps += stepsPerFile + 2*int(f.Size); path.Ext(f.Path) == ".sig" {
 			steps += stepsPerSignature
 		}
 	}

@@ -1,8 +1,12 @@
 package verify
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -89,6 +93,26 @@ func (c *Coverage) Frontier() iter.Seq[schemas.Cell] {
 			}
 		}
 	}
+}
+
+// WriteFrontier writes [Coverage.Frontier] as a JSON array. It is much quicker than encoding each cell.
+func (c *Coverage) WriteFrontier(w io.Writer) error {
+	if err := c.Err(); err != nil {
+		return err
+	}
+	grid := c.tally.Charter.Grid
+	size, _ := grid.JSONSize()
+	const chunkBytes = 64 << 10
+	out, separator := bufio.NewWriter(w), "["
+	var text []byte
+	for cells := range slices.Chunk(slices.Collect(c.tally.Frontier()), 1+int(chunkBytes*int64(grid.Size())/size)) {
+		text = grid.AppendJSON(text[:0], slices.Values(cells))
+		_, _ = out.WriteString(separator)
+		_, _ = out.Write(text[1 : len(text)-1]) // a failed write surfaces at the end
+		separator = ","
+	}
+	_, _ = out.WriteString(strings.TrimSuffix(separator, ",") + "]")
+	return out.Flush()
 }
 
 // A DimensionCoverage breaks coverage down by the values of one dimension.

@@ -24,8 +24,8 @@ const (
 
 // What those steps cost the submission. Many on one value cost more, since each may keep an error.
 const (
-	sharedPerStep, sharedPerBacktrack = 50, 4
-	manySteps, sharedPerKeptStep      = 200_000, 120
+	sharedPerStep, sharedPerBacktrack = 100, 5
+	manySteps, sharedPerKeptStep      = 200_000, 100
 	sharedPerNumber                   = 600
 )
 

@@ -35,7 +35,7 @@ type choice struct {
 }
 
 // stepsPerChoice covers the memory that a choice keeps.
-const stepsPerChoice = 12
+const stepsPerChoice = 32
 
 func matchByBacktracking(pattern *syntax.RegexNode, text string, spend func(int)) bool {
 	spend(len(text))

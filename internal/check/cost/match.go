@@ -15,11 +15,13 @@ func (a *Allowance) Matches(pattern *regexp.Regexp, text string) bool {
 	if a == nil {
 		return pattern.MatchString(text)
 	}
-	return a.MatchesSource(pattern.String(), text)
+	return a.match(pattern.String(), text, 1)
 }
 
-// MatchesSource is like [Allowance.Matches] for a pattern that is not yet compiled. One that is not RE2 matches nothing.
-func (a *Allowance) MatchesSource(pattern, text string) bool {
+// SpendOnMatch charges for a match that a library is about to make, by making it first.
+func (a *Allowance) SpendOnMatch(pattern, text string) { a.match(pattern, text, 2) }
+
+func (a *Allowance) match(pattern, text string, times int) bool {
 	type compiled string
 	program := Once(a, compiled(pattern), func() *syntax.Prog {
 		if size, ok := a.Pattern(pattern); !ok || size == 0 {
@@ -32,9 +34,9 @@ func (a *Allowance) MatchesSource(pattern, text string) bool {
 	if program == nil || !a.Spend(len(pattern)/16+len(program.Inst)/4) {
 		return false
 	}
-	m := matcher{program: program, seenAt: make([]int, len(program.Inst))}
+	m := matcher{program: program, times: times, seenAt: make([]int, len(program.Inst))}
 	matched := m.run(text, a)
-	return a.Spend(m.steps) && matched
+	return a.Spend(m.steps*times) && matched
 }
 
 // A matcher follows every way through a program at once.
@@ -44,8 +46,8 @@ type matcher struct {
 	seenAt  []int
 	turn    int
 	pending []uint32
-	// steps have not been charged yet.
-	steps int
+	// steps have not been charged yet, and will be so many times.
+	steps, times int
 }
 
 func (m *matcher) run(text string, a *Allowance) bool {
@@ -70,7 +72,7 @@ func (m *matcher) run(text string, a *Allowance) bool {
 			}
 		}
 		if m.steps += 2 + len(waiting); m.steps > batch {
-			if !a.Spend(m.steps) {
+			if !a.Spend(m.steps * m.times) {
 				return false
 			}
 			m.steps = 0

@@ -78,7 +78,7 @@ func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
 		}
 	}))
 	depth := typeDepth(ast.NavigateAST(parsed.NativeRep()))
-	if !a.Spend(nodes*(perNode+perPairOfNodes*nodes+depth*depth*(8+depth/4))) ||
+	if !a.Spend(nodes*(perNode+perPairOfNodes*nodes+depth*depth*(20+depth/4))) ||
 		hasLoop && !a.Spend(perNode*nodes<<min(doublings, mostDoublings)) {
 		return nil, cost.ErrExhausted
 	}
@@ -176,9 +176,7 @@ func (w *weigher) spendOnMatch(pattern ref.Val) {
 	last := len(w.searched) - 1
 	if source, isText := pattern.(types.String); isText && last >= 0 && w.allowance != nil {
 		spendOnPattern(w.allowance, pattern, 0) // CEL compiles it at each match
-		before := w.allowance.Spent()           // an audit runs on one goroutine
-		w.allowance.MatchesSource(string(source), w.searched[last])
-		w.allowance.Spend(int(w.allowance.Spent() - before))
+		w.allowance.SpendOnMatch(string(source), w.searched[last])
 	}
 	w.searched = w.searched[:max(last, 0)]
 }

@@ -84,7 +84,12 @@ func (g *Grid) Size() int { return g.size }
 // Steps returns the price of the few passes over the grid that an audit and its report make.
 func (g *Grid) Steps() int {
 	const perCell, perCellAndAxis = 4, 2
-	return g.size * (perCell + perCellAndAxis*min(len(g.Axes), bits.Len(uint(g.size))))
+	const perValue, rowsShown = 300, 100 // a table has a row for each value, and a list of cells is cut
+	steps := g.size * (perCell + perCellAndAxis*min(len(g.Axes), bits.Len(uint(g.size))))
+	for _, axis := range g.Axes {
+		steps += perValue * (len(axis.Values) + min(g.size, rowsShown))
+	}
+	return steps
 }
 
 // ExclusionWork counts the cells that exclusions have matched so far, with overlaps.

@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/mcp"
@@ -36,6 +37,9 @@ const maxPasses = 4
 func (j *job) run(ctx context.Context) error {
 	second := j.secondRun()
 	for passes := 1; ; passes++ {
+		if !j.options.Allowance.Spend(cost.OfJSON(j.document.Raw())) {
+			return nil
+		}
 		p, err := j.runOnce(ctx, second)
 		if err != nil || p == nil || passes == maxPasses {
 			return err
@@ -96,6 +100,7 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 	if j.ByValue {
 		rules = rerun.Rules{SecondRun: second, Ignore: j.options.Ignore}
 	}
+	rules.Allowance, p.checker.Allowance = j.options.Allowance, j.options.Allowance
 	p.comparer = rerun.New(calls, rules)
 	p.repeat(ctx, session)
 	return p, context.Cause(ctx)
@@ -110,6 +115,9 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 	p.Status = Exact
 	broken, goesOn := false, p.hasKnownState() && (p.hasGates() || p.ByValue && p.secondRun() == nil)
 	for n, c := range p.calls {
+		if p.options.Allowance.Exhausted() {
+			return
+		}
 		if err := p.call(ctx, session, c); err != nil {
 			p.breakDown(broken, redact.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err))
 			return
@@ -169,7 +177,7 @@ func (p *pass) learn(ctx context.Context, second *schemas.SecondRun) ([]schemas.
 	if p.onSimulator || !p.hasKnownState() {
 		return nil, nil
 	}
-	found, err := rerun.Learn(ctx, p.open, p.made, runs)
+	found, err := rerun.LearnWithin(ctx, p.options.Allowance, p.open, p.made, runs)
 	return slices.DeleteFunc(found.Varies, func(v schemas.Variation) bool {
 		return isTrusted && v.Kind != schemas.VariesInOrder ||
 			second != nil && slices.ContainsFunc(second.Varies, v.Equal)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/rerun"
@@ -32,6 +33,8 @@ type Options struct {
 	DistrustMasks bool
 	// Jobs limits how many skills are replayed side by side. Zero means one for each processor.
 	Jobs int
+	// Allowance, if it is set, pays for judging the results. Once it is exhausted, the report means nothing.
+	Allowance *cost.Allowance
 }
 
 // NeedsServer reports whether the evidence has a skill that was taught on an MCP server.

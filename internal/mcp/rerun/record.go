@@ -3,6 +3,7 @@ package rerun
 import (
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
@@ -15,15 +16,20 @@ type record struct {
 	// values holds the strings of arguments and results, and members the tool and pointer of each result member.
 	values, members map[string]bool
 	namesZip        bool
+	// size is the price of searching the values.
+	size int
 }
 
 var zipName = lazy.Regexp(`(?i)\.(zip|gz|tgz|jar|epub|pdf|(xls|doc|ppt)[xm]|od[tsp])\b`)
 
-func readRecord(calls []Call) record {
+func readRecord(calls []Call, a *cost.Allowance) record {
 	r := record{firstGiven: map[string]int{}, values: map[string]bool{}, members: map[string]bool{}}
 	for n, call := range calls {
 		r.namesZip = r.namesZip || zipName().Match(call.Arguments.Raw())
-		treeOf(call.Arguments).walk(spot{}, func(at spot, value *node) {
+		treeOf(call.Arguments, a).walk(spot{}, a, func(at spot, value *node) {
+			if !a.Spend(2 * stepsPerByte * len(value.text)) {
+				return
+			}
 			r.values[value.text] = true
 			r.give(value.text, at.label, n)
 			words := split(value.text)
@@ -33,12 +39,15 @@ func readRecord(calls []Call) record {
 				}
 			}
 		})
-		resultTree(call.Result).walk(spot{}, func(at spot, value *node) {
+		resultTree(call.Result, a).walk(spot{}, a, func(at spot, value *node) {
 			r.members[call.Tool+at.pointer] = true
 			if value.kind == jsondoc.String {
 				r.values[value.text] = true
 			}
 		})
+	}
+	for value := range r.values {
+		r.size += 10 + len(value)/4
 	}
 	return r
 }
@@ -58,7 +67,10 @@ func (r record) give(text, label string, call int) {
 }
 
 // mentions reports whether a string of the record holds a text as a label.
-func (r record) mentions(label string) bool {
+func (r record) mentions(label string, a *cost.Allowance) bool {
+	if !a.Spend(r.size) {
+		return true
+	}
 	for value := range r.values {
 		if strings.Contains(value, label+":") || strings.Contains(value, label+"=") {
 			return true

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
@@ -86,13 +87,13 @@ type clock struct {
 	fromDate bool
 }
 
-func (c *clock) read(call Call, was, now *node) {
+func (c *clock) read(call Call, was, now *node, a *cost.Allowance) {
 	c.recorded, c.ticked, c.dayMoved = call.At, false, false
 	c.fromDate = isoDate().Match(call.Arguments.Raw())
 	if !c.shiftShown && !call.At.IsZero() {
 		c.shift = time.Since(call.At)
 	}
-	recorded, live := timesIn(was), timesIn(now)
+	recorded, live := timesIn(was, a), timesIn(now, a)
 	for n := range min(len(recorded), len(live)) {
 		if recorded[n] == live[n] || !c.isPresent(recorded[n]) {
 			continue
@@ -107,8 +108,11 @@ func (c *clock) read(call Call, was, now *node) {
 	}
 }
 
-func timesIn(tree *node) (times []string) {
-	tree.walk(spot{}, func(_ spot, n *node) {
+func timesIn(tree *node, a *cost.Allowance) (times []string) {
+	tree.walk(spot{}, a, func(_ spot, n *node) {
+		if !a.Spend(stepsPerByte * len(n.text)) {
+			return
+		}
 		for _, w := range split(n.text) {
 			if (w.isTime || epoch().MatchString(w.text)) && len(days(w.text)) > 0 {
 				times = append(times, w.text)

@@ -1,13 +1,14 @@
 package render
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"text/tabwriter"
 
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -37,7 +38,7 @@ func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
 		}
 		for _, v := range dimension.Values {
 			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\n",
-				terminal.Safe(dimension.Dimension), terminal.Safe(v.Value),
+				terminal.Safe(short(dimension.Dimension)), terminal.Safe(short(v.Value)),
 				v.CellsCovered, v.CellsVisited, v.CellsTotal, label)
 		}
 	}
@@ -66,13 +67,29 @@ func CoverageJSON(w io.Writer, s *verify.Subject) error {
 		return err
 	}
 	// The frontier is streamed, since it may hold a million cells.
-	out := bufio.NewWriter(w)
-	_, _ = fmt.Fprintf(out, `%s,"frontier":[`, bytes.TrimSuffix(head, []byte("}")))
-	separator := ""
-	for cell := range s.Coverage.Frontier() {
-		_, _ = out.WriteString(separator + cell.Key())
-		separator = ","
+	if _, err := fmt.Fprintf(w, `%s,"frontier":`, bytes.TrimSuffix(head, []byte("}"))); err != nil {
+		return err
 	}
-	_, _ = out.WriteString("]}\n")
-	return out.Flush()
+	if err := s.Coverage.WriteFrontier(w); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, "}\n")
+	return err
+}
+
+// AffordFrontiers refuses a report whose frontiers, as JSON, are longer than its submissions allow.
+// A small charter can have a million cells, each with long names.
+func AffordFrontiers(report *verify.Report) error {
+	rest := report.Rest()
+	for _, s := range report.Subjects {
+		for _, dimension := range s.Coverage.Dimensions() {
+			for _, v := range dimension.Values {
+				member := len(jsondoc.AppendString(jsondoc.AppendString(nil, dimension.Dimension), v.Value)) + len(":,")
+				if !rest.Spend(member * (v.CellsTotal - v.CellsCovered)) {
+					return finding.OverAllowance(s.File, rest, "listed cell by cell")
+				}
+			}
+		}
+	}
+	return nil
 }

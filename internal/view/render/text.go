@@ -187,7 +187,19 @@ func (p page) details(s *verify.Subject) {
 func CellLabel(cell schemas.Cell) string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(cell)) {
-		pairs = append(pairs, name+"="+cell[name])
+		if len(pairs) == maxRows {
+			return strings.Join(pairs, " ") + " …"
+		}
+		pairs = append(pairs, short(name)+"="+short(cell[name]))
 	}
 	return strings.Join(pairs, " ")
+}
+
+// short cuts a name that is repeated in each row of a list, or that each is padded to.
+func short(name string) string {
+	const longest = 128
+	if len(name) <= longest {
+		return name
+	}
+	return strings.ToValidUTF8(name[:longest], "") + "…"
 }
