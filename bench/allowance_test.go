@@ -105,7 +105,7 @@ func TestACurriculumIsAllowedTheSizeOfSkillsThatComeApart(t *testing.T) {
 
 func TestGoingThroughEvidenceAgainIsCharged(t *testing.T) {
 	skill := observing("0")
-	charter := changed(string(charter(10_000, 1)), "manifestation_excludes", "["+list(20_000, `{"d0":"9"}`)+"]")
+	charter := changed(string(charter(10_000, 1)), "manifestation_excludes", "["+list(30_000, `{"d0":"9"}`)+"]")
 	report := piped(skill + curriculumOf(charter, skill))
 	if report.Status != verify.Verified {
 		t.Fatalf("%.500s", must(json.Marshal(report)))

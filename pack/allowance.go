@@ -17,7 +17,6 @@ const (
 	stepsPerSkill        = 5000
 	stepsPerSignature    = 15_000
 	stepsPerByteSearched = 30 // by a pattern
-	stepsPerByteShown    = 20
 )
 
 // spendOnComparing charges for compiling the root's evidence again and reading its files, and reports whether to go on.

@@ -103,7 +103,7 @@ func (v *verifier) add(argument string) {
 		if !allowance.Exhausted() && v.admit(f) {
 			in.Files = append(in.Files, toVerify(f, f.Path != ""))
 		} else if len(v.refused)+len(v.skipped) > reported {
-			allowance.Spend(stepsPerSkill + stepsPerByteShown*len(f.Name))
+			allowance.Spend(stepsPerSkill + cost.OfFileName(f.Name))
 		}
 	}
 	for _, r := range found.roots {

@@ -12,9 +12,8 @@ import (
 const (
 	stepsPerFile      = 500
 	stepsPerDocument  = 40
-	stepsPerSubject   = 3000
+	stepsPerSubject   = 3500
 	stepsPerSignature = 10_000 // a policy tries it with each key
-	stepsPerByteShown = 20
 )
 
 // withAllowances gives each input that has no allowance one for the size of its files.
@@ -60,7 +59,7 @@ func stepsToRead(doc docfile.Document) int {
 // charter is also hashed in several forms.
 func stepsToCheck(e *entry, doc jsondoc.Value) int {
 	const copies = 6
-	steps := stepsPerSubject + stepsPerByteShown*len(e.File)/2
+	steps := stepsPerSubject + cost.OfFileName(e.File)
 	for key, member := range doc.Members() {
 		switch {
 		case e.Kind == KindInput:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -166,7 +167,7 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 		return nil
 	}
 	c.absorb()
-	a.Allowance.Spend(stepsPerByteShown*len(c.all[0].File)/2 + stepsPerDocument*(len(c.unhashed)+len(c.installed)))
+	a.Allowance.Spend(cost.OfFileName(c.all[0].File) + stepsPerDocument*(len(c.unhashed)+len(c.installed)))
 	for _, note := range c.notes {
 		if note = "a listed skill: " + note; a.Allowance.Spend(len(a.subject.Notes)+len(note)) && !slices.Contains(a.subject.Notes, note) {
 			a.subject.Notes = append(a.subject.Notes, note)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/signature"
 )
@@ -63,7 +64,7 @@ func attachSignatures(entries []*entry) {
 			}
 		}
 		for _, signature := range e.Signatures {
-			e.allowance.Spend(stepsPerByteShown * (len(signature.File) + 2*len(signature.Signs)))
+			e.allowance.Spend(stepsPerSubject + cost.OfFileName(signature.File))
 		}
 		if len(e.Signatures) > own {
 			e.Notes = append(e.Notes, "the signatures of its listed skills were not checked; only the curriculum's own counts")

@@ -21,6 +21,13 @@ func OfJSON(text []byte) int {
 	return len(text) + perValue*values
 }
 
+// OfFileName returns the price of printing the name of a file. An ordinary one is free, so that a verdict does not
+// depend on where the submission was put.
+func OfFileName(name string) int {
+	const ordinary, perByte = 256, 40
+	return perByte * max(len(name)-ordinary, 0)
+}
+
 const perMessage, perByteKept = 200, 10
 
 // Messagef is [redact.Messagef], charged for. It returns "" once the allowance is exhausted.

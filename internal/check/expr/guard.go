@@ -32,7 +32,7 @@ func guardFunctions() (options []cel.EnvOption) {
 	same := func(v ref.Val) ref.Val { return v }
 	for name, binding := range map[string]func(ref.Val) ref.Val{
 		weighDeep: same, weighList: same, weighText: same, weighPattern: same, inOrder: sortedKeys,
-		meterPattern: same, meterKey: same, meterBounded: same, meterRegex: same,
+		meterPattern: same, meterBounded: same, meterRegex: same,
 	} {
 		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(binding))))
 	}
@@ -58,12 +58,6 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 			if member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
 				err = fmt.Errorf("the grid has no dimension %q", member.FieldName())
 			}
-		case ast.MapKind:
-			for _, entry := range e.AsMap().Entries() {
-				if key := entry.AsMapEntry().Key(); key.Kind() != ast.LiteralKind {
-					wrap(meterKey, key)
-				}
-			}
 		case ast.StructKind:
 			err = fmt.Errorf("it builds a %s, and may build only lists and maps", e.AsStruct().TypeName())
 		case ast.CallKind:
@@ -75,8 +69,6 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 				}
 			case name == operators.In:
 				wrap(weighList, args[1])
-			case (name == operators.Index || name == operators.OptIndex) && args[1].Kind() != ast.LiteralKind:
-				wrap(meterKey, args[1])
 			case name == overloads.Size && call.IsMemberFunction():
 				wrap(weighText, call.Target())
 			case name == overloads.Size:
@@ -119,7 +111,9 @@ func sortedKeys(v ref.Val) ref.Val {
 type weigher struct {
 	limit     uint64
 	allowance *cost.Allowance
-	nodes     int
+	program
+	// longest is the most bytes that a text can have, of those that were given or have been made.
+	longest int
 	// searched has the texts whose patterns are still being evaluated.
 	searched []string
 }
@@ -130,7 +124,7 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 	}
 	var units uint64
 	switch function {
-	case meterPattern, meterKey, meterBounded, meterRegex:
+	case meterPattern, meterBounded, meterRegex:
 	case weighDeep:
 		w.add(&units, args[0])
 	case weighList:

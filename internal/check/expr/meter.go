@@ -6,6 +6,7 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -18,7 +19,6 @@ import (
 // cost nothing in CEL. They let the submission be charged before the work is done.
 const (
 	meterPattern = "@meter_pattern" // a pattern that is about to be matched
-	meterKey     = "@meter_key"     // a key that is about to be looked up or stored
 	meterBounded = "@meter_bounded" // the operands of one of the multiplying functions
 	meterRegex   = "@meter_regex"   // those of one whose second operand is a pattern
 )
@@ -30,6 +30,8 @@ const (
 	stepsPerNode  = 12 // for each turn of each loop
 	stepsPerCall  = 20
 	stepsPerValue = 40
+
+	bytesHashedPerStep = 128
 )
 
 // punctuation is what gives an expression its structure, and the parser its work.
@@ -39,7 +41,8 @@ const punctuation = "()[]{}.,:?!-+*/%<>=&|"
 type program struct {
 	env     *cel.Env
 	checked *cel.Ast
-	nodes   int
+	// keys counts the nodes that look up or store a key which is computed, and so may be long.
+	nodes, keys int
 }
 
 // parse parses an expression, and charges for all of compiling it.
@@ -63,11 +66,8 @@ func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
 	nodes, doublings, hasLoop := 0, 0, false
 	ast.PostOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		nodes, hasLoop = nodes+1, hasLoop || e.Kind() == ast.ComprehensionKind
-		for _, entry := range e.AsMap().Entries() {
-			if entry.AsMapEntry().Key().Kind() != ast.LiteralKind {
-				doublings++
-				break
-			}
+		if hasComputedKey(e) {
+			doublings++
 		}
 		if name := e.AsCall().FunctionName(); name == "matches" || e.AsCall().IsMemberFunction() &&
 			e.AsCall().Target().AsIdent() == "regex" {
@@ -107,7 +107,21 @@ func check(env *cel.Env, guarded *cel.Ast) (program, error) {
 	if issues.Err() != nil {
 		return program{}, explain(issues)
 	}
-	return program{env, checked, len(checked.NativeRep().TypeMap())}, nil
+	p := program{env: env, checked: checked}
+	ast.PostOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		name, operands := e.AsCall().FunctionName(), e.AsCall().Args()
+		if p.nodes++; hasComputedKey(e) ||
+			(name == operators.Index || name == operators.OptIndex) && operands[1].Kind() != ast.LiteralKind {
+			p.keys += max(1, e.AsMap().Size())
+		}
+	}))
+	return p, nil
+}
+
+func hasComputedKey(e ast.Expr) bool {
+	return slices.ContainsFunc(e.AsMap().Entries(), func(entry ast.EntryExpr) bool {
+		return entry.AsMapEntry().Key().Kind() != ast.LiteralKind
+	})
 }
 
 // run evaluates the program, up to a limit on CEL's cost, and returns that cost too.
@@ -115,7 +129,8 @@ func (p program) run(variables map[string]any, limit uint64, a *cost.Allowance) 
 	if !a.Spend(stepsPerRun + stepsPerPlan*p.nodes) {
 		return nil, 0, cost.ErrExhausted
 	}
-	w := &weigher{limit: limit, allowance: a, nodes: p.nodes}
+	// The limit has grown by at least costPerByte for each byte that was given.
+	w := &weigher{limit: limit, allowance: a, program: p, longest: int(max(limit, baseCost)-baseCost) / costPerByte}
 	planned, err := p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(w))
 	if err != nil {
 		return nil, 0, err
@@ -142,8 +157,10 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 	case inOrder:
 		if turns, isSized := result.(traits.Sizer); isSized {
 			size, _ := turns.Size().(types.Int)
-			steps += int(size) * (stepsPerValue + stepsPerNode*w.nodes)
+			steps += int(size) * (stepsPerValue + stepsPerNode*w.nodes + w.keys*w.longest/bytesHashedPerStep)
 		}
+	case "charAt", "substring": // these count characters
+		steps += 4 * sizeOfText(args[0])
 	case weighPattern:
 		text, _ := args[0].(types.String)
 		w.searched = append(w.searched, string(text))
@@ -161,9 +178,10 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 		if _, isList := result.(traits.Lister); isList {
 			steps += stepsPerValue * int(sizeOf(result))
 		}
-	case "_+_", "string", "bytes", "format", "lowerAscii", "upperAscii", "reverse", "substring", "charAt", "strings.quote":
+		fallthrough
+	case operators.Add, "string", "bytes", "format", "lowerAscii", "upperAscii", "reverse", "strings.quote":
 		if text, isText := result.(types.String); isText {
-			steps += len(text)
+			steps, w.longest = steps+len(text), max(w.longest, len(text))
 		} else if data, isBytes := result.(types.Bytes); isBytes {
 			steps += len(data)
 		}

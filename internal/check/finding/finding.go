@@ -46,8 +46,8 @@ const stepsPerByte = 20
 
 // Steps returns the price of keeping and printing the finding.
 func (f Finding) Steps() int {
-	const perFinding = 1000
-	return perFinding + stepsPerByte*(len(f.File)+len(f.Pointer)+len(f.Message))
+	const perFinding = 2000
+	return perFinding + cost.OfFileName(f.File) + stepsPerByte*(len(f.Pointer)+len(f.Message))
 }
 
 // A List holds the findings about one file.
