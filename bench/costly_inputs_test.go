@@ -48,8 +48,12 @@ var costlyArchives = []costly{
 	{"guide-in-an-archive", 2000, func(n int) string {
 		return guideOf(observing("[" + list(n, `"#`+repeat("a", 400)+`"`) + "]"))
 	}},
+	{"yaml-files", 1, func(n int) string {
+		aliases := "charter_id: a\ninvariant_ref: &a [" + list(100, "1") + "]\ny: [" + list(200, "*a") + "]\n"
+		return members(n, "#.yaml", aliases).tarGz()
+	}},
 	{"yaml-aliases", 1, func(n int) string {
-		return "charter_id: a\nx: &a [" + list(10, "1") + "]\ny: [" + list(n<<10, "*a") + "]\n"
+		return "charter_id: a\nx: &a [" + list(30, "1") + "]\ny: [" + list(n<<10, "*a") + "]\n"
 	}},
 }
 
@@ -131,6 +135,10 @@ func nested(levels int, body string) string {
 }
 
 var costlyExpressions = []costly{
+	{"long-keys", 1, func(n int) string {
+		lookUp := nested(3, `{"a":1,"b":1,"c":1,"d":1,"e":1,"f":1,"g":1,"h":1,"i":1}[edges[0].observation]==1||true`)
+		return judgedBy(gated(1, lookUp), observing(quoted(repeat("a", 500_000))), n)
+	}},
 	{"many-gates", 1, func(n int) string {
 		return judgedBy(gated(min(n, 32), nested(4, "x>=0")), observing("0"), max(1, n/32))
 	}},

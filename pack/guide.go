@@ -57,7 +57,8 @@ func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
 	} else if err != nil {
 		return nil, blameSource(err, report, p.guide.notes)
 	}
-	if 2*allowance.Spent() > cost.New(int64(len(compressed))).Limit() {
+	// Evidence that compresses well can be allowed less than it takes. A tenth is left for reading the guide's pages.
+	if allowance.Spent() > cost.New(int64(len(compressed))).Limit()*9/10 {
 		at := slices.IndexFunc(files, func(f file) bool { return f.path == guideEvidenceFile })
 		if files[at].markdown, err = compressEvidence(evidence, gzip.HuffmanOnly); err != nil {
 			return nil, err

@@ -64,7 +64,7 @@ func guideEvidence(report *verify.Report) (lines []byte, leftOut []*verify.Subje
 
 // stepsToLayOut returns the price of [guideEvidence], for a report on these lines.
 func stepsToLayOut(report *verify.Report, lines []byte) int {
-	return 2*cost.OfJSON(lines) + len(report.Subjects)*len(report.Subjects)
+	return cost.OfJSON(lines) + len(report.Subjects)*len(report.Subjects)
 }
 
 // maxEvidence bounds a guide's evidence, which is read into memory whole.

@@ -56,7 +56,7 @@ func Compile(report *verify.Report) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(c.checkInvariants(), report.Afford(1)); err != nil {
+	if err := cmp.Or(c.checkInvariants(), report.AffordReading()); err != nil {
 		return nil, err
 	}
 	files, err := c.layout(compiler.Current, nested)

@@ -66,7 +66,7 @@ type verifier struct {
 	packs, skills []*root
 	refused       []*verify.Subject
 	skipped       []verify.Skipped
-	// yamlFound counts the bytes of YAML that searching has turned up.
+	// yamlFound counts the bytes of YAML that searching the present argument has turned up.
 	yamlFound int64
 	// notEmpty names the arguments that hold a subject besides their loose JSON.
 	notEmpty map[string]bool
@@ -91,7 +91,7 @@ func (v *verifier) byArgument(subjects []*verify.Subject) [][]*verify.Subject {
 func (v *verifier) add(argument string) {
 	name := input.Name(argument)
 	allowance := cost.New(0)
-	v.lister.Allowance = allowance
+	v.lister.Allowance, v.yamlFound = allowance, 0
 	found, err := v.search(argument)
 	if err != nil {
 		v.refuse(input.Finding(name, err))

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -10,10 +12,12 @@ import (
 
 // The prices of what a report keeps and prints, beyond the checks themselves, in the steps of package cost.
 const (
-	stepsPerFile      = 500
-	stepsPerDocument  = 40
-	stepsPerSubject   = 3500
-	stepsPerSignature = 10_000 // a policy tries it with each key
+	// stepsPerLimitReached is for a file that was given up after much work, as when YAML aliases expand too far.
+	stepsPerLimitReached = 20_000_000
+	stepsPerFile         = 500
+	stepsPerDocument     = 40
+	stepsPerSubject      = 3500
+	stepsPerSignature    = 10_000 // a policy tries it with each key
 )
 
 // withAllowances gives each input that has no allowance one for the size of its files.
@@ -104,11 +108,39 @@ func (r *Report) Rest() *cost.Allowance {
 }
 
 // Afford returns a [RefusalError] unless each submission's allowance covers so many times the work of verifying it,
-// on top of that work. It is for a caller that goes through the evidence again.
+// on top of that work. It is for a caller that judges the evidence again.
 func (r *Report) Afford(times int) error {
 	for _, s := range r.Subjects {
 		if s != nil && !s.allowance.Covers(times) {
 			return finding.OverAllowance(s.File, s.allowance, "read again")
+		}
+	}
+	return nil
+}
+
+// AffordReading is like [Report.Afford], for a caller that reads the documents and charters again, but runs no gate.
+func (r *Report) AffordReading() error {
+	const copies = 3
+	rest := r.Rest()
+	for _, s := range r.Subjects {
+		if s == nil || s.allowance == nil {
+			continue
+		}
+		sources := []*source{s.source}
+		for _, skill := range s.Skills {
+			sources = append(sources, skill.source)
+		}
+		for _, source := range slices.DeleteFunc(sources, func(s *source) bool { return s == nil }) {
+			// Where much is left, a document is not worth reading just to find its price.
+			steps := max(source.length, len(source.kept))
+			if !rest.Exhausted() && rest.Limit() < 4*cost.New(0).Limit() {
+				text, _ := source.bytes() // the caller will meet the same error
+				steps = cost.OfJSON(text)
+			}
+			rest.Spend(copies * steps)
+		}
+		if !rest.Spend(int(s.auditSteps)) || s.Kind == schemas.KindCharter && !s.allowance.Covers(1) {
+			return finding.OverAllowance(s.File, rest, "read again")
 		}
 	}
 	return nil

@@ -33,8 +33,8 @@ type entry struct {
 	absorbed bool
 	// isRefusal marks the entry that stands for an input which is over its allowance.
 	isRefusal bool
-	// inputSize is that of its input, and auditSteps what it took to audit a curriculum and its ancestors.
-	inputSize, auditSteps int64
+	// inputSize is that of the input in which it came.
+	inputSize int64
 
 	skill      *skillSummary
 	curriculum *docfile.Document
@@ -114,6 +114,9 @@ func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entr
 				return entries
 			}
 			refusal := finding.Finding(entries[len(entries)-1].Findings[0])
+			if refusal.Code == finding.Limit {
+				allowance.Spend(stepsPerLimitReached)
+			}
 			allowance.Spend(stepsPerSubject + refusal.Steps() + redact.MessageSteps(err.Error()))
 			return entries
 		}

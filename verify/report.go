@@ -141,6 +141,8 @@ type Subject struct {
 	source *source
 	// allowance is that of the input in which it came.
 	allowance *cost.Allowance
+	// auditSteps is what it took to audit a curriculum and its ancestors.
+	auditSteps int64
 	// foundAsYAML marks a document of a YAML file that a search turned up.
 	foundAsYAML bool
 	// summary is nil unless the subject is a skill.

@@ -53,7 +53,7 @@ func runReport(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	render.Problems(os.Stderr, verified)
-	if err := verified.Afford(1); err != nil {
+	if err := verified.AffordReading(); err != nil {
 		return err
 	}
 	const stepsPerSubject = 100_000 // each is a part of the page

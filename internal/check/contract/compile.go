@@ -42,7 +42,7 @@ func load(source jsondoc.Value, a *allowance) *schema {
 	// A submission pays once for a schema and keeps it, whatever the cache drops.
 	key := source.Hash()
 	s := cost.Once(a.submission, key, func() *schema {
-		const perSchema, perSubschema, copies = 10_000, 3000, 20
+		const perSchema, perSubschema, copies = 5000, 2200, 8
 		if !a.submission.Spend(perSchema+perSubschema*n+n*n+copies*cost.OfJSON(source.Raw())) ||
 			!spendOnPatterns(a.submission, source) {
 			return nil

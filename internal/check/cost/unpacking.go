@@ -21,7 +21,7 @@ func (u *unpacking) Read(into []byte) (int, error) {
 	early := int(min(int64(n), max(small-u.offset, 0)))
 	u.offset += int64(n)
 	// Halves are carried over, so that the sum does not depend on how the reads fall.
-	u.halves = u.halves%2 + OfJSON(into[:early]) + 3*OfJSON(into[early:n])
+	u.halves = u.halves%2 + OfJSON(into[:early]) + 4*OfJSON(into[early:n]) - (n - early)
 	if !u.allowance.Spend(u.halves / 2) {
 		return 0, ErrExhausted
 	}
