@@ -25,9 +25,9 @@ var costlyArchives = []costly{
 	{"spaces", 30_000, func(n int) string { return archived(repeat(" ", n<<10)) }},
 	{"long-text", 5000, func(n int) string { return archived(observing(quoted(repeat("a", n<<10)))) }},
 	{"long-name", 1000, func(n int) string { return archived(smallCharter("name", quoted(repeat("a\n", n<<9)))) }},
-	{"tiny-values", 100, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
-	{"unsorted-keys", 10, func(n int) string { return archived(observing("[" + list(n<<10, `{"b":1.0,"a":1e0}`) + "]")) }},
-	{"deep-nesting", 100, func(n int) string {
+	{"tiny-values", 3000, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
+	{"unsorted-keys", 500, func(n int) string { return archived(observing("[" + list(n<<10, `{"b":1.0,"a":1e0}`) + "]")) }},
+	{"deep-nesting", 4000, func(n int) string {
 		return archived(observing("[" + list(n, repeat("[ ", 900)+repeat("]", 900)) + "]"))
 	}},
 	{"tiny-documents", 2000, func(n int) string { return archived(repeat("{}", n<<10)) }},
@@ -203,7 +203,8 @@ var costlySchemas = []costly{
 		return withContract(`{"pattern":"`+repeat("(?:(?=a)a*b*|", n)+repeat(")*", n)+`"}`, "{}")
 	}},
 	{"backtracking", 1, func(n int) string {
-		return repeat(withContract(`{"additionalProperties":{"pattern":"^(?=a)(a|aa)+\\1$"}}`, `{"a":"`+repeat("a", 22)+`!"}`), n)
+		const schema = `{"additionalProperties":{"pattern":"^(?=a)(a|aa)+\\1$"}}`
+		return repeat(withContract(schema, `{"a":"`+repeat("a", 22)+`!"}`), n)
 	}},
 }
 
@@ -221,8 +222,8 @@ var costlyGuides = []costly{
 		return guideOf(calling("{}", "", call(`{"id":[`+list(n<<10, `"a-#"`)+`]}`, `{`+list(n<<10, `"keyId#":"b1 c2"`)+`}`)))
 	}},
 	{"many-corrections", 10, func(n int) string {
-		calls := append(slices.Repeat([]schemas.Edge{call("{}", "Error: no")}, n), call(`{"a":[`+list(1000, "0")+`]}`, "done"))
-		return guideOf(calling("{}", "", calls...))
+		calls := slices.Repeat([]schemas.Edge{call("{}", "Error: no")}, n)
+		return guideOf(calling("{}", "", append(calls, call(`{"a":[`+list(1000, "0")+`]}`, "done"))...))
 	}},
 	{"many-words", 10, func(n int) string {
 		return guideOf(calling("{}", "", call("{}", repeat("1 0123456789abcdef0123z ", n<<6))))

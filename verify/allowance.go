@@ -7,17 +7,16 @@ import (
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
 // The prices of what a report keeps and prints, beyond the checks themselves, in the steps of package cost.
 const (
-	// stepsPerLimitReached is for a file that was given up after much work, as when YAML aliases expand too far.
-	stepsPerLimitReached = 20_000_000
-	stepsPerFile         = 500
-	stepsPerDocument     = 40
-	stepsPerSubject      = 3500
-	stepsPerSignature    = 10_000 // a policy tries it with each key
+	stepsPerFile      = 500
+	stepsPerDocument  = 40
+	stepsPerSubject   = 3500
+	stepsPerSignature = 10_000 // a policy tries it with each key
 )
 
 // withAllowances gives each input that has no allowance one for the size of its files.
@@ -57,6 +56,16 @@ func stepsToRead(doc docfile.Document) int {
 		return stepsPerDocument + copiesOfYAML*cost.OfJSON(doc.Raw())
 	}
 	return stepsPerDocument
+}
+
+// stepsToRefuse returns the price of a file that could not be read to its end.
+func stepsToRefuse(refusal Finding, cause error) int {
+	const limitReached = 20_000_000 // that takes much work, as when YAML aliases expand too far
+	steps := stepsPerSubject + finding.Finding(refusal).Steps() + redact.MessageSteps(cause.Error())
+	if refusal.Code == finding.Limit {
+		steps += limitReached
+	}
+	return steps
 }
 
 // stepsToCheck returns the price of a document's schema and subject. A part costs more if it is decoded, and a
@@ -134,7 +143,7 @@ func (r *Report) AffordReading() error {
 			// Where much is left, a document is not worth reading just to find its price.
 			steps := max(source.length, len(source.kept))
 			if !rest.Exhausted() && rest.Limit() < 4*cost.New(0).Limit() {
-				text, _ := source.bytes() // the caller will meet the same error
+				text, _ := source.unchecked() // the caller will meet the same error
 				steps = cost.OfJSON(text)
 			}
 			rest.Spend(copies * steps)

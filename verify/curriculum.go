@@ -169,7 +169,8 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 	c.absorb()
 	a.Allowance.Spend(cost.OfFileName(c.all[0].File) + stepsPerDocument*(len(c.unhashed)+len(c.installed)))
 	for _, note := range c.notes {
-		if note = "a listed skill: " + note; a.Allowance.Spend(len(a.subject.Notes)+len(note)) && !slices.Contains(a.subject.Notes, note) {
+		if note = "a listed skill: " + note; a.Allowance.Spend(len(a.subject.Notes)+len(note)) &&
+			!slices.Contains(a.subject.Notes, note) {
 			a.subject.Notes = append(a.subject.Notes, note)
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/schemas"
@@ -106,19 +105,15 @@ func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entr
 		doc, err := docs.Next(parser)
 		if err != nil {
 			r.parsers.Put(parser)
-			if err == io.EOF && len(entries) == 0 {
-				entries = []*entry{{Subject: *nothingToVerify(file.Name)}}
-			} else if err != io.EOF {
-				entries = append(entries, refused(file.Name, err))
-			} else {
+			if err == io.EOF && len(entries) > 0 {
 				return entries
 			}
-			refusal := finding.Finding(entries[len(entries)-1].Findings[0])
-			if refusal.Code == finding.Limit {
-				allowance.Spend(stepsPerLimitReached)
+			last := &entry{Subject: *nothingToVerify(file.Name)}
+			if err != io.EOF {
+				last = refused(file.Name, err)
 			}
-			allowance.Spend(stepsPerSubject + refusal.Steps() + redact.MessageSteps(err.Error()))
-			return entries
+			allowance.Spend(stepsToRefuse(last.Findings[0], err))
+			return append(entries, last)
 		}
 		if !allowance.Spend(stepsToRead(doc)) {
 			return entries
@@ -225,21 +220,34 @@ func (s *source) value() (jsondoc.Value, error) {
 	if s.kept != nil {
 		return jsondoc.Parse(s.kept)
 	}
-	content, err := s.file.Open()
+	data, err := s.unchecked()
 	if err != nil {
 		return jsondoc.Value{}, err
+	}
+	if v, err := jsondoc.Parse(data); err == nil && v.ContentHash().String() == s.hash {
+		return v, nil
+	}
+	return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, s.file.Name,
+		fmt.Errorf("%s changed after it was verified", s.file.Name))
+}
+
+// unchecked returns the bytes that are now in the document's place, or none if the file has become too short.
+func (s *source) unchecked() ([]byte, error) {
+	if s.kept != nil {
+		return s.kept, nil
+	}
+	content, err := s.file.Open()
+	if err != nil {
+		return nil, err
 	}
 	defer content.Close()
 	data := make([]byte, s.length)
 	if at, ok := content.(io.ReaderAt); ok {
 		if n, _ := at.ReadAt(data, s.offset); n == len(data) {
-			if v, err := jsondoc.Parse(data); err == nil && v.ContentHash().String() == s.hash {
-				return v, nil
-			}
+			return data, nil
 		}
 	}
-	return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, s.file.Name,
-		fmt.Errorf("%s changed after it was verified", s.file.Name))
+	return nil, nil
 }
 
 // valueWithin is [source.value] for a check that may run once for each curriculum.

@@ -39,7 +39,9 @@ func TestAPipeIsAllowedAsMuchAsAFile(t *testing.T) {
 
 func TestMatchingAgreesWithRegexp(t *testing.T) {
 	pieces := func(from ...string) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(from), 0, 7), func(s []string) string { return strings.Join(s, "") })
+		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(from), 0, 7), func(s []string) string {
+			return strings.Join(s, "")
+		})
 	}
 	patterns := pieces("a", "b", "é", "(?i)", "(?m)", "(?s)", ".", "[^a]", `\w`, `\b`, `\B`, "^", "$", "|", "*", "+?",
 		"{2}", "(a|)", "(^b|a$)", `\x{fffd}`, `\z`, `[^\x00-\x{10ffff}]`)

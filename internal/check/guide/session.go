@@ -232,7 +232,8 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.allowance.Matches(r.errorPattern, text),
 	}
 	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
-	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) && r.allowance.Spend(stepsOfLeaves(body)) {
+	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) &&
+		r.allowance.Spend(stepsOfLeaves(body)) {
 		c.body = body
 	}
 	r.calls, r.observations, r.byEdge[e.Position] = append(r.calls, c), append(r.observations, answer), c

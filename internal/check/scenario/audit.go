@@ -91,7 +91,8 @@ func (a *auditor) calls(calls []*Call) bool {
 	for _, call := range calls {
 		if !a.run.allowance.Spend(stepsPerCall + 4*cost.OfJSON(call.arguments.Raw())) {
 			return a.depart(call, nil, "it was not checked")
-		} else if call.Tool == "" {
+		}
+		if call.Tool == "" {
 			a.judge(call, &trace.Edge{})
 		} else if !a.call(call) {
 			return false
