@@ -138,7 +138,7 @@ func leaves(found []jsondoc.Value, v jsondoc.Value, except ...string) []jsondoc.
 func another(leaf jsondoc.Value) []byte {
 	switch raw := leaf.Raw(); leaf.Kind() {
 	case jsondoc.String:
-		return jsondoc.Quote(leaf.Text()+"x")
+		return jsondoc.Quote(leaf.Text() + "x")
 	case jsondoc.Number:
 		number, _ := leaf.Float()
 		next, _ := json.Marshal(number + 1)
