@@ -120,7 +120,7 @@ func BenchmarkCurriculum(b *testing.B) {
 			dir, run := b.TempDir(), ""
 			path := write(b, dir, "charter.json", charter(c.cells, c.skills))
 			b.Run("teach", func(b *testing.B) {
-				run = supervisor.measure(b, dir, append(teachOffline, path)...)
+				run = supervisor.measure(b, dir, teachOffline(path)...)
 			})
 			for _, command := range []string{"verify", "pack"} {
 				b.Run(command, func(b *testing.B) {

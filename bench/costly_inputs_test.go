@@ -26,7 +26,9 @@ var costlyArchives = []costly{
 	{"long-text", 5000, func(n int) string { return archived(observing(quoted(repeat("a", n<<10)))) }},
 	{"long-name", 1000, func(n int) string { return archived(smallCharter("name", quoted(repeat("a\n", n<<9)))) }},
 	{"tiny-values", 3000, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
-	{"unsorted-keys", 500, func(n int) string { return archived(observing("[" + list(n<<10, `{"b":1.0,"a":1e0}`) + "]")) }},
+	{"unsorted-keys", 500, func(n int) string {
+		return archived(observing("[" + list(n<<10, `{"b":1.0,"a":1e0}`) + "]"))
+	}},
 	{"deep-nesting", 4000, func(n int) string {
 		return archived(observing("[" + list(n, repeat("[ ", 900)+repeat("]", 900)) + "]"))
 	}},

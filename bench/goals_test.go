@@ -21,7 +21,9 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-var teachOffline = []string{"teach", "--quiet", "--base-url", "http://127.0.0.1:9"}
+func teachOffline(args ...string) []string {
+	return append([]string{"teach", "--quiet", "--base-url", "http://127.0.0.1:9"}, args...)
+}
 
 // run returns what a command that must succeed prints, and how long it took.
 func (p program) run(b *testing.B, args ...string) (output []byte, took times) {
@@ -68,7 +70,7 @@ func BenchmarkPackAgainstStream(b *testing.B) {
 	key := write(b, dir, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
 	for _, skills := range []int{10, 1000} {
 		dir := b.TempDir()
-		taught, _ := supervisor.run(b, append(teachOffline, write(b, dir, "charter.json", charter(skills, skills)))...)
+		taught, _ := supervisor.run(b, teachOffline(write(b, dir, "charter.json", charter(skills, skills)))...)
 		stream, plain, signed := write(b, dir, "run.jsonl", taught), b.TempDir(), b.TempDir()
 		archive, _ := supervisor.run(b, "pack", stream)
 		supervisor.run(b, "pack", "-o", plain, stream)
@@ -89,7 +91,7 @@ func BenchmarkSchool(b *testing.B) {
 		b.Run(fmt.Sprint(runs, "-runs"), func(b *testing.B) {
 			dir := b.TempDir()
 			enrolled := append([]byte(`{"school_ref":"urn:bench",`), charter(1000, 1)[1:]...)
-			teach := append(teachOffline, "--school", dir, write(b, dir, "charter.json", enrolled))
+			teach := teachOffline("--school", dir, write(b, dir, "charter.json", enrolled))
 			supervisor.run(b, teach...)
 			growSchool(b, dir, runs, 100_000/runs)
 			supervisor.measure(b, dir, teach...)
