@@ -128,6 +128,15 @@ func running(expression string) func(int) string {
 	return func(n int) string { return judgedBy(gated(1, expression), observing(quoted(repeat("a", 20_000))), n) }
 }
 
+// keeping builds many of a value, on a skill so long that CEL's own limit is no obstacle.
+func keeping(value string) func(int) string {
+	return func(n int) string {
+		loops := "[" + list(n, "0") + "].map(x," + repeat("[0,1,2,3,4,5,6,7,8,9].map(x,", 3)
+		gate := loops + "[" + list(50, value) + "])))).size()>0"
+		return archived(judgedBy(gated(1, gate), observing(quoted(repeat("a", 8<<20))), 1))
+	}
+}
+
 func compiling(expression string) func(int) string {
 	return func(n int) string { return archived(repeat(gated(1, expression), n)) }
 }
@@ -142,9 +151,18 @@ var costlyExpressions = []costly{
 		return judgedBy(gated(1, lookUp), observing(quoted(repeat("a", 500_000))), n)
 	}},
 	{"many-gates", 1, func(n int) string {
-		return judgedBy(gated(min(n, 32), nested(4, "x>=0")), observing("0"), max(1, n/32))
+		return judgedBy(gated(min(n, 32), nested(5, "x>=0")), observing("0"), max(1, n/32))
 	}},
 	{"free-literals", 1, running(nested(2, repeat("true&&", 500)+"true"))},
+	{"selecting", 1, running(nested(2, repeat("skill.interaction_trace.edges[0].kind!=cell.d0&&", 70)+"true"))},
+	{"building", 1, running(nested(2, "["+list(20, `{1:[x,{}]}`)+"]!=null"))},
+	{"keeping-maps", 1, keeping("{}")},
+	{"keeping-lists", 1, keeping("[]")},
+	{"keeping-sums", 1, keeping("edges+edges")},
+	{"keeping-times", 1, keeping("timestamp(x)")},
+	{"keeping-members", 1, keeping("{1:x,2:x}")},
+	{"keeping-cells", 1, keeping("cell")},
+	{"keeping-labels", 1, keeping("cell.d0")},
 	{"matching", 1, running(nested(2, `!"".matches("a{999}b{999}")`))},
 	{"matching-text", 1, running(`!edges[0].observation.matches("[a-z]{0,200}!")`)},
 	{"comparing", 1, running(nested(3, "edges==edges"))},

@@ -41,7 +41,7 @@ func commonOptions() []cel.EnvOption {
 }
 
 // An Expression is a condition on a skill and its cell. It is safe for concurrent use.
-type Expression struct{ program }
+type Expression struct{ *program }
 
 // Compile checks an expression's syntax and types. isDimension says which members cell has.
 func Compile(source string, isDimension func(name string) bool, a *cost.Allowance) (*Expression, error) {
@@ -83,7 +83,7 @@ func explain(issues *cel.Issues) error {
 // Holds evaluates the expression. An error means that it is neither true nor false.
 func (e *Expression) Holds(s *Subject) (bool, error) {
 	result, _, err := e.run(s.variables, s.costLimit, s.allowance)
-	if isOverCost(err) {
+	if errors.Is(err, errOverCost) {
 		return false, fmt.Errorf("it is over the cost limit of %d for this skill", s.costLimit)
 	}
 	if err != nil {

@@ -63,7 +63,7 @@ func IsFreeName(name string) bool {
 // concurrent use.
 type Formula struct {
 	Source string
-	program
+	*program
 	output Type
 	reads  []path
 }

@@ -24,35 +24,36 @@ const (
 	weighList    = "@weigh_list"   // does so only for a list, since looking in a map is quick
 	weighText    = "@weigh_text"   // does so only for text, whose size takes counting
 	weighPattern = "@weigh_search" // charges for matching a pattern against a text
-	inOrder      = "@in_order"     // makes a map yield its keys sorted
+	inOrder      = "@in_order"     // makes a map yield its keys sorted, and is told the price of a turn of the loop
 )
 
 func guardFunctions() (options []cel.EnvOption) {
 	t := cel.TypeParamType("T")
 	same := func(v ref.Val) ref.Val { return v }
-	for name, binding := range map[string]func(ref.Val) ref.Val{
-		weighDeep: same, weighList: same, weighText: same, weighPattern: same, inOrder: sortedKeys,
-		meterPattern: same, meterBounded: same, meterRegex: same,
-	} {
-		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(binding))))
+	for _, name := range []string{weighDeep, weighList, weighText, weighPattern, meterPattern, meterBounded, meterRegex} {
+		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(same))))
 	}
-	return options
+	sorted := cel.BinaryBinding(func(v, _ ref.Val) ref.Val { return sortedKeys(v) })
+	return append(options, cel.Function(inOrder, cel.Overload(inOrder, []*cel.Type{t, cel.IntType}, t, sorted)))
 }
 
 // guard wraps the operands of a parsed expression in the functions above. It refuses an expression whose result
 // would depend on the machine, or that could never work.
 func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
-	wrap := func(function string, e ast.Expr) {
+	wrap := func(function string, e ast.Expr, others ...ast.Expr) {
 		nextID++
 		inner := factory.NewUnspecifiedExpr(nextID)
 		inner.SetKindCase(e)
-		e.SetKindCase(factory.NewCall(e.ID(), function, inner))
+		e.SetKindCase(factory.NewCall(e.ID(), function, append([]ast.Expr{inner}, others...)...))
 	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		switch e.Kind() {
 		case ast.ComprehensionKind:
-			wrap(inOrder, e.AsComprehension().IterRange())
+			loop := e.AsComprehension()
+			perTurn := types.Int(stepsToRun(loop.LoopCondition()) + stepsToRun(loop.LoopStep()))
+			nextID++
+			wrap(inOrder, loop.IterRange(), factory.NewLiteral(nextID, perTurn))
 		case ast.SelectKind:
 			member := e.AsSelect()
 			if member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
@@ -111,7 +112,8 @@ func sortedKeys(v ref.Val) ref.Val {
 type weigher struct {
 	limit     uint64
 	allowance *cost.Allowance
-	program
+	// keys is that of the program.
+	keys int
 	// longest is the most bytes that a text can have, of those that were given or have been made.
 	longest int
 	// searched has the texts whose patterns are still being evaluated.

@@ -25,9 +25,7 @@ const (
 
 // The prices of running an expression, in the steps of package cost.
 const (
-	stepsPerRun   = 3000
-	stepsPerPlan  = 60 // for each node
-	stepsPerNode  = 12 // for each turn of each loop
+	stepsPerRun   = 500
 	stepsPerCall  = 20
 	stepsPerValue = 40
 
@@ -36,14 +34,6 @@ const (
 
 // punctuation is what gives an expression its structure, and the parser its work.
 const punctuation = "()[]{}.,:?!-+*/%<>=&|"
-
-// A program is a checked expression with its guards in place.
-type program struct {
-	env     *cel.Env
-	checked *cel.Ast
-	// keys counts the nodes that look up or store a key which is computed, and so may be long.
-	nodes, keys int
-}
 
 // parse parses an expression, and charges for all of compiling it.
 func parse(env *cel.Env, source string, a *cost.Allowance) (*cel.Ast, error) {
@@ -101,45 +91,24 @@ func typeDepth(e ast.NavigableExpr) (depth int) {
 	return depth
 }
 
-// check makes a program of a parsed expression whose guards are in place.
-func check(env *cel.Env, guarded *cel.Ast) (program, error) {
-	checked, issues := env.Check(guarded)
-	if issues.Err() != nil {
-		return program{}, explain(issues)
-	}
-	p := program{env: env, checked: checked}
-	ast.PostOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		name, operands := e.AsCall().FunctionName(), e.AsCall().Args()
-		if p.nodes++; hasComputedKey(e) ||
-			(name == operators.Index || name == operators.OptIndex) && operands[1].Kind() != ast.LiteralKind {
-			p.keys += max(1, e.AsMap().Size())
+// stepsToRun returns the price of going through an expression once. What it builds may be kept, by the loop around it.
+func stepsToRun(e ast.Expr) (steps int) {
+	const perNode, perList, perItem, perMap = 12, 100, 16, 400
+	ast.PostOrderVisit(e, ast.NewExprVisitor(func(e ast.Expr) {
+		switch steps += perNode; e.Kind() {
+		case ast.ListKind:
+			steps += perList + perItem*e.AsList().Size()
+		case ast.MapKind:
+			steps += perMap + stepsPerValue*e.AsMap().Size()
 		}
 	}))
-	return p, nil
+	return steps
 }
 
 func hasComputedKey(e ast.Expr) bool {
 	return slices.ContainsFunc(e.AsMap().Entries(), func(entry ast.EntryExpr) bool {
 		return entry.AsMapEntry().Key().Kind() != ast.LiteralKind
 	})
-}
-
-// run evaluates the program, up to a limit on CEL's cost, and returns that cost too.
-func (p program) run(variables map[string]any, limit uint64, a *cost.Allowance) (ref.Val, uint64, error) {
-	if !a.Spend(stepsPerRun + stepsPerPlan*p.nodes) {
-		return nil, 0, cost.ErrExhausted
-	}
-	// The limit has grown by at least costPerByte for each byte that was given.
-	w := &weigher{limit: limit, allowance: a, program: p, longest: int(max(limit, baseCost)-baseCost) / costPerByte}
-	planned, err := p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(w))
-	if err != nil {
-		return nil, 0, err
-	}
-	result, details, err := planned.Eval(variables)
-	if spent := details.ActualCost(); spent != nil {
-		return result, *spent, err
-	}
-	return result, 0, err
 }
 
 // charge bills the submission for a call that has just returned, and for the work that it announces.
@@ -157,7 +126,8 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 	case inOrder:
 		if turns, isSized := result.(traits.Sizer); isSized {
 			size, _ := turns.Size().(types.Int)
-			steps += int(size) * (stepsPerValue + stepsPerNode*w.nodes + w.keys*w.longest/bytesHashedPerStep)
+			perTurn, _ := args[1].(types.Int)
+			steps += int(size) * (stepsPerValue + int(perTurn) + w.keys*w.longest/bytesHashedPerStep)
 		}
 	case "charAt", "substring": // these count characters
 		steps += 4 * sizeOfText(args[0])
@@ -184,6 +154,8 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 			steps, w.longest = steps+len(text), max(w.longest, len(text))
 		} else if data, isBytes := result.(types.Bytes); isBytes {
 			steps += len(data)
+		} else if _, isList := result.(traits.Lister); isList {
+			steps += 2 * stepsPerValue
 		}
 	}
 	w.allowance.Spend(steps)

@@ -10,7 +10,6 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
-	"cel.dev/cel-go/interpreter"
 
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -71,17 +70,12 @@ func (s *Scope) Value(f *Formula) (jsondoc.Value, error) {
 
 func (s *Scope) evaluate(f *Formula) (ref.Val, error) {
 	result, spent, err := f.run(s.variables, s.allowance, s.submission)
-	if isOverCost(err) {
+	if errors.Is(err, errOverCost) {
 		s.allowance = 0
 		return nil, ErrTooCostly
 	}
 	s.allowance -= min(spent, s.allowance)
 	return result, err
-}
-
-func isOverCost(err error) bool {
-	var cancelled interpreter.EvalCancelledError
-	return errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded
 }
 
 func truthOf(result ref.Val) (bool, error) {

@@ -37,7 +37,7 @@ func NewSubject(skill jsondoc.Value, cell map[string]string, a *cost.Allowance) 
 		variables: map[string]any{
 			"skill": types.NewStringInterfaceMap(lazy, members),
 			"edges": lazy.NativeToValue(skill.Get("interaction_trace", "edges")),
-			"cell":  cell,
+			"cell":  types.NewStringStringMap(types.DefaultTypeAdapter, cell),
 		},
 		costLimit: baseCost + costPerByte*uint64(len(skill.Content())),
 		allowance: a,
