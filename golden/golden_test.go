@@ -5,9 +5,11 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -15,8 +17,18 @@ import (
 	"github.com/supervisor/supervisor/internal/cli"
 )
 
+// A suite runs the tests so that their programs can be hung up on, even under nohup.
+type suite struct{ *testing.M }
+
+func (s suite) Run() int {
+	if signal.Ignored(syscall.SIGHUP) { // a child inherits an ignored signal, but not a handled one
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	return s.M.Run()
+}
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	testscript.Main(suite{m}, map[string]func(){
 		"supervisor":  func() { os.Exit(cli.Main(os.Args)) },
 		"mcp-standin": mcpStandIn,
 		"mcp-sdk":     mcpSDK,
