@@ -86,8 +86,9 @@ func (a *Allowance) Spend(steps int) bool {
 	} else if a.exhausted.Load() {
 		return false
 	}
-	const most = 1 << 50 // more than any limit, and too little to overflow the sum
-	if spent := a.spent.Add(min(int64(steps), most)); spent > a.Limit() && !a.readOnTo(spent) {
+	// This is more than any limit, and too little to overflow the sum. It also stands for a price that overflowed.
+	const most = 1 << 50
+	if spent := a.spent.Add(int64(min(uint64(steps), most))); spent > a.Limit() && !a.readOnTo(spent) {
 		a.exhausted.Store(true)
 	}
 	return !a.exhausted.Load()

@@ -71,3 +71,20 @@ func TestMatchingIsChargedForWhatIsAlive(t *testing.T) {
 		t.Errorf("patterns of one size took %d and %d steps", ordinary.Spent(), hostile.Spent())
 	}
 }
+
+func TestAPriceThatOverflowedIsNoRefund(t *testing.T) {
+	if cost.New(0).Spend(-1 << 62) {
+		t.Error("it was allowed")
+	}
+}
+
+func TestFindingAllMatchesCostsWhatIsReadAgain(t *testing.T) {
+	for pattern, readsAgain := range map[string]bool{
+		`a*b|a`: true, `^a|a*b|a`: true, `\ba|a*b|\Qa`: true, `a`: false, `a+`: false, `a|a*b`: false, ``: false,
+	} {
+		a := cost.New(0)
+		if a.SpendOnAllMatches(pattern, strings.Repeat("a", 1000)); a.Spent() > 1_000_000 != readsAgain {
+			t.Errorf("%q took %d steps", pattern, a.Spent())
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -20,6 +21,62 @@ func (a *Allowance) Matches(pattern *regexp.Regexp, text string) bool {
 
 // SpendOnMatch charges for a match that a library is about to make, by making it first.
 func (a *Allowance) SpendOnMatch(pattern, text string) { a.match(pattern, text, 2) }
+
+// SpendOnAllMatches charges for what finding every match of a pattern takes, beyond two passes over the text.
+// Each search may read far past its match, so this makes them first, and counts.
+func (a *Allowance) SpendOnAllMatches(pattern, text string) {
+	const perMatch, perGroup, groupsCopiedPerStep = 150, 16, 32
+	if a == nil {
+		return
+	}
+	type compiled string
+	s := Once(a, compiled(pattern), func() (s searcher) {
+		if s.size, _ = a.Pattern(pattern); s.size > 0 && !a.Exhausted() {
+			s.first, _ = regexp.Compile(pattern)
+			if s.later, _ = regexp.Compile(`(?s:.)(?:` + pattern + `)`); s.later == nil {
+				s.later, _ = regexp.Compile(`(?s:.)(?:` + pattern + `\E)`) // it ends inside \Q
+			}
+		}
+		return s
+	})
+	if s.first == nil {
+		return
+	} else if s.later == nil { // it is nested as deeply as a pattern can be
+		a.Spend(s.size * len(text) * len(text))
+		return
+	}
+	groups := s.first.NumSubexp()
+	copying := s.size * (groups / groupsCopiedPerStep)
+	for at, goOn := 0, a.Spend(copying*len(text)); goOn && at <= len(text); {
+		end, read := s.next(text, at)
+		if end < 0 {
+			return
+		}
+		goOn = a.Spend(perMatch + perGroup*groups + (2*s.size+copying)*(read-end))
+		_, width := utf8.DecodeRuneInString(text[at:])
+		at = max(end, at+max(width, 1))
+	}
+}
+
+// A searcher finds one match after another. A later search starts a character early, which ^ and \b look at.
+type searcher struct {
+	first, later *regexp.Regexp
+	size         int
+}
+
+// next returns where the first match from an offset on ends, or -1, and how far the search has read.
+func (s searcher) next(text string, at int) (end, read int) {
+	pattern := s.first
+	if _, width := utf8.DecodeLastRuneInString(text[:at]); width > 0 {
+		pattern, at = s.later, at-width
+	}
+	rest := strings.NewReader(text[at:])
+	match := pattern.FindReaderIndex(rest)
+	if match == nil {
+		return -1, len(text)
+	}
+	return at + match[1], len(text) - rest.Len()
+}
 
 func (a *Allowance) match(pattern, text string, times int) bool {
 	type compiled string

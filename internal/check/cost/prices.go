@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
@@ -19,6 +20,17 @@ func OfJSON(text []byte) int {
 		values += bytes.Count(text, []byte(mark))
 	}
 	return len(text) + perValue*values
+}
+
+// OfDenseYAML returns what must be paid before a text is parsed as YAML, since the parser keeps a large node for each
+// value. A text with no more punctuation than a person would write is free.
+func OfDenseYAML(text []byte) int {
+	const bytesPerFreeMark, perMark = 4, 3000
+	marks := 0
+	for _, mark := range []byte(",:?-[{") {
+		marks += bytes.Count(text, []byte{mark})
+	}
+	return perMark * max(marks-len(text)/bytesPerFreeMark, 0)
 }
 
 // OfFileName returns the price of printing the name of a file. An ordinary one is free, so that a verdict does not
@@ -76,6 +88,11 @@ func (a *Allowance) SpendOnMessages(messages ...string) bool {
 		a.Spend(perMessage + perByteKept*len(message) + redact.MessageSteps(message))
 	}
 	return !a.Exhausted()
+}
+
+// SpendOnRedacting charges for searching every text in a value for secrets.
+func (a *Allowance) SpendOnRedacting(v jsondoc.Value) bool {
+	return a == nil || !v.AnyText(true, func(text []byte) bool { return !a.Spend(2 * redact.Steps(string(text))) })
 }
 
 var ignoresCase = lazy.Regexp(`\(\?[a-zA-Z]*i`)

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"regexp/syntax"
 	"slices"
@@ -24,6 +25,11 @@ const (
 
 var multiplying = []string{
 	"replace", "join", "split", "indexOf", "lastIndexOf", "regex.extract", "regex.extractAll", "regex.replace",
+}
+
+// ownMeters are for those of them whose work their operands' sizes do not tell.
+var ownMeters = map[string]string{
+	"split": meterSplit, "regex.extract": meterRegex, "regex.extractAll": meterMatches, "regex.replace": meterMatches,
 }
 
 func withBounded(env *cel.Env) (*cel.Env, error) {
@@ -56,10 +62,10 @@ func withBounded(env *cel.Env) (*cel.Env, error) {
 func bound(tree *ast.AST) (err error) {
 	factory, lastID := ast.NewExprFactory(), ast.MaxID(tree)
 	newID := func() int64 { lastID++; return lastID }
-	weigh := func(e ast.Expr) {
+	wrap := func(function string, e ast.Expr) {
 		inner := factory.NewUnspecifiedExpr(newID())
 		inner.SetKindCase(e)
-		e.SetKindCase(factory.NewCall(e.ID(), weighDeep, inner))
+		e.SetKindCase(factory.NewCall(e.ID(), function, inner))
 	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		call := e.AsCall()
@@ -77,20 +83,21 @@ func bound(tree *ast.AST) (err error) {
 		}
 		switch name {
 		case "join":
-			weigh(operands[0])
+			wrap(weighDeep, operands[0])
 		case "format":
-			weigh(operands[1])
+			wrap(weighDeep, operands[1])
+		case "unwrap", "unwrapOpt":
+			wrap(meterItems, operands[len(operands)-1])
+		case "charAt", "substring", "lowerAscii", "upperAscii", "reverse", "trim":
+			wrap(meterDecoded, operands[0])
 		}
 		if slices.Contains(multiplying, name) {
-			meter := meterBounded
-			if strings.HasPrefix(name, "regex.") {
-				meter = meterRegex
-			}
+			meter := cmp.Or(ownMeters[name], meterBounded)
 			e.SetKindCase(factory.NewCall(e.ID(), bounded, factory.NewLiteral(newID(), types.String(name)),
 				factory.NewCall(newID(), meter, factory.NewList(newID(), operands, nil))))
 		}
 	}))
-	weigh(tree.Expr())
+	wrap(weighDeep, tree.Expr())
 	return err
 }
 

@@ -30,7 +30,7 @@ const (
 func guardFunctions() (options []cel.EnvOption) {
 	t := cel.TypeParamType("T")
 	same := func(v ref.Val) ref.Val { return v }
-	for _, name := range []string{weighDeep, weighList, weighText, weighPattern, meterPattern, meterBounded, meterRegex} {
+	for _, name := range append([]string{weighDeep, weighList, weighText, weighPattern}, meters...) {
 		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(same))))
 	}
 	sorted := cel.BinaryBinding(func(v, _ ref.Val) ref.Val { return sortedKeys(v) })
@@ -80,6 +80,8 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 			case name == overloads.Matches:
 				wrap(weighPattern, args[0])
 				wrap(meterPattern, args[1])
+			case slices.Contains([]string{"timestamp", "duration", "double"}, name) && args[0].Kind() != ast.LiteralKind:
+				wrap(meterParsed, args[0])
 			case strings.HasPrefix(name, "get") && len(args) > 0:
 				err = fmt.Errorf("%s takes no time zone here, since machines disagree about those", name)
 			}
@@ -112,8 +114,7 @@ func sortedKeys(v ref.Val) ref.Val {
 type weigher struct {
 	limit     uint64
 	allowance *cost.Allowance
-	// keys is that of the program.
-	keys int
+	counts
 	// longest is the most bytes that a text can have, of those that were given or have been made.
 	longest int
 	// searched has the texts whose patterns are still being evaluated.
@@ -126,7 +127,6 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 	}
 	var units uint64
 	switch function {
-	case meterPattern, meterBounded, meterRegex:
 	case weighDeep:
 		w.add(&units, args[0])
 	case weighList:
@@ -146,15 +146,18 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 	case bounded:
 		units = workOf(args[0], args[1]) / workPerCost
 	default:
-		return nil
+		if !slices.Contains(meters, function) {
+			return nil
+		}
 	}
 	return &units
 }
 
 const bytesPerCost = 64
 
+// add also pays for comparing the value, which goes through it and another.
 func (w *weigher) add(units *uint64, v ref.Val) {
-	if *units++; !w.allowance.Spend(stepsPerValue + sizeOfText(v)/4) {
+	if *units++; !w.allowance.Spend(stepsPerValue + sizeOfText(v)/4 + 3*stepsPerSum*w.sums) {
 		*units += w.limit
 	}
 	switch v := v.(type) {

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -20,12 +21,22 @@ import (
 const (
 	meterPattern = "@meter_pattern" // a pattern that is about to be matched
 	meterBounded = "@meter_bounded" // the operands of one of the multiplying functions
-	meterRegex   = "@meter_regex"   // those of one whose second operand is a pattern
+	meterSplit   = "@meter_split"   // those of split
+	meterParsed  = "@meter_parsed"  // a value that is about to be converted
+	meterDecoded = "@meter_decoded" // a text for a function with a cost of its own, of which CEL tells no weigher
+	meterItems   = "@meter_items"   // a list that is about to be copied
+	meterRegex   = "@meter_regex"   // those of a function whose second operand is a pattern
+	meterMatches = "@meter_matches" // those of one that finds every match of that pattern
 )
+
+var meters = []string{
+	meterPattern, meterBounded, meterSplit, meterParsed, meterDecoded, meterItems, meterRegex, meterMatches,
+}
 
 // The prices of running an expression, in the steps of package cost.
 const (
 	stepsPerRun   = 500
+	stepsPerSum   = 3
 	stepsPerCall  = 20
 	stepsPerValue = 40
 
@@ -124,32 +135,33 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 	}
 	switch function {
 	case inOrder:
-		if turns, isSized := result.(traits.Sizer); isSized {
-			size, _ := turns.Size().(types.Int)
-			perTurn, _ := args[1].(types.Int)
-			steps += int(size) * (stepsPerValue + int(perTurn) + w.keys*w.longest/bytesHashedPerStep)
+		perTurn, _ := args[1].(types.Int)
+		steps += w.stepsOfItems(result, int(perTurn)+w.keys*w.longest/bytesHashedPerStep+w.indexes*w.sums*stepsPerSum)
+		if _, isMap := args[0].(traits.Mapper); isMap { // sorting compares keys, which may start alike
+			keys := itemsOf(result)
+			for _, key := range keys {
+				steps += sizeOfText(key) * bits.Len(uint(len(keys))) / bytesHashedPerStep
+			}
 		}
-	case "charAt", "substring": // these count characters
-		steps += 4 * sizeOfText(args[0])
+	case meterItems:
+		steps += w.stepsOfItems(result, stepsPerValue)
+	case meterDecoded:
+		steps += 2 * sizeOfText(args[0])
+	case meterParsed: // an error quotes all of it, several times
+		steps += 16 * sizeOfText(args[0])
 	case weighPattern:
 		text, _ := args[0].(types.String)
 		w.searched = append(w.searched, string(text))
 	case meterPattern:
 		w.spendOnMatch(args[0])
-	case meterBounded, meterRegex:
-		if operands := itemsOf(args[0]); function == meterRegex && len(operands) > 1 {
-			spendOnPattern(w.allowance, operands[1], int(sizeOf(operands[0])))
-			spendOnPattern(w.allowance, operands[1], int(sizeOf(operands[0])))
+	case meterBounded, meterSplit, meterRegex, meterMatches:
+		if operands := itemsOf(args[0]); len(operands) > 1 {
+			w.spendOnSearch(function, operands[0], operands[1])
 		}
 		if work := workOf(nil, args[0]); work <= maxWork {
 			steps += 4 * int(work)
 		}
-	case bounded:
-		if _, isList := result.(traits.Lister); isList {
-			steps += stepsPerValue * int(sizeOf(result))
-		}
-		fallthrough
-	case operators.Add, "string", "bytes", "format", "lowerAscii", "upperAscii", "reverse", "strings.quote":
+	case bounded, operators.Add, "string", "bytes", "format", "strings.quote":
 		if text, isText := result.(types.String); isText {
 			steps, w.longest = steps+len(text), max(w.longest, len(text))
 		} else if data, isBytes := result.(types.Bytes); isBytes {
@@ -159,6 +171,31 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 		}
 	}
 	w.allowance.Spend(steps)
+}
+
+// stepsOfItems returns the price of going through a list, with so many more steps for each item.
+func (w *weigher) stepsOfItems(v ref.Val, more int) int {
+	const most = 1 << 30 // a few sums make a list of any size, whose price would overflow
+	if _, isList := v.(traits.Lister); !isList {
+		return 0
+	}
+	return int(min(sizeOf(v), most)) * (stepsPerValue + stepsPerSum*w.sums + more)
+}
+
+// spendOnSearch charges for looking through a text for a separator or pattern, and for keeping what is found.
+func (w *weigher) spendOnSearch(meter string, within, sought ref.Val) {
+	text, _ := within.(types.String)
+	source, _ := sought.(types.String)
+	switch meter {
+	case meterSplit:
+		w.allowance.Spend(stepsPerValue * strings.Count(string(text), string(source)))
+	case meterRegex, meterMatches:
+		spendOnPattern(w.allowance, sought, len(text))
+		spendOnPattern(w.allowance, sought, len(text))
+	}
+	if meter == meterMatches {
+		w.allowance.SpendOnAllMatches(string(source), string(text))
+	}
 }
 
 // spendOnMatch charges for matching a pattern against the text that was evaluated before it, by doing so first.

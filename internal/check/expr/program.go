@@ -3,6 +3,8 @@ package expr
 import (
 	"errors"
 	"math/bits"
+	"slices"
+	"strings"
 	"sync"
 
 	"cel.dev/cel-go/cel"
@@ -18,8 +20,7 @@ import (
 type program struct {
 	env     *cel.Env
 	checked *cel.Ast
-	// keys counts the nodes that look up or store a key which is computed, and so may be long.
-	nodes, keys int
+	counts
 	// steps is the price of a run, without the turns of its loops.
 	steps int
 
@@ -27,6 +28,15 @@ type program struct {
 	// plans are by their limit on CEL's cost. They share the weigher, so one runs at a time.
 	plans   map[uint64]cel.Program
 	weigher weigher
+}
+
+// counts are of a program's nodes.
+type counts struct {
+	nodes, indexes int
+	// keys counts those that look up or store a key which is computed, and so may be long.
+	keys int
+	// sums counts those that may join lists. CEL copies neither, so reaching an item may go through them all.
+	sums int
 }
 
 // check makes a program of a parsed expression whose guards are in place.
@@ -39,12 +49,22 @@ func check(env *cel.Env, guarded *cel.Ast) (*program, error) {
 	p.steps = stepsPerRun + stepsToRun(checked.NativeRep().Expr())
 	ast.PostOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		name, operands := e.AsCall().FunctionName(), e.AsCall().Args()
-		if p.nodes++; hasComputedKey(e) ||
-			(name == operators.Index || name == operators.OptIndex) && operands[1].Kind() != ast.LiteralKind {
+		isIndex := name == operators.Index || name == operators.OptIndex
+		if p.nodes++; hasComputedKey(e) || isIndex && operands[1].Kind() != ast.LiteralKind {
 			p.keys += max(1, e.AsMap().Size())
+		}
+		if isIndex || name == "first" || name == "last" {
+			p.indexes++
+		} else if name == operators.Add && !slices.ContainsFunc(operands, isNeverJoined) {
+			p.sums++
 		}
 	}))
 	return p, nil
+}
+
+// isNeverJoined reports whether an operand is a literal, or the result that a macro appends to in place.
+func isNeverJoined(e ast.Expr) bool {
+	return e.Kind() == ast.LiteralKind || strings.HasPrefix(e.AsIdent(), "@")
 }
 
 var errOverCost = errors.New("it is over the limit on CEL's cost")
@@ -63,7 +83,7 @@ func (p *program) run(variables map[string]any, limit uint64, a *cost.Allowance)
 	}
 	// The limit has grown by at least costPerByte for each byte that was given.
 	longest := int(max(limit, baseCost)-baseCost) / costPerByte
-	p.weigher = weigher{limit: stop, allowance: a, keys: p.keys, longest: longest}
+	p.weigher = weigher{limit: stop, allowance: a, counts: p.counts, longest: longest}
 	result, details, err := planned.Eval(variables)
 	var spent uint64
 	if tracked := details.ActualCost(); tracked != nil {

@@ -159,7 +159,7 @@ func (r *Run) spendOnExcerpts(readings ...expr.Reading) bool {
 	for n := 0; r.allowance != nil && n < len(readings) && r.allowance.Spend(stepsPerCall); n++ {
 		raw := readings[n].Value.Raw()
 		if r.allowance.Spend(4 * cost.OfJSON(raw)) {
-			readings[n].Value.AnyText(true, func(text []byte) bool { return !r.allowance.Spend(2 * redact.Steps(string(text))) })
+			r.allowance.SpendOnRedacting(readings[n].Value)
 		}
 	}
 	return !r.allowance.Exhausted()
