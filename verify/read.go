@@ -94,6 +94,7 @@ func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entr
 		stream = allowance.Pipe(content)
 	}
 	docs := docfile.NewReader(file.Name, stream, file.Size)
+	docs.Allowance = allowance
 	defer func() {
 		// Nothing points into the bytes of a lone skill that has been checked and can be read again.
 		if !handedOff && len(entries) == 1 && entries[0].source != nil && entries[0].source.kept == nil {

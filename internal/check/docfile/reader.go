@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
@@ -61,6 +62,9 @@ var (
 
 // A Reader yields the documents of one file, holding little more than one of them in memory.
 type Reader struct {
+	// Allowance, if it is set, pays for YAML that is costly to parse.
+	Allowance *cost.Allowance
+
 	name      string
 	src       io.Reader
 	slot      shape.Slot
@@ -152,7 +156,7 @@ func (r *Reader) start() error {
 	if err := r.fill(); err != nil || !r.isYAML() {
 		return err
 	}
-	converted, err := fromYAML(r.name, io.MultiReader(bytes.NewReader(r.window), r.src), r.slot)
+	converted, err := fromYAML(r.name, io.MultiReader(bytes.NewReader(r.window), r.src), r.slot, r.Allowance)
 	r.window, r.atEOF, r.converted, r.fromYAML = converted, true, true, true
 	return err
 }
@@ -160,7 +164,7 @@ func (r *Reader) start() error {
 // isYAML reports whether to read the input as YAML, going by its name. Input whose name does not tell, such as a
 // pipe, is YAML if it starts like a YAML mapping.
 func (r *Reader) isYAML() bool {
-	if ext := strings.ToLower(path.Ext(r.name)); ext == ".json" || ext == ".jsonl" {
+	if ext := path.Ext(strings.TrimSuffix(strings.ToLower(r.name), ".gz")); ext == ".json" || ext == ".jsonl" {
 		return false
 	}
 	return HasYAMLName(r.name) || yamlOpening().Match(r.window[:min(len(r.window), 1024)])

@@ -57,7 +57,7 @@ type Skill struct {
 // Compile returns a guide's name and files, and warnings for its author. The error is a *finding.Error.
 func Compile(evidence Evidence, notesFile []byte) (name string, files map[string][]byte, warnings []string, err error) {
 	refusal := func() error { return finding.OverAllowance("", evidence.Allowance, "compiled into a guide") }
-	if !evidence.Allowance.Spend(stepsPerByteOfNotes * len(notesFile)) {
+	if !evidence.Allowance.Spend(stepsPerByteOfNotes*len(notesFile) + cost.OfDenseYAML(notesFile)) {
 		return "", nil, nil, refusal()
 	}
 	notes, err := readNotes(notesFile)

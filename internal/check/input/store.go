@@ -10,7 +10,7 @@ const (
 	// plainBudget is how many bytes of archives are kept as they are. The rest is compressed again.
 	plainBudget = 32 << 20
 	// blockSize is the most that must be decompressed to reach any one byte.
-	blockSize = 1 << 20
+	blockSize = 64 << 10
 )
 
 // A store holds the files of archives in memory, so that no temporary file is needed.
