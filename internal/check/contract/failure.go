@@ -16,10 +16,10 @@ import (
 // a JSON object, since the rest may be the user's data. A user adds a form by appending "|" and a pattern.
 //
 // Packs and guides are compiled by it, so it may not change; a better one needs a name of its own.
-const DefaultErrorPattern = `(?i)^[^\w{"#]*(` + namesError + `|` + refuses + `|` + missesSubject + `)` +
-	`|^\s*\{(` + statesFailure + `|` + holdsError + `)`
+const DefaultErrorPattern = opensAsError + `|^\s*\{(` + statesFailure + `|` + holdsError + `)`
 
 const (
+	opensAsError = `(?i)^[^\w{"#]*(` + namesError + `|` + refuses + `|` + missesSubject + `)`
 	// "Database error: …", "[ERROR] …", "Error reading …"
 	namesError = `(\w+ ){0,2}\w*(error|exception)( -?\d+)?(\**:| occurred)` +
 		`|error(\]|!|$| \w+ing\b| (in|on|at|from|when|while|during) )`
@@ -34,16 +34,47 @@ const (
 		`|(([^\s:]+|'[^'\n]*') ){1,4}not found (in|at|for|with) ` +
 		`|no (\w+ ){0,2}\w*[^s\W] (exists|found([:.]|$| (in|at|for|with) ))`
 
-	statesFailure = `([^{}]|\{[^{}]*\})*"((success|ok)":\s*false` +
-		`|status":\s*"(error|failed|failure|\w*not_found|already_\w+)")`
+	statesFailure = `([^{}]|\{[^{}]*\})*` + failureMember
+	failureMember = `"((success|ok)":\s*false|status":\s*"(error|failed|failure|\w*not_found|already_\w+)")`
 	// An object with a member such as "valid" is a validator's answer, and its "error" is about what was validated.
-	holdsError = `([^:{}]|\{[^{}]*\}|` + notAfterValid + `)*"error":\s*("[^"]|\{\s*"|true)([^:]|` + notAfterValid + `)*$`
+	holdsError  = `([^:{}]|\{[^{}]*\}|` + notAfterValid + `)*` + errorMember + `([^:]|` + notAfterValid + `)*$`
+	errorMember = `"error":\s*("[^"]|\{\s*"|true)`
 	// RE2 cannot look behind, so this spells out a colon that does not follow lid".
 	notAfterValid = `([^"]|[^d]"|[^i]d"|[^l]id"):`
 )
 
 // DefaultErrors is [DefaultErrorPattern], compiled.
 var DefaultErrors = lazy.Regexp(DefaultErrorPattern)
+
+var (
+	errorOpening  = lazy.Regexp(opensAsError)
+	failingMember = lazy.Regexp(`(?i)^(` + failureMember + `|` + errorMember + `)`)
+)
+
+// MatchesWithin reports whether a text matches an error_pattern. The default one is slow to go through a JSON
+// object, so that part of it is left out unless the text has a member that it could match.
+func MatchesWithin(a *cost.Allowance, errorPattern *regexp.Regexp, text string) bool {
+	if errorPattern.String() == DefaultErrorPattern && !hasFailingMember(a, text) {
+		errorPattern = errorOpening()
+	}
+	return a.Matches(errorPattern, text)
+}
+
+func hasFailingMember(a *cost.Allowance, text string) bool {
+	for at := 0; ; at++ {
+		next := strings.Index(text[at:], `":`)
+		if next < 0 {
+			return false
+		}
+		at += next
+		start := max(strings.LastIndexByte(text[:at], '"'), 0)
+		isKey := func(name string) bool { return strings.EqualFold(text[start:at], name) }
+		if (isKey(`"success`) || isKey(`"ok`) || isKey(`"status`) || isKey(`"error`)) &&
+			a.Matches(failingMember(), text[start:]) {
+			return true
+		}
+	}
+}
 
 // These limit an error_pattern. It comes from an untrusted charter, and matching takes time in proportion to its
 // compiled size for each byte of each result.
@@ -93,5 +124,5 @@ func Failed(answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
 
 // FailedWithin is [Failed] for the evidence of a submission.
 func FailedWithin(a *cost.Allowance, answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
-	return Outcome(answer) != trace.OK || errorPattern != nil && a.Matches(errorPattern, Text(answer))
+	return Outcome(answer) != trace.OK || errorPattern != nil && MatchesWithin(a, errorPattern, Text(answer))
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -53,6 +55,21 @@ func TestDefaultErrorPattern(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheShortCutAgreesWithTheDefaultPattern(t *testing.T) {
+	pieces := []string{
+		`{`, `}`, `"`, `:`, ` `, `,`, `"a":`, `"OK":`, "\"o\u212a\":", "\"\u017fuccess\":", `"status":`, `"error":`,
+		`"valid":`, `false`, `true`, `"failed"`, `"x_not_found"`, `error`, `not found`,
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		for range 50 {
+			text := "{" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "pieces"), "")
+			if MatchesWithin(nil, DefaultErrors(), text) != DefaultErrors().MatchString(text) {
+				t.Fatal(text)
+			}
+		}
+	})
 }
 
 func TestUnusableErrorPatterns(t *testing.T) {

@@ -177,7 +177,7 @@ func (r *sessionReader) settle() {
 	for _, answer := range r.answers {
 		text, flagged := resultText(answer)
 		if hostRefusal().MatchString(text) ||
-			len(r.waiting) > 1 && (flagged || r.allowance.Matches(r.errorPattern, text)) {
+			len(r.waiting) > 1 && (flagged || r.readsAsError(text)) {
 			known = false
 		}
 	}
@@ -193,6 +193,10 @@ func (r *sessionReader) settle() {
 		}
 	}
 	r.waiting, r.answers, r.denied = nil, nil, false
+}
+
+func (r *sessionReader) readsAsError(text string) bool {
+	return contract.MatchesWithin(r.allowance, r.errorPattern, text)
 }
 
 // resultText reads a result as MCP gives it, or as a transcript keeps it.
@@ -229,7 +233,7 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 	c := &call{
 		session: r.session, position: len(r.calls), tool: r.server.tool(name), isExaminers: e.IsExaminers(),
 		purpose: e.Purpose.Text(), probe: e.Whole.Get("probe").Text(), arguments: e.Arguments(),
-		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.allowance.Matches(r.errorPattern, text),
+		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.readsAsError(text),
 	}
 	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
 	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) &&
