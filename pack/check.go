@@ -14,7 +14,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -30,6 +29,8 @@ type comparison struct {
 	// directory is what checkSignatures and checkGuide find out.
 	directory verify.Directory
 	rereader  rereader
+	// bystanderNote is made once, since a file may hold many subjects.
+	bystanderNote string
 }
 
 func (r *root) newComparison() *comparison {
@@ -41,6 +42,9 @@ func (r *root) newComparison() *comparison {
 		if f.Err != nil {
 			c.findings.Adopt(input.Finding(f.Name, f.Err))
 		}
+	}
+	if len(r.bystanders) > 0 {
+		c.bystanderNote = r.allowance.Message("not checked, since no agent is led to read them: " + r.bystanderNames())
 	}
 	return c
 }
@@ -75,8 +79,8 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 			fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(c.files), c.name))
 	}
 	if len(c.bystanders) > 0 {
-		subject.Notes = append(subject.Notes,
-			redact.Message("not checked, since no agent is led to read them: "+c.bystanderNames()))
+		subject.Notes = append(subject.Notes, c.bystanderNote)
+		c.allowance.Spend(finding.Finding{Message: c.bystanderNote}.Steps())
 	}
 	if keys := slices.Compact(slices.Sorted(slices.Values(c.installerAdded))); len(keys) > 0 {
 		subject.Notes = append(subject.Notes,
@@ -117,11 +121,11 @@ func (r *root) checkPack() *verify.Report {
 }
 
 func (c *comparison) comparePack(subject *verify.Subject, report *verify.Report) error {
-	read, err := readCurriculum(subject, report)
+	read, err := readCurriculum(subject, report, contracts{})
 	if err != nil {
 		return err
 	}
-	read.reread = c.rereader.bundles(c.files)
+	read.reread, read.allowance = c.rereader.bundles(c.files), c.allowance
 	want, err := read.layout(c.compilerVersion(), *c.form)
 	if err == nil {
 		c.compare(want)
@@ -237,6 +241,7 @@ func compileBundle(bundle input.File, checked map[skillPlace]checkedSkill) (comp
 	if !found {
 		return compiled{}, errors.New("the document is no verifiable skill")
 	}
+	skill.allowance = bundle.Allowance
 	skill.value = func() (jsondoc.Value, error) { return first, nil }
 	return skill.compile(compiler.Current)
 }

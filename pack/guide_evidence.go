@@ -24,8 +24,9 @@ func guideEvidence(report *verify.Report) (lines []byte, leftOut []*verify.Subje
 		return nil, nil, err
 	}
 	var documents []document
+	known := contracts{}
 	for _, s := range curricula {
-		c, err := readCurriculum(s, report)
+		c, err := readCurriculum(s, report, known)
 		if err == nil {
 			err = c.checkInvariants()
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -81,9 +82,11 @@ type curriculum struct {
 	signatures []*verify.Signature
 	// reread is set while a pack is checked, and gives the way to read one of its skills.
 	reread func(*verify.ListedSkill) document
+	// allowance pays for compiling its skills.
+	allowance *cost.Allowance
 }
 
-func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum, error) {
+func readCurriculum(subject *verify.Subject, report *verify.Report, known contracts) (*curriculum, error) {
 	if err := subject.Coverage.Err(); err != nil {
 		return nil, err
 	}
@@ -96,20 +99,20 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 	if err := jsondoc.Decode(v.Get("charter"), &c.charter); err != nil || len(c.charter.MCPTargets) == 0 {
 		return c, err
 	}
-	contract, err := c.firstContract()
+	contract, err := known.first(c.Skills)
 	if err != nil {
 		return nil, err
 	}
 	// Verification has shown that the charter, the resolved target and the contract agree on each field that they set.
 	target, resolved := v.Get("charter", "mcp_targets").Item(0), v.Get("mcp_targets_resolved").Item(0)
-	known := func(key string) string {
-		return cmp.Or(target.Get(key).Text(), resolved.Get(key).Text(), contract.Get(key).Text())
+	stated := func(key string) string {
+		return cmp.Or(target.Get(key).Text(), resolved.Get(key).Text(), contract[key])
 	}
 	c.server = &schemas.ResolvedTarget{
-		ServerID: known("server_id"), ServerVersion: known("server_version"),
-		ServerFingerprint: known("server_fingerprint"),
+		ServerID: stated("server_id"), ServerVersion: stated("server_version"),
+		ServerFingerprint: stated("server_fingerprint"),
 	}
-	c.invariantsRef = contract.Get("invariant_pack_ref").Text()
+	c.invariantsRef = contract["invariant_pack_ref"]
 	for _, s := range report.Subjects {
 		if s.Kind == schemas.KindInvariantPack && s.ContentHash == c.invariantsRef {
 			c.invariants = new(verified(s.ContentHash, s.Document))
@@ -119,14 +122,26 @@ func readCurriculum(subject *verify.Subject, report *verify.Report) (*curriculum
 	return c, nil
 }
 
-func (c *curriculum) firstContract() (jsondoc.Value, error) {
-	for _, skill := range c.Skills {
-		v, err := listedSkill(skill).value()
-		if contract := v.Get("evidence", "mcp"); err != nil || contract.Exists() {
-			return contract, err
+// contracts has the texts in each skill's contract, by the skill's hash, since many curricula may list one skill.
+type contracts map[string]map[string]string
+
+func (known contracts) first(skills []*verify.ListedSkill) (map[string]string, error) {
+	for _, skill := range skills {
+		if known[skill.ContentHash] == nil {
+			v, err := listedSkill(skill).value()
+			if err != nil {
+				return nil, err
+			}
+			known[skill.ContentHash] = map[string]string{}
+			for key, member := range v.Get("evidence", "mcp").Members() {
+				known[skill.ContentHash][key.Text()] = member.Text()
+			}
+		}
+		if contract := known[skill.ContentHash]; len(contract) > 0 {
+			return contract, nil
 		}
 	}
-	return jsondoc.Value{}, nil
+	return nil, nil
 }
 
 func isInstallable(skill *verify.ListedSkill) bool {

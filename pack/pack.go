@@ -118,7 +118,11 @@ func onlyCurriculum(report *verify.Report) (*curriculum, error) {
 			"the input holds %d different curricula, the first two at %s:%d and %s:%d; pass one at a time",
 			len(subjects), subjects[0].File, subjects[0].Line, subjects[1].File, subjects[1].Line))
 	}
-	return readCurriculum(subjects[0], report)
+	c, err := readCurriculum(subjects[0], report, contracts{})
+	if err == nil {
+		c.allowance = report.Rest()
+	}
+	return c, err
 }
 
 func (c *curriculum) leftOut(report *verify.Report) []*verify.Subject {

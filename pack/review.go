@@ -31,7 +31,7 @@ func (c *curriculum) installableSkills(version string) (skills []checkedSkill, e
 			continue
 		}
 		skill := listedSkill(listed)
-		skill.version = version
+		skill.version, skill.allowance = version, c.allowance
 		if c.reread != nil {
 			skill.document = c.reread(listed)
 		}

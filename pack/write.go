@@ -124,8 +124,11 @@ func WriteSignedSkills(
 		return nil, nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
 	}
 	var bundles []checkedSkill
+	rest := report.Rest()
 	for _, s := range subjects {
-		bundles = append(bundles, loneSkill(s))
+		skill := loneSkill(s)
+		skill.allowance = rest
+		bundles = append(bundles, skill)
 	}
 	skills, err := compileSkills(compiler.Current, bundles)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
@@ -35,6 +36,8 @@ type Skill struct {
 	Review Review
 	// NamedByHash asks for a name that no other skill has, in place of one that is the same after each teaching.
 	NamedByHash bool
+	// Allowance, if it is set, pays for the work that can outgrow the skill. Once it is exhausted, the skill is refused.
+	Allowance *cost.Allowance
 }
 
 // ShowsReview reports whether a version's output depends on [Skill.Review].
@@ -63,7 +66,9 @@ func Render(version string, skill Skill) (name string, markdown []byte, err erro
 	if err := Check(version); err != nil {
 		return "", nil, err
 	}
-	name, markdown = renderers[version](skill)
+	if name, markdown = renderers[version](skill); skill.Allowance.Exhausted() {
+		return "", nil, finding.OverAllowance("", skill.Allowance, "compiled")
+	}
 	return name, markdown, nil
 }
 

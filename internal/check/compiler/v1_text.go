@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/markdown"
 )
@@ -30,19 +31,26 @@ type quoter struct {
 // A token is recognised by its start. One shorter than minToken would match ordinary words.
 const minToken, tokenStart = 6, 24
 
-func newQuoter(skill jsondoc.Value) quoter {
+func newQuoter(skill jsondoc.Value, a *cost.Allowance) quoter {
 	var pairs []string
 	for _, block := range skill.Get("proof", "authority_result", "authorization_blocks").Items() {
 		if token := block.Get("authorization_token").Text(); len(token) >= minToken {
 			pairs = append(pairs, token[:min(len(token), tokenStart)], "")
 		}
 	}
+	const ordinaryTokens, stepsPerToken = 100, 1500 // among many, each may keep a table of all bytes
+	if !a.Spend(stepsPerToken * max(len(pairs)/2-ordinaryTokens, 0)) {
+		pairs = nil
+	}
 	return quoter{tokens: strings.NewReplacer(pairs...)}
 }
 
+// bytesRead is how much of a text decides its first n characters.
+func bytesRead(n int) int { return utf8.UTFMax*(n+1) + tokenStart }
+
 // runes decodes at least n characters, if there are so many. Unlike a conversion, it keeps lone surrogates.
 func (q quoter) runes(text string, n int) []rune {
-	text = text[:min(len(text), utf8.UTFMax*(n+1)+tokenStart)]
+	text = text[:min(len(text), bytesRead(n))]
 	if q.tokens.Replace(text) != text {
 		text = withheld
 	}
@@ -81,7 +89,13 @@ func spell(runes []rune, limit int, escape func(markdown.Place) string) (text st
 
 // line returns the start of the text as one line of visible characters.
 func (q quoter) line(text string, n int) []rune {
-	line := q.runes(strings.Join(strings.FieldsFunc(text, isSpace), " "), n)
+	var words []string
+	for word := range strings.FieldsFuncSeq(text, isSpace) {
+		if words = append(words, word); len(words) > bytesRead(n) {
+			break
+		}
+	}
+	line := q.runes(strings.Join(words, " "), n)
 	for at, r := range line {
 		if markdown.IsHidden(r) {
 			line[at] = utf8.RuneError

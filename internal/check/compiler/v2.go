@@ -30,12 +30,12 @@ type sheet struct {
 func renderV2(checked Skill) (name string, markdown []byte) {
 	skill := checked.Document
 	s := &sheet{page: page{
-		quoter: newQuoter(skill), skill: skill, manifest: skill.Get("manifest"), checked: checked,
+		quoter: newQuoter(skill, checked.Allowance), skill: skill, manifest: skill.Get("manifest"), checked: checked,
 		profile: skill.Get("proof", "redaction_result", "profile").Text(),
 	}}
 	s.exactIntegers = true
 	var examined bool
-	s.events, examined = readEvents(skill)
+	s.events, examined = readEvents(skill, checked.Allowance)
 	isScenario := examined || skill.Get("evidence", "manifestation", "scenario").Exists()
 	s.goalUnknown = isScenario && !checked.Review.GoalMet
 	s.dropFormulas(isScenario)
@@ -113,9 +113,9 @@ func (s *sheet) opening() {
 	if s.profile != "none" {
 		s.linef("\n%s", redactions[s.profile])
 	}
-	var needs []string
+	var needs []func() string // only a few are spelt
 	for _, text := range s.manifest.Get("preconditions").Texts() {
-		needs = append(needs, "Precondition: "+s.prose(text, proseLimit))
+		needs = append(needs, func() string { return "Precondition: " + s.prose(text, proseLimit) })
 	}
 	for _, input := range s.manifest.Get("inputs").Items() {
 		if input.Get("name").Is("goal") && !input.Get("description").Exists() {
@@ -125,12 +125,14 @@ func (s *sheet) opening() {
 		if input.Get("required").IsTrue() {
 			need = "required"
 		}
-		needs = append(needs, fmt.Sprintf("Input: %s (%s, %s)%s",
-			s.code(input.Get("name").Text()), input.Get("type").Text(), need, s.remark(input.Get("description"))))
+		needs = append(needs, func() string {
+			return fmt.Sprintf("Input: %s (%s, %s)%s",
+				s.code(input.Get("name").Text()), input.Get("type").Text(), need, s.remark(input.Get("description")))
+		})
 	}
 	if len(needs) > 0 {
 		s.linef("")
-		list(&s.page, needs, func(need string) { s.linef("- %s", need) })
+		list(&s.page, needs, func(need func() string) { s.linef("- %s", need()) })
 	}
 }
 

@@ -5,8 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -21,6 +23,8 @@ type event struct {
 	failed, refused, authorized bool
 	// batch is set if the trace does not show which result is this call's.
 	batch *batch
+	// callHash is computed once, since many refusals may be compared with one call.
+	callHash func() jsondoc.Digest
 }
 
 // A batch is calls that were open at once, with the results that name none of them.
@@ -50,21 +54,32 @@ type pairer struct {
 	allowed   string
 	denial    *event
 	errorText *regexp.Regexp
+	allowance *cost.Allowance
 }
 
 // readEvents returns what the lead did and heard, in order, and whether an examiner also took part.
-func readEvents(skill jsondoc.Value) (events []*event, examined bool) {
-	p := pairer{errorText: contract.DefaultErrors()}
-	if own := skill.Get("evidence", "error_pattern").Text(); own != "" {
-		if compiled, err := contract.CompileErrorPattern(own); err == nil {
-			p.errorText = compiled
-		}
-	}
+func readEvents(skill jsondoc.Value, a *cost.Allowance) (events []*event, examined bool) {
+	p := pairer{errorText: errorTextOf(skill, a), allowance: a}
 	for _, edge := range skill.Get("interaction_trace", "edges").Items() {
 		p.hear(edge)
 	}
 	examined = slices.ContainsFunc(p.events, (*event).isExaminers)
 	return slices.DeleteFunc(p.events, (*event).isExaminers), examined
+}
+
+func errorTextOf(skill jsondoc.Value, a *cost.Allowance) *regexp.Regexp {
+	type errorPattern string
+	own := skill.Get("evidence", "error_pattern").Text()
+	return cost.Once(a, errorPattern(own), func() *regexp.Regexp {
+		if own != "" {
+			if _, ok := a.Pattern(own); ok {
+				if compiled, err := contract.CompileErrorPattern(own); err == nil {
+					return compiled
+				}
+			}
+		}
+		return contract.DefaultErrors()
+	})
 }
 
 func (p *pairer) hear(edge jsondoc.Value) {
@@ -75,6 +90,7 @@ func (p *pairer) hear(edge jsondoc.Value) {
 		call: edge.Get("tool_call"), seen: edge.Get("observation"),
 		failed: outcome.Exists() && !outcome.Is("ok") || edge.Get("observation", "isError").IsTrue(),
 	}
+	e.callHash = sync.OnceValue(e.call.Hash)
 	denial := p.denial
 	p.denial = nil
 	switch {
@@ -116,7 +132,7 @@ func (p *pairer) begin(e, denial *event) {
 func (p *pairer) deny(e *event) {
 	calls := p.candidates(e, func(call *event) bool {
 		if e.call.Exists() {
-			return e.call.Equal(call.call)
+			return call.call.Exists() && e.callHash() == call.callHash()
 		}
 		return call.capability == e.capability
 	})
@@ -184,14 +200,14 @@ func (p *pairer) readsAsError(call *event, result jsondoc.Value) bool {
 		return false
 	}
 	if result.Kind() == jsondoc.Object {
-		return p.errorText.MatchString(contract.Text(result))
+		return contract.MatchesWithin(p.allowance, p.errorText, contract.Text(result))
 	}
 	// A transcript keeps only the content: its text, or its blocks.
 	texts := []string{result.Text()}
 	for _, block := range result.Items() {
 		texts = append(texts, block.Get("text").Text())
 	}
-	return p.errorText.MatchString(strings.TrimPrefix(strings.Join(texts, "\n"), "\n"))
+	return contract.MatchesWithin(p.allowance, p.errorText, strings.TrimPrefix(strings.Join(texts, "\n"), "\n"))
 }
 
 // essence is like gist, but also unwraps a lone text block, and reads text that is JSON as the value that it spells.
