@@ -33,8 +33,9 @@ func (a *auditor) checkCoverage() {
 	if !a.complete {
 		return
 	}
-	a.checkCount(finding.Coverage, "/coverage/cells_covered", &stated.CellsCovered,
-		int64(a.tally.Covered), a.whyNotCovered())
+	if covered := int64(a.tally.Covered); stated.CellsCovered != covered {
+		a.checkCount(finding.Coverage, "/coverage/cells_covered", &stated.CellsCovered, covered, a.whyNotCovered())
+	}
 	if bound := a.tally.Bound(); math.Abs(stated.WilsonLowerBound-bound) > tolerance {
 		a.Addf(finding.Coverage, "/coverage/wilson_lower_bound",
 			"wilson_lower_bound is stated as %v, but %d of %d cells give %v",
@@ -48,7 +49,7 @@ func (a *auditor) whyNotCovered() string {
 	var reasons []string
 	for _, p := range a.tally.Placements {
 		if !a.tally.IsCovered(p.Cell) && len(reasons) < shown {
-			reasons = append(reasons, fmt.Sprintf("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
+			reasons = append(reasons, a.Allowance.Messagef("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
 		}
 	}
 	return strings.Join(reasons, "")

@@ -77,7 +77,11 @@ func Curricula(report *verify.Report) (*Result, error) {
 		}
 	}
 	var entries []seal.Entry
+	rest := report.Rest()
 	for _, f := range filings {
+		if example, err := jsondoc.Parse(f.counterExample); err == nil && !rest.SpendOnRedacting(example) {
+			return nil, finding.OverAllowance(parts[0].File, rest, "merged")
+		}
 		skill, err := copyLine(&out, f.Document)
 		if err != nil {
 			return nil, err

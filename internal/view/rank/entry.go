@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
@@ -59,13 +60,13 @@ func (e *Entry) Score() float64 {
 }
 
 // describe fills in the entry from its verified curriculum.
-func (e *Entry) describe(s *verify.Subject) error {
+func (e *Entry) describe(s *verify.Subject, rest *cost.Allowance) error {
 	curriculum, err := jsondoc.ParseFrom(s.Document)
 	if err != nil {
 		return err
 	}
 	charter, c := curriculum.Get("charter"), s.Coverage
-	e.charterID, e.Model = stated(charter.Get("charter_id")), stated(charter.Get("model"))
+	e.charterID, e.Model = redact.Message(charter.Get("charter_id").Text()), redact.Message(charter.Get("model").Text())
 	if seed := charter.Get("rng_seed"); seed.Exists() {
 		e.seed = seed.Hash().String()
 	}
@@ -78,10 +79,14 @@ func (e *Entry) describe(s *verify.Subject) error {
 		e.Repairs = append(e.Repairs,
 			Repair{parent.Name, parent.Coverage.CellsTotal, len(parent.Coverage.Counterexamples), *child.Repair})
 	}
-	return e.nameStaff(s.Skills)
+	return e.nameStaff(s.Skills, rest)
 }
 
-func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
+func (e *Entry) nameStaff(skills []*verify.ListedSkill, rest *cost.Allowance) error {
+	type name string // most skills repeat the same few
+	stated := func(text jsondoc.Value) string {
+		return cost.Once(rest, name(text.Text()), func() string { return rest.Message(text.Text()) })
+	}
 	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
 	for _, skill := range skills {
 		document, err := jsondoc.ParseFrom(skill.Document)
@@ -100,5 +105,3 @@ func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
 	e.Models = append([]string{}, slices.Sorted(maps.Keys(models))...)
 	return nil
 }
-
-func stated(text jsondoc.Value) string { return redact.Message(text.Text()) }

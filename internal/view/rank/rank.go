@@ -68,8 +68,13 @@ func (r *Ranker) Add(submission string, report *verify.Report) {
 	entry := &Entry{Submission: submission}
 	r.traces.add(entry, curricula)
 	if outcome.Status == verify.Verified {
-		if err := r.enter(entry, curricula[0]); err != nil {
+		rest := report.Rest()
+		if err := entry.describe(curricula[0], rest); err != nil {
 			outcome.AddFindings(verify.Finding(finding.FromError(submission, err)))
+		} else if rest.Exhausted() {
+			outcome.AddFindings(verify.Finding(finding.OverAllowance(submission, rest, "ranked").Findings[0]))
+		} else {
+			r.enter(entry, curricula[0].Coverage)
 		}
 	}
 	if outcome.Status != verify.Verified {
@@ -90,18 +95,13 @@ func curriculaOf(report *verify.Report) []*verify.Subject {
 	})
 }
 
-func (r *Ranker) enter(e *Entry, s *verify.Subject) error {
-	if err := e.describe(s); err != nil {
-		return err
-	}
-	c := s.Coverage
+func (r *Ranker) enter(e *Entry, c *verify.Coverage) {
 	if r.commissions == nil {
 		r.commissions = map[string]*Commission{}
 	}
 	commission := cmp.Or(r.commissions[c.CommissionRef],
 		&Commission{Ref: c.CommissionRef, CharterID: e.charterID})
 	commission.Entries, r.commissions[c.CommissionRef] = append(commission.Entries, e), commission
-	return nil
 }
 
 // Board returns the leaderboard. Call it once, when every submission has been added.
