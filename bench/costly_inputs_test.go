@@ -54,10 +54,25 @@ var costlyArchives = []costly{
 		aliases := "charter_id: a\ninvariant_ref: &a [" + list(100, "1") + "]\ny: [" + list(200, "*a") + "]\n"
 		return members(n, "#.yaml", aliases).tarGz()
 	}},
+	{"yaml-nodes", 10, func(n int) string { return "charter_id: a\nx: {" + list(n<<10, "a") + "}" }},
+	{"yaml-evidence", 100, func(n int) string { return guideOf("charter_id: a\nx: {" + list(n<<10, "a") + "}") }},
+	{"read-again", 2, func(n int) string {
+		f, skills := members(8, "#.txt", repeat(" ", 4<<20)), observingEach(200, schemas.Evidence{})
+		curriculum := changed(curriculumOf(gated(1, "true"), skills...), "invariant_claims", "[]")
+		f["run.jsonl"] = strings.Join(skills, "") + repeat(curriculum, n)
+		return f.tarGz()
+	}},
+	{"bystanders", 100, func(n int) string {
+		f := members(10*n, "s/.git/#", "")
+		f["s/references/bundle.json"] = repeat(observing("0"), n)
+		return f.tarGz()
+	}},
 	{"yaml-aliases", 1, func(n int) string {
 		return "charter_id: a\nx: &a [" + list(30, "1") + "]\ny: [" + list(n<<10, "*a") + "]\n"
 	}},
 }
+
+const clues = "://AKIA_ghp_hf_eyJ_SECRET=_Bearer mysql -us name."
 
 var costlyFindings = []costly{
 	{"malformed-artifacts", 50, func(n int) string {
@@ -73,12 +88,21 @@ var costlyFindings = []costly{
 		return archived(repeat(`{"charter_id":"`+repeat("hooks.slack.com.", 500)+`","name":["`+repeat("-", 8000)+`"]}`, n))
 	}},
 	{"clues-in-names", 1, func(n int) string {
-		clues := quoted(repeat("://AKIA_ghp_hf_eyJ_SECRET=_Bearer mysql -us name.", 20))
-		return archived(repeat(`{"interaction_trace":{"edges":[`+list(50, `{"capability":`+clues+`}`)+`]}}`, n))
+		name := quoted(repeat(clues, 20))
+		return archived(repeat(`{"interaction_trace":{"edges":[`+list(50, `{"capability":`+name+`}`)+`]}}`, n))
 	}},
 	{"almost-secrets", 2000, func(n int) string {
 		skill := observing(quoted(repeat("git@a.bc sk-a-a-a-a-a-a-a-a-a-a-a ", n<<5)))
 		return archived(strings.ReplaceAll(skill, `"profile":"none"`, `"profile":"secrets"`))
+	}},
+	{"clues-in-dissent", 1000, func(n int) string { return archived(dissenting(`{"a":"` + repeat(clues, n) + `"}`)) }},
+	{"clues-in-models", 100, func(n int) string {
+		skills := observingEach(n, schemas.Evidence{Model: repeat(clues, 20) + "#"})
+		return archived(strings.Join(skills, "") + curriculumOf(smallCharter(), skills...))
+	}},
+	{"clues-in-dimensions", 10, func(n int) string {
+		dimensions := list(100, `{"dimension":"#`+repeat("AKIA_ghp_hf_eyJ_SECRET_", 8)+`","values":["0"]}`)
+		return archived(repeat(curriculumOf(smallCharter("manifestation_space", "["+dimensions+"]")), n))
 	}},
 	{"many-subjects", 100, func(n int) string { return archived(repeat(observing("0"), n)) }},
 	{"many-signatures", 5, func(n int) string {
@@ -111,6 +135,17 @@ var costlyCharters = []costly{
 		listing := `{"content_hash":"sha256:` + repeat("0", 64) + `","manifestation":{"d0":"0"}}`
 		return archived(changed(curriculumOf(smallCharter()), "skill_bundles", "["+list(n, listing)+"]"))
 	}},
+	{"long-slug", 100, func(n int) string {
+		slug := quoted(repeat("a", 2<<20))
+		skill := sealedWith(observing("0"), slug, "manifest", "slug")
+		curriculum := curriculumOf(smallCharter("rubric", `{"min_passing_gates":6,"required_capabilities":["a"]}`), skill)
+		curriculum = strings.Replace(curriculum, `,"skill_slug":`+slug, "", 1)
+		return archived(skill + repeat(sealedWith(curriculum, quoted(at), "sealed_at"), n))
+	}},
+	{"idle-bans", 10, func(n int) string {
+		rubric := `{"min_passing_gates":6,"forbidden_capabilities":[` + list(1000, `"&memory.#"`) + `]}`
+		return archived(repeat(smallCharter("rubric", rubric), n))
+	}},
 	{"error-pattern", 1, func(n int) string {
 		return judgedBy(targeted(repeat(`[a-z]{0,999}`, 2)+"!"), calling("{}", "", call("{}", repeat("a", n<<10))), 1)
 	}},
@@ -134,6 +169,18 @@ func keeping(value string) func(int) string {
 		loops := "[" + list(n, "0") + "].map(x," + repeat("[0,1,2,3,4,5,6,7,8,9].map(x,", 3)
 		gate := loops + "[" + list(50, value) + "])))).size()>0"
 		return archived(judgedBy(gated(1, gate), observing(quoted(repeat("a", 8<<20))), 1))
+	}
+}
+
+// summing runs a condition on a, which is the sum of many lists.
+func summing(condition string) func(int) string {
+	return running("[edges" + repeat("+edges", 200) + "].all(a," + condition + ")")
+}
+
+// judging runs a formula on a reply of n KiB.
+func judging(formula string) func(int) string {
+	return func(n int) string {
+		return archived(judgedBy(scripted(`{"expect":`+quoted(formula)+`}`), replying(repeat("é", n<<9)), 1))
 	}
 }
 
@@ -167,6 +214,22 @@ var costlyExpressions = []costly{
 	{"matching-text", 1, running(`!edges[0].observation.matches("[a-z]{0,200}!")`)},
 	{"comparing", 1, running(nested(3, "edges==edges"))},
 	{"failing", 1, running(nested(3, "int(edges[0].observation)>0||true"))},
+	{"doubling-lists", 1, func(n int) string {
+		doubled := "[dyn([optional.of(1)])]" + repeat(".map(a,a+a)", min(n, 40)) + "[0]"
+		return judging("optional.unwrap(" + doubled + ").size()>0")(1)
+	}},
+	{"deep-sums", 1, summing(nested(1, "a==a"))},
+	{"indexing-sums", 1, summing(nested(2, "["+list(50, "a[0]")+"]!=null"))},
+	{"sorting-keys", 1, func(n int) string {
+		skill := observing("{" + list(30, `"`+repeat("a", 100_000)+`#":0`) + "}")
+		return archived(judgedBy(gated(1, nested(2, "edges[0].observation.exists(key,true)")), skill, n))
+	}},
+	{"converting", 100, judging(nested(1, "timestamp(reply)>timestamp(0)||true"))},
+	{"reversing", 100, judging(nested(1, "reply.reverse().lowerAscii()!=''"))},
+	{"all-matches", 1, judging("regex.extractAll(reply,'é*b|é').size()>0")},
+	{"empty-matches", 100, judging("regex.extractAll(reply,'').size()>0")},
+	{"many-groups", 1, judging("regex.replace(reply,'" + repeat("(é?)", 400) + "b','')!=''")},
+	{"splitting-once", 100, judging("reply.split('').size()>0")},
 	{"compiling-little", 10, compiling("true")},
 	{"compiling-operators", 1, compiling(repeat("dyn(1)+dyn(1)<1||", 230) + "true")},
 	{"compiling-conditions", 1, compiling(repeat("(true?1:-1)==-1&&", 230) + "true")},
@@ -228,7 +291,41 @@ var costlySchemas = []costly{
 	}},
 }
 
+var costlyPages = []costly{
+	{"own-error-pattern", 1, func(n int) string {
+		skill := calling("{}", "", call("{}", repeat("a", n<<10)))
+		return directoryOf(sealedWith(skill, quoted(repeat(`[a-z]{0,999}`, 2)+"!"), "evidence", "error_pattern"))
+	}},
+	{"long-errors", 100, func(n int) string {
+		return directoryOf(calling("{}", "", call("{}", "{"+repeat(`"error":"a",`, n<<7))))
+	}},
+	{"many-refusals", 100, func(n int) string {
+		open, refusal := call("["+list(2000, "1.0")+"]", ""), call("["+list(2000, "1e1")+"]", "")
+		open.Kind, open.Observation, refusal.Kind, refusal.Decision = "act", nil, "authorize", "deny"
+		edges := append(slices.Repeat([]schemas.Edge{open}, 256), slices.Repeat([]schemas.Edge{refusal}, n)...)
+		return directoryOf(skillOf(schemas.Evidence{}, edges...))
+	}},
+	{"wordy-name", 1000, func(n int) string {
+		return directoryOf(sealedWith(observing("0"), quoted(repeat("a ", n<<9)), "manifest", "name"))
+	}},
+	{"many-preconditions", 10_000, func(n int) string {
+		return directoryOf(sealedWith(observing("0"), "["+list(n, quoted(repeat("*", 200)))+"]", "manifest", "preconditions"))
+	}},
+	{"many-tokens", 10_000, func(n int) string {
+		blocks := "[" + list(n, `{"authorization_token":"#-token"}`) + "]"
+		return directoryOf(sealedWith(observing("0"), blocks, "proof", "authority_result", "authorization_blocks"))
+	}},
+}
+
 var costlyGuides = []costly{
+	{"one-contract-many-curricula", 10, func(n int) string {
+		stream := calling("{}", "", call("{}", "done"), edge("observe", "["+list(500_000, "0")+"]"))
+		curriculum := curriculumOf(smallCharter("mcp_targets", `[{"server_id":"notes","discovery":"tools/list"}]`), stream)
+		for year := range n {
+			stream += sealedWith(curriculum, fmt.Sprintf(`"%d-01-01T00:00:00Z"`, 2000+year%8000), "sealed_at")
+		}
+		return guideOf(stream)
+	}},
 	{"many-guides", 100, func(n int) string {
 		return members(n, "#/evidence/runs.jsonl.gz", gzipped(calling("{}", "", call("{}", "done")))).tarGz()
 	}},
@@ -251,4 +348,4 @@ var costlyGuides = []costly{
 }
 
 var costlyKinds = slices.Concat(
-	costlyArchives, costlyFindings, costlyCharters, costlyExpressions, costlySchemas, costlyGuides)
+	costlyArchives, costlyFindings, costlyCharters, costlyExpressions, costlySchemas, costlyPages, costlyGuides)

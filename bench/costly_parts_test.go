@@ -117,6 +117,28 @@ func observing(observation string) string {
 	return skillOf(schemas.Evidence{}, edge("observe", observation))
 }
 
+// observingEach returns n different skills. In the name of their model, # stands for the number.
+func observingEach(n int, evidence schemas.Evidence) (skills []string) {
+	for i := range n {
+		own := evidence
+		own.Model = strings.ReplaceAll(own.Model, "#", fmt.Sprint(i))
+		skills = append(skills, skillOf(own, edge("observe", fmt.Sprint(i))))
+	}
+	return skills
+}
+
+// sealedWith sets a value in an artifact, and corrects the hash that it states.
+func sealedWith(artifact, value string, path ...string) string {
+	v := must(jsondoc.Parse([]byte(strings.TrimSpace(artifact))))
+	for n, key := range slices.Backward(path) {
+		value = strings.TrimSpace(changed(string(v.Get(path[:n]...).Raw()), key, value))
+	}
+	if !v.Get("content_hash").Exists() {
+		return value + "\n"
+	}
+	return changed(value, "content_hash", quoted(must(hash.Content([]byte(value)))))
+}
+
 func replying(text string) string {
 	return skillOf(schemas.Evidence{},
 		edge("user_message", `{"content":"go"}`), edge("assistant_message", `{"content":`+quoted(text)+`}`))
@@ -162,6 +184,22 @@ func judgedBy(charter, skill string, curricula int) string {
 		curriculum = strings.Replace(curriculum, `"manifestation":{"d0":"0"}`, `"manifestation":{"scenario":"s"}`, 1)
 	}
 	return skill + strings.Repeat(changed(curriculum, "charter", strings.TrimSpace(charter)), curricula)
+}
+
+// dissenting is a skill and its curriculum, in which the advocate gives this counter-example.
+func dissenting(example string) string {
+	skill := observing("0")
+	c := must(charters.Load("charter", must(docfile.One("charter.json", strings.NewReader(smallCharter())))))
+	curriculum, entry := seal.NewCurriculum(c), seal.Examine(c, 0, must(jsondoc.Parse([]byte(skill))))
+	entry.Opinion, entry.CounterExample = schemas.OpinionDissent, []byte(`{"E":0}`) // sealing would redact it
+	curriculum.List(entry)
+	sealed := string(must(curriculum.Seal(schemas.BudgetConsumed{}, at)))
+	return skill + sealedWith(strings.Replace(sealed, `{"E":0}`, example, 1), quoted(at), "sealed_at")
+}
+
+// directoryOf is a skill's directory, whose page is wrong.
+func directoryOf(skill string) string {
+	return files{"s/SKILL.md": "", "s/references/bundle.json": skill}.tarGz()
 }
 
 // guideOf is a guide whose evidence is the stream, and whose pages are all wrong.

@@ -61,6 +61,7 @@ func BenchmarkCostly(b *testing.B) {
 			shares     []float64
 		}{
 			{"verify", "verify --format json", []float64{1, 2}},
+			{"policy", "verify --require-all-pass --require-witnessed", []float64{1}},
 			{"rank", "rank --require-all-pass", []float64{1}},
 			{"coverage", "coverage --format json", []float64{0.1, 1}},
 			{"report", "report", []float64{0.47}},
