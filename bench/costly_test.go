@@ -64,9 +64,9 @@ func BenchmarkCostly(b *testing.B) {
 			{"policy", "verify --require-all-pass --require-witnessed", []float64{1}},
 			{"rank", "rank --require-all-pass", []float64{1}},
 			{"coverage", "coverage --format json", []float64{0.1, 1}},
-			{"report", "report", []float64{0.47}},
+			{"report", "report", []float64{0.47, 1}},
 			{"pack", "pack", []float64{0.47}},
-			{"guide", "pack --guide", []float64{0.25, 1}},
+			{"guide", "pack --guide", []float64{0.25, 0.47, 1}},
 			{"merge", "merge", []float64{0.31}},
 		} {
 			b.Run(c.name+"/"+command.name, func(b *testing.B) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -26,6 +27,12 @@ var guideForm = form{curriculumFile: guideEvidenceFile}
 // The notes are the author's Markdown. If they are nil, those of a guide in the report are kept.
 // Like [Compile], it refuses a report that is worse than [verify.Failed].
 func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
+	// Laying the evidence out copies it several times, so what is far too large is refused before that.
+	if _, err := distinct(report, schemas.KindCurriculum); err != nil {
+		return nil, err
+	} else if err := report.AffordReading(); err != nil {
+		return nil, err
+	}
 	evidence, leftOut, err := guideEvidence(report)
 	if err != nil {
 		return nil, err
