@@ -95,7 +95,7 @@ func (c *call) argument(l leaf, from func(*call) string) string {
 		return placeholder(name)
 	}
 	// Someone's real id, or one that a scenario's set-up made, would name something else for the reader.
-	if c.session.kind != taught && isID(l) || c.session.isMinted(l.text) && token().FindString(l.text) == l.text {
+	if c.session.kind != taught && isID(l) || c.session.isMintedToken(l.text) {
 		return placeholder(name)
 	}
 	return ""

@@ -14,7 +14,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
 // Version names this rendering.
@@ -70,7 +69,7 @@ func Compile(evidence Evidence, notesFile []byte) (name string, files map[string
 	} else if err != nil {
 		return "", nil, nil, err
 	}
-	name = cmp.Or(notes.name, slug.From(s.id, maxName), "mcp-server")
+	name = cmp.Or(notes.name, s.slug(s.id), "mcp-server")
 	files = s.references()
 	page := s.page(name, notes, files)
 	if evidence.Allowance.Exhausted() {

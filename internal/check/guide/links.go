@@ -59,23 +59,24 @@ func general(path string) string { return itemIndex().ReplaceAllString(path, "[]
 
 const maxDepth = 12
 
-// stepsOfLeaves returns the price of [leavesOf], and of linking them. Each leaf keeps its whole path.
+// stepsOfLeaves returns the price of [leavesOf], and of linking them. Each leaf keeps its whole path, and is
+// looked up by its key, which the items of a list share.
 func stepsOfLeaves(v jsondoc.Value) int {
-	var walk func(v jsondoc.Value, path, depth int) int
-	walk = func(v jsondoc.Value, path, depth int) int {
+	var walk func(v jsondoc.Value, path, key, depth int) int
+	walk = func(v jsondoc.Value, path, key, depth int) int {
 		if depth > maxDepth {
 			return 0
 		}
-		steps := stepsPerLeaf + stepsPerByteOfResult*(path+len(v.TextBytes()))
+		steps := stepsPerLeaf + stepsPerByteOfResult*(path+len(v.TextBytes())) + key/4
 		for _, item := range v.Items() {
-			steps += walk(item, path+len("[0]"), depth+1)
+			steps += walk(item, path+len("[0]"), key, depth+1)
 		}
-		for key, member := range v.Members() {
-			steps += walk(member, path+min(len(key.Raw()), 130), depth+1)
+		for name, member := range v.Members() {
+			steps += walk(member, path+min(len(name.Raw()), 130), len(name.Raw()), depth+1)
 		}
 		return steps
 	}
-	return walk(v, 0, 0)
+	return walk(v, 0, 0, 0)
 }
 
 func leavesOf(v jsondoc.Value) (all []leaf) {
@@ -144,8 +145,9 @@ func (l *linker) readArgument(c *call, argument leaf) {
 	}
 	refers := idWords.ends(name) || referenceWords.ends(name)
 	from, found := l.byField[[2]string{strings.Join(name, ""), argument.text}]
-	if found = found && refers; !found && (idWords.ends(name) || isText && (refers || l.isMinted(argument.text))) {
+	if found = found && refers; !found {
 		from, found = l.byValue[argument.text]
+		found = found && (idWords.ends(name) || isText && (refers || l.isMinted(argument.text)))
 	}
 	switch {
 	case found:
@@ -183,7 +185,7 @@ func (l *linker) readResult(c *call) {
 		}
 	}
 	for _, passage := range passages {
-		for _, token := range tokens(passage) {
+		for token := range tokens(passage) {
 			// A bare number in a passage is more often a count, unless the call has just made something.
 			if hasDigit(token) && (len(token) >= 4 || !c.body.Exists() && !c.tool.reads()) {
 				offer(token, "", false)

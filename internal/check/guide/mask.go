@@ -1,12 +1,14 @@
 package guide
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/markdown"
 )
 
 // A mask takes out of a session's text whatever was true of that session alone.
@@ -34,11 +36,24 @@ var (
 	clock     = lazy.Regexp(`^(?:` + timePattern + `|1[7-9]\d{8}(?:\d{3})?(?:\.\d+)?)$`)
 	generated = lazy.Regexp(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}|\d{4}-\d\d-\d\d.` +
 		`|[_-]1[7-9]\d{8}|^example-.*\d{4}`)
-	random     = lazy.Regexp(`(?:^|[_-])([0-9a-f]{7,}|[A-Za-z0-9]{20,})$`)
 	sessionTag = lazy.Regexp(`[a-z][ _-]([a-z]\d{4})(?:$|[^A-Za-z0-9])`)
 )
 
-func tokens(text string) []string { return token().FindAllString(text, -1) }
+// tokens yields each match of [tokenPattern]. A result may hold millions, which a regexp is too slow to list.
+func tokens(text string) iter.Seq[string] {
+	isPart := func(at int) bool { return at < len(text) && markdown.IsAlphanumeric(rune(text[at])) }
+	return func(yield func(string) bool) {
+		for start, end := 0, 0; start < len(text); start = end + 1 {
+			end = start
+			for isPart(end) || end > start && isPart(end+1) && (text[end] == '_' || text[end] == '-') {
+				end++
+			}
+			if end > start && !yield(text[start:end]) {
+				return
+			}
+		}
+	}
+}
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
@@ -66,14 +81,26 @@ func (m *mask) findTag(arguments []leaf) {
 }
 
 func (m *mask) isMinted(text string) bool {
-	if m.minted[text] || len(text) >= 7 && generated().MatchString(text) {
-		return true
-	}
-	if len(text) < 7 || !hasDigit(text) {
+	const ordinary, perByte = 40, 40 // the price of a leaf covers an ordinary id
+	if !m.allowance.Spend(perByte * max(len(text)-ordinary, 0)) {
 		return false
 	}
-	found := random().FindStringSubmatch(text)
-	return found != nil && hasDigit(found[1]) && strings.Trim(found[1], "0123456789") != ""
+	return m.minted[text] || len(text) >= 7 && (endsAtRandom(text) || generated().MatchString(text))
+}
+
+// endsAtRandom reports whether what follows a text's last _ or - mixes letters and digits as a hash or a key does.
+func endsAtRandom(text string) bool {
+	const shortestHash, shortestKey = 7, 20
+	last := text[strings.LastIndexAny(text, "_-")+1:]
+	isHash := len(last) >= shortestHash && strings.Trim(last, "0123456789abcdef") == ""
+	isKey := len(last) >= shortestKey && strings.TrimFunc(last, markdown.IsAlphanumeric) == ""
+	return (isHash || isKey) && hasDigit(last) && strings.Trim(last, "0123456789") != ""
+}
+
+// isMintedToken is like isMinted, for a text that is one token. It passes over prose without searching it.
+func (m *mask) isMintedToken(text string) bool {
+	inToken := func(r rune) bool { return markdown.IsAlphanumeric(r) || r == '_' || r == '-' }
+	return strings.TrimLeftFunc(text, inToken) == "" && m.isMinted(text) && token().FindString(text) == text
 }
 
 // placeholder returns what stands for one match of maskable, or "" if it may be shown.
@@ -95,11 +122,15 @@ func (m *mask) placeholder(word string, inArgument bool) string {
 
 // spell returns about limit bytes of a text, as escape writes it and with placeholders.
 func (m *mask) spell(text string, limit int, inArgument bool, escape func(string) string) string {
-	const perText = 300
-	if !m.allowance.Spend(perText + len(m.secrets)*len(text) + stepsPerByteSpelt*min(len(text), 16*limit)) {
+	const perText, perSecret = 300, 50
+	if !m.allowance.Spend(perText + stepsPerByteSpelt*min(len(text), 16*limit)) {
 		return ""
 	}
 	for _, secret := range m.secrets {
+		// A secret may match what replaced another, and so the text can grow with each.
+		if !m.allowance.Spend(len(text)) || !m.allowance.Spend(perSecret*strings.Count(text, secret)) {
+			return ""
+		}
 		text = strings.ReplaceAll(text, secret, "(withheld)")
 	}
 	text = cut(text, 16*limit) // far enough on that no id is cut before it is recognised

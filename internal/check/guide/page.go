@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
 // A size is an amount of text.
@@ -112,7 +110,7 @@ func (t topic) place(room size, files map[string][]byte) string {
 }
 
 func (s *server) frontmatter(name string, n notes) string {
-	server := cmp.Or(slug.From(s.id, maxName), name)
+	server := cmp.Or(s.slug(s.id), name)
 	compatibility := "Needs the MCP server " + server + "."
 	if s.version != "" {
 		compatibility += " Checked against version " + cut(strings.NewReplacer("<", "", ">", "").Replace(s.version), 40) + "."
@@ -183,7 +181,7 @@ func (s *server) abilities() string {
 
 func (s *server) quoteInstructions(limit int, files map[string][]byte) string {
 	const instructionsFile, longest = "references/instructions.md", 64 << 10
-	if strings.TrimSpace(s.instructions) == "" {
+	if strings.TrimSpace(s.instructions) == "" || !s.allowance.Spend(stepsPerByteSpelt*min(len(s.instructions), longest)) {
 		return ""
 	}
 	instructions := strings.ReplaceAll(cut(s.instructions, longest), scratch, "(its directory)")

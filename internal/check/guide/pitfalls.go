@@ -151,6 +151,9 @@ func (s *server) pitfalls() (lines []string) {
 			continue
 		}
 		k := key{l.kind, l.topic()}
+		if !s.allowance.Spend(len(k.topic)) { // it may hold the name of another call's tool
+			return nil
+		}
 		if _, seen := positions[k]; !seen {
 			positions[k], merged = len(merged), append(merged, nil)
 		}

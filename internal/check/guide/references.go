@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -65,8 +66,11 @@ func (t *tool) signature(typed bool) string {
 	var required, optional []string
 	for _, m := range members(schema.Get("properties")) {
 		kind := ""
-		if name := typeName(m.value, 0); typed && name != "" {
-			kind = ": " + name
+		if typed {
+			kind = typeName(m.value, 0, t.allowance)
+		}
+		if kind != "" {
+			kind = ": " + kind
 		}
 		if isRequired[m.key] {
 			required = append(required, identifier(m.key)+kind)
@@ -82,8 +86,11 @@ func (t *tool) signature(typed bool) string {
 }
 
 // typeName returns "" for a schema that has no short name.
-func typeName(schema jsondoc.Value, depth int) string {
+func typeName(schema jsondoc.Value, depth int, a *cost.Allowance) string {
 	const mostChoices = 8
+	if a.Exhausted() {
+		return ""
+	}
 	var choices []string
 	for _, value := range schema.Get("enum").Items() {
 		if value.Kind() == jsondoc.String {
@@ -93,12 +100,13 @@ func typeName(schema jsondoc.Value, depth int) string {
 		}
 	}
 	if len(choices) == 0 {
+		array := ""
 		for _, name := range append(schema.Get("type").Texts(), schema.Get("type").Text()) {
 			if name == "array" && depth < 2 {
-				if item := typeName(schema.Get("items"), depth+1); item != "" {
-					name = "[" + item + "]"
+				if array == "" {
+					array = arrayName(typeName(schema.Get("items"), depth+1, a))
 				}
-				choices = append(choices, name)
+				choices = append(choices, array)
 			} else if name != "" && name != "null" {
 				choices = append(choices, identifier(name))
 			}
@@ -106,7 +114,7 @@ func typeName(schema jsondoc.Value, depth int) string {
 	}
 	if len(choices) == 0 && depth < 2 {
 		for _, option := range schema.Get("anyOf").Items() {
-			if name := typeName(option, depth+1); name != "" {
+			if name := typeName(option, depth+1, a); name != "" {
 				choices = append(choices, name)
 			} else if !option.Get("type").Is("null") {
 				return ""
@@ -116,7 +124,16 @@ func typeName(schema jsondoc.Value, depth int) string {
 	if len(choices) > mostChoices {
 		choices = append(choices[:mostChoices], ellipsis)
 	}
-	return strings.Join(choices, "|")
+	name := strings.Join(choices, "|")
+	a.Spend(stepsPerByteOfSchema * len(name)) // it may repeat its items' name, and so be far longer than its schema
+	return name
+}
+
+func arrayName(item string) string {
+	if item == "" {
+		return "array"
+	}
+	return "[" + item + "]"
 }
 
 func (t *tool) section() string {

@@ -40,6 +40,10 @@ type tool struct {
 	failures     []*call
 	readOnlyHint jsondoc.Value
 	setUps       int // how many sessions needed it for another tool's sake
+	// namedAsRead is what its name suggests.
+	namedAsRead bool
+
+	allowance *cost.Allowance
 }
 
 // reads reports whether the tool seems to change nothing. Without the server's hint, that is a guess from its name.
@@ -47,13 +51,15 @@ func (t *tool) reads() bool {
 	if t.readOnlyHint.Exists() {
 		return t.readOnlyHint.IsTrue()
 	}
-	return readVerbs.isIn(t.words) && !makeVerbs.isIn(t.words) && !removeVerbs.isIn(t.words)
+	return t.namedAsRead
 }
 
 func (s *server) tool(name string) *tool {
 	if s.tools[name] == nil {
 		s.allowance.Spend(stepsPerTool + stepsPerByteSpelt*min(len(name), 130))
-		s.tools[name] = &tool{name: name, words: words(name)}
+		t := &tool{name: name, words: words(name), allowance: s.allowance}
+		t.namedAsRead = readVerbs.isIn(t.words) && !makeVerbs.isIn(t.words) && !removeVerbs.isIn(t.words)
+		s.tools[name] = t
 	}
 	return s.tools[name]
 }
@@ -223,10 +229,14 @@ func (s *server) nameIn(skill Skill) (string, error) {
 			"a guide is for one server, but this skill calls %q; add a curriculum of the one that is meant", names)
 	}
 	s.id = cmp.Or(s.id, names[0])
+	own := s.slug(s.id)
 	for _, name := range names {
-		if slugged := slug.From(name, maxName); name == s.id || slugged != "" && slugged == slug.From(s.id, maxName) {
+		if name == s.id || own != "" && s.slug(name) == own {
 			return name, nil
 		}
+	}
+	if s.allowance.Exhausted() {
+		return "", cost.ErrExhausted
 	}
 	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !onlyKnownTools[name] })
 	if len(alike) != 1 {
@@ -237,6 +247,14 @@ func (s *server) nameIn(skill Skill) (string, error) {
 		s.warnings = append(s.warnings, warning)
 	}
 	return alike[0], nil
+}
+
+// slug spells a server's name as that of a skill.
+func (s *server) slug(name string) string {
+	if !s.allowance.Spend(stepsPerByteSpelt * len(name)) {
+		return ""
+	}
+	return slug.From(name, maxName)
 }
 
 func kindOf(skill jsondoc.Value) sessionKind {

@@ -260,11 +260,11 @@ func (r *sessionReader) readVariations(variations jsondoc.Value) {
 		if !r.allowance.Spend(stepsPerLeaf*len(pointer) + cost.OfJSON(result.Raw())*(1+len(pointer)/64)) {
 			return
 		}
-		value := scalarText(follow(result, pointer))
+		value := scalarText(follow(result, pointer, r.allowance))
 		if !r.allowance.Spend(stepsPerByteOfResult * len(value)) {
 			return
 		}
-		found := tokens(value)
+		found := slices.Collect(tokens(value))
 		for _, token := range found {
 			if len(found) == 1 || len(token) >= 4 && hasDigit(token) {
 				r.minted[token] = true
@@ -274,9 +274,13 @@ func (r *sessionReader) readVariations(variations jsondoc.Value) {
 }
 
 // follow is like [jsondoc.Value.At], but leads on into JSON that is held as text.
-func follow(v jsondoc.Value, pointer string) jsondoc.Value {
+func follow(v jsondoc.Value, pointer string, a *cost.Allowance) jsondoc.Value {
 	for _, token := range strings.Split(pointer, "/")[1:] {
-		if inner, err := jsondoc.Parse(v.TextBytes()); err == nil {
+		text := v.TextBytes()
+		if !a.Spend(cost.OfJSON(text)) {
+			return jsondoc.Value{}
+		}
+		if inner, err := jsondoc.Parse(text); err == nil {
 			v = inner
 		}
 		v = v.At("/" + token)
