@@ -17,6 +17,7 @@ const (
 	stepsPerSkill        = 5000
 	stepsPerSignature    = 15_000
 	stepsPerByteSearched = 30 // by a pattern
+	stepsPerByteQuoted   = 40 // in an index page, where its escape may take seven
 )
 
 // spendOnComparing charges for compiling the root's evidence again and reading its files, and reports whether to go on.

@@ -97,6 +97,9 @@ func unpackEvidence(name string, compressed []byte, allowance *cost.Allowance) (
 	damaged := func(cause error) ([]byte, error) {
 		return nil, finding.Wrap(finding.PackNoEvidence, name, fmt.Errorf("the guide's evidence is damaged: %w", cause))
 	}
+	if !allowance.SpendOnInflating(len(compressed)) {
+		return nil, finding.OverAllowance(name, allowance, "unpacked")
+	}
 	rest, limit := bytes.NewReader(compressed), evidenceLimit(len(compressed))
 	r, err := gzip.NewReader(rest)
 	if err != nil {

@@ -31,10 +31,18 @@ func (c *curriculum) newPage(title string) *indexPage {
 
 func (p *indexPage) linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
+// quote escapes text from the curriculum. It returns "" once the allowance is exhausted.
+func (c *curriculum) quote(text string) string {
+	if !c.allowance.Spend(stepsPerByteQuoted * len(text)) {
+		return ""
+	}
+	return markdown.Text(text)
+}
+
 // factf writes a list item that quotes text from the curriculum, escaped. It writes nothing if the text is empty.
 func (p *indexPage) factf(format, text string) {
 	if text != "" {
-		p.linef("- "+format, markdown.Text(text))
+		p.linef("- "+format, p.quote(text))
 	}
 }
 
@@ -48,7 +56,7 @@ func pagesV1(c *curriculum, f form, skills []compiled) []file {
 }
 
 func (c *curriculum) index(f form, skills []compiled) []byte {
-	p := c.newPage(markdown.Text(cmp.Or(c.charter.Name, c.charter.CharterID)))
+	p := c.newPage(c.quote(cmp.Or(c.charter.Name, c.charter.CharterID)))
 	p.linef("\nAgent skills that were taught under one charter, with the evidence to check them offline.\n")
 	p.factf("Charter: %s", c.charter.CharterID)
 	p.factf("Purpose: %s", c.charter.Description)
@@ -63,7 +71,7 @@ func (c *curriculum) index(f form, skills []compiled) []byte {
 }
 
 func (c *curriculum) mcpIndex(skills []compiled) []byte {
-	p := c.newPage("Skills for the MCP server " + markdown.Text(c.server.ServerID))
+	p := c.newPage("Skills for the MCP server " + c.quote(c.server.ServerID))
 	p.linef("\nConnect the server before you use these skills. "+
 		"[%[1]s](%[1]s) describes the curriculum that they come from.\n", indexFile)
 	p.factf("Server: %s", c.server.ServerID)
@@ -107,7 +115,7 @@ func (p *indexPage) cell(cell schemas.Cell) string {
 	for _, dimension := range p.charter.ManifestationSpace {
 		pairs = append(pairs, dimension.Dimension+"="+cell[dimension.Dimension])
 	}
-	return markdown.Text(strings.Join(pairs, ", "))
+	return p.quote(strings.Join(pairs, ", "))
 }
 
 // skills writes the table of installable skills, which must be given in the curriculum's order.

@@ -90,7 +90,11 @@ func (c *comparison) adoptReview(skill *checkedSkill) {
 	if start, err := readStart(page, frontmatterLimit); err != nil || !compiler.ShowsReview(compiler.NamedBy(start)) {
 		return
 	}
+	const copies = 12 // it is decoded, and encoded again
 	v, _, err := readDocuments(review, 1)
+	if !c.allowance.Spend(copies * cost.OfJSON(v.Raw())) {
+		return
+	}
 	if err == nil {
 		skill.review, err = compiler.ReadReview(v, skill.hash)
 	}

@@ -25,6 +25,7 @@ const (
 // A nil *Allowance has no limit, and is for a user's own work.
 type Allowance struct {
 	size, spent atomic.Int64
+	inflated    atomic.Int64
 	exhausted   atomic.Bool
 	unpacked    atomic.Bool
 	// base is fixed when the allowance is made.

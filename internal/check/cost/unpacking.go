@@ -7,6 +7,17 @@ func (a *Allowance) Unpacking(content io.Reader) io.Reader {
 	return &unpacking{content: content, allowance: a}
 }
 
+// SpendOnInflating charges for a compressed file of so many bytes inside the submission. Inflating can be slow and
+// give nothing. That matters only where such files are larger than the submission, since it compressed them again.
+func (a *Allowance) SpendOnInflating(bytes int) bool {
+	const perByte = 20
+	if a == nil {
+		return true
+	}
+	excess := a.inflated.Add(int64(bytes)) - max(a.Size(), baseBytes)
+	return a.Spend(perByte * int(min(max(excess, 0), int64(bytes))))
+}
+
 type unpacking struct {
 	content   io.Reader
 	allowance *Allowance
