@@ -134,7 +134,9 @@ func (f family) link(e, parent *entry) {
 	if e.conclude(findings); !e.Status.isHonest() {
 		return
 	}
+	before := e.allowance.Spent()
 	e.Parent, e.Repair, f.repaired[parent.ContentHash] = &parent.Subject, newRepair(&parent.Subject, e.charter()), true
+	e.auditSteps += e.allowance.Spent() - before
 }
 
 // inheritOverrun makes a successor answer for its ancestors' spending, since they are no subjects of their own.

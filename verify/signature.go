@@ -64,7 +64,10 @@ func attachSignatures(entries []*entry) {
 			}
 		}
 		for _, signature := range e.Signatures {
-			e.allowance.Spend(stepsPerSubject + cost.OfFileName(signature.File))
+			steps := stepsPerSubject + cost.OfFileName(signature.File)
+			if e.allowance.Spend(steps) && e.curriculum != nil {
+				e.auditSteps += int64(steps) // the report of each repair lists them again
+			}
 		}
 		if len(e.Signatures) > own {
 			e.Notes = append(e.Notes, "the signatures of its listed skills were not checked; only the curriculum's own counts")
