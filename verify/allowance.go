@@ -94,6 +94,14 @@ func stepsToCheck(e *entry, doc jsondoc.Value) int {
 	return steps
 }
 
+// stepsToLookUp returns the price of finding names in a sorted list, or of sorting them.
+func stepsToLookUp(names ...string) (steps int) {
+	for _, name := range names {
+		steps += stepsPerDocument + len(name)/16
+	}
+	return steps
+}
+
 // drawOn adds to a curriculum's allowance the size of an input that holds its skill or parent, if that is not its own.
 func (s *Subject) drawOn(other *entry) {
 	if other.allowance != s.allowance && s.allowance.IsFirst(other.allowance) {

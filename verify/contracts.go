@@ -39,7 +39,7 @@ func (a *auditor) checkContracts() {
 		if summary == nil || summary.Server == nil {
 			continue
 		}
-		if !a.Allowance.Spend(stepsPerDocument * (len(summary.Server.Tools) + len(summary.Server.Idempotent))) {
+		if !a.Allowance.Spend(stepsToLookUp(summary.Server.Tools...) + stepsToLookUp(summary.Server.Idempotent...)) {
 			return
 		}
 		at := fmt.Sprintf("/skill_bundles/%d", n)
@@ -115,7 +115,11 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	}
 	a.checkSameServer(at, recorded, namedServer{"its invariant pack",
 		&gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
-	a.Allowance.Spend(stepsPerDocument * len(e.pack.Tools))
+	for _, tool := range e.pack.Tools {
+		if !a.Allowance.Spend(stepsToLookUp(tool.Name)) {
+			return
+		}
+	}
 	a.notePackTools(recorded.Server, e.pack)
 	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
 		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q",

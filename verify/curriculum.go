@@ -132,7 +132,9 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		a.complete = false
 		return
 	}
-	a.tally.Add(l.placement)
+	if a.tally.Add(l.placement); !l.placement.Covers() { // a report then shows the cell, cleared of secrets
+		a.Allowance.SpendOnMessages(listing.Manifestation.Key())
+	}
 	a.subject.noteInvariantPack(e.skill.Skill)
 	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
 		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation,

@@ -45,6 +45,13 @@ func (a *auditor) noteFlaws() {
 			s.installed = append(s.installed, installed{file, skill.isInstallable()})
 		}
 	}
+	// A policy may make findings of these, for each curriculum that lists the skills and for each of its repairs.
+	for _, f := range s.unhashed[:min(len(s.unhashed), finding.MaxPerCode)] {
+		a.Allowance.Spend(finding.Finding(f).Steps())
+	}
+	for _, skill := range s.installed[:min(len(s.installed), finding.MaxPerCode)] {
+		a.Allowance.Spend(finding.Finding{File: skill.file}.Steps())
+	}
 }
 
 func (s *ListedSkill) isInstallable() bool { return s.Covers && s.Verdict == schemas.Pass }

@@ -71,9 +71,13 @@ func scenarioResults(t *coverage.Tally) []ScenarioResult {
 	axis := slices.IndexFunc(c.ManifestationSpace, func(d schemas.Dimension) bool {
 		return d.Dimension == scenario.Dimension
 	})
+	var byPosition []*ScenarioResult // an id may be too long to look up for each cell
+	for _, id := range c.Grid.Axes[axis].Values {
+		byPosition = append(byPosition, byID[id])
+	}
 	lower := func(cell int, status ScenarioStatus, reasons ...string) {
 		const maxReasons = 20
-		r := byID[c.Grid.Axes[axis].Values[c.Grid.Position(cell, axis)]]
+		r := byPosition[c.Grid.Position(cell, axis)]
 		if r.Status != ScenarioFailed {
 			r.Status = status
 		}

@@ -19,7 +19,11 @@ func (a *auditor) readToolList() *gate.Server {
 		return nil
 	}
 	resolved := a.stated.MCPTargetsResolved[0]
-	tools, err := contract.Tools(a.document.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"))
+	listed := a.document.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools")
+	if !a.Allowance.Spend(gate.StepsOfTools(listed)) {
+		return nil
+	}
+	tools, err := contract.Tools(listed)
 	if err != nil {
 		a.Addf(finding.Contract, at+"/tools", "%v", err)
 		return nil

@@ -114,8 +114,7 @@ func (s *Subject) ownSignatures() []*Signature {
 
 // noteInvariantPack remembers the invariant pack that a skill of the subject names, if any.
 func (s *Subject) noteInvariantPack(skill *gate.Skill) {
-	if skill.Server != nil && skill.Server.InvariantPackRef != "" &&
-		!slices.Contains(s.invariantPacks, skill.Server.InvariantPackRef) {
+	if skill.Server != nil && skill.Server.InvariantPackRef != "" {
 		s.invariantPacks = append(s.invariantPacks, skill.Server.InvariantPackRef)
 	}
 }

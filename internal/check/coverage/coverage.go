@@ -126,6 +126,18 @@ func stepsToPlace(c *charter.Charter, s *gate.Skill) int {
 	for _, name := range slices.Concat(c.Rubric.RequiredCapabilities, c.Rubric.ForbiddenCapabilities) {
 		steps += perName + len(name)/4
 	}
+	// Names are hashed and compared for each curriculum that lists the skill.
+	names := 0
+	for tool := range s.Called {
+		names += len(tool)
+	}
+	for _, call := range s.Answered {
+		names += len(call.Tool)
+	}
+	if s.Server != nil {
+		names += len(s.Server.ID) + len(s.Server.Version) + len(s.Server.Fingerprint) + len(s.Server.InvariantPackRef)
+	}
+	steps += names / 8
 	for _, result := range s.Gates {
 		steps += perByteShown * len(result.Reason)
 	}

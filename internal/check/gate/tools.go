@@ -54,6 +54,15 @@ func (g *tools) start() {
 	g.apply, g.skill.Called = true, Set{}
 }
 
+// StepsOfTools returns the price of sorting and hashing a list of tools. Each name is sorted as UTF-16.
+func StepsOfTools(list jsondoc.Value) (steps int) {
+	const ordinary, perByte = 64, 12
+	for _, tool := range list.Items() {
+		steps += 3*stepsPerName + perByte*max(len(tool.Get("name").Raw())-ordinary, 0)
+	}
+	return steps
+}
+
 func (g *tools) readContract(recorded jsondoc.Value) {
 	const at = "/evidence/mcp"
 	server := &Server{
@@ -66,7 +75,7 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.compliance.fail(at, "the contract needs a server_id and a server_version")
 	}
 	idempotent := recorded.Get("idempotent_tools")
-	if !g.skill.allowance.Spend(stepsPerName * (idempotent.Len() + 3*recorded.Get("tools").Len())) {
+	if !g.skill.allowance.Spend(stepsPerName*idempotent.Len() + StepsOfTools(recorded.Get("tools"))) {
 		return
 	}
 	g.stated.tools = NewSet(idempotent.Texts())

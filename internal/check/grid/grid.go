@@ -84,10 +84,14 @@ func (g *Grid) Size() int { return g.size }
 // Steps returns the price of the few passes over the grid that an audit and its report make.
 func (g *Grid) Steps() int {
 	const perCell, perCellAndAxis = 4, 2
-	const perValue, rowsShown = 300, 100 // a table has a row for each value, and a list of cells is cut
+	const perByteShown, ordinary = 40, 64 // a name may be printed whole, and escaped
+	const perValue, rowsShown = 300, 100  // a table has a row for each value, and a list of cells is cut
 	steps := g.size * (perCell + perCellAndAxis*min(len(g.Axes), bits.Len(uint(g.size))))
 	for _, axis := range g.Axes {
-		steps += perValue * (len(axis.Values) + min(g.size, rowsShown))
+		steps += perValue*(len(axis.Values)+min(g.size, rowsShown)) + perByteShown*len(axis.Name)
+		for _, value := range axis.Values {
+			steps += perByteShown * max(len(value)-ordinary, 0)
+		}
 	}
 	return steps
 }

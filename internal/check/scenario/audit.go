@@ -69,7 +69,11 @@ func (a *auditor) note(o Outcome) {
 	if o.Passed() {
 		return
 	}
-	if !a.run.spendOnExcerpts(o.Saw...) || !a.run.allowance.SpendOnMessages(o.Problem, o.Problem, o.Expect) {
+	shown := []string{o.Problem, o.Problem, o.Expect}
+	if o.Call != nil {
+		shown = append(shown, o.Call.String(), o.Call.String())
+	}
+	if !a.run.spendOnExcerpts(o.Saw...) || !a.run.allowance.SpendOnMessages(shown...) {
 		o = Outcome{Verdict: schemas.Inconclusive}
 	}
 	if a.Failures = append(a.Failures, o); a.Verdict != schemas.Fail {
@@ -82,14 +86,15 @@ func (a *auditor) depart(call *Call, edge *int, format string, args ...any) bool
 	// An examiner may stop at a failure, and that is no further fault.
 	if len(a.rest) > 0 || a.Verdict != schemas.Fail {
 		a.Departs = true
-		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: redact.Messagef(format, args...), Edge: edge})
+		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: a.run.allowance.Messagef(format, args...), Edge: edge})
 	}
 	return false
 }
 
 func (a *auditor) calls(calls []*Call) bool {
 	for _, call := range calls {
-		if !a.run.allowance.Spend(stepsPerCall + 4*cost.OfJSON(call.arguments.Raw())) {
+		naming := len(call.Tool) * (1 + len(call.templates)) / 8 // each template is given the call's name
+		if !a.run.allowance.Spend(stepsPerCall + 4*cost.OfJSON(call.arguments.Raw()) + naming) {
 			return a.depart(call, nil, "it was not checked")
 		}
 		if call.Tool == "" {
@@ -168,8 +173,8 @@ func (a *auditor) isTo(e *trace.Edge, tool string) bool {
 			a.profile != schemas.ProfileNone && a.run.allowance.Spend(redact.Steps(want)) && got.Is(redact.Name(want))
 	}
 	if server := a.run.results.Server; server != "" {
-		id := server + "." + tool
-		return says("name", tool) && says("server", server) && e.ToolID.Is(id) && e.Capability.Is("mcp."+id)
+		return says("name", tool) && says("server", server) &&
+			e.ToolID.Is(server+"."+tool) && e.Capability.Is("mcp."+server+"."+tool)
 	}
 	isMCP := e.ToolID.Exists() || strings.HasPrefix(strings.TrimPrefix(e.Capability.Text(), "&"), "mcp.")
 	return says("name", tool) && says("server", a.body) && !isMCP
@@ -241,8 +246,11 @@ func (a *auditor) judgedEdge(call *Call, answer *trace.Edge, saw []expr.Reading)
 }
 
 func (a *auditor) goal() bool {
+	const copies = 4
 	goal, err := a.run.Goal()
 	switch {
+	case !a.run.allowance.Spend(copies * len(goal)):
+		return a.depart(nil, nil, "the goal was not checked")
 	case err != nil && a.profile != schemas.ProfileFull && !a.namesRedacted:
 		a.note(Outcome{Verdict: schemas.Fail, Problem: err.Error()})
 		return false

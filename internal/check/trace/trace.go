@@ -144,7 +144,7 @@ func Grants(capability, server string) []string {
 	if !isMCP {
 		return []string{capability}
 	}
-	if server == "" || !strings.HasPrefix(rest, server+".") {
+	if tool, isOwn := strings.CutPrefix(rest, server); server == "" || !isOwn || !strings.HasPrefix(tool, ".") {
 		server, _, _ = strings.Cut(rest, ".")
 	}
 	return []string{capability, "mcp." + server, "&mcp." + server}

@@ -31,8 +31,10 @@ func (m *summary) linef(format string, args ...any) {
 // inert escapes text for Markdown, and adds a word joiner after @ and #. Without it GitHub would make mentions and
 // references of them, since it looks for those after it has undone the escapes.
 func inert(text string) string {
-	return strings.NewReplacer("&#64;", "&#64;&#8288;", `\#`, `\#&#8288;`).Replace(markdown.Text(text))
+	return joiners.Replace(markdown.Text(text))
 }
+
+var joiners = strings.NewReplacer("&#64;", "&#64;&#8288;", `\#`, `\#&#8288;`)
 
 // Markdown writes a verification report for a CI job's summary, the worst subjects first.
 func Markdown(w io.Writer, report *verify.Report) error {
@@ -88,6 +90,9 @@ func (m *summary) writeTo(w io.Writer) error {
 // details writes a subject's findings, lineage and notes as a list.
 // Each item starts with fixed words, since a stranger's text is not safe at the start of a line.
 func (m *summary) details(s *verify.Subject) {
+	if m.full {
+		return
+	}
 	var items []string
 	for _, f := range s.Findings {
 		items = append(items, "**Finding:** "+inert(f.String()))
