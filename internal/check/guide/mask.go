@@ -31,7 +31,6 @@ const (
 )
 
 var (
-	token     = lazy.Regexp(tokenPattern)
 	maskable  = lazy.Regexp(`\{scratch\}|` + timePattern + `|` + tokenPattern)
 	clock     = lazy.Regexp(`^(?:` + timePattern + `|1[7-9]\d{8}(?:\d{3})?(?:\.\d+)?)$`)
 	generated = lazy.Regexp(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}|\d{4}-\d\d-\d\d.` +
@@ -81,11 +80,11 @@ func (m *mask) findTag(arguments []leaf) {
 }
 
 func (m *mask) isMinted(text string) bool {
-	const ordinary, perByte = 40, 40 // the price of a leaf covers an ordinary id
-	if !m.allowance.Spend(perByte * max(len(text)-ordinary, 0)) {
+	const shortest = 7
+	if !m.allowance.Spend(stepsPerByteOfResult * len(text)) {
 		return false
 	}
-	return m.minted[text] || len(text) >= 7 && (endsAtRandom(text) || generated().MatchString(text))
+	return m.minted[text] || len(text) >= shortest && (endsAtRandom(text) || m.allowance.Matches(generated(), text))
 }
 
 // endsAtRandom reports whether what follows a text's last _ or - mixes letters and digits as a hash or a key does.
@@ -99,8 +98,10 @@ func endsAtRandom(text string) bool {
 
 // isMintedToken is like isMinted, for a text that is one token. It passes over prose without searching it.
 func (m *mask) isMintedToken(text string) bool {
-	inToken := func(r rune) bool { return markdown.IsAlphanumeric(r) || r == '_' || r == '-' }
-	return strings.TrimLeftFunc(text, inToken) == "" && m.isMinted(text) && token().FindString(text) == text
+	for first := range tokens(text) {
+		return first == text && m.isMinted(text)
+	}
+	return false
 }
 
 // placeholder returns what stands for one match of maskable, or "" if it may be shown.

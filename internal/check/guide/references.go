@@ -65,7 +65,10 @@ func (t *tool) signature(typed bool) string {
 	}
 	var required, optional []string
 	for _, m := range members(schema.Get("properties")) {
-		kind := ""
+		name, kind := identifier(m.key), ""
+		if !t.allowance.Spend(stepsPerByteOfSchema * len(name)) { // escapes are slow, and make it longer
+			return ""
+		}
 		if typed {
 			kind = typeName(m.value, 0, t.allowance)
 		}
@@ -73,9 +76,9 @@ func (t *tool) signature(typed bool) string {
 			kind = ": " + kind
 		}
 		if isRequired[m.key] {
-			required = append(required, identifier(m.key)+kind)
+			required = append(required, name+kind)
 		} else {
-			optional = append(optional, identifier(m.key)+"?"+kind)
+			optional = append(optional, name+"?"+kind)
 		}
 	}
 	all := slices.Concat(required, optional)
