@@ -81,6 +81,7 @@ func (a *auditor) run() {
 	}
 	a.subject.Coverage = newCoverage(a.tally)
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
+	a.Allowance.Spend(len(a.charter.Scenarios) * cost.OfFileName(a.File)) // JUnit names the file for each
 	a.checkTrials()
 	a.checkClaims()
 	a.checkCoverage()

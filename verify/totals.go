@@ -82,14 +82,16 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 		a.Addf(finding.Coverage, fmt.Sprintf("/coverage/%s/%d", field, n), "%s lists %s, which %s",
 			field, lazy(item.Canonical), fault)
 	}
-	const stepsPerAxis = 100
+	const stepsPerAxis, stepsPerByte = 100, 1
 	missing := 0
 	for cell := range state {
 		if state[cell] != expected {
 			continue
 		}
 		if missing++; missing <= finding.MaxPerCode && a.Allowance.Spend(stepsPerAxis*len(grid.Axes)) {
-			a.Addf(finding.Coverage, "/coverage/"+field, "%s leaves out %s", field, schemas.Cell(grid.Cell(cell)).Key())
+			key := schemas.Cell(grid.Cell(cell)).Key()
+			a.Allowance.Spend(stepsPerByte * len(key))
+			a.Addf(finding.Coverage, "/coverage/"+field, "%s leaves out %s", field, key)
 		}
 	}
 	a.Count(finding.Coverage, missing-finding.MaxPerCode)

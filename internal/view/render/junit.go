@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -78,12 +79,15 @@ func JUnit(w io.Writer, report *verify.Report) error {
 }
 
 func (suite *junitSuite) writeTo(w io.Writer) error {
-	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: *suite}, "", "  ")
-	if err != nil {
+	out := bufio.NewWriter(w)
+	_, _ = out.WriteString(xml.Header) // a failed write surfaces later
+	encoder := xml.NewEncoder(out)
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(junitSuites{junitCounts: suite.junitCounts, Suite: *suite}); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
-	return err
+	_ = out.WriteByte('\n')
+	return out.Flush()
 }
 
 func newJUnitProblem(s *verify.Subject) *junitProblem {
