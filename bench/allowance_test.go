@@ -51,6 +51,13 @@ func TestEachKindOfCostIsRefusedWithOneFinding(t *testing.T) {
 		{"many-patterns", 2000, "read"},
 		{"error-pattern", 50, "audited"},
 		{"many-signatures", 1000, "audited"},
+		{"inherited-exclusions", 50, "audited"},
+		{"inherited-signatures", 50, "audited"},
+		{"long-title", 4000, "compiled"},
+		{"long-review", 1000, "compiled"},
+		{"empty-blocks", 10_000, "unpacked"},
+		{"growing-secrets", 8, "compiled into a guide"},
+		{"long-types", 100, "compiled into a guide"},
 		{"many-corrections", 2000, "compiled into a guide"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

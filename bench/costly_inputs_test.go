@@ -1,14 +1,12 @@
 package bench
 
 import (
-	"crypto/ed25519"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -106,12 +104,103 @@ var costlyFindings = []costly{
 	}},
 	{"many-subjects", 100, func(n int) string { return archived(repeat(observing("0"), n)) }},
 	{"many-signatures", 5, func(n int) string {
-		skill, key := observing("0"), ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-		stream := repeat(skill, n)
-		for kind := range 100 {
-			stream += string(must(signature.Sign(key, fmt.Sprint(kind), must(hash.Content([]byte(skill))))))
+		return archived(repeat(observing("0"), n) + envelopes(observing("0"), 100))
+	}},
+	{"unhashed-copies", 10, func(n int) string {
+		skill := changed(observing("0"), "signature", `"a"`)
+		return archived(repeat(skill, 100) + repeat(curriculumOf(smallCharter(), skill), n))
+	}},
+	{"clues-in-cells", 1, func(n int) string {
+		space := "[" + list(2, `{"dimension":"d#","values":["`+clues+clues+`"]}`) + "]"
+		rubric := `{"min_passing_gates":6,"required_capabilities":["a"]}`
+		skills := observingEach(100, schemas.Evidence{})
+		curriculum := curriculumOf(smallCharter("manifestation_space", space, "rubric", rubric), skills...)
+		return archived(strings.Join(skills, "") + repeat(curriculum, n))
+	}},
+	{"clues-in-steps", 10, func(n int) string {
+		charter := scripted(`{"tool":"` + repeat(clues, 20) + `","expect":"true"}`)
+		return archived(listedUnder(charter, n, replying("done")))
+	}},
+}
+
+var costlyLineages = []costly{
+	{"clues-in-rationales", 10, func(n int) string {
+		skill := observing("0")
+		parent := curriculumOf(falsifying(), skill)
+		repair := curriculumOf(repairing(smallCharter(), parent, skill, repeat(clues, 20)))
+		return archived(skill + parent + repeat(repair, n))
+	}},
+	{"clues-in-exclusions", 1, func(n int) string {
+		return archived(lineageOf(list(100, `{"d0":"#`+clues+clues+`"}`), n))
+	}},
+	{"inherited-exclusions", 1, func(n int) string {
+		return archived(lineageOf(list(100, `{"d0":"#`+repeat("a", 10_000)+`"}`), n))
+	}},
+	{"inherited-signatures", 1, func(n int) string {
+		skills, stream := observingEach(20, schemas.Evidence{}), ""
+		for _, skill := range skills {
+			stream += skill + envelopes(skill, 100)
 		}
-		return archived(stream)
+		parent := curriculumOf(falsifying(), skills...)
+		repair := curriculumOf(repairing(smallCharter(), parent, skills[0], "why"))
+		return files{repeat("a", 200) + ".jsonl": stream + parent + repeat(repair, n)}.tarGz()
+	}},
+}
+
+var costlyNames = []costly{
+	{"long-dimension", 100, func(n int) string {
+		return archived(smallCharter("manifestation_space", `[{"dimension":"`+repeat("@\x7f'&", n<<8)+`","values":["0"]}]`))
+	}},
+	{"long-server-id", 1, func(n int) string {
+		skill := calling("{}", "", edge("observe", "0"))
+		skill = sealedWith(skill, quoted(repeat("a", 4<<20)), "evidence", "mcp", "server_id")
+		rubric := `{"min_passing_gates":6,"required_capabilities":[` + list(1000, `"mcp.#"`) + `]}`
+		return archived(judgedBy(smallCharter("rubric", rubric), skill, n))
+	}},
+	{"long-called-names", 10, func(n int) string {
+		var calls []schemas.Edge
+		for i := range 10 {
+			calls = append(calls, callTo(repeat("a", 1<<17)+fmt.Sprint(i), "{}", "done"))
+		}
+		skill := calling("{}", list(10, `{"name":"`+repeat("a", 1<<17)+`#","inputSchema":{}}`), calls...)
+		return archived(judgedBy(smallCharter("mcp_targets", `[{"server_id":"notes"}]`), skill, n))
+	}},
+	{"long-listed-name", 100, func(n int) string {
+		return archived(strings.Replace(calling("{}", `{"name":"N"}`, call("{}", "")), `"N"`, quoted(repeat("a", n<<10)), 1))
+	}},
+	{"long-pack-refs", 1, func(n int) string {
+		skills := slices.Repeat([]string{calling("{}", "", edge("observe", "0"))}, 500)
+		for i, skill := range skills {
+			skills[i] = sealedWith(skill, quoted(repeat("a", 30_000)+fmt.Sprint(i)), "evidence", "mcp", "invariant_pack_ref")
+		}
+		return archived(listedUnder(smallCharter(), n, skills...))
+	}},
+	{"long-missing-cells", 10, func(n int) string {
+		return archived(listedUnder(smallCharter("manifestation_space", `[{"dimension":"a","values":["`+repeat("a", n<<10)+
+			`"]},{"dimension":"b","values":[`+list(100, `"#"`)+`]}]`), 1))
+	}},
+	{"long-scenario-id", 100, func(n int) string {
+		id := quoted(repeat("a", 1<<19))
+		space := `[{"dimension":"scenario","values":[` + id + `]},{"dimension":"b","values":[` + list(n, `"#"`) + `]}]`
+		charter := smallCharter("scenarios", `[{"id":`+id+`,"goal":"go","checks":[{"expect":"true"}]}]`,
+			"manifestation_space", space)
+		return archived(listedUnder(charter, 1))
+	}},
+	{"long-goal", 1, func(n int) string {
+		scenarios := `[{"id":"s","goal":"` + repeat("a", 2<<20) + `","checks":[{"expect":"true"}]}]`
+		charter := changed(scripted(""), "scenarios", scenarios)
+		return archived(listedUnder(charter, 1, observingEach(n, schemas.Evidence{})...))
+	}},
+	{"many-scenarios", 1, func(n int) string {
+		charter := smallCharter("scenarios", "["+list(1000, `{"id":"s#","goal":"g","checks":[{"expect":"true"}]}`)+"]",
+			"manifestation_space", `[{"dimension":"scenario","values":[`+list(1000, `"s#"`)+`]}]`)
+		return files{repeat("\x7f", 150) + ".jsonl": listedUnder(charter, n)}.tarGz()
+	}},
+	{"tool-lists", 10, func(n int) string {
+		tools := `"tools":[` + strings.Join(slices.Sorted(strings.SplitSeq(list(1000, `{"name":"#"}`), ",")), ",") + "]"
+		resolved := fmt.Sprintf(`[{"server_id":"notes","server_version":"1","server_fingerprint":%q,`+
+			`"tool_list":{%s,"idempotent_tools":[]}}]`, must(hash.Value([]byte("{"+tools+"}"))), tools)
+		return archived(repeat(sealedWith(curriculumOf(targeted("a")), resolved, "mcp_targets_resolved"), n))
 	}},
 }
 
@@ -292,6 +381,17 @@ var costlySchemas = []costly{
 }
 
 var costlyPages = []costly{
+	{"long-title", 100, func(n int) string {
+		return packOf(curriculumOf(smallCharter("name", `"`+repeat("\x7f", n<<10)+`"`)))
+	}},
+	{"long-review", 10, func(n int) string {
+		skill := observing("0")
+		review := fmt.Sprintf(`{"review_of":%q,"dissent":[%s]}`, must(hash.Content([]byte(skill))), list(n<<10, "{}"))
+		return files{
+			"s/SKILL.md":               "---\nmetadata:\n  compiler: \"2\"\n---\n",
+			"s/references/bundle.json": skill, "s/references/review.json": review,
+		}.tarGz()
+	}},
 	{"own-error-pattern", 1, func(n int) string {
 		skill := calling("{}", "", call("{}", repeat("a", n<<10)))
 		return directoryOf(sealedWith(skill, quoted(repeat(`[a-z]{0,999}`, 2)+"!"), "evidence", "error_pattern"))
@@ -345,7 +445,64 @@ var costlyGuides = []costly{
 	{"many-words", 10, func(n int) string {
 		return guideOf(calling("{}", "", call("{}", repeat("1 0123456789abcdef0123z ", n<<6))))
 	}},
+	{"empty-blocks", 100, func(n int) string {
+		return files{"g/SKILL.md": "", "g/evidence/runs.jsonl.gz": emptyBlocks(n)}.tarGz()
+	}},
+	{"nested-types", 10, func(n int) string { return describing(`"a":` + arraysOf(n, `{"enum":[`+list(n, "1")+`]}`)) }},
+	{"long-types", 1, func(n int) string {
+		return describing(list(n, `"a#":`+arraysOf(8, `{"type":[`+list(8, quoted(repeat("!", 130)))+`]}`)))
+	}},
+	{"escaped-arguments", 10, func(n int) string {
+		schema := `{"properties":{` + list(40, `"`+repeat("$", 125)+`#":{}`) + `}}`
+		return guideOf(calling("{}", list(n, `{"name":"b#","inputSchema":`+schema+`}`), call("{}", "done")))
+	}},
+	{"almost-ids", 100, func(n int) string {
+		return guideOf(calling("{}", "", call("{}", list(n, repeat("0000000-", 4)+"a#"))))
+	}},
+	{"growing-secrets", 1, func(n int) string {
+		var blocks []string
+		for _, secret := range slices.Concat(slices.Repeat([]string{"withhe"}, 6), []string{"((((((", "ld)ld)"}) {
+			blocks = append(blocks, `{"authorization_token":"`+secret+`"}`)
+		}
+		skill, all := calling("{}", "", call(`{"a":"`+repeat("withhe", 100)+`"}`, "done")), list(n, strings.Join(blocks, ","))
+		return guideOf(sealedWith(skill, "["+all+"]", "proof", "authority_result", "authorization_blocks"))
+	}},
+	{"tiny-words", 100, func(n int) string {
+		name := repeat("xxx_", 32)
+		return guideOf(calling("{}", `{"name":"`+name+`","inputSchema":{}}`, callTo(name, "{}", repeat("1 ", n<<9))))
+	}},
+	{"long-word", 10, func(n int) string {
+		return guideOf(calling("{}", "", call(`{"a":"`+repeat("a1", n<<9)+`g"}`, "done")))
+	}},
+	{"long-shared-key", 10, func(n int) string {
+		return guideOf(calling("{}", "", call("{}", `{`+list(10, `"a#":0`)+`,"`+repeat("a", 1<<20)+`":[`+list(n, "0")+`]}`)))
+	}},
+	{"long-correction", 1, func(n int) string {
+		var calls []schemas.Edge
+		for i := range n {
+			calls = append(calls, call(`{"a":0}`, fmt.Sprint("Error: no ", i)))
+		}
+		return guideOf(calling("{}", "", append(calls, call(`{"a":"`+repeat("a1", 1<<17)+`"}`, "done"))...))
+	}},
+	{"long-pointers", 1, func(n int) string {
+		varies := list(16, `{"edge":0,"kind":"id","pointer":"/content/0/text`+repeat("/", 48)+`"}`)
+		skill := calling("{}", "", call("{}", "["+repeat("0,", n<<9)))
+		return guideOf(sealedWith(skill, `{"varies":[`+varies+`]}`, "evidence", "second_run"))
+	}},
+	{"long-instructions", 1, func(n int) string {
+		skill := calling("{}", "", call("{}", "done"))
+		skill = sealedWith(skill, quoted(repeat("$\n", 32<<10)), "evidence", "mcp", "instructions")
+		return members(n, "#/evidence/runs.jsonl.gz", gzipped(skill)).tarGz()
+	}},
+	{"many-server-names", 10, func(n int) string {
+		calls := make([]schemas.Edge, n)
+		for i := range calls {
+			made := &schemas.ToolCall{Server: fmt.Sprint(i), Name: "b", Arguments: []byte("{}")}
+			calls[i] = schemas.Edge{TS: at, Kind: "mcp_call", Capability: "a", ToolCall: made}
+		}
+		return guideOf(sealedWith(calling("{}", "", calls...), quoted(repeat("a-", 1<<19)), "evidence", "mcp", "server_id"))
+	}},
 }
 
-var costlyKinds = slices.Concat(
-	costlyArchives, costlyFindings, costlyCharters, costlyExpressions, costlySchemas, costlyPages, costlyGuides)
+var costlyKinds = slices.Concat(costlyArchives, costlyFindings, costlyLineages, costlyNames, costlyCharters,
+	costlyExpressions, costlySchemas, costlyPages, costlyGuides)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"crypto/ed25519"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	charters "github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -179,11 +181,7 @@ func curriculumOf(charter string, skills ...string) string {
 
 // judgedBy lists a skill under a charter. Its claims are those of a cheap one, so that making it costs nothing.
 func judgedBy(charter, skill string, curricula int) string {
-	curriculum := curriculumOf(smallCharter(), skill)
-	if strings.Contains(charter, `"scenario"`) {
-		curriculum = strings.Replace(curriculum, `"manifestation":{"d0":"0"}`, `"manifestation":{"scenario":"s"}`, 1)
-	}
-	return skill + strings.Repeat(changed(curriculum, "charter", strings.TrimSpace(charter)), curricula)
+	return listedUnder(charter, curricula, skill)
 }
 
 // dissenting is a skill and its curriculum, in which the advocate gives this counter-example.
@@ -215,4 +213,84 @@ func doubling(levels int, keyword, last string) string {
 			fmt.Sprintf(`"d%d":{%q:[{"$ref":"#/$defs/d%d"},{"$ref":"#/$defs/d%[3]d"}]}`, n, keyword, n+1))
 	}
 	return fmt.Sprintf(`{"$ref":"#/$defs/d0","$defs":{%s,"d%d":%s}}`, strings.Join(definitions, ","), levels, last)
+}
+
+// falsifying has a gate of record that every skill fails.
+func falsifying() string {
+	invariant := `{"table_uri":"urn:bench","invariant_id":"g0","family":"embodiment"}`
+	return changed(gated(1, "false"), "invariant_ref", invariant)
+}
+
+// repairing makes a charter the successor of a curriculum whose counterexample is the skill.
+func repairing(charter, parent, skill, rationale string) string {
+	return changed(charter, "repair",
+		fmt.Sprintf(`{"parent_curriculum":%q,"parent_charter":%q,"counterexamples":[%q],"rationale":%q}`,
+			must(hash.Content([]byte(parent))), must(jsondoc.Parse([]byte(parent))).Get("charter_ref").Text(),
+			must(hash.Content([]byte(skill))), rationale))
+}
+
+// excluding adds exclusions that match no cell to a curriculum's charter.
+func excluding(curriculum, exclusions string) string {
+	curriculum = sealedWith(curriculum, "["+exclusions+"]", "charter", "manifestation_excludes")
+	charter := must(jsondoc.Parse([]byte(curriculum))).Get("charter")
+	return sealedWith(curriculum, quoted(charter.ContentHash().String()), "charter_ref")
+}
+
+// lineageOf is a chain of two repairs and n copies of a third. The first of them has the exclusions.
+func lineageOf(exclusions string, n int) (stream string) {
+	charter := falsifying()
+	for step := range 3 {
+		skill := string(bundle(step, 1, 100*step, schemas.ProfileNone))
+		curriculum := curriculumOf(charter, skill)
+		if step == 1 {
+			curriculum = excluding(curriculum, exclusions)
+		}
+		stream, charter = stream+skill+curriculum, repairing(falsifying(), curriculum, skill, "why")
+	}
+	return stream + repeat(curriculumOf(charter), n)
+}
+
+// envelopes signs an artifact in n ways.
+func envelopes(artifact string, n int) (stream string) {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	for kind := range n {
+		stream += string(must(signature.Sign(key, fmt.Sprint(kind), must(hash.Content([]byte(artifact))))))
+	}
+	return stream
+}
+
+// packOf is a pack whose page is wrong.
+func packOf(curriculum string) string {
+	return files{"p/CURRICULUM.md": "", "p/curriculum.json": curriculum}.tarGz()
+}
+
+func callTo(tool, arguments, text string) schemas.Edge {
+	e := call(arguments, text)
+	e.ToolCall.Name, e.ToolID, e.Capability = tool, "notes."+tool, "mcp.notes."+tool
+	return e
+}
+
+// emptyBlocks is a gzip file of about n KiB that holds nothing but tables of codes.
+func emptyBlocks(n int) string {
+	const twoBlocks = "\x04\xc0\x81\x08\x00\x00\x00\x00\x20\x7f\xeb\x43\x00\x1c\x88\x00\x00\x00\x00\x00\xf2\xb7\x3e"
+	return gzipped("")[:10] + repeat(twoBlocks, n<<10/len(twoBlocks)) + gzipped("")[10:]
+}
+
+// listedUnder is like [judgedBy], for many skills.
+func listedUnder(charter string, curricula int, skills ...string) string {
+	curriculum := curriculumOf(smallCharter(), skills...)
+	if strings.Contains(charter, `"scenario"`) {
+		curriculum = strings.ReplaceAll(curriculum, `"manifestation":{"d0":"0"}`, `"manifestation":{"scenario":"s"}`)
+	}
+	return strings.Join(skills, "") + repeat(changed(curriculum, "charter", strings.TrimSpace(charter)), curricula)
+}
+
+// describing is a guide with a tool that has these arguments, and is never called.
+func describing(properties string) string {
+	return guideOf(calling("{}", `{"name":"b","inputSchema":{"properties":{`+properties+`}}}`, call("{}", "done")))
+}
+
+// arraysOf is a schema that says n times over that it is of lists of lists.
+func arraysOf(n int, items string) string {
+	return repeat(`{"type":[`+list(n, `"array"`)+`],"items":`, 2) + items + "}}"
 }

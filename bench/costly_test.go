@@ -2,6 +2,11 @@ package bench
 
 import (
 	"cmp"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"os"
 	"os/exec"
@@ -54,6 +59,8 @@ func (c costly) largest() int {
 // is reported.
 func BenchmarkCostly(b *testing.B) {
 	supervisor, timer := build(b), needs.Program(b, "gtime", "time")
+	public := must(x509.MarshalPKIXPublicKey(must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)).Public()))
+	key := write(b, b.TempDir(), "key.pub", pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}))
 	for _, c := range costlyKinds {
 		largest := sync.OnceValue(c.largest)
 		for _, command := range []struct {
@@ -62,6 +69,9 @@ func BenchmarkCostly(b *testing.B) {
 		}{
 			{"verify", "verify --format json", []float64{1, 2}},
 			{"policy", "verify --require-all-pass --require-witnessed", []float64{1}},
+			{"key", "verify --format json --key " + key, []float64{1}},
+			{"markdown", "verify --format markdown", []float64{1}},
+			{"junit", "verify --format junit", []float64{1}},
 			{"rank", "rank --require-all-pass", []float64{1}},
 			{"coverage", "coverage --format json", []float64{0.1, 1}},
 			{"report", "report", []float64{0.47, 1}},
