@@ -16,7 +16,7 @@ const (
 	stepsPerFile         = 500
 	stepsPerSkill        = 5000
 	stepsPerSignature    = 15_000
-	stepsPerByteSearched = 30 // by a pattern
+	stepsPerByteSearched = 40 // by a pattern
 	stepsPerByteQuoted   = 40 // in an index page, where its escape may take seven
 )
 

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/cost"
@@ -71,8 +72,8 @@ func stepsToRefuse(refusal Finding, cause error) int {
 // stepsToCheck returns the price of a document's schema and subject. A part costs more if it is decoded, and a
 // charter is also hashed in several forms.
 func stepsToCheck(e *entry, doc jsondoc.Value) int {
-	const copies = 6
-	steps := stepsPerSubject + cost.OfFileName(e.File)
+	const copies, perEscape = 6, 10 // each hash pass decodes an escape
+	steps := stepsPerSubject + cost.OfFileName(e.File) + perEscape*bytes.Count(doc.Raw(), []byte(`\u`))
 	for key, member := range doc.Members() {
 		switch {
 		case e.Kind == KindInput:

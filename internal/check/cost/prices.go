@@ -100,7 +100,7 @@ var ignoresCase = lazy.Regexp(`\(\?[a-zA-Z]*i`)
 // Pattern charges for compiling a regular expression. It returns about how many instructions RE2 makes of it.
 // The size is 0 if the pattern is not RE2.
 func (a *Allowance) Pattern(pattern string) (size int, ok bool) {
-	const perPattern, perByte, perUnicodeClass, perFoldedRange, perInstruction = 500, 60, 30_000, 1_000_000, 60
+	const perPattern, perByte, perUnicodeClass, perFoldedRange, perInstruction = 500, 60, 30_000, 1_500_000, 60
 	steps := perPattern + perByte*len(pattern) +
 		perUnicodeClass*(strings.Count(pattern, `\p`)+strings.Count(pattern, `\P`))
 	// To ignore case, the parser goes through a range one character at a time.

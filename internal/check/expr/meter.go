@@ -146,7 +146,7 @@ func (w *weigher) charge(function string, args []ref.Val, result ref.Val) {
 	case meterItems:
 		steps += w.stepsOfItems(result, stepsPerValue)
 	case meterDecoded:
-		steps += 2 * sizeOfText(args[0])
+		steps += 3 * sizeOfText(args[0])
 	case meterParsed: // an error quotes all of it, several times
 		steps += 16 * sizeOfText(args[0])
 	case weighPattern:

@@ -23,7 +23,7 @@ const maxName = 64
 
 // The prices of compiling, in the steps of package cost.
 const (
-	stepsPerTool, stepsPerCall, stepsPerLeaf = 3000, 1000, 250
+	stepsPerTool, stepsPerCall, stepsPerLeaf = 3000, 1000, 350
 	stepsPerByteOfNotes                      = 100
 	stepsPerByteOfResult                     = 10
 	stepsPerByteOfSchema                     = 10

@@ -208,7 +208,9 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 // claim records an entry's path. It refuses one that would collide with an earlier path on some file system.
 func (u *unpacker) claim(c claim) error {
 	steps := stepsPerByteOfPath * len(c.path)
-	if c.implied && utf8.RuneCountInString(c.path) == len(c.path) {
+	if utf8.RuneCountInString(c.path) < len(c.path) {
+		steps *= 2
+	} else if c.implied {
 		steps /= 4 // ASCII is quick to fold, and only an entry's own path meets a pattern
 	}
 	if !u.allowance.Spend(steps) {
