@@ -88,7 +88,8 @@ func (a *Allowance) match(pattern, text string, times int) bool {
 		program, _ := syntax.Compile(tree.Simplify())
 		return program
 	})
-	if program == nil || !a.Spend(len(pattern)/16+len(program.Inst)/4) {
+	const perMatch = 60
+	if program == nil || !a.Spend(perMatch+len(pattern)/16+len(program.Inst)/4) {
 		return false
 	}
 	m := matcher{program: program, times: times, seenAt: make([]int, len(program.Inst))}

@@ -129,7 +129,7 @@ func (s *session) link() {
 }
 
 func (l *linker) words(key string) []string {
-	if _, known := l.names[key]; !known {
+	if _, known := l.names[key]; !known && l.allowance.Spend(stepsPerLeaf) {
 		l.names[key] = words(key)
 	}
 	return l.names[key]
