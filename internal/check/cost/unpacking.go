@@ -10,7 +10,7 @@ func (a *Allowance) Unpacking(content io.Reader) io.Reader {
 // SpendOnInflating charges for a compressed file of so many bytes inside the submission. Inflating can be slow and
 // give nothing. That matters only where such files are larger than the submission, since it compressed them again.
 func (a *Allowance) SpendOnInflating(bytes int) bool {
-	const perByte = 20
+	const perByte = 30
 	if a == nil {
 		return true
 	}
