@@ -73,7 +73,10 @@ func stepsToRefuse(refusal Finding, cause error) int {
 // charter is also hashed in several forms.
 func stepsToCheck(e *entry, doc jsondoc.Value) int {
 	const copies, perEscape = 6, 10 // each hash pass decodes an escape
-	steps := stepsPerSubject + cost.OfFileName(e.File) + perEscape*bytes.Count(doc.Raw(), []byte(`\u`))
+	steps := stepsPerSubject + cost.OfFileName(e.File)
+	if e.allowance.IsOfArchive() { // elsewhere, the size pays for them
+		steps += perEscape * bytes.Count(doc.Raw(), []byte(`\u`))
+	}
 	for key, member := range doc.Members() {
 		switch {
 		case e.Kind == KindInput:

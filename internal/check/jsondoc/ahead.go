@@ -3,7 +3,6 @@ package jsondoc
 import (
 	"bytes"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -29,8 +28,8 @@ const (
 	lookAheadFrom = 2 << 20
 	// aheadDepth is how deep the lookahead takes each object to lie, which keeps it within MaxDepth if it lies no deeper.
 	aheadDepth = MaxDepth / 2
-	// These bound the memory and the time that guessing can waste.
-	maxAheadValues  = 1 << 20
+	// These bound what guessing can waste. Many small values take as long to take over as to parse.
+	maxAheadValues  = 1 << 17
 	maxWrongGuesses = 16
 )
 
@@ -107,8 +106,11 @@ func (p *Parser) takeOver(start, depth int) (end int, ok bool) {
 		return 0, false
 	}
 	first := uint32(len(p.nodes))
-	p.values, p.nodes = values, slices.Grow(p.nodes, len(ahead.nodes)-int(found.node))
+	p.values = values
 	for _, n := range ahead.nodes[found.node:ahead.after(found.node)] {
+		if len(p.nodes) == cap(p.nodes) {
+			p.grow(int(n.start))
+		}
 		n.link = n.link&^indexMask | (n.link&indexMask - found.node + first)
 		p.nodes = append(p.nodes, n)
 	}
