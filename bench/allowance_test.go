@@ -27,7 +27,15 @@ func saved(t *testing.T, name, content string) string {
 	return path
 }
 
+// skipIfShort skips a test that spends a whole allowance, which takes minutes under the race detector.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it spends a whole allowance")
+	}
+}
+
 func TestEachKindOfCostIsRefusedWithOneFinding(t *testing.T) {
+	skipIfShort(t)
 	for _, c := range []struct {
 		name  string
 		n     int
@@ -99,6 +107,7 @@ func TestACostlySubmissionTakesNothingFromAnother(t *testing.T) {
 }
 
 func TestAnArchiveThatIsRefusedVerifiesOnceUnpacked(t *testing.T) {
+	skipIfShort(t)
 	skill := observing("[" + list(8<<20, "0") + "]")
 	if report := piped(archived(skill)); !isOverAllowance(report.Subjects[0]) {
 		t.Errorf("the archive is %s", report.Status)
@@ -109,6 +118,7 @@ func TestAnArchiveThatIsRefusedVerifiesOnceUnpacked(t *testing.T) {
 }
 
 func TestACurriculumIsAllowedTheSizeOfSkillsThatComeApart(t *testing.T) {
+	skipIfShort(t)
 	skill := observing(quoted(strings.Repeat("a", 3<<20)))
 	curricula := strings.Repeat(curriculumOf(gated(1, "true"), skill), 30)
 	report := pack.Verify(nil, saved(t, "a.jsonl", curricula), saved(t, "b.json", skill))
@@ -118,6 +128,7 @@ func TestACurriculumIsAllowedTheSizeOfSkillsThatComeApart(t *testing.T) {
 }
 
 func TestGoingThroughEvidenceAgainIsCharged(t *testing.T) {
+	skipIfShort(t)
 	skill := observing("0")
 	charter := changed(string(charter(10_000, 1)), "manifestation_excludes", "["+list(30_000, `{"d0":"9"}`)+"]")
 	report := piped(skill + curriculumOf(charter, skill))
