@@ -45,8 +45,13 @@ func (d *Description) Tool(name string) (tool Tool, exists bool) {
 	return d.Tools[at], true
 }
 
-// ScratchDir is the placeholder for a session's own directory, in arguments and in results.
-const ScratchDir = "{scratch}"
+// The placeholders for directories that differ between sessions or machines, in arguments and in results.
+const (
+	// ScratchDir is a session's own working directory.
+	ScratchDir = "{scratch}"
+	// HomeDir is the server's home directory, which is the session's own if it has a scratch directory.
+	HomeDir = "{home}"
+)
 
 // A Tool is one thing that a body can do. Its JSON form is what a model is shown.
 type Tool struct {
