@@ -17,8 +17,8 @@ type assignment struct {
 	nameQuote string
 	// tight is true for name=value, which is seldom code or prose.
 	tight bool
-	// value is where the value starts, with any quote.
-	value int
+	// start is where the name starts, and value where the value does, with any quote.
+	start, value int
 }
 
 func assignments(text string, yield func(assignment) bool) {
@@ -45,7 +45,7 @@ func assignmentAt(text string, sign int) (a assignment) {
 	if start > 0 && start < len(before) && before[start-1] == '\\' && isOneOf(before[start], "nrt") {
 		start++
 	}
-	a.name = before[start:]
+	a.name, a.start = before[start:], start
 	if a.secrecy = secrecyOf(a.name); a.secrecy == ordinary {
 		return a
 	}
@@ -74,8 +74,12 @@ func namedValues(text string) iter.Seq[span] {
 			if a.value < done {
 				return true
 			}
-			s := a.find(text)
-			start := a.secrecy.secretPart(text[s.start:s.end])
+			s, firstLine := a.block(text)
+			if s.end == 0 {
+				s = a.find(text)
+				firstLine = text[s.start:s.end]
+			}
+			start := a.secrecy.secretPart(firstLine)
 			if start >= 0 || s.end-s.start > 300 {
 				done = s.end
 			}
@@ -87,12 +91,13 @@ func namedValues(text string) iter.Seq[span] {
 var shortNumber = lazy.Regexp(`^\d{4,40}\s*[,}]`)
 
 // quoteNumbers replaces a password that JSON text holds as a number. The marker needs quotes there.
-func quoteNumbers(text string) string {
+func quoteNumbers(text string, spare func(string) bool) string {
 	var clean strings.Builder
 	copied := 0
 	assignments(text, func(a assignment) bool {
 		if a.secrecy == certain && a.nameQuote != "" && a.value >= copied &&
-			shortNumber().MatchString(text[a.value:min(a.value+80, len(text))]) {
+			shortNumber().MatchString(text[a.value:min(a.value+80, len(text))]) &&
+			!spare(text[a.value:runEnd(text, a.value, "")]) {
 			clean.WriteString(text[copied:a.value] + a.nameQuote + secretMarker + a.nameQuote)
 			copied = runEnd(text, a.value, "")
 		}

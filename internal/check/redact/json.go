@@ -17,7 +17,9 @@ func JSON(v jsondoc.Value) (redacted []byte, changed bool) { return pii.JSON(v) 
 // markers as it holds.
 func Like(recorded, live jsondoc.Value) (redacted []byte, changed bool) {
 	markers := func(raw []byte) int { return bytes.Count(raw, []byte(markerPrefix)) }
-	for _, rules := range []*Rules{secrets, pii, released} {
+	// By default, what a teacher made up stays, and a secret goes wherever it recurs.
+	sparing := secrets.Sparing(func(secret string) bool { return IsExample(secret) || Holds(recorded, secret) })
+	for _, rules := range []*Rules{secrets, sparing.Hiding(sparing.Find(live)), pii, released} {
 		if redacted, changed = rules.JSON(live); markers(redacted) == markers(recorded.Raw()) {
 			return redacted, changed
 		}
@@ -74,14 +76,14 @@ func (r *rewriter) value(v jsondoc.Value, named secrecy) {
 	case jsondoc.String:
 		text := v.Text()
 		clean := r.rules.Text(text)
-		if start := named.secretPart(clean); start >= 0 {
+		if start := named.secretPart(clean); start >= 0 && !r.rules.spare(clean[start:]) {
 			clean = clean[:start] + secretMarker
 		}
 		if clean != text {
 			r.replace(v, clean)
 		}
 	case jsondoc.Number:
-		if named == certain && len(v.Raw()) >= 4 {
+		if named == certain && len(v.Raw()) >= 4 && !r.rules.spare(string(v.Raw())) {
 			r.replace(v, secretMarker)
 		}
 	case jsondoc.Array:
@@ -98,7 +100,7 @@ func (r *rewriter) array(v jsondoc.Value, named secrecy) {
 	flag, inKey := ordinary, false
 	for _, item := range v.Items() {
 		text := view(item.TextBytes())
-		if inKey = inKey && keyLine().MatchString(text); inKey {
+		if inKey = inKey && keyLine().MatchString(text); inKey && !r.rules.spare(text) {
 			r.replace(item, secretMarker)
 			continue
 		}

@@ -79,6 +79,9 @@ const (
 	// options is the rest of a command, up to one of them.
 	options   = `[^\n|;&]{0,200}?`
 	sqlString = `'([^'"\n]+)'`
+	// cookies follow one of curl's flags. An argument with no = in it names a file.
+	cookies = `(?:[ =]*\$?'([\w.%-]+=[^'\n]+)'|(?:[ =]*|\\*", *)\\*"([\w.%-]+=[^"\\\n]+)\\*"|` +
+		`[ =]+([\w.%-]+=[^\s'"\\;&|` + "`" + `]+))`
 	// secretEnding ends the name of a flag, an element or a variable.
 	secretEnding = `(?i:pass(?:word|wd|phrase)|secret|(?:api|access|auth)[-_]?(?:key|token)|secret[-_]?key)`
 )
@@ -87,6 +90,9 @@ const (
 var commands = following(
 	phrase{"--", `^--(?:[a-z-]*` + secretEnding + `|pass|token)(?: +` + word + `|\\*", *\\*"([^"\\-][^"\\]*))`},
 	phrase{"curl ", `^curl[^|;&]{0,400}?\s(?:-u ?|--user[ =]|--proxy-user[ =])\\*["']?[^\s:"']*:([^\s"'\\]+)`},
+	phrase{"-b", `^-b` + cookies}, phrase{"--cookie", `^--cookie` + cookies},
+	phrase{"curl ", `^curl[^|]{0,400}?\s-[A-Za-z]+b` + cookies},
+	phrase{"--oauth2-bearer", `^--oauth2-bearer[ =]+` + word},
 	phrase{"mysql", `^mysql\w*` + options + ` -p` + word},
 	phrase{"mariadb", `^mariadb` + options + ` -p` + word},
 	phrase{"sshpass ", `^sshpass +-p ?` + word},

@@ -18,19 +18,37 @@ const (
 const wordStart = `(\b|\\[nrtbf]|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2})`
 
 // A rule replaces one kind of secret with a marker. None may match a marker, or redacting twice would change the text
-// again.
-type rule func(text string) string
+// again. It leaves the secrets that spare accepts.
+type rule func(text string, spare func(secret string) bool) string
 
 // newRule makes a rule that runs its pattern only on text that holds one of its clues, since patterns are slow.
 func newRule(pattern, replacement string, clues ...string) rule {
 	compiled := lazy.Regexp(pattern)
 	allClues = append(allClues, clues...)
-	return func(text string) string {
-		holds := func(clue string) bool { return strings.Contains(text, clue) }
-		if slices.ContainsFunc(clues, holds) && compiled().MatchString(text) {
-			return compiled().ReplaceAllString(text, replacement)
+	// The replacement is the groups that stay, a marker, and any text that stays after it.
+	groups, rest, _ := strings.Cut(replacement, markerPrefix)
+	kind, after, _ := strings.Cut(rest, "]")
+	replace := replacing(func(text string) iter.Seq[span] {
+		return func(yield func(span) bool) {
+			for _, match := range compiled().FindAllStringSubmatchIndex(text, -1) {
+				if !yield(span{match[0] + len(compiled().ExpandString(nil, groups, text, match)), match[1] - len(after)}) {
+					return
+				}
+			}
+		}
+	}, markerPrefix+kind+"]")
+	return func(text string, spare func(string) bool) string {
+		if slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) }) {
+			return replace(text, spare)
 		}
 		return text
+	}
+}
+
+// except returns a rule that also leaves what harmless accepts.
+func (r rule) except(harmless func(string) bool) rule {
+	return func(text string, spare func(string) bool) string {
+		return r(text, func(secret string) bool { return harmless(secret) || spare(secret) })
 	}
 }
 
@@ -39,11 +57,11 @@ type search = func(text string) iter.Seq[span]
 
 // replacing makes a rule from a search. It skips a secret that starts inside the last.
 func replacing(find search, marker string) rule {
-	return func(text string) string {
+	return func(text string, spare func(string) bool) string {
 		var clean strings.Builder
 		copied := 0
 		for s := range find(text) {
-			if s.start < copied {
+			if s.start < copied || spare(text[s.start:s.end]) {
 				continue
 			}
 			if copied == 0 {
@@ -68,6 +86,9 @@ type Rules struct {
 	local []rule
 	// wide rules see the whole text.
 	wide []rule
+	// spare and known are set by [Rules.Sparing] and [Rules.Hiding].
+	spare func(secret string) bool
+	known *strings.Replacer
 }
 
 const keyOpening, keyClosing = `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`, `-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`
@@ -78,15 +99,24 @@ var (
 		secretMarker, "PRIVATE KEY")
 	urlPassword = newRule(`(://[^\s:/@\[\]"]*:)[^\s/\[\]"]+@`, "${1}"+secretMarker+"@", "://")
 
-	pii     = &Rules{privateKey, append(withShapes(urlPassword, keys, emails), unprefixedTokens...), wideRules}
-	secrets = &Rules{privateKey, append(withShapes(urlPassword, realKeys, realEmails), unprefixedTokens...), wideRules}
+	pii     = current(keys, emails)
+	secrets = current(realKeys, realEmails)
 	// released are the rules of 0.1.0. Verdicts depend on them through [Name], so they never change.
 	released = &Rules{
-		newRule(`(?s)`+keyOpening+`.*?(`+keyClosing+`|$)`, secretMarker, "PRIVATE KEY"),
-		withShapes(newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"), keys, emails),
-		nil,
+		privateKey: newRule(`(?s)`+keyOpening+`.*?(`+keyClosing+`|$)`, secretMarker, "PRIVATE KEY"),
+		local: append(withShapes(newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"), keys, emails),
+			variable),
+		spare: never,
 	}
 )
+
+func current(keys, emails search) *Rules {
+	local := append(withShapes(urlPassword, keys, emails),
+		variable.except(func(value string) bool { return isPlaceholder(value) || amount().MatchString(value) }))
+	return &Rules{privateKey: privateKey, local: append(local, unprefixedTokens...), wide: wideRules, spare: never}
+}
+
+func never(string) bool { return false }
 
 var wideRules = []rule{
 	replacing(prefixedTokens, keyMarker), replacing(shapedTokens, keyMarker), replacing(webhooks, secretMarker),
@@ -97,7 +127,7 @@ func withShapes(url rule, keys, emails search) []rule {
 	return append([]rule{url, replacing(keys, keyMarker), replacing(emails, emailMarker)}, releasedShapes...)
 }
 
-// releasedShapes are part of [released], and never change either.
+// releasedShapes and variable are part of [released], and never change either.
 var releasedShapes = []rule{
 	newRule(wordStart+`(AKIA|ASIA)[A-Z0-9]{16}\b`, "${1}"+keyMarker, "AKIA", "ASIA"),
 	newRule(wordStart+`(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`,
@@ -107,13 +137,15 @@ var releasedShapes = []rule{
 	newRule(wordStart+`eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*`, "${1}"+secretMarker, "eyJ"),
 	newRule(wordStart+`([Bb]earer |[Aa]uthorization: Basic )[A-Za-z0-9._~+/=-]{16,}`,
 		"${1}${2}"+secretMarker, "earer ", "Basic "),
-	newRule(`((?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)=["']?)[^\s"'\[\]$\\]{8,}`,
-		"${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY="),
 }
 
-// Under returns the rules of a profile other than none. It cannot name the type, since schemas imports this package.
+var variable = newRule(`((?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)=["']?)[^\s"'\[\]$\\]{8,}`,
+	"${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY=")
+
+// Under returns the rules of a profile other than none; the empty one is the default. It cannot name the type, since
+// schemas imports this package.
 func Under[Profile ~string](profile Profile) *Rules {
-	if profile == "secrets" {
+	if profile == "secrets" || profile == "" {
 		return secrets
 	}
 	return pii
@@ -127,13 +159,26 @@ func Text(text string) string { return pii.Text(text) }
 
 // Text replaces API keys, email addresses and other credentials with markers. Doing so again changes nothing.
 func (r *Rules) Text(text string) string {
+	if r != released {
+		text = r.behindColours(text)
+	}
+	text = r.apply(text)
+	if r.known != nil {
+		if hidden := r.known.Replace(text); hidden != text {
+			return r.apply(hidden)
+		}
+	}
+	return text
+}
+
+func (r *Rules) apply(text string) string {
 	const mostRounds = 10
-	text = r.applyLocal(r.privateKey(text))
+	text = r.applyLocal(r.privateKey(text, r.spare))
 	// A marker changes what its neighbours look like, so the rules run until none finds more.
 	for range mostRounds {
 		before := text
 		for _, apply := range r.wide {
-			text = apply(text)
+			text = apply(text, r.spare)
 		}
 		if text == before {
 			break
@@ -188,7 +233,7 @@ func (r *Rules) settle(text string) string {
 	for {
 		before := text
 		for _, apply := range r.local {
-			text = apply(text)
+			text = apply(text, r.spare)
 		}
 		if text == before {
 			return text

@@ -1,0 +1,71 @@
+package redact
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+)
+
+// Sparing returns rules that also leave each secret that spare accepts. What they leave may fail the profile's gate.
+func (r *Rules) Sparing(spare func(secret string) bool) *Rules {
+	sparing := *r
+	sparing.spare = func(secret string) bool { return r.spare(secret) || spare(secret) }
+	return &sparing
+}
+
+// Find returns the secrets that the rules would remove from v, sorted.
+func (r *Rules) Find(v jsondoc.Value) []string {
+	found := map[string]bool{}
+	r.Sparing(func(secret string) bool {
+		if !found[secret] {
+			found[strings.Clone(secret)] = true
+		}
+		return false
+	}).JSON(v)
+	return slices.Sorted(maps.Keys(found))
+}
+
+// Hiding returns rules that also remove the given secrets where nothing around them gives them away. It passes over
+// those that could be ordinary words, such as the password postgres.
+func (r *Rules) Hiding(found []string) *Rules {
+	const shortest, longest = 8, 2000
+	found = slices.DeleteFunc(slices.Clone(found), func(secret string) bool {
+		return len(secret) < shortest || len(secret) > longest || IsAddress(secret) ||
+			strings.ContainsAny(secret, "\"\\\n ") || !strings.ContainsAny(secret, digits) && isWords(secret)
+	})
+	if len(found) == 0 {
+		return r
+	}
+	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may begin another
+	var pairs []string
+	for _, secret := range found {
+		pairs = append(pairs, secret, secretMarker)
+	}
+	hiding := *r
+	hiding.known = strings.NewReplacer(pairs...)
+	return &hiding
+}
+
+// IsAddress reports whether all of a text is an email address.
+func IsAddress(text string) bool {
+	for s := range emails(text) {
+		return s == span{0, len(text)}
+	}
+	return false
+}
+
+var reservedDomain = lazy.Regexp(`(?i)[@.](example\.(com|org|net)|example|invalid|test)$`)
+
+// IsExample reports whether a text is an address under a domain that RFC 2606 keeps for examples.
+func IsExample(text string) bool { return IsAddress(text) && reservedDomain().MatchString(text) }
+
+// Holds reports whether a secret is a part of a string, key or number under v.
+func Holds(v jsondoc.Value, secret string) bool {
+	holds := func(text []byte) bool { return bytes.Contains(text, []byte(secret)) }
+	return holds(v.Raw()) || v.AnyText(true, holds)
+}
