@@ -13,7 +13,6 @@ import (
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/proxy"
 	"github.com/supervisor/supervisor/internal/model/settings"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // listingTimeout bounds the second session, in which the proxy lists the tools.
@@ -25,7 +24,7 @@ func withProxy(command *cli.Command) *cli.Command {
 	command.Flags = slices.Concat(transcriptFlags, proxyOnly)
 	command.Usage += ", or of a host's use of an MCP server"
 	const withServer = "\nWith --mcp, a host starts this in place of the server, and its calls are added to --output.\n" +
-		"--profile is then secrets by default. See docs/servers.md.\n\n"
+		"See docs/servers.md.\n\n"
 	command.Description = strings.Replace(command.Description, "\n\n", withServer, 1) +
 		"\n  supervisor record --mcp mcp-server-memory -o used.jsonl"
 	command.Action = func(ctx context.Context, c *cli.Command) error {
@@ -81,11 +80,8 @@ func runProxy(ctx context.Context, c *cli.Command) error {
 		return usageError(c, "a server that speaks legacy SSE cannot be recorded")
 	}
 	options := proxy.Options{
-		Output: c.String("output"), Profile: schemas.ProfileSecrets, Pause: c.Duration("pause"),
+		Output: c.String("output"), Profile: chosenProfile(c), Pause: c.Duration("pause"),
 		OneSession: c.Bool("one-session"), Warn: func(message string) { warnf("%s", message) },
-	}
-	if c.IsSet("profile") {
-		options.Profile = schemas.Profile(c.String("profile"))
 	}
 	if options.Server, err = mcp.NewHosted(*config); err != nil {
 		return err

@@ -81,6 +81,10 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 	list := turnList{File: input.Name(argument)}
 	transcript := claudecode.NewReader(list.File, src)
 	defer transcript.Close()
+	if chosenProfile(c) != schemas.ProfileNone {
+		home, _ := os.UserHomeDir() // with none, the transcript may still show its own
+		transcript.HideHomes(home)
+	}
 	for turn, err := range record.Turns(transcript) {
 		switch {
 		case err != nil:
@@ -92,7 +96,7 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 			if c.String("profile") == string(schemas.ProfilePII) && turn.HoldsLookAlike() {
 				warnDamaged(fmt.Sprintf("%s: turn %d", list.File, turn.Number))
 			}
-			skill, err := turn.Seal(schemas.Profile(c.String("profile")))
+			skill, err := turn.Seal(chosenProfile(c))
 			if err != nil {
 				return fmt.Errorf("%s: turn %d: %w", list.File, turn.Number, err)
 			}

@@ -26,9 +26,17 @@ func redactCommand() *cli.Command {
 
 func profileFlag(others ...string) cli.Flag {
 	profiles := append([]string{
-		string(schemas.ProfilePII), string(schemas.ProfileSecrets), string(schemas.ProfileFull),
+		string(schemas.ProfileSecrets), string(schemas.ProfilePII), string(schemas.ProfileFull),
 	}, others...)
 	return choiceFlag("profile", "remove what `PROFILE` covers", profiles...)
+}
+
+// chosenProfile tells the default from an explicit secrets, which labels a skill so even if it held none.
+func chosenProfile(c *cli.Command) schemas.Profile {
+	if !c.IsSet("profile") {
+		return seal.DefaultProfile
+	}
+	return schemas.Profile(c.String("profile"))
 }
 
 func runRedact(_ context.Context, c *cli.Command) error {
@@ -56,7 +64,7 @@ func runRedact(_ context.Context, c *cli.Command) error {
 	var status error
 	anyChanged := false
 	for _, s := range skills {
-		redacted, err := seal.Redact(s, schemas.Profile(c.String("profile")))
+		redacted, err := seal.Redact(s, chosenProfile(c))
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.File, err)
 		}

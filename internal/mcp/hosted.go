@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/process"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -17,7 +18,10 @@ import (
 )
 
 // A Hosted server is one that a host uses through us. It gets the whole environment, as it would from the host.
-type Hosted struct{ server *Server }
+type Hosted struct {
+	server *Server
+	homes  redact.Homes
+}
 
 // NewHosted checks the configuration. It starts nothing.
 func NewHosted(config Config) (*Hosted, error) {
@@ -42,23 +46,12 @@ func NewHosted(config Config) (*Hosted, error) {
 	maps.DeleteFunc(config.Env, func(name, value string) bool {
 		return !looksSecret(strings.ReplaceAll(name, "AUTHOR_", ""), value)
 	})
-	config.Secrets = append(secretArguments(config.Command), config.Secrets...)
 	server.secrets = secretsOf(config, server.endpoint)
-	return &Hosted{server}, nil
-}
-
-// secretArguments finds the values of flags such as --api-key.
-func secretArguments(command []string) (values []string) {
-	for n, word := range command {
-		name, value, joined := strings.Cut(word, "=")
-		if !joined && strings.HasPrefix(word, "-") && n+1 < len(command) {
-			value = command[n+1]
-		}
-		if looksSecret(name, "") && !isPlace(value) && !strings.HasPrefix(value, "-") {
-			values = append(values, value)
-		}
+	hosted := &Hosted{server: server}
+	if home, err := os.UserHomeDir(); err == nil {
+		hosted.homes.Add(home)
 	}
-	return values
+	return hosted, nil
 }
 
 // Command returns the server's command, or nil if it is reached by URL.
@@ -96,8 +89,14 @@ func (h *Hosted) Listing(name, version, instructions string, tools jsondoc.Value
 	return h.server.listing(name, version, h.server.secrets.text(instructions), tools)
 }
 
-// Conceal removes the secrets that the server was given from a value.
-func (h *Hosted) Conceal(v jsondoc.Value) (jsondoc.Value, error) { return h.server.secrets.json(v) }
+// Conceal removes the secrets that the server was given from a value, and writes the home directory as a placeholder.
+func (h *Hosted) Conceal(v jsondoc.Value) (jsondoc.Value, error) {
+	v, err := h.server.secrets.json(v)
+	if err != nil {
+		return v, err
+	}
+	return jsondoc.Parse(h.homes.Replace(v.Raw(), body.HomeDir))
+}
 
 // Message makes text fit to show.
 func (h *Hosted) Message(text string) string { return redact.Message(h.server.secrets.text(text)) }

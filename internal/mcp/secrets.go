@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 const (
@@ -27,6 +30,7 @@ type secrets struct {
 func secretsOf(config Config, endpoint *url.URL) secrets {
 	var s secrets
 	s.add(true, config.Secrets...)
+	s.addArguments(config.Command)
 	for _, values := range config.Headers {
 		for _, value := range values {
 			_, token, _ := strings.Cut(value, " ")
@@ -36,6 +40,7 @@ func secretsOf(config Config, endpoint *url.URL) secrets {
 	for name, value := range config.Env {
 		if !isPlace(value) {
 			s.add(looksSecret(name, value), value)
+			s.addWithin(value)
 		}
 	}
 	if endpoint != nil {
@@ -64,6 +69,42 @@ func (s *secrets) add(isCredential bool, values ...string) {
 		if s.old = append(s.old, forms...); isCredential {
 			s.credentials = append(s.credentials, forms...)
 		}
+	}
+}
+
+var secretName = lazy.Regexp(
+	`(?i)^[\w.-]*(key|token|secret|pass(word|wd|phrase)?|pwd|\b(pat|auth)|credentials?|cookie)$`)
+
+// addArguments adds the secrets of a command line. Unlike variables, most arguments are none, and results need them.
+func (s *secrets) addArguments(command []string) {
+	for n, word := range command {
+		name, value, joined := strings.Cut(word, "=")
+		if !joined && strings.HasPrefix(word, "-") && n+1 < len(command) {
+			value = command[n+1]
+		}
+		_, noFile := os.Stat(value)
+		if secretName().MatchString(name) && noFile != nil && !isPlace(value) && !strings.HasPrefix(value, "-") {
+			s.addGuess(value)
+		}
+	}
+	s.addWithin(command...)
+}
+
+// addWithin adds the secrets that are parts of words, such as a URL's password or a header's token.
+func (s *secrets) addWithin(words ...string) {
+	list, _ := jsondoc.From(words) // what cannot be encoded is not found
+	for _, value := range redact.Under(schemas.ProfileSecrets).Find(list) {
+		if decoded, err := url.PathUnescape(value); err == nil {
+			s.addGuess(decoded)
+		}
+		s.addGuess(value)
+	}
+}
+
+// addGuess adds a value that seems to be a credential. A tool list may hold one that is a plain word, such as postgres.
+func (s *secrets) addGuess(value string) {
+	if !redact.IsAddress(value) {
+		s.add(strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_-") != "", value)
 	}
 }
 

@@ -20,7 +20,7 @@ func redactSkill(skill jsondoc.Value, profile schemas.Profile) (changes, error) 
 	rules := redact.Under(profile)
 	edges := []byte{'['}
 	for e := range trace.Of(skill) {
-		edges = append(append(edges, redactEdge(e, profile)...), ',')
+		edges = append(append(edges, redactEdge(e, profile, rules)...), ',')
 	}
 	edges = append(bytes.TrimSuffix(edges, []byte(",")), ']')
 
@@ -82,8 +82,8 @@ func redactManifest(rules *redact.Rules, manifest jsondoc.Value) []byte {
 	return edits.ApplyTo(manifest)
 }
 
-func redactEdge(e *trace.Edge, profile schemas.Profile) []byte {
-	rules := redact.Under(profile)
+// redactEdge drops the hashes of what it changes. The profile none excuses no missing hash, so there it makes new ones.
+func redactEdge(e *trace.Edge, profile schemas.Profile, rules *redact.Rules) []byte {
 	if e.Whole.Kind() != jsondoc.Object {
 		redacted, _ := rules.JSON(e.Whole)
 		return redacted
@@ -107,12 +107,19 @@ func redactEdge(e *trace.Edge, profile schemas.Profile) []byte {
 	if call := redactCall(rules, e.ToolCall); len(call) > 0 {
 		edits["tool_call"] = call.ApplyTo(e.ToolCall)
 	}
-	if edits["observation"] != nil {
-		edits["state_hash"], edits["result_hash"] = nil, nil
+	unhash := func(member string, redacted []byte) {
+		if edits[member] = nil; profile == schemas.ProfileNone && e.Whole.Get(member).Exists() {
+			v, _ := jsondoc.Parse(redacted) // redaction writes JSON
+			edits[member] = encode(v.Hash().String())
+		}
+	}
+	if observation := edits["observation"]; observation != nil {
+		unhash("state_hash", observation)
+		unhash("result_hash", observation)
 	}
 	if edits["tool_call"] != nil && e.ArgsHash.Exists() {
-		if _, changed := rules.JSON(e.Arguments()); changed {
-			edits["args_hash"] = nil
+		if arguments, changed := rules.JSON(e.Arguments()); changed {
+			unhash("args_hash", arguments)
 		}
 	}
 	if len(edits) == 0 {

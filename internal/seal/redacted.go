@@ -1,6 +1,8 @@
 package seal
 
 import (
+	"bytes"
+
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -23,6 +25,7 @@ type Redacted struct {
 }
 
 // Redact removes the secrets from a verified or honestly failed skill. One under the full profile stays under it.
+// By default, so does one under any profile, if it holds no secret.
 func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
 	before, err := jsondoc.ParseFrom(skill.Document)
 	if err != nil {
@@ -30,6 +33,14 @@ func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
 	}
 	if before.Get("proof", "redaction_result", "profile").Is(string(schemas.ProfileFull)) {
 		profile = schemas.ProfileFull
+	}
+	if profile == DefaultProfile {
+		if profile, err = defaultFor(before); err != nil {
+			return nil, err
+		}
+		if profile == DefaultProfile {
+			return &Redacted{Document: before.Compact(), Slug: slugIn(before), Verdict: verdictIn(before)}, nil
+		}
 	}
 	damaged := profile == schemas.ProfilePII && redact.HoldsLookAlike(before.Get("interaction_trace"))
 	document, err := Reseal(before, profile, before.Get("proof", "computed_at").Text())
@@ -42,12 +53,33 @@ func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
 	}
 	return &Redacted{
 		Document:         after.Raw(),
-		Slug:             after.Get("manifest", "slug").Text(),
-		Verdict:          schemas.Verdict(after.Get("proof", "overall_verdict").Text()),
+		Slug:             slugIn(after),
+		Verdict:          verdictIn(after),
 		Damaged:          damaged,
 		Changed:          !before.Equal(after),
 		EarlierObjection: objectingGate(skill),
 	}, nil
+}
+
+// defaultFor returns secrets if that would mend anything in a skill, and otherwise [DefaultProfile].
+func defaultFor(skill jsondoc.Value) (schemas.Profile, error) {
+	edits, err := redactSkill(skill, schemas.ProfileSecrets)
+	if err != nil {
+		return "", err
+	}
+	markers := func(document []byte) int { return bytes.Count(document, []byte("[REDACTED_")) }
+	// Workbench's copy of the proof is dropped and not redacted, so it is left out of the count.
+	had := markers(skill.Raw()) - markers(skill.Get("evidence", "proof").Raw())
+	if markers(edits.ApplyTo(skill)) != had || gate.Examine(skill, nil).Gate(gate.RedactionVerify).Verdict != schemas.Pass {
+		return schemas.ProfileSecrets, nil
+	}
+	return DefaultProfile, nil
+}
+
+func slugIn(skill jsondoc.Value) string { return skill.Get("manifest", "slug").Text() }
+
+func verdictIn(skill jsondoc.Value) schemas.Verdict {
+	return schemas.Verdict(skill.Get("proof", "overall_verdict").Text())
 }
 
 func objectingGate(skill *verify.Subject) string {

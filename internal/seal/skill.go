@@ -26,6 +26,8 @@ type Draft struct {
 	Name, Description string
 	Body              schemas.Body
 	Profile           schemas.Profile
+	// Rules, if set, replace those of [DefaultProfile].
+	Rules *redact.Rules
 	// Declared capabilities join those that the edges use.
 	Declared      []string
 	Preconditions []string
@@ -78,9 +80,9 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	id := func(of string) string {
 		return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
 	}
-	rules := redact.Under(d.Profile)
+	profile, rules := t.redaction(d)
 	// Redaction comes before shortening, which could leave a part of a secret that no pattern finds.
-	if d.Profile != schemas.ProfileNone {
+	if rules != nil {
 		d.Name, d.Description = rules.Text(d.Name), rules.Text(d.Description)
 	}
 	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
@@ -103,15 +105,15 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	skill.Proof.Schema = "https://opensentience.org/spec/proof-result/v0.1"
 	skill.Proof.ConformanceCheck.SpecVersion = "0.1"
 	skill.Proof.InvariantResults = []json.RawMessage{}
-	skill.Proof.RedactionResult.Profile = d.Profile
+	skill.Proof.RedactionResult.Profile = profile
 	frame, err := jsondoc.From(skill)
-	if err == nil && d.Profile != schemas.ProfileNone {
+	if err == nil && rules != nil {
 		frame, err = jsondoc.Parse(changes{"manifest": redactManifest(rules, frame.Get("manifest"))}.ApplyTo(frame))
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	document, err := t.moveInto(frame, d.Profile)
+	document, err := t.moveInto(frame, profile, rules)
 	if err != nil {
 		return nil, nil, err
 	}

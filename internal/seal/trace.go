@@ -84,8 +84,8 @@ func encodeEdge(e schemas.Edge) []byte {
 }
 
 // moveInto redacts the trace's edges, and returns the skill's JSON with them in its edge list, which must be empty.
-// It leaves the trace empty.
-func (t *Trace) moveInto(skill jsondoc.Value, profile schemas.Profile) ([]byte, error) {
+// It leaves the trace empty. With no rules, it redacts nothing.
+func (t *Trace) moveInto(skill jsondoc.Value, profile schemas.Profile, rules *redact.Rules) ([]byte, error) {
 	edges := t.edges
 	*t = Trace{}
 	size := len(skill.Raw())
@@ -96,8 +96,8 @@ func (t *Trace) moveInto(skill jsondoc.Value, profile schemas.Profile) ([]byte, 
 			return nil, fmt.Errorf("edge %d cannot be sealed: %w", n, err)
 		}
 		for e := range trace.In(one) {
-			if edges[n] = e.Whole.Raw(); profile != schemas.ProfileNone {
-				edges[n] = redactEdge(e, profile)
+			if edges[n] = e.Whole.Raw(); rules != nil {
+				edges[n] = redactEdge(e, profile, rules)
 			}
 		}
 		size += len(edges[n]) + 1

@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/rerun"
@@ -19,7 +20,6 @@ import (
 type secondRun struct {
 	spare      *mcp.Spare
 	tools      []body.Tool
-	profile    schemas.Profile
 	fixedClock bool
 }
 
@@ -29,7 +29,7 @@ func (t *Teacher) prepareSecondRun(ctx context.Context, cell schemas.Cell, d *bo
 	if !isMCP || t.knownState(d) == nil || t.profileOf(cell) == schemas.ProfileFull {
 		return nil
 	}
-	return &secondRun{server.Spare(ctx), d.Tools, t.profileOf(cell), t.env.Clock.IsFixed()}
+	return &secondRun{server.Spare(ctx), d.Tools, t.env.Clock.IsFixed()}
 }
 
 func (s *secondRun) close() {
@@ -43,7 +43,7 @@ const runsOfChance = 4
 
 var ofChance = lazy.Regexp(`(?i)random|shuffle|\bdice\b|\bcoin\b`)
 
-func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.SecondRun, error) {
+func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact.Rules) (*schemas.SecondRun, error) {
 	if s == nil {
 		return nil, nil
 	}
@@ -57,8 +57,9 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge) (*schemas.Sec
 		call := rerun.Call{Edge: n, Tool: e.ToolCall.Name, Outcome: e.Outcome}
 		call.Arguments, _ = jsondoc.Parse(e.ToolCall.Arguments)
 		call.Result, _ = jsondoc.Parse(e.Observation)
-		if s.profile != schemas.ProfileNone {
-			call.Result = rerun.Redacted(call.Result, s.profile)
+		if rules != nil { // a replay compares with what the skill holds
+			redacted, _ := rules.JSON(call.Result)
+			call.Result, _ = jsondoc.Parse(redacted)
 		}
 		if !s.fixedClock {
 			call.At, _ = time.Parse(time.RFC3339, e.TS)

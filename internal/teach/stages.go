@@ -12,12 +12,10 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
-	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -144,13 +142,15 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		return err
 	}
 	t.warnOfDamage(a.Cell, edges)
-	second, err := again.run(ctx, edges)
+	rules := t.rulesFor(a.Cell, edges)
+	second, err := again.run(ctx, edges, rules)
 	if err != nil {
 		return err
 	}
-	a.parsed, err = seal.ExaminedSkill(seal.Draft{
+	return t.seal(a, seal.Draft{
 		Name: cmp.Or(a.Goal.Title, a.Goal.Text), Description: cmp.Or(a.Goal.Summary, a.Goal.Text),
-		Body: kind, Profile: t.profileOf(a.Cell), Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
+		Body: kind, Profile: t.profileOf(a.Cell), Rules: rules,
+		Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
 		Evidence: schemas.Evidence{
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
 			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
@@ -159,8 +159,6 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, a.Cell.Key(), a.Try), At: t.env.Clock.Stamp(),
 	})
-	a.Skill = a.parsed.Document.Raw()
-	return err
 }
 
 // converse takes the lead through a goal that has no checks.
@@ -219,25 +217,6 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 		request.Survey, request.Errors = t.survey, t.errorPattern()
 	}
 	return request
-}
-
-func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
-	named := schemas.Profile(cell[coverage.DimensionProfile])
-	switch named {
-	case schemas.ProfileNone, schemas.ProfilePII, schemas.ProfileSecrets, schemas.ProfileFull:
-		return named
-	}
-	return cmp.Or(t.Charter.Rubric.RedactionProfile, schemas.ProfileNone)
-}
-
-// warnOfDamage warns if the cell's redaction will take ordinary text out of the edges.
-func (t *Teacher) warnOfDamage(cell schemas.Cell, edges []schemas.Edge) {
-	if t.profileOf(cell) != schemas.ProfilePII {
-		return
-	}
-	if recorded, err := jsondoc.From(edges); err == nil && redact.HoldsLookAlike(recorded) {
-		t.warn(render.CellLabel(cell) + ": " + redact.LookAlikeWarning + "; the redaction_profile secrets spares it")
-	}
 }
 
 // Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.

@@ -171,7 +171,8 @@ func (t *Teacher) describe(ctx context.Context, kind schemas.Body) (*body.Descri
 			if err != nil {
 				return nil, err
 			}
-			return b.Describe(ctx)
+			description, err := b.Describe(ctx)
+			return t.withCleanInstructions(description), err
 		})
 	}
 	describe := t.bodies[kind]

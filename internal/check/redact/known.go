@@ -18,15 +18,18 @@ func (r *Rules) Sparing(spare func(secret string) bool) *Rules {
 	return &sparing
 }
 
+// Noting returns rules that also report each secret that they remove, perhaps more than once.
+func (r *Rules) Noting(note func(secret string)) *Rules {
+	return r.Sparing(func(secret string) bool {
+		note(strings.Clone(secret))
+		return false
+	})
+}
+
 // Find returns the secrets that the rules would remove from v, sorted.
 func (r *Rules) Find(v jsondoc.Value) []string {
 	found := map[string]bool{}
-	r.Sparing(func(secret string) bool {
-		if !found[secret] {
-			found[strings.Clone(secret)] = true
-		}
-		return false
-	}).JSON(v)
+	r.Noting(func(secret string) { found[secret] = true }).JSON(v)
 	return slices.Sorted(maps.Keys(found))
 }
 
@@ -41,9 +44,10 @@ func (r *Rules) Hiding(found []string) *Rules {
 	if len(found) == 0 {
 		return r
 	}
-	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may begin another
+	// The longest come first, since one may begin another.
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
-	for _, secret := range found {
+	for _, secret := range slices.Compact(found) {
 		pairs = append(pairs, secret, secretMarker)
 	}
 	hiding := *r

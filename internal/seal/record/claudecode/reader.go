@@ -34,6 +34,8 @@ type Reader struct {
 	spool *os.File
 	// sawMain is set once a message has been read that is not a subagent's.
 	sawMain bool
+	// homes is nil unless they are hidden.
+	homes *redact.Homes
 }
 
 // NewReader reads src. The name goes into errors. The caller must Close the reader.
@@ -109,6 +111,9 @@ func (r *Reader) read(line []byte) error {
 	case abandoned:
 		left.Abandoned++
 	default:
+		if entry, err = r.withoutHomes(entry); err != nil {
+			return err
+		}
 		return r.readLive(entry)
 	}
 	return nil

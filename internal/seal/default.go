@@ -1,0 +1,67 @@
+package seal
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// DefaultProfile stands where neither a charter nor a flag chooses. It removes what secrets does, and each secret
+// wherever it recurs. The skill is labelled secrets, but none in two cases: if nothing was removed, since Workbench
+// does not know secrets; and if [Draft.Rules] spared an address or a key, which that profile's gate would fail.
+const DefaultProfile schemas.Profile = ""
+
+// redaction returns the profile that a draft's skill declares, and the rules to apply, which may be nil.
+func (t *Trace) redaction(d Draft) (schemas.Profile, *redact.Rules) {
+	switch d.Profile {
+	case schemas.ProfileNone:
+		return d.Profile, nil
+	case DefaultProfile:
+	default:
+		return d.Profile, redact.Under(d.Profile)
+	}
+	var found []string
+	rules := cmp.Or(d.Rules, redact.Under(d.Profile))
+	noting := rules.Noting(func(secret string) { found = append(found, secret) })
+	removes, failsGate := false, false
+	note := func(before, after []byte) {
+		removes = removes || !bytes.Equal(before, after)
+		if d.Rules != nil {
+			left, _ := jsondoc.Parse(after) // redaction writes JSON
+			failsGate = failsGate || redact.DetectPlain(left) != ""
+		}
+	}
+	for _, text := range append([]string{d.Name, d.Description}, d.Preconditions...) {
+		note(jsondoc.Quote(text), jsondoc.Quote(noting.Text(text)))
+	}
+	for e := range t.all() {
+		note(e.Whole.Raw(), redactEdge(e, schemas.ProfileSecrets, noting))
+	}
+	switch {
+	case !removes:
+		return schemas.ProfileNone, nil
+	case failsGate:
+		return schemas.ProfileNone, rules.Hiding(found)
+	}
+	return schemas.ProfileSecrets, rules.Hiding(found)
+}
+
+// all yields the edges that can be read. Sealing refuses any other.
+func (t *Trace) all() iter.Seq[*trace.Edge] {
+	return func(yield func(*trace.Edge) bool) {
+		var parser jsondoc.Parser
+		for _, edge := range t.edges {
+			one, _, _ := parser.Next(edge)
+			for e := range trace.In(one) {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
