@@ -68,9 +68,9 @@ func defaultFor(skill jsondoc.Value) (schemas.Profile, error) {
 		return "", err
 	}
 	markers := func(document []byte) int { return bytes.Count(document, []byte("[REDACTED_")) }
-	// Workbench's copy of the proof is dropped and not redacted, so it is left out of the count.
-	had := markers(skill.Raw()) - markers(skill.Get("evidence", "proof").Raw())
-	if markers(edits.ApplyTo(skill)) != had || gate.Examine(skill, nil).Gate(gate.RedactionVerify).Verdict != schemas.Pass {
+	copied, _ := redact.Under(DefaultProfile).JSONAndTokens(skill.Get("evidence", "proof")) // the edits drop it
+	if markers(edits.ApplyTo(skill))+markers(copied) != markers(skill.Raw()) ||
+		gate.Examine(skill, nil).Gate(gate.RedactionVerify).Verdict != schemas.Pass {
 		return schemas.ProfileSecrets, nil
 	}
 	return DefaultProfile, nil

@@ -186,6 +186,7 @@ var (
 	expression = lazy.Regexp(`^([A-Za-z_][A-Za-z_.:]*(\d\d)?[(\[<]([A-Za-z_(\[)\]>.,]*$|\))|` +
 		`[\[{(]|<[A-Za-z_-]*$|[&*!][A-Za-z_.]+$)`)
 	call       = lazy.Regexp(`^([a-z_][\w.]*(\(|\[[\w+-]*\])|&[A-Za-z_.]+\{|//\s)`)
+	constant   = lazy.Regexp(`^(\d{1,3}|0x[[:xdigit:]]{1,4})$`)
 	identifier = lazy.Regexp(`^[A-Za-z_]+(\??\.[A-Za-z_]+)*$`)
 	sentence   = lazy.Regexp(`^ [A-Za-z]+\b([^=:]|$)`)
 )
@@ -194,7 +195,8 @@ func (a assignment) isCodeOrProse(value, after string) bool {
 	switch {
 	case value == "", strings.HasPrefix(value, markerPrefix):
 		return false
-	case expression().MatchString(value):
+	case expression().MatchString(value), !a.tight && constant().MatchString(value),
+		a.secrecy < certain && strings.ContainsAny(value, "([<"):
 		return true
 	case !identifier().MatchString(value):
 		return false

@@ -17,14 +17,14 @@ func mayHoldColours(text string) bool {
 	return slices.ContainsFunc(colourClues, func(clue string) bool { return strings.Contains(text, clue) })
 }
 
-// behindColours removes the secrets that show on a terminal. A line that held one loses its colours.
+// behindColours removes the secrets that show on a terminal. A line loses the colours that hid one.
 func (r *Rules) behindColours(text string) string {
 	if !mayHoldColours(text) {
 		return text
 	}
 	plain := colourCode().ReplaceAllString(text, "")
 	clean := r.apply(plain)
-	if clean == plain {
+	if clean == plain || clean == colourCode().ReplaceAllString(r.apply(text), "") {
 		return text
 	}
 	coloured := map[string]string{}

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -30,6 +31,8 @@ func TestSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 			"<password>§</password>", "- name: DB_PASSWORD\n  value: §", `{"name":"DB_PASSWORD","value":"§"}`,
 			`<add key="Password" value="§" />`, "redis://:§@db:6379", "spring.datasource.password=§",
 			"my password is § ok", `"a\npassword=§\nb"`, "clientSecret: '§'",
+			"db:\n  password: >-\n    §\n  host: db", "- password: | # new\r\n    §\r\n  user: a", "password:\n  §\nuser: a",
+			`{"a":"db:\n  password: |\n    §\n","b":1}`, `{"a":"password: |\n  §"}`, "  9→  secret: |\n 10→    §\n 11→  a: b",
 		},
 		"correct horse":  {`password = "§"`, `{"passphrase":"§"}`},
 		"swordfish":      {"password=§", "password: §", "POSTGRES_PASSWORD: §\n"},
@@ -38,9 +41,15 @@ func TestSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 			"aws_secret_access_key = §", `{"SecretAccessKey": "§"}`, "aws configure set aws_secret_access_key §",
 			"Authorization: Token §", `{"authorization":"Basic §"}`, "?token=§&a=1", "AccountKey=§;Endpoint=x",
 			"https://a.test/b?sv=1&sig=§", "//registry.test/:_authToken=§", `{"auth": "§"}`, "MISTRAL_KEY=§",
+			"openai_key=§", `{"stripeKey":"§"}`, "maps-key: §", "token: |\n  §\nb: c", "curl --oauth2-bearer § a",
 			"https://hooks.slack" + ".com/services/§", "https://a.webhook.office" + ".com/webhookb2/§",
 		},
-		"a=1; sid=" + hex:                        {"Cookie: §\nHost: a", `curl -H 'Cookie: §' a`},
+		"a=1; sid=" + hex: {
+			"Cookie: §\nHost: a", `curl -H 'Cookie: §' a`, "curl 'a?b&c' -H 'd: e;f' \\\n -b '§'", `curl --cookie "§" a`,
+			"curl -sSb '§' a", `["curl", "-b", "§"]`,
+		},
+		"sid=" + hex:                             {"curl -b § a", "curl --cookie=§ a"},
+		"one\n\n  two":                           {"password: |\n  §\nuser: a"},
 		"12/" + random:                           {"https://discord" + ".com/api/webhooks/§"},
 		"-----BEGIN " + "PRIVATE KEY-----\\nabc": {`{"a":"§","b":1}`},
 	} {
@@ -51,6 +60,34 @@ func TestSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 					t.Errorf("got %q, want %q", got, want)
 				}
 			}
+		}
+	}
+}
+
+func TestColoursHideNothing(t *testing.T) {
+	for text, want := range map[string]string{
+		"\x1b[1ma\x1b[m\n\x1b[01;31m\x1b[KAPI_KEY\x1b[m\x1b[K=" + random: "\x1b[1ma\x1b[m\nAPI_KEY=" + secretMarker,
+		"ghp\x1b[0m_" + random:                  keyMarker,
+		`"\u001b[1mpassword\u001b[0m: hunter2"`: `"password: ` + secretMarker + `"`,
+	} {
+		if got := secrets.Text(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestHomesAreReplacedOnlyAsWholePaths(t *testing.T) {
+	var homes Homes
+	for _, dir := range []string{"/home/ann/", `C:\Users\ann`, "/root", "/", ""} {
+		homes.Add(dir)
+	}
+	for text, want := range map[string]string{
+		`"/home/ann/a /home/ann. a\n/home/ann -I/home/ann file:///home/ann"`: `"~/a ~. a\n~ -I~ file://~"`,
+		`"\/home\/ann\/a C:\\Users\\ann\\a C:/Users/ann p/-home-ann-shop"`:   `"~\/a ~\\a ~ p/~-shop"`,
+		`"/home/anna /home/ann.b /srv/home/ann /root-ca xwd -root /a"`:       "",
+	} {
+		if got := string(homes.Replace([]byte(text), "~")); got != cmp.Or(want, text) {
+			t.Errorf("%s became %s", text, got)
 		}
 	}
 }
@@ -93,6 +130,12 @@ func TestHarmlessLookAlikesSurvive(t *testing.T) {
 		"re_compile_all_the_patterns_once_at_start", `{"u":"http://db:80","e":"a@b"}`, "Password::new(x)",
 		"def f(passwd=None):", "auth = base64.b64encode(a.encode())", "l.password = f[i+1]",
 		"arn:aws:secretsmanager:eu-west-1:1:secret:prod/db-AbC123", "pass the --token flag", "the --password option",
+		"output_cost_per_token: 0.0000027", "COST_PER_TOKEN=0.0000027", `{"token":"$0.000015"}`, "input_token: 2.5000e-06",
+		"api_key: os.environ/DEPOT_API_KEY", "API_KEY=process.env.DEPOT_KEY", `"apiKey": "env:DEPOT"`, "password: !secret db",
+		`api_key = "DEPOT_API_KEY"`, "password: op://shop/db/password", "curl -b cookies.txt a", "git checkout -b fix",
+		"cache_key=" + hex, "issue_key: SHOP-12345", "api_path_key: user_settings_page_2", "SYS_MEMFD_SECRET = 447",
+		"tenant_key: 123e4567-e89b-12d3-a456-426614174000", "password:\n  type: string", "password: |\nuser: a",
+		"if password:\n    return", "\x1b[1mmax_tokens\x1b[0m=100", "token = token[:-1]",
 	} {
 		if got := secrets.Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
