@@ -12,6 +12,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
@@ -81,12 +82,26 @@ func (h *Hosted) PlainListing(ctx context.Context) (*discover.Listing, error) {
 	if session.child != nil {
 		session.child.Kill()
 	}
-	return session.Listing, session.Close()
+	_ = session.Close() // it never fails
+	var tools []string
+	for _, name := range contract.Names(session.Listing.Tools) {
+		tools = append(tools, string(session.Listing.Tools[name].Raw()))
+	}
+	list, err := jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
+	if err != nil {
+		return nil, err
+	}
+	return h.Listing(session.Listing.Name, session.Listing.Version, session.Listing.Instructions, list)
 }
 
 // Listing joins what the server told the host of itself with the array of tools that it listed.
 func (h *Hosted) Listing(name, version, instructions string, tools jsondoc.Value) (*discover.Listing, error) {
-	return h.server.listing(name, version, h.server.secrets.text(instructions), tools)
+	tools, err := jsondoc.Parse(h.homes.Replace(tools.Raw(), body.HomeDir))
+	if err != nil {
+		return nil, err
+	}
+	portable := h.homes.Replace([]byte(h.server.secrets.text(instructions)), body.HomeDir)
+	return h.server.listing(name, version, string(portable), tools)
 }
 
 // Conceal removes the secrets that the server was given from a value, and writes the home directory as a placeholder.
