@@ -37,7 +37,7 @@ func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pack{LeftOut: leftOut}
+	p := &Pack{LeftOut: leftOut, choseNotes: notes != nil}
 	if notes == nil {
 		from, err := guideWithNotes(report)
 		if err != nil {

@@ -47,6 +47,8 @@ type Pack struct {
 	curriculum      *curriculum
 	guide           *guideSource
 	files, unsigned []file
+	// choseNotes is set if the caller gave the notes, which may then replace others.
+	choseNotes bool
 }
 
 // Compile lays out the one curriculum of a report. It refuses, with a [verify.RefusalError], a report

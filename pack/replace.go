@@ -11,6 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -87,10 +88,24 @@ func installable(s *verify.Subject) (count int) {
 }
 
 func (p *Pack) checkSuccessor(old *verify.Report, dir string) error {
-	if p.guide != nil {
-		return p.guide.checkSuccessor(old, dir)
+	if p.guide == nil {
+		return p.curriculum.checkSuccessor(old, dir)
 	}
-	return p.curriculum.checkSuccessor(old, dir)
+	if err := p.guide.checkSuccessor(old, dir); err != nil {
+		return err
+	}
+	if notes := directoryOf(old).Notes; notes != nil && !p.choseNotes && !slices.Equal(notes, p.guide.notes) {
+		return willNotReplace(dir, fmt.Sprintf("its notes would be lost; add --notes %s to keep them",
+			filepath.Join(dir, guideNotesFile)))
+	}
+	return nil
+}
+
+func hasScenarios(skills []checkedSkill) bool {
+	return slices.ContainsFunc(skills, func(skill checkedSkill) bool {
+		v, err := skill.value()
+		return err == nil && v.Get("evidence", "manifestation", scenario.Dimension).Exists()
+	})
 }
 
 // checkSuccessor keeps a guide from being wiped out by another server's, or by the result of a run that failed.
@@ -106,6 +121,8 @@ func (g *guideSource) checkSuccessor(old *verify.Report, dir string) error {
 		return willNotReplace(dir, "no skill of the new guide passes; remove the old one first if you mean that")
 	case serverOf(was) != "" && serverOf(now) != "" && serverOf(was) != serverOf(now):
 		return willNotReplace(dir, "it is the guide to another server; remove it, or set another name in the notes")
+	case hasScenarios(was) && !hasScenarios(now):
+		return willNotReplace(dir, "its scenarios would be lost; pass their run too, or move the guide away")
 	}
 	return nil
 }

@@ -24,7 +24,8 @@ import (
 // WriteDir creates the pack's directory inside parent, whole or not at all, and returns its path.
 // It replaces only an empty directory, or an unedited skill or pack. That pack must be of the same
 // charter_id or an ancestor, and is kept if it has skills to install and the new one has none.
-// A guide replaces only a guide for the same server, on the same terms.
+// A guide replaces only a guide for the same server, on the same terms. The old one is kept if it has
+// scenarios and the new one has none, or if it has other notes and [CompileGuide] was given none.
 func (p *Pack) WriteDir(parent string) (string, error) {
 	return p.WriteDirContext(context.Background(), parent)
 }
@@ -135,8 +136,11 @@ func WriteSignedSkills(
 		return nil, nil, err
 	}
 	for _, skill := range skills {
-		if _, err := previous(filepath.Join(dir, skill.name)); err != nil {
+		path := filepath.Join(dir, skill.name)
+		if old, err := previous(path); err != nil {
 			return nil, nil, err
+		} else if hasCurriculum(old) || directoryOf(old).Guide != "" {
+			return nil, nil, willNotReplace(path, "it is a pack or a guide; write to another directory")
 		}
 	}
 	for _, skill := range skills {

@@ -24,7 +24,10 @@ func (s School) Record(row *Row, skill jsondoc.Value, placement *coverage.Placem
 	tiers := score.Tiers{Execution: new(0.0), Heuristic: new(0.0), Review: score.OfReview(row.Review)}
 	if placement != nil {
 		w := workOf(skill)
-		row.Skill, row.Passed, row.ToolErrors = placement.Skill.Hash, placement.Covers(), w.errors
+		row.Skill, row.Passed, row.OwnData = placement.Skill.Hash, placement.Covers(), trace.OwnData(skill) != ""
+		if !row.OwnData {
+			row.ToolErrors = w.errors
+		}
 		if record := placement.Gate(row.Gate); record != nil {
 			row.Verdict = record.Verdict
 		}

@@ -66,6 +66,8 @@ type Row struct {
 	Void bool `json:"void,omitempty"`
 	// ToolErrors quote the first calls that failed.
 	ToolErrors []string `json:"tool_errors,omitempty"`
+	// OwnData marks a skill whose results may be the user's own data. No later lead is told of them.
+	OwnData bool `json:"own_data,omitempty"`
 	// ServerID and ServerFingerprint identify the MCP server, if there was one.
 	ServerID          string `json:"server_id,omitempty"`
 	ServerFingerprint string `json:"server_fingerprint,omitempty"`
@@ -87,6 +89,9 @@ func (s School) Append(row Row) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkOurs(); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
 		return err
 	}
@@ -106,6 +111,21 @@ func (s School) Append(row Row) error {
 	}
 	if err == nil {
 		err = ledger.Sync()
+	}
+	return err
+}
+
+// checkOurs refuses a ledger that another program wrote.
+func (s School) checkOurs() error {
+	ledger, err := os.Open(s.ledgerPath())
+	if err != nil {
+		return nil // there is none yet, or writing to it will say what is wrong
+	}
+	defer ledger.Close()
+	start, err := io.ReadAll(io.LimitReader(ledger, 4096))
+	isTorn := strings.HasPrefix(rowOpening, string(bytes.TrimSpace(start)))
+	if err == nil && !isTorn && !bytes.Contains(start, []byte(`"ledger_version"`)) {
+		return fmt.Errorf("%s is not a school's ledger; give --school another directory", ledger.Name())
 	}
 	return err
 }

@@ -32,13 +32,43 @@ type archive struct {
 	Lessons   []string  `yaml:"lessons"`
 }
 
-// Consolidate archives the lessons of one run's rows.
+// Consolidate archives the lessons of one run's rows. It leaves alone a file of them that the user has edited.
 func (d *Digest) Consolidate(run string) error {
 	rows, err := d.rowsOfRun(run)
 	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Void })
 	if err != nil || len(rows) == 0 {
 		return err
 	}
+	path := filepath.Join(d.school.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml")
+	if old, err := os.ReadFile(path); err == nil && !isUnedited(old, rows) {
+		return nil
+	}
+	text, err := lessonsOf(rows)
+	if err != nil {
+		return err
+	}
+	return put(path, text)
+}
+
+// tally is a run's last lesson.
+const tally = "%d of %d attempts met their conditions."
+
+// isUnedited reports whether a file is what an earlier start of the run made of its first rows.
+func isUnedited(text []byte, rows []Row) bool {
+	var a archive
+	var covered, attempts int
+	if yaml.Unmarshal(text, &a) != nil || len(a.Lessons) == 0 {
+		return false
+	}
+	_, err := fmt.Sscanf(a.Lessons[len(a.Lessons)-1], tally, &covered, &attempts)
+	if err != nil || attempts < 1 || attempts > len(rows) {
+		return false
+	}
+	written, err := lessonsOf(rows[:attempts])
+	return err == nil && slices.Equal(written, text)
+}
+
+func lessonsOf(rows []Row) ([]byte, error) {
 	last, covered := rows[len(rows)-1], 0
 	a := archive{SchoolRef: last.SchoolRef, Invariant: last.Invariant, Time: last.Time}
 	learn := func(lesson string) {
@@ -55,18 +85,14 @@ func (d *Digest) Consolidate(run string) error {
 		for _, failure := range row.ToolErrors {
 			learn(failure)
 		}
-		if row.Review != nil {
+		if row.Review != nil && !row.OwnData {
 			for _, finding := range row.Review.Findings {
 				learn("A reviewer found: " + finding.Summary)
 			}
 		}
 	}
-	a.Lessons = append(a.Lessons, fmt.Sprintf("%d of %d attempts met their conditions.", covered, len(rows)))
-	text, err := yaml.Marshal(a)
-	if err != nil {
-		return err
-	}
-	return put(filepath.Join(d.school.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml"), text)
+	a.Lessons = append(a.Lessons, fmt.Sprintf(tally, covered, len(rows)))
+	return yaml.Marshal(a)
 }
 
 // outcome says whether the row's cell was met. It gives no reason, since that would describe a gate to the lead.

@@ -76,7 +76,7 @@ func TestTheEndOfALedger(t *testing.T) {
 		`{"led`:                           "new",
 		whole:                             "a new",
 		whole + "\r\n\r\n" + whole + "\n": "a new",
-		"my shopping list":                "no row of a ledger",
+		"my shopping list":                "not a school",
 		"{oops\n" + whole + "\n":          "ledger.jsonl:1: the row is damaged",
 		`{"ledger_version":"2"}` + "\n":   `knows only "1"`,
 	} {

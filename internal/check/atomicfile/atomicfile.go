@@ -15,10 +15,14 @@ import (
 )
 
 // Write creates or replaces one file. A file that is replaced keeps its permissions.
-func Write(path string, data []byte) error {
+func Write(path string, data []byte) error { return write(path, data, 0o666) }
+
+// WritePrivate is like [Write], but only the user may read a new file.
+func WritePrivate(path string, data []byte) error { return write(path, data, 0o600) }
+
+func write(path string, data []byte, mode fs.FileMode) error {
 	staging := hiddenBeside(path, stagingPrefix)
 	defer os.Remove(staging)
-	mode := fs.FileMode(0o666)
 	if old, err := os.Stat(path); err == nil {
 		mode = old.Mode().Perm()
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
 const (
@@ -30,6 +32,8 @@ type store struct {
 	output, session string
 	// written are this session's lines that the next save replaces.
 	written [][]byte
+	// hasSaved is set once the file has been found to be a recording.
+	hasSaved bool
 }
 
 func newStore(output string) *store {
@@ -59,6 +63,11 @@ func (s *store) replace(packs, lines [][]byte) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
 	}
+	if !s.hasSaved { // before the lock, which would leave a file beside one of the user's
+		if _, err := s.read(path); err != nil {
+			return err
+		}
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -69,7 +78,7 @@ func (s *store) replace(packs, lines [][]byte) error {
 		}
 		defer unlock()
 	}
-	content, err := readWritable(path)
+	content, err := s.read(path)
 	if err != nil {
 		return err
 	}
@@ -93,7 +102,7 @@ func (s *store) replace(packs, lines [][]byte) error {
 	if err := atomicfile.Write(path, append(kept, added...)); err != nil {
 		return err
 	}
-	s.written = lines
+	s.written, s.hasSaved = lines, true
 	return nil
 }
 
@@ -108,8 +117,8 @@ func lock(path string) (unlock func(), err error) {
 	return func() { _ = file.Close() }, nil
 }
 
-// readWritable fails for a file that the user may not write, or that is no recording, which a rename would not respect.
-func readWritable(path string) ([]byte, error) {
+// read fails for a file that the user may not write, or that is no recording, which a rename would not respect.
+func (s *store) read(path string) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -118,9 +127,29 @@ func readWritable(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(file)
-	isOurs := bytes.Contains(content, []byte(`"bundle_version"`)) || bytes.Contains(content, []byte(`"invariants"`))
-	if len(bytes.TrimSpace(content)) > 0 && !isOurs {
-		return nil, errors.New("it holds something other than skills")
+	if err == nil && !s.hasSaved && !isRecording(content) {
+		return nil, errors.New("it holds something other than skills that record wrote; name a new file with -o")
 	}
 	return content, err
+}
+
+// isRecording reports whether a file is blank, or holds recorded skills and their invariant packs, one on each line.
+func isRecording(content []byte) bool {
+	skills, packs := 0, 0
+	for line := range bytes.Lines(content) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		switch v, err := jsondoc.Parse(line); {
+		case err != nil:
+			return false
+		case v.Get("bundle_version").Exists() && trace.IsRecording(v):
+			skills++
+		case v.Get("invariants").Exists() && v.Get("server_fingerprint").Exists():
+			packs++
+		default:
+			return false
+		}
+	}
+	return skills > 0 || packs == 0
 }

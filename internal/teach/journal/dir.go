@@ -26,6 +26,7 @@ const (
 	curriculumFile = "curriculum.json"
 	surveyFile     = "survey.json"
 	lockFile       = "lock"
+	ignoreFile     = ".gitignore"
 )
 
 // A Request asks the owner of a run to stop. It is the name of an empty file.
@@ -53,7 +54,7 @@ func Open(path string, plan Plan) (d *Dir, err error) {
 	if err := checkOurs(path); err != nil {
 		return nil, err
 	}
-	// Replies and unredacted goals are kept here, so only the user may read it.
+	// Replies and unredacted goals are kept here, so only the user may read it, and git is told to pass over it.
 	if err := os.MkdirAll(filepath.Join(path, skillsDir), 0o700); err != nil {
 		return nil, err
 	}
@@ -66,7 +67,10 @@ func Open(path string, plan Plan) (d *Dir, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err = d.freeze(plan); err == nil {
+	if err = d.freeze(plan); err == nil && !exists(path, ignoreFile) {
+		err = atomicfile.Write(filepath.Join(path, ignoreFile), []byte("*\n"))
+	}
+	if err == nil {
 		err = d.openJournal()
 	}
 	if err != nil {
@@ -105,7 +109,7 @@ func (d *Dir) freeze(plan Plan) (err error) {
 		if err != nil {
 			return err
 		}
-		return atomicfile.Write(filepath.Join(d.path, planFile), append(frozen, '\n'))
+		return atomicfile.WritePrivate(filepath.Join(d.path, planFile), append(frozen, '\n'))
 	} else if err != nil {
 		return err
 	}
@@ -192,7 +196,7 @@ func put[T any](d *Dir, name string, value *T) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(d.path, name), encoded)
+	return atomicfile.WritePrivate(filepath.Join(d.path, name), encoded)
 }
 
 func get[T any](d *Dir, name string) (value *T, err error) {

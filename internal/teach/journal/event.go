@@ -9,6 +9,7 @@
 //	survey.json      what exploring the MCP server found, if it was explored
 //	setting-*.json   what the goal generator is told of each body
 //	lock             held by the process that owns the run
+//	.gitignore       keeps all this out of a commit
 //	pause, cancel    requests to that process
 package journal
 

@@ -1,10 +1,11 @@
 package journal
 
 import (
-	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 )
 
 // OpenListener opens a file to add events to. It refuses a regular file that holds anything else.
@@ -15,9 +16,10 @@ func OpenListener(path string) (*os.File, error) {
 			return nil, err
 		}
 		defer existing.Close()
-		const opening = `{"specversion":`
-		if start, _ := io.ReadAll(io.LimitReader(existing, int64(len(opening)))); !bytes.Equal(start, []byte(opening)) {
-			return nil, fmt.Errorf("%s holds something other than events; choose another file", path)
+		var first Event
+		err = json.NewDecoder(io.LimitReader(existing, 16<<20)).Decode(&first)
+		if err != nil || !strings.HasPrefix(first.Type, "supervisor.v1.") {
+			return nil, fmt.Errorf("%s holds something other than events of supervisor's; choose another file", path)
 		}
 	}
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
