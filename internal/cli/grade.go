@@ -43,7 +43,7 @@ func gradeCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "mount", Usage: "let the sandbox read `DIR`, such as a toolchain's", TakesFile: true},
 			&cli.StringSliceFlag{Name: "env", Usage: "give the sandbox the variable `NAME[=VALUE]`"},
 			&cli.StringSliceFlag{Name: "protect", Usage: "leave out the patch's changes to `GLOB`, as well as to test files"},
-			&cli.StringSliceFlag{Name: "unprotect", Usage: "let the patch change `GLOB`, although it looks like a test file"},
+			&cli.StringSliceFlag{Name: "unprotect", Usage: "let `GLOB` through, although it looks like a test file or a secret"},
 			&cli.StringFlag{Name: "critic-model", Usage: "have `MODEL` review the work"},
 			&cli.StringFlag{Name: "task", Usage: "tell the reviewer in `TEXT` what the work was meant to do"},
 			&cli.FloatFlag{Name: "min-score", Usage: "exit 3 if the score is below `N`, from 0 to 100", HideDefault: true},

@@ -2,7 +2,7 @@
 //
 // The command sees the system's directories read-only, and no network, capability, variable or other file. Its
 // scratch directory outlasts it; /tmp, /dev/shm and its processes do not. Limits hold for each file and process,
-// so total memory and the size of the scratch directory are not capped, and Linux does not limit root's processes.
+// though Linux does not limit the number of root's. A command is stopped before the machine runs out of memory or disk.
 package sandbox
 
 import (
@@ -79,6 +79,11 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return Result{}, errors.New("bwrap is not on PATH; " + installHint)
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	for _, s := range supplies(c.Scratch) {
+		guard(ctx, stop, s)
 	}
 	bounded, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()

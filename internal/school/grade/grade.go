@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -24,7 +25,8 @@ type Job struct {
 	// Mounts and Env are as in a sandbox.Command.
 	Mounts []string
 	Env    map[string]string
-	// Protect adds globs to the usual names of test files, and Unprotect exempts from those names.
+	// Protect adds globs to the usual names of test files, and Unprotect exempts from those names
+	// and from those of private files.
 	Protect, Unprotect []string
 	// Critic is nil if the review tier is to be missing.
 	Critic *Critic
@@ -81,7 +83,7 @@ func (j Job) Grade(ctx context.Context, s Submission) (*Report, error) {
 	if err := j.checkSandbox(ctx); err != nil {
 		return nil, err
 	}
-	r, report := repo{root}, new(Report)
+	r, report := repo{root, j.Unprotect}, new(Report)
 	changes := report.apply(r, s)
 	if err := report.Checks.ground(r, s, changes); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", j.Repo, err)
@@ -151,6 +153,12 @@ func (j Job) inspect(ctx context.Context, changes []change, report *Report) (kep
 // execute runs the tests before and after the patch, and returns the pass rate.
 // The first run happens even if there is no patch, because it says how hard the job was.
 func (j Job) execute(ctx context.Context, r repo, changes []change, report *Report) (rate float64, err error) {
+	if private, err := r.private(); err != nil {
+		return 0, fmt.Errorf("reading %s: %w", j.Repo, err)
+	} else if len(private) > 0 {
+		report.note(redact.Message("the tests ran without what may hold secrets, which --unprotect lets through: " +
+			strings.Join(private, ", ")))
+	}
 	if report.Before, err = j.runTests(ctx, r, nil); err != nil {
 		return 0, err
 	}

@@ -74,7 +74,7 @@ func patched(t *testing.T, patch string) string {
 	defer root.Close()
 	s, err := Read("patch", strings.NewReader(patch))
 	check(err)
-	r, report := repo{root}, new(Report)
+	r, report := repo{root: root}, new(Report)
 	changes := report.apply(r, s)
 	if report.Patch == Rejected {
 		return report.Error

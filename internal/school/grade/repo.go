@@ -14,7 +14,36 @@ import (
 )
 
 // A repo is the user's repository, which is only ever read.
-type repo struct{ root *os.Root }
+type repo struct {
+	root *os.Root
+	// unprotect has the globs by which the user lets private files through.
+	unprotect []string
+}
+
+// The names under which programs keep credentials, and their harmless look-alikes.
+const (
+	privateDirs    = ".ssh .aws .gnupg"
+	privateFiles   = ".env .env.* *.env .envrc .netrc .npmrc .pypirc .git-credentials id_rsa id_ecdsa id_ed25519"
+	privateSamples = ".env.example .env.sample .env.template .env.dist"
+)
+
+// isPrivate reports whether a file must reach neither the tests, which run a stranger's code, nor the reviewer.
+func (r repo) isPrivate(name string) bool {
+	is := func(globs, name string) bool { return matches(strings.Fields(globs), strings.ToLower(name)) }
+	base := path.Base(name)
+	return (is(privateDirs, name) || is(privateFiles, base) && !is(privateSamples, base)) && !matches(r.unprotect, name)
+}
+
+// private lists the files that copyTo leaves out for being private.
+func (r repo) private() (names []string, err error) {
+	err = r.walk(func(name string, info fs.FileInfo) error {
+		if !info.IsDir() && r.isPrivate(name) {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}
 
 func isGit(name string) bool { return strings.EqualFold(name, ".git") }
 
@@ -52,7 +81,8 @@ func inScratch(use func(*os.Root) error) (err error) {
 	return use(root)
 }
 
-// copyTo copies the repository into scratch. It keeps links as links, and leaves out sockets, pipes and devices.
+// copyTo copies the repository into scratch. It keeps links as links, and leaves out private files, sockets, pipes
+// and devices.
 func (r repo) copyTo(scratch *os.Root) error {
 	itself, err := scratch.Stat(".")
 	if err != nil {
@@ -64,6 +94,7 @@ func (r repo) copyTo(scratch *os.Root) error {
 			return fs.SkipDir
 		case info.IsDir():
 			return scratch.Mkdir(name, 0o755)
+		case r.isPrivate(name):
 		case info.Mode().IsRegular():
 			return r.copyFile(scratch, name, info)
 		case info.Mode()&fs.ModeSymlink != 0:
@@ -99,7 +130,7 @@ type file struct {
 }
 
 // read returns a file of the repository, or nil if it does not exist. It refuses what a patch may not touch:
-// a name outside the repository or inside .git, a link, or anything but a regular file.
+// a name outside the repository or inside .git, a link, a private file, or anything but a regular file.
 func (r repo) read(name string) (*file, error) {
 	parts := strings.Split(name, "/")
 	if !fs.ValidPath(name) {
@@ -126,6 +157,9 @@ func (r repo) read(name string) (*file, error) {
 	}
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is no regular file")
+	}
+	if r.isPrivate(name) {
+		return nil, errors.New("it may hold secrets; --unprotect lets a patch touch it")
 	}
 	data, err := r.root.ReadFile(name)
 	return &file{string(data), info.Mode()&0o100 != 0}, err
