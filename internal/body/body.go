@@ -62,6 +62,8 @@ type Tool struct {
 	Capability  string          `json:"-"`
 	// Destructive marks an MCP tool that writes, unless it hints that it only adds.
 	Destructive bool `json:"-"`
+	// Withheld is set for an MCP tool that is not called, whatever the charter allows.
+	Withheld Withholding `json:"-"`
 	// Perceives marks a tool that only looks, although its capability could also act.
 	Perceives bool `json:"-"`
 }

@@ -51,6 +51,9 @@ func objection(c *charter.Charter, d *Description, tool Tool) string {
 	if d.Contract != nil && !slices.Contains(c.Target.ToolSubset, tool.Name) {
 		return "the tool is outside the charter's tool_subset"
 	}
+	if tool.Withheld != "" {
+		return "the tool " + string(tool.Withheld)
+	}
 	return ""
 }
 

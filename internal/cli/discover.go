@@ -25,7 +25,7 @@ func discoverCommand() *cli.Command {
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
 				"supervisor discover --charter --scenarios examples/stock.scenarios.yaml > charter.json"),
 		Flags: append(mcpFlags(),
-			&cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout, for you to review"},
+			&cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout"},
 			&cli.StringFlag{
 				Name: "scenarios", TakesFile: true, Usage: "make the charter from the list of scenarios in `FILE`",
 			},
@@ -117,9 +117,9 @@ func listServer(ctx context.Context, c *cli.Command, pack *charter.InvariantPack
 }
 
 func starterCharter(template discover.Template) (*charter.Charter, error) {
-	starter, notes, err := template.Charter()
-	for _, note := range notes {
-		warnf("%s", note)
+	starter, summary, err := template.Charter()
+	if err == nil {
+		warnf("%s", summary)
 	}
 	return starter, err
 }

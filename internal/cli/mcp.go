@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/urfave/cli/v3"
@@ -27,15 +26,18 @@ func mcpFlags() []cli.Flag {
 		&cli.StringFlag{Name: "mcp-config", Usage: "take the server from `FILE`, a .mcp.json", TakesFile: true},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
-		&cli.BoolFlag{Name: "scratch", Usage: "start the server in a new directory each time, named {scratch}"},
+		&cli.BoolFlag{Name: "scratch", Usage: "give the server a new directory, {scratch}, and a new home each time"},
 		&cli.StringFlag{Name: "fixture", Usage: "like --scratch, with a copy of `DIR` in the directory", TakesFile: true},
 		&cli.StringFlag{Name: "reset", Usage: "run `COMMAND` before each session, and hold one session at a time"},
+		&cli.StringSliceFlag{
+			Name: "allow-path", TakesFile: true, Usage: "let the server use `PATH`, outside its scratch directory",
+		},
 		allowToolFlag(), invariantPackFlag(),
 	)
 }
 
 func allowToolFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "allow-tool", Usage: "let only the tool `NAME` be called"}
+	return &cli.StringSliceFlag{Name: "allow-tool", Usage: "call only the tool `NAME`, even if it may change or send your data"}
 }
 
 func invariantPackFlag() cli.Flag {
@@ -55,7 +57,7 @@ func invariantFlag() cli.Flag {
 // The pack is the invariant pack that was read with the charter. If it is nil, --invariant-pack is read here.
 func mcpServer(c *cli.Command, s settings.Settings, pack *charter.InvariantPack) (teach.Server, error) {
 	named := serverFlags(c).NamesServer()
-	connect := sync.OnceValues(func() (*mcp.Server, error) { return teachingServer(c, s) })
+	connect := sync.OnceValues(func() (*mcp.Server, error) { return namedServer(c, s) })
 	if named || s.MCP.Config == "" {
 		if server, err := connect(); server == nil {
 			return nil, err
@@ -87,22 +89,8 @@ func mcpServer(c *cli.Command, s settings.Settings, pack *charter.InvariantPack)
 				}
 			}
 		}
-		return &mcp.Body{Server: server, Target: commission.Target, Pack: pack}, checkPackFits(pack, commission)
+		return &mcp.Body{Server: server, Charter: commission, Pack: pack}, checkPackFits(pack, commission)
 	}, nil
-}
-
-// teachingServer returns the named server, and warns if it is pointed outside its scratch directory.
-// A teacher takes a scratch directory as permission to call destructive tools.
-func teachingServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
-	server, err := namedServer(c, s)
-	if server == nil {
-		return nil, err
-	}
-	if places := server.Outside(); len(places) > 0 {
-		warnf("the server is pointed outside its scratch directory by %s; teaching may change or delete what is there, "+
-			"so write {scratch} in any path to its data", strings.Join(places, ", "))
-	}
-	return server, nil
 }
 
 // serverFromFlags loads the settings and returns the named server, or nil if there is none.
@@ -118,6 +106,7 @@ func serverFlags(c *cli.Command) mcp.Flags {
 	flags := mcp.Flags{
 		Server: c.String("mcp"), Config: c.String("mcp-config"), Fixture: c.String("fixture"), Reset: c.String("reset"),
 		Headers: c.StringSlice("mcp-header"), Env: c.StringSlice("mcp-env"), Timeout: c.Duration("tool-timeout"),
+		Tools: c.StringSlice("allow-tool"), Paths: c.StringSlice("allow-path"),
 	}
 	if c.IsSet("scratch") {
 		flags.Scratch = new(c.Bool("scratch"))

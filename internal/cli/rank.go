@@ -108,14 +108,7 @@ func readReplayer(c *cli.Command) (*rank.Replayer, error) {
 	if err != nil {
 		return nil, err
 	}
-	tools := c.StringSlice("allow-tool")
-	if server != nil && server.KnownState() == nil {
-		warnf("without --scratch, --fixture or --reset, what one replay leaves on the server can refuse the next")
-	}
-	if server != nil && len(tools) == 0 && !c.IsSet("charter") {
-		warnf("without --charter or --allow-tool, each submission chooses which of the server's tools are called")
-	}
-	return &rank.Replayer{Server: server, Tools: tools}, nil
+	return &rank.Replayer{Server: server, Tools: c.StringSlice("allow-tool")}, nil
 }
 
 // withBaseline adds the baseline to the submissions unless it is one of them, and returns its name on the board.

@@ -18,8 +18,8 @@ func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "make verified skills' calls again, and report what has changed",
-		Description: "The calls are real, writes included. Results are compared by value if they were made\n" +
-			"from a known state (--scratch, --fixture or --reset), and otherwise by shape. See docs/servers.md.\n" +
+		Description: "Without a known state (--scratch, --fixture or --reset), it calls only tools that read or that\n" +
+			"--allow-tool names, and compares results by shape. See docs/servers.md.\n" +
 			"Exits 3 if a skill fails or is inconclusive, or the server's tools have changed.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
 				"supervisor teach "+server+" charter.json > run.jsonl",

@@ -14,6 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
+	"github.com/supervisor/supervisor/internal/model/explore"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -38,8 +39,8 @@ func CheckPack(pack *charter.InvariantPack, listing *discover.Listing) error {
 
 // A Body is a server that a charter is taught on. It holds the server to what the charter and the pack pin.
 type Body struct {
-	Server *Server
-	Target *schemas.MCPTarget
+	Server  *Server
+	Charter *charter.Charter
 	// Pack is nil if the server's own listing is to serve as one.
 	Pack *charter.InvariantPack
 
@@ -53,8 +54,8 @@ type Body struct {
 	alone atomic.Bool
 }
 
-// Describe lists the server's tools, and checks them against what the charter and the pack pin. The first
-// description is kept, and every later session must match it.
+// Describe lists the server's tools, checks them against what the charter and the pack pin, and confirms a known
+// state. The first description is kept, and every later session must match it.
 func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -74,21 +75,31 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.described = Describe(b.Target.ServerID, listing, pack)
-	b.described.KnownState = b.Server.KnownState()
-	return b.described, nil
+	described := Describe(b.Charter.Target.ServerID, listing, pack)
+	described.KnownState = b.Server.KnownState()
+	for n, tool := range described.Tools {
+		described.Tools[n].Withheld = b.Server.Withholding(tool.Name, listing.Tools[tool.Name])
+	}
+	err = b.Server.ConfirmState(ctx, explore.Request{
+		Tools: body.Allowed(b.Charter, described), Seeds: b.Charter.FixtureSeeds, Errors: b.Charter.ErrorPattern,
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.described = described
+	return described, nil
 }
 
 // recordsExactly reports whether skills record the tools exactly as listed, or with their "required" lists sorted.
 // A pinned fingerprint decides, since the recorded tools must hash to it. Without a pin they are sorted only for a
 // charter that lists its tools once, so that stored runs still resume and merge.
 func (b *Body) recordsExactly(listing *discover.Listing) bool {
-	pinned := b.Target.ServerFingerprint
+	pinned := b.Charter.Target.ServerFingerprint
 	if pinned == "" && b.Pack != nil {
 		pinned = b.Pack.ServerFingerprint
 	}
 	if pinned == "" {
-		return b.Target.ToolList != schemas.ToolListOnce
+		return b.Charter.Target.ToolList != schemas.ToolListOnce
 	}
 	return pinned != listing.Fingerprint
 }
@@ -96,7 +107,7 @@ func (b *Body) recordsExactly(listing *discover.Listing) bool {
 // invariantPack returns a pack that states the fingerprint in the form in which the skills will.
 func (b *Body) invariantPack(recorded *discover.Listing) (*charter.InvariantPack, error) {
 	if b.Pack == nil {
-		return discover.Pack(recorded, b.Target.ServerID)
+		return discover.Pack(recorded, b.Charter.Target.ServerID)
 	}
 	if pinned := b.Pack.ServerFingerprint; pinned == "" || pinned == recorded.Fingerprint {
 		return b.Pack, nil
@@ -111,10 +122,10 @@ func (b *Body) invariantPack(recorded *discover.Listing) (*charter.InvariantPack
 }
 
 func (b *Body) check(listing *discover.Listing) error {
-	if pinned := b.Target.ServerVersion; pinned != "" && pinned != listing.Version {
+	if pinned := b.Charter.Target.ServerVersion; pinned != "" && pinned != listing.Version {
 		return &Drift{"the charter", "server_version", pinned, listing.Version}
 	}
-	err := checkFingerprint("the charter", b.Target.ServerFingerprint, listing)
+	err := checkFingerprint("the charter", b.Charter.Target.ServerFingerprint, listing)
 	if err == nil && b.Pack != nil {
 		err = CheckPack(b.Pack, listing)
 	}
@@ -122,7 +133,7 @@ func (b *Body) check(listing *discover.Listing) error {
 		return err
 	}
 	names := contract.Names(listing.Tools)
-	for _, name := range b.Target.ToolSubset {
+	for _, name := range b.Charter.Target.ToolSubset {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("tool_subset names %q, which the server does not list%s", name, spelling.Hint(name, names))
 		}
@@ -137,18 +148,22 @@ func Describe(id string, listing *discover.Listing, pack *charter.InvariantPack)
 		IdempotentTools: pack.Idempotent(), InvariantPackRef: pack.Ref, Instructions: listing.Instructions,
 	}}
 	for _, name := range contract.Names(listing.Tools) {
-		tool := listing.Tools[name]
-		schema := []byte(`{"type":"object"}`)
-		if stated := tool.Get("inputSchema"); stated.Exists() {
-			schema = stated.Raw()
-		}
-		d.Contract.Tools = append(d.Contract.Tools, tool.Raw())
-		d.Tools = append(d.Tools, body.Tool{
-			Name: name, Description: tool.Get("description").Text(), InputSchema: schema, Capability: "mcp." + id + "." + name,
-			ReadOnly: tool.ReadOnly(), Destructive: tool.Destructive(),
-		})
+		d.Contract.Tools = append(d.Contract.Tools, listing.Tools[name].Raw())
+		d.Tools = append(d.Tools, BodyTool(id, listing.Tools[name]))
 	}
 	return d
+}
+
+// BodyTool presents one listed tool as a body's.
+func BodyTool(serverID string, tool contract.Tool) body.Tool {
+	schema := []byte(`{"type":"object"}`)
+	if stated := tool.Get("inputSchema"); stated.Exists() {
+		schema = stated.Raw()
+	}
+	return body.Tool{
+		Name: tool.Name(), Description: tool.Get("description").Text(), InputSchema: schema,
+		Capability: "mcp." + serverID + "." + tool.Name(), ReadOnly: tool.ReadOnly(), Destructive: tool.Destructive(),
+	}
 }
 
 // Open starts a fresh process, or a fresh session at a URL.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 type Flags struct {
 	// Server is a command line, a URL, or a name in the file Config.
 	Server, Config, Fixture, Reset string
-	Headers, Env                   []string
+	Headers, Env, Tools, Paths     []string
 	// Scratch is nil unless the flag was given.
 	Scratch *bool
 	Timeout time.Duration
@@ -42,6 +43,9 @@ type Config struct {
 	Fixture string
 	// Reset is a command line to run before each session.
 	Reset string
+	// NamedTools may be called whatever they do, and AllowedPaths may be used although they are not in the scratch
+	// directory. Both are this user's own word.
+	NamedTools, AllowedPaths []string
 }
 
 // NamesServer reports whether the flags name a server, as opposed to leaving that to the settings.
@@ -60,6 +64,7 @@ func (f Flags) Resolve(defaults settings.MCP) (*Config, error) {
 	config := &Config{
 		Headers: http.Header{}, Env: map[string]string{}, Timeout: f.Timeout,
 		Scratch: f.Scratch != nil && *f.Scratch, Fixture: f.Fixture, Reset: cmp.Or(f.Reset, defaults.Reset),
+		NamedTools: f.Tools, AllowedPaths: slices.Concat(f.Paths, defaults.AllowPaths),
 	}
 	if err := f.readValues(config); err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/body/process"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // A Server can be connected to any number of times, and side by side unless it has a reset command.
@@ -62,6 +61,9 @@ func (s *Server) planScratch() (err error) {
 	switch {
 	case s.hasScratch():
 		s.command = anchored(s.command, s.config.Dir)
+		if err := s.checkInside(); err != nil {
+			return err
+		}
 	case slices.ContainsFunc(s.reset, namesScratch),
 		!s.IsRemote() && slices.ContainsFunc(slices.Concat(s.command, s.variables()), namesScratch):
 		return errNoScratch
@@ -76,19 +78,6 @@ func (s *Server) planScratch() (err error) {
 
 // IsRemote reports whether the server is reached by URL.
 func (s *Server) IsRemote() bool { return s.endpoint != nil }
-
-// KnownState says how each session is made to start from the same state. It is nil if nothing ensures that.
-func (s *Server) KnownState() *schemas.KnownState {
-	switch {
-	case s.fixture != nil:
-		return &schemas.KnownState{By: "fixture", FixtureHash: s.fixture.hash}
-	case s.config.Scratch:
-		return &schemas.KnownState{By: "scratch"}
-	case s.reset != nil:
-		return &schemas.KnownState{By: "reset"}
-	}
-	return nil
-}
 
 func (s *Server) variables() (env []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.config.Env)) {

@@ -223,8 +223,11 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 // the server answers with is a result too. If the server dies, hangs or sends too much, Call closes the session and
 // returns a *body.Breakdown.
 func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessage) (result body.Result, err error) {
-	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, []string{body.ScratchDir}) {
-		if !s.server.hasScratch() {
+	if why := s.server.Withholding(tool, s.Listing.Tools[tool]); why != "" {
+		return result, errors.New(why.Explain(tool))
+	}
+	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, placeholders) {
+		if !s.server.hasScratch() && holdsAny(parsed, []string{body.ScratchDir}) {
 			return result, fmt.Errorf("in the arguments of %s, %w", tool, errNoScratch)
 		}
 		arguments = s.scratch.expand.appendJSON(nil, parsed)

@@ -3,6 +3,7 @@ package mcp
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,7 +24,7 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 	if server.hasScratch() {
 		dir = s.scratch.dir
 	}
-	env := append(process.MinimalEnv(), s.scratch.expandAll(server.variables())...)
+	env := slices.Concat(process.MinimalEnv(), launcherEnv(), s.scratch.env(), s.scratch.expandAll(server.variables()))
 	if s.child, err = process.Start(s.scratch.expandAll(server.command), dir, env); err != nil {
 		return nil, err
 	}

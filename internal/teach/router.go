@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
@@ -91,7 +92,7 @@ func (t *Teacher) checkBans(description *body.Description, warn func(string)) {
 	}
 }
 
-// closeBarredTools marks as unavailable the cells whose tool the charter does not let be called. Attempts at them
+// closeBarredTools marks as unavailable the cells whose tool may not be called. Attempts at them
 // could only fail, and three failures in a row halt the run.
 func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(string)) {
 	c := t.Charter
@@ -112,8 +113,12 @@ func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(str
 			closed++
 		}
 	}
+	why := []string{"the charter does not let their tool be called"}
+	if description, err := t.describe(ctx, t.defaultBody()); err == nil && t.withheld(description) != nil {
+		why = t.withheld(description)
+	}
 	if closed > 0 {
-		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the charter does not let their tool be called", closed))
+		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because %s", closed, strings.Join(why, "; and ")))
 	}
 }
 

@@ -123,7 +123,7 @@ func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Descrip
 // passesUntouched reports whether a scenario's checks hold straight after its set-up. It finds out in a session of
 // its own, so it is false wherever one could do harm.
 func (t *Teacher) passesUntouched(ctx context.Context, cell schemas.Cell, description *body.Description) bool {
-	if !description.Disposable && t.knownState(description) == nil {
+	if !description.Disposable && description.KnownState == nil {
 		return false
 	}
 	var faults []string

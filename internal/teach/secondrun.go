@@ -26,7 +26,7 @@ type secondRun struct {
 // prepareSecondRun starts the second session beside the first, since starting a server is most of an attempt's time.
 func (t *Teacher) prepareSecondRun(ctx context.Context, cell schemas.Cell, d *body.Description) *secondRun {
 	server, isMCP := t.server.(*mcp.Body)
-	if !isMCP || t.knownState(d) == nil || t.profileOf(cell) == schemas.ProfileFull {
+	if !isMCP || d.KnownState == nil || t.profileOf(cell) == schemas.ProfileFull {
 		return nil
 	}
 	return &secondRun{server.Spare(ctx), d.Tools, t.env.Clock.IsFixed()}

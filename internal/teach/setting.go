@@ -50,7 +50,7 @@ func (t *Teacher) lookAt(ctx context.Context, kind schemas.Body) *model.Setting 
 	b, _ := t.findBody(kind)
 	description, _ := t.describe(ctx, kind)
 
-	known := t.knownState(description)
+	known := description.KnownState
 	setting := &model.Setting{
 		Examples: t.Charter.FixtureSeeds, IsUsersOwn: known == nil && !description.Disposable,
 		State: explore.Glance(ctx, b, explore.Request{

@@ -153,7 +153,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 		Declared: t.Charter.Rubric.RequiredCapabilities, Edges: edges,
 		Evidence: schemas.Evidence{
 			Model: t.teacherOf(a), Usage: a.spent().Usage(), Manifestation: a.Cell, CharterRef: t.Charter.Ref,
-			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: t.knownState(description),
+			MCP: seal.ContractFor(t.Charter, description.Contract, edges), KnownState: description.KnownState,
 			SecondRun: second, ErrorPattern: t.ownErrorPattern(), Trial: a.trial(t.Charter), Skill: t.givenSkill(a),
 			HandedOn: a.handovers(),
 		},

@@ -21,16 +21,13 @@ import (
 )
 
 // explore has the first lead that is a [model.Explorer] try out the MCP server, and keeps its survey. A resumed run
-// reads the survey from its directory instead. Scenarios with solutions need only the check of the known state.
+// reads the survey from its directory instead. Scenarios with solutions need no exploring.
 func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(string)) (err error) {
 	at := slices.IndexFunc(t.leads, func(lead model.Model) bool { _, explores := lead.(model.Explorer); return explores })
-	if at < 0 || t.Charter.Target == nil {
+	if at < 0 || t.Charter.Target == nil || t.hasEverySolution() {
 		return nil
 	}
 	description, _ := t.describe(ctx, t.defaultBody()) // the server has been checked
-	if t.hasEverySolution() && description.KnownState == nil {
-		return nil
-	}
 	if dir != nil {
 		if t.survey, err = dir.Survey(); err != nil {
 			return err
@@ -39,7 +36,7 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 	if t.survey == nil {
 		survey, err := t.leads[at].(model.Explorer).Explore(ctx, t.server, explore.Request{
 			Tools: body.Allowed(t.Charter, description), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
-			KnownState: description.KnownState, Seed: t.Charter.RNGSeed, OnlyState: t.hasEverySolution(),
+			KnownState: description.KnownState, Seed: t.Charter.RNGSeed,
 		})
 		if err != nil {
 			return nil //nolint:nilerr // the run was stopped, which is a reason to halt and no failure
@@ -64,15 +61,6 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 // isUnable reports whether exploring found no working call of the cell's tool.
 func (t *Teacher) isUnable(cell int) bool {
 	return t.survey.Obstacle(t.Charter.Grid.Cell(cell)[coverage.DimensionTool]) != ""
-}
-
-// knownState returns the starting state that the flags promised for each session. It is nil if exploring showed
-// that sessions inherit state from one another.
-func (t *Teacher) knownState(description *body.Description) *schemas.KnownState {
-	if t.survey != nil && !t.survey.KnownState {
-		return nil
-	}
-	return description.KnownState
 }
 
 // errorPattern is nil unless the charter teaches an MCP server.

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/explore"
@@ -190,11 +192,39 @@ func (t *Teacher) checkServer(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if withheld := t.withheld(description); withheld != nil &&
+		(t.Charter.HasScenarios() || len(body.Allowed(t.Charter, description)) == 0) {
+		return nil, errors.New("nothing was called, since " + strings.Join(withheld, "; and "))
+	}
 	if len(body.Allowed(t.Charter, description)) == 0 {
 		return nil, errors.New("the charter allows none of the server's tools; " +
 			"name those that may be called in its tool_subset, or with --allow-tool")
 	}
 	return append(slices.Clone(description.InvariantPack), '\n'), nil
+}
+
+// withheld explains, with a line for each reason, which of the tools that the charter needs will not be called.
+// Scenarios need the tools that they name; one without a solution needs all that the charter allows.
+func (t *Teacher) withheld(description *body.Description) (lines []string) {
+	c := t.Charter
+	isNeeded := func(name string) bool {
+		return slices.Contains(c.Target.ToolSubset, name) && !t.hasEverySolution() ||
+			slices.ContainsFunc(c.Scripts, func(s *scenario.Scenario) bool {
+				return slices.ContainsFunc(s.Calls(), func(call *scenario.Call) bool { return call.Tool == name })
+			})
+	}
+	for _, why := range []body.Withholding{body.MayChangeData, body.ReachesOutside} {
+		var names []string
+		for _, tool := range description.Tools {
+			if tool.Withheld == why && isNeeded(tool.Name) {
+				names = append(names, tool.Name)
+			}
+		}
+		if names != nil {
+			lines = append(lines, why.Explain(names...))
+		}
+	}
+	return lines
 }
 
 func (t *Teacher) allowedTools(ctx context.Context, cell schemas.Cell) ([]body.Tool, error) {

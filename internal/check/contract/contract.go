@@ -33,8 +33,8 @@ func (t Tool) Destructive() bool {
 	return !t.ReadOnly() && string(t.Get("annotations", "destructiveHint").Raw()) != "false"
 }
 
-// OpenWorld reports whether the tool may reach the outside world. By the protocol, it may unless it says otherwise.
-func (t Tool) OpenWorld() bool { return string(t.Get("annotations", "openWorldHint").Raw()) != "false" }
+// ReachesOutside reports whether the server says outright that the tool reaches the outside world.
+func (t Tool) ReachesOutside() bool { return t.Get("annotations", "openWorldHint").IsTrue() }
 
 // NeedsTask reports whether the tool can only be run as an MCP task, and not called plainly.
 func (t Tool) NeedsTask() bool { return t.Get("execution", "taskSupport").Is("required") }

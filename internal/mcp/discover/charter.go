@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/coverage"
@@ -28,20 +29,20 @@ type Template struct {
 	Listing *Listing
 }
 
-// Charter returns a starter charter, and the sentences that its user should read before teaching it.
-func (t Template) Charter() (*charter.Charter, []string, error) {
+// Charter returns a starter charter, and a short summary of the tools that it allows.
+func (t Template) Charter() (*charter.Charter, string, error) {
 	invariant, err := t.invariant()
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	tools, err := t.tools(invariant)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
-	notes, pack := t.review(tools), t.Pack
+	pack := t.Pack
 	starter := schemas.Charter{
 		CharterID: pack.ServerID + "." + invariant.InvariantID, SpecVersion: "0.1",
-		Name: pack.ServerID + ": " + invariant.InvariantID, Description: strings.Join(notes, " "),
+		Name: pack.ServerID + ": " + invariant.InvariantID,
 		InvariantRef: schemas.InvariantRef{
 			TableURI: "urn:supervisor:invariant-pack:" + url.PathEscape(pack.ServerID), InvariantID: invariant.InvariantID,
 			Family: invariant.Family, FormalDefinition: invariant.FormalDefinition, ProofGate: invariant.ProofGate,
@@ -56,11 +57,11 @@ func (t Template) Charter() (*charter.Charter, []string, error) {
 	}
 	sized, err := load(starter)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	starter.Budget.MaxSkills = 2 * int64(sized.Grid.Total())
 	sized, err = load(starter)
-	return sized, notes, err
+	return sized, t.summary(tools), err
 }
 
 func load(starter schemas.Charter) (*charter.Charter, error) {
@@ -125,52 +126,33 @@ func (t Template) listed(name string) contract.Tool {
 
 func (t Template) needsTask(name string) bool { return t.listed(name).NeedsTask() }
 
-func (t Template) reachesOutside(name string) bool {
-	return t.listed(name).Get("annotations", "openWorldHint").IsTrue()
-}
+func (t Template) reachesOutside(name string) bool { return t.listed(name).ReachesOutside() }
 
-func (t Template) review(allowed []string) []string {
-	var writers, destroyers, reachers, tasks, outside, others []string
+func (t Template) summary(allowed []string) string {
+	var tasks, outside []string
+	writers := 0
 	for _, tool := range t.Pack.Tools {
-		listed := t.listed(tool.Name)
 		switch _, isAllowed := slices.BinarySearch(allowed, tool.Name); {
+		case isAllowed && (tool.SideEffecting == nil || *tool.SideEffecting):
+			writers++
 		case isAllowed:
-			writes := tool.SideEffecting == nil || *tool.SideEffecting
-			if writes {
-				writers = append(writers, tool.Name)
-			}
-			if listed.Destructive() && (writes || listed.Exists()) {
-				destroyers = append(destroyers, tool.Name)
-			}
-			if listed.Exists() && listed.OpenWorld() {
-				reachers = append(reachers, tool.Name)
-			}
-		case listed.NeedsTask():
+		case t.needsTask(tool.Name):
 			tasks = append(tasks, tool.Name)
 		case t.reachesOutside(tool.Name):
 			outside = append(outside, tool.Name)
-		default:
-			others = append(others, tool.Name)
 		}
 	}
-	notes := []string{
-		"Review tool_subset: teaching really calls these tools, and what a server says of them is only a hint.",
+	text := fmt.Sprintf("the charter allows %d of %d tools", len(allowed), len(t.Pack.Tools))
+	if writers > 0 {
+		text += fmt.Sprintf("; %d may write, which takes --scratch, --fixture, --reset or --allow-tool", writers)
 	}
-	add := func(label string, names []string) {
-		if len(names) > 0 {
-			notes = append(notes, label+": "+strings.Join(names, ", ")+".")
-		}
+	if outside != nil {
+		text += "; left out for reaching the outside world: " + body.FewNames(outside)
 	}
-	add("May destroy data, as no hint rules that out", destroyers)
-	add("May reach the outside world, as no hint rules that out", reachers)
-	add("May write", writers)
-	add("Left out, as they reach the outside world", outside)
-	add("Left out, as they must be run as MCP tasks", tasks)
-	add("Left out", others)
-	if t.Listing == nil {
-		notes = append(notes, "No server was asked which tools reach the outside world.")
+	if tasks != nil {
+		text += "; left out for being MCP tasks: " + body.FewNames(tasks)
 	}
-	return notes
+	return text
 }
 
 // space returns the charter's dimensions: a tool dimension, then those that the pack suggests. If the pack suggests

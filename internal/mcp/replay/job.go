@@ -153,7 +153,7 @@ type call struct {
 }
 
 // calls returns a skill's calls. If one cannot be made it returns none, since each may depend on those before it.
-func (j *job) calls(tools map[string]contract.Tool) (calls []call, err error) {
+func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err error) {
 	var edges []trace.Edge
 	for e := range trace.Of(j.document) {
 		edges = append(edges, *e)
@@ -175,10 +175,12 @@ func (j *job) calls(tools map[string]contract.Tool) (calls []call, err error) {
 		case j.onSimulator && (!e.ToolCall.Get("server").Is(simulator.Server) || !simulator.Has(name)),
 			!j.onSimulator && !tools[name].Exists(), e.Arguments().Kind() != jsondoc.Object:
 			return nil, fmt.Errorf("edge %d is no well-formed call to a recorded tool", n)
-		case j.knownState() != nil && !j.hasKnownState() && !tools[name].Get("annotations", "readOnlyHint").IsTrue():
+		case j.knownState() != nil && !j.hasKnownState() && !live[name].ReadOnly():
 			// From a known state the teacher deletes and probes freely, which would harm a server's real data.
 			return nil, fmt.Errorf("no call was made, since %q may write, and was taught on data that could be thrown "+
 				"away; add the --scratch, --fixture or --reset that teaching had", name)
+		case !j.onSimulator && j.options.Server.Withholding(name, live[name]) != "":
+			return nil, errors.New("no call was made, since " + j.options.Server.Withholding(name, live[name]).Explain(name))
 		}
 		made := rerun.Call{
 			Edge: answer.Position, Tool: name, Outcome: answer.Outcome.Text(),

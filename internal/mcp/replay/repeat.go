@@ -87,7 +87,7 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 		j.ContractChanges = contractChanges(recorded, tools, j.toolList, server.Listing)
 		p.liveTools = server.Listing.Tools
 	}
-	if p.calls, err = j.calls(tools); err != nil {
+	if p.calls, err = j.calls(tools, p.liveTools); err != nil {
 		j.Reason = redact.Message(err.Error())
 		return nil, context.Cause(ctx)
 	}
@@ -117,6 +117,13 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 	for n, c := range p.calls {
 		if p.options.Allowance.Exhausted() {
 			return
+		}
+		if !p.hasKnownState() && !p.liveTools[c.Tool].ReadOnly() {
+			if value, isStale := p.comparer.Stale(n, p.made); isStale {
+				p.Status, p.Reason = Inconclusive, redact.Messagef("edge %d (%s) was not made: the server had chosen its "+
+					"argument %q, which may now name something of yours; teach and replay with --scratch", c.Edge, c.Tool, value)
+				return
+			}
 		}
 		if err := p.call(ctx, session, c); err != nil {
 			p.breakDown(broken, redact.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err))

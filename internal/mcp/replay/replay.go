@@ -10,10 +10,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/mcp/rerun"
+	"github.com/supervisor/supervisor/internal/model/explore"
+	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -44,7 +47,7 @@ func NeedsServer(evidence *verify.Report) (bool, error) {
 }
 
 // Run replays each skill of a report that is not unverifiable, in a session of its own. It returns an error only if
-// a skill cannot be read, the server cannot be started, or ctx is cancelled.
+// a skill cannot be read, the server cannot be started or keeps its state, or ctx is cancelled.
 func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report, error) {
 	jobs, err := jobsOf(evidence, &options)
 	if err != nil {
@@ -63,6 +66,9 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 			j.onSimulator = j.isOfSimulator()
 		}
 	}
+	if err := options.confirmState(ctx, jobs); err != nil {
+		return nil, err
+	}
 	for _, j := range runSideBySide(ctx, jobs, options.width(jobs)) {
 		if err := j.run(ctx); err != nil {
 			return nil, err
@@ -79,6 +85,25 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 			fmt.Sprintf("%d recorded skill(s) of a guide have no contract, and were not replayed", all-len(jobs)))
 	}
 	return report, nil
+}
+
+// confirmState tests the known state with the tools that the skills may call, before any of their calls is made.
+func (o Options) confirmState(ctx context.Context, jobs []*job) error {
+	if o.Server == nil || o.Server.KnownState() == nil || !slices.ContainsFunc(jobs, (*job).isOfServer) {
+		return nil
+	}
+	listing, err := o.Server.List(ctx)
+	if err != nil {
+		return err
+	}
+	request := explore.Request{Errors: jobs[0].errorPattern()}
+	for _, name := range contract.Names(listing.Tools) {
+		isAllowed := func(j *job) bool { return j.isOfServer() && j.allows(name, schemas.PurposeExaminerSetup) }
+		if tool := listing.Tools[name]; o.Server.Withholding(name, tool) == "" && slices.ContainsFunc(jobs, isAllowed) {
+			request.Tools = append(request.Tools, mcp.BodyTool(listing.ServerID(), tool))
+		}
+	}
+	return o.Server.ConfirmState(ctx, request)
 }
 
 // width says how many skills may run at once. They must not share state.

@@ -29,8 +29,6 @@ type Request struct {
 	Errors *regexp.Regexp
 	// KnownState is nil if the server may hold the user's own data.
 	KnownState *schemas.KnownState
-	// OnlyState ends the exploring once the promise of a known state has been checked.
-	OnlyState bool
 	// Seed sets the tags that keep invented names apart from those of other runs.
 	Seed int64
 }
@@ -64,7 +62,7 @@ func (c *setting) tagFor(session string) string {
 // An explorer holds what has been learnt of one server.
 type explorer struct {
 	*setting
-	server body.Body
+	openSession func(context.Context) (body.Session, error)
 	// history is the calls that worked, in order.
 	history []*step
 	// best holds each tool's working call, or else its most promising failure.
@@ -78,29 +76,19 @@ type explorer struct {
 // Server explores a server. It fails only if ctx ends: what goes wrong with a tool is part of the survey.
 func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 	e := &explorer{
-		setting: newSetting(r), server: server,
+		setting: newSetting(r), openSession: server.Open,
 		best: map[*tool]finding{}, untouched: map[*tool]finding{}, crashes: map[*tool]int{},
 	}
-	survey := &Survey{Recipes: map[string]Recipe{}, Warnings: e.seeds.doubts(e.tools)}
-	if r.KnownState != nil {
-		if witness := e.leftover(ctx); witness != "" {
-			const leaks = "the server's state outlasts --%s: in a new session, %s still shows what the last one " +
-				"made. So it is treated as holding your own data; point the server's storage at %s, or reset it"
-			survey.Warnings = append(survey.Warnings, fmt.Sprintf(leaks, r.KnownState.By, witness, body.ScratchDir))
-		} else {
-			e.bold, survey.KnownState = true, true
-		}
-	}
-	if !r.OnlyState {
-		e.explore(ctx)
-		e.rehearseAll(ctx, survey)
-	}
+	e.bold = r.KnownState != nil
+	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.bold, Warnings: e.seeds.doubts(e.tools)}
+	e.explore(ctx)
+	e.rehearseAll(ctx, survey)
 	return survey, context.Cause(ctx)
 }
 
 // open starts a session. One that cannot be started is broken from the beginning.
 func (e *explorer) open(ctx context.Context, name string) (t *trial, end func()) {
-	session, err := e.server.Open(ctx)
+	session, err := e.openSession(ctx)
 	t = e.newTrial(func(ctx context.Context, call body.Call) (body.Result, error) {
 		return session.Call(ctx, call.Tool, call.Arguments)
 	}, e.tagFor(name))
@@ -120,44 +108,3 @@ func (c *setting) having(effects ...Effect) []*tool {
 	return tools
 }
 
-// leftover makes a few things with care, and names a tool that still shows one of them in the next session.
-// A server that ignores its scratch directory must not be taken for an empty one.
-func (e *explorer) leftover(ctx context.Context) (witness string) {
-	const enough, calls = 3, 6
-	makers, readers := e.having(Makes), e.having(Reads)
-	if len(makers) == 0 || len(readers) == 0 {
-		return ""
-	}
-	first, end := e.open(ctx, "leftover")
-	for _, reader := range readers {
-		if reader.schema.Get("required").Len() == 0 {
-			first.find(ctx, reader, 1, false)
-		}
-	}
-	for _, maker := range makers {
-		if len(first.inventions) < enough {
-			first.find(ctx, maker, calls, false)
-		}
-	}
-	var reads []finding
-	for _, reader := range readers {
-		if len(reads) < enough && len(first.made) > 0 {
-			if found := first.find(ctx, reader, 2, false); found.worked() && found.step.shows != nil {
-				reads = append(reads, found)
-			}
-		}
-	}
-	if end(); len(reads) == 0 {
-		return ""
-	}
-	second, end := e.open(ctx, "leftover")
-	defer end()
-	second.made = slices.DeleteFunc(first.made, func(v value) bool { return !first.isTagged(v.text) })
-	for _, read := range reads {
-		a := second.run(ctx, &step{tool: read.step.tool, arguments: read.answer.arguments})
-		if !a.failed && second.shown(a) != nil {
-			return read.step.tool.Name
-		}
-	}
-	return ""
-}

@@ -15,7 +15,7 @@ import (
 type Survey struct {
 	// Recipes has an entry for each tool.
 	Recipes map[string]Recipe `json:"recipes"`
-	// KnownState is set if the flags promised one, and no session was seen to inherit anything from the last.
+	// KnownState is set if each session began from one, so that any call could be made.
 	KnownState bool `json:"known_state,omitempty"`
 	// Warnings are about seeds that cannot be used, and faults of the server.
 	Warnings []string `json:"warnings,omitempty"`

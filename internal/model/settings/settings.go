@@ -37,12 +37,13 @@ type Price struct {
 
 // MCP holds defaults for the server flags.
 type MCP struct {
-	Headers map[string]string `json:"headers"`
-	Env     map[string]string `json:"env"`
-	Config  string            `json:"config"`
-	Scratch bool              `json:"scratch"`
-	Fixture string            `json:"fixture"`
-	Reset   string            `json:"reset"`
+	Headers    map[string]string `json:"headers"`
+	Env        map[string]string `json:"env"`
+	Config     string            `json:"config"`
+	Scratch    bool              `json:"scratch"`
+	Fixture    string            `json:"fixture"`
+	Reset      string            `json:"reset"`
+	AllowPaths []string          `json:"allow_paths"`
 }
 
 // Browser says which browser to drive, and where it may go.

@@ -1,0 +1,134 @@
+package mcp
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+)
+
+// The flags and variables by which launchers are told where to find code, and not data.
+var (
+	codeFlags     = strings.Fields("--from --with --with-editable --project --package --python -cp -classpath")
+	codeVariables = strings.Fields(`PATH PYTHONPATH PYTHONHOME VIRTUAL_ENV NODE_PATH CLASSPATH JAVA_HOME GOROOT
+		GEM_HOME GEM_PATH DOTNET_ROOT LD_LIBRARY_PATH DYLD_LIBRARY_PATH`)
+)
+
+// checkInside fails if an argument or variable points a server at files beyond its scratch directory.
+// Those are not put back between sessions, and may be the user's own.
+func (s *Server) checkInside() error {
+	for n := 1; n < len(s.command); n++ {
+		flag, _, _ := strings.Cut(s.command[n], "=")
+		if slices.Contains(codeFlags, flag) || slices.Contains(codeFlags, s.command[n-1]) {
+			continue
+		}
+		if path := s.outsidePath(s.command[n]); path != "" {
+			return s.refuseOutside(path, "its command", inScratch(path))
+		}
+	}
+	for _, variable := range s.variables() {
+		name, value, _ := strings.Cut(variable, "=")
+		if slices.Contains(codeVariables, name) || isLauncherVariable(name) {
+			continue
+		}
+		if path := s.outsidePath(value); path != "" {
+			instead := strings.Replace(variable, path, inScratch(path), 1)
+			return s.refuseOutside(path, name, fmt.Sprintf("--mcp-env '%s'", instead))
+		}
+	}
+	return nil
+}
+
+func inScratch(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return body.ScratchDir
+	}
+	return body.ScratchDir + "/" + filepath.Base(path)
+}
+
+// refuseOutside does not hide the server's variables, as other messages do, because it is about the path in one.
+func (s *Server) refuseOutside(path, place, instead string) error {
+	return fmt.Errorf("the MCP server %s is given %s in %s, outside its scratch directory; "+
+		"write %s instead, or add --allow-path %[2]s if nothing there needs to be kept", s.label, path, place, instead)
+}
+
+// innerPath matches a path inside longer text: a URL such as sqlite:////db, a list, JSON or a shell's command.
+var innerPath = lazy.Regexp(`(?:^|^-\w|[\s=,;:"'(\[<>@])(/+[^/\s,;:"'()\]<>?][^\s,;:"'()\]<>?]*)`)
+
+// outsidePath returns the first path in a text that may hold data, or "".
+func (s *Server) outsidePath(text string) string {
+	if _, value, assigns := strings.Cut(text, "="); assigns && strings.HasPrefix(text, "-") {
+		text = value
+	}
+	paths := []string{text}
+	if _, err := os.Stat(text); err != nil { // a path that exists is one path, whatever it holds
+		paths = nil
+		for _, match := range innerPath().FindAllStringSubmatch(text, -1) {
+			paths = append(paths, "/"+strings.TrimLeft(match[1], "/"))
+		}
+		if filepath.VolumeName(text) != "" {
+			paths = append(paths, text)
+		}
+	}
+	for _, path := range paths {
+		if isOnThisMachine(path) && !isCode(path) && !s.isAllowedPath(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// isOnThisMachine tells /home/me/new.db, which a server may be about to make, from /api/v1.
+func isOnThisMachine(path string) bool {
+	root := filepath.VolumeName(path) + string(filepath.Separator)
+	top, _, _ := strings.Cut(strings.TrimPrefix(filepath.Clean(path), root), string(filepath.Separator))
+	_, err := os.Stat(root + top)
+	return filepath.IsAbs(path) && err == nil && path != os.DevNull && !strings.HasPrefix(path, "/dev/std")
+}
+
+func (s *Server) isAllowedPath(path string) bool {
+	return slices.ContainsFunc(s.config.AllowedPaths, func(allowed string) bool {
+		allowed, _ = filepath.Abs(allowed) // Rel then fails
+		within, err := filepath.Rel(allowed, path)
+		return err == nil && filepath.IsLocal(within)
+	})
+}
+
+var scriptExtensions = strings.Fields(`.py .pyz .js .mjs .cjs .ts .mts .cts .tsx
+	.rb .php .pl .lua .sh .go .jar .java .dll .exs .exe`)
+
+// isCode reports whether a path is a script, or a program. On some file systems a database is executable too, but it
+// has an extension, and not one such as that of python3.12.
+func isCode(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	extension := filepath.Ext(path)
+	return slices.Contains(scriptExtensions, extension) ||
+		info.Mode()&0o111 != 0 && strings.Trim(extension, ".0123456789") == ""
+}
+
+// anchored makes the paths of a command's program and scripts absolute, so that it starts from any directory.
+// Other paths stay relative: `.` or `tasks.db` must come to mean the scratch directory, and not the user's data.
+func anchored(command []string, dir string) []string {
+	words := slices.Clone(command)
+	for n, word := range words {
+		path := word
+		if !filepath.IsAbs(word) {
+			path = filepath.Join(dir, word)
+		}
+		info, err := os.Stat(path)
+		isPath := filepath.Base(word) != word
+		isProgram := n == 0 && isPath && err == nil && info.Mode().IsRegular()
+		isScript := n > 0 && isCode(path) && (isPath || slices.Contains(scriptExtensions, filepath.Ext(word)))
+		if absolute, err := filepath.Abs(path); err == nil && (isProgram || isScript) {
+			words[n] = absolute
+		}
+	}
+	return words
+}
