@@ -16,10 +16,7 @@ const (
 
 // Explain says in one line why the tools are not called, and what to type instead.
 func (w Withholding) Explain(tools ...string) string {
-	remedy := "--allow-tool " + tools[0]
-	if len(tools) > 1 {
-		remedy = "--allow-tool NAME for each tool to call"
-	}
+	remedy := "--allow-tool " + tools[0] + ", and the same for each other tool to call"
 	if w == MayChangeData {
 		remedy = "--scratch, --fixture DIR or --reset COMMAND, or else " + remedy
 	}
