@@ -229,18 +229,23 @@ func TestRecipesFromAKnownState(t *testing.T) {
 func TestTheUsersDataSurvives(t *testing.T) {
 	renders := map[string]func([]task) string{"JSON": asJSON, "lines": asLines, "paragraphs": asParagraphs}
 	for name, render := range renders {
-		for _, state := range []*schemas.KnownState{nil, scratch} { // this server ignores its scratch directory
-			b := &board{render: render, tasks: []task{usersTask}}
-			survey, played := teachAll(t, b, state, "id=1")
-			if !slices.Contains(b.tasks, usersTask) || survey.KnownState {
-				t.Errorf("%s, %v: the user's task was changed or removed: %v", name, state, b.tasks)
-			}
-			if _, deleted := played["delete_task"]; deleted != (name != "paragraphs") {
-				t.Errorf("%s, %v: delete_task was shown: %v; %s", name, state, deleted, survey.Obstacle("delete_task"))
-			}
-			if !strings.Contains(survey.Obstacle("tidy"), "--scratch") || state != nil && len(survey.Warnings) == 0 {
-				t.Errorf("%s, %v: nothing explains the care: %+v", name, state, survey)
-			}
+		b := &board{render: render, tasks: []task{usersTask}}
+		survey, played := teachAll(t, b, nil, "id=1")
+		if _, deleted := played["delete_task"]; deleted != (name != "paragraphs") {
+			t.Errorf("%s: delete_task was shown: %v; %s", name, deleted, survey.Obstacle("delete_task"))
+		}
+		if !strings.Contains(survey.Obstacle("tidy"), "--scratch") {
+			t.Errorf("%s: nothing explains the care: %+v", name, survey)
+		}
+		request := Request{Tools: boardTools(), KnownState: scratch}
+		if left, err := FindLeftover(t.Context(), b.Open, request); left == nil {
+			t.Errorf("%s: tasks outlast the session, and none was found: %v", name, err)
+		}
+		if !slices.Contains(b.tasks, usersTask) {
+			t.Errorf("%s: the user's task was changed or removed: %v", name, b.tasks)
+		}
+		if left, err := FindLeftover(t.Context(), (&board{render: render, fresh: true}).Open, request); left != nil {
+			t.Errorf("%s: each session is new, yet it found %v, %v", name, left, err)
 		}
 	}
 }
