@@ -82,7 +82,8 @@ func newServer(options *sdk.ServerOptions) *sdk.Server {
 }
 
 func addTool(server *sdk.Server, name string, handler sdk.ToolHandler) {
-	server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, handler)
+	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`), Annotations: reads}, handler)
 }
 
 type textArguments struct {
