@@ -107,7 +107,8 @@ func (s *Session) prepare(ctx context.Context, d dialect) (err error) {
 			return server.errorf("got no scratch directory: %v", err)
 		}
 	}
-	if err := server.runReset(ctx, s.scratch); err != nil {
+	s.expand = server.expansion(s.scratch)
+	if err := server.runReset(ctx, s.expand); err != nil {
 		return err
 	}
 	if server.IsRemote() {

@@ -10,19 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/process"
-	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
 // A Hosted server is one that a host uses through us. It gets the whole environment, as it would from the host.
-type Hosted struct {
-	server *Server
-	homes  redact.Homes
-}
+type Hosted struct{ server *Server }
 
 // NewHosted checks the configuration. It starts nothing.
 func NewHosted(config Config) (*Hosted, error) {
@@ -48,11 +43,7 @@ func NewHosted(config Config) (*Hosted, error) {
 		return !looksSecret(strings.ReplaceAll(name, "AUTHOR_", ""), value)
 	})
 	server.secrets = secretsOf(config, server.endpoint)
-	hosted := &Hosted{server: server}
-	if home, err := os.UserHomeDir(); err == nil {
-		hosted.homes.Add(home)
-	}
-	return hosted, nil
+	return &Hosted{server}, nil
 }
 
 // Command returns the server's command, or nil if it is reached by URL.
@@ -82,25 +73,16 @@ func (h *Hosted) PlainListing(ctx context.Context) (*discover.Listing, error) {
 	if session.child != nil {
 		session.child.Kill()
 	}
-	_ = session.Close() // it never fails
-	var tools []string
-	for _, name := range contract.Names(session.Listing.Tools) {
-		tools = append(tools, string(session.Listing.Tools[name].Raw()))
-	}
-	list, err := jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
-	if err != nil {
-		return nil, err
-	}
-	return h.Listing(session.Listing.Name, session.Listing.Version, session.Listing.Instructions, list)
+	return session.Listing, session.Close()
 }
 
 // Listing joins what the server told the host of itself with the array of tools that it listed.
 func (h *Hosted) Listing(name, version, instructions string, tools jsondoc.Value) (*discover.Listing, error) {
-	tools, err := jsondoc.Parse(h.homes.Replace(tools.Raw(), body.HomeDir))
+	tools, err := jsondoc.Parse(h.server.portable(tools.Raw()))
 	if err != nil {
 		return nil, err
 	}
-	portable := h.homes.Replace([]byte(h.server.secrets.text(instructions)), body.HomeDir)
+	portable := h.server.portable([]byte(h.server.secrets.text(instructions)))
 	return h.server.listing(name, version, string(portable), tools)
 }
 
@@ -110,7 +92,7 @@ func (h *Hosted) Conceal(v jsondoc.Value) (jsondoc.Value, error) {
 	if err != nil {
 		return v, err
 	}
-	return jsondoc.Parse(h.homes.Replace(v.Raw(), body.HomeDir))
+	return jsondoc.Parse(h.server.portable(v.Raw()))
 }
 
 // Message makes text fit to show.

@@ -82,6 +82,21 @@ func (s *Server) outsidePath(text string) string {
 	return ""
 }
 
+// leadsOutside reports whether a tool's argument is a path that leaves the session's own directories.
+func (s *Session) leadsOutside(argument string) bool {
+	path := strings.TrimPrefix(argument, "file://")
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.scratch.dir, path)
+	}
+	return !isWithin(filepath.Dir(s.scratch.dir), path) && isOnThisMachine(path) && !s.server.isAllowedPath(path)
+}
+
+func isWithin(dir, path string) bool {
+	dir, _ = filepath.Abs(dir) // Rel then fails
+	inside, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(inside)
+}
+
 // isOnThisMachine tells /home/me/new.db, which a server may be about to make, from /api/v1.
 func isOnThisMachine(path string) bool {
 	root := filepath.VolumeName(path) + string(filepath.Separator)
@@ -91,11 +106,7 @@ func isOnThisMachine(path string) bool {
 }
 
 func (s *Server) isAllowedPath(path string) bool {
-	return slices.ContainsFunc(s.config.AllowedPaths, func(allowed string) bool {
-		allowed, _ = filepath.Abs(allowed) // Rel then fails
-		within, err := filepath.Rel(allowed, path)
-		return err == nil && filepath.IsLocal(within)
-	})
+	return slices.ContainsFunc(s.config.AllowedPaths, func(allowed string) bool { return isWithin(allowed, path) })
 }
 
 var scriptExtensions = strings.Fields(`.py .pyz .js .mjs .cjs .ts .mts .cts .tsx

@@ -28,15 +28,15 @@ func (s *Server) awaitTurn(ctx context.Context) (done func(), err error) {
 }
 
 // runReset runs the reset command. It is the user's own, so it gets the user's directory and whole environment.
-func (s *Server) runReset(ctx context.Context, place scratch) error {
+func (s *Server) runReset(ctx context.Context, expand rewriter) error {
 	if s.reset == nil {
 		return nil
 	}
 	limited, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	var said process.Tail
-	cmd := process.Command(limited, place.expandAll(s.reset)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), place.expandAll(s.variables())...), &said, &said
+	cmd := process.Command(limited, expand.each(s.reset)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), expand.each(s.variables())...), &said, &said
 	err := cmd.Run()
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // it may have restarted a service, which holds its output

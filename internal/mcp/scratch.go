@@ -3,9 +3,11 @@ package mcp
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
@@ -13,15 +15,13 @@ import (
 
 var errNoScratch = errors.New(body.ScratchDir + " names a directory that only --scratch or --fixture makes")
 
-var placeholders = []string{body.ScratchDir, body.HomeDir}
-
 // A scratch is one session's working directory, with a home beside it. Its zero value stands for none, and changes
 // no text.
 type scratch struct {
 	// The home is not in the working directory, which a server may list or take for a repository.
 	dir, home string
-	// expand writes the directories for their placeholders, and conceal does the reverse.
-	expand, conceal rewriter
+	// conceal writes the placeholders for the directories.
+	conceal rewriter
 }
 
 func newScratch(files *fixture) (scratch, error) {
@@ -50,7 +50,6 @@ func newScratch(files *fixture) (scratch, error) {
 		}
 	}
 	s.conceal.replacer = strings.NewReplacer(toPlaceholder...)
-	s.expand = rewriter{placeholders, strings.NewReplacer(body.ScratchDir, s.dir, body.HomeDir, s.home)}
 	return s, nil
 }
 
@@ -84,12 +83,41 @@ func (s scratch) remove() {
 	_ = os.RemoveAll(parent)
 }
 
-func (s scratch) expandAll(words []string) []string {
-	expanded := make([]string, len(words))
-	for n, word := range words {
-		expanded[n] = s.expand.text(word)
+// portable returns text without the user's home directory. That is {home} if it is the server's too, and otherwise ~.
+func (s *Server) portable(text []byte) []byte {
+	if s.hasScratch() {
+		return s.homes.Replace(text, "~")
 	}
-	return expanded
+	return s.homes.Replace(text, body.HomeDir)
+}
+
+// expansion turns placeholders back into a session's real paths. Beside a scratch directory, the user's own home is
+// reached only where they allowed it.
+func (s *Server) expansion(place scratch) rewriter {
+	home, _ := os.UserHomeDir() // without one, none was concealed
+	paths := map[string]string{body.HomeDir: home}
+	if s.hasScratch() {
+		paths = map[string]string{body.ScratchDir: place.dir, body.HomeDir: place.home}
+		for _, allowed := range s.config.AllowedPaths {
+			if allowed, _ = filepath.Abs(allowed); string(s.portable([]byte(allowed))) != allowed {
+				paths[string(s.portable([]byte(allowed)))] = allowed
+			}
+		}
+	}
+	var pairs []string
+	placeholders := slices.Sorted(maps.Keys(paths))
+	for _, placeholder := range placeholders {
+		pairs = append(pairs, placeholder, paths[placeholder])
+	}
+	return rewriter{placeholders, strings.NewReplacer(pairs...)}
+}
+
+func (r rewriter) each(words []string) []string {
+	rewritten := make([]string, len(words))
+	for n, word := range words {
+		rewritten[n] = r.text(word)
+	}
+	return rewritten
 }
 
 func namesScratch(text string) bool { return strings.Contains(text, body.ScratchDir) }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
 	"slices"
 	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/check/redact"
 )
 
 // A Server can be connected to any number of times, and side by side unless it has a reset command.
@@ -21,6 +23,8 @@ type Server struct {
 	// label names the server in messages. It leaves out arguments, path and query, which may hold a credential.
 	label   string
 	secrets secrets
+	// homes has the user's home directory, which evidence does not name.
+	homes   redact.Homes
 	fixture *fixture
 	reset   []string
 	turn    chan struct{}
@@ -44,6 +48,9 @@ func New(config Config) (_ *Server, err error) {
 		s.label = origin(s.endpoint)
 	}
 	s.secrets = secretsOf(config, s.endpoint)
+	if home, err := os.UserHomeDir(); err == nil {
+		s.homes.Add(home)
+	}
 	if config.Reset != "" {
 		if s.reset, err = process.Split(config.Reset); err != nil {
 			return nil, errors.New("--reset is no command: it is empty, or a quote is not closed")

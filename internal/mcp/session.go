@@ -44,6 +44,7 @@ type Session struct {
 	tap     tap
 	client  *sdk.ClientSession
 	scratch scratch
+	expand  rewriter
 	// child, stdout and unwatch are set over stdio.
 	child   *process.Child
 	stdout  strayWatch
@@ -133,7 +134,7 @@ func (s *Session) explain(err error) string {
 }
 
 func (s *Session) clean(text string) string {
-	return s.server.secrets.text(s.scratch.conceal.text(text))
+	return string(s.server.portable([]byte(s.server.secrets.text(s.scratch.conceal.text(text)))))
 }
 
 // answer returns the result of the last request as the server wrote it, or else its error object.
@@ -153,6 +154,9 @@ func (s *Session) answer() (answer jsondoc.Value, refused bool, err error) {
 	}
 	if answer, err = jsondoc.Parse(raw); err == nil {
 		answer, err = s.scratch.conceal.json(answer)
+	}
+	if err == nil {
+		answer, err = jsondoc.Parse(s.server.portable(answer.Raw()))
 	}
 	if err != nil {
 		return answer, refused, fmt.Errorf("the answer cannot be hashed: %w", err)
@@ -226,11 +230,8 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	if why := s.server.Withholding(tool, s.Listing.Tools[tool]); why != "" {
 		return result, errors.New(why.Explain(tool))
 	}
-	if parsed, err := jsondoc.Parse(arguments); err == nil && holdsAny(parsed, placeholders) {
-		if !s.server.hasScratch() && holdsAny(parsed, []string{body.ScratchDir}) {
-			return result, fmt.Errorf("in the arguments of %s, %w", tool, errNoScratch)
-		}
-		arguments = s.scratch.expand.appendJSON(nil, parsed)
+	if arguments, err = s.realArguments(tool, arguments); err != nil {
+		return result, err
 	}
 	err = s.bounded(ctx, "failed", func(ctx context.Context) error {
 		if _, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments}); err != nil {
@@ -250,6 +251,31 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 		return nil
 	})
 	return result, err
+}
+
+// realArguments fills in the placeholders. It returns a *body.Refusal for a write that is aimed outside the scratch
+// directory, since a model or a stranger's evidence may name any path.
+func (s *Session) realArguments(tool string, arguments json.RawMessage) (json.RawMessage, error) {
+	parsed, err := jsondoc.Parse(arguments)
+	if err != nil {
+		return nil, err
+	}
+	if !s.server.hasScratch() && holdsAny(parsed, []string{body.ScratchDir}) {
+		return nil, fmt.Errorf("in the arguments of %s, %w", tool, errNoScratch)
+	}
+	if parsed, err = s.expand.json(parsed); err != nil {
+		return nil, err
+	}
+	var outside string
+	if s.server.hasScratch() && !s.Listing.Tools[tool].ReadOnly() && parsed.AnyText(false, func(text []byte) bool {
+		outside = string(text)
+		return s.leadsOutside(outside)
+	}) {
+		return nil, &body.Refusal{Capability: "&path.outside_scratch", Reason: s.clean(fmt.Sprintf(
+			"%s may write, and %q is outside the scratch directory; use %s, or add --allow-path",
+			tool, outside, body.ScratchDir))}
+	}
+	return parsed.Raw(), nil
 }
 
 // Finish lists the tools again after the last call, and fails if they have changed. It cannot rely on the server to

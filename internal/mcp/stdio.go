@@ -24,8 +24,8 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 	if server.hasScratch() {
 		dir = s.scratch.dir
 	}
-	env := slices.Concat(process.MinimalEnv(), launcherEnv(), s.scratch.env(), s.scratch.expandAll(server.variables()))
-	if s.child, err = process.Start(s.scratch.expandAll(server.command), dir, env); err != nil {
+	env := slices.Concat(process.MinimalEnv(), launcherEnv(), s.scratch.env(), s.expand.each(server.variables()))
+	if s.child, err = process.Start(s.expand.each(server.command), dir, env); err != nil {
 		return nil, err
 	}
 	stdout := struct {
