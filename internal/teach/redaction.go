@@ -71,9 +71,9 @@ func (t *Teacher) sparingMadeUp(edges []schemas.Edge) *redact.Rules {
 			return false
 		})
 		for _, value := range candidates {
-			madeUp[value] = madeUp[value] ||
-				!slices.ContainsFunc(heard, func(v jsondoc.Value) bool { return redact.Holds(v, value) }) &&
-					!slices.ContainsFunc(secrets, func(secret string) bool { return !madeUp[secret] && strings.Contains(value, secret) })
+			gave := func(result jsondoc.Value) bool { return redact.Holds(result, value) }
+			isPart := func(secret string) bool { return !madeUp[secret] && strings.Contains(value, secret) }
+			madeUp[value] = madeUp[value] || !slices.ContainsFunc(heard, gave) && !slices.ContainsFunc(secrets, isPart)
 		}
 		if observation.Exists() {
 			heard, secrets = append(heard, observation), append(secrets, rules.Find(observation)...)

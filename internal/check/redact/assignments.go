@@ -33,7 +33,7 @@ func assignments(text string, yield func(assignment) bool) {
 }
 
 func assignmentAt(text string, sign int) (a assignment) {
-	before := strings.TrimRight(text[:sign], " \t")
+	before := strings.TrimRight(strings.TrimSuffix(text[:sign], " ?"), " \t") // make also assigns with ?=
 	if strings.HasSuffix(before, `"]`) || strings.HasSuffix(before, `']`) {
 		before = before[:len(before)-1]
 	}

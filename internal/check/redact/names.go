@@ -82,7 +82,7 @@ func holdsAny(text string, words []string) bool {
 
 var (
 	scheme = lazy.Regexp(
-		`^(?i:bearer|basic|token|digest|negotiate|ntlm|bot|apikey|key|ssws|oauth|splunk|aws4-hmac-sha256) +`)
+		`^(?i:bearer|basic|(api-)?token|digest|negotiate|ntlm|bot|apikey|key|ssws|oauth|splunk|aws4-hmac-sha256) +`)
 	path = lazy.Regexp(`^(\.{0,2}/|~/|[A-Z]:\\)[\w.-]{1,15}([/\\][\w.-]+)*/?$|^https?://|^arn:`)
 	// A reference is a variable, a template or a format's verb.
 	reference = lazy.Regexp(
@@ -133,8 +133,8 @@ func (s secrecy) secretPart(value string) int {
 	case s == vague && (len(value) > 300 || !randomKey().MatchString(value) || !strings.ContainsAny(value, digits) ||
 		strings.Trim(value, digits) == "" || wordsAndNumbers().MatchString(value)):
 		return -1
-	case len(value) < 8 || amount().MatchString(value) || strings.ContainsAny(value, " \n") || path().MatchString(value) ||
-		!strings.ContainsAny(value, digits) && isWords(value):
+	case len(value) < 8 || amount().MatchString(value) || strings.ContainsAny(value, " \n") ||
+		path().MatchString(value) || !strings.ContainsAny(value, digits) && isWords(value):
 		return -1
 	}
 	return start

@@ -89,7 +89,7 @@ const (
 // commands are the places where a secret follows its name with no = or : between them, or has no name.
 var commands = following(
 	phrase{"--", `^--(?:[a-z-]*` + secretEnding + `|pass|token)(?: +` + word + `|\\*", *\\*"([^"\\-][^"\\]*))`},
-	phrase{"curl ", `^curl[^|;&]{0,400}?\s(?:-u ?|--user[ =]|--proxy-user[ =])\\*["']?[^\s:"']*:([^\s"'\\]+)`},
+	phrase{"curl ", `^curl[^|;&]{0,400}?\s(?:-u *|--(?:proxy-)?user[ =]+)\\*["']?[^\s:"']*:'?([^\s"'\\]+)`},
 	phrase{"-b", `^-b` + cookies}, phrase{"--cookie", `^--cookie` + cookies},
 	phrase{"curl ", `^curl[^|]{0,400}?\s-[A-Za-z]+b` + cookies},
 	phrase{"--oauth2-bearer", `^--oauth2-bearer[ =]+` + word},
