@@ -103,10 +103,10 @@ func sealReplayAndGuide(t *testing.T, file string, server []string, workflow ...
 		t.Errorf("the curriculum does not cover one cell")
 	}
 	t.Logf("%s", output(t, sealed, "supervisor", append([]string{"replay"}, server...)...))
-	output(t, sealed, "supervisor", "pack", "-o", t.TempDir())
+	output(t, sealed, "supervisor", "pack", "--publish-own-data", "-o", t.TempDir())
 	steps := regexp.MustCompile(`(?s)Recorded use.*\d\. .` + strings.Join(workflow, `.*\d\. .`))
 	for _, evidence := range []string{read(t, file), string(sealed)} {
-		guide := output(t, []byte(evidence), "supervisor", "pack", "--guide", "-o", t.TempDir())
+		guide := output(t, []byte(evidence), "supervisor", "pack", "--publish-own-data", "--guide", "-o", t.TempDir())
 		if page := read(t, filepath.Join(strings.TrimSpace(string(guide)), "SKILL.md")); !steps.MatchString(page) {
 			t.Errorf("the guide lacks the workflow %q:\n%s", workflow, page)
 		}

@@ -69,7 +69,8 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			dir := t.TempDir()
 			flags := start(t, dir)
 			stream := output(t, starterCharter(t, flags), "supervisor", append([]string{"teach"}, flags...)...)
-			packed := strings.TrimSpace(string(output(t, stream, "supervisor", "pack", "-o", t.TempDir())))
+			printed := output(t, stream, "supervisor", "pack", "--publish-own-data", "-o", t.TempDir())
+			packed := strings.TrimSpace(string(printed))
 			var report verify.Report
 			if err := json.Unmarshal(output(t, nil, "supervisor", "verify", "--format", "json", packed), &report); err != nil {
 				t.Fatal(err)

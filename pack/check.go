@@ -71,6 +71,7 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 	if c.directory.Signed || c.directory.Reviewed || c.directory.Guide != "" {
 		subject.SetDirectory(&c.directory)
 	}
+	subject.Packed = true
 	if c.directory.Reviewed {
 		subject.Notes = append(subject.Notes, reviewNote)
 	}

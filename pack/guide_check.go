@@ -43,7 +43,7 @@ func (r *root) checkGuide() *verify.Report {
 	}))
 	c.conclude(report.Subjects[first])
 	for _, s := range report.Subjects {
-		if s.Directory == nil {
+		if s.Packed = true; s.Directory == nil {
 			s.SetDirectory(&c.directory)
 		}
 	}

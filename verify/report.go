@@ -135,6 +135,8 @@ type Subject struct {
 	Signatures []*Signature `json:"signatures,omitempty"`
 	// Directory is nil unless it was found in a guide or a signed directory.
 	Directory *Directory `json:"directory,omitempty"`
+	// Packed says that it was found in a pack, a guide or a compiled skill.
+	Packed bool `json:"-"`
 	// SignedBy has the SSH fingerprints of the trusted keys that signed it. Only [Policy.Apply] sets it.
 	SignedBy []string `json:"signed_by,omitempty"`
 

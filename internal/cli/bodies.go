@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/urfave/cli/v3"
 
@@ -23,6 +24,7 @@ func bodyFlags() []cli.Flag {
 			Name:  "origin",
 			Usage: "let the browser reach `ORIGIN`, such as http://localhost:8080 (default: a built-in practice site)",
 		},
+		&cli.BoolFlag{Name: "allow-clicks", Usage: "let the browser click and fill in forms on the sites of --origin"},
 	)
 }
 
@@ -35,6 +37,12 @@ func bodies(c *cli.Command, s settings.Settings) (map[schemas.Body]body.Body, er
 	if err != nil {
 		return nil, err
 	}
+	chromium.MayAct = sync.OnceValue(func() bool {
+		if !c.Bool("allow-clicks") {
+			warnf("the browser only reads your own sites; add --allow-clicks to let it act on them")
+		}
+		return c.Bool("allow-clicks")
+	})
 	return map[schemas.Body]body.Body{
 		schemas.BodySimulator: simulator.Body{},
 		schemas.BodyBrowser:   chromium,

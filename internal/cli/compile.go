@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -27,7 +28,7 @@ func compileCommand() *cli.Command {
 			examples("supervisor compile-skillmd skill.json", "supervisor compile-skillmd -o compiled run.jsonl"),
 		Flags: []cli.Flag{
 			outputDirFlag("write a directory for each skill inside `DIR`, and print their paths"),
-			signingKeyFlag(),
+			signingKeyFlag(), ownDataFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.IsSet("key") && !c.IsSet("output") {
@@ -42,7 +43,7 @@ func compileCommand() *cli.Command {
 				return err
 			}
 			if c.IsSet("output") {
-				err = writeSkills(ctx, report, c.String("output"), key)
+				err = writeSkills(ctx, c, report, key)
 			} else {
 				err = printSkill(c, report)
 			}
@@ -59,10 +60,20 @@ func compileCommand() *cli.Command {
 	}
 }
 
-func writeSkills(ctx context.Context, report *verify.Report, dir string, key crypto.Signer) error {
+func writeSkills(ctx context.Context, c *cli.Command, report *verify.Report, key crypto.Signer) error {
+	// With a curriculum, lone skills are left out.
+	subjects := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool {
+		return s.Kind != schemas.KindCurriculum
+	})
+	if len(subjects) == 0 {
+		subjects = report.Subjects
+	}
+	if err := checkOwnData(c, subjects); err != nil {
+		return err
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	written, leftOut, err := pack.WriteSignedSkills(ctx, report, dir, key)
+	written, leftOut, err := pack.WriteSignedSkills(ctx, report, c.String("output"), key)
 	warnLeftOut(leftOut)
 	for _, path := range written {
 		warnOfName(filepath.Base(path))

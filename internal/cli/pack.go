@@ -33,7 +33,7 @@ func packCommand() *cli.Command {
 			&cli.StringFlag{
 				Name: "notes", TakesFile: true, OnlyOnce: true, Usage: "put your own Markdown from `FILE` in the guide",
 			},
-			signingKeyFlag(),
+			signingKeyFlag(), ownDataFlag(),
 		},
 		Action: runPack,
 	}
@@ -56,10 +56,14 @@ func runPack(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	compiled, err := compile(report)
-	if err == nil {
-		err = compiled.Sign(key)
-	}
 	if err != nil {
+		return err
+	}
+	isLeftOut := func(s *verify.Subject) bool { return slices.Contains(compiled.LeftOut, s) }
+	if err := checkOwnData(c, slices.DeleteFunc(slices.Clone(report.Subjects), isLeftOut)); err != nil {
+		return err
+	}
+	if err := compiled.Sign(key); err != nil {
 		return err
 	}
 	warnLeftOut(compiled.LeftOut)
@@ -104,6 +108,25 @@ func packCompiler(c *cli.Command) (compile func(*verify.Report) (*pack.Pack, err
 		}
 		return guide, err
 	}, err
+}
+
+const ownDataName = "publish-own-data"
+
+func ownDataFlag() cli.Flag {
+	return &cli.BoolFlag{Name: ownDataName, Usage: "publish results that were not read from a known state"}
+}
+
+// checkOwnData refuses to publish what may be the user's own data, unless the user has asked for that.
+func checkOwnData(c *cli.Command, subjects []*verify.Subject) error {
+	if c.Bool(ownDataName) {
+		return nil
+	}
+	found, err := pack.OwnData(subjects)
+	if found != "" {
+		return fmt.Errorf("%s, which may be your own data; read them and add --%s "+
+			"(a server taught with --scratch needs no flag)", found, ownDataName)
+	}
+	return err
 }
 
 func outputDirFlag(usage string) cli.Flag {

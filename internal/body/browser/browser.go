@@ -31,6 +31,7 @@ const Server = "browser"
 const (
 	capability        = "&body.browser"
 	outsideCapability = "&net.http"
+	actCapability     = "&body.browser.act"
 	installHint       = "install Chromium (apt install chromium, or dnf install chromium) or Google Chrome, " +
 		"or name the program with --browser"
 )
@@ -43,6 +44,10 @@ var Programs = []string{
 
 // Body is the browser.
 type Body struct {
+	// MayAct is asked before a click or a fill on the user's own sites, which nothing resets. If it is nil or says no,
+	// the call is refused.
+	MayAct func() bool
+
 	program string
 	origins origins
 	timeout time.Duration
@@ -77,8 +82,7 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 		return nil, err
 	}
 	const target = `The label of one of the page's controls, or its ref, such as "link 1".`
-	onlyPractice := b.origins.String() == PracticeOrigin
-	return &body.Description{Server: Server, Disposable: onlyPractice, Tools: []body.Tool{
+	return &body.Description{Server: Server, Disposable: b.onlyPractice(), Tools: []body.Tool{
 		{
 			Name:        Open,
 			Description: "Open a page, and return its text and controls. The origins allowed are: " + b.origins.String(),
@@ -109,6 +113,8 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 		},
 	}}, nil
 }
+
+func (b *Body) onlyPractice() bool { return b.origins.String() == PracticeOrigin }
 
 func (b *Body) findProgram() (string, error) {
 	names := Programs

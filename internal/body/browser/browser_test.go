@@ -31,6 +31,7 @@ func start(t *testing.T, origins ...string) *session {
 	if err != nil {
 		t.Fatal(err)
 	}
+	b.MayAct = func() bool { return true }
 	s, err := b.Open(t.Context())
 	if err != nil {
 		t.Fatal(err)

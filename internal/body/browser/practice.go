@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
 // PracticeOrigin is the address of the practice site, which the proxy itself serves.
 // Its fixed name keeps random ports out of traces.
-const PracticeOrigin = "http://practice.test"
+const PracticeOrigin = trace.PracticeOrigin
 
 // Stock is what the practice site lends. Each has a page, /tools/NAME, with a form that reserves it.
 var Stock = []string{"drill", "ladder", "sander", "wheelbarrow", "jigsaw", "spade"}

@@ -98,6 +98,11 @@ func (s *session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	if err != nil {
 		return body.Result{}, err
 	}
+	if (tool == Click || tool == Fill) && !s.onlyPractice() && (s.MayAct == nil || !s.MayAct()) {
+		return body.Result{}, &body.Refusal{
+			Capability: actCapability, Reason: "this site may only be read; follow a link with " + Open,
+		}
+	}
 	bounded, cancel := context.WithTimeout(s.tab, s.timeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
