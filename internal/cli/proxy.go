@@ -11,8 +11,8 @@ import (
 
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/mcp"
-	"github.com/supervisor/supervisor/internal/mcp/proxy"
 	"github.com/supervisor/supervisor/internal/model/settings"
+	"github.com/supervisor/supervisor/internal/record/proxy"
 )
 
 // listingTimeout bounds the second session, in which the proxy lists the tools.

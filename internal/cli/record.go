@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/check/input"
-	"github.com/supervisor/supervisor/internal/seal/record"
-	"github.com/supervisor/supervisor/internal/seal/record/claudecode"
+	"github.com/supervisor/supervisor/internal/record"
+	"github.com/supervisor/supervisor/internal/record/claudecode"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"

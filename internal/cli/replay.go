@@ -7,8 +7,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/mcp"
-	"github.com/supervisor/supervisor/internal/mcp/replay"
-	"github.com/supervisor/supervisor/internal/mcp/rerun"
+	"github.com/supervisor/supervisor/internal/replay"
+	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -42,7 +42,7 @@ func runReplay(ctx context.Context, c *cli.Command) (err error) {
 		Jobs: c.Int("jobs"),
 	}
 	for _, place := range c.StringSlice("ignore") {
-		ignore, err := rerun.ParseIgnore(place)
+		ignore, err := compare.ParseIgnore(place)
 		if err != nil {
 			return usageError(c, "--ignore %q: %v", place, err)
 		}

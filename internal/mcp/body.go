@@ -13,8 +13,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/spelling"
+	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
-	"github.com/supervisor/supervisor/internal/model/explore"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/mcp"
-	"github.com/supervisor/supervisor/internal/mcp/rerun"
+	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -47,14 +47,14 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 	if s == nil {
 		return nil, nil
 	}
-	var calls []rerun.Call
+	var calls []compare.Call
 	runs := 1
 	for n, e := range edges {
 		if e.Kind != trace.ToolCall {
 			continue
 		}
 		// The recorder has parsed both.
-		call := rerun.Call{Edge: n, Tool: e.ToolCall.Name, Outcome: e.Outcome}
+		call := compare.Call{Edge: n, Tool: e.ToolCall.Name, Outcome: e.Outcome}
 		call.Arguments, _ = jsondoc.Parse(e.ToolCall.Arguments)
 		call.Result, _ = jsondoc.Parse(e.Observation)
 		if rules != nil { // a replay compares with what the skill holds
@@ -74,5 +74,5 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 	if len(calls) == 0 {
 		return nil, nil
 	}
-	return rerun.Learn(ctx, s.spare.Open, calls, runs)
+	return compare.Learn(ctx, s.spare.Open, calls, runs)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/model/explore"
 )
 
 const strategy = "Take an ordinary task, and do it amid awkward calls, in another order, or on unusual values."

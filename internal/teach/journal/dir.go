@@ -14,8 +14,8 @@ import (
 
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
+	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/model/explore"
 	"github.com/supervisor/supervisor/schemas"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/mcp"
-	"github.com/supervisor/supervisor/internal/mcp/replay"
+	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/mcp/replay"
-	"github.com/supervisor/supervisor/internal/mcp/rerun"
+	"github.com/supervisor/supervisor/internal/replay"
+	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 )
 
@@ -51,7 +51,7 @@ func replayDetails(s replay.Skill) (lines []string) {
 var (
 	listIndex   = lazy.Regexp(`/\d+\b`)
 	maskReasons = map[string]string{
-		rerun.BySecondRun: ", which differed in a second run", rerun.ByIgnore: ", by --ignore",
+		compare.BySecondRun: ", which differed in a second run", compare.ByIgnore: ", by --ignore",
 	}
 )
 
@@ -61,7 +61,7 @@ func maskLines(skills ...replay.Skill) (lines []string) {
 	tools := map[kind][]string{}
 	for _, s := range skills {
 		for _, m := range s.Masks {
-			place := listIndex().ReplaceAllString(rerun.InData(m.Pointer), "/*")
+			place := listIndex().ReplaceAllString(compare.InData(m.Pointer), "/*")
 			k := kind{cmp.Or(place, "the text"), m.What + maskReasons[m.By]}
 			tools[k] = append(tools[k], m.Tool)
 		}

@@ -1,0 +1,109 @@
+// Package explore finds out how to call a server's tools, knowing only what they say of themselves.
+//
+// [Server] does so once for a run, in sessions that are not recorded. It tries the tools that make things first
+// and those that remove them last, draws arguments from a pool of earlier values, and corrects them by the errors.
+// It then rehearses each working call in a fresh session, to find the least that the call needs, the reads that show
+// its effect, and what the server makes of awkward values. The result is a [Recipe] for each tool, which a [Player]
+// follows in a recorded session. Nothing here is random, so the same server gives the same recipes.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"regexp"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Request describes the tools to be called.
+type Request struct {
+	// Tools are the only ones that may be called.
+	Tools []body.Tool
+	Seeds []string
+	// Errors matches the text of a failed call. Nil stands for the default pattern.
+	Errors *regexp.Regexp
+	// KnownState is nil if the server may hold the user's own data.
+	KnownState *schemas.KnownState
+	// Seed sets the tags that keep invented names apart from those of other runs.
+	Seed int64
+}
+
+// A setting is what all sessions with one server share.
+type setting struct {
+	tools  []*tool
+	seeds  seeds
+	errors *regexp.Regexp
+	seed   int64
+	// bold allows any call, because each session starts from a known state.
+	bold, hasScratch bool
+}
+
+func newSetting(r Request) *setting {
+	return &setting{
+		tools: newTools(r.Tools), seeds: parseSeeds(r.Seeds), errors: cmp.Or(r.Errors, contract.DefaultErrors()),
+		seed: r.Seed, hasScratch: r.KnownState != nil && r.KnownState.By != "reset",
+	}
+}
+
+// tagFor returns a session's tag: a letter and four digits, which fit in most kinds of name.
+func (c *setting) tagFor(session string) string {
+	if c.bold {
+		return ""
+	}
+	n := crc32.ChecksumIEEE(fmt.Append(nil, c.seed, " ", session))
+	return fmt.Sprintf("%c%04d", 'a'+n%26, n/26%10000)
+}
+
+// An explorer holds what has been learnt of one server.
+type explorer struct {
+	*setting
+	openSession func(context.Context) (body.Session, error)
+	// history is the calls that worked, in order.
+	history []*step
+	// best holds each tool's working call, or else its most promising failure.
+	// untouched holds the reads that worked before any write.
+	best, untouched map[*tool]finding
+	// crashes counts the sessions that each tool has ended.
+	crashes  map[*tool]int
+	sessions int
+}
+
+// Server explores a server. It fails only if ctx ends: what goes wrong with a tool is part of the survey.
+func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
+	e := &explorer{
+		setting: newSetting(r), openSession: server.Open,
+		best: map[*tool]finding{}, untouched: map[*tool]finding{}, crashes: map[*tool]int{},
+	}
+	e.bold = r.KnownState != nil
+	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.bold, Warnings: e.seeds.doubts(e.tools)}
+	e.explore(ctx)
+	e.rehearseAll(ctx, survey)
+	return survey, context.Cause(ctx)
+}
+
+// open starts a session. One that cannot be started is broken from the beginning.
+func (e *explorer) open(ctx context.Context, name string) (t *trial, end func()) {
+	session, err := e.openSession(ctx)
+	t = e.newTrial(func(ctx context.Context, call body.Call) (body.Result, error) {
+		return session.Call(ctx, call.Tool, call.Arguments)
+	}, e.tagFor(name))
+	if t.broken = err; err != nil {
+		return t, func() {}
+	}
+	return t, func() { _ = session.Close() } // nothing of this session is evidence
+}
+
+// having lists the tools with one of the effects, in that order, and those that need the least first.
+func (c *setting) having(effects ...Effect) []*tool {
+	tools := slices.DeleteFunc(slices.Clone(c.tools), func(t *tool) bool { return !slices.Contains(effects, t.effect) })
+	slices.SortStableFunc(tools, func(a, b *tool) int {
+		return cmp.Or(slices.Index(effects, a.effect)-slices.Index(effects, b.effect),
+			a.schema.Get("required").Len()-b.schema.Get("required").Len())
+	})
+	return tools
+}

@@ -1,0 +1,174 @@
+// Package compare compares the results of calls that are made again with the recorded ones, by value. It carries ids
+// that the server makes at run time into later calls, and masks what varies honestly.
+//
+// Teaching uses it to [Learn] what varies, and replay to find what else has changed.
+//
+// JSON inside text is read as JSON, and prose word by word. Without being told, it masks:
+//
+//   - the present time in a common form, a time that has moved along with it, and how long a call took, but not a
+//     time that the caller gave or a fixed one in the past;
+//   - an id that was carried, which must then be the same wherever it recurs, and without a second run also a UUID
+//     and a value that is labelled as an id;
+//   - a few bytes in the size of a compressed file.
+package compare
+
+import (
+	"time"
+
+	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A Call is a recorded call and its result.
+type Call struct {
+	Edge              int
+	Tool, Outcome     string
+	Arguments, Result jsondoc.Value
+	// At is zero if the time of the call is not known.
+	At time.Time
+}
+
+// Rules say what may differ.
+type Rules struct {
+	// SecondRun says what varies. Where it is nil, an id is known by its form or by its use in a later call.
+	SecondRun *schemas.SecondRun
+	Ignore    []Ignore
+	// IDsOnly is for a server whose state is not the recorded one. Ids are looked for among other data, and the
+	// differences mean nothing.
+	IDsOnly bool
+	// Allowance, if it is set, pays for comparing. Once it is exhausted, a comparison means nothing.
+	Allowance *cost.Allowance
+}
+
+// A Kind is a way in which a result differs.
+type Kind string
+
+// The kinds of difference.
+const (
+	Changed   Kind = "value_changed"
+	Removed   Kind = "member_removed"
+	Added     Kind = "member_added"
+	Reordered Kind = "order_changed"
+	// Reworded is an error that says the same numbers in other words.
+	Reworded Kind = "error_reworded"
+)
+
+// A Difference is a place where a result departs from the record. Its pointer leads on into JSON that is held as
+// text. Recorded and Live are JSON text, or empty for what is absent.
+type Difference struct {
+	Kind                    Kind
+	Pointer, Recorded, Live string
+}
+
+// Breaking reports whether a caller that relied on the recorded result could go wrong.
+func (d Difference) Breaking() bool { return d.Kind != Added && d.Kind != Reworded }
+
+// The reasons for a mask.
+const (
+	ByTime      = "time"
+	ByID        = "id"
+	BySecondRun = "second_run"
+	ByIgnore    = "ignore"
+)
+
+// What a second run masks at its widest.
+const (
+	WholeValue = "the whole value"
+	WholeText  = "the whole text"
+)
+
+// A Mask is a place where a difference was allowed.
+type Mask struct {
+	Pointer, By string
+	// What describes how much was masked.
+	What string
+}
+
+// A Comparison is what was found in one result.
+type Comparison struct {
+	Differences []Difference
+	Masks       []Mask
+}
+
+// A Comparer follows one session. Give it each call's result in order.
+type Comparer struct {
+	calls  []Call
+	rules  Rules
+	varies map[place][]schemas.Variation
+	ids    ids
+	clock  clock
+	record record
+
+	// at is the position of the call in hand, and found what its comparison has found so far.
+	at    int
+	found Comparison
+	// failed is set if the call in hand is an error both times.
+	failed bool
+	// With learning set, a difference is added to learned instead of being reported.
+	learning bool
+	learned  []schemas.Variation
+}
+
+type place struct {
+	edge    int
+	pointer string
+}
+
+// New starts to follow a session in which the calls are made again.
+func New(calls []Call, rules Rules) *Comparer {
+	c := &Comparer{
+		calls: calls, rules: rules, varies: map[place][]schemas.Variation{}, record: readRecord(calls, rules.Allowance),
+	}
+	if rules.SecondRun != nil {
+		for _, v := range rules.SecondRun.Varies {
+			c.varies[place{v.Edge, v.Pointer}] = append(c.varies[place{v.Edge, v.Pointer}], v)
+		}
+	}
+	return c
+}
+
+func (c *Comparer) spend(steps int) bool { return c.rules.Allowance.Spend(steps) }
+
+// Carry returns recorded arguments, or a recorded message, with the ids that this session has made so far.
+func (c *Comparer) Carry(recorded jsondoc.Value) []byte { return c.ids.carryJSON(nil, recorded, "") }
+
+// Compare compares the live result of the nth call with the record. Failed says that both are errors.
+func (c *Comparer) Compare(n int, live jsondoc.Value, failed bool) Comparison {
+	recorded := c.calls[n].Result
+	live = RedactedAs(recorded, live)
+	c.at, c.found, c.failed = n, Comparison{}, failed
+	if !recorded.Equal(live) {
+		was, now := resultTree(recorded, c.rules.Allowance), resultTree(live, c.rules.Allowance)
+		c.clock.read(c.calls[n], was, now, c.rules.Allowance)
+		c.compare(spot{}, was, now)
+	}
+	return c.found
+}
+
+// RedactedAs redacts a live result if the recorded one was redacted.
+func RedactedAs(recorded, live jsondoc.Value) jsondoc.Value {
+	if !redact.HoldsMarker(recorded) {
+		return live
+	}
+	if text, changed := redact.Like(recorded, live); changed {
+		live, _ = jsondoc.Parse(text) // redaction writes JSON
+	}
+	return live
+}
+
+// Redacted returns a result as a skill that is redacted would hold it.
+func Redacted(result jsondoc.Value, profile schemas.Profile) jsondoc.Value {
+	if text, changed := redact.Under(profile).JSON(result); changed {
+		result, _ = jsondoc.Parse(text) // redaction writes JSON
+	}
+	return result
+}
+
+var dataRoot = lazy.Regexp(`^/(structuredContent|content/\d+/text)`)
+
+// InData returns a pointer from where the result's data begins. A result often holds its data twice, as structured
+// content and as text.
+func InData(pointer string) string { return dataRoot().ReplaceAllString(pointer, "") }

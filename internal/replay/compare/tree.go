@@ -1,0 +1,161 @@
+package compare
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/base64"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// The prices of comparing, in the steps of package cost.
+const (
+	stepsPerNode, stepsPerFile, stepsPerExcuse = 150, 5000, 400
+	// stepsPerByte is that of cutting text into words.
+	stepsPerByte = 60
+)
+
+// A node is a JSON value in which strings that hold JSON, or a zip file, have been opened.
+type node struct {
+	kind jsondoc.Kind
+	// text is a string's content, or any other scalar as JSON.
+	text string
+	// items are an array's items or an object's values, and keys are an object's.
+	keys  []string
+	items []*node
+	// source is absent for a file in a zip.
+	source jsondoc.Value
+	// opened is set if the value stood inside a string.
+	opened bool
+}
+
+// resultTree leaves out isError, which is compared as the call's outcome.
+func resultTree(result jsondoc.Value, a *cost.Allowance) *node {
+	root := treeOf(result, a)
+	if at := slices.Index(root.keys, "isError"); at >= 0 {
+		root.keys, root.items = slices.Delete(root.keys, at, at+1), slices.Delete(root.items, at, at+1)
+	}
+	return root
+}
+
+func treeOf(v jsondoc.Value, a *cost.Allowance) *node {
+	n := &node{kind: v.Kind(), source: v}
+	if !a.Spend(stepsPerNode) {
+		return n
+	}
+	switch n.kind {
+	case jsondoc.Object:
+		for key, value := range v.Members() {
+			n.keys, n.items = append(n.keys, key.Text()), append(n.items, treeOf(value, a))
+		}
+	case jsondoc.Array:
+		for _, item := range v.Items() {
+			n.items = append(n.items, treeOf(item, a))
+		}
+	case jsondoc.String:
+		n.text = v.Text()
+		if inner := open(n.text, a); inner != nil {
+			inner.opened = true
+			return inner
+		}
+	default:
+		// The canonical form would round a 64-bit id.
+		if n.text = string(v.Raw()); !isDigits(n.text) {
+			n.text = string(v.Canonical())
+		}
+	}
+	return n
+}
+
+func open(text string, a *cost.Allowance) *node {
+	switch text = strings.TrimSpace(text); {
+	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "["):
+		if inner, err := jsondoc.Parse([]byte(text)); err == nil {
+			return treeOf(inner, a)
+		}
+	case strings.HasPrefix(text, "UEsDB"):
+		return openZip(text, a)
+	}
+	return nil
+}
+
+// maxUnzipped limits what one zip file may expand to.
+const maxUnzipped = 16 << 20
+
+// openZip reads a zip file in base64 as an object of its files, since its bytes depend on when it was written.
+func openZip(encoded string, a *cost.Allowance) *node {
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return nil
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil
+	}
+	files, room := &node{kind: jsondoc.Object}, int64(maxUnzipped)
+	for _, file := range archive.File {
+		reader, err := file.Open()
+		if err != nil {
+			return nil
+		}
+		content, err := io.ReadAll(io.LimitReader(reader, room))
+		if room -= int64(len(content)); err != nil || room == 0 || !a.Spend(stepsPerFile+4*len(content)) {
+			return nil
+		}
+		files.keys = append(files.keys, file.Name)
+		files.items = append(files.items, &node{kind: jsondoc.String, text: string(content)})
+	}
+	return files
+}
+
+func (n *node) isScalar() bool { return n.kind != jsondoc.Object && n.kind != jsondoc.Array }
+
+// size is about the length of [node.json].
+func (n *node) size() int {
+	if n == nil {
+		return 0
+	}
+	return len(n.source.Raw()) + len(n.text)
+}
+
+// json returns the node as JSON text, which is empty for a nil node.
+func (n *node) json() string {
+	switch {
+	case n == nil:
+		return ""
+	case n.source.Exists():
+		return string(n.source.Compact())
+	case n.isScalar():
+		return quote(n.text)
+	}
+	return quote("a zip file of " + strings.Join(n.keys, ", "))
+}
+
+func quote(text string) string { return string(jsondoc.Quote(text)) }
+
+// A spot is where a node stands. Its label is the name of the nearest member.
+type spot struct{ pointer, label string }
+
+func (s spot) member(key string) spot { return spot{s.pointer + jsondoc.Pointer(key), key} }
+
+func (s spot) item(n int) spot { return spot{s.pointer + "/" + strconv.Itoa(n), s.label} }
+
+// walk visits a node and all beneath it, for as long as the allowance lasts.
+func (n *node) walk(at spot, a *cost.Allowance, visit func(spot, *node)) {
+	if !a.Spend(2*len(at.pointer) + len(n.text)) {
+		return
+	}
+	visit(at, n)
+	for i, item := range n.items {
+		if n.kind == jsondoc.Object {
+			item.walk(at.member(n.keys[i]), a, visit)
+		} else {
+			item.walk(at.item(i), a, visit)
+		}
+	}
+}

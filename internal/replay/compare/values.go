@@ -1,0 +1,246 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+func (c *Comparer) mask(at spot, by, what string) {
+	if m := (Mask{at.pointer, by, what}); len(c.found.Masks) == 0 || c.found.Masks[len(c.found.Masks)-1] != m {
+		c.found.Masks = append(c.found.Masks, m)
+	}
+}
+
+func (c *Comparer) differ(kind Kind, at spot, was, now *node) {
+	switch {
+	case !c.spend(stepsPerNode + len(at.pointer) + was.size() + now.size()):
+	case c.isIgnored(at):
+		c.mask(at, ByIgnore, "the value")
+	case c.variesAs(at, schemas.VariesWholly):
+		c.mask(at, BySecondRun, WholeValue)
+	case c.learning && kind == Reordered:
+		c.learn(at, schemas.VariesInOrder)
+	case c.learning:
+		c.learn(at, schemas.VariesWholly)
+	default:
+		c.found.Differences = append(c.found.Differences, Difference{kind, at.pointer, was.json(), now.json()})
+	}
+}
+
+func (c *Comparer) variations(at spot) []schemas.Variation {
+	return c.varies[place{c.calls[c.at].Edge, at.pointer}]
+}
+
+func (c *Comparer) variesAs(at spot, kind schemas.VariationKind) bool {
+	return at.pointer != "" &&
+		slices.ContainsFunc(c.variations(at), func(v schemas.Variation) bool { return v.Kind == kind })
+}
+
+// fits compares two nodes, and keeps the ids and masks that it finds only if nothing breaking differs.
+func (c *Comparer) fits(at spot, was, now *node) bool {
+	found, bound, learning := c.found, len(c.ids.all), c.learning
+	c.learning = false
+	c.compare(at, was, now)
+	c.learning = learning
+	if !slices.ContainsFunc(c.found.Differences[len(found.Differences):], Difference.Breaking) &&
+		(!learning || len(c.found.Differences) == len(found.Differences)) {
+		return true
+	}
+	c.found = found
+	c.ids.truncate(bound)
+	return false
+}
+
+func (c *Comparer) compare(at spot, was, now *node) {
+	switch {
+	case !c.spend(stepsPerNode + len(at.pointer) + len(c.variations(at))):
+	case was.kind == now.kind && was.opened == now.opened && was.isScalar() && was.text == now.text:
+	case was.kind != now.kind && (was.kind != jsondoc.Bool || now.kind != jsondoc.Bool), was.opened != now.opened:
+		c.differ(Changed, at, was, now)
+	case c.isIgnored(at) || c.variesAs(at, schemas.VariesWholly):
+		if was.json() != now.json() {
+			c.differ(Changed, at, was, now)
+		}
+		if was.isScalar() {
+			c.bind(was.text, now.text, at.label, false)
+		}
+	case was.kind == jsondoc.Object:
+		c.compareObjects(at, was, now)
+	case was.kind == jsondoc.Array:
+		c.compareArrays(at, was, now)
+	case c.clock.derives(at.label):
+		c.mask(at, ByTime, "what follows from the present time")
+	default:
+		c.compareTexts(at, was, now)
+	}
+}
+
+func (c *Comparer) compareObjects(at spot, was, now *node) {
+	unmatched := make(map[string]*node, len(now.keys))
+	for n, key := range now.keys {
+		unmatched[key] = now.items[n]
+	}
+	for n, key := range was.keys {
+		liveKey := key
+		if unmatched[key] == nil {
+			liveKey = c.renamed(at, key, was, now, unmatched)
+		}
+		if live := unmatched[liveKey]; live != nil {
+			delete(unmatched, liveKey)
+			c.compare(at.member(key), was.items[n], live)
+		} else {
+			c.differ(Removed, at.member(key), was.items[n], nil)
+		}
+	}
+	for _, key := range now.keys {
+		member := at.member(key)
+		switch live := unmatched[key]; {
+		case live == nil:
+		case c.record.members[c.calls[c.at].Tool+member.pointer], c.ids.taken[key] > 0,
+			!c.record.isNewName(key) && (!alarm().MatchString(key) || !isEmpty(live)):
+			c.differ(Changed, member, nil, live)
+		default:
+			c.differ(Added, member, nil, live)
+		}
+	}
+}
+
+func isEmpty(n *node) bool {
+	return len(n.items) == 0 && slices.Contains([]string{"", "0", "null", "false"}, n.text)
+}
+
+// renamed finds the live name of a member that is named after an id or a time.
+func (c *Comparer) renamed(at spot, key string, was, now *node, unmatched map[string]*node) string {
+	if carried := c.ids.carryText(key, "id"); carried != key {
+		return carried
+	}
+	for _, live := range now.keys {
+		if !c.spend(stepsPerExcuse + len(was.keys) + stepsPerByte*(len(key)+len(live))/4) {
+			break
+		}
+		if unmatched[live] == nil || slices.Contains(was.keys, live) {
+			continue
+		}
+		if c.clock.isDate(key) && c.clock.isDate(live) && c.clock.isPresent(key) {
+			c.mask(at.member(key), ByTime, "a time")
+			return live
+		}
+		if hasDigit(key) && looksMade(key) && looksMade(live) && c.mayBind(key, live) {
+			c.bind(key, live, at.label, true)
+			c.mask(at.member(key), ByID, "an id")
+			return live
+		}
+	}
+	return key
+}
+
+func (c *Comparer) compareArrays(at spot, was, now *node) {
+	sameLength := len(was.items) == len(now.items)
+	if c.rules.IDsOnly && (!sameLength || at.pointer != "/content") {
+		// The list may hold the user's own things now, so an id is taken only from an item that is otherwise the same.
+		if !c.pairUp(at, was, now) {
+			c.differ(Changed, at, was, now)
+		}
+		return
+	}
+	if !sameLength {
+		c.differ(Changed, at, was, now)
+		return
+	}
+	found, bound := c.found, len(c.ids.all)
+	undo := func() { c.found = found; c.ids.truncate(bound) }
+	if len(was.items) > 1 {
+		if c.fitInOrder(at, was, now) {
+			return
+		}
+		undo()
+		if c.pairUp(at, was, now) {
+			if c.variesAs(at, schemas.VariesInOrder) {
+				c.mask(at, BySecondRun, "the order")
+			} else {
+				c.differ(Reordered, at, was, now)
+			}
+			return
+		}
+		undo()
+	}
+	for n, item := range was.items {
+		c.compare(at.item(n), item, now.items[n])
+	}
+}
+
+func (c *Comparer) fitInOrder(at spot, was, now *node) bool {
+	for n, item := range was.items {
+		if !c.fits(at.item(n), item, now.items[n]) {
+			return false
+		}
+	}
+	return true
+}
+
+// maxPairings bounds the work of matching two long lists in any order.
+const maxPairings = 100_000
+
+// pairUp reports whether each recorded item has a live one of its own that fits it.
+func (c *Comparer) pairUp(at spot, was, now *node) bool {
+	rest, tries, all := slices.Clone(now.items), 0, true
+	if c.rules.IDsOnly {
+		slices.Reverse(rest) // of several that fit, the newest is most likely this session's
+	}
+	for n, item := range was.items {
+		if !c.spend(len(rest)) {
+			return false
+		}
+		written := item.json()
+		match := slices.IndexFunc(rest, func(live *node) bool {
+			return !c.rules.IDsOnly && c.spend(5+live.size()/4) && live.json() == written
+		})
+		if match < 0 {
+			match = slices.IndexFunc(rest, func(live *node) bool {
+				tries++
+				return tries < maxPairings && c.fits(at.item(n), item, live)
+			})
+		}
+		if match >= 0 {
+			rest = slices.Delete(rest, match, match+1)
+		} else if all = false; !c.rules.IDsOnly {
+			break
+		}
+	}
+	return all
+}
+
+func (c *Comparer) compareTexts(at spot, was, now *node) {
+	if !c.spend((stepsPerByte + len(c.variations(at))) * (len(was.text) + len(now.text))) {
+		return
+	}
+	recorded, live := split(was.text), split(now.text)
+	text := prose{c, at, recorded, live, c.marks(at, recorded)}
+	sameEnd := trailingSpace(was.text) == trailingSpace(now.text)
+	switch {
+	case sameEnd && text.matches():
+	case c.rules.IDsOnly:
+		text.findIDs()
+		c.differ(Changed, at, was, now)
+	case c.isIgnoredText(at, was.text, now.text):
+		c.mask(at, ByIgnore, "the matching text")
+	case c.learning && text.learn():
+	case text.isReordered() && c.variesAs(at, schemas.VariesInOrder):
+		c.mask(at, BySecondRun, "the order")
+	case text.isReordered():
+		c.differ(Reordered, at, was, now)
+	case c.failed && was.kind == jsondoc.String && text.keepsNumbers():
+		c.differ(Reworded, at, text.expected(), now)
+	case text.onlyGainsFields():
+		c.differ(Added, at, text.expected(), now)
+	case was.kind == jsondoc.String && len(recorded) > 1:
+		c.differ(Changed, at, text.expected(), now)
+	default:
+		c.differ(Changed, at, was, now)
+	}
+}
+
+func trailingSpace(text string) string { return text[len(strings.TrimRight(text, " \t\r\n\f")):] }

@@ -1,0 +1,207 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/body/simulator"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/replay/compare"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A job is a skill to replay, and what has come of that.
+type job struct {
+	Skill
+	terms
+	options  *Options
+	document jsondoc.Value
+	// listed is nil for a skill without its curriculum.
+	listed      *verify.ListedSkill
+	onSimulator bool
+	// inGuide marks a lone skill in a guide's evidence.
+	inGuide bool
+}
+
+// The terms are what a skill's curriculum says about replaying it. A lone skill has none.
+type terms struct {
+	charter *charter.Charter
+	// toolList is nil unless the curriculum holds the server's tools.
+	toolList map[string]contract.Tool
+}
+
+func termsOf(subject *verify.Subject, allowance *cost.Allowance) (t terms, err error) {
+	curriculum, err := jsondoc.ParseFrom(subject.Document)
+	if err != nil {
+		return t, err
+	}
+	findings := &finding.List{File: subject.File, Allowance: allowance}
+	if t.charter = charter.InCurriculum(curriculum, findings); t.charter == nil {
+		return t, findings.Err()
+	}
+	if list := curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"); list.Exists() {
+		t.toolList, err = contract.Tools(list)
+	}
+	return t, err
+}
+
+func (t terms) errorPattern() *regexp.Regexp {
+	if t.charter == nil {
+		return nil
+	}
+	return t.charter.ErrorPattern
+}
+
+func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) {
+	for _, subject := range evidence.Subjects {
+		if subject.Kind == schemas.KindSkill {
+			document, err := jsondoc.ParseFrom(subject.Document)
+			if err != nil {
+				return nil, err
+			}
+			lone := Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}
+			inGuide := subject.Directory != nil && subject.Directory.Guide != ""
+			jobs = append(jobs, &job{Skill: lone, options: options, document: document, inGuide: inGuide})
+		}
+		if len(subject.Skills) == 0 {
+			continue
+		}
+		shared, err := termsOf(subject, options.Allowance)
+		if err != nil {
+			return nil, err
+		}
+		for _, listed := range subject.Skills {
+			document, err := jsondoc.ParseFrom(listed.Document)
+			if err != nil {
+				return nil, err
+			}
+			skill := Skill{Name: listed.Name, File: listed.File, ContentHash: listed.ContentHash}
+			jobs = append(jobs, &job{Skill: skill, terms: shared, options: options, document: document, listed: listed})
+		}
+	}
+	return jobs, nil
+}
+
+func (j *job) isOfServer() bool { return j.document.Get("evidence", "mcp").Exists() }
+
+// isRecordedUse reports whether the skill is a guide's record of real use, which has no contract to replay under.
+func (j *job) isRecordedUse() bool { return j.inGuide && !j.isOfServer() }
+
+func (j *job) isOfSimulator() bool {
+	return !j.isOfServer() && j.document.Get("manifest", "body_choice").Is(string(schemas.BodySimulator))
+}
+
+// member decodes a member of the skill's evidence. Other producers may put anything there, which counts as nothing.
+func member[T any](j *job, name string) *T {
+	value, decoded := j.document.Get("evidence", name), new(T)
+	if value.Kind() != jsondoc.Object || jsondoc.Decode(value, decoded) != nil {
+		return nil
+	}
+	return decoded
+}
+
+func (j *job) knownState() *schemas.KnownState { return member[schemas.KnownState](j, "known_state") }
+
+func (j *job) secondRun() *schemas.SecondRun {
+	if j.options.DistrustMasks {
+		return nil
+	}
+	return member[schemas.SecondRun](j, "second_run")
+}
+
+func (j *job) scenario() *scenario.Scenario {
+	if j.listed == nil {
+		return nil
+	}
+	return j.charter.Scenario(j.listed.Cell)
+}
+
+// allows reports whether a tool may be called. The examiner may also call those that the skill's scenario names.
+func (j *job) allows(tool string, purpose schemas.Purpose) bool {
+	picked := j.options.Tools
+	switch {
+	case len(picked) > 0 && !slices.Contains(picked, tool):
+		return false
+	case j.onSimulator:
+		return true
+	case j.charter == nil || j.charter.Target == nil || len(j.charter.Target.ToolSubset) == 0:
+		return len(picked) > 0
+	}
+	return j.charter.Allows(tool) || purpose.IsExaminers() && j.scenario() != nil &&
+		slices.ContainsFunc(j.scenario().Calls(), func(call *scenario.Call) bool { return call.Tool == tool })
+}
+
+// A call is a tool call that a skill recorded. Its Edge is the one that holds its result.
+type call struct {
+	compare.Call
+	// asked is the edge that holds its arguments.
+	asked int
+	// contract is absent for the simulator.
+	contract contract.Tool
+}
+
+// calls returns a skill's calls. If one cannot be made it returns none, since each may depend on those before it.
+func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err error) {
+	var edges []trace.Edge
+	for e := range trace.Of(j.document) {
+		edges = append(edges, *e)
+	}
+	for n, e := range edges {
+		answer := e
+		if j.onSimulator && e.ToolCall.Exists() && n+1 < len(edges) && edges[n+1].Kind.Is(trace.Observe) {
+			answer = edges[n+1]
+		} else if !e.Kind.Is(trace.ToolCall) && !e.ToolID.Exists() && (!j.onSimulator || !e.ToolCall.Exists()) {
+			continue
+		}
+		name := e.ToolCall.Get("name").Text()
+		switch {
+		case !j.allows(name, schemas.Purpose(e.Whole.Get("purpose").Text())):
+			return nil, fmt.Errorf("edge %d calls %q, which is not allowed; "+
+				"that takes a curriculum's tool_subset or --allow-tool, and both if both are there", n, name)
+		case !answer.Observation.Exists() || redact.HoldsMarker(e.Arguments()):
+			return nil, fmt.Errorf("the arguments of edge %d were redacted", n)
+		case j.onSimulator && (!e.ToolCall.Get("server").Is(simulator.Server) || !simulator.Has(name)),
+			!j.onSimulator && !tools[name].Exists(), e.Arguments().Kind() != jsondoc.Object:
+			return nil, fmt.Errorf("edge %d is no well-formed call to a recorded tool", n)
+		case j.knownState() != nil && !j.hasKnownState() && !live[name].ReadOnly():
+			// From a known state the teacher deletes and probes freely, which would harm a server's real data.
+			return nil, fmt.Errorf("no call was made, since %q may write, and was taught on data that could be thrown "+
+				"away; add the --scratch, --fixture or --reset that teaching had", name)
+		case !j.onSimulator && j.options.Server.Withholding(name, live[name]) != "":
+			return nil, errors.New("no call was made, since " + j.options.Server.Withholding(name, live[name]).Explain(name))
+		}
+		made := compare.Call{
+			Edge: answer.Position, Tool: name, Outcome: answer.Outcome.Text(),
+			Arguments: e.Arguments(), Result: answer.Observation,
+		}
+		if j.onSimulator && made.Outcome == "" {
+			made.Outcome = trace.OK
+		}
+		if !hasStoppedClock(edges) {
+			made.At, _ = time.Parse(time.RFC3339, e.TS.Text())
+		}
+		calls = append(calls, call{made, n, tools[name]})
+	}
+	if len(calls) == 0 {
+		return nil, errors.New("the skill has no calls")
+	}
+	return calls, nil
+}
+
+// hasStoppedClock reports whether the edges' times were set by SOURCE_DATE_EPOCH, and so say nothing.
+func hasStoppedClock(edges []trace.Edge) bool {
+	first := edges[0].TS.Text()
+	return strings.HasSuffix(first, ".000Z") && edges[len(edges)-1].TS.Is(first)
+}

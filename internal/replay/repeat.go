@@ -1,0 +1,192 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/body/simulator"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/replay/compare"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+// A pass is one making of a skill's calls.
+type pass struct {
+	*job
+	calls    []call
+	comparer *compare.Comparer
+	checker  contract.Checker
+	// made holds the calls as they went this time.
+	made []compare.Call
+	// latest is the last result as the server gave it, without redaction.
+	latest jsondoc.Value
+	// liveTools is nil for the simulator.
+	liveTools map[string]contract.Tool
+}
+
+// maxPasses limits how often a skill is replayed while more is learnt about what varies.
+const maxPasses = 4
+
+// run replays the skill and records the outcome.
+func (j *job) run(ctx context.Context) error {
+	second := j.secondRun()
+	for passes := 1; ; passes++ {
+		if !j.options.Allowance.Spend(cost.OfJSON(j.document.Raw())) {
+			return nil
+		}
+		p, err := j.runOnce(ctx, second)
+		if err != nil || p == nil || passes == maxPasses {
+			return err
+		}
+		learnt, err := p.learn(ctx, second)
+		if err != nil || len(learnt) == 0 {
+			return err
+		}
+		if second != nil {
+			learnt = slices.Concat(second.Varies, learnt)
+		}
+		second = &schemas.SecondRun{Varies: learnt}
+	}
+}
+
+func (j *job) open(ctx context.Context) (body.Session, error) {
+	if j.onSimulator {
+		return simulator.Body{}.Open(ctx)
+	}
+	session, err := j.options.Server.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return session, nil
+}
+
+// runOnce returns a nil pass if no call could be made.
+func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, error) {
+	j.Skill = Skill{
+		Name: j.Name, File: j.File, ContentHash: j.ContentHash, Status: Inconclusive, ContractChanges: []Change{},
+	}
+	recorded := j.document.Get("evidence", "mcp")
+	tools, err := contract.Tools(recorded.Get("tools"))
+	if !j.onSimulator && (err != nil || j.options.Server == nil) {
+		j.Reason = "the skill has no MCP calls under a recorded contract"
+		return nil, nil
+	}
+	session, err := j.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	p := &pass{job: j}
+	if server, isMCP := session.(*mcp.Session); isMCP {
+		j.ContractChanges = contractChanges(recorded, tools, j.toolList, server.Listing)
+		p.liveTools = server.Listing.Tools
+	}
+	if p.calls, err = j.calls(tools, p.liveTools); err != nil {
+		j.Reason = redact.Message(err.Error())
+		return nil, context.Cause(ctx)
+	}
+	j.ByValue = j.options.Strict || j.onSimulator || j.knownState() != nil
+	calls := make([]compare.Call, len(p.calls))
+	for n, c := range p.calls {
+		calls[n] = c.Call
+	}
+	rules := compare.Rules{IDsOnly: true}
+	if j.ByValue {
+		rules = compare.Rules{SecondRun: second, Ignore: j.options.Ignore}
+	}
+	rules.Allowance, p.checker.Allowance = j.options.Allowance, j.options.Allowance
+	p.comparer = compare.New(calls, rules)
+	p.repeat(ctx, session)
+	return p, context.Cause(ctx)
+}
+
+func (j *job) hasKnownState() bool { return j.onSimulator || j.options.Server.KnownState() != nil }
+
+// repeat makes the calls again. It stops at the first that breaks, after which the server's state is no longer the
+// recorded one. From a known state nothing can be harmed, so it goes on if the charter's gates have yet to speak, or
+// if it is not yet known what varies.
+func (p *pass) repeat(ctx context.Context, session body.Session) {
+	p.Status = Exact
+	broken, goesOn := false, p.hasKnownState() && (p.hasGates() || p.ByValue && p.secondRun() == nil)
+	for n, c := range p.calls {
+		if p.options.Allowance.Exhausted() {
+			return
+		}
+		if !p.hasKnownState() && !p.liveTools[c.Tool].ReadOnly() {
+			if value, isStale := p.comparer.Stale(n, p.made); isStale {
+				p.Status, p.Reason = Inconclusive, redact.Messagef("edge %d (%s) was not made: the server had chosen its "+
+					"argument %q, which may now name something of yours; teach and replay with --scratch", c.Edge, c.Tool, value)
+				return
+			}
+		}
+		if err := p.call(ctx, session, c); err != nil {
+			p.breakDown(broken, redact.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err))
+			return
+		}
+		if broken {
+			p.comparer.Compare(n, p.made[n].Result, false) // for its ids
+		} else if broken = p.judge(n); broken && !goesOn {
+			return
+		}
+	}
+	if err := body.Finish(ctx, session); err != nil {
+		p.breakDown(broken, redact.Message(err.Error()))
+	} else if p.hasGates() {
+		p.checkGates()
+	}
+}
+
+func (p *pass) call(ctx context.Context, session body.Session, c call) error {
+	p.Calls++
+	arguments, err := jsondoc.Parse(p.comparer.Carry(c.Arguments))
+	if err != nil {
+		return err
+	}
+	result, err := session.Call(ctx, c.Tool, arguments.Raw())
+	if err != nil {
+		return err
+	}
+	p.latest, err = jsondoc.Parse(result.Observation)
+	p.made = append(p.made, compare.Call{
+		Edge: c.Edge, Tool: c.Tool, Outcome: result.Outcome, Arguments: arguments,
+		Result: compare.RedactedAs(c.Result, p.latest), At: time.Now(),
+	})
+	return err
+}
+
+func (p *pass) breakDown(alreadyBroken bool, reason string) {
+	if !alreadyBroken {
+		p.Status, p.Reason, p.Difference = Failed, reason, nil
+	}
+}
+
+// Two runs show a list of two in the same order half of the time, so it takes several to see that an order varies.
+const runsForOrder = 8
+
+// learn looks for honest variation that would explain a failed pass, by running the live calls against themselves.
+// After a second run that is trusted, only the order of a list is still open to doubt.
+func (p *pass) learn(ctx context.Context, second *schemas.SecondRun) ([]schemas.Variation, error) {
+	breaks := func(kind compare.Kind) bool {
+		return slices.ContainsFunc(p.ResultChanges, func(c ResultChange) bool { return c.Kind == string(kind) })
+	}
+	isTrusted, runs := p.secondRun() != nil, 1
+	if breaks(compare.Reordered) {
+		runs = runsForOrder
+	} else if isTrusted || !breaks(compare.Changed) {
+		return nil, nil
+	}
+	if p.onSimulator || !p.hasKnownState() {
+		return nil, nil
+	}
+	found, err := compare.LearnWithin(ctx, p.options.Allowance, p.open, p.made, runs)
+	return slices.DeleteFunc(found.Varies, func(v schemas.Variation) bool {
+		return isTrusted && v.Kind != schemas.VariesInOrder ||
+			second != nil && slices.ContainsFunc(second.Varies, v.Equal)
+	}), err
+}

@@ -1,0 +1,153 @@
+// Package replay makes a verified skill's calls again, on an MCP server or the simulator, and says how the answers
+// and the contract have changed.
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/explore"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/replay/compare"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// Options say where to replay, and how strictly.
+type Options struct {
+	// Server may be nil unless [NeedsServer].
+	Server *mcp.Server
+	// Tools are those that the user allows, if any were named.
+	Tools []string
+	// Strict compares values even for evidence that is not from a known state.
+	Strict bool
+	Ignore []compare.Ignore
+	// OnlyBreaking lets compatible changes pass.
+	OnlyBreaking bool
+	// DistrustMasks ignores what the evidence says varies, for evidence from a stranger. If the server has a known
+	// state, what varies is learnt from the server instead.
+	DistrustMasks bool
+	// Jobs limits how many skills are replayed side by side. Zero means one for each processor.
+	Jobs int
+	// Allowance, if it is set, pays for judging the results. Once it is exhausted, the report means nothing.
+	Allowance *cost.Allowance
+}
+
+// NeedsServer reports whether the evidence has a skill that was taught on an MCP server.
+func NeedsServer(evidence *verify.Report) (bool, error) {
+	jobs, err := jobsOf(evidence, &Options{})
+	return slices.ContainsFunc(jobs, (*job).isOfServer), err
+}
+
+// Run replays each skill of a report that is not unverifiable, in a session of its own. It returns an error only if
+// a skill cannot be read, the server cannot be started or keeps its state, or ctx is cancelled.
+func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report, error) {
+	jobs, err := jobsOf(evidence, &options)
+	if err != nil {
+		return nil, err
+	}
+	if len(jobs) == 0 {
+		return nil, finding.Refusef(finding.Empty, evidence.Subjects[0].File, "there is no skill to replay")
+	}
+	all := len(jobs)
+	if slices.ContainsFunc(jobs, (*job).isOfServer) {
+		jobs = slices.DeleteFunc(jobs, (*job).isRecordedUse)
+	}
+	// A replay that was aimed at a server must not pass without calling it.
+	if options.Server == nil || slices.ContainsFunc(jobs, (*job).isOfServer) {
+		for _, j := range jobs {
+			j.onSimulator = j.isOfSimulator()
+		}
+	}
+	if err := options.confirmState(ctx, jobs); err != nil {
+		return nil, err
+	}
+	for _, j := range runSideBySide(ctx, jobs, options.width(jobs)) {
+		if err := j.run(ctx); err != nil {
+			return nil, err
+		}
+	}
+	report := &Report{Passed: true, OnlyBreaking: options.OnlyBreaking}
+	for _, j := range jobs {
+		report.Skills = append(report.Skills, j.Skill)
+		report.Passed = report.Passed && report.Passes(j.Skill)
+	}
+	report.Notes = notes(jobs, report)
+	if all > len(jobs) {
+		report.Notes = append(report.Notes,
+			fmt.Sprintf("%d recorded skill(s) of a guide have no contract, and were not replayed", all-len(jobs)))
+	}
+	return report, nil
+}
+
+// confirmState tests the known state with the tools that the skills may call, before any of their calls is made.
+func (o Options) confirmState(ctx context.Context, jobs []*job) error {
+	if o.Server == nil || o.Server.KnownState() == nil || !slices.ContainsFunc(jobs, (*job).isOfServer) {
+		return nil
+	}
+	listing, err := o.Server.List(ctx)
+	if err != nil {
+		return err
+	}
+	request := explore.Request{Errors: jobs[0].errorPattern()}
+	for _, name := range contract.Names(listing.Tools) {
+		isAllowed := func(j *job) bool { return j.isOfServer() && j.allows(name, schemas.PurposeExaminerSetup) }
+		if tool := listing.Tools[name]; o.Server.Withholding(name, tool) == "" && slices.ContainsFunc(jobs, isAllowed) {
+			request.Tools = append(request.Tools, mcp.BodyTool(listing.ServerID(), tool))
+		}
+	}
+	return o.Server.ConfirmState(ctx, request)
+}
+
+// width says how many skills may run at once. They must not share state.
+func (o Options) width(jobs []*job) int {
+	isShared := func(j *job) bool { return j.isOfServer() && j.knownState() == nil }
+	if o.Server != nil && (o.Server.KnownState() == nil || o.Server.TakesTurns() || slices.ContainsFunc(jobs, isShared)) {
+		return 1
+	}
+	return min(cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), len(jobs))
+}
+
+// runSideBySide returns the jobs that are left to run one at a time. It gives up at the first error, since a server
+// may hold a port or a lock that only one process can have.
+func runSideBySide(ctx context.Context, jobs []*job, width int) (left []*job) {
+	if width <= 1 {
+		return jobs
+	}
+	var (
+		workers sync.WaitGroup
+		mu      sync.Mutex
+		gaveUp  []*job
+	)
+	next := func(undone *job) *job {
+		mu.Lock()
+		defer mu.Unlock()
+		if undone != nil {
+			gaveUp = append(gaveUp, undone)
+		}
+		if len(gaveUp) > 0 || len(jobs) == 0 {
+			return nil
+		}
+		j := jobs[0]
+		jobs = jobs[1:]
+		return j
+	}
+	for range width {
+		workers.Go(func() {
+			for j := next(nil); j != nil; j = next(j) {
+				if j.run(ctx) == nil {
+					j = nil
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return append(gaveUp, jobs...)
+}
