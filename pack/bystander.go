@@ -35,7 +35,7 @@ var (
 // smallContent returns the whole of a regular file, unless that is too large to be a bystander.
 func smallContent(f input.File) (content []byte, ok bool) {
 	const limit = 1 << 20
-	if f.Err != nil || f.Size > limit || f.Allowance.Exhausted() {
+	if f.Err != nil || f.Size > limit {
 		return nil, false
 	}
 	content, err := readStart(f, limit+1)
@@ -44,7 +44,7 @@ func smallContent(f input.File) (content []byte, ok bool) {
 
 func holds(f input.File, test func(content []byte) bool) bool {
 	content, ok := smallContent(f)
-	return ok && f.Allowance.Spend(stepsPerByteSearched*len(content)) && test(content)
+	return ok && test(content)
 }
 
 // setBystandersAside moves a root's bystanders out of its files.

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -35,7 +35,7 @@ type comparison struct {
 
 func (r *root) newComparison() *comparison {
 	c := &comparison{
-		root: r, findings: finding.List{File: r.name, Allowance: r.allowance}, directory: verify.Directory{Path: r.name},
+		root: r, findings: finding.List{File: r.name}, directory: verify.Directory{Path: r.name},
 	}
 	for _, f := range r.files {
 		c.rereader.isSigned = c.rereader.isSigned || isSignatureFile(f.Path)
@@ -44,13 +44,13 @@ func (r *root) newComparison() *comparison {
 		}
 	}
 	if len(r.bystanders) > 0 {
-		c.bystanderNote = r.allowance.Message("not checked, since no agent is led to read them: " + r.bystanderNames())
+		c.bystanderNote = redact.Message("not checked, since no agent is led to read them: " + r.bystanderNames())
 	}
 	return c
 }
 
 func (c *comparison) addf(code, file, format string, args ...any) {
-	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: c.allowance.Message(fmt.Sprintf(format, args...))})
+	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: redact.Message(fmt.Sprintf(format, args...))})
 }
 
 // conclude adds the comparison's findings to a subject. If subject is nil and there are findings, it returns a new one.
@@ -63,9 +63,6 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 		added = append(added, subject)
 	}
 	for _, f := range c.findings.All() {
-		if !c.allowance.Spend(f.Steps()) { // a file may hold many subjects
-			break
-		}
 		subject.AddFindings(verify.Finding(f))
 	}
 	if c.directory.Signed || c.directory.Reviewed || c.directory.Guide != "" {
@@ -81,7 +78,6 @@ func (c *comparison) conclude(subject *verify.Subject) (added []*verify.Subject)
 	}
 	if len(c.bystanders) > 0 {
 		subject.Notes = append(subject.Notes, c.bystanderNote)
-		c.allowance.Spend(finding.Finding{Message: c.bystanderNote}.Steps())
 	}
 	if keys := slices.Compact(slices.Sorted(slices.Values(c.installerAdded))); len(keys) > 0 {
 		subject.Notes = append(subject.Notes,
@@ -94,7 +90,7 @@ func (r *root) checkPack() *verify.Report {
 	if r.form == &guideForm {
 		return r.checkGuide()
 	}
-	in := verify.Input{Name: r.name, Alone: true, Allowance: r.allowance}
+	in := verify.Input{Name: r.name, Alone: true}
 	for _, f := range r.files {
 		if f.Err == nil && f.HoldsDocuments() && !strings.HasSuffix(f.Path, "/"+reviewFile) {
 			in.Files = append(in.Files, toVerify(f, true))
@@ -112,7 +108,7 @@ func (r *root) checkPack() *verify.Report {
 		c.addf(finding.PackNoEvidence, home, "it holds no curriculum, so the pack cannot be checked")
 	case !isHonest(subject.Status):
 		subject.Notes = append(subject.Notes, "the pack's files were not compared with evidence that is unverifiable")
-	case r.spendOnComparing(len(subject.Skills)):
+	default:
 		if err := c.comparePack(subject, report); err != nil {
 			c.addf(finding.PackNoEvidence, home, "the pack cannot be compiled again: %v", err)
 		}
@@ -126,7 +122,7 @@ func (c *comparison) comparePack(subject *verify.Subject, report *verify.Report)
 	if err != nil {
 		return err
 	}
-	read.reread, read.allowance = c.rereader.bundles(c.files), c.allowance
+	read.reread = c.rereader.bundles(c.files)
 	want, err := read.layout(c.compilerVersion(), *c.form)
 	if err == nil {
 		c.compare(want)
@@ -208,7 +204,7 @@ func checkSkills(roots []*root, subjects []*verify.Subject) (added []*verify.Sub
 
 func (c *comparison) compareSkill(checked map[skillPlace]checkedSkill) {
 	bundle, _ := c.file(bundleFile)
-	if bundle.Err != nil || !c.spendOnComparing(1) {
+	if bundle.Err != nil {
 		return
 	}
 	skill, err := compileBundle(bundle, checked)
@@ -237,12 +233,11 @@ func compileBundle(bundle input.File, checked map[skillPlace]checkedSkill) (comp
 	place := skillPlace{bundle.Name, hashes[0]}
 	skill, found := checked[place]
 	if !found {
-		skill, found = checkedSkills(verifyWithin(bundle.Allowance, bundle.Name, first.Raw()).Subjects)[place]
+		skill, found = checkedSkills(verify.Bytes(bundle.Name, first.Raw()).Subjects)[place]
 	}
 	if !found {
 		return compiled{}, errors.New("the document is no verifiable skill")
 	}
-	skill.allowance = bundle.Allowance
 	skill.value = func() (jsondoc.Value, error) { return first, nil }
 	return skill.compile(compiler.Current)
 }
@@ -329,12 +324,6 @@ func (c *comparison) compareMarkdown(got input.File, f file) error {
 		c.addf(finding.PackCompiler, got.Name,
 			"it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
-	}
-	const stepsPerByteOfYAML = 200
-	if head, _, _ := bytes.Cut(text, []byte("\n---")); f.source != nil || isSkillFile(f.path) {
-		if !c.allowance.Spend(stepsPerSkill + stepsPerByteOfYAML*len(head)) {
-			return cost.ErrExhausted
-		}
 	}
 	changed, installerAdded := findEdit(string(text), string(want))
 	if changed == nil && len(text) == limit {

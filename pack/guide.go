@@ -3,14 +3,10 @@ package pack
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -27,12 +23,6 @@ var guideForm = form{curriculumFile: guideEvidenceFile}
 // The notes are the author's Markdown. If they are nil, those of a guide in the report are kept.
 // Like [Compile], it refuses a report that is worse than [verify.Failed].
 func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
-	// Laying the evidence out copies it several times, so what is far too large is refused before that.
-	if _, err := distinct(report, schemas.KindCurriculum); err != nil {
-		return nil, err
-	} else if err := report.AffordReading(); err != nil {
-		return nil, err
-	}
 	evidence, leftOut, err := guideEvidence(report)
 	if err != nil {
 		return nil, err
@@ -46,30 +36,15 @@ func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
 			notes, p.Notes = from.Notes, []string{"kept the notes of the guide " + from.Path}
 		}
 	}
-	// What is charged here is what checking the guide will take, which its size must then allow.
-	allowance := report.Rest()
-	if _, err := io.Copy(io.Discard, allowance.Unpacking(bytes.NewReader(evidence))); err != nil ||
-		!allowance.Spend(len(evidence)+stepsToLayOut(report, evidence)) {
-		return nil, finding.OverAllowance(report.Subjects[0].File, allowance, "compiled into a guide")
-	}
-	compressed, err := compressEvidence(evidence, gzip.DefaultCompression)
+	compressed, err := compressEvidence(evidence)
 	if err != nil {
 		return nil, err
 	}
 	// Compile from the evidence as it is stored, which is all that a later check has.
-	p.guide = &guideSource{verifyWithin(allowance, guideEvidenceFile, evidence), plainLines(notes), allowance}
+	p.guide = &guideSource{verify.Bytes(guideEvidenceFile, evidence), plainLines(notes)}
 	guide, files, err := p.guide.layout(compressed)
-	if allowance.Exhausted() {
-		return nil, finding.OverAllowance(report.Subjects[0].File, allowance, "compiled into a guide")
-	} else if err != nil {
+	if err != nil {
 		return nil, blameSource(err, report, p.guide.notes)
-	}
-	// Evidence that compresses well can be allowed less than it takes. A tenth is left for reading the guide's pages.
-	if allowance.Spent() > cost.New(int64(len(compressed))).Limit()*9/10 {
-		at := slices.IndexFunc(files, func(f file) bool { return f.path == guideEvidenceFile })
-		if files[at].markdown, err = compressEvidence(evidence, gzip.HuffmanOnly); err != nil {
-			return nil, err
-		}
 	}
 	p.Name, p.Notes, p.files, p.unsigned = guide.Name, append(p.Notes, guide.Warnings...), files, files
 	return p, nil
@@ -83,13 +58,12 @@ func blameSource(err error, report *verify.Report, notes []byte) error {
 
 // A guideSource is all that a guide is compiled from.
 type guideSource struct {
-	report    *verify.Report
-	notes     []byte
-	allowance *cost.Allowance
+	report *verify.Report
+	notes  []byte
 }
 
 func (g *guideSource) layout(compressedEvidence []byte) (*skillmd.Guide, []file, error) {
-	guide, err := skillmd.CompileGuideWithin(g.allowance, g.report, g.notes)
+	guide, err := skillmd.CompileGuide(g.report, g.notes)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/schemas"
@@ -22,14 +21,14 @@ func (r *root) checkGuide() *verify.Report {
 	compressed, err := r.read(guideEvidenceFile, maxEvidence)
 	var evidence []byte
 	if err == nil {
-		evidence, err = unpackEvidence(name, compressed, r.allowance)
+		evidence, err = unpackEvidence(name, compressed)
 	}
 	if err != nil {
 		c.findings.Adopt(input.Finding(name, err))
 		report.Add(c.conclude(nil)...)
 		return report
 	}
-	report = verifyWithin(r.allowance, name, evidence)
+	report = verify.Bytes(name, evidence)
 	if !isHonest(report.Status) {
 		first := report.Subjects[0]
 		first.Notes = append(first.Notes, "the guide's files were not compared with evidence that is unverifiable")
@@ -59,9 +58,6 @@ func (c *comparison) compareGuide(report *verify.Report, evidence, compressed []
 			"it names the unknown compiler version %.20q; a later release of supervisor may know it", version)
 		return nil
 	}
-	if !c.spendOnComparing(0) || !c.allowance.Spend(stepsToLayOut(report, evidence)) {
-		return cost.ErrExhausted
-	}
 	want, _, err := guideEvidence(report)
 	if err != nil {
 		return err
@@ -73,7 +69,7 @@ func (c *comparison) compareGuide(report *verify.Report, evidence, compressed []
 	if err != nil {
 		return err
 	}
-	source := guideSource{report, plainLines(notes), c.allowance}
+	source := guideSource{report, plainLines(notes)}
 	guide, files, err := source.layout(compressed)
 	if err != nil {
 		return err

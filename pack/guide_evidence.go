@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -63,11 +62,6 @@ func guideEvidence(report *verify.Report) (lines []byte, leftOut []*verify.Subje
 	}), err
 }
 
-// stepsToLayOut returns the price of [guideEvidence], for a report on these lines.
-func stepsToLayOut(report *verify.Report, lines []byte) int {
-	return cost.OfJSON(lines) + len(report.Subjects)*len(report.Subjects)
-}
-
 // maxEvidence bounds a guide's evidence, which is read into memory whole.
 const maxEvidence = 256 << 20
 
@@ -79,9 +73,9 @@ func tooMuchEvidence(name string, limit int) error {
 }
 
 // compressEvidence makes the evidence binary, so that an agent's search passes over it and git leaves it as it is.
-func compressEvidence(lines []byte, level int) ([]byte, error) {
+func compressEvidence(lines []byte) ([]byte, error) {
 	var compressed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&compressed, level) // the level is one of the package's
+	w := gzip.NewWriter(&compressed)
 	_, err := w.Write(lines)
 	if err := cmp.Or(err, w.Close()); err != nil {
 		return nil, err
@@ -93,12 +87,9 @@ func compressEvidence(lines []byte, level int) ([]byte, error) {
 }
 
 // unpackEvidence undoes compressEvidence. It refuses the places where gzip has room for other text.
-func unpackEvidence(name string, compressed []byte, allowance *cost.Allowance) ([]byte, error) {
+func unpackEvidence(name string, compressed []byte) ([]byte, error) {
 	damaged := func(cause error) ([]byte, error) {
 		return nil, finding.Wrap(finding.PackNoEvidence, name, fmt.Errorf("the guide's evidence is damaged: %w", cause))
-	}
-	if !allowance.SpendOnInflating(len(compressed)) {
-		return nil, finding.OverAllowance(name, allowance, "unpacked")
 	}
 	rest, limit := bytes.NewReader(compressed), evidenceLimit(len(compressed))
 	r, err := gzip.NewReader(rest)
@@ -106,10 +97,8 @@ func unpackEvidence(name string, compressed []byte, allowance *cost.Allowance) (
 		return damaged(err)
 	}
 	r.Multistream(false)
-	lines, err := io.ReadAll(allowance.Unpacking(io.LimitReader(r, int64(limit)+1)))
+	lines, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
 	switch {
-	case !allowance.Spend(len(lines)):
-		return nil, finding.OverAllowance(name, allowance, "unpacked")
 	case err != nil:
 		return damaged(err)
 	case len(lines) > limit:

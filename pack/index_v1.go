@@ -31,11 +31,8 @@ func (c *curriculum) newPage(title string) *indexPage {
 
 func (p *indexPage) linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-// quote escapes text from the curriculum. It returns "" once the allowance is exhausted.
+// quote escapes text from the curriculum.
 func (c *curriculum) quote(text string) string {
-	if !c.allowance.Spend(stepsPerByteQuoted * len(text)) {
-		return ""
-	}
 	return markdown.Text(text)
 }
 

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -83,8 +81,6 @@ type curriculum struct {
 	signatures []*verify.Signature
 	// reread is set while a pack is checked, and gives the way to read one of its skills.
 	reread func(*verify.ListedSkill) document
-	// allowance pays for compiling its skills and pages.
-	allowance *cost.Allowance
 }
 
 func readCurriculum(subject *verify.Subject, report *verify.Report, known contracts) (*curriculum, error) {
@@ -181,9 +177,6 @@ func (c *curriculum) layout(version string, f form) ([]file, error) {
 		return nil, err
 	}
 	files := renderers[version](c, f, skills)
-	if c.allowance.Exhausted() { // the pages were cut short
-		return nil, finding.OverAllowance(c.File, c.allowance, "compiled")
-	}
 	for _, skill := range skills {
 		files = append(files, skill.files(f.skillsDir+skill.name+"/")...)
 	}

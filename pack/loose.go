@@ -20,7 +20,7 @@ const maxYAMLFound, leastYAMLFile = 512 << 10, 4 << 10
 // isYAMLArtifact picks charters and invariant packs out of a directory's YAML, most of which belongs to other
 // programs. It goes by two unindented keys and not by parsing, so that a damaged charter is found and refused.
 func isYAMLArtifact(f input.File) bool {
-	if !docfile.HasYAMLName(f.Path) || f.Allowance.Exhausted() {
+	if !docfile.HasYAMLName(f.Path) {
 		return false
 	}
 	start, err := readStart(f, maxYAMLFound)

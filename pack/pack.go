@@ -58,7 +58,7 @@ func Compile(report *verify.Report) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(c.checkInvariants(), report.AffordReading()); err != nil {
+	if err := c.checkInvariants(); err != nil {
 		return nil, err
 	}
 	files, err := c.layout(compiler.Current, nested)
@@ -121,9 +121,6 @@ func onlyCurriculum(report *verify.Report) (*curriculum, error) {
 			len(subjects), subjects[0].File, subjects[0].Line, subjects[1].File, subjects[1].Line))
 	}
 	c, err := readCurriculum(subjects[0], report, contracts{})
-	if err == nil {
-		c.allowance = report.Rest()
-	}
 	return c, err
 }
 

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -43,8 +42,6 @@ type checkedSkill struct {
 	// version is the compiler of the skill's pack. It is empty for a skill that stands alone.
 	version     string
 	namedByHash bool
-	// allowance pays for compiling it.
-	allowance *cost.Allowance
 }
 
 func loneSkill(s *verify.Subject) checkedSkill {
@@ -62,7 +59,7 @@ func (s checkedSkill) compile(version string) (compiled, error) {
 	}
 	name, markdown, err := compiler.Render(version, compiler.Skill{
 		Document: parsed, ContentHash: s.hash, Verdict: s.verdict, Gates: s.gates,
-		Review: s.review, NamedByHash: s.namedByHash, Allowance: s.allowance,
+		Review: s.review, NamedByHash: s.namedByHash,
 	})
 	return compiled{name, markdown, s}, err
 }

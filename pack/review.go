@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
@@ -31,7 +30,7 @@ func (c *curriculum) installableSkills(version string) (skills []checkedSkill, e
 			continue
 		}
 		skill := listedSkill(listed)
-		skill.version, skill.allowance = version, c.allowance
+		skill.version = version
 		if c.reread != nil {
 			skill.document = c.reread(listed)
 		}
@@ -58,12 +57,8 @@ type listing struct {
 	skill      *verify.ListedSkill
 }
 
-func (l *listing) confirm(review compiler.Review, allowance *cost.Allowance) error {
-	if allowance.Exhausted() {
-		return cost.ErrExhausted
-	}
+func (l *listing) confirm(review compiler.Review) error {
 	v, err := jsondoc.ParseFrom(l.curriculum.Document)
-	allowance.Spend(cost.OfJSON(v.Raw()))
 	if err == nil && !reviewOf(l.skill, compiler.SeriousDissent(v)).Document().Equal(review.Document()) {
 		return errors.New("it is not what the curriculum says of this skill")
 	}
@@ -90,16 +85,12 @@ func (c *comparison) adoptReview(skill *checkedSkill) {
 	if start, err := readStart(page, frontmatterLimit); err != nil || !compiler.ShowsReview(compiler.NamedBy(start)) {
 		return
 	}
-	const copies = 12 // it is decoded, and encoded again
 	v, _, err := readDocuments(review, 1)
-	if !c.allowance.Spend(copies * cost.OfJSON(v.Raw())) {
-		return
-	}
 	if err == nil {
 		skill.review, err = compiler.ReadReview(v, skill.hash)
 	}
 	if err == nil && skill.listing != nil {
-		err = skill.listing.confirm(skill.review, c.allowance)
+		err = skill.listing.confirm(skill.review)
 	}
 	if err != nil {
 		c.addf(finding.PackEdited, review.Name, "the review cannot be used: %v", err)

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/input"
 )
 
@@ -22,7 +21,6 @@ type root struct {
 	files []input.File
 	// bystanders are the files that are not compared.
 	bystanders []input.File
-	allowance  *cost.Allowance
 }
 
 // A search holds the files of one argument: those inside a pack or skill directory, and the loose ones.
@@ -47,7 +45,7 @@ func sortOut(argument string, files []input.File) (s search) {
 		f.Path = f.Path[len(dir):]
 		if roots[dir] == nil {
 			roots[dir] = &root{
-				path: dir, allowance: f.Allowance,
+				path: dir,
 				name: cmp.Or(f.Name[:max(0, len(f.Name)-len(f.Path))], argument+string(filepath.Separator)), form: forms[dir],
 			}
 			s.roots = append(s.roots, roots[dir])

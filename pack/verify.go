@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/verify"
@@ -21,7 +20,7 @@ import (
 // Any other SKILL.md is checked in the same way against the references/bundle.json beside it. Links are never
 // followed.
 //
-// Each path is one submission, with an allowance of work as for a [verify.Input]. An archive counts by its own size.
+// Each path is one submission.
 func Verify(stdin io.Reader, paths ...string) *verify.Report {
 	if len(paths) == 0 {
 		return verify.Inputs()
@@ -43,9 +42,6 @@ func Verify(stdin io.Reader, paths ...string) *verify.Report {
 	subjects = append(subjects, checkSkills(v.skills, subjects)...)
 	beside := v.byArgument(subjects)
 	for _, r := range v.packs {
-		if !r.allowance.Spend(stepsPerSkill) {
-			continue
-		}
 		checked := r.checkPack()
 		for _, s := range checked.Subjects {
 			s.Weigh(beside[v.argumentOf[r]])
@@ -53,7 +49,6 @@ func Verify(stdin io.Reader, paths ...string) *verify.Report {
 		subjects, v.skipped = append(subjects, checked.Subjects...), append(v.skipped, checked.Skipped...)
 	}
 	report = &verify.Report{Subjects: append(subjects, v.refused...), Skipped: append(report.Skipped, v.skipped...)}
-	v.refuseExhausted(report)
 	report.Add()
 	return report
 }
@@ -90,20 +85,16 @@ func (v *verifier) byArgument(subjects []*verify.Subject) [][]*verify.Subject {
 
 func (v *verifier) add(argument string) {
 	name := input.Name(argument)
-	allowance := cost.New(0)
-	v.lister.Allowance, v.yamlFound = allowance, 0
+	v.yamlFound = 0
 	found, err := v.search(argument)
 	if err != nil {
 		v.refuse(input.Finding(name, err))
 		return
 	}
-	in, refusedBefore := verify.Input{Name: name, Allowance: allowance}, len(v.refused)
+	in, refusedBefore := verify.Input{Name: name}, len(v.refused)
 	for _, f := range found.loose {
-		reported := len(v.refused) + len(v.skipped)
-		if !allowance.Exhausted() && v.admit(f) {
+		if v.admit(f) {
 			in.Files = append(in.Files, toVerify(f, f.Path != ""))
-		} else if len(v.refused)+len(v.skipped) > reported {
-			allowance.Spend(stepsPerSkill + cost.OfFileName(f.Name))
 		}
 	}
 	for _, r := range found.roots {

@@ -125,10 +125,8 @@ func WriteSignedSkills(
 		return nil, nil, finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
 	}
 	var bundles []checkedSkill
-	rest := report.Rest()
 	for _, s := range subjects {
 		skill := loneSkill(s)
-		skill.allowance = rest
 		bundles = append(bundles, skill)
 	}
 	skills, err := compileSkills(compiler.Current, bundles)

@@ -49,7 +49,7 @@ func Validate(document []byte) (Kind, []Violation, error) {
 		return "", nil, finding.Wrap(finding.NoArtifact, "", fmt.Errorf("the document is %s", shape.NoArtifact))
 	}
 	var violations []Violation
-	shape.Check(kind, v, nil, func(pointer, message string) {
+	shape.Check(kind, v, func(pointer, message string) {
 		violations = append(violations, Violation{pointer, message})
 	})
 	return Kind(kind), violations, nil

@@ -3,7 +3,6 @@ package skillmd
 import (
 	"errors"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/guide"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -33,18 +32,11 @@ type Guide struct {
 //
 // Unverifiable evidence, evidence of no server or of several, and notes that a host would act on
 // give a [verify.RefusalError]. A finding about the notes has the file "notes" and a line.
-//
-// The work counts against what verifying left of the submissions' allowances.
 func CompileGuide(report *verify.Report, notes []byte) (*Guide, error) {
-	return CompileGuideWithin(report.Rest(), report, notes)
-}
-
-// CompileGuideWithin is [CompileGuide] for package pack, which pays for several guides from one allowance.
-func CompileGuideWithin(allowance *cost.Allowance, report *verify.Report, notes []byte) (*Guide, error) {
 	if err := refuseDishonest(report); err != nil {
 		return nil, err
 	}
-	evidence := guide.Evidence{Allowance: allowance}
+	evidence := guide.Evidence{}
 	for _, subject := range report.Subjects {
 		if err := addSubject(&evidence, subject); err != nil {
 			return nil, err
@@ -84,7 +76,7 @@ func addSubject(evidence *guide.Evidence, subject *verify.Subject) error {
 	if subject.Kind != schemas.KindSkill && subject.Kind != schemas.KindCurriculum {
 		return nil
 	}
-	document, err := parseEvidence(subject.Document, evidence.Allowance)
+	document, err := parseEvidence(subject.Document)
 	if err != nil {
 		return err
 	}
@@ -99,7 +91,7 @@ func addSubject(evidence *guide.Evidence, subject *verify.Subject) error {
 	}
 	curriculum := guide.Curriculum{File: subject.File, Document: document, Hash: subject.ContentHash}
 	for _, skill := range subject.Skills {
-		if document, err = parseEvidence(skill.Document, evidence.Allowance); err != nil {
+		if document, err = parseEvidence(skill.Document); err != nil {
 			return err
 		}
 		curriculum.Skills = append(curriculum.Skills, guide.Skill{
@@ -111,12 +103,10 @@ func addSubject(evidence *guide.Evidence, subject *verify.Subject) error {
 	return nil
 }
 
-func parseEvidence(read func() ([]byte, error), allowance *cost.Allowance) (jsondoc.Value, error) {
+func parseEvidence(read func() ([]byte, error)) (jsondoc.Value, error) {
 	document, err := read()
 	if err != nil {
 		return jsondoc.Value{}, err
-	} else if !allowance.Spend(cost.OfJSON(document)) {
-		return jsondoc.Value{}, finding.OverAllowance("", allowance, "compiled into a guide")
 	}
 	return finding.ParseJSON(document)
 }

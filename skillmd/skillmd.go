@@ -67,6 +67,6 @@ func compile(bundle, earlier []byte) (name string, markdown []byte, err error) {
 	}
 	return compiler.Render(version, compiler.Skill{
 		Document: parsed, ContentHash: subject.ContentHash, Verdict: subject.Verdict, Gates: subject.Gates,
-		NamedByHash: compiler.IsNamedByHash(earlier, subject.ContentHash), Allowance: report.Rest(),
+		NamedByHash: compiler.IsNamedByHash(earlier, subject.ContentHash),
 	})
 }

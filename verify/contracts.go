@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -39,11 +40,8 @@ func (a *auditor) checkContracts() {
 		if summary == nil || summary.Server == nil {
 			continue
 		}
-		if !a.Allowance.Spend(stepsToLookUp(summary.Server.Tools...) + stepsToLookUp(summary.Server.Idempotent...)) {
-			return
-		}
 		at := fmt.Sprintf("/skill_bundles/%d", n)
-		recorded := namedServer{a.Allowance.Messagef("the contract of %q", summary.Slug), summary.Server}
+		recorded := namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)
 		}
@@ -115,11 +113,6 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	}
 	a.checkSameServer(at, recorded, namedServer{"its invariant pack",
 		&gate.Server{ID: e.pack.ServerID, Fingerprint: e.pack.ServerFingerprint}})
-	for _, tool := range e.pack.Tools {
-		if !a.Allowance.Spend(stepsToLookUp(tool.Name)) {
-			return
-		}
-	}
 	a.notePackTools(recorded.Server, e.pack)
 	if marked := e.pack.Idempotent(); !slices.Equal(recorded.Idempotent, marked) {
 		a.Addf(finding.Contract, at, "%s has the idempotent_tools %q, but its invariant pack marks %q",
@@ -151,7 +144,7 @@ func (a *auditor) noteTools(what string, tools, sorted []string) {
 		lacking = append(lacking[:maxNamed], "and more")
 	}
 	if len(lacking) > 0 {
-		a.subject.Notes = append(a.subject.Notes, a.Allowance.Messagef("%s: %s", what, strings.Join(lacking, ", ")))
+		a.subject.Notes = append(a.subject.Notes, redact.Messagef("%s: %s", what, strings.Join(lacking, ", ")))
 	}
 }
 
@@ -173,7 +166,7 @@ func (a *auditor) noteErrorText() {
 	}
 	var named []string
 	for _, cell := range slices.Sorted(maps.Keys(doubtful))[:min(len(doubtful), maxNamed)] {
-		named = append(named, a.Allowance.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
+		named = append(named, redact.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
 	}
 	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(
 		"%d counted cell(s) rest on results that look like errors, such as %s; "+

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -40,15 +39,12 @@ type listed struct {
 
 func auditCurriculum(e *entry, evidence submission) {
 	a := &auditor{
-		List:     &finding.List{File: e.File, Document: *e.curriculum, Allowance: e.allowance},
+		List:     &finding.List{File: e.File, Document: *e.curriculum},
 		document: e.curriculum.Value, subject: &e.Subject, evidence: evidence,
 		listed: map[string]*listed{}, complete: true,
 	}
 	e.located = *e.curriculum
-	before := e.allowance.Spent()
 	a.run()
-	e.allowance.SpendOnMessages(e.Notes...)
-	e.auditSteps = e.allowance.Spent() - before
 	e.conclude(a.List)
 }
 
@@ -64,24 +60,16 @@ func (a *auditor) run() {
 		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s",
 			a.stated.CharterRef, ref)
 	}
-	for _, listing := range a.stated.SkillBundles {
-		if c := a.evidence.skills[listing.ContentHash]; c != nil {
-			a.subject.drawOn(c.all[0])
-		}
-	}
 	if a.charter = charter.InCurriculum(a.document, a.List); a.charter == nil {
 		return
 	}
 	a.tally = coverage.NewTally(a.charter)
 	opinions := coverage.Opinions(a.stated.InvariantClaims)
 	for n, listing := range a.stated.SkillBundles {
-		if a.checkListing(n, listing, opinions[listing.ContentHash]); a.Allowance.Exhausted() {
-			return
-		}
+		a.checkListing(n, listing, opinions[listing.ContentHash])
 	}
 	a.subject.Coverage = newCoverage(a.tally)
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
-	a.Allowance.Spend(len(a.charter.Scenarios) * cost.OfFileName(a.File)) // JUnit names the file for each
 	a.checkTrials()
 	a.checkClaims()
 	a.checkCoverage()
@@ -134,7 +122,6 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		return
 	}
 	if a.tally.Add(l.placement); !l.placement.Covers() { // a report then shows the cell, cleared of secrets
-		a.Allowance.SpendOnMessages(listing.Manifestation.Key())
 	}
 	a.subject.noteInvariantPack(e.skill.Skill)
 	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
@@ -152,7 +139,7 @@ func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 	var document jsondoc.Value
 	if a.charter.ReadsSkills() {
 		var err error
-		if document, err = e.source.valueWithin(a.Allowance); err != nil {
+		if document, err = e.source.value(); err != nil {
 			a.Adopt(finding.FromError(e.File, err))
 			return nil
 		}
@@ -170,10 +157,8 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 		return nil
 	}
 	c.absorb()
-	a.Allowance.Spend(cost.OfFileName(c.all[0].File) + stepsPerDocument*(len(c.unhashed)+len(c.installed)))
 	for _, note := range c.notes {
-		if note = "a listed skill: " + note; a.Allowance.Spend(len(a.subject.Notes)+len(note)) &&
-			!slices.Contains(a.subject.Notes, note) {
+		if note = "a listed skill: " + note; !slices.Contains(a.subject.Notes, note) {
 			a.subject.Notes = append(a.subject.Notes, note)
 		}
 	}
@@ -182,7 +167,6 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 	}
 	for _, e := range c.unverifiable[:min(len(c.unverifiable), finding.MaxPerCode)] {
 		a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
-		a.Allowance.Spend(stepsPerDocument * len(e.Findings))
 		for _, f := range e.Findings {
 			a.Adopt(finding.Finding(f))
 		}

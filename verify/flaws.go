@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -29,7 +30,7 @@ func (a *auditor) noteFlaws() {
 	for _, p := range a.tally.Placements {
 		if p.Covers() && len(p.Flaws) > 0 {
 			if flawed++; flawed <= maxNotes {
-				s.Notes = append(s.Notes, a.Allowance.Messagef("%q is counted, but a policy on curricula refuses it: %s",
+				s.Notes = append(s.Notes, redact.Messagef("%q is counted, but a policy on curricula refuses it: %s",
 					p.Skill.Slug, p.Flaws[0]))
 			}
 		}
@@ -44,13 +45,6 @@ func (a *auditor) noteFlaws() {
 		for _, file := range c.installed {
 			s.installed = append(s.installed, installed{file, skill.isInstallable()})
 		}
-	}
-	// A policy may make findings of these, for each curriculum that lists the skills and for each of its repairs.
-	for _, f := range s.unhashed[:min(len(s.unhashed), finding.MaxPerCode)] {
-		a.Allowance.Spend(finding.Finding(f).Steps())
-	}
-	for _, skill := range s.installed[:min(len(s.installed), finding.MaxPerCode)] {
-		a.Allowance.Spend(finding.Finding{File: skill.file}.Steps())
 	}
 }
 

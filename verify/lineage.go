@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/schemas"
@@ -109,16 +108,7 @@ func (f family) descend(e, parent *entry) {
 }
 
 func (f family) link(e, parent *entry) {
-	// A repair is compared with its parent, and its report repeats that of each ancestor.
-	if parent != nil {
-		e.auditSteps += parent.auditSteps
-		e.drawOn(parent)
-		if !e.allowance.Spend(int(parent.auditSteps) + cost.OfJSON(parent.located.Raw())) {
-			e.Status = Unverifiable
-			return
-		}
-	}
-	findings := &finding.List{File: e.File, Document: e.located, Allowance: e.allowance}
+	findings := &finding.List{File: e.File, Document: e.located}
 	checkParent(e.charter().Repair, parent, findings)
 	for _, skill := range e.Skills {
 		marks := skill.summary.marks()
@@ -134,9 +124,7 @@ func (f family) link(e, parent *entry) {
 	if e.conclude(findings); !e.Status.isHonest() {
 		return
 	}
-	before := e.allowance.Spent()
 	e.Parent, e.Repair, f.repaired[parent.ContentHash] = &parent.Subject, newRepair(&parent.Subject, e.charter()), true
-	e.auditSteps += e.allowance.Spent() - before
 }
 
 // inheritOverrun makes a successor answer for its ancestors' spending, since they are no subjects of their own.

@@ -177,7 +177,7 @@ func (p Policy) commission() (jsondoc.Value, error) {
 
 // judge adds a finding to a curriculum for each demand, other than Keys, that it does not meet.
 func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
-	findings, c := &finding.List{File: s.File, Document: s.located, Allowance: s.allowance}, s.Coverage
+	findings, c := &finding.List{File: s.File, Document: s.located}, s.Coverage
 	if pinned.Exists() && pinned.ContentHash().String() != c.CommissionRef {
 		addCommissionDifference(pinned, c, findings)
 	}
@@ -204,10 +204,6 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	}
 	if p.isAboutCurricula() {
 		requireStatedSpending(c, findings)
-	}
-	if findings.Len() > 0 && s.allowance.Exhausted() { // their messages were cut short
-		s.AddFindings(Finding(finding.OverAllowance(s.File, s.allowance, "held to the policy").Findings[0]))
-		return
 	}
 	s.conclude(findings)
 }

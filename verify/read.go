@@ -14,11 +14,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/schemas"
@@ -30,10 +30,6 @@ type entry struct {
 	skipped bool
 	// absorbed marks a document that is reported as part of another.
 	absorbed bool
-	// isRefusal marks the entry that stands for an input which is over its allowance.
-	isRefusal bool
-	// inputSize is that of the input in which it came.
-	inputSize int64
 
 	skill      *skillSummary
 	curriculum *docfile.Document
@@ -62,7 +58,7 @@ func readAll(inputs []Input) [][]*entry {
 			_ = memory.Acquire(context.Background(), weight) // fails only when cancelled
 			r.workers.Go(func() error {
 				defer memory.Release(weight)
-				byFile[i][f] = r.readFile(file, input.Allowance)
+				byFile[i][f] = r.readFile(file)
 				return nil
 			})
 		}
@@ -71,17 +67,11 @@ func readAll(inputs []Input) [][]*entry {
 	byInput := make([][]*entry, len(inputs))
 	for i, files := range byFile {
 		byInput[i] = slices.Concat(files...)
-		for _, e := range byInput[i] {
-			e.inputSize = inputs[i].Allowance.Size()
-		}
 	}
 	return byInput
 }
 
-func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entry) {
-	if !allowance.Spend(stepsPerFile) {
-		return nil
-	}
+func (r *reader) readFile(file File) (entries []*entry) {
 	content, err := file.Open()
 	if err != nil {
 		return []*entry{refused(file.Name, err)}
@@ -89,12 +79,7 @@ func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entr
 	defer content.Close()
 	_, canReread := content.(io.ReaderAt)
 	handedOff := false
-	var stream io.Reader = content
-	if file.Size <= 0 {
-		stream = allowance.Pipe(content)
-	}
-	docs := docfile.NewReader(file.Name, stream, file.Size)
-	docs.Allowance = allowance
+	docs := docfile.NewReader(file.Name, content, file.Size)
 	defer func() {
 		// Nothing points into the bytes of a lone skill that has been checked and can be read again.
 		if !handedOff && len(entries) == 1 && entries[0].source != nil && entries[0].source.kept == nil {
@@ -113,18 +98,14 @@ func (r *reader) readFile(file File, allowance *cost.Allowance) (entries []*entr
 			if err != io.EOF {
 				last = refused(file.Name, err)
 			}
-			allowance.Spend(stepsToRefuse(last.Findings[0], err))
 			return append(entries, last)
-		}
-		if !allowance.Spend(stepsToRead(doc)) {
-			return entries
 		}
 		kind := schemas.Kind(shape.Identify(doc.Value))
 		if last := len(entries) - 1; kind == "" && last >= 0 && entries[last].Kind == KindInput {
 			r.parsers.Put(parser)
 			continue // consecutive documents that are no artifacts share one finding
 		}
-		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line, allowance: allowance}}
+		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line}}
 		e.foundAsYAML = file.Searched && doc.FromYAML
 		entries = append(entries, e)
 		e.source = &source{kept: doc.Raw()}
@@ -153,10 +134,7 @@ func refused(name string, err error) *entry {
 }
 
 func (e *entry) check(doc docfile.Document, searched bool) {
-	if !e.allowance.Spend(stepsToCheck(e, doc.Value)) {
-		return
-	}
-	findings := &finding.List{File: e.File, Document: doc, Allowance: e.allowance}
+	findings := &finding.List{File: e.File, Document: doc}
 	switch e.Kind {
 	case schemas.KindSkill:
 		e.checkSkill(doc.Value, findings)
@@ -188,12 +166,11 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 	if e.Kind != KindInput {
 		e.findUnhashed(doc.Value)
 	}
-	e.allowance.SpendOnMessages(e.Notes...)
 	e.conclude(findings)
 }
 
 func (e *entry) identify(doc jsondoc.Value, idKey string) {
-	e.Name, e.ContentHash = e.allowance.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
+	e.Name, e.ContentHash = redact.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
 }
 
 // A source is a document's bytes, or the place to find them again.
@@ -249,15 +226,4 @@ func (s *source) unchecked() ([]byte, error) {
 		}
 	}
 	return nil, nil
-}
-
-// valueWithin is [source.value] for a check that may run once for each curriculum.
-func (s *source) valueWithin(a *cost.Allowance) (jsondoc.Value, error) {
-	const copies = 2 // it is hashed again, and CEL goes by the size of its canonical form
-	if a.Exhausted() {
-		return jsondoc.Value{}, cost.ErrExhausted
-	}
-	v, err := s.value()
-	a.Spend(stepsPerFile + copies*cost.OfJSON(v.Raw()))
-	return v, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -26,12 +27,9 @@ type Repair struct {
 func newRepair(parent *Subject, successor *charter.Charter) *Repair {
 	before := parent.charter()
 	r := &Repair{
-		Rationale:  successor.Allowance.Message(successor.Repair.Rationale),
+		Rationale:  redact.Message(successor.Repair.Rationale),
 		Exclusions: lacking(successor.ManifestationExcludes, before.ManifestationExcludes),
 		Changed:    changedMembers(before.Commission(), successor.Commission()),
-	}
-	for _, exclusion := range r.Exclusions { // a report shows them, cleared of secrets
-		successor.Allowance.SpendOnMessages(exclusion.Key())
 	}
 	if len(lacking(before.ManifestationExcludes, successor.ManifestationExcludes)) > 0 {
 		r.Changed = append(r.Changed, "manifestation_excludes")

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
@@ -141,10 +140,6 @@ type Subject struct {
 	SignedBy []string `json:"signed_by,omitempty"`
 
 	source *source
-	// allowance is that of the input in which it came.
-	allowance *cost.Allowance
-	// auditSteps is what it took to audit a curriculum and its ancestors.
-	auditSteps int64
 	// foundAsYAML marks a document of a YAML file that a search turned up.
 	foundAsYAML bool
 	// summary is nil unless the subject is a skill.

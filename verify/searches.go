@@ -61,7 +61,6 @@ func (s *Subject) Weigh(beside []*Subject) {
 	if s.Coverage.Err() != nil || s.Coverage.Disposition != schemas.Supported {
 		return
 	}
-	s.allowance.Spend(stepsPerDocument * len(beside) / 8)
 	listed := gate.Set{}
 	for _, skill := range s.Skills {
 		listed[skill.ContentHash] = true
@@ -117,7 +116,7 @@ func cohorts(entries []*entry) map[string]*cohort {
 }
 
 func (s *Subject) mayFalsify(c *charter.Charter) bool {
-	document, err := s.source.valueWithin(c.Allowance)
+	document, err := s.source.value()
 	if err != nil || !s.Status.isHonest() {
 		return true
 	}

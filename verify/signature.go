@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/signature"
 )
@@ -59,15 +58,7 @@ func attachSignatures(entries []*entry) {
 		}
 		own := len(e.Signatures)
 		for _, skill := range e.Skills {
-			if e.allowance.Spend(len(byArtifact[skill.ContentHash]) * stepsPerDocument) {
-				e.Signatures = append(e.Signatures, byArtifact[skill.ContentHash]...)
-			}
-		}
-		for _, signature := range e.Signatures {
-			steps := stepsPerSubject + cost.OfFileName(signature.File)
-			if e.allowance.Spend(steps) && e.curriculum != nil {
-				e.auditSteps += int64(steps) // the report of each repair lists them again
-			}
+			e.Signatures = append(e.Signatures, byArtifact[skill.ContentHash]...)
 		}
 		if len(e.Signatures) > own {
 			e.Notes = append(e.Notes, "the signatures of its listed skills were not checked; only the curriculum's own counts")

@@ -6,6 +6,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -22,25 +23,25 @@ type skillSummary struct {
 }
 
 func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
-	wellFormed := shape.Check(shape.Skill, skill, e.allowance, func(pointer, message string) {
+	wellFormed := shape.Check(shape.Skill, skill, func(pointer, message string) {
 		findings.Addf(finding.Schema, pointer, "%s", message)
 	})
 	s := &skillSummary{
-		Skill: gate.Examine(skill, e.allowance), statedHash: skill.Get("content_hash").Text(),
+		Skill: gate.Examine(skill), statedHash: skill.Get("content_hash").Text(),
 		taughtCell: string(skill.Get("evidence", "manifestation").Canonical()),
 		taughtFor:  string(skill.Get("evidence", "charter_ref").Canonical()),
 		bundleID:   skill.Get("bundle_id").Text(), skillID: skill.Get("skill_id").Text(),
 		traceID: skill.Get("interaction_trace", "trace_id").Text(),
 		spent:   recordedSpending(skill),
 	}
-	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, e.allowance.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
+	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, redact.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
 	e.summary = s
 	e.noteInvariantPack(s.Skill)
 
 	for _, fault := range s.Gate(gate.ContentHash).Faults {
 		findings.Addf(finding.ContentHash, fault.Pointer, "%s", fault.Reason)
 	}
-	if s.CopyDiffers && !e.allowance.Exhausted() {
+	if s.CopyDiffers {
 		findings.Addf(finding.EvidenceTrace, "/evidence/trace/edges",
 			"the copy of the trace in evidence differs from interaction_trace: %s", firstDifference(skill))
 	}

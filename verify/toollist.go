@@ -20,9 +20,6 @@ func (a *auditor) readToolList() *gate.Server {
 	}
 	resolved := a.stated.MCPTargetsResolved[0]
 	listed := a.document.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools")
-	if !a.Allowance.Spend(gate.StepsOfTools(listed)) {
-		return nil
-	}
 	tools, err := contract.Tools(listed)
 	if err != nil {
 		a.Addf(finding.Contract, at+"/tools", "%v", err)

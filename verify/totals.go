@@ -10,6 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -49,7 +50,7 @@ func (a *auditor) whyNotCovered() string {
 	var reasons []string
 	for _, p := range a.tally.Placements {
 		if !a.tally.IsCovered(p.Cell) && len(reasons) < shown {
-			reasons = append(reasons, a.Allowance.Messagef("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
+			reasons = append(reasons, redact.Messagef("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
 		}
 	}
 	return strings.Join(reasons, "")
@@ -82,15 +83,13 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 		a.Addf(finding.Coverage, fmt.Sprintf("/coverage/%s/%d", field, n), "%s lists %s, which %s",
 			field, lazy(item.Canonical), fault)
 	}
-	const stepsPerAxis, stepsPerByte = 100, 1
 	missing := 0
 	for cell := range state {
 		if state[cell] != expected {
 			continue
 		}
-		if missing++; missing <= finding.MaxPerCode && a.Allowance.Spend(stepsPerAxis*len(grid.Axes)) {
+		if missing++; missing <= finding.MaxPerCode {
 			key := schemas.Cell(grid.Cell(cell)).Key()
-			a.Allowance.Spend(stepsPerByte * len(key))
 			a.Addf(finding.Coverage, "/coverage/"+field, "%s leaves out %s", field, key)
 		}
 	}

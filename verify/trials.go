@@ -62,12 +62,6 @@ func trialsOf(t *coverage.Tally) *Trials {
 
 // checkTrials makes sure that each listed skill is one trial, and each trial at most one skill.
 func (a *auditor) checkTrials() {
-	// The report has an entry for each cell, however few skills there are.
-	const stepsPerCell, stepsPerValue, stepsPerByte = 1000, 150, 8
-	if bytes, values := a.charter.Grid.JSONSize(); a.charter.Trials > 0 &&
-		!a.Allowance.Spend(stepsPerCell*a.charter.Grid.Total()+stepsPerValue*int(values)+stepsPerByte*int(bytes)) {
-		return
-	}
 	if a.subject.Coverage.Trials = trialsOf(a.tally); a.charter.Trials == 0 {
 		return
 	}

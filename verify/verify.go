@@ -15,7 +15,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -38,16 +37,11 @@ type File struct {
 // An input that holds both a curriculum and skills stands alone: it can neither
 // complete nor spoil another. The other inputs are pooled, unless Alone is set.
 // Either kind may draw the ancestors of a repair from another input, unless one of the two sets Alone.
-//
-// Each input has an allowance of work that grows with its size. One that needs more is refused as a whole, with the
-// code [CodeInputLimit], and takes nothing from the others.
 type Input struct {
 	// Name is what a finding calls the input if it holds nothing to verify.
 	Name  string
 	Files []File
 	Alone bool
-	// Allowance is left nil, except by package pack, whose inputs may share one or be larger than their archive.
-	Allowance *cost.Allowance
 }
 
 // Bytes verifies the documents of one file that is already in memory.
@@ -60,9 +54,7 @@ func Bytes(name string, data []byte) *Report {
 // matched to curricula by their stated hash, in any order.
 func Inputs(inputs ...Input) *Report {
 	report := &Report{}
-	inputs = withAllowances(inputs)
 	read := readAll(inputs)
-	refuseExhausted(inputs, read, "read")
 	var pooled []*entry
 	var related [][]*entry
 	for n, entries := range read {
@@ -72,7 +64,6 @@ func Inputs(inputs ...Input) *Report {
 		switch {
 		case inputs[n].Alone:
 			audit(entries)
-			refuseExhausted(inputs[n:n+1], read[n:n+1], "audited")
 			checkLineages(entries)
 		case has(schemas.KindCurriculum) && has(schemas.KindSkill):
 			audit(entries)
@@ -82,9 +73,7 @@ func Inputs(inputs ...Input) *Report {
 		}
 	}
 	audit(pooled)
-	refuseExhausted(inputs, read, "audited")
 	checkLineages(append(related, pooled)...)
-	refuseExhausted(inputs, read, "audited")
 
 	for n, entries := range read {
 		skipped := 0
@@ -141,7 +130,7 @@ func auditCurricula(entries []*entry) {
 		}
 	}
 	for _, e := range entries {
-		if e.curriculum != nil && !e.allowance.Exhausted() {
+		if e.curriculum != nil {
 			auditCurriculum(e, s)
 		}
 	}

@@ -30,11 +30,6 @@ func coverageCommand() *cli.Command {
 				return finding.Refusef(finding.Empty, report.Subjects[0].File,
 					"there is no sound curriculum or charter, so there is no coverage to show")
 			}
-			if c.String("format") == "json" {
-				if err := render.AffordFrontiers(report); err != nil {
-					return err
-				}
-			}
 			for _, s := range report.Subjects {
 				if hasGrid(s) && c.String("format") == "json" {
 					err = render.CoverageJSON(os.Stdout, s)

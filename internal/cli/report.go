@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/report"
 	"github.com/supervisor/supervisor/internal/view/terminal"
@@ -53,13 +52,6 @@ func runReport(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	render.Problems(os.Stderr, verified)
-	if err := verified.AffordReading(); err != nil {
-		return err
-	}
-	const stepsPerSubject = 100_000 // each is a part of the page
-	if rest := verified.Rest(); !rest.Spend(stepsPerSubject * len(verified.Subjects)) {
-		return finding.OverAllowance(verified.Subjects[0].File, rest, "written as a page")
-	}
 	page, err := report.HTML(verified, report.Invocation{Policy: policy, PolicyFlags: policyArguments(c), Inputs: inputs})
 	if err != nil {
 		return err

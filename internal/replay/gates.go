@@ -28,7 +28,7 @@ func (p *pass) checkGates() {
 		p.worsen(Inconclusive, redact.Messagef("the charter's gates cannot be evaluated: %v", err))
 		return
 	}
-	examined := gate.ExamineUnsealed(live, p.options.Allowance)
+	examined := gate.ExamineUnsealed(live)
 	for _, now := range coverage.Place(p.charter, cell, examined, live).OwnVerdicts() {
 		passed := slices.ContainsFunc(p.listed.CharterGates, func(was schemas.Gate) bool {
 			return was.ID == now.ID && was.Verdict == schemas.Pass

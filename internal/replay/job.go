@@ -11,7 +11,6 @@ import (
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -42,12 +41,12 @@ type terms struct {
 	toolList map[string]contract.Tool
 }
 
-func termsOf(subject *verify.Subject, allowance *cost.Allowance) (t terms, err error) {
+func termsOf(subject *verify.Subject) (t terms, err error) {
 	curriculum, err := jsondoc.ParseFrom(subject.Document)
 	if err != nil {
 		return t, err
 	}
-	findings := &finding.List{File: subject.File, Allowance: allowance}
+	findings := &finding.List{File: subject.File}
 	if t.charter = charter.InCurriculum(curriculum, findings); t.charter == nil {
 		return t, findings.Err()
 	}
@@ -78,7 +77,7 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 		if len(subject.Skills) == 0 {
 			continue
 		}
-		shared, err := termsOf(subject, options.Allowance)
+		shared, err := termsOf(subject)
 		if err != nil {
 			return nil, err
 		}

@@ -62,7 +62,7 @@ func (p *pass) judgeAgainstRecord(n int) (broken bool) {
 	status, reason := p.judgeOutcome(c, live)
 	if status == Structural {
 		failed := c.Outcome != trace.OK ||
-			contract.FailedWithin(p.options.Allowance, c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
+			contract.Failed(c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
 		found := p.comparer.Compare(n, live.Result, failed && (!p.onSimulator || c.Outcome != trace.OK))
 		if p.ByValue {
 			return p.judgeValues(c, found)
@@ -96,8 +96,8 @@ func (p *pass) judgeAgainstRecord(n int) (broken bool) {
 // still catches a success that has turned into an error.
 func (p *pass) judgeOutcome(c call, live compare.Call) (Status, string) {
 	errorText := cmp.Or(p.errorPattern(), contract.DefaultErrors())
-	hadFailed := contract.FailedWithin(p.options.Allowance, c.Result, errorText)
-	hasFailed := contract.FailedWithin(p.options.Allowance, live.Result, errorText)
+	hadFailed := contract.Failed(c.Result, errorText)
+	hasFailed := contract.Failed(live.Result, errorText)
 	switch {
 	case live.Outcome != c.Outcome:
 		return Failed, fmt.Sprintf("the outcome was %s, now %s", c.Outcome, live.Outcome)
@@ -116,16 +116,13 @@ func (p *pass) judgeOutcome(c call, live compare.Call) (Status, string) {
 
 func (p *pass) judgeValues(c call, found compare.Comparison) (broken bool) {
 	for _, mask := range found.Masks {
-		m := Mask{c.Edge, c.Tool, p.options.Allowance.Message(mask.Pointer), mask.By, mask.What}
-		if p.options.Allowance.Spend(len(p.Masks)) && !slices.Contains(p.Masks, m) {
+		m := Mask{c.Edge, c.Tool, redact.Message(mask.Pointer), mask.By, mask.What}
+		if !slices.Contains(p.Masks, m) {
 			p.Masks = append(p.Masks, m)
 		}
 	}
 	p.worsen(Structural, "")
 	for _, d := range found.Differences {
-		if !p.options.Allowance.SpendOnMessages(d.Pointer, d.Recorded, d.Live) {
-			return true
-		}
 		m := between(d.Pointer, d.Recorded, d.Live)
 		status, reason, impact := Failed, onlyCompatible, Compatible
 		if d.Breaking() {

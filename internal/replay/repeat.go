@@ -8,7 +8,6 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/mcp"
@@ -37,9 +36,6 @@ const maxPasses = 4
 func (j *job) run(ctx context.Context) error {
 	second := j.secondRun()
 	for passes := 1; ; passes++ {
-		if !j.options.Allowance.Spend(cost.OfJSON(j.document.Raw())) {
-			return nil
-		}
 		p, err := j.runOnce(ctx, second)
 		if err != nil || p == nil || passes == maxPasses {
 			return err
@@ -100,7 +96,6 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 	if j.ByValue {
 		rules = compare.Rules{SecondRun: second, Ignore: j.options.Ignore}
 	}
-	rules.Allowance, p.checker.Allowance = j.options.Allowance, j.options.Allowance
 	p.comparer = compare.New(calls, rules)
 	p.repeat(ctx, session)
 	return p, context.Cause(ctx)
@@ -115,9 +110,6 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 	p.Status = Exact
 	broken, goesOn := false, p.hasKnownState() && (p.hasGates() || p.ByValue && p.secondRun() == nil)
 	for n, c := range p.calls {
-		if p.options.Allowance.Exhausted() {
-			return
-		}
 		if !p.hasKnownState() && !p.liveTools[c.Tool].ReadOnly() {
 			if value, isStale := p.comparer.Stale(n, p.made); isStale {
 				p.Status, p.Reason = Inconclusive, redact.Messagef("edge %d (%s) was not made: the server had chosen its "+
@@ -184,7 +176,7 @@ func (p *pass) learn(ctx context.Context, second *schemas.SecondRun) ([]schemas.
 	if p.onSimulator || !p.hasKnownState() {
 		return nil, nil
 	}
-	found, err := compare.LearnWithin(ctx, p.options.Allowance, p.open, p.made, runs)
+	found, err := compare.Learn(ctx, p.open, p.made, runs)
 	return slices.DeleteFunc(found.Varies, func(v schemas.Variation) bool {
 		return isTrusted && v.Kind != schemas.VariesInOrder ||
 			second != nil && slices.ContainsFunc(second.Varies, v.Equal)

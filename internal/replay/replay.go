@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/mcp"
@@ -36,8 +35,6 @@ type Options struct {
 	DistrustMasks bool
 	// Jobs limits how many skills are replayed side by side. Zero means one for each processor.
 	Jobs int
-	// Allowance, if it is set, pays for judging the results. Once it is exhausted, the report means nothing.
-	Allowance *cost.Allowance
 }
 
 // NeedsServer reports whether the evidence has a skill that was taught on an MCP server.

@@ -36,7 +36,7 @@ type Examined struct {
 
 // Examine runs the gates on a skill, which must not be unverifiable, and places it in a cell.
 func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
-	return Examined{skill, gate.Examine(skill, nil)}.Place(c, cell)
+	return Examined{skill, gate.Examine(skill)}.Place(c, cell)
 }
 
 // Place holds the skill to the charter's rules for a cell. It does not run the built-in gates again.

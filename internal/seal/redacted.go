@@ -70,7 +70,7 @@ func defaultFor(skill jsondoc.Value) (schemas.Profile, error) {
 	markers := func(document []byte) int { return bytes.Count(document, []byte("[REDACTED_")) }
 	copied, _ := redact.Under(DefaultProfile).JSONAndTokens(skill.Get("evidence", "proof")) // the edits drop it
 	if markers(edits.ApplyTo(skill))+markers(copied) != markers(skill.Raw()) ||
-		gate.Examine(skill, nil).Gate(gate.RedactionVerify).Verdict != schemas.Pass {
+		gate.Examine(skill).Gate(gate.RedactionVerify).Verdict != schemas.Pass {
 		return schemas.ProfileSecrets, nil
 	}
 	return DefaultProfile, nil

@@ -31,7 +31,7 @@ func judge(document []byte, at string) ([]byte, *gate.Skill, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("the skill cannot be sealed: %w", err)
 	}
-	examined := gate.ExamineUnsealed(skill, nil)
+	examined := gate.ExamineUnsealed(skill)
 	if examined.Undecided != nil {
 		return nil, nil, fmt.Errorf("the skill cannot be judged: %s", examined.Undecided.Reason)
 	}

@@ -90,7 +90,7 @@ func TestTheRoutingExampleIsRecomputed(t *testing.T) {
 
 func alwaysTrue(t *testing.T) *expr.Expression {
 	t.Helper()
-	compiled, err := expr.Compile("true", nil, nil)
+	compiled, err := expr.Compile("true", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

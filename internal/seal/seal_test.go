@@ -38,7 +38,7 @@ func sealed(t *testing.T, name string, profile schemas.Profile) jsondoc.Value {
 	if report := verify.Bytes("skill.json", examined.Document.Raw()); report.Status != verify.Verified {
 		t.Fatalf("%s: %v", report.Status, report.Subjects[0].Findings)
 	}
-	if fresh := gate.Examine(examined.Document, nil); !reflect.DeepEqual(examined.Gates, fresh) {
+	if fresh := gate.Examine(examined.Document); !reflect.DeepEqual(examined.Gates, fresh) {
 		t.Fatalf("sealing found %+v, but the sealed skill gives %+v", examined.Gates, fresh)
 	}
 	return examined.Document

@@ -24,7 +24,7 @@ func (t *Teacher) Examine(_ context.Context, a *Attempt) error {
 // is only checked against the schema. Any other is verified in full, as is one that does not fit the schema,
 // so that the refusal is the verifier's own.
 func examine(c *charter.Charter, a *Attempt) (_ seal.Entry, err error) {
-	if a.parsed.Gates == nil || !shape.Check(shape.Skill, a.parsed.Document, nil, func(string, string) {}) {
+	if a.parsed.Gates == nil || !shape.Check(shape.Skill, a.parsed.Document, func(string, string) {}) {
 		if a.parsed, err = verifySkill(a.Skill); err != nil {
 			return seal.Entry{}, err
 		}
@@ -56,7 +56,7 @@ func verifySkill(skill []byte) (seal.Examined, error) {
 	if err != nil {
 		return seal.Examined{}, err
 	}
-	return seal.Examined{Document: document, Gates: gate.Examine(document, nil)}, nil
+	return seal.Examined{Document: document, Gates: gate.Examine(document)}, nil
 }
 
 func refusal(findings []verify.Finding) *finding.Error {

@@ -71,7 +71,7 @@ func (c *Collector) inferCell(skill jsondoc.Value) (best schemas.Cell, err error
 	if !c.isRecordedUse(skill) || !c.picksTool() || len(candidates) == 0 {
 		return coverage.InferCell(c.Charter, skill, c.Labels)
 	}
-	gates, covers := gate.Examine(skill, nil), false
+	gates, covers := gate.Examine(skill), false
 	for _, labels := range candidates {
 		var cell schemas.Cell
 		var at int

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -29,8 +28,6 @@ type Charter struct {
 	Source jsondoc.Value
 	Ref    string // the hash of Source
 	Grid   *grid.Grid
-	// Allowance is that of the submission in which the charter came, if any. It pays for placing skills too.
-	Allowance *cost.Allowance
 	// Origin is unset for the charter of a curriculum.
 	Origin Origin
 	// GateOfRecord is the gate that decides the invariant.
@@ -88,7 +85,7 @@ func InCurriculum(curriculum jsondoc.Value, findings *finding.List) *Charter {
 }
 
 func (c *Charter) check(at string, findings *finding.List, strictExclusions bool) bool {
-	c.Ref, c.Allowance = c.Source.ContentHash().String(), findings.Allowance
+	c.Ref = c.Source.ContentHash().String()
 	c.GateOfRecord = "gate." + c.InvariantRef.InvariantID
 	gateAt := at + "/invariant_ref/invariant_id"
 	if c.Source.Get("invariant_ref", "proof_gate").Exists() {
@@ -122,9 +119,6 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 func (c *Charter) compileErrorPattern(at string, findings *finding.List) bool {
 	if c.Target.ErrorPattern == "" {
 		return true
-	}
-	if _, ok := c.Allowance.Pattern(c.Target.ErrorPattern); !ok {
-		return false
 	}
 	var err error
 	if c.ErrorPattern, err = contract.CompileErrorPattern(c.Target.ErrorPattern); err != nil {
@@ -192,12 +186,8 @@ func (c *Charter) buildGrid(at string, findings *finding.List, strictExclusions 
 		findings.Addf(finding.Limit, at+"/manifestation_space", "%v", err)
 		return false
 	}
-	if !c.Allowance.Spend(c.Grid.Steps()) {
-		return false
-	}
 	sound := true
 	for n, partial := range c.ManifestationExcludes {
-		before := c.Grid.ExclusionWork()
 		pointer := fmt.Sprintf("%s/manifestation_excludes/%d", at, n)
 		if err := c.Grid.Exclude(partial); errors.Is(err, grid.ErrTooManyExclusions) {
 			findings.Addf(finding.Limit, pointer, "%v", err)
@@ -205,9 +195,6 @@ func (c *Charter) buildGrid(at string, findings *finding.List, strictExclusions 
 		} else if err != nil && strictExclusions {
 			findings.Addf(finding.Exclusion, pointer, "this exclusion matches no cell: %v", err)
 			sound = false
-		}
-		if !c.Allowance.Spend(2 * (c.Grid.ExclusionWork() - before)) {
-			return false
 		}
 	}
 	if c.Grid.Total() == 0 {

@@ -21,7 +21,7 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 		dimensions[dimension.Dimension] = true
 	}
 	compile := func(source, pointer string) *expr.Expression {
-		compiled, err := expr.Compile(source, func(name string) bool { return dimensions[name] }, c.Allowance)
+		compiled, err := expr.Compile(source, func(name string) bool { return dimensions[name] })
 		if err != nil {
 			findings.Addf(finding.Expression, pointer, "the expression does not compile: %v", err)
 			sound = false

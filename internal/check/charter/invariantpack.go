@@ -34,21 +34,16 @@ func CheckInvariantPack(source jsondoc.Value, findings *finding.List) *Invariant
 		tools[tool.Name] = true
 	}
 	names := slices.Sorted(maps.Keys(tools))
-	const stepsPerInvariant = 2000
 	for n, invariant := range p.Invariants {
 		at := fmt.Sprintf("/invariants/%d", n)
 		if ids[invariant.InvariantID] {
 			findings.Addf(finding.Repeat, at+"/invariant_id", "the invariant %q is repeated", invariant.InvariantID)
 		}
 		ids[invariant.InvariantID] = true
-		if !findings.Allowance.Spend(stepsPerInvariant) {
-			return nil
-		}
 		CheckGate(invariant.ProofGate, gate.All, at+"/proof_gate", findings)
 		CheckDimensions(invariant.SuggestedManifestationSpace, at+"/suggested_manifestation_space", findings)
 		for t, name := range invariant.AppliesToTools {
-			const stepsPerComparison = 1000
-			if !tools[name] && findings.Allowance.Spend(stepsPerComparison*min(len(names), 200)) {
+			if !tools[name] {
 				findings.Addf(finding.UnknownTool, fmt.Sprintf("%s/applies_to_tools/%d", at, t),
 					"the pack lists no tool %q%s", name, spelling.Hint(name, names[:min(len(names), 200)]))
 			}

@@ -28,9 +28,6 @@ func (c *Charter) compileScenarios(at string, findings *finding.List) bool {
 	}
 	c.scriptByID = map[string]*scenario.Scenario{}
 	for n, source := range c.Scenarios {
-		if c.Allowance.Exhausted() {
-			return false
-		}
 		pointer := fmt.Sprintf("%s/scenarios/%d", at, n)
 		if _, repeated := c.scriptByID[source.ID]; repeated {
 			findings.Addf(finding.Repeat, pointer+"/id", "the scenario %q is repeated", source.ID)
@@ -63,10 +60,6 @@ func (c *Charter) checkScenarioCells(at string, findings *finding.List) bool {
 				"there is no scenario %q%s", value, spelling.Hint(value, ids))
 			return false
 		}
-	}
-	const stepsPerCell = 12 // each cell is also counted towards its scenario's result
-	if !c.Allowance.Spend(stepsPerCell * c.Grid.Size()) {
-		return false
 	}
 	sound, placed, hasCell := true, gate.Set{}, make([]bool, len(values))
 	for cell := range c.Grid.Cells() {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
@@ -36,8 +35,6 @@ type Skill struct {
 	Review Review
 	// NamedByHash asks for a name that no other skill has, in place of one that is the same after each teaching.
 	NamedByHash bool
-	// Allowance, if it is set, pays for the work that can outgrow the skill. Once it is exhausted, the skill is refused.
-	Allowance *cost.Allowance
 }
 
 // ShowsReview reports whether a version's output depends on [Skill.Review].
@@ -66,9 +63,7 @@ func Render(version string, skill Skill) (name string, markdown []byte, err erro
 	if err := Check(version); err != nil {
 		return "", nil, err
 	}
-	if name, markdown = renderers[version](skill); skill.Allowance.Exhausted() {
-		return "", nil, finding.OverAllowance("", skill.Allowance, "compiled")
-	}
+	name, markdown = renderers[version](skill)
 	return name, markdown, nil
 }
 

@@ -40,7 +40,7 @@ type page struct {
 func renderV1(checked Skill) (name string, markdown []byte) {
 	skill := checked.Document
 	p := &page{
-		quoter: newQuoter(skill, checked.Allowance), story: readStory(skill.Get("interaction_trace", "edges")),
+		quoter: newQuoter(skill), story: readStory(skill.Get("interaction_trace", "edges")),
 		skill: skill, manifest: skill.Get("manifest"), checked: checked,
 		profile: skill.Get("proof", "redaction_result", "profile").Text(),
 	}

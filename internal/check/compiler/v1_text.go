@@ -10,7 +10,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/markdown"
 )
@@ -31,16 +30,12 @@ type quoter struct {
 // A token is recognised by its start. One shorter than minToken would match ordinary words.
 const minToken, tokenStart = 6, 24
 
-func newQuoter(skill jsondoc.Value, a *cost.Allowance) quoter {
+func newQuoter(skill jsondoc.Value) quoter {
 	var pairs []string
 	for _, block := range skill.Get("proof", "authority_result", "authorization_blocks").Items() {
 		if token := block.Get("authorization_token").Text(); len(token) >= minToken {
 			pairs = append(pairs, token[:min(len(token), tokenStart)], "")
 		}
-	}
-	const ordinaryTokens, stepsPerToken = 100, 1500 // among many, each may keep a table of all bytes
-	if !a.Spend(stepsPerToken * max(len(pairs)/2-ordinaryTokens, 0)) {
-		pairs = nil
 	}
 	return quoter{tokens: strings.NewReplacer(pairs...)}
 }

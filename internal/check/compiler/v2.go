@@ -30,12 +30,12 @@ type sheet struct {
 func renderV2(checked Skill) (name string, markdown []byte) {
 	skill := checked.Document
 	s := &sheet{page: page{
-		quoter: newQuoter(skill, checked.Allowance), skill: skill, manifest: skill.Get("manifest"), checked: checked,
+		quoter: newQuoter(skill), skill: skill, manifest: skill.Get("manifest"), checked: checked,
 		profile: skill.Get("proof", "redaction_result", "profile").Text(),
 	}}
 	s.exactIntegers = true
 	var examined bool
-	s.events, examined = readEvents(skill, checked.Allowance)
+	s.events, examined = readEvents(skill)
 	isScenario := examined || skill.Get("evidence", "manifestation", "scenario").Exists()
 	s.goalUnknown = isScenario && !checked.Review.GoalMet
 	s.dropFormulas(isScenario)

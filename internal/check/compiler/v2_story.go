@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -54,12 +53,11 @@ type pairer struct {
 	allowed   string
 	denial    *event
 	errorText *regexp.Regexp
-	allowance *cost.Allowance
 }
 
 // readEvents returns what the lead did and heard, in order, and whether an examiner also took part.
-func readEvents(skill jsondoc.Value, a *cost.Allowance) (events []*event, examined bool) {
-	p := pairer{errorText: errorTextOf(skill, a), allowance: a}
+func readEvents(skill jsondoc.Value) (events []*event, examined bool) {
+	p := pairer{errorText: errorTextOf(skill)}
 	for _, edge := range skill.Get("interaction_trace", "edges").Items() {
 		p.hear(edge)
 	}
@@ -67,19 +65,13 @@ func readEvents(skill jsondoc.Value, a *cost.Allowance) (events []*event, examin
 	return slices.DeleteFunc(p.events, (*event).isExaminers), examined
 }
 
-func errorTextOf(skill jsondoc.Value, a *cost.Allowance) *regexp.Regexp {
-	type errorPattern string
-	own := skill.Get("evidence", "error_pattern").Text()
-	return cost.Once(a, errorPattern(own), func() *regexp.Regexp {
-		if own != "" {
-			if _, ok := a.Pattern(own); ok {
-				if compiled, err := contract.CompileErrorPattern(own); err == nil {
-					return compiled
-				}
-			}
+func errorTextOf(skill jsondoc.Value) *regexp.Regexp {
+	if own := skill.Get("evidence", "error_pattern").Text(); own != "" {
+		if compiled, err := contract.CompileErrorPattern(own); err == nil {
+			return compiled
 		}
-		return contract.DefaultErrors()
-	})
+	}
+	return contract.DefaultErrors()
 }
 
 func (p *pairer) hear(edge jsondoc.Value) {
@@ -200,14 +192,14 @@ func (p *pairer) readsAsError(call *event, result jsondoc.Value) bool {
 		return false
 	}
 	if result.Kind() == jsondoc.Object {
-		return contract.MatchesWithin(p.allowance, p.errorText, contract.Text(result))
+		return contract.Matches(p.errorText, contract.Text(result))
 	}
 	// A transcript keeps only the content: its text, or its blocks.
 	texts := []string{result.Text()}
 	for _, block := range result.Items() {
 		texts = append(texts, block.Get("text").Text())
 	}
-	return contract.MatchesWithin(p.allowance, p.errorText, strings.TrimPrefix(strings.Join(texts, "\n"), "\n"))
+	return contract.Matches(p.errorText, strings.TrimPrefix(strings.Join(texts, "\n"), "\n"))
 }
 
 // essence is like gist, but also unwraps a lone text block, and reads text that is JSON as the value that it spells.

@@ -9,7 +9,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
@@ -27,13 +26,10 @@ const (
 	TooCostly
 )
 
-// A Checker checks the values of one skill, within one allowance of work. The zero value is ready.
+// A Checker checks the values of one skill, within one limit on steps. The zero value is ready.
 type Checker struct {
-	// Allowance, if it is set, is that of the skill's submission.
-	Allowance *cost.Allowance
-
-	allowance allowance
-	schemas   map[jsondoc.Value]*schema
+	steps   steps
+	schemas map[jsondoc.Value]*schema
 }
 
 // Check says whether value fits a schema and, if not, why.
@@ -42,21 +38,18 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 		// Panicking is the only way to stop the validator in mid-flight.
 		if r := recover(); r != nil {
 			fit, why = TooCostly, "the validator broke down on a recorded schema"
-			if exhausted, ok := r.(exhaustion); ok {
-				why = string(exhausted)
+			if limit, ok := r.(overLimit); ok {
+				why = string(limit)
 			}
 		}
 	}()
-	const copies = 4 // the validator takes Go values, which are larger
-	c.allowance.submission = c.Allowance
-	c.allowance.share(copies * cost.OfJSON(value.Raw()))
-	c.allowance.earn(value)
+	c.steps.earn(value)
 	s := c.schemas[schemaValue]
 	if s == nil {
 		if c.schemas == nil {
 			c.schemas = map[jsondoc.Value]*schema{}
 		}
-		s = load(schemaValue, &c.allowance)
+		s = load(schemaValue, &c.steps)
 		c.schemas[schemaValue] = s
 	}
 	if s.err != nil {
@@ -66,9 +59,9 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 	if s.chain > maxChain || s.chain*depth > maxRecursion {
 		return TooCostly, "a recorded schema is over the limit on nested references"
 	}
-	c.allowance.toll, c.allowance.walked = 1+depth/levelsPerToll, 0
+	c.steps.toll, c.steps.walked = 1+depth/levelsPerToll, 0
 	var invalid *jsonschema.ValidationError
-	if !errors.As(s.validate(value.Plain(), &c.allowance), &invalid) {
+	if !errors.As(s.validate(value.Plain(), &c.steps), &invalid) {
 		return Fits, ""
 	}
 	if redact.HoldsMarker(value) && c.redactionExplains(invalid, value) {
@@ -118,7 +111,7 @@ func (c *Checker) redactionExplains(e *jsonschema.ValidationError, root jsondoc.
 	case *kind.Type, *kind.MinItems, *kind.MaxItems, *kind.MinProperties, *kind.MaxProperties:
 		return false
 	}
-	c.allowance.spend(len(root.Raw()) / bytesPerStep)
+	c.steps.take(len(root.Raw()) / bytesPerStep)
 	at := root.At(jsondoc.Pointer(e.InstanceLocation...))
 	switch e.ErrorKind.(type) {
 	case *kind.Required, *kind.AdditionalProperties, *kind.DependentRequired, *kind.Dependency:

@@ -3,14 +3,13 @@ package contract
 import (
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A schema is compiled once and shared by every skill that recorded it.
@@ -20,77 +19,21 @@ type schema struct {
 	// chain bounds how many subschemas can be open at once on one value.
 	chain int
 
-	// mu guards allowance, which belongs to the current caller. The hooks in compiled charge their work to it.
-	mu        sync.Mutex
-	allowance *allowance
+	// mu guards steps, which belong to the current caller. The hooks in compiled count their work there.
+	mu    sync.Mutex
+	steps *steps
 }
 
-const maxCachedSchemas = 1024
+var cache lazy.Cache[jsondoc.Digest, *schema]
 
-var cache = struct {
-	sync.Mutex
-	byHash map[jsondoc.Digest]func() *schema
-}{byHash: map[jsondoc.Digest]func() *schema{}}
-
-// load returns the compiled schema, from the cache if it is there. It charges the allowance for compiling either
-// way, so that no result depends on what else was verified.
-func load(source jsondoc.Value, a *allowance) *schema {
-	a.earn(source)
+// load returns the compiled schema, from the cache if it is there. It counts the steps of compiling either way, so
+// that no result depends on what else was verified.
+func load(source jsondoc.Value, counted *steps) *schema {
+	counted.earn(source)
 	n := subschemas(source)
-	a.spendOwn(n + n*n/100) // the compiler is quadratic
-
-	// A submission pays once for a schema and keeps it, whatever the cache drops.
-	key := source.Hash()
-	s := cost.Once(a.submission, key, func() *schema {
-		const perSchema, perSubschema, copies = 5000, 2200, 8
-		if !a.submission.Spend(perSchema+perSubschema*n+n*n+copies*cost.OfJSON(source.Raw())) ||
-			!spendOnPatterns(a.submission, source) {
-			return nil
-		}
-		return cached(key, source.Canonical())
-	})
-	a.share(len(source.Raw()))
+	counted.take(n + n*n/100) // the compiler is quadratic
+	s, _ := cache.Get(source.Hash(), func() (*schema, error) { return compile(source.Canonical()), nil })
 	return s
-}
-
-// spendOnPatterns charges for compiling whatever may be a pattern, once to check it and once to keep it.
-func spendOnPatterns(a *cost.Allowance, v jsondoc.Value) bool {
-	spend := func(pattern jsondoc.Value) {
-		if pattern.Kind() == jsondoc.String {
-			a.Pattern(pattern.Text())
-			if size, _ := a.Pattern(pattern.Text()); size == 0 || size > maxUnrolledSize {
-				a.Spend(len(pattern.Raw()) * (200 + len(pattern.Raw())/8)) // the other parser is quadratic
-			}
-		}
-	}
-	if a == nil {
-		return true
-	}
-	spend(v.Get("pattern"))
-	for pattern := range v.Get("patternProperties").Members() {
-		spend(pattern)
-	}
-	for _, item := range v.Items() {
-		spendOnPatterns(a, item)
-	}
-	for _, member := range v.Members() {
-		spendOnPatterns(a, member)
-	}
-	return !a.Exhausted()
-}
-
-func cached(key jsondoc.Digest, text []byte) *schema {
-	cache.Lock()
-	get := cache.byHash[key]
-	if get == nil {
-		if len(cache.byHash) >= maxCachedSchemas {
-			clear(cache.byHash)
-		}
-		get = sync.OnceValue(func() *schema { return compile(text) })
-		cache.byHash[key] = get
-	}
-	cache.Unlock()
-	return get()
 }
 
 // subschemas counts the values that could be schemas.
@@ -124,7 +67,7 @@ func compile(text []byte) *schema {
 	c := jsonschema.NewCompiler()
 	c.DefaultDraft(jsonschema.Draft2020)
 	c.UseLoader(refuseAll{})
-	c.UseRegexpEngine(s.compilePattern)
+	c.UseRegexpEngine(compilePattern)
 	// A vocabulary is the compiler's only way to show us every subschema.
 	c.AssertVocabs()
 	c.RegisterVocabulary(&jsonschema.Vocabulary{
@@ -153,15 +96,11 @@ func compile(text []byte) *schema {
 	return s
 }
 
-// meter makes each use of a subschema charge weight to the allowance. The hook replaces the subschema's format
+// meter makes each use of a subschema take weight steps. The hook replaces the subschema's format
 // check, which the validator runs before it descends. As a result, format is never enforced.
 func (s *schema) meter(subschema *jsonschema.Schema, weight int) {
 	subschema.Format = &jsonschema.Format{Name: "metering", Validate: func(value any) error {
-		s.allowance.walk(weight + size(value))
-		// The validator compares numbers as exact fractions, which are long if an exponent is.
-		if number, _ := value.(float64); subschema.MultipleOf != nil || number != 0 && math.Abs(math.Logb(number)) > 64 {
-			s.allowance.share(sharedPerNumber)
-		}
+		s.steps.walk(weight + size(value))
 		return nil
 	}}
 	// The validator checks enum and const before format, so a failure of either would escape the charge.
@@ -198,9 +137,9 @@ func size(value any) int {
 	return 0
 }
 
-func (s *schema) validate(value any, a *allowance) error {
+func (s *schema) validate(value any, a *steps) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.allowance = a
+	s.steps = a
 	return s.compiled.Validate(value)
 }

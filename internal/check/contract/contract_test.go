@@ -108,7 +108,7 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestCheckersShareASchemaButNotAnAllowance(t *testing.T) {
+func TestCheckersShareASchemaButNotALimit(t *testing.T) {
 	schema := parse(t, `{"items":{"$ref":"#"},"allOf":[{"items":{"$ref":"#"}}]}`)
 	var group sync.WaitGroup
 	for depth, want := range map[int]Fit{2: Fits, 3: Fits, 100: TooCostly, 101: TooCostly} {

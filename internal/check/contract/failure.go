@@ -6,7 +6,6 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -51,16 +50,16 @@ var (
 	failingMember = lazy.Regexp(`(?i)^(` + failureMember + `|` + errorMember + `)`)
 )
 
-// MatchesWithin reports whether a text matches an error_pattern. The default one is slow to go through a JSON
+// Matches reports whether a text matches an error_pattern. The default one is slow to go through a JSON
 // object, so that part of it is left out unless the text has a member that it could match.
-func MatchesWithin(a *cost.Allowance, errorPattern *regexp.Regexp, text string) bool {
-	if errorPattern.String() == DefaultErrorPattern && !hasFailingMember(a, text) {
+func Matches(errorPattern *regexp.Regexp, text string) bool {
+	if errorPattern.String() == DefaultErrorPattern && !hasFailingMember(text) {
 		errorPattern = errorOpening()
 	}
-	return a.Matches(errorPattern, text)
+	return errorPattern.MatchString(text)
 }
 
-func hasFailingMember(a *cost.Allowance, text string) bool {
+func hasFailingMember(text string) bool {
 	for at := 0; ; at++ {
 		next := strings.Index(text[at:], `":`)
 		if next < 0 {
@@ -70,7 +69,7 @@ func hasFailingMember(a *cost.Allowance, text string) bool {
 		start := max(strings.LastIndexByte(text[:at], '"'), 0)
 		isKey := func(name string) bool { return strings.EqualFold(text[start:at], name) }
 		if (isKey(`"success`) || isKey(`"ok`) || isKey(`"status`) || isKey(`"error`)) &&
-			a.Matches(failingMember(), text[start:]) {
+			failingMember().MatchString(text[start:]) {
 			return true
 		}
 	}
@@ -119,10 +118,5 @@ func Text(answer jsondoc.Value) string {
 
 // Failed reports whether an answer is an error, by the protocol or by its text. The pattern may be nil.
 func Failed(answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
-	return FailedWithin(nil, answer, errorPattern)
-}
-
-// FailedWithin is [Failed] for the evidence of a submission.
-func FailedWithin(a *cost.Allowance, answer jsondoc.Value, errorPattern *regexp.Regexp) bool {
-	return Outcome(answer) != trace.OK || errorPattern != nil && MatchesWithin(a, errorPattern, Text(answer))
+	return Outcome(answer) != trace.OK || errorPattern != nil && Matches(errorPattern, Text(answer))
 }

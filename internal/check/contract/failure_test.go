@@ -65,7 +65,7 @@ func TestTheShortCutAgreesWithTheDefaultPattern(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {
 			text := "{" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "pieces"), "")
-			if MatchesWithin(nil, DefaultErrors(), text) != DefaultErrors().MatchString(text) {
+			if Matches(DefaultErrors(), text) != DefaultErrors().MatchString(text) {
 				t.Fatal(text)
 			}
 		}

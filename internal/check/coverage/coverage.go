@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
@@ -35,8 +35,6 @@ type Placement struct {
 	Flaws []string
 	// Trial is unset unless the charter has trials.
 	Trial Trial
-
-	allowance *cost.Allowance
 }
 
 // Covers reports whether the skill covers its cell.
@@ -72,31 +70,27 @@ func (p *Placement) IsSkeleton() bool {
 func (p *Placement) objectf(format string, args ...any) {
 	// A charter can list any number of capabilities, and a few reasons are enough.
 	if len(p.Reasons) < 20 {
-		p.Reasons = append(p.Reasons, p.allowance.Messagef(format, args...))
+		p.Reasons = append(p.Reasons, redact.Messagef(format, args...))
 	}
 }
 
 // Place judges whether a skill covers a cell, by every rule that needs no other skill. [Tally.Add] applies the
 // remaining rule, against copies. The document may be absent unless [charter.Charter.ReadsSkills].
 func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
-	p := &Placement{Cell: cell, Skill: s, allowance: c.Allowance}
-	if !c.Allowance.Spend(stepsToPlace(c, s)) {
-		p.objectf("it was not judged")
-		return p
-	}
+	p := &Placement{Cell: cell, Skill: s}
 	// From here on, lead and document are without the calls that the cell's scenario had the examiner make.
 	lead := s
 	var audit *scenario.Audit
 	if c.HasScenarios() {
 		audit = c.Scenario(c.Grid.Cell(cell)).Audit(document)
-		lead, document = leadsPart(s, document, audit, c.Allowance)
+		lead, document = leadsPart(s, document, audit)
 	}
 	if c.Trials > 0 {
 		p.Trial = readTrial(c.Trials, document)
 	}
 	var subject *expr.Subject
 	if c.HasExpressions() {
-		subject = expr.NewSubject(document, c.Grid.Cell(cell), c.Allowance)
+		subject = expr.NewSubject(document, c.Grid.Cell(cell))
 	}
 	for n, expression := range c.OwnGates {
 		p.OwnGates = append(p.OwnGates, p.ownVerdict(c.Gates[n].ID, expression, subject))
@@ -119,31 +113,6 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	return p
 }
 
-// stepsToPlace returns the price of the rules that do not read the document, and of keeping and printing the result.
-func stepsToPlace(c *charter.Charter, s *gate.Skill) int {
-	const perSkill, perAxis, perName, perByteShown = 2500, 100, 20, 10
-	steps := perSkill + perAxis*len(c.Grid.Axes) + perName*(len(s.Answered)+2*len(s.Called))
-	for _, name := range slices.Concat(c.Rubric.RequiredCapabilities, c.Rubric.ForbiddenCapabilities) {
-		steps += perName + len(name)/4
-	}
-	// Names are hashed and compared for each curriculum that lists the skill.
-	names := 0
-	for tool := range s.Called {
-		names += len(tool)
-	}
-	for _, call := range s.Answered {
-		names += len(call.Tool)
-	}
-	if s.Server != nil {
-		names += len(s.Server.ID) + len(s.Server.Version) + len(s.Server.Fingerprint) + len(s.Server.InvariantPackRef)
-	}
-	steps += names / 8
-	for _, result := range s.Gates {
-		steps += perByteShown * len(result.Reason)
-	}
-	return steps
-}
-
 // checkWork objects to work that contradicts the cell, or that is not what the charter's server is taught for.
 func (p *Placement) checkWork(c *charter.Charter, w *work, subject *expr.Subject) {
 	for a, axis := range c.Grid.Axes {
@@ -161,7 +130,7 @@ func (p *Placement) ownVerdict(id string, expression *expr.Expression, subject *
 	verdict := schemas.Gate{ID: id, Verdict: schemas.Pass}
 	if holds, err := expression.Holds(subject); err != nil {
 		verdict.Verdict = schemas.Inconclusive
-		verdict.Reason = p.allowance.Messagef("its expression could not be evaluated: %v", err)
+		verdict.Reason = redact.Messagef("its expression could not be evaluated: %v", err)
 	} else if !holds {
 		verdict.Verdict, verdict.Reason = schemas.Fail, "its expression is false"
 	}

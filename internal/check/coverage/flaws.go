@@ -6,6 +6,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 )
 
 // findFlaws judges a covering skill by what its calls show, where [Place] took their labels at their word.
@@ -38,7 +39,7 @@ func (p *Placement) findFlaws(c *charter.Charter, lead *gate.Skill, document jso
 }
 
 func (p *Placement) flawf(format string, args ...any) {
-	p.Flaws = append(p.Flaws, p.allowance.Messagef(format, args...))
+	p.Flaws = append(p.Flaws, redact.Messagef(format, args...))
 }
 
 func isDisowned(call gate.Call) bool { return call.Disowned }
@@ -50,7 +51,7 @@ func (p *Placement) needsDisownedCalls(c *charter.Charter, lead *gate.Skill, doc
 	}
 	without := *lead
 	without.Answered = slices.DeleteFunc(slices.Clone(lead.Answered), isDisowned)
-	again := &Placement{Cell: p.Cell, Skill: &without, allowance: p.allowance}
+	again := &Placement{Cell: p.Cell, Skill: &without}
 	again.checkWork(c, readWork(c, &without, document), nil)
 	return !again.Covers()
 }

@@ -15,7 +15,7 @@ import (
 
 // InferCell completes a partial cell with the values that a skill's evidence leaves no doubt about.
 func InferCell(c *charter.Charter, skill jsondoc.Value, given schemas.Cell) (schemas.Cell, error) {
-	lead, cell := gate.Examine(skill, nil), schemas.Cell{}
+	lead, cell := gate.Examine(skill), schemas.Cell{}
 	maps.Copy(cell, given)
 	if _, known := cell[scenario.Dimension]; !known && c.HasScenarios() {
 		possible := slices.DeleteFunc(slices.Clone(c.Scripts), func(s *scenario.Scenario) bool {
@@ -27,10 +27,10 @@ func InferCell(c *charter.Charter, skill jsondoc.Value, given schemas.Cell) (sch
 		cell[scenario.Dimension] = possible[0].ID
 	}
 	if script := c.Scenario(cell); script != nil {
-		lead, skill = leadsPart(lead, skill, script.Audit(skill), nil)
+		lead, skill = leadsPart(lead, skill, script.Audit(skill))
 	}
 	s := readWork(c, lead, skill)
-	subject := expr.NewSubject(skill, cell, nil) // it shares the map, so it sees each value that is inferred
+	subject := expr.NewSubject(skill, cell) // it shares the map, so it sees each value that is inferred
 	for _, dimension := range c.ManifestationSpace {
 		if _, known := cell[dimension.Dimension]; known {
 			continue

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -16,10 +15,9 @@ import (
 
 // leadsPart returns a skill without the examiner's edges and with the rest numbered anew, and the facts about that.
 func leadsPart(
-	s *gate.Skill, document jsondoc.Value, audit *scenario.Audit, a *cost.Allowance,
+	s *gate.Skill, document jsondoc.Value, audit *scenario.Audit,
 ) (*gate.Skill, jsondoc.Value) {
-	const copies = 3
-	if len(audit.Examiners) == 0 || !a.Spend(copies*cost.OfJSON(document.Raw())) {
+	if len(audit.Examiners) == 0 {
 		return s, document
 	}
 	var edges [][]byte
@@ -36,7 +34,7 @@ func leadsPart(
 	shorter := jsondoc.Changes{"edges": list}.ApplyTo(document.Get("interaction_trace"))
 	// It is a part of a document that parsed.
 	document, _ = jsondoc.Parse(jsondoc.Changes{"interaction_trace": shorter}.ApplyTo(document))
-	return gate.ExamineUnsealed(document, a), document
+	return gate.ExamineUnsealed(document), document
 }
 
 // A FailedCheck is a [scenario.Outcome] that did not pass, as text that holds no secret and no part of the document.
@@ -51,9 +49,6 @@ type FailedCheck struct {
 func (p *Placement) addGoalMet(audit *scenario.Audit) {
 	verdict := schemas.Gate{ID: scenario.Gate, Verdict: audit.Verdict}
 	for _, o := range audit.Failures {
-		if p.allowance.Exhausted() {
-			break
-		}
 		failed := FailedCheck{
 			Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values(), Edge: o.Edge,
 		}

@@ -30,11 +30,9 @@ func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
 	}
 	for _, call := range s.Answered {
 		switch {
-		case c.Allowance.Exhausted():
-			return w
 		case c.ErrorPattern != nil && !observations[call.Edge].Exists():
 			w.discounted[call.Tool] = "redaction removed the result, so error_pattern cannot be tried on it"
-		case c.ErrorPattern != nil && contract.FailedWithin(c.Allowance, observations[call.Edge], c.ErrorPattern):
+		case c.ErrorPattern != nil && contract.Failed(observations[call.Edge], c.ErrorPattern):
 			w.discounted[call.Tool] = "the result matches error_pattern"
 			continue
 		case call.Probe:

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
@@ -62,9 +61,6 @@ var (
 
 // A Reader yields the documents of one file, holding little more than one of them in memory.
 type Reader struct {
-	// Allowance, if it is set, pays for YAML that is costly to parse.
-	Allowance *cost.Allowance
-
 	name      string
 	src       io.Reader
 	slot      shape.Slot
@@ -156,7 +152,7 @@ func (r *Reader) start() error {
 	if err := r.fill(); err != nil || !r.isYAML() {
 		return err
 	}
-	converted, err := fromYAML(r.name, io.MultiReader(bytes.NewReader(r.window), r.src), r.slot, r.Allowance)
+	converted, err := fromYAML(r.name, io.MultiReader(bytes.NewReader(r.window), r.src), r.slot)
 	r.window, r.atEOF, r.converted, r.fromYAML = converted, true, true, true
 	return err
 }

@@ -8,7 +8,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/shape"
@@ -23,16 +22,13 @@ func expansionLimit(size int) int { return min(32*size+16<<10, 4*size+2<<20, max
 var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
 
 // fromYAML converts YAML to JSON that keeps each value on its line, so that later errors name the right one.
-func fromYAML(name string, src io.Reader, slot shape.Slot, a *cost.Allowance) ([]byte, error) {
+func fromYAML(name string, src io.Reader, slot shape.Slot) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(src, maxYAMLBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
 	if len(text) > maxYAMLBytes {
 		return nil, &Error{File: name, Fault: jsondoc.OverLimit, Cause: "the file is over the limit of 16 MiB for YAML"}
-	}
-	if !a.Spend(cost.OfDenseYAML(text)) {
-		return nil, cost.ErrExhausted
 	}
 	if err := checkCharacters(name, text); err != nil {
 		return nil, err

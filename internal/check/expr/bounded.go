@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"cmp"
 	"fmt"
 	"regexp/syntax"
 	"slices"
@@ -25,11 +24,6 @@ const (
 
 var multiplying = []string{
 	"replace", "join", "split", "indexOf", "lastIndexOf", "regex.extract", "regex.extractAll", "regex.replace",
-}
-
-// ownMeters are for those of them whose work their operands' sizes do not tell.
-var ownMeters = map[string]string{
-	"split": meterSplit, "regex.extract": meterRegex, "regex.extractAll": meterMatches, "regex.replace": meterMatches,
 }
 
 func withBounded(env *cel.Env) (*cel.Env, error) {
@@ -86,15 +80,10 @@ func bound(tree *ast.AST) (err error) {
 			wrap(weighDeep, operands[0])
 		case "format":
 			wrap(weighDeep, operands[1])
-		case "unwrap", "unwrapOpt":
-			wrap(meterItems, operands[len(operands)-1])
-		case "charAt", "substring", "lowerAscii", "upperAscii", "reverse", "trim":
-			wrap(meterDecoded, operands[0])
 		}
 		if slices.Contains(multiplying, name) {
-			meter := cmp.Or(ownMeters[name], meterBounded)
 			e.SetKindCase(factory.NewCall(e.ID(), bounded, factory.NewLiteral(newID(), types.String(name)),
-				factory.NewCall(newID(), meter, factory.NewList(newID(), operands, nil))))
+				factory.NewList(newID(), operands, nil)))
 		}
 	}))
 	wrap(weighDeep, tree.Expr())

@@ -12,8 +12,6 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-
-	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // maxRegexSize limits the instructions in a compiled pattern. Even a short one, such as (a{900}){900}, can be huge.
@@ -44,12 +42,12 @@ func commonOptions() []cel.EnvOption {
 type Expression struct{ *program }
 
 // Compile checks an expression's syntax and types. isDimension says which members cell has.
-func Compile(source string, isDimension func(name string) bool, a *cost.Allowance) (*Expression, error) {
+func Compile(source string, isDimension func(name string) bool) (*Expression, error) {
 	env, err := environment()
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := parse(env, source, a)
+	parsed, err := parse(env, source)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +80,7 @@ func explain(issues *cel.Issues) error {
 
 // Holds evaluates the expression. An error means that it is neither true nor false.
 func (e *Expression) Holds(s *Subject) (bool, error) {
-	result, _, err := e.run(s.variables, s.costLimit, s.allowance)
+	result, _, err := e.run(s.variables, s.costLimit)
 	if errors.Is(err, errOverCost) {
 		return false, fmt.Errorf("it is over the cost limit of %d for this skill", s.costLimit)
 	}
@@ -90,4 +88,12 @@ func (e *Expression) Holds(s *Subject) (bool, error) {
 		return false, err
 	}
 	return truthOf(result)
+}
+
+func parse(env *cel.Env, source string) (*cel.Ast, error) {
+	parsed, issues := env.Parse(source)
+	if issues.Err() != nil {
+		return nil, explain(issues)
+	}
+	return parsed, nil
 }

@@ -55,12 +55,12 @@ func TestExpressions(t *testing.T) {
 }
 
 func evaluate(source string) string {
-	compiled, err := expr.Compile(source, func(name string) bool { return name == "topic" }, nil)
+	compiled, err := expr.Compile(source, func(name string) bool { return name == "topic" })
 	if err != nil {
 		return "compile: " + err.Error()
 	}
 	document, _ := jsondoc.Parse([]byte(skill))
-	holds, err := compiled.Holds(expr.NewSubject(document, map[string]string{"topic": "tea"}, nil))
+	holds, err := compiled.Holds(expr.NewSubject(document, map[string]string{"topic": "tea"}))
 	if err != nil {
 		return "runtime: " + err.Error()
 	}

@@ -14,7 +14,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // maxFormulaBytes is the limit that the schema also sets on a gate's expression.
@@ -47,7 +47,7 @@ type Names map[string]Type
 // IsFreeName reports whether a name can be a variable: it is an identifier that means nothing in CEL.
 func IsFreeName(name string) bool {
 	env, err := formulaEnvironment()
-	if err != nil || strings.ContainsAny(name, punctuation) ||
+	if err != nil || strings.ContainsAny(name, "()[]{}.,:?!-+*/%<>=&|") ||
 		slices.Contains([]string{"regex", "strings", "optional"}, name) {
 		return false
 	}
@@ -82,33 +82,30 @@ type key struct {
 }
 
 // CompileFormula checks a formula's syntax, names and types.
-func CompileFormula(source string, names Names, a *cost.Allowance) (*Formula, error) {
+func CompileFormula(source string, names Names) (*Formula, error) {
 	if len(source) > maxFormulaBytes {
 		return nil, fmt.Errorf("it is over the limit of %d bytes", maxFormulaBytes)
 	}
-	// Scenarios repeat their checks, and more often their names.
-	type formulaKey struct {
-		names  declarations
-		source string
-	}
 	declared := names.declarations()
-	a.Spend(stepsPerRun + 4*len(declared))
-	compiled := cost.Once(a, formulaKey{declared, source}, func() outcome[*Formula] {
-		env := cost.Once(a, declared, func() outcome[*cel.Env] { return outcomeOf(names.environment(a)) })
-		if env.err != nil {
-			return outcome[*Formula]{err: env.err}
+	return formulas.Get(formulaKey{declared, source}, func() (*Formula, error) {
+		env, err := environments.Get(declared, names.environment)
+		if err != nil {
+			return nil, err
 		}
-		return outcomeOf(compileFormula(env.value, source, names, a))
+		return compileFormula(env, source, names)
 	})
-	return compiled.value, compiled.err
 }
 
-type outcome[T any] struct {
-	value T
-	err   error
-}
+// Scenarios repeat their checks, and more often their names.
+var (
+	formulas     lazy.Cache[formulaKey, *Formula]
+	environments lazy.Cache[declarations, *cel.Env]
+)
 
-func outcomeOf[T any](value T, err error) outcome[T] { return outcome[T]{value, err} }
+type formulaKey struct {
+	names  declarations
+	source string
+}
 
 // declarations are names and their types, as one text.
 type declarations string
@@ -121,11 +118,7 @@ func (names Names) declarations() declarations {
 	return declarations(text.String())
 }
 
-func (names Names) environment(a *cost.Allowance) (*cel.Env, error) {
-	const perEnvironment, perName = 60_000, 500
-	if !a.Spend(perEnvironment + perName*len(names)) {
-		return nil, cost.ErrExhausted
-	}
+func (names Names) environment() (*cel.Env, error) {
 	env, err := formulaEnvironment()
 	if err != nil {
 		return nil, err
@@ -137,8 +130,8 @@ func (names Names) environment(a *cost.Allowance) (*cel.Env, error) {
 	return env.Extend(variables...)
 }
 
-func compileFormula(env *cel.Env, source string, names Names, a *cost.Allowance) (*Formula, error) {
-	parsed, err := parse(env, source, a)
+func compileFormula(env *cel.Env, source string, names Names) (*Formula, error) {
+	parsed, err := parse(env, source)
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +154,8 @@ func compileFormula(env *cel.Env, source string, names Names, a *cost.Allowance)
 }
 
 // CompileCondition is [CompileFormula] for a formula that must give true or false.
-func CompileCondition(source string, names Names, a *cost.Allowance) (*Formula, error) {
-	f, err := CompileFormula(source, names, a)
+func CompileCondition(source string, names Names) (*Formula, error) {
+	f, err := CompileFormula(source, names)
 	if err == nil && f.output != Bool && f.output != Any {
 		return nil, fmt.Errorf("it gives a %s, and must give true or false", f.output)
 	}

@@ -13,8 +13,6 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
-
-	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // CEL charges for an operation after it has run, and by the top level of a value alone. It also goes
@@ -24,36 +22,32 @@ const (
 	weighList    = "@weigh_list"   // does so only for a list, since looking in a map is quick
 	weighText    = "@weigh_text"   // does so only for text, whose size takes counting
 	weighPattern = "@weigh_search" // charges for matching a pattern against a text
-	inOrder      = "@in_order"     // makes a map yield its keys sorted, and is told the price of a turn of the loop
+	inOrder      = "@in_order"     // makes a map yield its keys sorted
 )
 
 func guardFunctions() (options []cel.EnvOption) {
 	t := cel.TypeParamType("T")
 	same := func(v ref.Val) ref.Val { return v }
-	for _, name := range append([]string{weighDeep, weighList, weighText, weighPattern}, meters...) {
+	for _, name := range []string{weighDeep, weighList, weighText, weighPattern} {
 		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(same))))
 	}
-	sorted := cel.BinaryBinding(func(v, _ ref.Val) ref.Val { return sortedKeys(v) })
-	return append(options, cel.Function(inOrder, cel.Overload(inOrder, []*cel.Type{t, cel.IntType}, t, sorted)))
+	return append(options, cel.Function(inOrder, cel.Overload(inOrder, []*cel.Type{t}, t, cel.UnaryBinding(sortedKeys))))
 }
 
 // guard wraps the operands of a parsed expression in the functions above. It refuses an expression whose result
 // would depend on the machine, or that could never work.
 func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
-	wrap := func(function string, e ast.Expr, others ...ast.Expr) {
+	wrap := func(function string, e ast.Expr) {
 		nextID++
 		inner := factory.NewUnspecifiedExpr(nextID)
 		inner.SetKindCase(e)
-		e.SetKindCase(factory.NewCall(e.ID(), function, append([]ast.Expr{inner}, others...)...))
+		e.SetKindCase(factory.NewCall(e.ID(), function, inner))
 	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		switch e.Kind() {
 		case ast.ComprehensionKind:
-			loop := e.AsComprehension()
-			perTurn := types.Int(stepsToRun(loop.LoopCondition()) + stepsToRun(loop.LoopStep()))
-			nextID++
-			wrap(inOrder, loop.IterRange(), factory.NewLiteral(nextID, perTurn))
+			wrap(inOrder, e.AsComprehension().IterRange())
 		case ast.SelectKind:
 			member := e.AsSelect()
 			if member.Operand().AsIdent() == "cell" && !member.IsTestOnly() && !isDimension(member.FieldName()) {
@@ -76,12 +70,8 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 				wrap(weighText, args[0])
 			case name == overloads.Matches && call.IsMemberFunction():
 				wrap(weighPattern, call.Target())
-				wrap(meterPattern, args[0])
 			case name == overloads.Matches:
 				wrap(weighPattern, args[0])
-				wrap(meterPattern, args[1])
-			case slices.Contains([]string{"timestamp", "duration", "double"}, name) && args[0].Kind() != ast.LiteralKind:
-				wrap(meterParsed, args[0])
 			case strings.HasPrefix(name, "get") && len(args) > 0:
 				err = fmt.Errorf("%s takes no time zone here, since machines disagree about those", name)
 			}
@@ -111,20 +101,9 @@ func sortedKeys(v ref.Val) ref.Val {
 }
 
 // A weigher tells CEL what a call to one of the functions above costs. It stops counting at the limit.
-type weigher struct {
-	limit     uint64
-	allowance *cost.Allowance
-	counts
-	// longest is the most bytes that a text can have, of those that were given or have been made.
-	longest int
-	// searched has the texts whose patterns are still being evaluated.
-	searched []string
-}
+type weigher struct{ limit uint64 }
 
 func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
-	if w.charge(function, args, result); w.allowance.Exhausted() {
-		return new(w.limit + 1)
-	}
 	var units uint64
 	switch function {
 	case weighDeep:
@@ -146,20 +125,15 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 	case bounded:
 		units = workOf(args[0], args[1]) / workPerCost
 	default:
-		if !slices.Contains(meters, function) {
-			return nil
-		}
+		return nil
 	}
 	return &units
 }
 
 const bytesPerCost = 64
 
-// add also pays for comparing the value, which goes through it and another.
 func (w *weigher) add(units *uint64, v ref.Val) {
-	if *units++; !w.allowance.Spend(stepsPerValue + sizeOfText(v)/4 + 3*stepsPerSum*w.sums) {
-		*units += w.limit
-	}
+	*units++
 	switch v := v.(type) {
 	case types.String:
 		*units += uint64(len(v)) / bytesPerCost
@@ -180,9 +154,4 @@ func (w *weigher) add(units *uint64, v ref.Val) {
 			w.add(units, it.Next())
 		}
 	}
-}
-
-func sizeOfText(v ref.Val) int {
-	text, _ := v.(types.String)
-	return len(text)
 }

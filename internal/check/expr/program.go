@@ -3,40 +3,21 @@ package expr
 import (
 	"errors"
 	"math/bits"
-	"slices"
-	"strings"
 	"sync"
 
 	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/ast"
-	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
-
-	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // A program is a checked expression with its guards in place. It is safe for concurrent use.
 type program struct {
 	env     *cel.Env
 	checked *cel.Ast
-	counts
-	// steps is the price of a run, without the turns of its loops.
-	steps int
 
 	mu sync.Mutex
-	// plans are by their limit on CEL's cost. They share the weigher, so one runs at a time.
-	plans   map[uint64]cel.Program
-	weigher weigher
-}
-
-// counts are of a program's nodes.
-type counts struct {
-	nodes, indexes int
-	// keys counts those that look up or store a key which is computed, and so may be long.
-	keys int
-	// sums counts those that may join lists. CEL copies neither, so reaching an item may go through them all.
-	sums int
+	// plans are by their limit on CEL's cost.
+	plans map[uint64]cel.Program
 }
 
 // check makes a program of a parsed expression whose guards are in place.
@@ -45,45 +26,17 @@ func check(env *cel.Env, guarded *cel.Ast) (*program, error) {
 	if issues.Err() != nil {
 		return nil, explain(issues)
 	}
-	p := &program{env: env, checked: checked, plans: map[uint64]cel.Program{}}
-	p.steps = stepsPerRun + stepsToRun(checked.NativeRep().Expr())
-	ast.PostOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		name, operands := e.AsCall().FunctionName(), e.AsCall().Args()
-		isIndex := name == operators.Index || name == operators.OptIndex
-		if p.nodes++; hasComputedKey(e) || isIndex && operands[1].Kind() != ast.LiteralKind {
-			p.keys += max(1, e.AsMap().Size())
-		}
-		if isIndex || name == "first" || name == "last" {
-			p.indexes++
-		} else if name == operators.Add && !slices.ContainsFunc(operands, isNeverJoined) {
-			p.sums++
-		}
-	}))
-	return p, nil
-}
-
-// isNeverJoined reports whether an operand is a literal, or the result that a macro appends to in place.
-func isNeverJoined(e ast.Expr) bool {
-	return e.Kind() == ast.LiteralKind || strings.HasPrefix(e.AsIdent(), "@")
+	return &program{env: env, checked: checked, plans: map[uint64]cel.Program{}}, nil
 }
 
 var errOverCost = errors.New("it is over the limit on CEL's cost")
 
 // run evaluates the program, up to a limit on CEL's cost, and returns that cost too.
-func (p *program) run(variables map[string]any, limit uint64, a *cost.Allowance) (ref.Val, uint64, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !a.Spend(p.steps) {
-		return nil, 0, cost.ErrExhausted
-	}
-	stop := roundedUp(limit)
-	planned, err := p.plan(stop, a)
+func (p *program) run(variables map[string]any, limit uint64) (ref.Val, uint64, error) {
+	planned, err := p.plan(roundedUp(limit))
 	if err != nil {
 		return nil, 0, err
 	}
-	// The limit has grown by at least costPerByte for each byte that was given.
-	longest := int(max(limit, baseCost)-baseCost) / costPerByte
-	p.weigher = weigher{limit: stop, allowance: a, counts: p.counts, longest: longest}
 	result, details, err := planned.Eval(variables)
 	var spent uint64
 	if tracked := details.ActualCost(); tracked != nil {
@@ -103,13 +56,11 @@ func roundedUp(limit uint64) uint64 {
 	return limit | (1<<max(bits.Len64(limit)-bitsKept, 0) - 1)
 }
 
-func (p *program) plan(limit uint64, a *cost.Allowance) (planned cel.Program, err error) {
-	const perPlan, perNode = 3000, 300
-	if planned = p.plans[limit]; planned != nil {
-		return planned, nil
-	} else if !a.Spend(perPlan + perNode*p.nodes) {
-		return nil, cost.ErrExhausted
+func (p *program) plan(limit uint64) (_ cel.Program, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.plans[limit] == nil {
+		p.plans[limit], err = p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(&weigher{limit}))
 	}
-	p.plans[limit], err = p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(&p.weigher))
 	return p.plans[limit], err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -16,29 +15,19 @@ const (
 
 func compiledLoops(t *testing.T) (*Expression, map[string]any) {
 	skill, _ := jsondoc.Parse([]byte(`{"interaction_trace":{"edges":[{"a":[1,2]},{"b":"x","c":0},{"d":{}}]}}`))
-	e, err := Compile(loops, func(string) bool { return false }, nil)
+	e, err := Compile(loops, func(string) bool { return false })
 	if err != nil {
 		t.Fatal(err)
 	}
-	return e, NewSubject(skill, nil, nil).variables
+	return e, NewSubject(skill, nil).variables
 }
 
 func TestLimitsThatShareAPlanAreEachExact(t *testing.T) {
 	e, variables := compiledLoops(t)
 	for limit := uint64(2 * costOfLoops); limit > 0; limit-- {
-		_, spent, err := e.run(variables, limit, nil)
+		_, spent, err := e.run(variables, limit)
 		if errors.Is(err, errOverCost) != (limit < costOfLoops) || err == nil && spent != costOfLoops {
 			t.Fatalf("a limit of %d spent %d: %v", limit, spent, err)
 		}
-	}
-}
-
-func TestPlanningIsChargedOnce(t *testing.T) {
-	e, variables := compiledLoops(t)
-	first, second := cost.New(0), cost.New(0)
-	_, _, _ = e.run(variables, baseCost, first)
-	_, _, _ = e.run(variables, baseCost+100, second)
-	if second.Spent() == 0 || 3*second.Spent() > first.Spent() {
-		t.Errorf("two runs took %d and %d steps", first.Spent(), second.Spent())
 	}
 }

@@ -11,36 +11,32 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // ErrTooCostly means that a formula was given up, so that its value is unknown.
 var ErrTooCostly = errors.New("it is over the cost limit")
 
-// scopeCostPerByte is what each byte that is bound adds to a scope's allowance.
+// scopeCostPerByte is what each byte that is bound adds to a scope's cost limit.
 const scopeCostPerByte = 32
 
-// A Scope gives formulas their variables, and one allowance of cost to share. It is not safe for concurrent use.
+// A Scope gives formulas their variables, and one cost limit to share. It is not safe for concurrent use.
 type Scope struct {
-	values     map[string]jsondoc.Value
-	variables  map[string]any
-	allowance  uint64
-	submission *cost.Allowance
+	values    map[string]jsondoc.Value
+	variables map[string]any
+	costLeft  uint64
 }
 
 // NewScope returns a scope with no variables.
-func NewScope(submission *cost.Allowance) *Scope {
-	return &Scope{
-		values: map[string]jsondoc.Value{}, variables: map[string]any{}, allowance: baseCost, submission: submission,
-	}
+func NewScope() *Scope {
+	return &Scope{values: map[string]jsondoc.Value{}, variables: map[string]any{}, costLeft: baseCost}
 }
 
 // Bind sets a variable.
 func (s *Scope) Bind(name string, v jsondoc.Value) {
-	exact := &adapter{exactIntegers: true, allowance: s.submission}
+	exact := &adapter{exactIntegers: true}
 	s.values[name], s.variables[name] = v, exact.NativeToValue(v)
-	s.allowance += scopeCostPerByte * uint64(len(v.Compact()))
+	s.costLeft += scopeCostPerByte * uint64(len(v.Compact()))
 }
 
 // Holds evaluates a condition. An error means that it is neither true nor false.
@@ -62,19 +58,16 @@ func (s *Scope) Value(f *Formula) (jsondoc.Value, error) {
 	if err != nil {
 		return jsondoc.Value{}, err
 	}
-	if !s.submission.Spend(4 * cost.OfJSON(encoded)) {
-		return jsondoc.Value{}, cost.ErrExhausted
-	}
 	return jsondoc.Parse(encoded)
 }
 
 func (s *Scope) evaluate(f *Formula) (ref.Val, error) {
-	result, spent, err := f.run(s.variables, s.allowance, s.submission)
+	result, spent, err := f.run(s.variables, s.costLeft)
 	if errors.Is(err, errOverCost) {
-		s.allowance = 0
+		s.costLeft = 0
 		return nil, ErrTooCostly
 	}
-	s.allowance -= min(spent, s.allowance)
+	s.costLeft -= min(spent, s.costLeft)
 	return result, err
 }
 
@@ -96,9 +89,6 @@ type Reading struct {
 func (s *Scope) Readings(f *Formula) (readings []Reading) {
 	for _, read := range f.reads {
 		r := Reading{read.name, s.values[read.name]}
-		if !s.submission.Spend(len(readings) + len(r.Value.Raw())/16) {
-			break
-		}
 		for _, k := range read.keys {
 			inner := Reading{r.Name + "." + k.member, r.Value.Get(k.member)}
 			if !k.isMember {

@@ -7,7 +7,6 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -21,12 +20,11 @@ const (
 type Subject struct {
 	variables map[string]any
 	costLimit uint64
-	allowance *cost.Allowance
 }
 
 // NewSubject prepares a skill and its cell for expressions. Values are converted only when an expression reads them.
-func NewSubject(skill jsondoc.Value, cell map[string]string, a *cost.Allowance) *Subject {
-	lazy := &adapter{allowance: a}
+func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
+	lazy := &adapter{}
 	members := map[string]any{}
 	for key, value := range skill.Members() {
 		if !key.Is("signature") { // it lies outside the hash
@@ -40,7 +38,6 @@ func NewSubject(skill jsondoc.Value, cell map[string]string, a *cost.Allowance) 
 			"cell":  types.NewStringStringMap(types.DefaultTypeAdapter, cell),
 		},
 		costLimit: baseCost + costPerByte*uint64(len(skill.Content())),
-		allowance: a,
 	}
 }
 
@@ -49,7 +46,6 @@ type adapter struct {
 	// exactIntegers keeps all the digits of a 64-bit id, which hashing rounds to a double.
 	exactIntegers bool
 	converted     map[jsondoc.Value]ref.Val
-	allowance     *cost.Allowance
 }
 
 func (a *adapter) NativeToValue(native any) ref.Val {
@@ -61,12 +57,7 @@ func (a *adapter) NativeToValue(native any) ref.Val {
 		a.converted = map[jsondoc.Value]ref.Val{}
 	}
 	if a.converted[v] == nil {
-		const perConversion = 150
-		if !a.allowance.Spend(perConversion + stepsPerValue*v.Len()) {
-			return types.WrapErr(cost.ErrExhausted)
-		}
 		a.converted[v] = a.convert(v)
-		a.allowance.Spend(sizeOfText(a.converted[v]))
 	}
 	return a.converted[v]
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
@@ -72,16 +71,4 @@ func codeOf(fault jsondoc.Fault) string {
 		return Limit
 	}
 	return Syntax
-}
-
-// OverAllowance is the refusal of a submission that has exhausted its allowance while it was being unpacked, say.
-// It names the stage that was given when it was first asked.
-func OverAllowance(file string, a *cost.Allowance, being string) *Error {
-	type firstStage struct{}
-	being = cost.Once(a, firstStage{}, func() string { return being })
-	message := "the submission is over the limit of work that its size allows: it ran out while being " + being
-	if a.IsOfArchive() {
-		message += "; if you trust it, unpack it and pass the directory, which is allowed more"
-	}
-	return &Error{Findings: []Finding{{Code: Limit, File: file, Message: message}}}
 }

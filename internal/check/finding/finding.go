@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -41,22 +40,11 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s: %s [%s]", place, f.Message, f.Code)
 }
 
-// stepsPerByte keeps what is printed of findings far below what may be read.
-const stepsPerByte = 20
-
-// Steps returns the price of keeping and printing the finding.
-func (f Finding) Steps() int {
-	const perFinding = 2000
-	return perFinding + cost.OfFileName(f.File) + stepsPerByte*(len(f.Pointer)+len(f.Message))
-}
-
 // A List holds the findings about one file.
 type List struct {
 	File string
 	// Document, if it is set, turns pointers into line numbers.
 	Document docfile.Document
-	// Allowance, if it is set, pays for the findings, and for the checks that are given this list.
-	Allowance *cost.Allowance
 
 	kept   []Finding
 	counts map[string]int
@@ -68,10 +56,9 @@ func (l *List) Addf(code, pointer, format string, args ...any) {
 		return
 	}
 	f := Finding{
-		Code: code, File: l.File, Pointer: l.Allowance.Message(pointer), Message: l.Allowance.Messagef(format, args...),
+		Code: code, File: l.File, Pointer: redact.Message(pointer), Message: redact.Messagef(format, args...),
 	}
-	const bytesPerStep = 16 // of the search for the line
-	if l.Allowance.Spend(f.Steps()+len(l.Document.Raw())/bytesPerStep) && l.Document.Exists() {
+	if l.Document.Exists() {
 		f.Line = l.Document.LineOf(l.Document.At(pointer))
 	}
 	l.kept = append(l.kept, f)
@@ -80,7 +67,6 @@ func (l *List) Addf(code, pointer, format string, args ...any) {
 // Adopt adds a finding that is already complete, and may be about another file.
 func (l *List) Adopt(f Finding) {
 	if l.admit(f.Code) {
-		l.Allowance.Spend(f.Steps())
 		l.kept = append(l.kept, f)
 	}
 }
@@ -127,7 +113,7 @@ func (l *List) Err() error {
 
 // Conform checks a document against the schema of its kind, then decodes it. It reports whether both went well.
 func Conform[T any](l *List, kind string, v jsondoc.Value, into *T) bool {
-	if !shape.Check(kind, v, l.Allowance, func(pointer, message string) { l.Addf(Schema, pointer, "%s", message) }) {
+	if !shape.Check(kind, v, func(pointer, message string) { l.Addf(Schema, pointer, "%s", message) }) {
 		return false
 	}
 	var misfit *jsondoc.DecodeError

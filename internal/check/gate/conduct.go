@@ -30,7 +30,7 @@ type Conduct struct {
 
 func (f *Facts) keepFirst(text *string, format string, args ...any) {
 	if *text == "" {
-		*text = f.allowance.Messagef(format, args...)
+		*text = redact.Messagef(format, args...)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"hash"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
@@ -53,8 +52,6 @@ type Facts struct {
 	// Called holds the MCP tools that were called, and Answered the calls whose outcome is ok.
 	Called   Set
 	Answered []Call
-
-	allowance *cost.Allowance
 }
 
 // A Call is a tool call that the server did not mark as an error. A charter's error_pattern may still reject it.
@@ -80,15 +77,9 @@ type Server struct {
 	Excerpt map[string]jsondoc.Digest
 }
 
-// stepsPerName is the price of a name in a set or a sorted list.
-const stepsPerName = 100
-
-func newFacts(skill jsondoc.Value, a *cost.Allowance) Facts {
+func newFacts(skill jsondoc.Value) Facts {
 	manifest := skill.Get("manifest")
 	declared := manifest.Get("capabilities_required")
-	if !a.Spend(stepsPerName * declared.Len()) {
-		declared = jsondoc.Value{}
-	}
 	return Facts{
 		Slug:     manifest.Get("slug").Text(),
 		Body:     schemas.Body(manifest.Get("body_choice").Text()),
@@ -96,8 +87,6 @@ func newFacts(skill jsondoc.Value, a *cost.Allowance) Facts {
 		Declared: NewSet(declared.Texts()),
 		Used:     Set{},
 		Conduct:  Conduct{Reached: Set{}},
-
-		allowance: a,
 	}
 }
 

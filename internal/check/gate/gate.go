@@ -5,8 +5,8 @@ package gate
 import (
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -42,12 +42,10 @@ type Result struct {
 	schemas.Gate
 	Faults     []Fault
 	FaultCount int
-
-	allowance *cost.Allowance
 }
 
-func passing(id string, a *cost.Allowance) Result {
-	return Result{Gate: schemas.Gate{ID: id, Verdict: schemas.Pass}, allowance: a}
+func passing(id string) Result {
+	return Result{Gate: schemas.Gate{ID: id, Verdict: schemas.Pass}}
 }
 
 func (r *Result) fail(pointer, format string, args ...any) {
@@ -68,7 +66,7 @@ func (r *Result) record(pointer, format string, args []any) {
 	if r.FaultCount++; r.FaultCount > MaxFaults {
 		return
 	}
-	reason := r.allowance.Messagef(format, args...)
+	reason := redact.Messagef(format, args...)
 	r.Faults = append(r.Faults, Fault{pointer, reason})
 	if r.FaultCount == 1 {
 		r.Reason = reason
@@ -110,7 +108,7 @@ func (s *Skill) Verdicts() []schemas.Gate {
 const hashAsideFrom = 256 << 10
 
 // Examine runs every gate. The skill may be any JSON at all.
-func Examine(skill jsondoc.Value, a *cost.Allowance) *Skill {
+func Examine(skill jsondoc.Value) *Skill {
 	hashed := make(chan string, 1)
 	hash := func() { hashed <- skill.ContentHash().String() }
 	if len(skill.Raw()) >= hashAsideFrom {
@@ -118,7 +116,7 @@ func Examine(skill jsondoc.Value, a *cost.Allowance) *Skill {
 	} else {
 		hash()
 	}
-	s := ExamineUnsealed(skill, a)
+	s := ExamineUnsealed(skill)
 	s.Hash = <-hashed
 	if stated := skill.Get("content_hash"); !stated.Is(s.Hash) {
 		s.Gate(ContentHash).fail("/content_hash",
@@ -129,15 +127,12 @@ func Examine(skill jsondoc.Value, a *cost.Allowance) *Skill {
 }
 
 // ExamineUnsealed gives the verdicts that a skill will have once its content_hash is filled in.
-func ExamineUnsealed(skill jsondoc.Value, a *cost.Allowance) *Skill {
-	s := &Skill{Facts: newFacts(skill, a)}
-	completeness, capabilities := newCompleteness(a), newCapabilities(s.Declared, a)
-	redaction, replay, tools := newRedaction(skill, s.Profile, a), newReplay(a), newTools(skill, s)
+func ExamineUnsealed(skill jsondoc.Value) *Skill {
+	s := &Skill{Facts: newFacts(skill)}
+	completeness, capabilities := newCompleteness(), newCapabilities(s.Declared)
+	redaction, replay, tools := newRedaction(skill, s.Profile), newReplay(), newTools(skill, s)
 	witness := newWitness(&s.Facts)
 	for e := range trace.Of(skill) {
-		if !a.Spend(stepsOf(e)) {
-			break
-		}
 		completeness.see(e)
 		capabilities.see(e)
 		redaction.see(e, "/interaction_trace")
@@ -150,14 +145,11 @@ func ExamineUnsealed(skill jsondoc.Value, a *cost.Allowance) *Skill {
 	edges, copied := skill.Get("interaction_trace", "edges"), skill.Get("evidence", "trace", "edges")
 	if s.CopyDiffers = copied.Exists() && !copied.Equal(edges); s.CopyDiffers {
 		for e := range trace.In(copied) {
-			if !a.Spend(stepsOf(e)) {
-				break
-			}
 			redaction.see(e, "/evidence/trace")
 		}
 	}
 	s.Gates = []Result{
-		passing(ContentHash, a), completeness.finish(), capabilities.hidden, capabilities.authority,
+		passing(ContentHash), completeness.finish(), capabilities.hidden, capabilities.authority,
 		redaction.Result, replay.finish(),
 	}
 	s.Gates = append(s.Gates, tools.finish()...)
@@ -171,11 +163,4 @@ func ExamineUnsealed(skill jsondoc.Value, a *cost.Allowance) *Skill {
 		}
 	}
 	return s
-}
-
-// stepsOf returns the price of an edge, beyond that of reading it. Its names are spelt in several ways, and kept.
-func stepsOf(e *trace.Edge) int {
-	const perEdge, perByteOfName = 150, 8
-	names := len(e.Capability.Raw()) + len(e.ToolCall.Raw()) - len(e.Arguments().Raw())
-	return perEdge + perByteOfName*names
 }

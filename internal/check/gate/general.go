@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -16,8 +15,8 @@ type completeness struct {
 	edges int
 }
 
-func newCompleteness(a *cost.Allowance) *completeness {
-	return &completeness{Result: passing(TraceCompleteness, a)}
+func newCompleteness() *completeness {
+	return &completeness{Result: passing(TraceCompleteness)}
 }
 
 func (g *completeness) see(e *trace.Edge) {
@@ -49,9 +48,9 @@ type capabilities struct {
 	deniedAt          map[string]int
 }
 
-func newCapabilities(declared Set, a *cost.Allowance) *capabilities {
+func newCapabilities(declared Set) *capabilities {
 	g := &capabilities{
-		hidden: passing(NoHiddenCapability, a), authority: passing(Authority, a),
+		hidden: passing(NoHiddenCapability), authority: passing(Authority),
 		declared: declared, deniedAt: map[string]int{},
 	}
 	g.authority.Reason = "judged from the trace alone: Delegatic tokens cannot be checked offline"
@@ -96,8 +95,8 @@ type redaction struct {
 	detect  func(jsondoc.Value) string
 }
 
-func newRedaction(skill jsondoc.Value, profile schemas.Profile, a *cost.Allowance) *redaction {
-	g := &redaction{passing(RedactionVerify, a), profile, redact.Detect}
+func newRedaction(skill jsondoc.Value, profile schemas.Profile) *redaction {
+	g := &redaction{passing(RedactionVerify), profile, redact.Detect}
 	if profile == schemas.ProfileSecrets {
 		g.detect = redact.DetectPlain
 	}
@@ -145,8 +144,8 @@ type replay struct {
 	compared bool
 }
 
-func newReplay(a *cost.Allowance) *replay {
-	return &replay{Result: passing(ReplayFidelity, a)}
+func newReplay() *replay {
+	return &replay{Result: passing(ReplayFidelity)}
 }
 
 func (g *replay) see(e *trace.Edge) {

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -27,8 +26,8 @@ type answer struct {
 	result jsondoc.Digest
 }
 
-func newIdempotence(profile schemas.Profile, a *cost.Allowance) *idempotence {
-	return &idempotence{passing(ToolIdempotence, a), profile, Set{}, map[question]answer{}}
+func newIdempotence(profile schemas.Profile) *idempotence {
+	return &idempotence{passing(ToolIdempotence), profile, Set{}, map[question]answer{}}
 }
 
 func (g *idempotence) see(e *trace.Edge, name string, wrote bool) {

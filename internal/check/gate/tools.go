@@ -39,9 +39,9 @@ type listedTool struct {
 func newTools(skill jsondoc.Value, s *Skill) *tools {
 	g := &tools{
 		skill:      s,
-		compliance: passing(ToolContract, s.allowance), version: passing(ToolVersion, s.allowance),
-		stated: newIdempotence(s.Profile, s.allowance), hinted: newIdempotence(s.Profile, s.allowance),
-		checker: contract.Checker{Allowance: s.allowance},
+		compliance: passing(ToolContract), version: passing(ToolVersion),
+		stated: newIdempotence(s.Profile), hinted: newIdempotence(s.Profile),
+		checker: contract.Checker{},
 	}
 	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
 		g.start()
@@ -52,15 +52,6 @@ func newTools(skill jsondoc.Value, s *Skill) *tools {
 
 func (g *tools) start() {
 	g.apply, g.skill.Called = true, Set{}
-}
-
-// StepsOfTools returns the price of sorting and hashing a list of tools. Each name is sorted as UTF-16.
-func StepsOfTools(list jsondoc.Value) (steps int) {
-	const ordinary, perByte = 64, 12
-	for _, tool := range list.Items() {
-		steps += 3*stepsPerName + perByte*max(len(tool.Get("name").Raw())-ordinary, 0)
-	}
-	return steps
 }
 
 func (g *tools) readContract(recorded jsondoc.Value) {
@@ -75,9 +66,6 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.compliance.fail(at, "the contract needs a server_id and a server_version")
 	}
 	idempotent := recorded.Get("idempotent_tools")
-	if !g.skill.allowance.Spend(stepsPerName*idempotent.Len() + StepsOfTools(recorded.Get("tools"))) {
-		return
-	}
 	g.stated.tools = NewSet(idempotent.Texts())
 	server.Idempotent = slices.Sorted(maps.Keys(g.stated.tools))
 	if idempotent.Exists() && (idempotent.Kind() != jsondoc.Array || len(idempotent.Texts()) != idempotent.Len()) {
@@ -115,7 +103,7 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 const longestError = 8 << 10
 
 func (g *tools) looksFailed(result jsondoc.Value) bool {
-	return len(result.Raw()) <= longestError && contract.FailedWithin(g.skill.allowance, result, contract.DefaultErrors())
+	return len(result.Raw()) <= longestError && contract.Failed(result, contract.DefaultErrors())
 }
 
 // see reports whether the edge is a call to the contract's server.
@@ -128,8 +116,6 @@ func (g *tools) see(e *trace.Edge) bool {
 	if !g.apply || !g.isCall(e, namesTool) {
 		return false
 	}
-	const stepsPerCall = 500
-	g.skill.allowance.Spend(stepsPerCall + len(e.Arguments().Raw()))
 	g.checkVersion(e)
 	name, tool := g.identify(e)
 	g.skill.Called[name] = true
@@ -174,7 +160,7 @@ func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
 	// Redaction may have changed tool_call, but never changes tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
-		return got.Is(want) || g.skill.allowance.Spend(redact.Steps(want)) && got.Is(redact.Name(want))
+		return got.Is(want) || got.Is(redact.Name(want))
 	}
 	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
 		g.compliance.fail(e.Pointer(),

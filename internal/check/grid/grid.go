@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"math/bits"
 	"slices"
 	"unicode/utf16"
 
@@ -80,24 +79,6 @@ func (g *Grid) Total() int { return g.total }
 
 // Size counts all cells. Cell numbers are below it.
 func (g *Grid) Size() int { return g.size }
-
-// Steps returns the price of the few passes over the grid that an audit and its report make.
-func (g *Grid) Steps() int {
-	const perCell, perCellAndAxis = 4, 2
-	const perByteShown, ordinary = 40, 64 // a name may be printed whole, and escaped
-	const perValue, rowsShown = 300, 100  // a table has a row for each value, and a list of cells is cut
-	steps := g.size * (perCell + perCellAndAxis*min(len(g.Axes), bits.Len(uint(g.size))))
-	for _, axis := range g.Axes {
-		steps += perValue*(len(axis.Values)+min(g.size, rowsShown)) + perByteShown*len(axis.Name)
-		for _, value := range axis.Values {
-			steps += perByteShown * max(len(value)-ordinary, 0)
-		}
-	}
-	return steps
-}
-
-// ExclusionWork counts the cells that exclusions have matched so far, with overlaps.
-func (g *Grid) ExclusionWork() int { return g.work }
 
 // Excluded reports whether the charter leaves a cell out.
 func (g *Grid) Excluded(cell int) bool {

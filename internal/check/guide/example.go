@@ -171,9 +171,6 @@ var wrapping = lazy.Regexp(`^(MCP error -?\d+: |Error (executing|calling) tool '
 
 // complaint returns the words of an error, without the JSON or the SDK's wrapping around them.
 func (c *call) complaint() string {
-	if !c.session.allowance.Spend(len(c.text)) {
-		return ""
-	}
 	for _, message := range []jsondoc.Value{c.body.Get("error", "message"), c.body.Get("error"), c.body.Get("message")} {
 		if message.Text() != "" {
 			return message.Text()
@@ -186,9 +183,6 @@ func (c *call) complaint() string {
 type change struct{ tried, worked leaf }
 
 func (c *call) changesFrom(other *call) (changes []change) {
-	if !c.session.allowance.Spend(stepsPerLeaf*(len(c.leaves)+len(other.leaves)) + len(other.arguments.Raw())) {
-		return nil
-	}
 	theirs := map[string]leaf{}
 	for _, l := range other.leaves {
 		theirs[l.path] = l

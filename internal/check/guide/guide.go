@@ -11,8 +11,6 @@ import (
 	"fmt"
 
 	"github.com/supervisor/supervisor/internal/check/compiler"
-	"github.com/supervisor/supervisor/internal/check/cost"
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -21,21 +19,10 @@ const Version = "guide-1"
 
 const maxName = 64
 
-// The prices of compiling, in the steps of package cost.
-const (
-	stepsPerTool, stepsPerCall, stepsPerLeaf = 3000, 1000, 350
-	stepsPerByteOfNotes                      = 100
-	stepsPerByteOfResult                     = 10
-	stepsPerByteOfSchema                     = 10
-	stepsPerByteSpelt                        = 80
-)
-
 // Evidence is what a guide is compiled from. It must have been verified.
 type Evidence struct {
 	Curricula []Curriculum
 	Recorded  []Skill
-	// Allowance, if it is set, pays for compiling. Once it is exhausted, the guide is refused.
-	Allowance *cost.Allowance
 }
 
 // A Curriculum is a parsed curriculum with its skills. File is used only in messages.
@@ -55,26 +42,17 @@ type Skill struct {
 
 // Compile returns a guide's name and files, and warnings for its author. The error is a *finding.Error.
 func Compile(evidence Evidence, notesFile []byte) (name string, files map[string][]byte, warnings []string, err error) {
-	refusal := func() error { return finding.OverAllowance("", evidence.Allowance, "compiled into a guide") }
-	if !evidence.Allowance.Spend(stepsPerByteOfNotes*len(notesFile) + cost.OfDenseYAML(notesFile)) {
-		return "", nil, nil, refusal()
-	}
 	notes, err := readNotes(notesFile)
 	if err != nil {
 		return "", nil, nil, err
 	}
 	s, err := readServer(evidence)
-	if evidence.Allowance.Exhausted() {
-		return "", nil, nil, refusal()
-	} else if err != nil {
+	if err != nil {
 		return "", nil, nil, err
 	}
 	name = cmp.Or(notes.name, s.slug(s.id), "mcp-server")
 	files = s.references()
 	page := s.page(name, notes, files)
-	if evidence.Allowance.Exhausted() {
-		return "", nil, nil, refusal()
-	}
 	files["SKILL.md"] = []byte(page)
 
 	warnings = s.warnings

@@ -59,26 +59,6 @@ func general(path string) string { return itemIndex().ReplaceAllString(path, "[]
 
 const maxDepth = 12
 
-// stepsOfLeaves returns the price of [leavesOf], and of linking them. Each leaf keeps its whole path, and is
-// looked up by its key, which the items of a list share.
-func stepsOfLeaves(v jsondoc.Value) int {
-	var walk func(v jsondoc.Value, path, key, depth int) int
-	walk = func(v jsondoc.Value, path, key, depth int) int {
-		if depth > maxDepth {
-			return 0
-		}
-		steps := stepsPerLeaf + stepsPerByteOfResult*(path+len(v.TextBytes())) + key/4
-		for _, item := range v.Items() {
-			steps += walk(item, path+len("[0]"), key, depth+1)
-		}
-		for name, member := range v.Members() {
-			steps += walk(member, path+min(len(name.Raw()), 130), len(name.Raw()), depth+1)
-		}
-		return steps
-	}
-	return walk(v, 0, 0, 0)
-}
-
 func leavesOf(v jsondoc.Value) (all []leaf) {
 	var walk func(v jsondoc.Value, path, key string, depth int)
 	walk = func(v jsondoc.Value, path, key string, depth int) {
@@ -129,7 +109,7 @@ func (s *session) link() {
 }
 
 func (l *linker) words(key string) []string {
-	if _, known := l.names[key]; !known && l.allowance.Spend(stepsPerLeaf) {
+	if _, known := l.names[key]; !known {
 		l.names[key] = words(key)
 	}
 	return l.names[key]

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/markdown"
@@ -18,8 +17,6 @@ type mask struct {
 	minted  map[string]bool // ids that the server made
 	written map[string]bool // texts that the caller chose
 	secrets []string
-
-	allowance *cost.Allowance
 }
 
 const (
@@ -56,8 +53,8 @@ func tokens(text string) iter.Seq[string] {
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
-func newMask(skill jsondoc.Value, allowance *cost.Allowance) mask {
-	m := mask{minted: map[string]bool{}, written: map[string]bool{}, allowance: allowance}
+func newMask(skill jsondoc.Value) mask {
+	m := mask{minted: map[string]bool{}, written: map[string]bool{}}
 	m.day, _, _ = strings.Cut(skill.Get("created_at").Text(), "T")
 	const shortestSecret, mostSecrets = 6, 64 // a shorter one would match ordinary words
 	for n, block := range skill.Get("proof", "authority_result", "authorization_blocks").Items() {
@@ -81,10 +78,7 @@ func (m *mask) findTag(arguments []leaf) {
 
 func (m *mask) isMinted(text string) bool {
 	const shortest = 7
-	if !m.allowance.Spend(stepsPerByteOfResult * len(text)) {
-		return false
-	}
-	return m.minted[text] || len(text) >= shortest && (endsAtRandom(text) || m.allowance.Matches(generated(), text))
+	return m.minted[text] || len(text) >= shortest && (endsAtRandom(text) || generated().MatchString(text))
 }
 
 // endsAtRandom reports whether what follows a text's last _ or - mixes letters and digits as a hash or a key does.
@@ -123,15 +117,7 @@ func (m *mask) placeholder(word string, inArgument bool) string {
 
 // spell returns about limit bytes of a text, as escape writes it and with placeholders.
 func (m *mask) spell(text string, limit int, inArgument bool, escape func(string) string) string {
-	const perText, perSecret = 300, 50
-	if !m.allowance.Spend(perText + stepsPerByteSpelt*min(len(text), 16*limit)) {
-		return ""
-	}
 	for _, secret := range m.secrets {
-		// A secret may match what replaced another, and so the text can grow with each.
-		if !m.allowance.Spend(len(text)) || !m.allowance.Spend(perSecret*strings.Count(text, secret)) {
-			return ""
-		}
 		text = strings.ReplaceAll(text, secret, "(withheld)")
 	}
 	text = cut(text, 16*limit) // far enough on that no id is cut before it is recognised

@@ -181,7 +181,7 @@ func (s *server) abilities() string {
 
 func (s *server) quoteInstructions(limit int, files map[string][]byte) string {
 	const instructionsFile, longest = "references/instructions.md", 64 << 10
-	if strings.TrimSpace(s.instructions) == "" || !s.allowance.Spend(stepsPerByteSpelt*min(len(s.instructions), longest)) {
+	if strings.TrimSpace(s.instructions) == "" {
 		return ""
 	}
 	instructions := strings.ReplaceAll(cut(s.instructions, longest), scratch, "(its directory)")

@@ -106,7 +106,7 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 func (c *call) namesOnlyWhatExisted() bool {
 	return !slices.ContainsFunc(c.leaves, func(l leaf) bool {
 		_, isLinked := c.sources[l.path]
-		return !isLinked && !c.session.written[l.text] && c.session.allowance.Spend(len(c.text)/4) &&
+		return !isLinked && !c.session.written[l.text] &&
 			strings.Contains(c.text, l.text) && len(l.text) > 2
 	})
 }
@@ -151,9 +151,6 @@ func (s *server) pitfalls() (lines []string) {
 			continue
 		}
 		k := key{l.kind, l.topic()}
-		if !s.allowance.Spend(len(k.topic)) { // it may hold the name of another call's tool
-			return nil
-		}
 		if _, seen := positions[k]; !seen {
 			positions[k], merged = len(merged), append(merged, nil)
 		}

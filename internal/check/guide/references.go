@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -66,11 +65,8 @@ func (t *tool) signature(typed bool) string {
 	var required, optional []string
 	for _, m := range members(schema.Get("properties")) {
 		name, kind := identifier(m.key), ""
-		if !t.allowance.Spend(stepsPerByteOfSchema * len(name)) { // escapes are slow, and make it longer
-			return ""
-		}
 		if typed {
-			kind = typeName(m.value, 0, t.allowance)
+			kind = typeName(m.value, 0)
 		}
 		if kind != "" {
 			kind = ": " + kind
@@ -89,11 +85,8 @@ func (t *tool) signature(typed bool) string {
 }
 
 // typeName returns "" for a schema that has no short name.
-func typeName(schema jsondoc.Value, depth int, a *cost.Allowance) string {
+func typeName(schema jsondoc.Value, depth int) string {
 	const mostChoices = 8
-	if a.Exhausted() {
-		return ""
-	}
 	var choices []string
 	for _, value := range schema.Get("enum").Items() {
 		if value.Kind() == jsondoc.String {
@@ -107,7 +100,7 @@ func typeName(schema jsondoc.Value, depth int, a *cost.Allowance) string {
 		for _, name := range append(schema.Get("type").Texts(), schema.Get("type").Text()) {
 			if name == "array" && depth < 2 {
 				if array == "" {
-					array = arrayName(typeName(schema.Get("items"), depth+1, a))
+					array = arrayName(typeName(schema.Get("items"), depth+1))
 				}
 				choices = append(choices, array)
 			} else if name != "" && name != "null" {
@@ -117,7 +110,7 @@ func typeName(schema jsondoc.Value, depth int, a *cost.Allowance) string {
 	}
 	if len(choices) == 0 && depth < 2 {
 		for _, option := range schema.Get("anyOf").Items() {
-			if name := typeName(option, depth+1, a); name != "" {
+			if name := typeName(option, depth+1); name != "" {
 				choices = append(choices, name)
 			} else if !option.Get("type").Is("null") {
 				return ""
@@ -128,7 +121,6 @@ func typeName(schema jsondoc.Value, depth int, a *cost.Allowance) string {
 		choices = append(choices[:mostChoices], ellipsis)
 	}
 	name := strings.Join(choices, "|")
-	a.Spend(stepsPerByteOfSchema * len(name)) // it may repeat its items' name, and so be far longer than its schema
 	return name
 }
 
@@ -155,7 +147,7 @@ func (t *tool) section() string {
 	if c == c.session.main {
 		var before []string
 		for _, step := range c.session.leadUp() {
-			if step != c && c.session.allowance.Spend(len(before)) && !slices.Contains(before, step.tool.name) {
+			if step != c && !slices.Contains(before, step.tool.name) {
 				before = append(before, step.tool.name)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
@@ -27,8 +26,6 @@ type server struct {
 	warnings []string
 	// listed is set if the evidence holds the server's list of tools, and not only calls.
 	listed bool
-
-	allowance *cost.Allowance
 }
 
 // A tool is one of the server's tools, with what is known of its use.
@@ -42,8 +39,6 @@ type tool struct {
 	setUps       int // how many sessions needed it for another tool's sake
 	// namedAsRead is what its name suggests.
 	namedAsRead bool
-
-	allowance *cost.Allowance
 }
 
 // reads reports whether the tool seems to change nothing. Without the server's hint, that is a guess from its name.
@@ -56,8 +51,7 @@ func (t *tool) reads() bool {
 
 func (s *server) tool(name string) *tool {
 	if s.tools[name] == nil {
-		s.allowance.Spend(stepsPerTool + stepsPerByteSpelt*min(len(name), 130))
-		t := &tool{name: name, words: words(name), allowance: s.allowance}
+		t := &tool{name: name, words: words(name)}
 		t.namedAsRead = readVerbs.isIn(t.words) && !makeVerbs.isIn(t.words) && !removeVerbs.isIn(t.words)
 		s.tools[name] = t
 	}
@@ -78,7 +72,7 @@ func (s *server) untested() (names []string) {
 }
 
 func readServer(evidence Evidence) (*server, error) {
-	s := &server{tools: map[string]*tool{}, allowance: evidence.Allowance}
+	s := &server{tools: map[string]*tool{}}
 	curricula := slices.SortedFunc(slices.Values(evidence.Curricula),
 		func(a, b Curriculum) int { return strings.Compare(a.Hash, b.Hash) })
 	loose := slices.SortedFunc(slices.Values(evidence.Recorded),
@@ -131,7 +125,6 @@ func (s *server) addCurriculum(c Curriculum, read map[string]bool) error {
 		return err
 	}
 	s.addTools(resolved.Get("tool_list"))
-	s.allowance.Pattern(target.Get("error_pattern").Text())
 	errorPattern, err := errorPatternOf(target)
 	if err != nil {
 		return finding.Wrap(finding.ErrorPattern, c.File, err)
@@ -199,12 +192,8 @@ func (s *server) refuseOther(file string, others []string) error {
 func (s *server) addTools(list jsondoc.Value) {
 	s.instructions = cmp.Or(s.instructions, list.Get("instructions").Text())
 	for _, definition := range list.Get("tools").Items() {
-		if s.allowance.Exhausted() {
-			return
-		}
 		if t := s.tool(definition.Get("name").Text()); !t.definition.Exists() {
 			t.definition, t.readOnlyHint, s.listed = definition, definition.Get("annotations", "readOnlyHint"), true
-			s.allowance.Spend(stepsPerByteOfSchema * cost.OfJSON(definition.Raw()))
 		}
 	}
 }
@@ -235,9 +224,6 @@ func (s *server) nameIn(skill Skill) (string, error) {
 			return name, nil
 		}
 	}
-	if s.allowance.Exhausted() {
-		return "", cost.ErrExhausted
-	}
 	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !onlyKnownTools[name] })
 	if len(alike) != 1 {
 		return "", s.refuseOther(skill.File, names)
@@ -251,9 +237,6 @@ func (s *server) nameIn(skill Skill) (string, error) {
 
 // slug spells a server's name as that of a skill.
 func (s *server) slug(name string) string {
-	if !s.allowance.Spend(stepsPerByteSpelt * len(name)) {
-		return ""
-	}
 	return slug.From(name, maxName)
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scenario"
@@ -94,15 +93,12 @@ func (s *server) readSession(skill Skill, serverName string, errorPattern *regex
 	evidence := skill.Document.Get("evidence")
 	r := sessionReader{server: s, errorPattern: errorPattern, byEdge: map[int]*call{}, session: &session{
 		kind: kindOf(skill.Document), hash: skill.Hash, sound: skill.Sound,
-		mask:       newMask(skill.Document, s.allowance),
+		mask:       newMask(skill.Document),
 		knownState: evidence.Get("known_state").Exists(),
 		scenario:   evidence.Get("manifestation", scenario.Dimension).Text(),
 		focus:      evidence.Get("manifestation", "tool").Text(),
 	}}
 	for e := range trace.Of(skill.Document) {
-		if !s.allowance.Spend(stepsPerLeaf) {
-			return r.session
-		}
 		isOurs := isMCPCall(e) && (e.ToolCall.Get("server").Is(serverName) || !e.ToolCall.Get("server").Exists())
 		switch {
 		case e.Kind.Is(trace.UserMessage):
@@ -154,7 +150,7 @@ type sessionReader struct {
 func (r *sessionReader) answer(result *trace.Edge) {
 	id := result.Whole.Get("call_id")
 	at := slices.IndexFunc(r.waiting, func(e *trace.Edge) bool {
-		return r.allowance.Spend(2) && e != nil && r.allowance.Spend(10+(len(e.Whole.Raw())+len(id.Raw()))/8) &&
+		return e != nil &&
 			e.Whole.Get("call_id").Equal(id)
 	})
 	if at < 0 {
@@ -196,7 +192,7 @@ func (r *sessionReader) settle() {
 }
 
 func (r *sessionReader) readsAsError(text string) bool {
-	return contract.MatchesWithin(r.allowance, r.errorPattern, text)
+	return contract.Matches(r.errorPattern, text)
 }
 
 // resultText reads a result as MCP gives it, or as a transcript keeps it.
@@ -226,9 +222,6 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 		return // the server has no such tool, or no longer has it
 	}
 	text, flagged := resultText(answer)
-	if !r.allowance.Spend(stepsPerCall + stepsPerByteOfResult*len(text) + stepsOfLeaves(e.Arguments())) {
-		return
-	}
 	flagged = flagged || e.Outcome.Exists() && !e.Outcome.Is(trace.OK)
 	c := &call{
 		session: r.session, position: len(r.calls), tool: r.server.tool(name), isExaminers: e.IsExaminers(),
@@ -236,8 +229,7 @@ func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
 		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.readsAsError(text),
 	}
 	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
-	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) &&
-		r.allowance.Spend(stepsOfLeaves(body)) {
+	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) {
 		c.body = body
 	}
 	r.calls, r.observations, r.byEdge[e.Position] = append(r.calls, c), append(r.observations, answer), c
@@ -257,13 +249,7 @@ func (r *sessionReader) readVariations(variations jsondoc.Value) {
 			continue
 		}
 		result, pointer := r.observations[c.position], variation.Get("pointer").Text()
-		if !r.allowance.Spend(stepsPerLeaf*len(pointer) + cost.OfJSON(result.Raw())*(1+len(pointer)/64)) {
-			return
-		}
-		value := scalarText(follow(result, pointer, r.allowance))
-		if !r.allowance.Spend(stepsPerByteOfResult * len(value)) {
-			return
-		}
+		value := scalarText(follow(result, pointer))
 		found := slices.Collect(tokens(value))
 		for _, token := range found {
 			if len(found) == 1 || len(token) >= 4 && hasDigit(token) {
@@ -274,12 +260,9 @@ func (r *sessionReader) readVariations(variations jsondoc.Value) {
 }
 
 // follow is like [jsondoc.Value.At], but leads on into JSON that is held as text.
-func follow(v jsondoc.Value, pointer string, a *cost.Allowance) jsondoc.Value {
+func follow(v jsondoc.Value, pointer string) jsondoc.Value {
 	for _, token := range strings.Split(pointer, "/")[1:] {
 		text := v.TextBytes()
-		if !a.Spend(cost.OfJSON(text)) {
-			return jsondoc.Value{}
-		}
 		if inner, err := jsondoc.Parse(text); err == nil {
 			v = inner
 		}
@@ -301,7 +284,5 @@ func (r *sessionReader) finish(evidence jsondoc.Value) {
 		}
 	}
 	r.sortKey = key.String()
-	if !r.allowance.Exhausted() {
-		r.link()
-	}
+	r.link()
 }

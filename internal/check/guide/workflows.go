@@ -132,9 +132,6 @@ func (s *session) leadUp() (steps []*call) {
 // readBack returns the read that takes a value from the main call's result, or else the first that followed it.
 func (s *session) readBack() (first *call) {
 	for _, c := range s.calls[s.main.position:] {
-		if !s.allowance.Spend(2 + 4*len(c.sources)) {
-			break
-		}
 		if c.purpose != purposeReadBack || !c.isStep() || s.main.tool.reads() || makeVerbs.isIn(c.tool.words) {
 			continue
 		}

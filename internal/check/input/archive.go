@@ -12,12 +12,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/redact"
 )
@@ -34,9 +32,6 @@ const (
 	freeBytes = 256 << 20
 	maxGrowth = 200
 )
-
-// The prices of an entry, in the steps of package cost. Its path is folded here, and matched against patterns later.
-const stepsPerEntry, stepsPerByteOfPath = 800, 12
 
 // A limitError says that an archive is too large, as opposed to malformed.
 type limitError string
@@ -55,16 +50,12 @@ type meter struct {
 	io.Reader
 	read   int64
 	source *meter
-	// allowance, if it is set, pays for inflating each byte, even one that belongs to no file.
-	allowance *cost.Allowance
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	m.read += int64(n)
 	switch {
-	case !m.allowance.Spend(n):
-		return 0, cost.ErrExhausted
 	case m.read > maxUnpacked+maxOverhead:
 		return 0, errTooLarge
 	case m.source != nil && m.read > freeBytes+maxGrowth*m.source.read:
@@ -75,14 +66,13 @@ func (m *meter) Read(p []byte) (int, error) {
 
 // An unpacker reads one archive into memory. Nothing in it is used until all of it has been found sound.
 type unpacker struct {
-	store     *store
-	allowance *cost.Allowance
-	source    meter
-	files     []File
-	names     map[string]claim // by folded path
-	fold      cases.Caser
-	entries   int
-	unpacked  int64
+	store    *store
+	source   meter
+	files    []File
+	names    map[string]claim // by folded path
+	fold     cases.Caser
+	entries  int
+	unpacked int64
 }
 
 // A claim is a path that an entry has, or implies as one of its directories.
@@ -92,10 +82,9 @@ type claim struct {
 }
 
 func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
-	l.Allowance.NoteArchive()
-	buffered := bufio.NewReader(l.Allowance.Pipe(content))
+	buffered := bufio.NewReader(content)
 	u := &unpacker{
-		store: &l.store, allowance: l.Allowance, source: meter{Reader: buffered}, names: map[string]claim{},
+		store: &l.store, source: meter{Reader: buffered}, names: map[string]claim{},
 		fold: cases.Fold(),
 	}
 	read := u.readTar
@@ -107,8 +96,6 @@ func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
 	var unreadable *fs.PathError
 	code := finding.Archive
 	switch {
-	case l.Allowance.Exhausted():
-		return nil, finding.OverAllowance(name, l.Allowance, "unpacked")
 	case err == nil:
 		slices.SortFunc(u.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 		return u.files, nil
@@ -131,7 +118,7 @@ func (u *unpacker) readTar(name string) error {
 	if err != nil {
 		return err
 	}
-	stream := &meter{Reader: inflated, source: &u.source, allowance: u.allowance}
+	stream := &meter{Reader: inflated, source: &u.source}
 	archive := tar.NewReader(stream)
 	for {
 		header, err := archive.Next()
@@ -141,7 +128,6 @@ func (u *unpacker) readTar(name string) error {
 		if err != nil {
 			return err
 		}
-		u.allowance.Spend(stepsPerEntry * len(header.PAXRecords) / 4)
 		if u.entries++; u.entries > maxEntries {
 			return errTooMany
 		}
@@ -169,8 +155,6 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 		name = strings.TrimSuffix(name, "/")
 	}
 	switch {
-	case !u.allowance.Spend(stepsPerEntry):
-		return cost.ErrExhausted
 	case header.Typeflag == tar.TypeXGlobalHeader:
 		// git archive writes a comment. Any other record would change, for some tools, what the later entries are.
 		if delete(header.PAXRecords, "comment"); len(header.PAXRecords) > 0 {
@@ -196,7 +180,7 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 		return err
 	}
 	u.unpacked += header.Size
-	kept, err := u.store.keep(u.allowance.Unpacking(content), header.Size)
+	kept, err := u.store.keep(content, header.Size)
 	if err == nil {
 		u.files = append(u.files, File{
 			Name: archiveName + "/" + name, Path: name, Size: header.Size, Open: kept.open, unpacked: true,
@@ -207,15 +191,6 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 
 // claim records an entry's path. It refuses one that would collide with an earlier path on some file system.
 func (u *unpacker) claim(c claim) error {
-	steps := stepsPerByteOfPath * len(c.path)
-	if utf8.RuneCountInString(c.path) < len(c.path) {
-		steps *= 2
-	} else if c.implied {
-		steps /= 4 // ASCII is quick to fold, and only an entry's own path meets a pattern
-	}
-	if !u.allowance.Spend(steps) {
-		return cost.ErrExhausted
-	}
 	key := norm.NFD.String(u.fold.String(c.path))
 	earlier, taken := u.names[key]
 	switch {

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 )
 
@@ -31,8 +30,6 @@ type File struct {
 	Open func() (io.ReadCloser, error)
 	// Err is ErrLink, ErrSpecial, or the reason why a part of a directory could not be listed.
 	Err error
-	// Allowance is that of the argument, if it has one.
-	Allowance *cost.Allowance
 
 	unpacked bool
 }
@@ -82,23 +79,11 @@ func Finding(name string, err error) finding.Finding {
 type Lister struct {
 	// Stdin is what "-" stands for.
 	Stdin io.Reader
-	// Allowance, if it is set, grows by the size of what is listed, and pays for unpacking.
-	Allowance *cost.Allowance
-	store     store
+	store store
 }
 
 // List returns an argument's files, in an order that depends only on their names. Pass its error to [Finding].
 func (l *Lister) List(argument string) ([]File, error) {
-	files, err := l.list(argument)
-	for n, f := range files {
-		if files[n].Allowance = l.Allowance; !f.unpacked {
-			l.Allowance.Grow(f.Size + int64(len(f.Path)))
-		}
-	}
-	return files, err
-}
-
-func (l *Lister) list(argument string) ([]File, error) {
 	if argument == "-" {
 		return l.stdin()
 	}

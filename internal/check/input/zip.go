@@ -12,8 +12,6 @@ import (
 	"io"
 	"io/fs"
 	"strings"
-
-	"github.com/supervisor/supervisor/internal/check/cost"
 )
 
 // The signatures of a zip file's records.
@@ -131,9 +129,6 @@ func (u *unpacker) readZipEntry(archiveName string, f *zip.File) error {
 	}
 	if total := u.unpacked + header.Size; total <= maxUnpacked && total > freeBytes+maxGrowth*u.source.read {
 		return errBomb
-	}
-	if !u.allowance.Spend(stepsPerEntry + int(header.Size)) { // as inflating a tar archive costs
-		return cost.ErrExhausted
 	}
 	content, err := f.Open()
 	if err != nil {

@@ -10,3 +10,26 @@ import (
 func Regexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
+
+// A Cache keeps what is slow to make and is often asked for again. It is safe for concurrent use, and forgets
+// everything when it is full.
+type Cache[K comparable, V any] struct {
+	mu   sync.Mutex
+	made map[K]func() (V, error)
+}
+
+// Get returns what build gave for a key, and calls it if that is not known.
+func (c *Cache[K, V]) Get(key K, build func() (V, error)) (V, error) {
+	const capacity = 1024
+	c.mu.Lock()
+	get := c.made[key]
+	if get == nil {
+		if c.made == nil || len(c.made) >= capacity {
+			c.made = map[K]func() (V, error){}
+		}
+		get = sync.OnceValues(build)
+		c.made[key] = get
+	}
+	c.mu.Unlock()
+	return get()
+}

@@ -8,7 +8,7 @@ var (
 	allPhrases phrasebook
 )
 
-// Steps estimates the work of [Text], in the steps of package cost. Ordinary text takes few, since a pattern runs
+// Steps estimates the work of [Text], in steps of about 10 ns. Ordinary text takes few, since a pattern runs
 // only near its clue, but text that is made of clues takes thousands for each byte.
 func Steps(text string) int {
 	const perByte, perClueAndByte, perPhrase, perPhraseAndByte, optionsReach = 8, 25, 100, 30, 400
@@ -44,10 +44,4 @@ func affordable(text string) (start string, steps int) {
 			return start, steps
 		}
 	}
-}
-
-// MessageSteps is like [Steps], for a text that a [Message] quotes.
-func MessageSteps(text string) int {
-	_, steps := affordable(text)
-	return steps
 }

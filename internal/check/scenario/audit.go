@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -49,10 +48,6 @@ func (s *Scenario) Audit(skill jsondoc.Value) *Audit {
 		body:    skill.Get("manifest", "body_choice").Text(),
 	}
 	for e := range trace.Of(skill) {
-		const stepsPerEdge = 600
-		if !s.allowance.Spend(stepsPerEdge) {
-			break
-		}
 		a.rest = append(a.rest, *e)
 	}
 	if a.profile == schemas.ProfileFull {
@@ -69,13 +64,6 @@ func (a *auditor) note(o Outcome) {
 	if o.Passed() {
 		return
 	}
-	shown := []string{o.Problem, o.Problem, o.Expect}
-	if o.Call != nil {
-		shown = append(shown, o.Call.String(), o.Call.String())
-	}
-	if !a.run.spendOnExcerpts(o.Saw...) || !a.run.allowance.SpendOnMessages(shown...) {
-		o = Outcome{Verdict: schemas.Inconclusive}
-	}
 	if a.Failures = append(a.Failures, o); a.Verdict != schemas.Fail {
 		a.Verdict = o.Verdict
 	}
@@ -86,17 +74,13 @@ func (a *auditor) depart(call *Call, edge *int, format string, args ...any) bool
 	// An examiner may stop at a failure, and that is no further fault.
 	if len(a.rest) > 0 || a.Verdict != schemas.Fail {
 		a.Departs = true
-		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: a.run.allowance.Messagef(format, args...), Edge: edge})
+		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: redact.Messagef(format, args...), Edge: edge})
 	}
 	return false
 }
 
 func (a *auditor) calls(calls []*Call) bool {
 	for _, call := range calls {
-		naming := len(call.Tool) * (1 + len(call.templates)) / 8 // each template is given the call's name
-		if !a.run.allowance.Spend(stepsPerCall + 4*cost.OfJSON(call.arguments.Raw()) + naming) {
-			return a.depart(call, nil, "it was not checked")
-		}
 		if call.Tool == "" {
 			a.judge(call, &trace.Edge{})
 		} else if !a.call(call) {
@@ -170,7 +154,7 @@ func (a *auditor) isTo(e *trace.Edge, tool string) bool {
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
 		return got.Is(want) ||
-			a.profile != schemas.ProfileNone && a.run.allowance.Spend(redact.Steps(want)) && got.Is(redact.Name(want))
+			a.profile != schemas.ProfileNone && got.Is(redact.Name(want))
 	}
 	if server := a.run.results.Server; server != "" {
 		return says("name", tool) && says("server", server) &&
@@ -190,8 +174,6 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 			Call: call, Verdict: schemas.Inconclusive, Edge: &edge,
 			Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
 		})
-	case !same && !a.run.spendOnExcerpts(expr.Reading{Value: got}, expr.Reading{Value: want}):
-		return a.depart(call, &edge, "edge %d differs from the scenario", edge)
 	case !same:
 		return a.depart(call, &edge, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
 	}
@@ -199,7 +181,7 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 }
 
 func (a *auditor) isRedacted(v jsondoc.Value) bool {
-	return a.profile != schemas.ProfileNone && a.run.allowance.Spend(len(v.Raw())/4) && redact.HoldsMarker(v)
+	return a.profile != schemas.ProfileNone && redact.HoldsMarker(v)
 }
 
 func (a *auditor) judge(call *Call, answer *trace.Edge) {
@@ -209,11 +191,6 @@ func (a *auditor) judge(call *Call, answer *trace.Edge) {
 	outcome := answer.Outcome.Text()
 	if a.run.results.Server != "" {
 		outcome = "" // an MCP result says itself whether it is an error
-	}
-	const copies = 3 // a result is bound as a value and as text
-	if !a.run.allowance.Spend(copies * cost.OfJSON(answer.Observation.Raw())) {
-		a.note(Outcome{Verdict: schemas.Inconclusive})
-		return
 	}
 	o := a.run.Judge(call, answer.Observation, outcome)
 	if slices.ContainsFunc(o.Saw, func(r expr.Reading) bool { return a.isRedacted(r.Value) }) {
@@ -246,11 +223,8 @@ func (a *auditor) judgedEdge(call *Call, answer *trace.Edge, saw []expr.Reading)
 }
 
 func (a *auditor) goal() bool {
-	const copies = 4
 	goal, err := a.run.Goal()
 	switch {
-	case !a.run.allowance.Spend(copies * len(goal)):
-		return a.depart(nil, nil, "the goal was not checked")
 	case err != nil && a.profile != schemas.ProfileFull && !a.namesRedacted:
 		a.note(Outcome{Verdict: schemas.Fail, Problem: err.Error()})
 		return false

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -27,7 +26,7 @@ type Run struct {
 
 // Begin starts a run in which no call has been made.
 func (s *Scenario) Begin() *Run {
-	r := &Run{s, expr.NewScope(s.allowance)}
+	r := &Run{s, expr.NewScope()}
 	r.Hear("")
 	return r
 }
@@ -99,9 +98,6 @@ func (r *Run) value(f *expr.Formula, where string) (jsondoc.Value, error) {
 		return value, nil
 	}
 	saw := r.scope.Readings(f)
-	if !r.spendOnExcerpts(saw...) {
-		saw = nil
-	}
 	return value, fmt.Errorf("%s: ${%s} has no value: %w%s", where, f.Source, err, describe(saw))
 }
 
@@ -152,17 +148,6 @@ func describe(readings []expr.Reading) string {
 		shown[n] = reading.Name + " = " + excerpt(reading.Value)
 	}
 	return "; saw " + strings.Join(shown, ", ")
-}
-
-// spendOnExcerpts charges for showing values, in a message and on their own, and reports whether to go on.
-func (r *Run) spendOnExcerpts(readings ...expr.Reading) bool {
-	for n := 0; r.allowance != nil && n < len(readings) && r.allowance.Spend(stepsPerCall); n++ {
-		raw := readings[n].Value.Raw()
-		if r.allowance.Spend(4 * cost.OfJSON(raw)) {
-			r.allowance.SpendOnRedacting(readings[n].Value)
-		}
-	}
-	return !r.allowance.Exhausted()
 }
 
 // excerpt shows both ends of a long value, since a test runner's verdict comes last.
@@ -235,7 +220,7 @@ func (r *Run) read(observation jsondoc.Value, outcome string) (result jsondoc.Va
 	if how.Server == "" || outcome == trace.Deny {
 		return observation, string(observation.Compact()), failed
 	}
-	text, failed = contract.Text(observation), failed || contract.FailedWithin(r.allowance, observation, how.ErrorPattern)
+	text, failed = contract.Text(observation), failed || contract.Failed(observation, how.ErrorPattern)
 	if structured := observation.Get("structuredContent"); structured.Exists() && structured.Kind() != jsondoc.Null {
 		return structured, text, failed
 	}

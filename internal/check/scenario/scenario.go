@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -49,7 +48,6 @@ type Scenario struct {
 
 	goal, answer template
 	results      Results
-	allowance    *cost.Allowance
 }
 
 // A Call is one entry of a scenario's set-up, steps or checks. Tool is empty in a check that makes no call.
@@ -86,7 +84,6 @@ func Compile(source schemas.Scenario, results Results, pointer string, findings 
 	c := &compiler{findings: findings, sound: true, names: expr.Names{}, taken: map[string]bool{}}
 	s := &Scenario{
 		ID: source.ID, results: results, HasSolution: len(source.Steps) > 0 || source.Answer != "",
-		allowance: findings.Allowance,
 	}
 	s.Setup = c.calls(source.Setup, pointer+"/setup", "set-up call", schemas.PurposeExaminerSetup)
 	s.goal = c.template(source.Goal, pointer+"/goal")
@@ -108,9 +105,6 @@ func Compile(source schemas.Scenario, results Results, pointer string, findings 
 	return s
 }
 
-// The prices of compiling and running a scenario, in the steps of package cost.
-const stepsPerCall, stepsPerName, stepsPerValue = 1000, 10_000, 30
-
 type compiler struct {
 	findings *finding.List
 	sound    bool
@@ -131,7 +125,6 @@ func (c *compiler) calls(sources []schemas.ScenarioCall, pointer, noun string, p
 			Tool: source.Tool, Purpose: purpose, Pointer: fmt.Sprintf("%s/%d", pointer, n),
 			label: fmt.Sprintf("%s %d", noun, n+1), as: source.As, templates: map[jsondoc.Value]template{},
 		}
-		c.findings.Allowance.Spend(stepsPerCall)
 		c.checkMembers(call, source)
 		if source.Arguments == nil {
 			source.Arguments = []byte("{}")
@@ -161,9 +154,6 @@ func (c *compiler) checkMembers(call *Call, source schemas.ScenarioCall) {
 }
 
 func (c *compiler) findTemplates(call *Call, v jsondoc.Value, pointer string) {
-	if !c.findings.Allowance.Spend(stepsPerValue + len(pointer)) {
-		return
-	}
 	if strings.Contains(v.Text(), opener) {
 		call.templates[v] = c.template(v.Text(), pointer)
 	}
@@ -176,7 +166,7 @@ func (c *compiler) findTemplates(call *Call, v jsondoc.Value, pointer string) {
 }
 
 func (c *compiler) template(text, pointer string) template {
-	t, err := parseTemplate(text, c.names, c.findings.Allowance)
+	t, err := parseTemplate(text, c.names)
 	if err != nil {
 		c.refuse(finding.Expression, pointer, "%v%s; write $%s for a plain %[3]s", err, inScope(err, c.names), opener)
 	}
@@ -189,18 +179,12 @@ func (c *compiler) name(call *Call) {
 	case c.taken[name]:
 		c.refuse(finding.Repeat, call.Pointer+"/as", "the name %q is repeated", name)
 		c.names[name] = expr.Any
-	case !c.isFreeName(name) || slices.Contains([]string{varResult, varText, varFailed, varReply}, name):
+	case !expr.IsFreeName(name) || slices.Contains([]string{varResult, varText, varFailed, varReply}, name):
 		c.refuse(finding.Scenario, call.Pointer+"/as",
 			"%q cannot name a result: use letters, digits and _, and no word that already has a meaning", name)
 	default:
 		c.names[name], c.taken[name] = expr.Any, true
 	}
-}
-
-func (c *compiler) isFreeName(name string) bool {
-	return cost.Once(c.findings.Allowance, name, func() bool {
-		return c.findings.Allowance.Spend(stepsPerName) && expr.IsFreeName(name)
-	})
 }
 
 func (c *compiler) expect(call *Call, source string) {
@@ -209,7 +193,7 @@ func (c *compiler) expect(call *Call, source string) {
 		names[varResult], names[varText], names[varFailed] = expr.Any, expr.Text, expr.Bool
 	}
 	var err error
-	if call.expect, err = expr.CompileCondition(source, names, c.findings.Allowance); err != nil {
+	if call.expect, err = expr.CompileCondition(source, names); err != nil {
 		c.refuse(finding.Expression, call.Pointer+"/expect",
 			"the expression does not compile: %v%s", err, inScope(err, names))
 	}

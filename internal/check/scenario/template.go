@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/expr"
 )
 
@@ -20,7 +19,7 @@ type piece struct {
 	formula *expr.Formula
 }
 
-func parseTemplate(text string, names expr.Names, a *cost.Allowance) (t template, err error) {
+func parseTemplate(text string, names expr.Names) (t template, err error) {
 	for text != "" {
 		before, rest, found := strings.Cut(text, opener)
 		if plain, escaped := strings.CutSuffix(before, "$"); found && escaped {
@@ -37,7 +36,7 @@ func parseTemplate(text string, names expr.Names, a *cost.Allowance) (t template
 		if end < 0 {
 			return nil, errors.New("a ${ is never closed")
 		}
-		formula, err := expr.CompileFormula(rest[:end], names, a)
+		formula, err := expr.CompileFormula(rest[:end], names)
 		if err != nil {
 			return nil, fmt.Errorf("${%s} does not compile: %w", rest[:end], err)
 		}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -67,11 +66,11 @@ var opaque = map[string]jsondoc.Shape{
 }
 
 // Check reports each way in which v breaks the schema of its kind, and whether there was none.
-func Check(kind string, v jsondoc.Value, allowance *cost.Allowance, report func(pointer, message string)) bool {
+func Check(kind string, v jsondoc.Value, report func(pointer, message string)) bool {
 	if surelyFits(kind, v) {
 		return true
 	}
-	w := walk{allowance: allowance}
+	w := walk{}
 	if w.check(compiled[kind](), v, opaque[kind]); w.stopped() {
 		report("", "the schema check stopped at its limit of 1,000 faults")
 	}
@@ -86,7 +85,7 @@ func Check(kind string, v jsondoc.Value, allowance *cost.Allowance, report func(
 	for _, violation := range found {
 		report(violation.pointer, violation.message)
 	}
-	return len(found) == 0 && !allowance.Exhausted()
+	return len(found) == 0
 }
 
 // checkCells checks a list of cells by hand, because the validator is too slow for a million of them.

@@ -6,15 +6,11 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 )
 
 // maxViolations ends a walk, since a document can break its schema in millions of places.
 const maxViolations = 1000
-
-const stepsPerValue, stepsPerFault, stepsPerHint, stepsPerItem = 150, 1000, 300, 20
 
 // A walk shows the validator one level of a document at a time. Given the whole, it
 // would copy every value and keep every error, at 700 bytes for each.
@@ -22,19 +18,18 @@ const stepsPerValue, stepsPerFault, stepsPerHint, stepsPerItem = 150, 1000, 300,
 // That is sound only while no keyword but $ref, properties, additionalProperties
 // and items looks inside a container. A test holds the schemas to it.
 type walk struct {
-	allowance *cost.Allowance
-	path      []string
-	found     []violation
+	path  []string
+	found []violation
 }
 
-func (w *walk) stopped() bool { return len(w.found) >= maxViolations || w.allowance.Exhausted() }
+func (w *walk) stopped() bool { return len(w.found) >= maxViolations }
 
 func (w *walk) check(schema *jsonschema.Schema, v jsondoc.Value, opaque jsondoc.Shape) {
 	if opaque != nil && len(opaque) == 0 {
 		w.validate(schema, v.Skeleton(opaque))
 		return
 	}
-	if w.allowance.Spend(stepsPerItem*v.Len() + len(v.TextBytes())); w.stopped() {
+	if w.stopped() {
 		return
 	}
 	if kind := v.Kind(); kind != jsondoc.Object && kind != jsondoc.Array {
@@ -63,7 +58,6 @@ func (w *walk) check(schema *jsonschema.Schema, v jsondoc.Value, opaque jsondoc.
 		} else if others, ok := schema.AdditionalProperties.(*jsonschema.Schema); ok {
 			w.descend(name, others, member, nil)
 		} else if schema.AdditionalProperties == false {
-			w.allowance.Spend(stepsPerFault + 2*redact.MessageSteps(name) + stepsPerHint*len(schema.Properties))
 			w.found = append(w.found, unknownField(jsondoc.Pointer(w.path...), name, schema))
 		}
 	}
@@ -77,9 +71,7 @@ func (w *walk) descend(token string, schema *jsonschema.Schema, v jsondoc.Value,
 
 func (w *walk) validate(schema *jsonschema.Schema, value any) {
 	var invalid *jsonschema.ValidationError
-	if w.allowance.Spend(stepsPerValue) && errors.As(schema.Validate(value), &invalid) {
-		text, _ := value.(string)
-		w.allowance.Spend(stepsPerFault*(1+len(schema.Required)/4) + 4*len(text) + 2*redact.MessageSteps(text))
+	if errors.As(schema.Validate(value), &invalid) {
 		w.found = explain(w.found, jsondoc.Pointer(w.path...), invalid)
 	}
 }

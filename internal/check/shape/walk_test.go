@@ -45,7 +45,7 @@ func TestSchemasUseOnlyWhatTheWalkUnderstands(t *testing.T) {
 func TestTheCheckStopsAtItsLimitAndSaysSo(t *testing.T) {
 	v, _ := jsondoc.Parse([]byte(`{"manifest":{"inputs":[` + strings.Repeat("1,", 100_000) + `1]}}`))
 	var messages []string
-	fits := Check(Skill, v, nil, func(_, message string) { messages = append(messages, message) })
+	fits := Check(Skill, v, func(_, message string) { messages = append(messages, message) })
 	if fits || len(messages) != maxViolations+1 || !strings.Contains(messages[0], "limit of 1,000 faults") {
 		t.Errorf("got %t and %d messages: %.200q", fits, len(messages), strings.Join(messages, "; "))
 	}

@@ -23,11 +23,9 @@ type alignment struct {
 // maxDeadEnds bounds the search. A text that needs more counts as different.
 const maxDeadEnds = 100_000
 
-const stepsPerTry = 20
-
 func (a *alignment) from(i, j int) bool {
 	start, kept := [2]int{i, j}, len(a.pairs)
-	if !a.spend(stepsPerTry) || a.deadEnds[start] || len(a.deadEnds) > maxDeadEnds {
+	if a.deadEnds[start] || len(a.deadEnds) > maxDeadEnds {
 		return false
 	}
 	for ; i < len(a.recorded) && j < len(a.live) && a.marks[i] == ""; i, j = i+1, j+1 {
@@ -35,7 +33,7 @@ func (a *alignment) from(i, j int) bool {
 			return true
 		}
 		by, _, ok := a.excuse(i, j)
-		if !ok || !a.spend(2) {
+		if !ok {
 			break
 		}
 		if by != "" {
@@ -57,7 +55,7 @@ func (a *alignment) skipVarying(i, j int) bool {
 	for end < len(a.marks) && a.marks[end] == a.marks[i] && (isText || a.recorded[end].space == "") {
 		end++
 	}
-	for liveEnd := j + 1; liveEnd <= len(a.live) && len(a.deadEnds) <= maxDeadEnds && a.spend(1); liveEnd++ {
+	for liveEnd := j + 1; liveEnd <= len(a.live) && len(a.deadEnds) <= maxDeadEnds; liveEnd++ {
 		if !isText && (liveEnd > j+1 && a.live[liveEnd-1].space != "" || isNothing(a.live[j].text) &&
 			!isNothing(a.recorded[i].text)) {
 			break
@@ -84,11 +82,8 @@ func (a *alignment) gainsField(i, j int) bool {
 	}
 	last := min(len(a.live), j+maxFieldWords)
 	following := join(a.live[j:last])
-	if !a.spend(stepsPerNode + len(following)) {
-		return false
-	}
 	m := fieldOpening().FindStringSubmatch(following)
-	if m == nil || !a.record.isNewName(m[1]) || a.record.mentions(m[1], a.rules.Allowance) {
+	if m == nil || !a.record.isNewName(m[1]) || a.record.mentions(m[1]) {
 		return false
 	}
 	for end := j + len(split(m[0])) + 1; end <= last && !strings.Contains(a.live[end-1].space, "\n"); end++ {

@@ -15,7 +15,6 @@ package compare
 import (
 	"time"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -39,8 +38,6 @@ type Rules struct {
 	// IDsOnly is for a server whose state is not the recorded one. Ids are looked for among other data, and the
 	// differences mean nothing.
 	IDsOnly bool
-	// Allowance, if it is set, pays for comparing. Once it is exhausted, a comparison means nothing.
-	Allowance *cost.Allowance
 }
 
 // A Kind is a way in which a result differs.
@@ -120,7 +117,7 @@ type place struct {
 // New starts to follow a session in which the calls are made again.
 func New(calls []Call, rules Rules) *Comparer {
 	c := &Comparer{
-		calls: calls, rules: rules, varies: map[place][]schemas.Variation{}, record: readRecord(calls, rules.Allowance),
+		calls: calls, rules: rules, varies: map[place][]schemas.Variation{}, record: readRecord(calls),
 	}
 	if rules.SecondRun != nil {
 		for _, v := range rules.SecondRun.Varies {
@@ -129,8 +126,6 @@ func New(calls []Call, rules Rules) *Comparer {
 	}
 	return c
 }
-
-func (c *Comparer) spend(steps int) bool { return c.rules.Allowance.Spend(steps) }
 
 // Carry returns recorded arguments, or a recorded message, with the ids that this session has made so far.
 func (c *Comparer) Carry(recorded jsondoc.Value) []byte { return c.ids.carryJSON(nil, recorded, "") }
@@ -141,8 +136,8 @@ func (c *Comparer) Compare(n int, live jsondoc.Value, failed bool) Comparison {
 	live = RedactedAs(recorded, live)
 	c.at, c.found, c.failed = n, Comparison{}, failed
 	if !recorded.Equal(live) {
-		was, now := resultTree(recorded, c.rules.Allowance), resultTree(live, c.rules.Allowance)
-		c.clock.read(c.calls[n], was, now, c.rules.Allowance)
+		was, now := resultTree(recorded), resultTree(live)
+		c.clock.read(c.calls[n], was, now)
 		c.compare(spot{}, was, now)
 	}
 	return c.found

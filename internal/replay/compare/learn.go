@@ -7,7 +7,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
@@ -23,13 +22,6 @@ const maxRuns = 6
 // unless it shows values that could agree by chance; then it goes on until a run shows nothing new. It makes at least
 // as many runs as asked. A run that breaks down or has another outcome is the last. The error is that of ctx.
 func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schemas.SecondRun, error) {
-	return LearnWithin(ctx, nil, open, calls, atLeast)
-}
-
-// LearnWithin is [Learn] for calls that a stranger chose.
-func LearnWithin(
-	ctx context.Context, allowance *cost.Allowance, open Opener, calls []Call, atLeast int,
-) (*schemas.SecondRun, error) {
 	if slices.ContainsFunc(calls, mayHashTime) {
 		select {
 		case <-time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second))):
@@ -38,7 +30,7 @@ func LearnWithin(
 	}
 	second := &schemas.SecondRun{Varies: []schemas.Variation{}}
 	for run := 1; run <= max(maxRuns, atLeast) && ctx.Err() == nil; run++ {
-		c := New(calls, Rules{SecondRun: second, Allowance: allowance})
+		c := New(calls, Rules{SecondRun: second})
 		c.learning = true
 		second.StoppedAt = c.repeat(ctx, open)
 		second.Varies = append(second.Varies, c.learned...)

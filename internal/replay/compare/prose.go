@@ -56,7 +56,6 @@ func (p prose) excuse(i, j int) (by, what string, ok bool) {
 	}
 	label := p.label(i)
 	switch {
-	case !p.spend(stepsPerExcuse + stepsPerByte*(len(was.text)+len(now.text)+len(label))/4):
 	case p.ids.agree(was.text, now.text):
 		return ByID, "an id", true
 	case (!p.record.isGiven(was.text, p.at) || len(p.ids.byRecorded[was.text]) > 0) && p.clock.explains(was, now, label),
@@ -238,9 +237,6 @@ func (p prose) findIDs() {
 				continue
 			}
 			for _, live := range slices.Backward(liveLines) {
-				if !p.spend(2 * (line[1] - line[0])) {
-					return
-				}
 				if !slices.EqualFunc(p.recorded[line[0]:line[1]], p.live[live[0]:live[1]], alike) {
 					continue
 				}

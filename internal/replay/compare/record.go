@@ -3,7 +3,6 @@ package compare
 import (
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
@@ -22,14 +21,11 @@ type record struct {
 
 var zipName = lazy.Regexp(`(?i)\.(zip|gz|tgz|jar|epub|pdf|(xls|doc|ppt)[xm]|od[tsp])\b`)
 
-func readRecord(calls []Call, a *cost.Allowance) record {
+func readRecord(calls []Call) record {
 	r := record{firstGiven: map[string]int{}, values: map[string]bool{}, members: map[string]bool{}}
 	for n, call := range calls {
 		r.namesZip = r.namesZip || zipName().Match(call.Arguments.Raw())
-		treeOf(call.Arguments, a).walk(spot{}, a, func(at spot, value *node) {
-			if !a.Spend(2 * stepsPerByte * len(value.text)) {
-				return
-			}
+		treeOf(call.Arguments).walk(spot{}, func(at spot, value *node) {
 			r.values[value.text] = true
 			r.give(value.text, at.label, n)
 			words := split(value.text)
@@ -39,7 +35,7 @@ func readRecord(calls []Call, a *cost.Allowance) record {
 				}
 			}
 		})
-		resultTree(call.Result, a).walk(spot{}, a, func(at spot, value *node) {
+		resultTree(call.Result).walk(spot{}, func(at spot, value *node) {
 			r.members[call.Tool+at.pointer] = true
 			if value.kind == jsondoc.String {
 				r.values[value.text] = true
@@ -67,10 +63,7 @@ func (r record) give(text, label string, call int) {
 }
 
 // mentions reports whether a string of the record holds a text as a label.
-func (r record) mentions(label string, a *cost.Allowance) bool {
-	if !a.Spend(r.size) {
-		return true
-	}
+func (r record) mentions(label string) bool {
 	for value := range r.values {
 		if strings.Contains(value, label+":") || strings.Contains(value, label+"=") {
 			return true

@@ -29,7 +29,7 @@ func (c *Comparer) wasGivenAgain(name string, made []Call) bool {
 		case slices.Contains(c.namesIn(recorded.Arguments), name) && !isSmallNumber(name):
 			return true
 		case slices.Contains(c.namesIn(recorded.Result), name):
-			return holdsAlike(resultTree(recorded.Result, c.rules.Allowance), resultTree(live.Result, c.rules.Allowance), name)
+			return holdsAlike(resultTree(recorded.Result), resultTree(live.Result), name)
 		}
 	}
 	return true
@@ -55,7 +55,7 @@ func holdsAlike(recorded, live *node, name string) bool {
 	return len(recorded.items) > 0
 }
 
-func (c *Comparer) namesIn(v jsondoc.Value) []string { return treeOf(v, c.rules.Allowance).names() }
+func (c *Comparer) namesIn(v jsondoc.Value) []string { return treeOf(v).names() }
 
 // names lists what could name a thing: each string and number, and each word that has a digit.
 func (n *node) names() (names []string) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
@@ -87,13 +86,13 @@ type clock struct {
 	fromDate bool
 }
 
-func (c *clock) read(call Call, was, now *node, a *cost.Allowance) {
+func (c *clock) read(call Call, was, now *node) {
 	c.recorded, c.ticked, c.dayMoved = call.At, false, false
 	c.fromDate = isoDate().Match(call.Arguments.Raw())
 	if !c.shiftShown && !call.At.IsZero() {
 		c.shift = time.Since(call.At)
 	}
-	recorded, live := timesIn(was, a), timesIn(now, a)
+	recorded, live := timesIn(was), timesIn(now)
 	for n := range min(len(recorded), len(live)) {
 		if recorded[n] == live[n] || !c.isPresent(recorded[n]) {
 			continue
@@ -108,11 +107,8 @@ func (c *clock) read(call Call, was, now *node, a *cost.Allowance) {
 	}
 }
 
-func timesIn(tree *node, a *cost.Allowance) (times []string) {
-	tree.walk(spot{}, a, func(_ spot, n *node) {
-		if !a.Spend(stepsPerByte * len(n.text)) {
-			return
-		}
+func timesIn(tree *node) (times []string) {
+	tree.walk(spot{}, func(_ spot, n *node) {
 		for _, w := range split(n.text) {
 			if (w.isTime || epoch().MatchString(w.text)) && len(days(w.text)) > 0 {
 				times = append(times, w.text)

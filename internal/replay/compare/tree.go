@@ -9,15 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-)
-
-// The prices of comparing, in the steps of package cost.
-const (
-	stepsPerNode, stepsPerFile, stepsPerExcuse = 150, 5000, 400
-	// stepsPerByte is that of cutting text into words.
-	stepsPerByte = 60
 )
 
 // A node is a JSON value in which strings that hold JSON, or a zip file, have been opened.
@@ -35,31 +27,28 @@ type node struct {
 }
 
 // resultTree leaves out isError, which is compared as the call's outcome.
-func resultTree(result jsondoc.Value, a *cost.Allowance) *node {
-	root := treeOf(result, a)
+func resultTree(result jsondoc.Value) *node {
+	root := treeOf(result)
 	if at := slices.Index(root.keys, "isError"); at >= 0 {
 		root.keys, root.items = slices.Delete(root.keys, at, at+1), slices.Delete(root.items, at, at+1)
 	}
 	return root
 }
 
-func treeOf(v jsondoc.Value, a *cost.Allowance) *node {
+func treeOf(v jsondoc.Value) *node {
 	n := &node{kind: v.Kind(), source: v}
-	if !a.Spend(stepsPerNode) {
-		return n
-	}
 	switch n.kind {
 	case jsondoc.Object:
 		for key, value := range v.Members() {
-			n.keys, n.items = append(n.keys, key.Text()), append(n.items, treeOf(value, a))
+			n.keys, n.items = append(n.keys, key.Text()), append(n.items, treeOf(value))
 		}
 	case jsondoc.Array:
 		for _, item := range v.Items() {
-			n.items = append(n.items, treeOf(item, a))
+			n.items = append(n.items, treeOf(item))
 		}
 	case jsondoc.String:
 		n.text = v.Text()
-		if inner := open(n.text, a); inner != nil {
+		if inner := open(n.text); inner != nil {
 			inner.opened = true
 			return inner
 		}
@@ -72,14 +61,14 @@ func treeOf(v jsondoc.Value, a *cost.Allowance) *node {
 	return n
 }
 
-func open(text string, a *cost.Allowance) *node {
+func open(text string) *node {
 	switch text = strings.TrimSpace(text); {
 	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "["):
 		if inner, err := jsondoc.Parse([]byte(text)); err == nil {
-			return treeOf(inner, a)
+			return treeOf(inner)
 		}
 	case strings.HasPrefix(text, "UEsDB"):
-		return openZip(text, a)
+		return openZip(text)
 	}
 	return nil
 }
@@ -88,7 +77,7 @@ func open(text string, a *cost.Allowance) *node {
 const maxUnzipped = 16 << 20
 
 // openZip reads a zip file in base64 as an object of its files, since its bytes depend on when it was written.
-func openZip(encoded string, a *cost.Allowance) *node {
+func openZip(encoded string) *node {
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
 		return nil
@@ -104,7 +93,7 @@ func openZip(encoded string, a *cost.Allowance) *node {
 			return nil
 		}
 		content, err := io.ReadAll(io.LimitReader(reader, room))
-		if room -= int64(len(content)); err != nil || room == 0 || !a.Spend(stepsPerFile+4*len(content)) {
+		if room -= int64(len(content)); err != nil || room == 0 {
 			return nil
 		}
 		files.keys = append(files.keys, file.Name)
@@ -145,17 +134,14 @@ func (s spot) member(key string) spot { return spot{s.pointer + jsondoc.Pointer(
 
 func (s spot) item(n int) spot { return spot{s.pointer + "/" + strconv.Itoa(n), s.label} }
 
-// walk visits a node and all beneath it, for as long as the allowance lasts.
-func (n *node) walk(at spot, a *cost.Allowance, visit func(spot, *node)) {
-	if !a.Spend(2*len(at.pointer) + len(n.text)) {
-		return
-	}
+// walk visits a node and all beneath it.
+func (n *node) walk(at spot, visit func(spot, *node)) {
 	visit(at, n)
 	for i, item := range n.items {
 		if n.kind == jsondoc.Object {
-			item.walk(at.member(n.keys[i]), a, visit)
+			item.walk(at.member(n.keys[i]), visit)
 		} else {
-			item.walk(at.item(i), a, visit)
+			item.walk(at.item(i), visit)
 		}
 	}
 }

@@ -16,7 +16,6 @@ func (c *Comparer) mask(at spot, by, what string) {
 
 func (c *Comparer) differ(kind Kind, at spot, was, now *node) {
 	switch {
-	case !c.spend(stepsPerNode + len(at.pointer) + was.size() + now.size()):
 	case c.isIgnored(at):
 		c.mask(at, ByIgnore, "the value")
 	case c.variesAs(at, schemas.VariesWholly):
@@ -56,7 +55,6 @@ func (c *Comparer) fits(at spot, was, now *node) bool {
 
 func (c *Comparer) compare(at spot, was, now *node) {
 	switch {
-	case !c.spend(stepsPerNode + len(at.pointer) + len(c.variations(at))):
 	case was.kind == now.kind && was.opened == now.opened && was.isScalar() && was.text == now.text:
 	case was.kind != now.kind && (was.kind != jsondoc.Bool || now.kind != jsondoc.Bool), was.opened != now.opened:
 		c.differ(Changed, at, was, now)
@@ -118,9 +116,6 @@ func (c *Comparer) renamed(at spot, key string, was, now *node, unmatched map[st
 		return carried
 	}
 	for _, live := range now.keys {
-		if !c.spend(stepsPerExcuse + len(was.keys) + stepsPerByte*(len(key)+len(live))/4) {
-			break
-		}
 		if unmatched[live] == nil || slices.Contains(was.keys, live) {
 			continue
 		}
@@ -191,12 +186,9 @@ func (c *Comparer) pairUp(at spot, was, now *node) bool {
 		slices.Reverse(rest) // of several that fit, the newest is most likely this session's
 	}
 	for n, item := range was.items {
-		if !c.spend(len(rest)) {
-			return false
-		}
 		written := item.json()
 		match := slices.IndexFunc(rest, func(live *node) bool {
-			return !c.rules.IDsOnly && c.spend(5+live.size()/4) && live.json() == written
+			return !c.rules.IDsOnly && live.json() == written
 		})
 		if match < 0 {
 			match = slices.IndexFunc(rest, func(live *node) bool {
@@ -214,9 +206,6 @@ func (c *Comparer) pairUp(at spot, was, now *node) bool {
 }
 
 func (c *Comparer) compareTexts(at spot, was, now *node) {
-	if !c.spend((stepsPerByte + len(c.variations(at))) * (len(was.text) + len(now.text))) {
-		return
-	}
 	recorded, live := split(was.text), split(now.text)
 	text := prose{c, at, recorded, live, c.marks(at, recorded)}
 	sameEnd := trailingSpace(was.text) == trailingSpace(now.text)

@@ -52,10 +52,6 @@ func Curricula(report *verify.Report) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	const passes = 2 // each skill is examined again, and then the result is verified
-	if err := report.Afford(passes); err != nil {
-		return nil, err
-	}
 	findings := &finding.List{File: parts[0].File}
 	c := charter.InCurriculum(parts[0].document, findings)
 	if c == nil {
@@ -77,11 +73,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 		}
 	}
 	var entries []seal.Entry
-	rest := report.Rest()
 	for _, f := range filings {
-		if example, err := jsondoc.Parse(f.counterExample); err == nil && !rest.SpendOnRedacting(example) {
-			return nil, finding.OverAllowance(parts[0].File, rest, "merged")
-		}
 		skill, err := copyLine(&out, f.Document)
 		if err != nil {
 			return nil, err

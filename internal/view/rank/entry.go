@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
@@ -60,7 +59,7 @@ func (e *Entry) Score() float64 {
 }
 
 // describe fills in the entry from its verified curriculum.
-func (e *Entry) describe(s *verify.Subject, rest *cost.Allowance) error {
+func (e *Entry) describe(s *verify.Subject) error {
 	curriculum, err := jsondoc.ParseFrom(s.Document)
 	if err != nil {
 		return err
@@ -79,14 +78,11 @@ func (e *Entry) describe(s *verify.Subject, rest *cost.Allowance) error {
 		e.Repairs = append(e.Repairs,
 			Repair{parent.Name, parent.Coverage.CellsTotal, len(parent.Coverage.Counterexamples), *child.Repair})
 	}
-	return e.nameStaff(s.Skills, rest)
+	return e.nameStaff(s.Skills)
 }
 
-func (e *Entry) nameStaff(skills []*verify.ListedSkill, rest *cost.Allowance) error {
-	type name string // most skills repeat the same few
-	stated := func(text jsondoc.Value) string {
-		return cost.Once(rest, name(text.Text()), func() string { return rest.Message(text.Text()) })
-	}
+func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
+	stated := func(text jsondoc.Value) string { return redact.Message(text.Text()) }
 	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
 	for _, skill := range skills {
 		document, err := jsondoc.ParseFrom(skill.Document)

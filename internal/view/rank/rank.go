@@ -68,11 +68,8 @@ func (r *Ranker) Add(submission string, report *verify.Report) {
 	entry := &Entry{Submission: submission}
 	r.traces.add(entry, curricula)
 	if outcome.Status == verify.Verified {
-		rest := report.Rest()
-		if err := entry.describe(curricula[0], rest); err != nil {
+		if err := entry.describe(curricula[0]); err != nil {
 			outcome.AddFindings(verify.Finding(finding.FromError(submission, err)))
-		} else if rest.Exhausted() {
-			outcome.AddFindings(verify.Finding(finding.OverAllowance(submission, rest, "ranked").Findings[0]))
 		} else {
 			r.enter(entry, curricula[0].Coverage)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
@@ -31,12 +30,7 @@ func (r *Replayer) Apply(ctx context.Context, report *verify.Report) error {
 		return nil
 	}
 	s := curricula[0]
-	allowance := report.Rest()
-	reasons, err := r.replay(ctx, s, allowance)
-	if allowance.Exhausted() {
-		s.AddFindings(verify.Finding(finding.OverAllowance(s.File, allowance, "replayed").Findings[0]))
-		reasons, err = nil, context.Cause(ctx)
-	}
+	reasons, err := r.replay(ctx, s)
 	slices.Sort(reasons) // the trials of one cell often fail alike
 	for _, reason := range slices.Compact(reasons) {
 		s.AddFindings(verify.Finding{Code: finding.RankReplay, File: s.File, Message: redact.Message(reason)})
@@ -46,15 +40,13 @@ func (r *Replayer) Apply(ctx context.Context, report *verify.Report) error {
 }
 
 // replay returns the reasons to refuse a curriculum.
-func (r *Replayer) replay(
-	ctx context.Context, s *verify.Subject, allowance *cost.Allowance,
-) (reasons []string, err error) {
+func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons []string, err error) {
 	if reason, err := r.misfit(s); reason != "" || err != nil {
 		return []string{reason}, err
 	}
 	// Strict, since it is the submitter who says whether the evidence is from a known state.
 	result, err := replay.Run(ctx, &verify.Report{Subjects: []*verify.Subject{s}},
-		replay.Options{Server: r.Server, Tools: r.Tools, Strict: true, DistrustMasks: true, Allowance: allowance})
+		replay.Options{Server: r.Server, Tools: r.Tools, Strict: true, DistrustMasks: true})
 	if err != nil {
 		return nil, err
 	}

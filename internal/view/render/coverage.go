@@ -7,8 +7,6 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -75,21 +73,4 @@ func CoverageJSON(w io.Writer, s *verify.Subject) error {
 	}
 	_, err = io.WriteString(w, "}\n")
 	return err
-}
-
-// AffordFrontiers refuses a report whose frontiers, as JSON, are longer than its submissions allow.
-// A small charter can have a million cells, each with long names.
-func AffordFrontiers(report *verify.Report) error {
-	rest := report.Rest()
-	for _, s := range report.Subjects {
-		for _, dimension := range s.Coverage.Dimensions() {
-			for _, v := range dimension.Values {
-				member := len(jsondoc.AppendString(jsondoc.AppendString(nil, dimension.Dimension), v.Value)) + len(":,")
-				if !rest.Spend(member * (v.CellsTotal - v.CellsCovered)) {
-					return finding.OverAllowance(s.File, rest, "listed cell by cell")
-				}
-			}
-		}
-	}
-	return nil
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/schemas"
@@ -17,7 +16,7 @@ type run struct {
 }
 
 // describe adds what a curriculum or charter has: the charter, its grid, the run and any dissent.
-func (s *subject) describe(verified *verify.Subject, raw []byte, rest *cost.Allowance) error {
+func (s *subject) describe(verified *verify.Subject, raw []byte) error {
 	document, err := jsondoc.Parse(raw)
 	if err != nil {
 		return err
@@ -31,23 +30,23 @@ func (s *subject) describe(verified *verify.Subject, raw []byte, rest *cost.Allo
 		return err
 	}
 	for _, search := range document.Get("counterexample_searches").Items() {
-		s.Strategies = append(s.Strategies, rest.Message(search.Get("strategy").Text()))
+		s.Strategies = append(s.Strategies, redact.Message(search.Get("strategy").Text()))
 	}
 	slices.Sort(s.Strategies)
 	s.Strategies = slices.Compact(s.Strategies)
-	s.addDissent(document.Get("invariant_claims"), rest)
+	s.addDissent(document.Get("invariant_claims"))
 	named := schemas.Curriculum{CurriculumID: document.Get("curriculum_id").Text()}
 	s.Run = &run{IsEstimate: named.HasEstimatedCost()}
 	return jsondoc.Decode(document.Get("budget_consumed"), &s.Run.BudgetConsumed)
 }
 
 // addDissent gives each skill the counter-examples of the claims on which the advocate dissents.
-func (s *subject) addDissent(claims jsondoc.Value, rest *cost.Allowance) {
+func (s *subject) addDissent(claims jsondoc.Value) {
 	examples := map[string][]string{}
 	for _, claim := range claims.Items() {
 		dissents := claim.Get("critic_dissent").IsTrue() ||
 			claim.Get("panel_verdict", "advocate").Is(string(schemas.OpinionDissent))
-		if example := claim.Get("counter_example"); dissents && example.Exists() && rest.SpendOnRedacting(example) {
+		if example := claim.Get("counter_example"); dissents && example.Exists() {
 			redacted, _ := redact.JSON(example) // it may quote a trace that is withheld
 			hash := claim.Get("skill_content_hash").Text()
 			examples[hash] = append(examples[hash], string(redacted))

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/cost"
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -22,8 +20,6 @@ type view struct {
 	Blobs blobs `json:"-"`
 
 	ids shortIDs
-	// rest pays for clearing what the page quotes of secrets.
-	rest *cost.Allowance
 }
 
 type subject struct {
@@ -59,13 +55,10 @@ type subject struct {
 
 func newView(report *verify.Report, asked Invocation) (*view, error) {
 	v := &view{Status: report.Status, Skipped: report.Skipped, Ancestors: map[string]*subject{}, ids: shortIDs{}}
-	v.rest = report.Rest()
 	for _, s := range report.Subjects {
 		shown, err := v.subject(s)
 		if err != nil {
 			return nil, err
-		} else if v.rest.Exhausted() {
-			return nil, finding.OverAllowance(s.File, v.rest, "written as a page")
 		}
 		v.Subjects = append(v.Subjects, shown)
 	}
@@ -102,7 +95,7 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		return nil, err
 	}
 	if s.Coverage != nil {
-		if err := shown.describe(s, raw, v.rest); err != nil {
+		if err := shown.describe(s, raw); err != nil {
 			return nil, err
 		}
 	}
