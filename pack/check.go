@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -44,13 +44,13 @@ func (r *root) newComparison() *comparison {
 		}
 	}
 	if len(r.bystanders) > 0 {
-		c.bystanderNote = redact.Message("not checked, since no agent is led to read them: " + r.bystanderNames())
+		c.bystanderNote = scrub.Message("not checked, since no agent is led to read them: " + r.bystanderNames())
 	}
 	return c
 }
 
 func (c *comparison) addf(code, file, format string, args ...any) {
-	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: redact.Message(fmt.Sprintf(format, args...))})
+	c.findings.Adopt(finding.Finding{Code: code, File: file, Message: scrub.Message(fmt.Sprintf(format, args...))})
 }
 
 // conclude adds the comparison's findings to a subject. If subject is nil and there are findings, it returns a new one.

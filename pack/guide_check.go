@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/gate"
-	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

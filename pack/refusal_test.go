@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/supervisor/supervisor/hash"
-	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -162,7 +162,7 @@ func (c *curriculum) checkSuccessor(previous *verify.Report, dir string) error {
 	// Compare the charters, since all charters for one version of an MCP server give the same directory name.
 	isOld := func(ancestor *verify.Subject) bool { return ancestor.ContentHash == old.ContentHash }
 	if old.charter.CharterID != c.charter.CharterID && !slices.ContainsFunc(c.Ancestors(), isOld) {
-		return finding.Wrap(finding.RefusedReplace, dir, errors.New(redact.Messagef(
+		return finding.Wrap(finding.RefusedReplace, dir, errors.New(scrub.Messagef(
 			"will not replace %s: it is the pack of another charter, %q; remove it, or write to another directory",
 			dir, old.charter.CharterID)))
 	}

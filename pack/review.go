@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"

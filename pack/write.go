@@ -15,8 +15,8 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
-	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/guide"
+	"github.com/supervisor/supervisor/internal/check/frozen/guide"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -41,7 +41,7 @@ func (a *auditor) checkContracts() {
 			continue
 		}
 		at := fmt.Sprintf("/skill_bundles/%d", n)
-		recorded := namedServer{redact.Messagef("the contract of %q", summary.Slug), summary.Server}
+		recorded := namedServer{scrub.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)
 		}
@@ -144,7 +144,7 @@ func (a *auditor) noteTools(what string, tools, sorted []string) {
 		lacking = append(lacking[:maxNamed], "and more")
 	}
 	if len(lacking) > 0 {
-		a.subject.Notes = append(a.subject.Notes, redact.Messagef("%s: %s", what, strings.Join(lacking, ", ")))
+		a.subject.Notes = append(a.subject.Notes, scrub.Messagef("%s: %s", what, strings.Join(lacking, ", ")))
 	}
 }
 
@@ -166,7 +166,7 @@ func (a *auditor) noteErrorText() {
 	}
 	var named []string
 	for _, cell := range slices.Sorted(maps.Keys(doubtful))[:min(len(doubtful), maxNamed)] {
-		named = append(named, redact.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
+		named = append(named, scrub.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
 	}
 	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(
 		"%d counted cell(s) rest on results that look like errors, such as %s; "+

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -30,7 +30,7 @@ func (a *auditor) noteFlaws() {
 	for _, p := range a.tally.Placements {
 		if p.Covers() && len(p.Flaws) > 0 {
 			if flawed++; flawed <= maxNotes {
-				s.Notes = append(s.Notes, redact.Messagef("%q is counted, but a policy on curricula refuses it: %s",
+				s.Notes = append(s.Notes, scrub.Messagef("%q is counted, but a policy on curricula refuses it: %s",
 					p.Skill.Slug, p.Flaws[0]))
 			}
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/schemas"
@@ -170,7 +170,7 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 }
 
 func (e *entry) identify(doc jsondoc.Value, idKey string) {
-	e.Name, e.ContentHash = redact.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
+	e.Name, e.ContentHash = scrub.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
 }
 
 // A source is a document's bytes, or the place to find them again.

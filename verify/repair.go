@@ -7,7 +7,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -27,7 +27,7 @@ type Repair struct {
 func newRepair(parent *Subject, successor *charter.Charter) *Repair {
 	before := parent.charter()
 	r := &Repair{
-		Rationale:  redact.Message(successor.Repair.Rationale),
+		Rationale:  scrub.Message(successor.Repair.Rationale),
 		Exclusions: lacking(successor.ManifestationExcludes, before.ManifestationExcludes),
 		Changed:    changedMembers(before.Commission(), successor.Commission()),
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -34,7 +34,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		traceID: skill.Get("interaction_trace", "trace_id").Text(),
 		spent:   recordedSpending(skill),
 	}
-	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, redact.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
+	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, scrub.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
 	e.summary = s
 	e.noteInvariantPack(s.Skill)
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -50,7 +50,7 @@ func (a *auditor) whyNotCovered() string {
 	var reasons []string
 	for _, p := range a.tally.Placements {
 		if !a.tally.IsCovered(p.Cell) && len(reasons) < shown {
-			reasons = append(reasons, redact.Messagef("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
+			reasons = append(reasons, scrub.Messagef("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
 		}
 	}
 	return strings.Join(reasons, "")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/check/compiler"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"

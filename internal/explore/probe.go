@@ -10,7 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -127,7 +127,7 @@ func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
 			continue
 		}
 		if t.broken != nil && !isSlow {
-			r.warnings = append(r.warnings, redact.Message(fmt.Sprintf(
+			r.warnings = append(r.warnings, scrub.Message(fmt.Sprintf(
 				"a bug in the server: %s %s fits the schema, but ends the session: %v", probe.tool.Name, a.arguments, t.broken)))
 		}
 		end()

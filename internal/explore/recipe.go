@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -162,7 +162,7 @@ func (e *explorer) obstacle(t *tool, failure finding) string {
 	case failure.step == nil:
 		return "no arguments were found for it. Give some as " + seed + " in fixture_seeds"
 	}
-	said := redact.Excerpt(strings.Join(strings.Fields(proseOf(failure.answer.text)), " "))
+	said := scrub.Excerpt(strings.Join(strings.Fields(proseOf(failure.answer.text)), " "))
 	return fmt.Sprintf("no call worked; %s gave: %s. Give arguments that work as %s in fixture_seeds, or the data "+
-		"that it needs with --fixture", redact.Excerpt(string(failure.step.arguments)), strings.TrimSuffix(said, "."), seed)
+		"that it needs with --fixture", scrub.Excerpt(string(failure.step.arguments)), strings.TrimSuffix(said, "."), seed)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body/process"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
@@ -96,4 +96,4 @@ func (h *Hosted) Conceal(v jsondoc.Value) (jsondoc.Value, error) {
 }
 
 // Message makes text fit to show.
-func (h *Hosted) Message(text string) string { return redact.Message(h.server.secrets.text(text)) }
+func (h *Hosted) Message(text string) string { return scrub.Message(h.server.secrets.text(text)) }

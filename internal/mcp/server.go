@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/body/process"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // A Server can be connected to any number of times, and side by side unless it has a reset command.

@@ -19,7 +19,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body/process"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
@@ -121,12 +121,12 @@ func (s *Session) explain(err error) string {
 		err = fmt.Errorf("%w (%s)", errTooLarge, text)
 	case stray != "":
 		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr",
-			redact.Message(s.clean(stray)))
+			scrub.Message(s.clean(stray)))
 	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == sdk.CodeUnsupportedProtocolVersion {
 		err = fmt.Errorf("%w %s", err, refusal.Data) // the revisions that it does speak
 	}
-	err = errors.New(redact.Message(s.clean(err.Error())))
+	err = errors.New(scrub.Message(s.clean(err.Error())))
 	if s.child != nil {
 		err = s.child.Explain(err)
 	}

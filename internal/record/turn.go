@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 )

@@ -3,7 +3,7 @@ package replay
 import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
@@ -31,7 +31,7 @@ func contractChanges(recorded jsondoc.Value, held, listed map[string]contract.To
 }
 
 func quoted(pointer, recorded, live string) *Mismatch {
-	return &Mismatch{pointer, redact.Messagef("%q", recorded), redact.Messagef("%q", live)}
+	return &Mismatch{pointer, scrub.Messagef("%q", recorded), scrub.Messagef("%q", live)}
 }
 
 func alterations(tools map[string]contract.Tool, live *discover.Listing) (changes []Change) {

@@ -7,7 +7,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -25,7 +25,7 @@ func (p *pass) checkGates() {
 		cell, err = p.charter.Grid.Find(p.listed.Cell)
 	}
 	if err != nil {
-		p.worsen(Inconclusive, redact.Messagef("the charter's gates cannot be evaluated: %v", err))
+		p.worsen(Inconclusive, scrub.Messagef("the charter's gates cannot be evaluated: %v", err))
 		return
 	}
 	examined := gate.ExamineUnsealed(live)
@@ -34,7 +34,7 @@ func (p *pass) checkGates() {
 			return was.ID == now.ID && was.Verdict == schemas.Pass
 		})
 		if p.Gates = append(p.Gates, LiveGate{now, passed}); passed && now.Verdict != schemas.Pass {
-			p.worsen(Failed, redact.Messagef("%s passed as recorded, and does not on the live results", now.ID))
+			p.worsen(Failed, scrub.Messagef("%s passed as recorded, and does not on the live results", now.ID))
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/schemas"
@@ -169,7 +169,7 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		case !j.allows(name, schemas.Purpose(e.Whole.Get("purpose").Text())):
 			return nil, fmt.Errorf("edge %d calls %q, which is not allowed; "+
 				"that takes a curriculum's tool_subset or --allow-tool, and both if both are there", n, name)
-		case !answer.Observation.Exists() || redact.HoldsMarker(e.Arguments()):
+		case !answer.Observation.Exists() || scrub.HoldsMarker(e.Arguments()):
 			return nil, fmt.Errorf("the arguments of edge %d were redacted", n)
 		case j.onSimulator && (!e.ToolCall.Get("server").Is(simulator.Server) || !simulator.Has(name)),
 			!j.onSimulator && !tools[name].Exists(), e.Arguments().Kind() != jsondoc.Object:

@@ -8,8 +8,9 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 )
 
@@ -45,7 +46,7 @@ func (p *pass) judgeAgainstLiveSchema(c call) (broken bool) {
 		p.Status = Exact
 	}
 	if status != Structural {
-		p.worsen(status, redact.Messagef("edge %d (%s): %s", c.Edge, c.Tool, reason))
+		p.worsen(status, scrub.Messagef("edge %d (%s): %s", c.Edge, c.Tool, reason))
 	}
 	return status == Failed
 }
@@ -116,7 +117,7 @@ func (p *pass) judgeOutcome(c call, live compare.Call) (Status, string) {
 
 func (p *pass) judgeValues(c call, found compare.Comparison) (broken bool) {
 	for _, mask := range found.Masks {
-		m := Mask{c.Edge, c.Tool, redact.Message(mask.Pointer), mask.By, mask.What}
+		m := Mask{c.Edge, c.Tool, scrub.Message(mask.Pointer), mask.By, mask.What}
 		if !slices.Contains(p.Masks, m) {
 			p.Masks = append(p.Masks, m)
 		}
@@ -166,7 +167,7 @@ func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (Status, 
 		return judgeBySchema(checker, "recorded", schema, live)
 	}
 	if was, now := blockKinds(c.Result), blockKinds(live); !slices.Equal(was, now) {
-		return Failed, redact.Messagef("the kinds of content were %q, now %q", was, now)
+		return Failed, scrub.Messagef("the kinds of content were %q, now %q", was, now)
 	}
 	return Structural, ""
 }
@@ -180,9 +181,9 @@ func judgeBySchema(checker *contract.Checker, whose string, schema, result jsond
 	case contract.Fits:
 		return Structural, ""
 	case contract.Breaks:
-		return Failed, redact.Messagef("the result breaks the %s outputSchema: %s", whose, why)
+		return Failed, scrub.Messagef("the result breaks the %s outputSchema: %s", whose, why)
 	default:
-		return Inconclusive, redact.Messagef("the result cannot be checked against the %s outputSchema: %s", whose, why)
+		return Inconclusive, scrub.Messagef("the result cannot be checked against the %s outputSchema: %s", whose, why)
 	}
 }
 
@@ -222,5 +223,5 @@ func between(pointer, recorded, live string) Mismatch {
 		recorded = "… " + strings.ToValidUTF8(recorded[same-lead:], "")
 		live = "… " + strings.ToValidUTF8(live[same-lead:], "")
 	}
-	return Mismatch{redact.Message(pointer), redact.Excerpt(recorded), redact.Excerpt(live)}
+	return Mismatch{scrub.Message(pointer), scrub.Excerpt(recorded), scrub.Excerpt(live)}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/schemas"
@@ -84,7 +84,7 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 		p.liveTools = server.Listing.Tools
 	}
 	if p.calls, err = j.calls(tools, p.liveTools); err != nil {
-		j.Reason = redact.Message(err.Error())
+		j.Reason = scrub.Message(err.Error())
 		return nil, context.Cause(ctx)
 	}
 	j.ByValue = j.options.Strict || j.onSimulator || j.knownState() != nil
@@ -112,13 +112,13 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 	for n, c := range p.calls {
 		if !p.hasKnownState() && !p.liveTools[c.Tool].ReadOnly() {
 			if value, isStale := p.comparer.Stale(n, p.made); isStale {
-				p.Status, p.Reason = Inconclusive, redact.Messagef("edge %d (%s) was not made: the server had chosen its "+
+				p.Status, p.Reason = Inconclusive, scrub.Messagef("edge %d (%s) was not made: the server had chosen its "+
 					"argument %q, which may now name something of yours; teach and replay with --scratch", c.Edge, c.Tool, value)
 				return
 			}
 		}
 		if err := p.call(ctx, session, c); err != nil {
-			p.breakDown(broken, redact.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err))
+			p.breakDown(broken, scrub.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err))
 			return
 		}
 		if broken {
@@ -128,7 +128,7 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 		}
 	}
 	if err := body.Finish(ctx, session); err != nil {
-		p.breakDown(broken, redact.Message(err.Error()))
+		p.breakDown(broken, scrub.Message(err.Error()))
 	} else if p.hasGates() {
 		p.checkGates()
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/school/score"
 	"github.com/supervisor/supervisor/schemas"
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/version"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 

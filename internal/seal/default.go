@@ -6,8 +6,9 @@ import (
 	"iter"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -33,7 +34,7 @@ func (t *Trace) redaction(d Draft) (schemas.Profile, *redact.Rules) {
 		removes = removes || !bytes.Equal(before, after)
 		if d.Rules != nil {
 			left, _ := jsondoc.Parse(after) // redaction writes JSON
-			failsGate = failsGate || redact.DetectPlain(left) != ""
+			failsGate = failsGate || scrub.DetectPlain(left) != ""
 		}
 	}
 	for _, text := range append([]string{d.Name, d.Description}, d.Preconditions...) {

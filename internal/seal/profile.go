@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -70,7 +71,7 @@ func redactRest(rules *redact.Rules, object jsondoc.Value, settled changes) ([]b
 
 func redactManifest(rules *redact.Rules, manifest jsondoc.Value) []byte {
 	edits := redactMembers(rules, manifest, "capabilities_required", "inputs", "outputs")
-	if name := manifest.Get("name"); edits["name"] != nil || edits["slug"] != nil || redact.HoldsMarker(name) {
+	if name := manifest.Get("name"); edits["name"] != nil || edits["slug"] != nil || scrub.HoldsMarker(name) {
 		// The old slug may spell out what was removed from the name, now or by another producer.
 		edits["slug"] = encode(slugOf(rules.Text(name.Text())))
 	}
@@ -133,7 +134,7 @@ func redactCall(rules *redact.Rules, call jsondoc.Value, spared ...string) chang
 	edits := redactMembers(rules, call, spared...)
 	for _, member := range []string{"name", "server"} {
 		if name := call.Get(member); edits[member] != nil && name.Kind() == jsondoc.String {
-			if edits[member] = encode(redact.Name(name.Text())); name.Is(redact.Name(name.Text())) {
+			if edits[member] = encode(scrub.Text(name.Text())); name.Is(scrub.Text(name.Text())) {
 				delete(edits, member)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )

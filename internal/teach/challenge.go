@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/teach/journal"
@@ -30,7 +30,7 @@ func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.H
 	var goals []model.Challenge
 	if proposed != nil {
 		goals = proposed.Goals
-		r.search.Strategy, r.search.Proposed = redact.Message(proposed.Strategy), int64(len(goals))
+		r.search.Strategy, r.search.Proposed = scrub.Message(proposed.Strategy), int64(len(goals))
 	}
 	started := 0
 	err := r.loop(ctx, func() *Attempt {

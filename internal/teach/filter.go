@@ -11,7 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/view/render"
@@ -143,7 +143,7 @@ func (s Stage) apply(
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)
 	case err != nil && s.needs != "skill":
-		a.Error = redact.Message(err.Error())
+		a.Error = scrub.Message(err.Error())
 		warn(render.CellLabel(a.Cell) + ": " + a.Error)
 	}
 	updated, err := jsondoc.From(a)

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"

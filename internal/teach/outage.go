@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 )
@@ -23,7 +23,7 @@ func (r *run) withRetries(ctx context.Context, a *Attempt, stage func(context.Co
 			return err
 		}
 		failure := a.event()
-		failure.Error = redact.Message(err.Error())
+		failure.Error = scrub.Message(err.Error())
 		r.logbook.note(journal.ProviderFailed, failure)
 		if provider.Kind != model.Outage || failures == maxFailures {
 			return err
@@ -83,7 +83,7 @@ func (r *run) refusal(ctx context.Context) error {
 // pause ends a suspended durable run without sealing it, so that it can be resumed.
 func (r *run) pause(cause error) (Status, error) {
 	status := r.status()
-	status.Paused = redact.Message(cause.Error())
+	status.Paused = scrub.Message(cause.Error())
 	if model.Failed(cause, model.Outage) {
 		status.Paused = fmt.Sprintf("the provider failed %d times in a row: %s", maxFailures, status.Paused)
 	} else if !errors.Is(cause, errPauseAsked) {

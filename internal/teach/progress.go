@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
@@ -71,7 +71,7 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	if a.Review != nil && a.Review.Opinion != schemas.OpinionConsent {
 		result += fmt.Sprintf(" (advocate: %s)", a.Review.Opinion)
 		if a.Review.Opinion != schemas.OpinionSkipped && a.Review.Rationale != "" {
-			result += ": " + redact.Excerpt(a.Review.Rationale)
+			result += ": " + scrub.Excerpt(a.Review.Rationale)
 		}
 	}
 	if trial := a.statedTrial(); status.Trials > 0 && trial > 0 {
@@ -95,7 +95,7 @@ func lastToolError(skill jsondoc.Value) (text string) {
 			if !message.Exists() {
 				message = e.Observation
 			}
-			text = "; the last tool error was " + redact.Excerpt(string(message.Compact()))
+			text = "; the last tool error was " + scrub.Excerpt(string(message.Compact()))
 		}
 	}
 	return text
@@ -106,7 +106,7 @@ func (p *Progress) Warn(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.erase()
-	terminal.Linef(p.Output, "supervisor: %s", redact.Message(message))
+	terminal.Linef(p.Output, "supervisor: %s", scrub.Message(message))
 }
 
 // Done sums the run up.

@@ -9,8 +9,9 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/installed"
 	"github.com/supervisor/supervisor/internal/view/render"
@@ -94,7 +95,7 @@ func (t *Teacher) seal(a *Attempt, draft seal.Draft) error {
 	if err != nil {
 		return err
 	}
-	if draft.Profile == seal.DefaultProfile && redact.HoldsMarker(skill.Document.Get("interaction_trace")) {
+	if draft.Profile == seal.DefaultProfile && scrub.HoldsMarker(skill.Document.Get("interaction_trace")) {
 		draft.Profile = schemas.ProfileNone
 		whole, err := seal.ExaminedSkill(draft)
 		if err != nil {

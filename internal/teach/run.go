@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/journal"
@@ -172,7 +172,7 @@ func (r *run) collect(o outcome) error {
 			o.handedOn = r.handOn(a)
 		}
 	} else {
-		a.Error = redact.Message(o.err.Error())
+		a.Error = scrub.Message(o.err.Error())
 	}
 	conclusive := r.scheduler.judge(o, record.Covers)
 	if o.recalled {

@@ -8,9 +8,9 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/schemas"
 )

@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/model"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 

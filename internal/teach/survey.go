@@ -12,7 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/model"
@@ -95,7 +95,7 @@ func (t *Teacher) checkErrorText(cell schemas.Cell, edges []schemas.Edge) (err e
 			return nil
 		}
 		err = fmt.Errorf("%s answered with what reads as an error: %s; if it is none, give the charter an error_pattern",
-			e.ToolCall.Name, redact.Excerpt(contract.Text(answer)))
+			e.ToolCall.Name, scrub.Excerpt(contract.Text(answer)))
 	}
 	return err
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/shlex"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // Split breaks a command line into words as a shell would, but expands nothing.

@@ -10,7 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A Fit is the answer to whether a value fits a schema.
@@ -64,7 +64,7 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 	if !errors.As(s.validate(value.Plain(), &c.steps), &invalid) {
 		return Fits, ""
 	}
-	if redact.HoldsMarker(value) && c.redactionExplains(invalid, value) {
+	if scrub.HoldsMarker(value) && c.redactionExplains(invalid, value) {
 		return Unknown, "redaction changed a value that the schema constrains"
 	}
 	return Breaks, slices.Min(describe(invalid, nil))
@@ -116,11 +116,11 @@ func (c *Checker) redactionExplains(e *jsonschema.ValidationError, root jsondoc.
 	switch e.ErrorKind.(type) {
 	case *kind.Required, *kind.AdditionalProperties, *kind.DependentRequired, *kind.Dependency:
 		for key := range at.Members() {
-			if redact.HoldsMarker(key) {
+			if scrub.HoldsMarker(key) {
 				return true
 			}
 		}
 		return false
 	}
-	return redact.HoldsMarker(at)
+	return scrub.HoldsMarker(at)
 }

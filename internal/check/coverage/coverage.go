@@ -12,8 +12,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/wilson"
@@ -70,7 +70,7 @@ func (p *Placement) IsSkeleton() bool {
 func (p *Placement) objectf(format string, args ...any) {
 	// A charter can list any number of capabilities, and a few reasons are enough.
 	if len(p.Reasons) < 20 {
-		p.Reasons = append(p.Reasons, redact.Messagef(format, args...))
+		p.Reasons = append(p.Reasons, scrub.Messagef(format, args...))
 	}
 }
 
@@ -130,7 +130,7 @@ func (p *Placement) ownVerdict(id string, expression *expr.Expression, subject *
 	verdict := schemas.Gate{ID: id, Verdict: schemas.Pass}
 	if holds, err := expression.Holds(subject); err != nil {
 		verdict.Verdict = schemas.Inconclusive
-		verdict.Reason = redact.Messagef("its expression could not be evaluated: %v", err)
+		verdict.Reason = scrub.Messagef("its expression could not be evaluated: %v", err)
 	} else if !holds {
 		verdict.Verdict, verdict.Reason = schemas.Fail, "its expression is false"
 	}

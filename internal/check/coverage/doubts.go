@@ -7,7 +7,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/gate"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
@@ -16,7 +16,7 @@ const maxDoubts = 20
 
 // Doubts lists what a sound charter says that its author is unlikely to have meant.
 func Doubts(c *charter.Charter) (doubts []string) {
-	doubt := func(format string, args ...any) { doubts = append(doubts, redact.Messagef(format, args...)) }
+	doubt := func(format string, args ...any) { doubts = append(doubts, scrub.Messagef(format, args...)) }
 	if c.Target == nil && slices.Contains(gate.All, c.GateOfRecord) && !slices.Contains(gate.General, c.GateOfRecord) {
 		doubt("%s applies only to MCP calls, and the charter has no mcp_targets", c.GateOfRecord)
 	}
@@ -57,7 +57,7 @@ func IdleBans(c *charter.Charter) (doubts []string) {
 			break
 		}
 		if why := whyIdle(c, name); why != "" {
-			doubts = append(doubts, redact.Messagef("the forbidden capability %q can match nothing: %s", name, why))
+			doubts = append(doubts, scrub.Messagef("the forbidden capability %q can match nothing: %s", name, why))
 		}
 	}
 	return doubts
@@ -83,7 +83,7 @@ func whyIdle(c *charter.Charter, name string) string {
 	case plain == "" || strings.ContainsAny(name, "*?") || strings.HasSuffix(name, ".") || plain == "&mcp":
 		return "names are compared whole, with no wildcard"
 	case isMCP && c.Target != nil && !strings.HasPrefix(server+".", c.Target.ServerID+"."):
-		return redact.Messagef("the charter's server is %q", c.Target.ServerID)
+		return scrub.Messagef("the charter's server is %q", c.Target.ServerID)
 	case isMCP:
 		return ""
 	}
@@ -91,7 +91,7 @@ func whyIdle(c *charter.Charter, name string) string {
 		plain = meant
 	}
 	if plain != name {
-		return redact.Messagef("did you mean %q?", plain)
+		return scrub.Messagef("did you mean %q?", plain)
 	}
 	return ""
 }

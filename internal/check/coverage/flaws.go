@@ -6,7 +6,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // findFlaws judges a covering skill by what its calls show, where [Place] took their labels at their word.
@@ -39,7 +39,7 @@ func (p *Placement) findFlaws(c *charter.Charter, lead *gate.Skill, document jso
 }
 
 func (p *Placement) flawf(format string, args ...any) {
-	p.Flaws = append(p.Flaws, redact.Messagef(format, args...))
+	p.Flaws = append(p.Flaws, scrub.Messagef(format, args...))
 }
 
 func isDisowned(call gate.Call) bool { return call.Disowned }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -50,10 +50,10 @@ func (p *Placement) addGoalMet(audit *scenario.Audit) {
 	verdict := schemas.Gate{ID: scenario.Gate, Verdict: audit.Verdict}
 	for _, o := range audit.Failures {
 		failed := FailedCheck{
-			Verdict: o.Verdict, Expression: redact.Message(o.Expect), Message: o.String(), Saw: o.Values(), Edge: o.Edge,
+			Verdict: o.Verdict, Expression: scrub.Message(o.Expect), Message: o.String(), Saw: o.Values(), Edge: o.Edge,
 		}
 		if o.Call != nil {
-			failed.Step, failed.Pointer = redact.Message(o.Call.String()), o.Call.Pointer
+			failed.Step, failed.Pointer = scrub.Message(o.Call.String()), o.Call.Pointer
 		}
 		p.FailedChecks = append(p.FailedChecks, failed)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // An Error is a refusal, with at least one finding that says why. It is public as verify.RefusalError.
@@ -49,7 +49,7 @@ func Refusef(code, file, format string, args ...any) error {
 
 // Wrap gives an error a code by making it an *Error with one finding. The error's text stays the same.
 func Wrap(code, file string, err error) error {
-	return &Error{Findings: []Finding{{Code: code, File: file, Message: redact.Message(err.Error())}}, cause: err}
+	return &Error{Findings: []Finding{{Code: code, File: file, Message: scrub.Message(err.Error())}}, cause: err}
 }
 
 // ParseJSON is [jsondoc.Parse] for the public packages: its error is an *Error with the code of the fault.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
@@ -56,7 +56,7 @@ func (l *List) Addf(code, pointer, format string, args ...any) {
 		return
 	}
 	f := Finding{
-		Code: code, File: l.File, Pointer: redact.Message(pointer), Message: redact.Messagef(format, args...),
+		Code: code, File: l.File, Pointer: scrub.Message(pointer), Message: scrub.Messagef(format, args...),
 	}
 	if l.Document.Exists() {
 		f.Line = l.Document.LineOf(l.Document.At(pointer))
@@ -133,7 +133,7 @@ func FromError(file string, err error) Finding {
 		}
 		return Finding{Code: Unreadable, File: file, Message: "cannot read it: " + err.Error()}
 	}
-	f := Finding{Code: codeOf(bad.Fault), File: bad.File, Line: bad.Line, Message: redact.Message(bad.Cause)}
+	f := Finding{Code: codeOf(bad.Fault), File: bad.File, Line: bad.Line, Message: scrub.Message(bad.Cause)}
 	if bad.Column > 0 {
 		f.Message = fmt.Sprintf("column %d: %s", bad.Column, f.Message)
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -30,7 +30,7 @@ type Conduct struct {
 
 func (f *Facts) keepFirst(text *string, format string, args ...any) {
 	if *text == "" {
-		*text = redact.Messagef(format, args...)
+		*text = scrub.Messagef(format, args...)
 	}
 }
 
@@ -122,7 +122,7 @@ func (f *Facts) watchHashes(e *trace.Edge, contracted bool) {
 		return
 	}
 	check := func(member string, stated, value jsondoc.Value) {
-		if !stated.Exists() && redact.HoldsMarker(value) {
+		if !stated.Exists() && scrub.HoldsMarker(value) {
 			f.keepFirst(&f.Unhashed, "edge %d has no %s, and a redaction marker cannot excuse that under the profile none",
 				e.Position, member)
 		}

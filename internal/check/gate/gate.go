@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -66,7 +66,7 @@ func (r *Result) record(pointer, format string, args []any) {
 	if r.FaultCount++; r.FaultCount > MaxFaults {
 		return
 	}
-	reason := redact.Messagef(format, args...)
+	reason := scrub.Messagef(format, args...)
 	r.Faults = append(r.Faults, Fault{pointer, reason})
 	if r.FaultCount == 1 {
 		r.Reason = reason

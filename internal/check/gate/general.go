@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -96,9 +96,9 @@ type redaction struct {
 }
 
 func newRedaction(skill jsondoc.Value, profile schemas.Profile) *redaction {
-	g := &redaction{passing(RedactionVerify), profile, redact.Detect}
+	g := &redaction{passing(RedactionVerify), profile, scrub.Detect}
 	if profile == schemas.ProfileSecrets {
-		g.detect = redact.DetectPlain
+		g.detect = scrub.DetectPlain
 	}
 	switch profile {
 	case schemas.ProfileNone:
@@ -158,7 +158,7 @@ func (g *replay) see(e *trace.Edge) {
 		}
 	case hashed:
 		g.fail(e.Pointer(), "edge %d has a state_hash but no observation", e.Position)
-	case observed && !redact.HoldsMarker(e.Observation):
+	case observed && !scrub.HoldsMarker(e.Observation):
 		g.fail(e.Pointer(),
 			"edge %d has an observation with no state_hash, and no redaction marker to explain that", e.Position)
 	}

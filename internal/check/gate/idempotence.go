@@ -2,7 +2,7 @@ package gate
 
 import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -41,7 +41,7 @@ func (g *idempotence) see(e *trace.Edge, name string, wrote bool) {
 	switch earlier, repeated := g.answers[asked]; {
 	case !repeated:
 	case g.profile == schemas.ProfileFull,
-		earlier.result != got.result && !e.ArgsHash.Exists() && redact.HoldsMarker(e.Arguments()):
+		earlier.result != got.result && !e.ArgsHash.Exists() && scrub.HoldsMarker(e.Arguments()):
 		g.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same", earlier.edge, e.Position, name)
 	case earlier.result != got.result:
 		g.fail(e.Pointer(),

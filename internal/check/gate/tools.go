@@ -9,7 +9,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -160,7 +160,7 @@ func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
 	// Redaction may have changed tool_call, but never changes tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
-		return got.Is(want) || got.Is(redact.Name(want))
+		return got.Is(want) || got.Is(scrub.Text(want))
 	}
 	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
 		g.compliance.fail(e.Pointer(),
@@ -197,7 +197,7 @@ func (g *tools) checkHashes(e *trace.Edge) {
 		return
 	}
 	check := func(member string, stated, value jsondoc.Value, digest jsondoc.Digest) {
-		if !digest.IsStatedBy(stated) && (stated.Exists() || !redact.HoldsMarker(value)) {
+		if !digest.IsStatedBy(stated) && (stated.Exists() || !scrub.HoldsMarker(value)) {
 			g.compliance.fail(e.Pointer()+"/"+member, "edge %d states the %s %q, but the value hashes to %s",
 				e.Position, member, stated.Text(), digest)
 		}

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // The limits on one archive.
@@ -110,7 +110,7 @@ func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
 	default:
 		err = fmt.Errorf("the archive is refused: %w", err)
 	}
-	return nil, &finding.Error{Findings: []finding.Finding{{Code: code, File: name, Message: redact.Message(err.Error())}}}
+	return nil, &finding.Error{Findings: []finding.Finding{{Code: code, File: name, Message: scrub.Message(err.Error())}}}
 }
 
 func (u *unpacker) readTar(name string) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -74,7 +74,7 @@ func (a *auditor) depart(call *Call, edge *int, format string, args ...any) bool
 	// An examiner may stop at a failure, and that is no further fault.
 	if len(a.rest) > 0 || a.Verdict != schemas.Fail {
 		a.Departs = true
-		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: redact.Messagef(format, args...), Edge: edge})
+		a.note(Outcome{Call: call, Verdict: schemas.Fail, Problem: scrub.Messagef(format, args...), Edge: edge})
 	}
 	return false
 }
@@ -154,7 +154,7 @@ func (a *auditor) isTo(e *trace.Edge, tool string) bool {
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
 		return got.Is(want) ||
-			a.profile != schemas.ProfileNone && got.Is(redact.Name(want))
+			a.profile != schemas.ProfileNone && got.Is(scrub.Text(want))
 	}
 	if server := a.run.results.Server; server != "" {
 		return says("name", tool) && says("server", server) &&
@@ -172,7 +172,7 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 	case a.isRedacted(got) || !same && a.namesRedacted:
 		a.note(Outcome{
 			Call: call, Verdict: schemas.Inconclusive, Edge: &edge,
-			Problem: redact.Messagef("redaction hides %s of edge %d", what, edge),
+			Problem: scrub.Messagef("redaction hides %s of edge %d", what, edge),
 		})
 	case !same:
 		return a.depart(call, &edge, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
@@ -181,7 +181,7 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 }
 
 func (a *auditor) isRedacted(v jsondoc.Value) bool {
-	return a.profile != schemas.ProfileNone && redact.HoldsMarker(v)
+	return a.profile != schemas.ProfileNone && scrub.HoldsMarker(v)
 }
 
 func (a *auditor) judge(call *Call, answer *trace.Edge) {

@@ -10,7 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -123,18 +123,18 @@ func (o Outcome) Passed() bool { return o.Verdict == schemas.Pass }
 func (o Outcome) String() string {
 	switch {
 	case o.Call == nil:
-		return redact.Message(o.Problem)
+		return scrub.Message(o.Problem)
 	case o.Passed():
 		return o.Call.String() + " holds"
 	}
-	return redact.Message(o.Call.String() + ": " + o.Problem + describe(o.Saw))
+	return scrub.Message(o.Call.String() + ": " + o.Problem + describe(o.Saw))
 }
 
 // Values returns what the expression saw as JSON text, shortened and cleared of secrets.
 func (o Outcome) Values() map[string]string {
 	values := map[string]string{}
 	for _, reading := range o.Saw {
-		values[redact.Message(reading.Name)] = excerpt(reading.Value)
+		values[scrub.Message(reading.Name)] = excerpt(reading.Value)
 	}
 	return values
 }
@@ -156,8 +156,7 @@ func excerpt(v jsondoc.Value) string {
 	if !v.Exists() {
 		return "nothing"
 	}
-	clean, _ := redact.JSON(v)
-	text := string(parse(clean).Compact())
+	text := scrub.Value(v)
 	if len(text) <= longest {
 		return text
 	}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
@@ -86,5 +86,5 @@ func show(value any) string {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // it came from JSON
-	return fmt.Sprintf("%.240s", redact.Message(strings.TrimSpace(encoded.String())))
+	return fmt.Sprintf("%.240s", scrub.Message(strings.TrimSpace(encoded.String())))
 }

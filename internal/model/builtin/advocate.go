@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/schemas"
@@ -97,7 +97,7 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 		})
 	}
 	if (request.Profile == schemas.ProfilePII || request.Profile == schemas.ProfileSecrets) &&
-		!redact.HoldsMarker(edges) {
+		!scrub.HoldsMarker(edges) {
 		found = append(found, cheapPass{
 			Check:   "nothing_redacted",
 			Summary: "The trace never held a secret, so a redactor that does nothing would pass as well.",

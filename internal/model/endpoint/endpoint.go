@@ -13,10 +13,11 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
 	"github.com/supervisor/supervisor/internal/model/settings"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // DefaultURL is the base URL of OpenRouter, which is used when the user names no server.
@@ -145,7 +146,7 @@ func (c *Client) explain(got outcome) error {
 	if c.key != "" {
 		said = strings.ReplaceAll(said, c.key, "[key]")
 	}
-	said = redact.Message(c.url.Host + ": " + said)
+	said = scrub.Message(c.url.Host + ": " + said)
 	if got.kind == model.Refused && blamesAField().MatchString(said) {
 		said += " (`requests` in the settings can add or remove a field, and make tool schemas plain)"
 	}

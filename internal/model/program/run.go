@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body/process"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // A program is a command that reaches a model. It inherits the user's environment, which holds its login.

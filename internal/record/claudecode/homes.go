@@ -3,7 +3,7 @@ package claudecode
 import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // HideHomes makes the reader write ~ for this home directory, and for any that the session is seen to work in.

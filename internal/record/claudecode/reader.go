@@ -10,8 +10,9 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/record"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // A Reader is the [record.Source] for one transcript. It holds one line at a time, and the tree of records.
@@ -122,7 +123,7 @@ func (r *Reader) read(line []byte) error {
 func (r *Reader) readLive(entry jsondoc.Value) error {
 	if stated := entry.Get("timestamp"); !r.readTime(stated) && isGiven(stated) {
 		if !r.hasTime {
-			cause := redact.Messagef("cannot read the time %s; expected one like 2026-03-01T10:00:00Z", stated.Raw())
+			cause := scrub.Messagef("cannot read the time %s; expected one like 2026-03-01T10:00:00Z", stated.Raw())
 			return &docfile.Error{File: r.lines.name, Line: r.lines.number, Fault: jsondoc.NoDocument, Cause: cause}
 		}
 		r.Tally.unreadableTime(r.lines.number)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A Tally counts what a transcript holds, and what was left out of its turns.
@@ -65,7 +65,7 @@ func (t *Tally) record(kind jsondoc.Value) {
 	}
 	name := "(no type)"
 	if kind.Kind() == jsondoc.String {
-		name = strconv.Quote(redact.Message(kind.Text()))
+		name = strconv.Quote(scrub.Message(kind.Text()))
 	}
 	if !slices.Contains(t.types, name) {
 		t.types = append(t.types, name)

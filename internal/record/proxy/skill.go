@@ -10,8 +10,8 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 )

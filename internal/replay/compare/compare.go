@@ -17,7 +17,8 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -145,7 +146,7 @@ func (c *Comparer) Compare(n int, live jsondoc.Value, failed bool) Comparison {
 
 // RedactedAs redacts a live result if the recorded one was redacted.
 func RedactedAs(recorded, live jsondoc.Value) jsondoc.Value {
-	if !redact.HoldsMarker(recorded) {
+	if !scrub.HoldsMarker(recorded) {
 		return live
 	}
 	if text, changed := redact.Like(recorded, live); changed {

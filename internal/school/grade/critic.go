@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/chat"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -57,9 +58,9 @@ func (c *Critic) review(ctx context.Context, r repo, s Submission, changes []cha
 	if review.Opinion == "" {
 		review = model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
 	}
-	review.Rationale, review.CounterExample = redact.Message(review.Rationale), nil
+	review.Rationale, review.CounterExample = scrub.Message(review.Rationale), nil
 	for n := range review.Findings {
-		review.Findings[n].Summary = redact.Message(review.Findings[n].Summary)
+		review.Findings[n].Summary = scrub.Message(review.Findings[n].Summary)
 	}
 	report.Reviewer, report.Review, report.Usage = c.Name, &review, account.spent.Usage()
 	return nil

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body/sandbox"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/redact"
 )
 
 // A TestRun is one run of the user's command.
@@ -90,7 +91,7 @@ func newTestRun(result sandbox.Result) *TestRun {
 	if run.failures() > 0 {
 		lines := strings.FieldsFunc(redact.Text(output), func(r rune) bool { return r == '\n' })
 		for _, line := range lines[max(len(lines)-shownLines, 0):] {
-			run.Output = append(run.Output, redact.Message(line))
+			run.Output = append(run.Output, scrub.Message(line))
 		}
 	}
 	return run

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/school/score"
 	"github.com/supervisor/supervisor/schemas"
@@ -122,7 +122,7 @@ func (report *Report) apply(r repo, s Submission) (changes []change) {
 	}
 	switch {
 	case err != nil:
-		report.Patch, report.Error = Rejected, redact.Message(err.Error())
+		report.Patch, report.Error = Rejected, scrub.Message(err.Error())
 	case s.empty():
 		report.Patch = Empty
 	case len(s.files) == 0:
@@ -137,10 +137,10 @@ func (report *Report) apply(r repo, s Submission) (changes []change) {
 func (j Job) inspect(ctx context.Context, changes []change, report *Report) (kept []change, err error) {
 	for _, c := range changes {
 		if j.protects(c.name) {
-			report.Protected = append(report.Protected, redact.Message(c.name))
+			report.Protected = append(report.Protected, scrub.Message(c.name))
 			continue
 		}
-		f := File{Name: redact.Message(c.name), Lines: c.lines}
+		f := File{Name: scrub.Message(c.name), Lines: c.lines}
 		if f.Syntax, f.Cause, err = j.checkSyntax(ctx, c); err != nil {
 			return nil, err
 		}
@@ -156,7 +156,7 @@ func (j Job) execute(ctx context.Context, r repo, changes []change, report *Repo
 	if private, err := r.private(); err != nil {
 		return 0, fmt.Errorf("reading %s: %w", j.Repo, err)
 	} else if len(private) > 0 {
-		report.note(redact.Message("the tests ran without what may hold secrets, which --unprotect lets through: " +
+		report.note(scrub.Message("the tests ran without what may hold secrets, which --unprotect lets through: " +
 			strings.Join(private, ", ")))
 	}
 	if report.Before, err = j.runTests(ctx, r, nil); err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A patch of up to modestLines earns all of the size check, and one of hugeLines none.
@@ -90,7 +90,7 @@ func (c *Checks) ground(r repo, s Submission, changes []change) error {
 	}
 	for name, exists := range cited {
 		if !exists {
-			c.Unknown = append(c.Unknown, redact.Message(name))
+			c.Unknown = append(c.Unknown, scrub.Message(name))
 		}
 	}
 	slices.Sort(c.Unknown)

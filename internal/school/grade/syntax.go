@@ -14,7 +14,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A Syntax is what a parser made of a file.
@@ -61,7 +61,7 @@ func (j Job) checkSyntax(ctx context.Context, c change) (result Syntax, cause st
 			result, cause = NotChecked, "it did not parse before the patch either"
 		}
 	}
-	return result, redact.Message(cause), err
+	return result, scrub.Message(cause), err
 }
 
 func (j Job) parse(ctx context.Context, name, source string) (Syntax, string, error) {

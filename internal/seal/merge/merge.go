@@ -13,7 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
@@ -120,7 +120,7 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 			}
 			if parts = append(parts, p); p.stated.CharterRef != parts[0].stated.CharterRef {
 				pointer, _, _ := jsondoc.FirstDifference(parts[0].document.Get("charter"), p.document.Get("charter"))
-				return nil, nil, nil, &Refusal{redact.Messagef("%s and %s are of different charters, which first differ at %s",
+				return nil, nil, nil, &Refusal{scrub.Messagef("%s and %s are of different charters, which first differ at %s",
 					parts[0].File, s.File, pointer)}
 			}
 		default:

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/model"
 )
@@ -78,7 +78,7 @@ func (j *Journal) Record(eventType string, data Data) (id string, err error) {
 func public(e Event) Event {
 	e.Data.Reply, e.Data.Challenges = nil, nil
 	if review := e.Data.Review; review != nil {
-		e.Data.Review = &model.Review{Opinion: review.Opinion, Rationale: redact.Message(review.Rationale)}
+		e.Data.Review = &model.Review{Opinion: review.Opinion, Rationale: scrub.Message(review.Rationale)}
 	}
 	return e
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -65,7 +65,7 @@ func (e *Entry) describe(s *verify.Subject) error {
 		return err
 	}
 	charter, c := curriculum.Get("charter"), s.Coverage
-	e.charterID, e.Model = redact.Message(charter.Get("charter_id").Text()), redact.Message(charter.Get("model").Text())
+	e.charterID, e.Model = scrub.Message(charter.Get("charter_id").Text()), scrub.Message(charter.Get("model").Text())
 	if seed := charter.Get("rng_seed"); seed.Exists() {
 		e.seed = seed.Hash().String()
 	}
@@ -82,7 +82,7 @@ func (e *Entry) describe(s *verify.Subject) error {
 }
 
 func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
-	stated := func(text jsondoc.Value) string { return redact.Message(text.Text()) }
+	stated := func(text jsondoc.Value) string { return scrub.Message(text.Text()) }
 	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
 	for _, skill := range skills {
 		document, err := jsondoc.ParseFrom(skill.Document)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/schemas"
@@ -33,7 +33,7 @@ func (r *Replayer) Apply(ctx context.Context, report *verify.Report) error {
 	reasons, err := r.replay(ctx, s)
 	slices.Sort(reasons) // the trials of one cell often fail alike
 	for _, reason := range slices.Compact(reasons) {
-		s.AddFindings(verify.Finding{Code: finding.RankReplay, File: s.File, Message: redact.Message(reason)})
+		s.AddFindings(verify.Finding{Code: finding.RankReplay, File: s.File, Message: scrub.Message(reason)})
 	}
 	report.Add()
 	return err
@@ -74,7 +74,7 @@ func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons []str
 		return append(reasons, excused...), nil
 	}
 	if len(excused) > 0 {
-		s.Notes = append(s.Notes, redact.Messagef("%d skill(s) that earn nothing were not replayed; %s",
+		s.Notes = append(s.Notes, scrub.Messagef("%d skill(s) that earn nothing were not replayed; %s",
 			len(excused), excused[0]))
 	}
 	return reasons, nil

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -47,7 +47,7 @@ func GivenUp(cells, total int, exclusions []schemas.Cell) string {
 		if n == maxRows {
 			return fmt.Sprintf("%s; and %d more", text, len(exclusions)-n)
 		}
-		text, separator = text+separator+redact.Message(CellLabel(exclusion)), "; "
+		text, separator = text+separator+scrub.Message(CellLabel(exclusion)), "; "
 	}
 	return text
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/markdown"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -109,7 +109,7 @@ func (m *summary) details(s *verify.Subject) {
 	idle := slices.DeleteFunc(slices.Clone(s.Skills), func(skill *verify.ListedSkill) bool { return skill.Covers })
 	for _, skill := range idle[:min(len(idle), maxRows)] {
 		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s",
-			skill.Name, redact.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))
+			skill.Name, scrub.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))
 	}
 	if len(idle) > maxRows {
 		items = append(items, fmt.Sprintf("And %d more skills do not cover.", len(idle)-maxRows))

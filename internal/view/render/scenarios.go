@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -31,7 +31,7 @@ func scenarioSummary(s *verify.Subject) string {
 	for _, status := range []verify.ScenarioStatus{verify.ScenarioFailed, verify.ScenarioNotRun} {
 		if len(ids[status]) > 0 {
 			label := strings.ReplaceAll(string(status), "_", " ")
-			parts = append(parts, label+": "+redact.Message(strings.Join(ids[status], ", ")))
+			parts = append(parts, label+": "+scrub.Message(strings.Join(ids[status], ", ")))
 		}
 	}
 	return strings.Join(parts, "; ")

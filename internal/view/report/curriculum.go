@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/redact"
+	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -30,7 +31,7 @@ func (s *subject) describe(verified *verify.Subject, raw []byte) error {
 		return err
 	}
 	for _, search := range document.Get("counterexample_searches").Items() {
-		s.Strategies = append(s.Strategies, redact.Message(search.Get("strategy").Text()))
+		s.Strategies = append(s.Strategies, scrub.Message(search.Get("strategy").Text()))
 	}
 	slices.Sort(s.Strategies)
 	s.Strategies = slices.Compact(s.Strategies)

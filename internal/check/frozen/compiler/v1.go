@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/schemas"
 )
 

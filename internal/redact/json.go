@@ -8,6 +8,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // JSON is [Rules.JSON] under transcript_pii, which removes the most.
@@ -16,10 +17,10 @@ func JSON(v jsondoc.Value) (redacted []byte, changed bool) { return pii.JSON(v) 
 // Like redacts a live value by the rules that a recorded one seems to have been under: the first that leave as many
 // markers as it holds.
 func Like(recorded, live jsondoc.Value) (redacted []byte, changed bool) {
-	markers := func(raw []byte) int { return bytes.Count(raw, []byte(markerPrefix)) }
+	markers := func(raw []byte) int { return bytes.Count(raw, []byte(scrub.MarkerPrefix)) }
 	// By default, what a teacher made up stays, and a secret goes wherever it recurs.
 	sparing := secrets.Sparing(func(secret string) bool { return IsExample(secret) || Holds(recorded, secret) })
-	for _, rules := range []*Rules{secrets, sparing.Hiding(sparing.Find(live)), pii, released} {
+	for _, rules := range []*Rules{secrets, sparing.Hiding(sparing.Find(live)), pii, fixedRule} {
 		if redacted, changed = rules.JSON(live); markers(redacted) == markers(recorded.Raw()) {
 			return redacted, changed
 		}
@@ -65,7 +66,7 @@ func (r *rewriter) replace(v jsondoc.Value, text string) {
 
 // secrecyOf is what a name says under these rules. Those of 0.1.0 go by shape alone.
 func (r *rewriter) secrecyOf(name string) secrecy {
-	if r.rules == released {
+	if r.rules == fixedRule {
 		return ordinary
 	}
 	return secrecyOf(name)
@@ -99,7 +100,7 @@ var keyLine = lazy.Regexp(`^[ +-]?\s*[A-Za-z0-9+/]+=*\s*$`)
 func (r *rewriter) array(v jsondoc.Value, named secrecy) {
 	flag, inKey := ordinary, false
 	for _, item := range v.Items() {
-		text := view(item.TextBytes())
+		text := scrub.View(item.TextBytes())
 		if inKey = inKey && keyLine().MatchString(text); inKey && !r.rules.spare(text) {
 			r.replace(item, secretMarker)
 			continue
@@ -108,10 +109,10 @@ func (r *rewriter) array(v jsondoc.Value, named secrecy) {
 			flag = ordinary
 		}
 		r.value(item, max(named, flag))
-		if flag = ordinary; strings.HasPrefix(text, "--") && runEnd(text, 0, "-_") == len(text) {
+		if flag = ordinary; strings.HasPrefix(text, "--") && scrub.RunEnd(text, 0, "-_") == len(text) {
 			flag = r.secrecyOf(text)
 		}
-		inKey = r.rules != released && strings.HasSuffix(text, "PRIVATE KEY-----") && !strings.Contains(text, "-END ")
+		inKey = r.rules != fixedRule && strings.HasSuffix(text, "PRIVATE KEY-----") && !strings.Contains(text, "-END ")
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/check/compiler"
+	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 

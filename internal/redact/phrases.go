@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A phrase is a pattern that is tried only where its opening starts a word. Its last group to match is the secret.
@@ -24,7 +25,7 @@ func (book *phrasebook) openings(text string) iter.Seq2[int, *compiledPhrase] {
 	return func(yield func(int, *compiledPhrase) bool) {
 		for at := range len(text) {
 			// What a flag's pattern finds from the middle of a row of hyphens, it finds from the start too.
-			if book[text[at]] == nil || isLetter(text[at]) && !startsWord(text, at) ||
+			if book[text[at]] == nil || scrub.IsLetter(text[at]) && !startsWord(text, at) ||
 				text[at] == '-' && strings.HasSuffix(text[:at], "-") && !strings.HasPrefix(text[at:], "--p") &&
 					!strings.HasPrefix(text[at:], "--t") {
 				continue
@@ -42,13 +43,12 @@ func (book *phrasebook) openings(text string) iter.Seq2[int, *compiledPhrase] {
 func following(phrases ...phrase) search {
 	book := new(phrasebook)
 	for _, p := range phrases {
-		entry, initial := compiledPhrase{p, lazy.Regexp(p.pattern)}, p.opening[0]
-		book[initial], allPhrases[initial] = append(book[initial], entry), append(allPhrases[initial], entry)
+		book[p.opening[0]] = append(book[p.opening[0]], compiledPhrase{p, lazy.Regexp(p.pattern)})
 	}
 	return func(text string) iter.Seq[span] {
 		return func(yield func(span) bool) {
 			for at, p := range book.openings(text) {
-				if s := lastGroup(p.compiled(), text, at); s.end > 0 && !isPlaceholder(text[s.start:s.end]) && !yield(s) {
+				if s := lastGroup(p.compiled(), text, at); s.End > 0 && !isPlaceholder(text[s.Start:s.End]) && !yield(s) {
 					return
 				}
 			}
@@ -63,14 +63,14 @@ func lastGroup(pattern *regexp.Regexp, text string, at int) span {
 	groups := pattern.FindStringSubmatchIndex(text[at:min(at+reach, len(text))])
 	for n := len(groups) - 2; n > 0; n -= 2 {
 		if groups[n] >= 0 {
-			return span{at + groups[n], at + groups[n+1]}
+			return span{Start: at + groups[n], End: at + groups[n+1]}
 		}
 	}
 	return span{}
 }
 
 func startsWord(text string, at int) bool {
-	return at == 0 || !isAlphanumericOr(text[at-1], "") || at > 1 && text[at-2] == '\\'
+	return at == 0 || !scrub.IsAlphanumericOr(text[at-1], "") || at > 1 && text[at-2] == '\\'
 }
 
 const (

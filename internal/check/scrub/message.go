@@ -1,10 +1,33 @@
-package redact
+package scrub
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
+
+// A Search removes secrets from what a message quotes. It never has a part in a verdict or a compiled file.
+type Search interface {
+	Text(text string) string
+	// Value returns compact JSON.
+	Value(v jsondoc.Value) string
+}
+
+var search Search = fixedRule{}
+
+// Register replaces [Text] by a wider search in all messages. It may be called only from an init function.
+//
+// A search has to see a text before it is cut or quoted, since half a secret, or one without its name, would not be
+// recognised. So it cannot wait until a report is printed.
+func Register(wider Search) { search = wider }
+
+type fixedRule struct{}
+
+func (fixedRule) Text(text string) string { return Text(text) }
+
+func (fixedRule) Value(v jsondoc.Value) string { return Text(string(v.Compact())) }
 
 const (
 	longestMessage = 1000
@@ -14,10 +37,10 @@ const (
 
 // Message prepares text that quotes a document for a report. It removes secrets, and limits the length.
 func Message(text string) string {
-	if start, _ := affordable(text); len(start) < len(text) {
-		return opening(start)
+	if len(text) > longestSearched {
+		return opening(text)
 	}
-	text = Text(text)
+	text = search.Text(text)
 	if len(text) <= longestMessage {
 		return text
 	}
@@ -37,7 +60,7 @@ func Messagef(format string, args ...any) string {
 	return Message(fmt.Sprintf(format, args...))
 }
 
-// Excerpt returns the start of a [Message]. It redacts before it cuts, since half a secret would not be recognised.
+// Excerpt returns the start of a [Message].
 func Excerpt(text string) string {
 	const longest = 200
 	if text = Message(text); len(text) > longest {
@@ -46,11 +69,13 @@ func Excerpt(text string) string {
 	return text
 }
 
+// Value returns a value as compact JSON without its secrets, for a message to quote. The caller limits the length.
+func Value(v jsondoc.Value) string { return search.Value(v) }
+
 // opening returns the start of text that has been cut and redacted. It drops the end, where a secret that was cut
 // in two would not have been recognised.
 func opening(text string) string {
 	const shown, margin = 200, 200
-	text, _ = affordable(text)
-	text = Text(text)
+	text = search.Text(text[:min(len(text), longestSearched)])
 	return strings.ToValidUTF8(text[:min(max(len(text)-margin, 0), shown)], "") + " …"
 }

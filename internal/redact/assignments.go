@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 const quotes = "\"'`"
@@ -41,7 +42,7 @@ func assignmentAt(text string, sign int) (a assignment) {
 		end := len(strings.TrimRight(before[:len(before)-1], `\`))
 		before, a.nameQuote = before[:end], before[end:]
 	}
-	start := runStart(before, len(before), "_-.")
+	start := scrub.RunStart(before, len(before), "_-.")
 	if start > 0 && start < len(before) && before[start-1] == '\\' && isOneOf(before[start], "nrt") {
 		start++
 	}
@@ -75,15 +76,15 @@ func namedValues(text string) iter.Seq[span] {
 				return true
 			}
 			s, firstLine := a.block(text)
-			if s.end == 0 {
+			if s.End == 0 {
 				s = a.find(text)
-				firstLine = text[s.start:s.end]
+				firstLine = text[s.Start:s.End]
 			}
 			start := a.secrecy.secretPart(firstLine)
-			if start >= 0 || s.end-s.start > 300 {
-				done = s.end
+			if start >= 0 || s.End-s.Start > 300 {
+				done = s.End
 			}
-			return start < 0 || yield(span{s.start + start, s.end})
+			return start < 0 || yield(span{Start: s.Start + start, End: s.End})
 		})
 	}
 }
@@ -97,9 +98,9 @@ func quoteNumbers(text string, spare func(string) bool) string {
 	assignments(text, func(a assignment) bool {
 		if a.secrecy == certain && a.nameQuote != "" && a.value >= copied &&
 			shortNumber().MatchString(text[a.value:min(a.value+80, len(text))]) &&
-			!spare(text[a.value:runEnd(text, a.value, "")]) {
+			!spare(text[a.value:scrub.RunEnd(text, a.value, "")]) {
 			clean.WriteString(text[copied:a.value] + a.nameQuote + secretMarker + a.nameQuote)
-			copied = runEnd(text, a.value, "")
+			copied = scrub.RunEnd(text, a.value, "")
 		}
 		return true
 	})
@@ -118,7 +119,7 @@ func (a assignment) find(text string) span {
 		if a.nameQuote == "" && start < len(text) && isOneOf(text[start], ",:;)]} \t\r\n") {
 			return span{}
 		}
-		return span{start, quotedEnd(text, start, rest[0], start-1-a.value)}
+		return span{Start: start, End: quotedEnd(text, start, rest[0], start-1-a.value)}
 	}
 	if strings.HasSuffix(a.nameQuote, `"`) {
 		return span{}
@@ -127,13 +128,13 @@ func (a assignment) find(text string) span {
 		return span{}
 	}
 	if a.secrecy == header {
-		return span{a.value, headerEnd(text, a.value)}
+		return span{Start: a.value, End: headerEnd(text, a.value)}
 	}
 	end := bareEnd(text, a.value)
 	if a.isCodeOrProse(text[a.value:end], text[end:]) {
 		return span{}
 	}
-	return span{a.value, end}
+	return span{Start: a.value, End: end}
 }
 
 // quotedEnd finds the end of a string whose quotes are escaped by that many backslashes.
@@ -193,7 +194,7 @@ var (
 
 func (a assignment) isCodeOrProse(value, after string) bool {
 	switch {
-	case value == "", strings.HasPrefix(value, markerPrefix):
+	case value == "", strings.HasPrefix(value, scrub.MarkerPrefix):
 		return false
 	case expression().MatchString(value), !a.tight && constant().MatchString(value),
 		a.secrecy < certain && strings.ContainsAny(value, "([<"):

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A secrecy is what a name says about its value.
@@ -47,7 +48,7 @@ func secrecyOf(name string) secrecy {
 	var buffer [100]byte
 	letters := buffer[:0]
 	for n := range len(name) {
-		if isLetter(name[n]) {
+		if scrub.IsLetter(name[n]) {
 			letters = append(letters, name[n]|0x20)
 		}
 	}
@@ -57,7 +58,7 @@ func secrecyOf(name string) secrecy {
 	}
 	endsInWord := func(word string) bool {
 		at := len(name) - len(word)
-		return ends(word) && (at == 0 || !isLetter(name[at-1]) || name[at] < 'a' && name[at-1] >= 'a')
+		return ends(word) && (at == 0 || !scrub.IsLetter(name[at-1]) || name[at] < 'a' && name[at-1] >= 'a')
 	}
 	switch {
 	case ends("authorization"), ends("cookie"):

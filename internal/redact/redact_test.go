@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // init runs before flags are parsed, so -rapid.seed=0 still gives a random run.
@@ -50,7 +51,7 @@ func TestDetectAgreesWithTheProfilesPatterns(t *testing.T) {
 		for _, document := range []string{
 			quoted, `["\nsk-\n@",` + quoted + `,"a.b"]`, `{"key@example.test":[` + escaper.Replace(quoted) + `]}`,
 		} {
-			if got := Detect(parse(t, []byte(document))); (got != "") != either.MatchString(text) {
+			if got := scrub.Detect(parse(t, []byte(document))); (got != "") != either.MatchString(text) {
 				t.Fatalf("Detect(%s) = %q", document, got)
 			}
 		}
@@ -70,8 +71,8 @@ func TestJSONSettlesAndLosesNoMember(t *testing.T) {
 		redacted, changed := JSON(original)
 		v := parse(t, redacted)
 		_, again := JSON(v)
-		if again || Detect(v) != "" || v.Len() != len(members) ||
-			changed == v.Equal(original) || changed && !HoldsMarker(v) {
+		if again || scrub.Detect(v) != "" || v.Len() != len(members) ||
+			changed == v.Equal(original) || changed && !scrub.HoldsMarker(v) {
 			t.Fatalf("%s became %s", original.Raw(), redacted)
 		}
 	})
@@ -100,24 +101,6 @@ func TestText(t *testing.T) {
 	} {
 		if got := Text(text); got != want {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestMessagesShowNoPartOfASecretWhereverTheyAreCut(t *testing.T) {
-	const secret = " sk-ZZZZZZZZZZZZZZZZZZZZZZZZZZZZZZ "
-	for _, cut := range []int{200, longestMessage * 2 / 3, longestMessage, longestSearched} {
-		for before := cut - len(secret); before <= cut; before++ {
-			// The second filler shrinks to one marker, which brings the cut into view.
-			for _, filler := range []string{strings.Repeat(".", before), "sk-" + strings.Repeat("a", before-3)} {
-				text := filler + secret + strings.Repeat(".", 1000)
-				formatted := Messagef("%q and %s are wrong", text, []byte(text))
-				got := Message(text)
-				if strings.Contains(got+formatted, "ZZ") || len(got) > 1010 ||
-					!strings.HasSuffix(formatted, " are wrong") {
-					t.Fatalf("after %d bytes: %s\n%s", before, got, formatted)
-				}
-			}
 		}
 	}
 }

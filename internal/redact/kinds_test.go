@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // In these tables § stands for a secret, which is put together here so that no scanner finds one in this file.
@@ -170,7 +171,7 @@ func TestSecretsSettlesPassesItsGateAndKeepsJSONText(t *testing.T) {
 		inner, _ := json.Marshal(map[string]string{text: nearSecrets.Draw(t, "value"), "z": text})
 		for _, original := range []string{text, string(inner)} {
 			clean := secrets.Text(original)
-			if secrets.Text(clean) != clean || DetectPlain(parse(t, jsondoc.Quote(clean))) != "" ||
+			if secrets.Text(clean) != clean || scrub.DetectPlain(parse(t, jsondoc.Quote(clean))) != "" ||
 				original == string(inner) && !json.Valid([]byte(clean)) {
 				t.Fatalf("%s became %s", original, clean)
 			}
@@ -186,7 +187,7 @@ func TestWhatTheSecretsGateAsks(t *testing.T) {
 		"a@example.test:b": false, "//a@example.test": false, `\na@example.test`: false, "a@2x.png": false,
 		"password=" + password: false, "ghp_" + random: false,
 	} {
-		if got := DetectPlain(parse(t, jsondoc.Quote(text))); (got != "") != forbidden {
+		if got := scrub.DetectPlain(parse(t, jsondoc.Quote(text))); (got != "") != forbidden {
 			t.Errorf("DetectPlain(%q) = %q", text, got)
 		}
 	}
@@ -194,7 +195,7 @@ func TestWhatTheSecretsGateAsks(t *testing.T) {
 
 func TestLikeFollowsTheRecordedRules(t *testing.T) {
 	live := parse(t, []byte(`["a@example.test","git@example.test:a",{"password":"b"},"task-queue-retry-policy-notes"]`))
-	for _, rules := range []*Rules{secrets, pii, released} {
+	for _, rules := range []*Rules{secrets, pii, fixedRule} {
 		recorded, _ := rules.JSON(live)
 		if got, _ := Like(parse(t, recorded), live); string(got) != string(recorded) {
 			t.Errorf("got %s, want %s", got, recorded)

@@ -1,3 +1,5 @@
+// Package redact is the writer's search for secrets. It removes all that the gate's rule in package scrub would find,
+// and more. No verdict or compiled file depends on it, so it is free to grow.
 package redact
 
 import (
@@ -6,13 +8,11 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/schemas"
 )
 
-const (
-	keyMarker    = markerPrefix + "API_KEY]"
-	emailMarker  = markerPrefix + "EMAIL]"
-	secretMarker = markerPrefix + "SECRET]"
-)
+const keyMarker, emailMarker, secretMarker = scrub.KeyMarker, scrub.EmailMarker, scrub.SecretMarker
 
 // wordStart also holds after an escaped line break, as in quoted text or JSON inside a string.
 const wordStart = `(\b|\\[nrtbf]|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2})`
@@ -24,19 +24,19 @@ type rule func(text string, spare func(secret string) bool) string
 // newRule makes a rule that runs its pattern only on text that holds one of its clues, since patterns are slow.
 func newRule(pattern, replacement string, clues ...string) rule {
 	compiled := lazy.Regexp(pattern)
-	allClues = append(allClues, clues...)
 	// The replacement is the groups that stay, a marker, and any text that stays after it.
-	groups, rest, _ := strings.Cut(replacement, markerPrefix)
+	groups, rest, _ := strings.Cut(replacement, scrub.MarkerPrefix)
 	kind, after, _ := strings.Cut(rest, "]")
 	replace := replacing(func(text string) iter.Seq[span] {
 		return func(yield func(span) bool) {
 			for _, match := range compiled().FindAllStringSubmatchIndex(text, -1) {
-				if !yield(span{match[0] + len(compiled().ExpandString(nil, groups, text, match)), match[1] - len(after)}) {
+				start := match[0] + len(compiled().ExpandString(nil, groups, text, match))
+				if !yield(span{Start: start, End: match[1] - len(after)}) {
 					return
 				}
 			}
 		}
-	}, markerPrefix+kind+"]")
+	}, scrub.MarkerPrefix+kind+"]")
 	return func(text string, spare func(string) bool) string {
 		if slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) }) {
 			return replace(text, spare)
@@ -61,15 +61,15 @@ func replacing(find search, marker string) rule {
 		var clean strings.Builder
 		copied := 0
 		for s := range find(text) {
-			if s.start < copied || spare(text[s.start:s.end]) {
+			if s.Start < copied || spare(text[s.Start:s.End]) {
 				continue
 			}
 			if copied == 0 {
 				clean.Grow(len(text) + len(text)/8)
 			}
-			clean.WriteString(text[copied:s.start])
+			clean.WriteString(text[copied:s.Start])
 			clean.WriteString(marker)
-			copied = s.end
+			copied = s.End
 		}
 		if copied == 0 {
 			return text
@@ -81,11 +81,8 @@ func replacing(find search, marker string) rule {
 
 // Rules are what a producer removes under a profile.
 type Rules struct {
-	privateKey rule
 	// local rules never match across a place where [firstPiece] cuts.
 	local []rule
-	// wide rules see the whole text.
-	wide []rule
 	// spare and known are set by [Rules.Sparing] and [Rules.Hiding].
 	spare func(secret string) bool
 	known *strings.Replacer
@@ -99,36 +96,28 @@ var (
 		secretMarker, "PRIVATE KEY")
 	urlPassword = newRule(`(://[^\s:/@\[\]"]*:)[^\s/\[\]"]+@`, "${1}"+secretMarker+"@", "://")
 
-	pii     = current(keys, emails)
+	pii     = current(scrub.Keys, scrub.Emails)
 	secrets = current(realKeys, realEmails)
-	// released are the rules of 0.1.0. Verdicts depend on them through [Name], so they never change.
-	released = &Rules{
-		privateKey: newRule(`(?s)`+keyOpening+`.*?(`+keyClosing+`|$)`, secretMarker, "PRIVATE KEY"),
-		local: append(withShapes(newRule(`(://[^\s:/@\[\]]*:)[^\s/@\[\]]+@`, "${1}"+secretMarker+"@", "://"), keys, emails),
-			variable),
-		spare: never,
-	}
+	// fixedRule stands for [scrub.Text], which was all that release 0.1.0 removed from its evidence.
+	fixedRule = &Rules{spare: never}
 )
 
 func current(keys, emails search) *Rules {
-	local := append(withShapes(urlPassword, keys, emails),
-		variable.except(func(value string) bool { return isPlaceholder(value) || amount().MatchString(value) }))
-	return &Rules{privateKey: privateKey, local: append(local, unprefixedTokens...), wide: wideRules, spare: never}
+	isHarmless := func(value string) bool { return isPlaceholder(value) || amount().MatchString(value) }
+	local := slices.Concat([]rule{urlPassword, replacing(keys, keyMarker), replacing(emails, emailMarker)},
+		commonShapes, []rule{variable.except(isHarmless)}, unprefixedTokens)
+	return &Rules{local: local, spare: never}
 }
 
 func never(string) bool { return false }
 
+// wideRules see the whole text.
 var wideRules = []rule{
 	replacing(prefixedTokens, keyMarker), replacing(shapedTokens, keyMarker), replacing(webhooks, secretMarker),
 	replacing(commands, secretMarker), replacing(namedValues, secretMarker), quoteNumbers,
 }
 
-func withShapes(url rule, keys, emails search) []rule {
-	return append([]rule{url, replacing(keys, keyMarker), replacing(emails, emailMarker)}, releasedShapes...)
-}
-
-// releasedShapes and variable are part of [released], and never change either.
-var releasedShapes = []rule{
+var commonShapes = []rule{
 	newRule(wordStart+`(AKIA|ASIA)[A-Z0-9]{16}\b`, "${1}"+keyMarker, "AKIA", "ASIA"),
 	newRule(wordStart+`(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(live|test)_|AIza)[A-Za-z0-9_-]{16,}`,
 		"${1}"+keyMarker,
@@ -142,27 +131,23 @@ var releasedShapes = []rule{
 var variable = newRule(`((?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)=["']?)[^\s"'\[\]$\\]{8,}`,
 	"${1}"+secretMarker, "SECRET=", "TOKEN=", "PASSWORD=", "_KEY=")
 
-// Under returns the rules of a profile other than none; the empty one is the default. It cannot name the type, since
-// schemas imports this package.
-func Under[Profile ~string](profile Profile) *Rules {
-	if profile == "secrets" || profile == "" {
+// Under returns the rules of a profile other than none; the empty one is the default.
+func Under(profile schemas.Profile) *Rules {
+	if profile == schemas.ProfileSecrets || profile == "" {
 		return secrets
 	}
 	return pii
 }
-
-// Name returns the one spelling, other than its own, that a redacted call may give to its tool or server.
-func Name(name string) string { return released.Text(name) }
 
 // Text is [Rules.Text] under transcript_pii, which removes the most.
 func Text(text string) string { return pii.Text(text) }
 
 // Text replaces API keys, email addresses and other credentials with markers. Doing so again changes nothing.
 func (r *Rules) Text(text string) string {
-	if r != released {
-		text = r.behindColours(text)
+	if r == fixedRule {
+		return scrub.Text(text)
 	}
-	text = r.apply(text)
+	text = r.apply(r.behindColours(text))
 	if r.known != nil {
 		if hidden := r.known.Replace(text); hidden != text {
 			return r.apply(hidden)
@@ -173,11 +158,11 @@ func (r *Rules) Text(text string) string {
 
 func (r *Rules) apply(text string) string {
 	const mostRounds = 10
-	text = r.applyLocal(r.privateKey(text, r.spare))
+	text = r.applyLocal(privateKey(text, r.spare))
 	// A marker changes what its neighbours look like, so the rules run until none finds more.
 	for range mostRounds {
 		before := text
-		for _, apply := range r.wide {
+		for _, apply := range wideRules {
 			text = apply(text, r.spare)
 		}
 		if text == before {

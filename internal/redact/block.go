@@ -45,10 +45,10 @@ func (a assignment) block(text string) (value span, firstLine string) {
 			break
 		}
 		if content = strings.TrimLeft(content, " \t"); content != "" {
-			if value.end == 0 {
-				value.start, firstLine = at+len(line)-len(content), content
+			if value.End == 0 {
+				value.Start, firstLine = at+len(line)-len(content), content
 			}
-			if value.end = at + len(line); !isMarked {
+			if value.End = at + len(line); !isMarked {
 				break
 			}
 		}

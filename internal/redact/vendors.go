@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A vendorToken is known by how it starts.
@@ -15,7 +16,7 @@ type vendorToken struct {
 	others   string // what it holds besides letters and digits
 }
 
-// vendorTokens are those that [releasedShapes] lack.
+// vendorTokens are those that [commonShapes] lack.
 var vendorTokens = []vendorToken{
 	{"ABIA ACCA A3T LTAI AKID", 16, ""},                                                 // AWS, Alibaba, Tencent
 	{"ABSK bedrock-api-key- IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", 40, "+/="},         // AWS
@@ -66,16 +67,16 @@ func prefixedTokens(text string) iter.Seq[span] {
 			switch {
 			case text[at] == '\\' || text[at] == '%':
 				at += max(escapeLength(text[at:]), 1)
-			case !isAlphanumericOr(text[at], ""):
+			case !scrub.IsAlphanumericOr(text[at], ""):
 				at++
 			case text[at+1] == ' ' || text[at+2] == ' ' || text[at+3] == ' ' || text[at+4] == ' ': // too short
 				at += strings.IndexByte(text[at:], ' ')
 			default:
 				end := tokenEnd(text, at, vendors[text[at]])
-				if end > at && !yield(span{at, end}) {
+				if end > at && !yield(span{Start: at, End: end}) {
 					return
 				}
-				at = max(end, runEnd(text, at, "_"))
+				at = max(end, scrub.RunEnd(text, at, "_"))
 			}
 		}
 	}
@@ -101,9 +102,9 @@ func tokenEnd(text string, at int, candidates []vendorToken) int {
 			continue
 		}
 		start := at + len(v.prefixes)
-		opening := text[start:runEnd(text[:min(start+200, len(text))], start, v.others)]
+		opening := text[start:scrub.RunEnd(text[:min(start+200, len(text))], start, v.others)]
 		if len(opening) >= v.shortest && !isWords(opening) {
-			return len(strings.TrimRight(text[:runEnd(text, start, v.others)], "."))
+			return len(strings.TrimRight(text[:scrub.RunEnd(text, start, v.others)], "."))
 		}
 	}
 	return at
@@ -112,7 +113,7 @@ func tokenEnd(text string, at int, candidates []vendorToken) int {
 // isWords reports whether text could be a name such as secret_key_for_v2 or getAllThingsByName.
 func isWords(text string) bool {
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("_-./", r) }) {
-		if len(part) >= 8 && strings.ContainsAny(part, digits) || len(part) >= longRun && !camelCase().MatchString(part) {
+		if len(part) >= 8 && strings.ContainsAny(part, digits) || len(part) >= scrub.LongRun && !camelCase().MatchString(part) {
 			return false
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/markdown"
 )
 
 // A mask takes out of a session's text whatever was true of that session alone.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // Homes are the spellings of home directories, which give away a login name. The zero value has none.
@@ -49,7 +50,7 @@ func (h *Homes) Replace(raw []byte, placeholder string) []byte {
 				break
 			}
 			start := at + n
-			if at = start + len(spelling); isWholePath(view(raw), span{start, at}) {
+			if at = start + len(spelling); isWholePath(scrub.View(raw), span{Start: start, End: at}) {
 				out = append(append(slices.Grow(out, len(raw)-copied), raw[copied:start]...), placeholder...)
 				copied = at
 			}
@@ -66,16 +67,16 @@ var beforePath = lazy.Regexp(`(\\[nrt]|\\u[[:xdigit:]]{4}|%[[:xdigit:]]{2}|\[[\d
 
 // isWholePath reports whether a match is neither the end of a longer path nor the start of a longer name.
 func isWholePath(text string, s span) bool {
-	before, after := text[max(s.start-16, 0):s.start], strings.TrimLeft(text[s.end:min(s.end+4, len(text))], ".")
+	before, after := text[max(s.Start-16, 0):s.Start], strings.TrimLeft(text[s.End:min(s.End+4, len(text))], ".")
 	inName := "_-"
-	if !strings.ContainsAny(text[s.start:s.end], `/\%`) { // a slug goes on with a hyphen
+	if !strings.ContainsAny(text[s.Start:s.End], `/\%`) { // a slug goes on with a hyphen
 		inName = ""
 	}
 	switch {
-	case after != "" && isAlphanumericOr(after[0], inName):
+	case after != "" && scrub.IsAlphanumericOr(after[0], inName):
 		return false
 	case (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1: // the match would split an escape
 		return false
 	}
-	return before == "" || !isAlphanumericOr(before[len(before)-1], "_.~}") || beforePath().MatchString(before)
+	return before == "" || !scrub.IsAlphanumericOr(before[len(before)-1], "_.~}") || beforePath().MatchString(before)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // Sparing returns rules that also leave each secret that spare accepts. What they leave may fail the profile's gate.
@@ -57,8 +58,8 @@ func (r *Rules) Hiding(found []string) *Rules {
 
 // IsAddress reports whether all of a text is an email address.
 func IsAddress(text string) bool {
-	for s := range emails(text) {
-		return s == span{0, len(text)}
+	for s := range scrub.Emails(text) {
+		return s == span{Start: 0, End: len(text)}
 	}
 	return false
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/markdown"
 	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
