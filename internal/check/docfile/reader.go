@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
@@ -84,7 +85,7 @@ const minRead = 1 << 20
 
 // NewReader reads src. The name goes into errors, and size, if known, lets one read take the whole file.
 func NewReader(name string, src io.Reader, size int64) *Reader {
-	r := &Reader{name: name, src: src, line: 1, readSize: minRead, isPipe: size <= 0}
+	r := &Reader{name: name, src: limits.Reader{Source: src}, line: 1, readSize: minRead, isPipe: size <= 0}
 	if size > 0 {
 		r.readSize = int(min(size, jsondoc.MaxBytes)) + 1
 	}
@@ -104,6 +105,9 @@ func (r *Reader) Next(parser *jsondoc.Parser) (doc Document, err error) {
 func (r *Reader) More() bool { return jsondoc.SkipSpace(r.window, 0) < len(r.window) }
 
 func (r *Reader) next(parser *jsondoc.Parser) (Document, error) {
+	if limits.Reached() {
+		return Document{}, limits.ErrReached
+	}
 	if !r.started {
 		if err := r.start(); err != nil {
 			return Document{}, err

@@ -1,0 +1,69 @@
+package limits
+
+import (
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+func spin() {
+	for !Reached() {
+		runtime.Gosched()
+	}
+}
+
+func TestEndlessWorkIsStoppedAndTheNextIsNot(t *testing.T) {
+	err := backstop{time: time.Millisecond, memory: 1 << 40}.guard(func() {
+		spin()
+		if _, err := io.ReadAll(Reader{strings.NewReader("more")}); err != ErrReached {
+			t.Errorf("reading on gave %v", err)
+		}
+		if Guard(func() {}) == nil {
+			t.Error("work that began after the stop was taken for whole")
+		}
+	})
+	if err == nil || !strings.Contains(err.Error(), "s of work") {
+		t.Errorf("got %v", err)
+	}
+	if err := Guard(func() {}); err != nil || Reached() {
+		t.Errorf("the next submission got %v", err)
+	}
+}
+
+func TestAStopFailsTheGuardAroundIt(t *testing.T) {
+	if Guard(func() { _ = backstop{memory: 1 << 40}.guard(spin) }) == nil {
+		t.Error("work that was cut short was taken for whole")
+	}
+}
+
+func TestMemoryThatIsKeptIsCapped(t *testing.T) {
+	err := backstop{time: time.Minute, memory: 8 << 20}.guard(func() {
+		kept := make([]byte, 64<<20)
+		spin()
+		runtime.KeepAlive(kept)
+	})
+	if err == nil || !strings.Contains(err.Error(), "8 MiB of memory") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWhatIsReadRaisesTheCap(t *testing.T) {
+	err := backstop{time: time.Minute, memory: 8 << 20, memoryPerByte: 1 << 20}.guard(func() {
+		_, _ = io.ReadAll(Reader{strings.NewReader("four")})
+		kept := make([]byte, 64<<20)
+		spin()
+		runtime.KeepAlive(kept)
+	})
+	if err == nil || !strings.Contains(err.Error(), "12 MiB of memory") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWaitingIsNotWork(t *testing.T) {
+	wait := func() { time.Sleep(400 * time.Millisecond) }
+	if err := (backstop{time: 200 * time.Millisecond, memory: 1 << 40}).guard(wait); err != nil {
+		t.Error(err)
+	}
+}
