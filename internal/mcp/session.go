@@ -114,6 +114,8 @@ func (s *Session) bounded(ctx context.Context, failure string, work func(context
 func (s *Session) explain(err error) string {
 	var withURL *url.Error
 	switch text, stray := err.Error(), s.stdout.stray(); {
+	case s.tap.backlog.overflowed.Load():
+		return errFlood.Error()
 	case errors.As(err, &withURL):
 		err = withURL.Err
 	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"),

@@ -18,6 +18,7 @@ import (
 type tap struct {
 	sdk.Connection
 	transport sdk.Transport
+	backlog   backlog
 
 	mu      sync.Mutex
 	asked   *jsonrpc.Request
@@ -39,6 +40,9 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 		t.asked, t.answer = request, nil
 		t.mu.Unlock()
 	}
+	if response, ok := message.(*jsonrpc.Response); ok {
+		defer t.backlog.answering(response.ID)()
+	}
 	return t.Connection.Write(ctx, message)
 }
 
@@ -49,8 +53,11 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 			return t.keep(response), err
 		}
 		request, ok := message.(*jsonrpc.Request)
-		if !ok || request.IsCall() {
+		if !ok {
 			return message, err
+		}
+		if request.IsCall() {
+			return request, t.backlog.admit(ctx, request)
 		}
 		// Notifications stop here, since the SDK would queue a flood of them without limit.
 		if request.Method == "notifications/tools/list_changed" {
