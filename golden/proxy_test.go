@@ -214,16 +214,23 @@ func TestProxiesShareAFileAndSurviveAKill(t *testing.T) {
 			for n := range calls {
 				host.call("greet", fmt.Sprintf(`{"name":"guest %d"}`, n))
 			}
-			// On a busy machine a save can take longer than an answer is held for.
-			for last := []byte(fmt.Sprintf("guest %d", calls-1)); t.Context().Err() == nil; time.Sleep(time.Millisecond) {
-				if content, _ := os.ReadFile(file); bytes.Count(content, last) == 2 || t.Failed() {
-					break
-				}
-			}
 			_ = host.cmd.Process.Kill()
 		})
 	}
 	hosts.Wait()
 	each := strings.TrimSpace(strings.Repeat("greet ", calls))
 	wantCalls(t, file, each, each)
+}
+
+func TestProxySavesWhileTheHostIsQuiet(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "used.jsonl")
+	host := recordTo(t, file, "--mcp", "mcp-sdk", "--one-session")
+	host.call("greet", `{"name":"first"}`)
+	host.call("greet", `{"name":"second"}`)
+	for content := []byte{}; !bytes.Contains(content, []byte("second")); time.Sleep(10 * time.Millisecond) {
+		content, _ = os.ReadFile(file)
+	}
+	host.call("greet", `{"name":"third"}`)
+	output(t, nil, "supervisor", "verify", filepath.Dir(file))
+	wantCalls(t, file, "greet greet greet")
 }

@@ -42,6 +42,23 @@ func withProxy(command *cli.Command) *cli.Command {
 	return command
 }
 
+// withSettledRecordings lets a command that reads evidence see the latest calls of a proxy that runs or was killed.
+// It leaves out rank, which reads the files of strangers.
+func withSettledRecordings(name string, action cli.ActionFunc) cli.ActionFunc {
+	readers := []string{"verify", "pack", "replay", "report", "redact", "sign", "seal", "coverage", "compile", "hash"}
+	if !slices.Contains(readers, name) {
+		return action
+	}
+	return func(ctx context.Context, c *cli.Command) error {
+		release, err := proxy.Settle(c.Args().Slice())
+		defer release()
+		if err != nil {
+			return err
+		}
+		return action(ctx, c)
+	}
+}
+
 func proxyFlags() []cli.Flag {
 	reach := slices.DeleteFunc(mcpFlags(), func(flag cli.Flag) bool {
 		return !slices.Contains([]string{"mcp", "mcp-config", "mcp-header", "mcp-env"}, flag.Names()[0])

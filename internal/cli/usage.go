@@ -22,6 +22,7 @@ func prepare(c *cli.Command) {
 		c.Action = requireSubcommand
 	} else {
 		c.HideHelpCommand = true // a file may be called help
+		c.Action = withSettledRecordings(c.Name, c.Action)
 	}
 	for _, sub := range c.Commands {
 		prepare(sub)

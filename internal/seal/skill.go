@@ -39,6 +39,11 @@ type Draft struct {
 	At     string
 }
 
+// ID returns the id that the draft's "bundle", "skill" or "trace" will have.
+func (d Draft) ID(of string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
+}
+
 // The longest texts that Workbench's schema allows, in UTF-16 units.
 const (
 	maxName        = 120
@@ -77,9 +82,6 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 			return nil, nil, err
 		}
 	}
-	id := func(of string) string {
-		return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:supervisor:"+of+":"+d.At+":"+d.Origin)).String()
-	}
 	profile, rules := t.redaction(d)
 	// Redaction comes before shortening, which could leave a part of a secret that no pattern finds.
 	if rules != nil {
@@ -88,18 +90,18 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
 	d.Evidence.Producer = version.Producer
 	skill := schemas.Skill{
-		BundleVersion: "0.1.0", BundleID: id("bundle"), SkillID: id("skill"), SkillVersion: 1,
+		BundleVersion: "0.1.0", BundleID: d.ID("bundle"), SkillID: d.ID("skill"), SkillVersion: 1,
 		CreatedAt: d.At, WorkbenchVersion: version.Producer,
 		Manifest: schemas.Manifest{
 			Schema:  "https://opensentience.org/spec/skill-manifest/v0.1",
-			SkillID: id("skill"), Version: 1, DerivedFromTraceID: id("trace"),
+			SkillID: d.ID("skill"), Version: 1, DerivedFromTraceID: d.ID("trace"),
 			Name: name, Slug: slugOf(name), Description: cmp.Or(shorten(d.Description, maxDescription), name),
 			Inputs:     []schemas.Parameter{{Name: "goal", Type: "string"}},
 			Outputs:    []schemas.Parameter{{Name: "final_message", Type: "string"}},
 			BodyChoice: d.Body, Binding: "substrate_only", Preconditions: append([]string{}, d.Preconditions...),
 			CapabilitiesRequired: capabilities(append(t.Capabilities(), d.Declared...)), CreatedAt: d.At, UpdatedAt: d.At,
 		},
-		InteractionTrace: schemas.Trace{TraceID: id("trace"), Edges: []schemas.Edge{}},
+		InteractionTrace: schemas.Trace{TraceID: d.ID("trace"), Edges: []schemas.Edge{}},
 		Evidence:         d.Evidence,
 	}
 	skill.Proof.Schema = "https://opensentience.org/spec/proof-result/v0.1"

@@ -19,7 +19,6 @@ import (
 
 // A call is an exchange that has been read, and has had the server's secrets removed.
 type call struct {
-	number            int
 	tool              string
 	arguments, answer jsondoc.Value
 	// sent are the arguments with their secrets, which are only held against the tool's schema.
@@ -27,16 +26,15 @@ type call struct {
 	view            *view
 	asked, answered time.Time
 	at              clock.Clock
-	// unfit says why the call cannot be recorded, and reported that the user was told.
-	unfit    error
-	reported bool
+	// unfit says why the call cannot be recorded.
+	unfit error
 }
 
 func (c *call) size() int { return len(c.arguments.Raw()) + len(c.answer.Raw()) }
 
-func (r *recorder) read(e exchange, number int) *call {
+func (r *recorder) read(e exchange) *call {
 	c := &call{
-		number: number, tool: e.tool, sent: e.arguments, view: e.view, asked: e.asked, answered: e.answered, at: r.Clock,
+		tool: e.tool, sent: e.arguments, view: e.view, asked: e.asked, answered: e.answered, at: r.Clock,
 	}
 	if !r.Clock.IsFixed() {
 		c.at = clock.Fixed(e.answered)
@@ -75,7 +73,6 @@ func (r *recorder) read(e exchange, number int) *call {
 type plainListing struct {
 	awaited bool
 	listing *discover.Listing
-	err     error
 }
 
 // A terms is one tool list, as skills record it.
@@ -102,8 +99,6 @@ type step struct {
 	// mistake says how the host broke the contract, in a call that the server refused.
 	mistake string
 }
-
-func (s step) isCall() bool { return s.terms != nil && s.mistake == "" }
 
 // place prefers the plain list, if it has the called tool just as the host saw it: a charter pins that list, and replay
 // meets it.

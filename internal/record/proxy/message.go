@@ -48,10 +48,18 @@ type result struct {
 	Meta         meta              `json:"_meta"`
 }
 
+// maxBatch is how many messages of a batch are looked at. The rest pass unseen.
+const maxBatch = 10_000
+
 // messages reads a line, which may be a batch. What is malformed is left empty.
 func messages(line []byte) (batch []message) {
-	if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("[")) {
-		_ = json.Unmarshal(line, &batch)
+	if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("[")) && json.Valid(line) {
+		items := json.NewDecoder(bytes.NewReader(line))
+		for _, _ = items.Token(); items.More() && len(batch) < maxBatch; {
+			var m message
+			_ = items.Decode(&m)
+			batch = append(batch, m)
+		}
 		return batch
 	}
 	batch = make([]message, 1)

@@ -1,7 +1,6 @@
 // Package proxy stands between a host and an MCP server, and writes the tool calls that pass as skills.
 //
-// [Run] relays the bytes. A watcher pairs requests with their answers, and a recorder, which runs apart so that it
-// cannot hold up the session, groups the calls into skills and saves them.
+// [Run] relays the bytes. A watcher pairs requests with their answers, and a recorder groups the calls into skills.
 //
 // A skill ends at a pause, which may be ten times as long if the next call uses a value from one of its answers.
 // It also ends when the tool list changes, at its size limit, and at a call that cannot be recorded. A call that
@@ -10,8 +9,9 @@
 // A server may offer other tools to a host that declares capabilities, while discover and replay declare none, and
 // the proxy may add no message to the host's session. So it lists the tools in a second session.
 //
-// After each call the file is replaced in one step, under a lock, so that hosts can share it and it verifies even
-// after a SIGKILL. An answer is held until its call is saved, but not for long, and not while saving fails.
+// Each call is redacted and appended to its skill's journal before the host gets the answer, so a SIGKILL loses
+// nothing. A recording is brought up to date from the journals apart from the session: when a skill ends, when the
+// host is quiet, and when a command is about to read it ([Settle]).
 package proxy
 
 import (

@@ -2,120 +2,95 @@ package proxy
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
 const (
-	// saveWait is how long an answer is held for its call to be saved, so that a kill cannot lose a call that the host
-	// has seen. Once a save is later than this, or fails, nothing is held until one is on time again.
-	saveWait = 500 * time.Millisecond
-	// finishWait is how long saving may go on after the server has ended.
+	// A growing skill is sealed into the file once the host has been quiet for quietWait, and a second more for each
+	// quietBytes of the skill. So sealing it again takes a small share of the time, however large it is.
+	quietWait  = 100 * time.Millisecond
+	quietBytes = 100 << 10
+	// finishWait is how long the second session may go on after the server has ended.
 	finishWait = 10 * time.Second
-	// These bound the calls that wait in memory while they cannot be saved.
-	maxUnsavedCalls = 500
-	maxUnsavedBytes = 128 << 20
+	// maxEarlyBytes bounds the calls that wait in memory for the second session's tool list.
+	maxEarlyBytes = 128 << 20
 )
 
-// A recorder saves calls in a goroutine of its own. No method but finish waits longer than saveWait.
+// A recorder puts each call in a journal at once, and updates the recording in the background.
 type recorder struct {
 	Options
+	session   string
+	recording recording
 	// listPlainly starts the second session, at most once.
 	listPlainly func()
-	wake        chan struct{}
-	struggling  atomic.Bool
 	listing     sync.WaitGroup
+	updateTimer *time.Timer
+	// updating is held during an update, and for good after the last.
+	updating sync.Mutex
 
-	mu    sync.Mutex
-	inbox []exchange
-	// inboxBytes and dropped count what the inbox holds, and the calls that it had no room for.
-	inboxBytes, dropped int
-	plain               plainListing
-	// saved is closed once all that was added before it was made has been dealt with.
-	saved chan struct{}
-
-	// The rest belongs to the goroutine.
+	mu        sync.Mutex
 	contracts contracts
-	store     *store
-	// open are the calls whose skills may still change.
-	open        []*call
-	count       int
-	lastFailure string
+	// journal and group are the growing skill, if there is one.
+	journal *journal
+	group   group
+	skills  int
+	// early are the calls made while the second session is awaited. They are recorded again with its tool list, and
+	// earlyJournals are then withdrawn.
+	early         []*call
+	earlyBytes    int
+	earlyJournals []*journal
+	// checked says that the file was found to be a recording, and overdue that an update must not be put off.
+	checked, overdue bool
+	// The user is told once that writing journals fails, or updating does, until it works again.
+	journalFails, updateFails bool
 }
 
 func newRecorder(ctx context.Context, o Options) *recorder {
-	r := &recorder{Options: o, wake: make(chan struct{}, 1), saved: make(chan struct{}), store: newStore(o.Output)}
-	r.contracts.server = o.Server
+	r := &recorder{Options: o, session: time.Now().UTC().Format("20060102-150405-") + rand.Text()[:8]}
+	r.recording, r.contracts.server = recordingAt(o.Output), o.Server
+	if info, err := os.Stat(o.Output); err == nil && info.IsDir() || strings.HasSuffix(o.Output, "/") {
+		r.recording = recording(filepath.Join(o.Output, r.session+".jsonl"))
+	}
+	r.checked = r.recording.check() == nil
+	r.updateTimer = time.AfterFunc(time.Hour, func() {
+		r.updating.Lock()
+		defer r.updating.Unlock()
+		r.update()
+	})
 	r.listPlainly = sync.OnceFunc(func() {
 		if o.OneSession {
 			return
 		}
-		r.update(func() { r.plain.awaited = true })
+		r.guarded(func() { r.contracts.plain.awaited = true })
 		r.listing.Go(func() {
 			listing, err := o.Server.PlainListing(ctx)
-			r.update(func() { r.plain = plainListing{listing: listing, err: err} })
+			if err != nil {
+				r.warnf("a second session could not list the tools, so only the host's list is used: %v", err)
+			}
+			r.guarded(func() { r.stopAwaiting(plainListing{listing: listing}) })
 		})
 	})
-	go func() {
-		for {
-			select {
-			case <-r.wake:
-				r.work()
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
 	return r
 }
 
-// update makes a change and wakes the goroutine. The channel is closed once that has dealt with the change.
-func (r *recorder) update(change func()) <-chan struct{} {
+func (r *recorder) guarded(work func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	change()
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
-	return r.saved
+	defer r.survive()
+	work()
 }
 
-func (r *recorder) add(e exchange) {
-	r.update(func() {
-		if r.inboxBytes += len(e.arguments) + len(e.answer); r.inboxBytes > maxUnsavedBytes {
-			r.dropped++
-		} else {
-			r.inbox = append(r.inbox, e)
-		}
-	})
-}
-
-func (r *recorder) awaitSave() {
-	if r.struggling.Load() {
-		return
-	}
-	select {
-	case <-r.update(func() {}):
-	case <-time.After(saveWait):
-		r.struggling.Store(true)
-	}
-}
-
-func (r *recorder) finish() {
-	done := make(chan struct{})
-	go func() {
-		r.listing.Wait()
-		<-r.update(func() {})
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-time.After(finishWait):
-		r.warnf("the last calls were not recorded: saving them took over %v", finishWait)
+// survive is deferred, since even a bug in recording must not end the user's session.
+func (r *recorder) survive() {
+	if fault := recover(); fault != nil {
+		r.warnf("some calls were not recorded: %v", fault)
 	}
 }
 
@@ -123,115 +98,150 @@ func (r *recorder) warnf(format string, args ...any) {
 	r.Warn(r.Server.Message(fmt.Sprintf(format, args...)))
 }
 
-func (r *recorder) work() {
-	r.mu.Lock()
-	inbox, dropped, plain, saved := r.inbox, r.dropped, r.plain, r.saved
-	r.inbox, r.inboxBytes, r.dropped, r.saved = nil, 0, 0, make(chan struct{})
-	r.mu.Unlock()
-	defer close(saved)
-	defer func() {
-		if fault := recover(); fault != nil { // even a bug here must not end the user's session
-			r.warnf("some calls were not recorded: %v", fault)
-			r.forget()
+// add returns once the call would outlive a kill.
+func (r *recorder) add(e exchange) {
+	r.guarded(func() {
+		c := r.read(e)
+		if r.record(c); r.contracts.plain.awaited {
+			r.early = append(r.early, c)
+			if r.earlyBytes += c.size(); r.earlyBytes > maxEarlyBytes {
+				r.stopAwaiting(plainListing{})
+			}
 		}
-	}()
-	changed := plain != r.contracts.plain
-	if changed && plain.err != nil {
-		r.warnf("a second session could not list the tools, so only the host's list is used: %v", plain.err)
+	})
+}
+
+// stopAwaiting records the early calls again, since the plain tool list may group them otherwise.
+func (r *recorder) stopAwaiting(plain plainListing) {
+	if len(r.earlyJournals) > 0 {
+		r.endSkill()
 	}
-	r.contracts.plain = plain
-	if dropped > 0 {
-		inbox = append(inbox, exchange{lost: fmt.Sprintf("saving fell behind by %d calls", dropped)})
+	calls, journals := r.early, r.earlyJournals
+	r.contracts.plain, r.early, r.earlyJournals = plain, nil, nil
+	for _, c := range calls {
+		r.record(c)
 	}
-	for _, e := range inbox {
-		r.count++
-		r.open = append(r.open, r.read(e, r.count))
-	}
-	if len(r.open) > 0 && (changed || len(inbox) > 0 || r.lastFailure != "") {
-		began := time.Now()
-		r.save()
-		r.struggling.Store(r.lastFailure != "" || time.Since(began) > saveWait)
+	for _, j := range journals {
+		if !r.journalFails {
+			r.report(&r.journalFails, j.append([]byte(withdrawal)))
+		}
+		j.finish()
+		r.updateAtOnce()
 	}
 }
 
-// save writes the skills of the open calls in the place of those it wrote for them before.
-func (r *recorder) save() {
-	groups := split(r.placeAll(), r.Pause)
-	var packs, lines [][]byte
-	var last group
-	for _, g := range groups {
-		if line := r.sealOrReport(g); line != nil {
-			packs, lines, last = append(packs, g[0].terms.InvariantPack), append(lines, line), g
+// record adds a call to the growing skill, or begins the next. A call that cannot be recorded ends the skill, since it
+// may have changed what follows.
+func (r *recorder) record(c *call) {
+	s, err := r.contracts.place(c)
+	if r.journal != nil && (err != nil || !r.group.goesOnWith(s, r.Pause)) {
+		r.endSkill()
+	}
+	if err == nil {
+		err = r.write(s)
+	}
+	if err != nil && !r.contracts.plain.awaited {
+		r.warnf("the call to %q is not recorded: %v", c.tool, err)
+	}
+}
+
+// write returns what is wrong with the call. What is wrong with the disk it reports itself.
+func (r *recorder) write(s step) error {
+	if r.journal == nil {
+		if err := r.beginSkill(s); err != nil {
+			r.report(&r.journalFails, err)
+			return nil
 		}
 	}
-	if err := r.store.replace(packs, lines); err != nil {
-		r.saveFailed(err)
-		return
+	edges := s.edges()
+	changedEarlier, err := r.journal.trace.Add(edges)
+	if err != nil {
+		r.endSkill()
+		return err
 	}
-	if r.lastFailure != "" {
-		r.warnf("recording to %s works again", r.Output)
-		r.lastFailure = ""
-	}
-	if r.contracts.plain.awaited {
-		return
-	}
-	// Only the last group can still grow.
-	if len(groups) == 0 {
-		r.forget()
-		return
-	}
-	growing := groups[len(groups)-1]
-	r.open = slices.Clone(r.open[slices.Index(r.open, growing[0].call):])
-	if last != nil && last[0].call == growing[0].call {
-		r.store.settle(len(lines) - 1)
-	} else {
-		r.store.settle(len(lines))
-	}
-}
-
-func (r *recorder) saveFailed(err error) {
-	if r.lastFailure == "" {
-		r.warnf("cannot record to %s, and the session goes on without: %v", r.Output, err)
-	}
-	r.lastFailure = err.Error()
-	size := 0
-	for _, c := range r.open {
-		size += c.size()
-	}
-	if len(r.open) > maxUnsavedCalls || size > maxUnsavedBytes {
-		r.warnf("gave up on the calls that could not be saved to %s", r.Output)
-		r.forget()
-	}
-}
-
-func (r *recorder) forget() {
-	r.open = nil
-	r.store.settle(len(r.store.written))
-}
-
-// placeAll gives each open call its contract. A call that cannot be recorded has none, and is reported once.
-func (r *recorder) placeAll() (steps []step) {
-	for _, c := range r.open {
-		s, err := r.contracts.place(c)
-		if err != nil && !r.contracts.plain.awaited && !c.reported {
-			c.reported = true
-			r.warnf("the call to %q is not recorded: %v", c.tool, err)
-		}
-		steps = append(steps, s)
-	}
-	return steps
-}
-
-// sealOrReport returns a group's skill, or nil. A call that spoils a skill is left out, so that the rest are kept.
-func (r *recorder) sealOrReport(g group) []byte {
-	for ; slices.ContainsFunc(g, step.isCall); g = g[:len(g)-1] {
-		line, err := g.seal(r.Options, r.store.session)
-		if err == nil {
-			return line
-		}
-		last := g[len(g)-1]
-		last.unfit, last.reported = err, true
-		r.warnf("the call to %q is not recorded: %v", last.tool, err)
+	r.group = append(r.group, s)
+	switch r.report(&r.journalFails, r.journal.write(len(edges), changedEarlier)); {
+	case r.journalFails:
+		r.endSkill()
+	case changedEarlier, r.skills == 1 && len(r.group) == 1: // the file holds a secret, or does not exist yet
+		r.updateAtOnce()
+	case !r.overdue:
+		r.updateTimer.Reset(r.quiet())
 	}
 	return nil
+}
+
+func (r *recorder) quiet() time.Duration {
+	return quietWait + time.Duration(r.journal.size)*time.Second/quietBytes
+}
+
+func (r *recorder) beginSkill(first step) error {
+	if !r.checked {
+		if err := r.recording.check(); err != nil {
+			return err
+		}
+	}
+	j, err := newJournal(r.recording, first.header(r.Profile, fmt.Sprint(r.session, r.skills)))
+	if err != nil {
+		return err
+	}
+	r.journal, r.skills, r.checked = j, r.skills+1, true
+	if r.contracts.plain.awaited {
+		r.earlyJournals = append(r.earlyJournals, j)
+	}
+	return nil
+}
+
+func (r *recorder) endSkill() {
+	if r.journal != nil && !slices.Contains(r.earlyJournals, r.journal) {
+		r.journal.finish()
+		r.updateAtOnce()
+	}
+	r.journal, r.group = nil, nil
+}
+
+func (r *recorder) updateAtOnce() {
+	r.overdue = true
+	r.updateTimer.Reset(0)
+}
+
+// update needs r.updating.
+func (r *recorder) update() {
+	defer r.survive()
+	begun := false
+	r.guarded(func() { begun, r.overdue = r.skills > 0, false })
+	if begun {
+		err := r.recording.locked(r.recording.update)
+		r.guarded(func() { r.report(&r.updateFails, err) })
+	}
+}
+
+func (r *recorder) report(fails *bool, err error) {
+	failed := r.journalFails || r.updateFails
+	switch *fails = err != nil; {
+	case err != nil && !failed:
+		r.warnf("cannot record to %s, and the session goes on without: %v", r.Output, err)
+	case failed && !r.journalFails && !r.updateFails:
+		r.warnf("recording to %s works again", r.Output)
+	}
+}
+
+func (r *recorder) finish() {
+	listed := make(chan struct{})
+	go func() {
+		r.listing.Wait()
+		close(listed)
+	}()
+	select {
+	case <-listed:
+	case <-time.After(finishWait):
+		r.guarded(func() { r.stopAwaiting(plainListing{}) })
+	}
+	r.updating.Lock()
+	r.guarded(r.endSkill)
+	r.updateTimer.Stop()
+	r.update()
+	if strings.HasPrefix(filepath.Base(string(r.recording)), r.session) { // no other session will need the lock
+		_ = os.Remove(r.recording.beside(lockSuffix))
+	}
 }

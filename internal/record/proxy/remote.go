@@ -165,21 +165,19 @@ func (r *remote) exchange(
 
 func (r *remote) readEvents(stream io.Reader, awaited map[string]message) error {
 	var data []byte
-	for lines, expected := bufio.NewReader(stream), len(awaited); expected == 0 || len(awaited) > 0; {
-		line, err := lines.ReadBytes('\n')
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if more, isData := bytes.CutPrefix(line, []byte("data:")); isData {
-			data = append(data, more...)
-		} else if len(bytes.TrimSpace(line)) == 0 {
+	lines := bufio.NewScanner(stream)
+	lines.Buffer(nil, maxLine)
+	for expected := len(awaited); (expected == 0 || len(awaited) > 0) && lines.Scan(); {
+		if more, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
+			if data = append(append(data, more...), '\n'); len(data) > maxLine {
+				return errors.New("it sent an event over the limit of 32 MiB")
+			}
+		} else if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			r.deliver(data, awaited)
 			data = nil
 		}
 	}
-	return nil
+	return lines.Err()
 }
 
 // deliver passes a message on as one line. JSON has line breaks only between its values, where spaces do as well.

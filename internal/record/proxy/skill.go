@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,12 +13,11 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/redact"
-	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
 )
 
 const (
-	// A skill is sealed again after each call, so these bound the cost of one.
+	// These bound what a skill costs in memory, and in sealing it again while it grows.
 	maxSkillCalls = 100
 	maxSkillBytes = 4 << 20
 	// carriedPauses is how many times longer than usual a pause may be, if the call after it builds on the skill.
@@ -28,20 +28,6 @@ const (
 
 // A group is the calls of one skill, in the order of their answers.
 type group []step
-
-// split groups calls into skills. A gap ends a skill, since the missing call may have changed what follows.
-func split(steps []step, pause time.Duration) (groups []group) {
-	for n, s := range steps {
-		switch last := len(groups) - 1; {
-		case s.terms == nil:
-		case last >= 0 && steps[n-1].terms != nil && groups[last].goesOnWith(s, pause):
-			groups[last] = append(groups[last], s)
-		default:
-			groups = append(groups, group{s})
-		}
-	}
-	return groups
-}
 
 func (g group) goesOnWith(next step, pause time.Duration) bool {
 	size := next.size()
@@ -79,21 +65,16 @@ func (g group) gave(value jsondoc.Value) bool {
 	})
 }
 
-func (g group) seal(o Options, session string) ([]byte, error) {
-	first := g[0]
-	recorded := *first.terms.Contract
-	if o.Profile != schemas.ProfileNone {
-		recorded.Instructions = redact.Under(o.Profile).Text(recorded.Instructions)
+// header describes the skill that begins with this step.
+func (s step) header(profile schemas.Profile, origin string) header {
+	recorded := *s.terms.Contract
+	if profile != schemas.ProfileNone {
+		recorded.Instructions = redact.Under(profile).Text(recorded.Instructions)
 	}
-	draft := seal.Draft{
-		Body: schemas.BodyHost, Profile: o.Profile, At: first.at.Stamp(), Origin: fmt.Sprint(session, first.number),
-		Evidence: schemas.Evidence{MCP: &recorded, Proxy: &schemas.Proxy{ListedTo: first.terms.listedTo}},
+	return header{
+		Profile: profile, At: s.at.Stamp(), Origin: origin, Server: s.terms.Server, Pack: string(s.terms.InvariantPack),
+		Evidence: schemas.Evidence{MCP: &recorded, Proxy: &schemas.Proxy{ListedTo: s.terms.listedTo}},
 	}
-	draft.Name, draft.Description = g.titles()
-	for _, s := range g {
-		draft.Edges = append(draft.Edges, s.edges()...)
-	}
-	return seal.Skill(draft)
 }
 
 // edges writes a host's mistake as a refusal. As a call, it would count against the server's contract.
@@ -110,17 +91,23 @@ func (s step) edges() []schemas.Edge {
 	}}
 }
 
-// titles names a skill after the tools that worked, or if none did, after those that were tried.
-func (g group) titles() (name, description string) {
+// titles names a skill after the tools that worked, or if none did, after those that were tried. Edges that hold no
+// call get no name.
+func titles(server string, edges []json.RawMessage) (name, description string) {
 	const named = 3
 	var tried, worked []string
-	for _, s := range g {
-		if s.isCall() && !slices.Contains(tried, s.tool) {
-			tried = append(tried, s.tool)
+	for _, raw := range edges {
+		edge, _ := jsondoc.Parse(raw) // sealing reports one that is malformed
+		tool := edge.Get("tool_call", "name")
+		if tool.Exists() && !slices.Contains(tried, tool.Text()) {
+			tried = append(tried, tool.Text())
 		}
-		if s.isCall() && contract.Outcome(s.answer) == trace.OK && !slices.Contains(worked, s.tool) {
-			worked = append(worked, s.tool)
+		if edge.Get("outcome").Is(trace.OK) && !slices.Contains(worked, tool.Text()) {
+			worked = append(worked, tool.Text())
 		}
+	}
+	if tried == nil {
+		return "", ""
 	}
 	opening := "Use "
 	if worked == nil {
@@ -130,5 +117,5 @@ func (g group) titles() (name, description string) {
 	if len(worked) > named {
 		name += fmt.Sprintf(" and %d more", len(worked)-named)
 	}
-	return name, fmt.Sprintf("Recorded use of the MCP server %s: %s.", g[0].terms.Server, strings.Join(tried, ", "))
+	return name, fmt.Sprintf("Recorded use of the MCP server %s: %s.", server, strings.Join(tried, ", "))
 }

@@ -82,16 +82,12 @@ func (w *watcher) lose(call *exchange, why string) {
 }
 
 func (w *watcher) fromServer(line []byte) {
-	answeredCall := false
 	for _, m := range messages(line) {
-		answeredCall = w.see(m) || answeredCall
-	}
-	if answeredCall {
-		w.recorder.awaitSave()
+		w.see(m)
 	}
 }
 
-func (w *watcher) see(m message) (answersCall bool) {
+func (w *watcher) see(m message) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	asked, awaited := w.pending[key(m.ID)]
@@ -100,12 +96,12 @@ func (w *watcher) see(m message) (answersCall bool) {
 		now.stale, w.view = true, &now
 	}
 	if m.Method != "" || !awaited {
-		return false
+		return
 	}
 	delete(w.pending, key(m.ID))
 	if asked.call == nil {
 		w.learn(asked, m.result())
-		return false
+		return
 	}
 	call := *asked.call
 	if call.answer, call.answered, call.lost = m.Result, time.Now(), ""; isGiven(m.Error) {
@@ -118,7 +114,6 @@ func (w *watcher) see(m message) (answersCall bool) {
 		w.recorder.listPlainly()
 	}
 	w.recorder.add(call)
-	return true
 }
 
 func (v *view) isWhole() bool { return v.tools != nil && v.server != identity{} }
