@@ -83,7 +83,7 @@ func wantKeys(t *testing.T, path string, want ...string) {
 		for e := range trace.Of(skill) {
 			keys += e.Arguments().Get("key").Text()
 		}
-		if got = append(got, keys); gate.Examine(skill, nil).Verdict != schemas.Pass {
+		if got = append(got, keys); gate.Examine(skill).Verdict != schemas.Pass {
 			t.Errorf("the skill of %q does not pass", keys)
 		}
 	}
