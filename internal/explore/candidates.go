@@ -19,7 +19,7 @@ type candidate struct {
 	isSeed    bool
 }
 
-// The weights of candidates, by where they come from. A recalled value adds its affinity.
+// The weights of candidates, by where they come from. A recalled value adds its matchScore.
 const (
 	weightJustMade  = 100
 	weightSeed      = 90

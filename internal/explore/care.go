@@ -18,7 +18,7 @@ const shortestUniqueID = 16
 func (f *filler) mayGive(s *slot, c candidate) bool {
 	t := f.step.tool
 	switch {
-	case f.bold || t.ReadOnly || f.isTagged(c.text):
+	case f.hasKnownState || t.ReadOnly || f.isTagged(c.text):
 		return true
 	case c.isSeed:
 		// A seed for any tool may say where to work, but is not what a risky tool works on.
@@ -28,7 +28,7 @@ func (f *filler) mayGive(s *slot, c candidate) bool {
 		return shared(c.kindOf, s.nouns) > 0 || len(c.text) >= shortestUniqueID
 	case c.source != nil:
 		return false
-	case widens(t, Words(c.text)):
+	case broadensEffect(t, Words(c.text)):
 		return false
 	case s.shape.get("enum").Exists() || s.shape.get("const").Exists():
 		return true
@@ -42,8 +42,8 @@ func (f *filler) mayGive(s *slot, c candidate) bool {
 	return !isTarget && (!t.risky || !isPattern)
 }
 
-// widens reports whether a value such as "clear" or "all" could make a tool do more than its name says.
-func widens(t *tool, words []string) bool {
+// broadensEffect reports whether a value such as "clear" or "all" could make a tool do more than its name says.
+func broadensEffect(t *tool, words []string) bool {
 	switch effectOfWords(words) {
 	case Removes:
 		return t.effect != Removes
@@ -55,7 +55,7 @@ func widens(t *tool, words []string) bool {
 
 // mayCall reports whether a planned call is safe: one that could change or remove something must name what is ours.
 func (t *trial) mayCall(s *step) bool {
-	if t.bold || s.unsafe || !s.tool.risky || t.seeds.byTool[s.tool.Name].Exists() {
+	if t.hasKnownState || s.unsafe || !s.tool.risky || t.seeds.byTool[s.tool.Name].Exists() {
 		return !s.unsafe
 	}
 	for _, each := range s.slots {

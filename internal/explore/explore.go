@@ -39,8 +39,8 @@ type setting struct {
 	seeds  seeds
 	errors *regexp.Regexp
 	seed   int64
-	// bold allows any call, because each session starts from a known state.
-	bold, hasScratch bool
+	// hasKnownState allows any call, because each session starts from a known state.
+	hasKnownState, hasScratch bool
 }
 
 func newSetting(r Request) *setting {
@@ -52,7 +52,7 @@ func newSetting(r Request) *setting {
 
 // tagFor returns a session's tag: a letter and four digits, which fit in most kinds of name.
 func (c *setting) tagFor(session string) string {
-	if c.bold {
+	if c.hasKnownState {
 		return ""
 	}
 	n := crc32.ChecksumIEEE(fmt.Append(nil, c.seed, " ", session))
@@ -79,8 +79,8 @@ func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 		setting: newSetting(r), openSession: server.Open,
 		best: map[*tool]finding{}, untouched: map[*tool]finding{}, crashes: map[*tool]int{},
 	}
-	e.bold = r.KnownState != nil
-	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.bold, Warnings: e.seeds.doubts(e.tools)}
+	e.hasKnownState = r.KnownState != nil
+	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.hasKnownState, Warnings: e.seeds.unusable(e.tools)}
 	e.explore(ctx)
 	e.rehearseAll(ctx, survey)
 	return survey, context.Cause(ctx)
@@ -98,8 +98,8 @@ func (e *explorer) open(ctx context.Context, name string) (t *trial, end func())
 	return t, func() { _ = session.Close() } // nothing of this session is evidence
 }
 
-// having lists the tools with one of the effects, in that order, and those that need the least first.
-func (c *setting) having(effects ...Effect) []*tool {
+// toolsWithEffects lists the tools with one of the effects, in that order, and those that need the least first.
+func (c *setting) toolsWithEffects(effects ...Effect) []*tool {
 	tools := slices.DeleteFunc(slices.Clone(c.tools), func(t *tool) bool { return !slices.Contains(effects, t.effect) })
 	slices.SortStableFunc(tools, func(a, b *tool) int {
 		return cmp.Or(slices.Index(effects, a.effect)-slices.Index(effects, b.effect),

@@ -21,7 +21,7 @@ import (
 
 func firstArguments(schema string) []byte {
 	c := newSetting(Request{Tools: []body.Tool{{Name: "try", InputSchema: json.RawMessage(schema)}}})
-	c.bold = true
+	c.hasKnownState = true
 	return c.newTrial(nil, "").plan(c.tools[0], variation{}).arguments
 }
 

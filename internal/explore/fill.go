@@ -184,7 +184,7 @@ func (f *filler) value(p parameter) []byte {
 	switch {
 	case isStated:
 	case typeName == "object" && seed.Kind() == jsondoc.Object, typeName == "array" && seed.Kind() == jsondoc.Array:
-		if f.bold || !f.step.tool.risky || f.isPermitted() {
+		if f.hasKnownState || !f.step.tool.risky || f.isPermitted() {
 			return seed.Raw()
 		}
 		fallthrough

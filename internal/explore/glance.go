@@ -23,7 +23,7 @@ func Glance(ctx context.Context, b body.Body, r Request) (sights []Sight) {
 	const mostReads = 8
 	var reads []body.Call
 	for _, t := range newTools(r.Tools) {
-		if call, ok := t.blindRead(r); ok && len(reads) < mostReads {
+		if call, ok := t.argumentFreeRead(r); ok && len(reads) < mostReads {
 			reads = append(reads, call)
 		}
 	}
@@ -52,9 +52,9 @@ func Glance(ctx context.Context, b body.Body, r Request) (sights []Sight) {
 	return sights
 }
 
-// blindRead returns a call that needs no argument, or only the session's own directory. A tool's name is taken
+// argumentFreeRead returns a call that needs no argument, or only the session's own directory. A tool's name is taken
 // as proof that it only reads where there is nothing of the user's to harm.
-func (t *tool) blindRead(r Request) (call body.Call, ok bool) {
+func (t *tool) argumentFreeRead(r Request) (call body.Call, ok bool) {
 	if !t.ReadOnly && (r.KnownState == nil || t.effect != Reads) {
 		return call, false
 	}

@@ -22,7 +22,7 @@ func FindLeftover(
 	// What an earlier try left behind must not keep this one from making anything.
 	r.Seed = rand.Int64()
 	e := &explorer{setting: newSetting(r), openSession: open}
-	if len(e.having(Makes)) == 0 || len(e.having(Reads)) == 0 {
+	if len(e.toolsWithEffects(Makes)) == 0 || len(e.toolsWithEffects(Reads)) == 0 {
 		return nil, nil
 	}
 	first, reads, err := e.makeAndRead(ctx)
@@ -59,17 +59,17 @@ func (e *explorer) makeAndRead(ctx context.Context) (t *trial, reads []finding, 
 		}
 		return found
 	}
-	for _, reader := range e.having(Reads) {
+	for _, reader := range e.toolsWithEffects(Reads) {
 		if reader.schema.Get("required").Len() == 0 {
 			find(reader, 1)
 		}
 	}
-	for _, maker := range e.having(Makes) {
+	for _, maker := range e.toolsWithEffects(Makes) {
 		if len(t.inventions) < enough {
 			find(maker, calls)
 		}
 	}
-	for _, reader := range e.having(Reads) {
+	for _, reader := range e.toolsWithEffects(Reads) {
 		if len(reads) < enough && len(t.made) > 0 {
 			if found := find(reader, 2); found.worked() && found.step.shows != nil {
 				reads = append(reads, found)

@@ -111,8 +111,8 @@ func reorder(steps []Step, order []int) (ordered []Step) {
 	return ordered
 }
 
-// othersOf returns forms of a call that differ from it in one value, and that should work as well.
-func othersOf(main *step) (others []*step) {
+// variantsOf returns forms of a call that differ from it in one value, and that should work as well.
+func variantsOf(main *step) (others []*step) {
 	for _, s := range main.slots {
 		var with []byte
 		switch {

@@ -21,7 +21,7 @@ type Player struct {
 // NewPlayer returns a player that follows a survey's recipes. Without a survey it improvises, with care.
 func NewPlayer(r Request, survey *Survey, caller Caller) *Player {
 	c := newSetting(r)
-	c.bold = survey != nil && survey.KnownState
+	c.hasKnownState = survey != nil && survey.KnownState
 	return &Player{c.newTrial(caller, c.tagFor("attempt")), survey, map[string]json.RawMessage{}}
 }
 
@@ -49,7 +49,7 @@ func (p *Player) Show(ctx context.Context, w Wish) (Outcome, error) {
 	switch called := p.tool(w.Tool); {
 	case w.Arguments != nil:
 		main = p.send(ctx, &step{tool: called}, w.Arguments, nil)
-	case p.worked[w.Tool] != nil && (called.ReadOnly || p.bold):
+	case p.worked[w.Tool] != nil && (called.ReadOnly || p.hasKnownState):
 		main = p.send(ctx, &step{tool: called}, p.worked[w.Tool], nil)
 	case p.survey == nil:
 		main, err = p.improvise(ctx, called, w.ReadOnly)
@@ -95,10 +95,10 @@ func (p *Player) follow(ctx context.Context, w Wish) (main answer, err error) {
 func (p *Player) improvise(ctx context.Context, called *tool, readOnly bool) (answer, error) {
 	const calls, mostHelpers = 3, 3
 	found := p.find(ctx, called, calls, false)
-	helpers := slices.DeleteFunc(p.having(Reads, Makes), func(t *tool) bool {
+	helpers := slices.DeleteFunc(p.toolsWithEffects(Reads, Makes), func(t *tool) bool {
 		return t == called || readOnly && !t.ReadOnly
 	})
-	slices.SortStableFunc(helpers, func(a, b *tool) int { return kinship(b, called) - kinship(a, called) })
+	slices.SortStableFunc(helpers, func(a, b *tool) int { return relatedness(b, called) - relatedness(a, called) })
 	for _, helper := range helpers[:min(len(helpers), mostHelpers+1)] {
 		if !found.worked() && p.find(ctx, helper, 1, false).worked() {
 			found = p.find(ctx, called, calls, false)

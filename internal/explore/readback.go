@@ -34,28 +34,28 @@ func (r *rehearsal) watch(ctx context.Context, t *trial) *watch {
 	if r.main.tool.effect == Reads {
 		return w
 	}
-	readers := slices.DeleteFunc(r.having(Reads), func(reader *tool) bool { return !r.best[reader].worked() })
+	readers := slices.DeleteFunc(r.toolsWithEffects(Reads), func(reader *tool) bool { return !r.best[reader].worked() })
 	promise := func(reader *tool) int {
 		read := r.best[reader].step
 		if read.shows != nil {
-			return kinship(reader, r.main.tool) + commonValues(read, r.main) + 2
+			return relatedness(reader, r.main.tool) + commonValues(read, r.main) + 2
 		}
-		return kinship(reader, r.main.tool) + commonValues(read, r.main)
+		return relatedness(reader, r.main.tool) + commonValues(read, r.main)
 	}
 	slices.SortStableFunc(readers, func(a, b *tool) int { return promise(b) - promise(a) })
 	_, touched, _ := t.bind(r.main) // if that fails, so does the main call
 	for _, reader := range readers[:min(len(readers), maxWatched)] {
 		read := watchedRead{finding: finding{step: t.plan(reader, r.best[reader].step.variation, touched...)}}
-		if t.mayCall(read.step) && !read.step.isDangling() {
-			read.before = t.peek(ctx, read.step)
+		if t.mayCall(read.step) && !read.step.lacksReferent() {
+			read.before = t.callOutsideRecipe(ctx, read.step)
 		}
 		w.reads = append(w.reads, read)
 	}
 	return w
 }
 
-// peek makes a call that is not yet part of a recipe, so nothing may come to rest on its result.
-func (t *trial) peek(ctx context.Context, s *step) answer {
+// callOutsideRecipe makes a call that is not yet part of a recipe, so nothing may come to rest on its result.
+func (t *trial) callOutsideRecipe(ctx context.Context, s *step) answer {
 	pool, made := t.pool, t.made
 	a := t.run(ctx, s)
 	t.pool, t.made = pool, made
@@ -84,8 +84,8 @@ func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
 		isAimedAtNew := slices.ContainsFunc(aimed.slots, func(s *slot) bool {
 			return s.origin == w.main && s.class != classQuery
 		})
-		if isAimedAtNew && w.mayCall(aimed) && !aimed.isDangling() {
-			after := w.peek(ctx, aimed)
+		if isAimedAtNew && w.mayCall(aimed) && !aimed.lacksReferent() {
+			after := w.callOutsideRecipe(ctx, aimed)
 			if !after.failed && isPlain(after) && len(Words(after.text)) > 0 && !slices.Contains(Words(after.text), "error") {
 				showing = append(showing, finding{step: aimed, answer: after})
 				continue
@@ -94,10 +94,10 @@ func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
 		if !read.before.made {
 			continue
 		}
-		after := w.peek(ctx, read.step)
+		after := w.callOutsideRecipe(ctx, read.step)
 		wasUseless := read.before.failed && after.failed
 		if isPlain(after) && !wasUseless && !showAlike(read.before, after) &&
-			showAlike(after, w.peek(ctx, read.step)) {
+			showAlike(after, w.callOutsideRecipe(ctx, read.step)) {
 			showing = append(showing, finding{step: read.step, answer: after})
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// strongAffinity is the least at which a sighting is likelier than any guess.
-const strongAffinity = 4
+// strongMatch is the least at which a sighting is likelier than any guess.
+const strongMatch = 4
 
 // addRecalled offers the values of earlier calls and results.
 func (l *shortlist) addRecalled(isFresh bool) {
@@ -15,7 +15,7 @@ func (l *shortlist) addRecalled(isFresh bool) {
 	writesText := (effect == Makes || effect == Changes) && l.class == classText && !slices.Contains(l.words, "old")
 	writesText = writesText || effect == Makes && l.class == classOther && shared(l.words, l.step.tool.subject) > 0
 	for _, s := range l.pool {
-		score := l.affinity(s)
+		score := l.matchScore(s)
 		if score == 0 {
 			continue
 		}
@@ -23,9 +23,9 @@ func (l *shortlist) addRecalled(isFresh bool) {
 		switch isConstant := s.origin == nil; {
 		case isFresh || writesText:
 			c.weight = weightGuess - 1
-		case score < strongAffinity && !l.refers || score < strongAffinity && s.source != nil && s.by.tool.effect != Reads:
+		case score < strongMatch && !l.refers || score < strongMatch && s.source != nil && s.by.tool.effect != Reads:
 			c.weight = weightGuess - 1
-		case score < strongAffinity:
+		case score < strongMatch:
 		case l.class != s.class && shared(l.nouns, s.nouns) == 0 && strings.Contains(l.description, "e.g."):
 		case isConstant && (effect == Makes || shared(s.by.tool.subject, l.step.tool.subject) == 0) && !l.class.identifies():
 			c.weight = weightMentioned + score
@@ -34,29 +34,29 @@ func (l *shortlist) addRecalled(isFresh bool) {
 		default:
 			c.weight = weightRecalled + score
 		}
-		if slices.Contains(l.favoured, s.text) && score >= strongAffinity && !isFresh {
+		if slices.Contains(l.favoured, s.text) && score >= strongMatch && !isFresh {
 			c.weight += 50
 		}
 		l.add(c)
 	}
 }
 
-// affinity scores how likely a sighting is what the parameter refers to. It is 0 if it cannot be.
-func (l *shortlist) affinity(s sighting) (score int) {
+// matchScore says how likely a sighting is what the parameter refers to. It is 0 if it cannot be.
+func (l *shortlist) matchScore(s sighting) (score int) {
 	sameName := slices.Equal(l.words, s.words)
 	sameNoun := shared(l.nouns, s.nouns) > 0 || s.ours && shared(l.nouns, s.kindOf) > 0
 	switch {
 	case l.isNumber() && !l.refers && (!sameName || !s.isArgument):
 		return 0
 	case l.class == classQuery && (s.class == className || s.ours && s.class != classPath && s.source == nil):
-		if score = strongAffinity; len(s.words) == 0 { // text from a table that was written
+		if score = strongMatch; len(s.words) == 0 { // text from a table that was written
 			score++
 		}
 	case sameName && (l.class != classOther || s.isArgument || l.ownNoun):
 		if s.source != nil && !s.ours && l.class == classOther && len(wellKnown(l.words)) > 0 {
 			return 1 // a date in a result is seldom the date to ask for
 		}
-		score = strongAffinity
+		score = strongMatch
 	case l.class.identifies() && l.class == s.class:
 		score = 3
 	case l.class == classText && s.class == classText && s.ours:

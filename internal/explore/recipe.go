@@ -72,8 +72,8 @@ type Source struct {
 func (r *rehearsal) recipe() Recipe {
 	t := r.main.tool
 	recipe := Recipe{Steps: export(r.setup, r.main, r.afterward), Reads: t.ReadOnly}
-	if r.bold || t.ReadOnly {
-		recipe.Others = export(r.setup, r.main, othersOf(r.main))[len(r.setup)+1:]
+	if r.hasKnownState || t.ReadOnly {
+		recipe.Others = export(r.setup, r.main, variantsOf(r.main))[len(r.setup)+1:]
 	}
 	if !r.worked {
 		recipe.Obstacle = r.obstacle(t, finding{step: r.main, answer: r.failure})
@@ -156,7 +156,7 @@ func (e *explorer) obstacle(t *tool, failure finding) string {
 	}
 	seed := fmt.Sprintf("the seed '%s {%s}'", t.Name, strings.Join(members, ", "))
 	switch {
-	case failure.step == nil && !e.bold && !t.ReadOnly:
+	case failure.step == nil && !e.hasKnownState && !t.ReadOnly:
 		return "it could change data that this run did not make. Start the server from a known state with --scratch, " +
 			"--fixture or --reset, or ask for the call with " + seed + " in fixture_seeds"
 	case failure.step == nil:

@@ -43,7 +43,7 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 	for n := 0; n < len(waves); n++ {
 		wave := waves[n]
 		var group errgroup.Group
-		if group.SetLimit(1); e.bold { // otherwise the sessions share one state
+		if group.SetLimit(1); e.hasKnownState { // otherwise the sessions share one state
 			group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 		}
 		for _, r := range wave {
@@ -101,7 +101,7 @@ func (s *step) needs() []*step {
 }
 
 func (r *rehearsal) rehearse(ctx context.Context) {
-	least := r.evidentSetup()
+	least := r.likelySetup()
 	if r.setup = least; r.crashes[r.main.tool] >= maxCrashes && r.failure.failed {
 		return
 	}
@@ -148,8 +148,8 @@ func (r *rehearsal) shrink(ctx context.Context, least, helpers []*step) {
 	}
 }
 
-// evidentSetup is what the main call's values came from, what it should show or undo, and a bystander.
-func (r *rehearsal) evidentSetup() []*step {
+// likelySetup is what the main call's values came from, what it should show or undo, and a bystander.
+func (r *rehearsal) likelySetup() []*step {
 	main := r.main
 	steps := append(main.needs(), main.shows)
 	if main.tool.effect != Removes {
@@ -196,7 +196,9 @@ func (r *rehearsal) helpers(setup []*step) []*step {
 		return s.tool.effect == Reads || s.spoils || s.tool == r.main.tool || cameLater || slices.Contains(setup, s) ||
 			s.twin != nil && s.twin.order < s.order
 	})
-	promise := func(s *step) int { return kinship(s.tool, r.main.tool) + commonValues(s, r.main) + 4*len(s.invented) }
+	promise := func(s *step) int {
+		return relatedness(s.tool, r.main.tool) + commonValues(s, r.main) + 4*len(s.invented)
+	}
 	slices.SortStableFunc(helpers, func(a, b *step) int { return promise(b) - promise(a) })
 	return helpers[:min(len(helpers), most)]
 }
@@ -238,7 +240,7 @@ func (r *rehearsal) perform(ctx context.Context, t *trial, end func(), setup []*
 		return false
 	}
 	r.worked, r.setup, r.afterward = true, setup, watch.readBacks(ctx, a)
-	if r.bold {
+	if r.hasKnownState {
 		r.probe(ctx, t, end)
 	} else {
 		end()

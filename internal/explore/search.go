@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A lead is a variation that may be worth a call. The cheapest is tried first.
-type lead struct {
+// A guess is a variation that may be worth a call. The cheapest is tried first.
+type guess struct {
 	variation
 	cost int
 	// changed is the place in which it differs from the call before, which that call's error may have blamed.
@@ -42,22 +42,22 @@ type search struct {
 	tool *tool
 	// mayDangle lets a call refer to things that nothing is known to have made.
 	mayDangle bool
-	leads     []lead
+	guesses   []guess
 	errors    map[string]bool
 }
 
 // find makes up to that many calls. A read that shows nothing is kept, while a better one is looked for.
 func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle bool) (best finding) {
-	s := &search{trial: t, tool: called, mayDangle: mayDangle, leads: []lead{{}}, errors: map[string]bool{}}
+	s := &search{trial: t, tool: called, mayDangle: mayDangle, guesses: []guess{{}}, errors: map[string]bool{}}
 	tried := map[string]bool{}
-	for plans := 6 * calls; calls > 0 && plans > 0 && len(s.leads) > 0 && t.broken == nil; plans-- {
+	for plans := 6 * calls; calls > 0 && plans > 0 && len(s.guesses) > 0 && t.broken == nil; plans-- {
 		next := s.cheapest()
 		planned := t.plan(called, next.variation)
 		if tried[string(planned.arguments)] {
 			continue
 		}
 		tried[string(planned.arguments)] = true
-		if !t.mayCall(planned) || planned.isDangling() && !mayDangle {
+		if !t.mayCall(planned) || planned.lacksReferent() && !mayDangle {
 			s.follow(next, planned, "")
 			continue
 		}
@@ -72,7 +72,7 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 			}
 			continue
 		}
-		if planned.isBaseless() {
+		if planned.usesMadeUpID() {
 			continue
 		}
 		if called.effect == Reads {
@@ -100,20 +100,20 @@ func (t *trial) showsKnown(a answer) bool {
 	})
 }
 
-func (s *search) cheapest() lead {
+func (s *search) cheapest() guess {
 	at := 0
-	for n, each := range s.leads {
-		if each.cost < s.leads[at].cost {
+	for n, each := range s.guesses {
+		if each.cost < s.guesses[at].cost {
 			at = n
 		}
 	}
-	next := s.leads[at]
-	s.leads = slices.Delete(s.leads, at, at+1)
+	next := s.guesses[at]
+	s.guesses = slices.Delete(s.guesses, at, at+1)
 	return next
 }
 
-// follow adds the leads that an error suggests, and returns how far the failed call got.
-func (s *search) follow(from lead, failed *step, message string) (depth int) {
+// follow adds the guesses that an error suggests, and returns how far the failed call got.
+func (s *search) follow(from guess, failed *step, message string) (depth int) {
 	message = proseOf(message)
 	message = message[:min(len(message), 2000)]
 	c := newComplaint(failed, message)
@@ -130,7 +130,7 @@ func (s *search) follow(from lead, failed *step, message string) (depth int) {
 	}
 	s.errors[c.gist] = true
 	for _, f := range failed.forks {
-		next := lead{
+		next := guess{
 			cost: from.cost + c.cost(f), changed: f.place, depth: from.depth,
 			wasBlamed: c.blames(f), wasTrusted: f.slot != nil && f.slot.origin != nil,
 		}
@@ -138,11 +138,11 @@ func (s *search) follow(from lead, failed *step, message string) (depth int) {
 			for n, hint := range hintsFor(f.slot, failed, message) {
 				hinted := next
 				hinted.variation, hinted.cost = from.withHint(f.place, hint), next.cost+n+1
-				s.leads = append(s.leads, hinted)
+				s.guesses = append(s.guesses, hinted)
 			}
 		}
 		if next.variation = from.with(f.place, from.choice[f.place]+1); f.left > 0 {
-			s.leads = append(s.leads, next)
+			s.guesses = append(s.guesses, next)
 		}
 	}
 	return from.depth

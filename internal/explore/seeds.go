@@ -42,10 +42,10 @@ func parseSeeds(written []string) seeds {
 	return s
 }
 
-// doubts lists the seeds that no call can use.
-func (s seeds) doubts(tools []*tool) (doubts []string) {
+// unusable lists the seeds that no call can use.
+func (s seeds) unusable(tools []*tool) (unusable []string) {
 	doubt := func(format string, args ...any) {
-		doubts = append(doubts, "fixture_seeds: "+fmt.Sprintf(format, args...))
+		unusable = append(unusable, "fixture_seeds: "+fmt.Sprintf(format, args...))
 	}
 	var all []string
 	parameters := map[string][]string{}
@@ -73,7 +73,7 @@ func (s seeds) doubts(tools []*tool) (doubts []string) {
 			}
 		}
 	}
-	return doubts
+	return unusable
 }
 
 // parameterNames lists the properties that a schema names, at any depth.

@@ -36,8 +36,8 @@ const (
 	maxProseBytes = 64 << 10
 )
 
-// sight returns what a successful call's result shows. The call's own invented values tell what it made.
-func sight(s *step, answer jsondoc.Value, invented []string) (found []sighting) {
+// sightingsIn returns what a successful call's result shows. The call's own invented values tell what it made.
+func sightingsIn(s *step, answer jsondoc.Value, invented []string) (found []sighting) {
 	records := recordsOf(answer)
 	holdsInvented := func(text string) bool {
 		return slices.ContainsFunc(invented, func(own string) bool { return strings.Contains(text, own) })

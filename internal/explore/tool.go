@@ -122,8 +122,8 @@ func subjectOf(words []string) []string {
 	return words
 }
 
-// kinship scores how likely two tools are to work on the same things.
-func kinship(a, b *tool) int {
+// relatedness scores how likely two tools are to work on the same things.
+func relatedness(a, b *tool) int {
 	score := 3*shared(a.subject, b.subject) + shared(a.words, b.words)
 	if strings.Contains(a.Description, b.Name) || strings.Contains(b.Description, a.Name) {
 		score++

@@ -56,13 +56,13 @@ func (s *step) inventions() []string {
 	return texts
 }
 
-// isDangling reports whether the step refers to something for which no earlier call gave a name.
-func (s *step) isDangling() bool {
+// lacksReferent reports whether the step refers to something for which no earlier call gave a name.
+func (s *step) lacksReferent() bool {
 	return slices.ContainsFunc(s.slots, func(each *slot) bool { return each.refers && each.weight <= weightGuess })
 }
 
-// isBaseless reports whether the step asks about an id that was made up, so that it cannot really have worked.
-func (s *step) isBaseless() bool {
+// usesMadeUpID reports whether the step asks about an id that was made up, so that it cannot really have worked.
+func (s *step) usesMadeUpID() bool {
 	return s.tool.effect != Makes && slices.ContainsFunc(s.slots, func(each *slot) bool {
 		isID := each.refers && each.ownNoun && idWords.hasAny(each.words) && !each.isNumber()
 		return isID && each.origin == nil && each.weight <= weightRemote
@@ -203,12 +203,12 @@ func (t *trial) learn(s *step, texts []string, observation jsondoc.Value) []sigh
 	var invented []string
 	for _, text := range s.inventions() {
 		// Only a tagged text shows that a record is new, since the user's own could hold any other.
-		if text = t.retag(s, text); s.tool.effect != Reads && (t.bold || t.isTagged(text)) {
+		if text = t.retag(s, text); s.tool.effect != Reads && (t.hasKnownState || t.isTagged(text)) {
 			invented, t.inventions[text] = append(invented, text), s
 			t.made = append(t.made, value{text: text, origin: s})
 		}
 	}
-	found := sight(s, observation, invented)
+	found := sightingsIn(s, observation, invented)
 	if s.purpose == schemas.PurposeProbe {
 		return found
 	}
@@ -230,12 +230,13 @@ func (t *trial) learn(s *step, texts []string, observation jsondoc.Value) []sigh
 
 func (t *trial) learnArguments(s *step, texts []string) {
 	for _, text := range s.invented {
-		t.remember(sighting{value: value{text: text, origin: s, ours: t.bold}, label: label{class: classText}, by: s})
+		whole := value{text: text, origin: s, ours: t.hasKnownState}
+		t.remember(sighting{value: whole, label: label{class: classText}, by: s})
 	}
 	for n, each := range s.slots {
 		seen := sighting{value: each.value, label: each.label, by: s, isArgument: true}
 		switch seen.text = texts[n]; {
-		case s.tool.effect == Removes && each.refers && !t.bold:
+		case s.tool.effect == Removes && each.refers && !t.hasKnownState:
 			t.pool = slices.DeleteFunc(t.pool, func(known sighting) bool { return known.text == seen.text })
 			continue
 		case each.invention == "":

@@ -60,7 +60,8 @@ func (h *Hosted) Command() *exec.Cmd {
 func (h *Hosted) Endpoint() (string, *http.Client) {
 	bare := *h.server.endpoint
 	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
-	return bare.String(), &http.Client{Transport: courier{h.server.endpoint, h.server.config.Headers, new(tap)}}
+	transport := credentialTransport{h.server.endpoint, h.server.config.Headers, new(tap)}
+	return bare.String(), &http.Client{Transport: transport}
 }
 
 // PlainListing returns what the server lists to a client with no capabilities, from a session of its own.

@@ -16,9 +16,9 @@ import (
 var errSignIn = errors.New("it asks for authorization (HTTP 401), and supervisor cannot sign in by OAuth; " +
 	"get a valid access token or API key, and pass it as --mcp-header 'Authorization: Bearer TOKEN'")
 
-// A courier is an HTTP transport that adds the user's headers, query and password to each request. The SDK never
-// sees them, so it cannot put them in an error.
-type courier struct {
+// A credentialTransport is an HTTP transport that adds the user's headers, query and password to each request. The SDK
+// never sees them, so it cannot put them in an error.
+type credentialTransport struct {
 	endpoint *url.URL
 	headers  http.Header
 	tap      *tap
@@ -27,9 +27,9 @@ type courier struct {
 func (s *Server) dial(t *tap, d dialect) sdk.Transport {
 	bare := *s.endpoint
 	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
-	client := &http.Client{Transport: courier{s.endpoint, s.config.Headers, t}}
+	client := &http.Client{Transport: credentialTransport{s.endpoint, s.config.Headers, t}}
 	if d.legacySSE {
-		return lasting{&sdk.SSEClientTransport{
+		return lastingTransport{&sdk.SSEClientTransport{
 			Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes,
 		}}
 	}
@@ -38,10 +38,10 @@ func (s *Server) dial(t *tap, d dialect) sdk.Transport {
 	}
 }
 
-// lasting wraps a transport so that its event stream stays open after the context of Connect ends.
-type lasting struct{ sdk.Transport }
+// lastingTransport wraps a transport so that its event stream stays open after the context of Connect ends.
+type lastingTransport struct{ sdk.Transport }
 
-func (l lasting) Connect(start context.Context) (sdk.Connection, error) {
+func (l lastingTransport) Connect(start context.Context) (sdk.Connection, error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(start))
 	defer context.AfterFunc(start, cancel)()
 	return l.Transport.Connect(ctx)
@@ -49,7 +49,7 @@ func (l lasting) Connect(start context.Context) (sdk.Connection, error) {
 
 func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
 
-func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c credentialTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if origin(request.URL) != origin(c.endpoint) {
 		return nil, errors.New("it redirects to another origin, " + origin(request.URL) +
 			"; name that with --mcp if you trust it")
@@ -80,7 +80,7 @@ func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // interpret handles the HTTP statuses with a special meaning: the server wants a sign-in, or refuses the dialect.
-func (c courier) interpret(response *http.Response) (*http.Response, error) {
+func (c credentialTransport) interpret(response *http.Response) (*http.Response, error) {
 	switch response.StatusCode {
 	case http.StatusUnauthorized:
 		_ = response.Body.Close()

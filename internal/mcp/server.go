@@ -31,8 +31,8 @@ type Server struct {
 
 	// speaks is the dialect that worked before. lingers is set once the server has failed to exit when its stdin
 	// closed. Both save later sessions time.
-	speaks  atomic.Pointer[dialect]
-	lingers atomic.Bool
+	speaks     atomic.Pointer[dialect]
+	ignoresEOF atomic.Bool
 }
 
 // New checks the configuration, and reads the fixture. It starts nothing.

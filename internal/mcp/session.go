@@ -47,7 +47,7 @@ type Session struct {
 	expand  rewriter
 	// child, stdout and unwatch are set over stdio.
 	child   *process.Child
-	stdout  strayWatch
+	stdout  strayLineFinder
 	unwatch func() bool
 	endTurn func()
 	closing sync.Once

@@ -13,10 +13,11 @@ import (
 )
 
 var (
-	// timeToSave is how long a server normally gets to save its state and exit.
-	timeToSave = process.Patience{AfterEOF: 2 * time.Second, AfterSignal: 5 * time.Second}
-	// brisk is the shorter wait for a server that is known not to exit when stdin closes, and whose state is thrown away.
-	brisk = process.Patience{AfterEOF: 20 * time.Millisecond, AfterSignal: time.Second}
+	// usualPatience is how long a server normally gets to save its state and exit.
+	usualPatience = process.Patience{AfterEOF: 2 * time.Second, AfterSignal: 5 * time.Second}
+	// shortPatience is the shorter wait for a server that is known not to exit when stdin closes, and whose state is
+	// thrown away.
+	shortPatience = process.Patience{AfterEOF: 20 * time.Millisecond, AfterSignal: time.Second}
 )
 
 func (s *Session) spawn() (_ sdk.Transport, err error) {
@@ -36,24 +37,24 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 }
 
 func (s *Session) stopChild() {
-	patience := timeToSave
-	if s.server.lingers.Load() && s.server.KnownState() != nil {
-		patience = brisk
+	patience := usualPatience
+	if s.server.ignoresEOF.Load() && s.server.KnownState() != nil {
+		patience = shortPatience
 	}
 	if s.child.Stop(patience) && !s.busy.Load() {
-		s.server.lingers.Store(true)
+		s.server.ignoresEOF.Store(true)
 	}
 }
 
-// A strayWatch keeps the first line of a server's stdout that is not an MCP message, since the SDK's error does not
-// show that line.
-type strayWatch struct {
+// A strayLineFinder keeps the first line of a server's stdout that is not an MCP message, since the SDK's error does
+// not show that line.
+type strayLineFinder struct {
 	mu    sync.Mutex
 	line  []byte
 	found bool
 }
 
-func (w *strayWatch) Write(p []byte) (int, error) {
+func (w *strayLineFinder) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for part := range bytes.Lines(p) {
@@ -69,7 +70,7 @@ func (w *strayWatch) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (w *strayWatch) stray() string {
+func (w *strayLineFinder) stray() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !isStray(w.line) {

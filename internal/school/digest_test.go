@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
 )
 
 func appendRows(t *testing.T, s School, rows ...Row) {

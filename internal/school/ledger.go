@@ -89,7 +89,7 @@ func (s School) Append(row Row) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkOurs(); err != nil {
+	if err := s.checkIsLedger(); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
@@ -115,8 +115,8 @@ func (s School) Append(row Row) error {
 	return err
 }
 
-// checkOurs refuses a ledger that another program wrote.
-func (s School) checkOurs() error {
+// checkIsLedger refuses a ledger that another program wrote.
+func (s School) checkIsLedger() error {
 	ledger, err := os.Open(s.ledgerPath())
 	if err != nil {
 		return nil // there is none yet, or writing to it will say what is wrong

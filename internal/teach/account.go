@@ -24,7 +24,7 @@ type account struct {
 func (a account) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
-	once := func() ([]byte, error) { return hastyAccount(a).Spend(ctx, request, worst, call) }
+	once := func() ([]byte, error) { return noRetryAccount(a).Spend(ctx, request, worst, call) }
 	reply, err := model.Outwait(ctx, once, func(cause *model.ProviderError, wait time.Duration) bool {
 		if dir := a.journal.Dir; request == nil || a.isDown.Load() || dir != nil && dir.Asked(journal.Pause) {
 			return false
@@ -37,10 +37,10 @@ func (a account) Spend(
 	return reply, err
 }
 
-// A hastyAccount tries each call once.
-type hastyAccount account
+// A noRetryAccount tries each call once.
+type noRetryAccount account
 
-func (a hastyAccount) Spend(
+func (a noRetryAccount) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
 	receipt := a.attempt.event()

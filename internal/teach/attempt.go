@@ -5,8 +5,8 @@
 //
 //   - the router says which cell comes next;
 //   - the scheduler runs attempts side by side, and says when to stop;
-//   - the logbook records events, and lets a durable run resume;
-//   - the registrar reads and writes the school.
+//   - the runLog records events, and lets a durable run resume;
+//   - the schoolLink reads and writes the school.
 //
 // The work on an attempt is done by stages: [Teacher.Goal], [Teacher.Lead], [Teacher.Examine] and
 // [Teacher.Advocate]. A [Stage] runs one of them alone as a filter, and a [Collector] seals what filters made.
@@ -54,8 +54,8 @@ type Attempt struct {
 	// Error says why the attempt ended without a skill. Later stages pass it on untouched.
 	Error string `json:"error,omitempty"`
 
-	// legacy is what an earlier attempt at the cell handed on.
-	legacy legacy
+	// earlierLeads is what an earlier attempt at the cell handed on.
+	earlierLeads earlierLeads
 	// isLed is set once a model has taken the goal on, until it passes the goal to the next.
 	isLed bool
 	// parsed is Skill in parsed form. Its Gates are nil until this process has sealed or verified the skill.

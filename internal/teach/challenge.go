@@ -19,7 +19,7 @@ import (
 // for which teaching halted, and returns the one to record.
 func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.HaltReason, error) {
 	r.search, r.scheduler.searching = &schemas.Search{Skills: []string{}}, true
-	proposed := r.logbook.proposed
+	proposed := r.runLog.proposed
 	if proposed == nil && r.curriculum.Covered > 0 && r.scheduler.mayGoOn(ctx) {
 		proposed = r.propose(ctx)
 	}
@@ -118,6 +118,6 @@ func (r *run) propose(ctx context.Context) *model.Challenges {
 		r.options.Observer.Warn(fmt.Sprintf("the advocate has no goal for %d of %d cells, so the claim cannot be supported",
 			len(covered)-reached, len(covered)))
 	}
-	r.logbook.note(journal.ChallengesProposed, journal.Data{Challenges: &proposed})
+	r.runLog.note(journal.ChallengesProposed, journal.Data{Challenges: &proposed})
 	return &proposed
 }

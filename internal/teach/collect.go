@@ -68,7 +68,7 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
 	status.HaltReason = cmp.Or(
 		budget.Exceeded(c.Charter.Budget, c.spent.Charged),
-		quotaOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered),
+		haltLimitsOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered),
 	)
 	sealed, err := sealWith(c.curriculum, c.spent, c.seconds, status.HaltReason, c.Clock.Stamp())
 	if err != nil {

@@ -22,7 +22,7 @@ func Route(c *charter.Charter, output io.Writer) error {
 	picker := c.Grid.NewPicker()
 	picker.Open(slices.Collect(c.Grid.Cells()))
 	var round []int
-	for q := quotaOf(c, Shard{}); len(round) < c.Grid.Total() && q.halt(len(round), len(round)) == ""; {
+	for q := haltLimitsOf(c, Shard{}); len(round) < c.Grid.Total() && q.halt(len(round), len(round)) == ""; {
 		cell, _ := picker.Pick() // the frontier is not empty
 		round = append(round, cell)
 	}

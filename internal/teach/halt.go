@@ -28,16 +28,16 @@ func withDeadline(ctx context.Context, started time.Time, limits schemas.Budget)
 	return context.WithDeadlineCause(ctx, started.Add(time.Duration(limits.MaxSeconds)*time.Second), errDeadline)
 }
 
-// A quota holds the halting conditions that a verifier can recompute.
-type quota struct {
+// haltLimits are the halting conditions that a verifier can recompute.
+type haltLimits struct {
 	skills, cells int64
 	// enough is the reason to halt once that many cells are covered.
 	enough schemas.HaltReason
 }
 
-func quotaOf(c *charter.Charter, shard Shard) quota {
+func haltLimitsOf(c *charter.Charter, shard Shard) haltLimits {
 	if c.Trials > 0 { // no coverage is enough to stop early
-		return quota{skills: shard.budget(c).MaxSkills, cells: math.MaxInt64}
+		return haltLimits{skills: shard.budget(c).MaxSkills, cells: math.MaxInt64}
 	}
 	total := c.Grid.Total()
 	cells, enough := total, schemas.HaltFrontierEmpty
@@ -45,10 +45,10 @@ func quotaOf(c *charter.Charter, shard Shard) quota {
 		cells = sort.Search(total, func(k int) bool { return wilson.Lower(k, total) >= *target })
 		enough = schemas.HaltCoverageTarget
 	}
-	return quota{shard.budget(c).MaxSkills, shard.share(int64(cells)), enough}
+	return haltLimits{shard.budget(c).MaxSkills, shard.share(int64(cells)), enough}
 }
 
-func (q quota) halt(skills, covered int) schemas.HaltReason {
+func (q haltLimits) halt(skills, covered int) schemas.HaltReason {
 	switch {
 	case int64(skills) >= q.skills:
 		return schemas.HaltMaxSkills

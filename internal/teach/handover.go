@@ -17,9 +17,9 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A legacy is what a skill that does not cover leaves to the later attempts at its cell. That skill is evidence and
-// stays listed, so the next model of the ladder needs an attempt of its own.
-type legacy struct {
+// earlierLeads holds what a skill that does not cover leaves to the later attempts at its cell. That skill is evidence
+// and stays listed, so the next model of the ladder needs an attempt of its own.
+type earlierLeads struct {
 	// handovers lists the models that are done with the cell.
 	handovers []schemas.Handover
 	trace     json.RawMessage
@@ -29,7 +29,7 @@ type legacy struct {
 
 // hasNextLead reports whether another model would take over if the attempt's lead failed. A trial has no second chance.
 func (t *Teacher) hasNextLead(a *Attempt) bool {
-	return a.rung() < len(t.leads)-1 && t.Charter.Trials == 0
+	return a.leadIndex() < len(t.leads)-1 && t.Charter.Trials == 0
 }
 
 // endsEveryModel reports whether an error would meet the next model of a ladder too.
@@ -39,8 +39,8 @@ func endsEveryModel(ctx context.Context, err error) bool {
 	return ctx.Err() != nil || isExhausted || isStorage
 }
 
-// relieve passes an attempt whose lead made no skill to the next model, and reports whether it did.
-func (t *Teacher) relieve(ctx context.Context, a *Attempt, cause error) bool {
+// passToNextLead passes an attempt whose lead made no skill to the next model, and reports whether it did.
+func (t *Teacher) passToNextLead(ctx context.Context, a *Attempt, cause error) bool {
 	if !a.isLed || !t.hasNextLead(a) || endsEveryModel(ctx, cause) {
 		return false
 	}
@@ -62,7 +62,7 @@ func (t *Teacher) decline(a *Attempt, d model.Decline, cause error) {
 
 // handovers lists the models that had the cell before the attempt's lead.
 func (a *Attempt) handovers() []schemas.Handover {
-	all := slices.Clone(a.legacy.handovers)
+	all := slices.Clone(a.earlierLeads.handovers)
 	for _, d := range a.Declined {
 		all = append(all, schemas.Handover{Model: d.Model, Reason: cmp.Or(d.Reason, schemas.HandoverUnsure)})
 	}
@@ -74,15 +74,15 @@ func handoversOf(skill jsondoc.Value) (handovers []schemas.Handover) {
 	return handovers
 }
 
-// handOn leaves the cell of a skill that does not cover to the next model, and reports whether there is one.
+// leaveToNextLead leaves the cell of a skill that does not cover to the next model, and reports whether there is one.
 // It goes by the skill alone, so a resumed run decides alike.
-func (r *run) handOn(a *Attempt) bool {
+func (r *run) leaveToNextLead(a *Attempt) bool {
 	t, skill := r.teacher, a.parsed.Document
 	names, before := t.leadNames(), handoversOf(skill)
 	if t.Charter.Trials > 0 || len(before) >= len(names)-1 || !skill.Get("evidence", "model").Is(names[len(before)]) {
 		return false
 	}
-	left := legacy{
+	left := earlierLeads{
 		handovers: append(before, schemas.Handover{Model: names[len(before)], Reason: schemas.HandoverNotCovered}),
 		try:       a.Try + 1,
 	}
@@ -90,7 +90,7 @@ func (r *run) handOn(a *Attempt) bool {
 		left.trace = leadsEdges(skill)
 	}
 	cell, _ := t.Charter.Grid.Find(a.Cell) // the skill has been placed in it
-	r.legacies[cell] = left
+	r.earlierLeadsOf[cell] = left
 	return true
 }
 

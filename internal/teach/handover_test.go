@@ -49,7 +49,7 @@ func (c confident) Lead(
 const fourWrites = `"manifestation_space": [{"dimension": "state_mutation", "values": ["side_effecting"]},
 	{"dimension": "topic", "values": ["a", "b", "c", "d"]}], `
 
-func climb(
+func runLadder(
 	ctx context.Context, t *testing.T, members, dir string, onLead func(string, model.LeadRequest),
 ) (string, teach.Status) {
 	t.Helper()
@@ -77,7 +77,7 @@ func TestAModelThatFailsHandsTheCellOn(t *testing.T) {
 		skills int
 	}{"unpaid": {"unavailable", 4}, "down": {"unavailable", 4}, "endless": {"no_skill", 4}, "idle": {"not_covered", 8}} {
 		for _, dir := range []string{"", t.TempDir()} {
-			stream, status := climb(t.Context(), t, `"ladder": ["`+first+`", "able"]`, dir,
+			stream, status := runLadder(t.Context(), t, `"ladder": ["`+first+`", "able"]`, dir,
 				func(name string, request model.LeadRequest) {
 					shown := string(request.FailedTrace)
 					if strings.Contains(shown, "rather not") != (first == "idle" && name == "able") ||
@@ -94,7 +94,7 @@ func TestAModelThatFailsHandsTheCellOn(t *testing.T) {
 }
 
 func TestALadderOfFailuresEnds(t *testing.T) {
-	_, status := climb(t.Context(), t, `"ladder": ["idle", "endless"]`, "", func(string, model.LeadRequest) {})
+	_, status := runLadder(t.Context(), t, `"ladder": ["idle", "endless"]`, "", func(string, model.LeadRequest) {})
 	if status.Skills != 4 || status.HaltReason != schemas.HaltConsecutiveFailures {
 		t.Errorf("%s, %s", status, status.HaltReason)
 	}
@@ -102,17 +102,17 @@ func TestALadderOfFailuresEnds(t *testing.T) {
 
 func TestHandoversSurviveAResume(t *testing.T) {
 	const ladder = `"ladder": ["down", "idle", "endless", "able"]`
-	want, _ := climb(t.Context(), t, ladder, "", func(string, model.LeadRequest) {})
+	want, _ := runLadder(t.Context(), t, ladder, "", func(string, model.LeadRequest) {})
 	for stop := 1; stop <= 16; stop += 3 {
 		ctx, interrupt := context.WithCancel(t.Context())
 		dir, leads := t.TempDir(), 0
-		climb(ctx, t, ladder, dir, func(string, model.LeadRequest) {
+		runLadder(ctx, t, ladder, dir, func(string, model.LeadRequest) {
 			if leads++; leads == stop {
 				interrupt()
 			}
 		})
 		interrupt()
-		got, _ := climb(t.Context(), t, ladder, dir, func(name string, request model.LeadRequest) {
+		got, _ := runLadder(t.Context(), t, ladder, dir, func(name string, request model.LeadRequest) {
 			if name == "able" && request.FailedTrace == nil {
 				t.Errorf("after lead %d, the failed trace is lost", stop)
 			}
@@ -126,7 +126,7 @@ func TestHandoversSurviveAResume(t *testing.T) {
 func TestATrialIsNotHandedOnOnceItIsLed(t *testing.T) {
 	for _, first := range []string{"idle", "endless"} {
 		var leads []string
-		climb(t.Context(), t, `"trials": 2, "ladder": ["`+first+`", "able"]`, "", func(name string, _ model.LeadRequest) {
+		runLadder(t.Context(), t, `"trials": 2, "ladder": ["`+first+`", "able"]`, "", func(name string, _ model.LeadRequest) {
 			leads = append(leads, name)
 		})
 		if !slices.Equal(leads, slices.Repeat([]string{first}, 8)) {

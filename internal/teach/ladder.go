@@ -20,20 +20,21 @@ func (t *Teacher) leadNames() []string {
 	return []string{t.modelName(RoleLead)}
 }
 
-// rung returns the place in the ladder of the model that has the attempt.
-func (a *Attempt) rung() int { return len(a.legacy.handovers) + len(a.Declined) }
+// leadIndex returns the place in the ladder of the model that has the attempt.
+func (a *Attempt) leadIndex() int { return len(a.earlierLeads.handovers) + len(a.Declined) }
 
 // teacherOf names the model that leads an attempt: the first of the ladder that has not passed the cell on.
-func (t *Teacher) teacherOf(a *Attempt) string { return t.leadNames()[a.rung()] }
+func (t *Teacher) teacherOf(a *Attempt) string { return t.leadNames()[a.leadIndex()] }
 
-// climb asks each remaining model of the ladder how confident it is of the goal, and returns the first that meets
-// the threshold. If none does, the last model leads without being asked.
-func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (model.Model, error) {
+// firstConfidentLead asks each remaining model of the ladder how confident it is of the goal, and returns the first
+// that meets the threshold. If none does, the last model leads without being asked.
+func (t *Teacher) firstConfidentLead(ctx context.Context, a *Attempt, tools []body.Tool) (model.Model, error) {
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	ladder := t.registry().Ladder
-	for a.rung() < len(t.leads)-1 && !t.follows(t.leads[a.rung()], a.Cell) {
+	for a.leadIndex() < len(t.leads)-1 && !t.follows(t.leads[a.leadIndex()], a.Cell) {
 		request := model.ConfidenceRequest{Goal: *a.Goal, Tools: tools, Survey: t.survey, Seed: a.Seed}
-		confidence, err := t.leads[a.rung()].Confidence(ctx, request, timedAccount{hastyAccount{t, a}, ladder.Timeout()})
+		timed := timedAccount{noRetryAccount{t, a}, ladder.Timeout()}
+		confidence, err := t.leads[a.leadIndex()].Confidence(ctx, request, timed)
 		if err != nil && endsEveryModel(ctx, err) {
 			return nil, err
 		}
@@ -43,20 +44,20 @@ func (t *Teacher) climb(ctx context.Context, a *Attempt, tools []body.Tool) (mod
 		t.decline(a, model.Decline{Confidence: confidence, Threshold: ladder.Thresholds[difficulty]}, err)
 	}
 	a.isLed = true
-	return t.leads[a.rung()], nil
+	return t.leads[a.leadIndex()], nil
 }
 
 // A timedAccount is an account whose calls have a time limit. The limit starts with the call, so that waiting for
 // other attempts' reservations does not count against the model.
 type timedAccount struct {
-	hastyAccount
+	noRetryAccount
 	limit time.Duration
 }
 
 func (a timedAccount) Spend(
 	ctx context.Context, request []byte, worst budget.Cost, call func(context.Context) (model.Reply, error),
 ) ([]byte, error) {
-	return a.hastyAccount.Spend(ctx, request, worst, func(ctx context.Context) (model.Reply, error) {
+	return a.noRetryAccount.Spend(ctx, request, worst, func(ctx context.Context) (model.Reply, error) {
 		limited, cancel := context.WithTimeout(ctx, a.limit)
 		defer cancel()
 		reply, err := call(limited)

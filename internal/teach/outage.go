@@ -24,11 +24,11 @@ func (r *run) withRetries(ctx context.Context, a *Attempt, stage func(context.Co
 		}
 		failure := a.event()
 		failure.Error = scrub.Message(err.Error())
-		r.logbook.note(journal.ProviderFailed, failure)
+		r.runLog.note(journal.ProviderFailed, failure)
 		if provider.Kind != model.Outage || failures == maxFailures {
 			return err
 		}
-		if !r.logbook.isDurable() {
+		if !r.runLog.isDurable() {
 			r.adviseRunDir.Do(func() {
 				r.teacher.warn("gave up on the provider; with --run-dir DIR, an outage pauses the run and costs no attempt")
 			})
@@ -57,7 +57,7 @@ func (r *refusals) count(o outcome, isExcused bool) {
 	}
 }
 
-// cause is nil unless there have been attempts, and the provider refused them all.
+// cause returns the provider's refusal if it has refused every attempt so far, and otherwise nil.
 func (r *refusals) cause() error {
 	if r.areNotAll || r.last == nil {
 		return nil
@@ -65,8 +65,8 @@ func (r *refusals) cause() error {
 	return fmt.Errorf("every attempt ended in a refusal: %w", r.last)
 }
 
-// areEnough reports whether more attempts would only be refused too.
-func (r *refusals) areEnough() bool { return !r.areNotAll && r.attempts >= maxFailures }
+// shouldStop reports whether more attempts would only be refused too.
+func (r *refusals) shouldStop() bool { return !r.areNotAll && r.attempts >= maxFailures }
 
 // refusal returns what the user must put right after a run that is being sealed, or nil.
 func (r *run) refusal(ctx context.Context) error {
@@ -89,6 +89,6 @@ func (r *run) pause(cause error) (Status, error) {
 	} else if !errors.Is(cause, errPauseAsked) {
 		status.Refused = cause
 	}
-	r.logbook.note(journal.RunPaused, journal.Data{Error: status.Paused})
-	return status, r.logbook.Err()
+	r.runLog.note(journal.RunPaused, journal.Data{Error: status.Paused})
+	return status, r.runLog.Err()
 }

@@ -29,18 +29,18 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 		return nil, err
 	}
 	plan := t.plan(ctx, r.options.Challenges, invariantPack)
-	if err := r.registrar.consult(&plan); err != nil {
+	if err := r.schoolLink.addToPlan(&plan); err != nil {
 		return nil, err
 	}
-	if r.logbook, err = openLogbook(plan, r.options, t.env.Clock); err != nil {
+	if r.runLog, err = openRunLog(plan, r.options, t.env.Clock); err != nil {
 		return nil, err
 	}
-	plan = r.logbook.plan // a resumed run keeps the plan that it began with
-	t.journal, t.past, t.memory = r.logbook.Journal, r.registrar.pastAsOf(plan), plan.Memory
+	plan = r.runLog.plan // a resumed run keeps the plan that it began with
+	t.journal, t.past, t.memory = r.runLog.Journal, r.schoolLink.pastAsOf(plan), plan.Memory
 	t.hasFirstPrompts = plan.Prompts == 0
-	t.meter.Add(r.logbook.spent)
-	ctx = r.logbook.limit(ctx, t.limits)
-	if _, err := r.options.Output.Write(invariantPack); err != nil || r.logbook.isSealed() {
+	t.meter.Add(r.runLog.spent)
+	ctx = r.runLog.limit(ctx, t.limits)
+	if _, err := r.options.Output.Write(invariantPack); err != nil || r.runLog.isSealed() {
 		return ctx, err
 	}
 
@@ -48,17 +48,17 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	r.announce(PhaseRetrieve, nil)
 	r.curriculum.ToolList = t.toolList(ctx)
 	warnOfCharter(t.Charter, warn)
-	r.scheduler = newScheduler(t, r.options.Jobs, r.curriculum.Tally, r.logbook)
+	r.scheduler = newScheduler(t, r.options.Jobs, r.curriculum.Tally, r.runLog)
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
 	r.router = t.newRouter(context.WithoutCancel(ctx), r.options.Order, warn)
-	if err := t.explore(ctx, r.logbook.Dir, warn); err != nil {
+	if err := t.explore(ctx, r.runLog.Dir, warn); err != nil {
 		return nil, err
 	}
 	if len(t.leads) == 1 && plan.UnableLast && t.Charter.Trials == 0 {
-		r.router.isUnable = t.isUnable
+		r.router.hasNoWorkingCall = t.hasNoWorkingCall
 	}
-	if len(r.logbook.finished) == 0 {
-		r.logbook.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
+	if len(r.runLog.finished) == 0 {
+		r.runLog.note(journal.FrontierReported, journal.Data{Standing: new(r.status().Standing)})
 	}
 	return ctx, nil
 }
@@ -75,14 +75,14 @@ func (r *run) route(next source) *Attempt {
 // nextCell is the source of ordinary attempts, which go to the cells in the router's order.
 func (r *run) nextCell() *Attempt {
 	cell, ok := r.router.next(r.scheduler.isIdle(), func(cell int) bool {
-		awaitsNextModel := r.legacies[cell].try == r.router.tries[cell]
+		awaitsNextModel := r.earlierLeadsOf[cell].try == r.router.tries[cell]
 		return r.curriculum.IsCovered(cell) || !awaitsNextModel && r.teacher.wouldRepeat(r.teacher.Charter.Grid.Cell(cell))
 	})
 	if !ok {
 		return nil
 	}
 	a := newAttempt(r.teacher.Charter, cell, r.router.try(cell))
-	a.legacy = r.legacies[cell]
+	a.earlierLeads = r.earlierLeadsOf[cell]
 	return a
 }
 
@@ -90,7 +90,7 @@ func (r *run) nextCell() *Attempt {
 // its skill. A skill that an earlier process made for this attempt is used instead.
 func (r *run) act(ctx context.Context, a *Attempt) error {
 	r.announce(PhaseAct, a)
-	if found, err := r.logbook.restoreSkill(a); found {
+	if found, err := r.runLog.restoreSkill(a); found {
 		return err
 	}
 	if a.Goal == nil { // a challenge comes with its goal
@@ -101,7 +101,7 @@ func (r *run) act(ctx context.Context, a *Attempt) error {
 	if err := r.withRetries(ctx, a, r.teacher.Lead); err != nil {
 		return err
 	}
-	return r.logbook.keepSkill(a)
+	return r.runLog.keepSkill(a)
 }
 
 // learn is the fourth phase. The skill's gates decide whether it fits its cell, and the advocate reviews it.
@@ -123,10 +123,10 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	env := r.teacher.env
 	r.announce(PhaseConsolidate, nil)
 	refused := r.refusal(ctx)
-	if err := r.salvage(ctx); err != nil {
+	if err := r.collectLeftoverSkills(ctx); err != nil {
 		return Status{}, err
 	}
-	r.registrar.archiveLessons(r.logbook.Source())
+	r.schoolLink.archiveLessons(r.runLog.Source())
 	status := r.status()
 	status.HaltReason, status.Refused = halt, refused
 	if env.Shard.isPart() {
@@ -137,7 +137,7 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	}
 	var elapsed time.Duration
 	if !env.Clock.IsFixed() {
-		elapsed = max(time.Since(r.logbook.plan.Started), 0)
+		elapsed = max(time.Since(r.runLog.plan.Started), 0)
 	}
 	sealed, err := sealWith(r.curriculum, status.Spent, elapsed.Seconds(), halt, env.Clock.Stamp())
 	if err != nil {
@@ -145,7 +145,7 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	}
 	status.Disposition, _ = r.curriculum.Disposition(r.curriculum.Searches, halt)
 	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
-	err = r.logbook.keepCurriculum(sealed, status.Standing, interrupted)
+	err = r.runLog.keepCurriculum(sealed, status.Standing, interrupted)
 	_, outputErr := r.options.Output.Write(append(sealed, '\n'))
 	return status, cmp.Or(outputErr, err)
 }

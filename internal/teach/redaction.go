@@ -27,8 +27,8 @@ func (t *Teacher) profileOf(cell schemas.Cell) schemas.Profile {
 	return cmp.Or(t.Charter.Rubric.RedactionProfile, seal.DefaultProfile)
 }
 
-// warnOfDamage warns if the cell's redaction will take ordinary text out of the edges.
-func (t *Teacher) warnOfDamage(cell schemas.Cell, edges []schemas.Edge) {
+// warnOfOverRedaction warns if the cell's redaction will take ordinary text out of the edges.
+func (t *Teacher) warnOfOverRedaction(cell schemas.Cell, edges []schemas.Edge) {
 	if t.profileOf(cell) != schemas.ProfilePII {
 		return
 	}
@@ -43,16 +43,16 @@ func (t *Teacher) rulesFor(cell schemas.Cell, edges []schemas.Edge) *redact.Rule
 	case schemas.ProfileNone:
 		return nil
 	case seal.DefaultProfile:
-		return t.sparingMadeUp(edges)
+		return t.sparingMadeUpSecrets(edges)
 	default:
 		return redact.Under(profile)
 	}
 }
 
-// sparingMadeUp returns the default rules, less what only looks secret: a value that the goal or a call had before any
-// result did, one that the charter holds and so publishes anyway, and an example address. Without those, a skill could
-// not be replayed nor a scenario judged.
-func (t *Teacher) sparingMadeUp(edges []schemas.Edge) *redact.Rules {
+// sparingMadeUpSecrets returns the default rules, without what only looks secret: a value that the goal or a call had
+// before any result did, one that the charter holds and so publishes anyway, and an example address. Without those, a
+// skill could not be replayed nor a scenario judged.
+func (t *Teacher) sparingMadeUpSecrets(edges []schemas.Edge) *redact.Rules {
 	rules := redact.Under(seal.DefaultProfile).Sparing(redact.IsExample)
 	madeUp := map[string]bool{}
 	// The lead may also copy a real secret from what the operator gave it to read.
@@ -101,13 +101,13 @@ func (t *Teacher) seal(a *Attempt, draft seal.Draft) error {
 		if err != nil {
 			return err
 		}
-		if skill.Gates.Profile == schemas.ProfileNone && t.objectsOnlyTo(a.Cell, skill, whole) != "" {
+		if skill.Gates.Profile == schemas.ProfileNone && t.gateThatDiffers(a.Cell, skill, whole) != "" {
 			draft.Profile = schemas.ProfileSecrets // under which a gate is inconclusive about a marker, and does not fail it
 			if skill, err = seal.ExaminedSkill(draft); err != nil {
 				return err
 			}
 		}
-		if id := t.objectsOnlyTo(a.Cell, whole, skill); id != "" {
+		if id := t.gateThatDiffers(a.Cell, whole, skill); id != "" {
 			return fmt.Errorf("%s would pass only once the secrets are removed from the trace; "+
 				"to keep them as evidence, set the rubric's redaction_profile to none", id)
 		}
@@ -116,8 +116,8 @@ func (t *Teacher) seal(a *Attempt, draft seal.Draft) error {
 	return nil
 }
 
-// objectsOnlyTo names a gate that does not pass one form of a skill, but passes the other.
-func (t *Teacher) objectsOnlyTo(cell schemas.Cell, one, other seal.Examined) string {
+// gateThatDiffers names a gate that does not pass one form of a skill, but passes the other.
+func (t *Teacher) gateThatDiffers(cell schemas.Cell, one, other seal.Examined) string {
 	at, _ := t.Charter.Grid.Find(cell) // the attempt's cell is one of the grid
 	before, after := one.Place(t.Charter, at).Placement, other.Place(t.Charter, at).Placement
 	for _, g := range append(before.Skill.Verdicts(), before.OwnVerdicts()...) {

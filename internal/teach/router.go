@@ -27,9 +27,10 @@ type router struct {
 	retrying bool
 	tried    []int
 	tries    map[int]int
-	// isUnable, if set, marks the cells that the lead knows it cannot do. Each gets one attempt, after the first round.
-	isUnable  func(cell int) bool
-	postponed []int
+	// hasNoWorkingCall, if set, marks the cells that the lead knows it cannot do. Each gets one attempt, after the first
+	// round.
+	hasNoWorkingCall func(cell int) bool
+	postponed        []int
 	// trials is the charter's, and repeats counts the attempts that it has added to the first round.
 	trials, repeats int
 }
@@ -61,7 +62,7 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 		}
 		description, err := t.describe(ctx, schemas.Body(kinds[kind]))
 		if err == nil {
-			t.checkBans(description, warn)
+			t.warnOfMisspeltBans(description, warn)
 			continue
 		}
 		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v",
@@ -70,7 +71,7 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 			r.unavailable[cell] = true
 		}
 	}
-	t.closeBarredTools(ctx, r, warn)
+	t.closeWithheldCells(ctx, r, warn)
 	// Shards must all deal the same picks, whatever each of their machines lacks.
 	r.tiers = t.past.Tiers(order, slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool {
 		return r.unavailable[cell] && !r.shard.isPart()
@@ -78,9 +79,9 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 	return r
 }
 
-// checkBans warns of a forbidden capability that is a letter or two away from one that the body has. Such a typing
-// slip forbids nothing.
-func (t *Teacher) checkBans(description *body.Description, warn func(string)) {
+// warnOfMisspeltBans warns of a forbidden capability that is a letter or two away from one that the body has. Such a
+// typing slip forbids nothing.
+func (t *Teacher) warnOfMisspeltBans(description *body.Description, warn func(string)) {
 	var offered []string
 	for _, tool := range description.Tools {
 		offered = append(offered, tool.Capability)
@@ -92,9 +93,9 @@ func (t *Teacher) checkBans(description *body.Description, warn func(string)) {
 	}
 }
 
-// closeBarredTools marks as unavailable the cells whose tool may not be called. Attempts at them
+// closeWithheldCells marks as unavailable the cells whose tool may not be called. Attempts at them
 // could only fail, and three failures in a row halt the run.
-func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(string)) {
+func (t *Teacher) closeWithheldCells(ctx context.Context, r *router, warn func(string)) {
 	c := t.Charter
 	axis := slices.IndexFunc(c.ManifestationSpace, func(d schemas.Dimension) bool {
 		return d.Dimension == coverage.DimensionTool && d.Witness == ""
@@ -127,7 +128,7 @@ func (t *Teacher) closeBarredTools(ctx context.Context, r *router, warn func(str
 func (r *router) next(mayRetry bool, isSettled func(cell int) bool) (cell int, ok bool) {
 	for cell, ok = r.pick(); ok && !r.retrying; cell, ok = r.pick() {
 		if r.picks++; r.shard.owns(r.picks-1) && !r.unavailable[cell] {
-			if r.isUnable != nil && r.isUnable(cell) {
+			if r.hasNoWorkingCall != nil && r.hasNoWorkingCall(cell) {
 				r.postponed = append(r.postponed, cell)
 				continue
 			}

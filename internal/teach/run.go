@@ -41,17 +41,17 @@ type run struct {
 	teacher    *Teacher
 	options    Options
 	curriculum *seal.Curriculum
-	registrar  *registrar
+	schoolLink *schoolLink
 
 	// The retrieve phase sets these.
-	logbook   *logbook
+	runLog    *runLog
 	router    *router
 	scheduler *scheduler
 
 	// search is nil until the run turns to the advocate's challenges.
 	search *schemas.Search
-	// legacies holds, by cell, what a model of the ladder left to the next.
-	legacies map[int]legacy
+	// earlierLeadsOf holds, by cell, what a model of the ladder left to the next.
+	earlierLeadsOf map[int]earlierLeads
 	// collected marks, by key, the attempts whose skills this process has dealt with.
 	collected    map[string]bool
 	adviseRunDir sync.Once
@@ -61,17 +61,17 @@ type run struct {
 // condition. A durable run may instead pause, and seal nothing.
 func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	r := &run{
-		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter), registrar: newRegistrar(t, options),
-		legacies: map[int]legacy{}, collected: map[string]bool{},
+		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter), schoolLink: newSchoolLink(t, options),
+		earlierLeadsOf: map[int]earlierLeads{}, collected: map[string]bool{},
 	}
-	defer func() { r.logbook.close() }()
+	defer func() { r.runLog.close() }()
 	ctx, err := r.retrieve(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	if r.logbook.isSealed() {
-		status := Status{Standing: r.logbook.standing, Spent: t.meter.Spent(), Budget: t.limits}
-		return status, r.logbook.repeatSealed(options.Output)
+	if r.runLog.isSealed() {
+		status := Status{Standing: r.runLog.standing, Spent: t.meter.Spent(), Budget: t.limits}
+		return status, r.runLog.repeatSealed(options.Output)
 	}
 	r.warnOfFewChallenges()
 	err = r.loop(ctx, r.nextCell)
@@ -84,14 +84,14 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 		options.Observer.Warn("no challenge was tried, because a scenario's checks fit only its own goal; " +
 			"write the harder task as another scenario")
 	// A shard that was dealt no cell has nothing to search, and an empty search would count as one that was cut short.
-	case r.scheduler.quota.cells > 0:
+	case r.scheduler.haltLimits.cells > 0:
 		halt, err = r.challenge(ctx, halt)
 	}
 	if err != nil {
 		return Status{}, err
 	}
 	if cause := cmp.Or(r.scheduler.suspension, r.scheduler.refusals.cause()); cause != nil &&
-		r.logbook.isDurable() && ctx.Err() == nil {
+		r.runLog.isDurable() && ctx.Err() == nil {
 		return r.pause(cause)
 	}
 	return r.consolidate(ctx, halt)
@@ -103,19 +103,19 @@ type source func() *Attempt
 // loop takes the attempts of a source through route, act and learn, until it has no more or the run must stop.
 // A resumed run first goes through the attempts that are already on record.
 func (r *run) loop(ctx context.Context, next source) error {
-	if err := r.logbook.recall(r.teacher.Charter, next, r.search != nil, r.collect); err != nil {
+	if err := r.runLog.collectFinished(r.teacher.Charter, next, r.search != nil, r.collect); err != nil {
 		return err
 	}
 	return r.scheduler.work(ctx, func() *Attempt { return r.route(next) }, r.attempt, r.collect)
 }
 
-// salvage collects the skills that an earlier process made for attempts which this one did not reach.
+// collectLeftoverSkills collects the skills that an earlier process made for attempts which this one did not reach.
 // It makes no paid call, so a review comes from its receipts or is inconclusive.
-func (r *run) salvage(ctx context.Context) error {
+func (r *run) collectLeftoverSkills(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	cancel(errors.New("the run ended before the review"))
 	c := r.teacher.Charter
-	for _, made := range r.logbook.Unfinished() {
+	for _, made := range r.runLog.Unfinished() {
 		cell, err := c.Grid.Find(made.Cell)
 		if err != nil {
 			return err
@@ -127,7 +127,7 @@ func (r *run) salvage(ctx context.Context) error {
 		if r.search != nil {
 			a.Challenge = made.Challenge
 		}
-		if _, err := r.logbook.restoreSkill(a); err != nil {
+		if _, err := r.runLog.restoreSkill(a); err != nil {
 			return err
 		}
 		entry, err := r.learn(ctx, a)
@@ -169,7 +169,7 @@ func (r *run) collect(o outcome) error {
 		if a.Challenge > 0 {
 			r.search.Skills = append(r.search.Skills, p.Skill.Hash)
 		} else if !p.Covers() {
-			o.handedOn = r.handOn(a)
+			o.handedOn = r.leaveToNextLead(a)
 		}
 	} else {
 		a.Error = scrub.Message(o.err.Error())
@@ -178,17 +178,17 @@ func (r *run) collect(o outcome) error {
 	if o.recalled {
 		return nil
 	}
-	r.registrar.register(r.logbook.Source(), o, !conclusive && o.entry == nil)
+	r.schoolLink.appendRow(r.runLog.Source(), o, !conclusive && o.entry == nil)
 	status := r.status()
 	r.options.Observer.Finished(a, status)
 	// Once an attempt is cut short, no later one is recorded as finished, so a resumed run takes them in the same
 	// order. Their receipts keep them from being paid for twice.
-	if !r.scheduler.cutShort || !r.logbook.isDurable() {
+	if !r.scheduler.cutShort || !r.runLog.isDurable() {
 		record.Review, record.Error, record.Spent, record.Seconds = a.Review, a.Error, a.Spent, a.Seconds
-		r.logbook.finish(record, r.scheduler.refusals.cause() != nil)
+		r.runLog.finish(record, r.scheduler.refusals.cause() != nil)
 	}
-	r.logbook.note(journal.FrontierReported, journal.Data{Standing: &status.Standing})
-	return r.logbook.Err()
+	r.runLog.note(journal.FrontierReported, journal.Data{Standing: &status.Standing})
+	return r.runLog.Err()
 }
 
 // announce tells the observer and the journal that a phase begins. The attempt is nil for retrieve and consolidate.
@@ -198,7 +198,7 @@ func (r *run) announce(phase Phase, a *Attempt) {
 		data = a.event()
 	}
 	r.options.Observer.Phase(phase, data.Cell)
-	r.logbook.note(journal.PhasePrefix+string(phase), data)
+	r.runLog.note(journal.PhasePrefix+string(phase), data)
 }
 
 func (r *run) status() Status {

@@ -87,11 +87,11 @@ func (t *Teacher) checksReply(cell schemas.Cell) bool {
 	})
 }
 
-// sit takes the lead through a scenario: the examiner's set-up, the lead's work on the goal, and the checks.
+// leadScenario takes the lead through a scenario: the examiner's set-up, the lead's work on the goal, and the checks.
 // It gives the attempt the goal that the lead heard.
-func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
+func (t *Teacher) leadScenario(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
 	s := t.Charter.Scenario(a.Cell)
-	if a.Try == 0 && a.rung() == 0 && t.passesUntouched(ctx, a.Cell, description) {
+	if a.Try == 0 && a.leadIndex() == 0 && t.passesWithoutWork(ctx, a.Cell, description) {
 		t.warn(fmt.Sprintf(
 			"the scenario %s passes with no work done; add a check that holds only once its goal is met", s.ID))
 	}
@@ -101,7 +101,7 @@ func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Descrip
 			return err
 		}
 		a.Goal = &model.Goal{Title: s.ID, Text: goal}
-		lead, err := t.climb(ctx, a, body.Allowed(t.Charter, description))
+		lead, err := t.firstConfidentLead(ctx, a, body.Allowed(t.Charter, description))
 		if err != nil {
 			return err
 		}
@@ -120,9 +120,9 @@ func (t *Teacher) sit(ctx context.Context, a *Attempt, description *body.Descrip
 	})
 }
 
-// passesUntouched reports whether a scenario's checks hold straight after its set-up. It finds out in a session of
+// passesWithoutWork reports whether a scenario's checks hold straight after its set-up. It finds out in a session of
 // its own, so it is false wherever one could do harm.
-func (t *Teacher) passesUntouched(ctx context.Context, cell schemas.Cell, description *body.Description) bool {
+func (t *Teacher) passesWithoutWork(ctx context.Context, cell schemas.Cell, description *body.Description) bool {
 	if !description.Disposable && description.KnownState == nil {
 		return false
 	}

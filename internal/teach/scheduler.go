@@ -26,12 +26,12 @@ type outcome struct {
 // A scheduler decides when an attempt may start and when the run must stop, and runs attempts side by side.
 // It does not know what an attempt does. It is for one goroutine.
 type scheduler struct {
-	jobs    int
-	quota   quota
-	limits  schemas.Budget
-	meter   *budget.Meter
-	tally   *coverage.Tally
-	logbook *logbook
+	jobs       int
+	haltLimits haltLimits
+	limits     schemas.Budget
+	meter      *budget.Meter
+	tally      *coverage.Tally
+	runLog     *runLog
 	// triesEveryCell keeps first attempts that fail from halting the run, as a test suite runs on after a failed test.
 	triesEveryCell bool
 
@@ -53,10 +53,10 @@ type scheduler struct {
 	cutShort bool
 }
 
-func newScheduler(t *Teacher, jobs int, tally *coverage.Tally, book *logbook) *scheduler {
+func newScheduler(t *Teacher, jobs int, tally *coverage.Tally, book *runLog) *scheduler {
 	return &scheduler{
-		jobs: max(jobs, 1), quota: quotaOf(t.Charter, t.env.Shard), limits: t.limits, meter: t.meter,
-		tally: tally, logbook: book, triesEveryCell: t.Charter.HasScenarios(),
+		jobs: max(jobs, 1), haltLimits: haltLimitsOf(t.Charter, t.env.Shard), limits: t.limits, meter: t.meter,
+		tally: tally, runLog: book, triesEveryCell: t.Charter.HasScenarios(),
 	}
 }
 
@@ -105,10 +105,10 @@ func (s *scheduler) mayGoOn(ctx context.Context) bool {
 	if s.halt(ctx) != "" {
 		return false
 	}
-	if s.suspension == nil && s.logbook.isPauseAsked() {
+	if s.suspension == nil && s.runLog.isPauseAsked() {
 		s.suspension = errPauseAsked
 	}
-	return s.suspension == nil && s.stopped == "" && !s.refusals.areEnough()
+	return s.suspension == nil && s.stopped == "" && !s.refusals.shouldStop()
 }
 
 // halt names the first halting condition that holds, supposing that the attempts under way cover their cells.
@@ -124,7 +124,7 @@ func (s *scheduler) halt(ctx context.Context) schemas.HaltReason {
 	}
 	reason := cmp.Or(
 		budget.Exceeded(s.limits, s.meter.Spent().Charged), // an overrun must be admitted, whatever else is true
-		s.quota.halt(len(s.tally.Placements)+pending, covered),
+		s.haltLimits.halt(len(s.tally.Placements)+pending, covered),
 		s.meter.Reached(), stopped,
 	)
 	switch {
@@ -152,7 +152,7 @@ func (s *scheduler) judge(o outcome, covers bool) (conclusive bool) {
 		s.stopped = cmp.Or(s.stopped, exhausted.Reason)
 	case isStorage:
 		s.suspension = storage
-	case model.Failed(o.err, model.Final), isOutage && s.logbook.isDurable():
+	case model.Failed(o.err, model.Final), isOutage && s.runLog.isDurable():
 		s.suspension = provider
 	default:
 		s.countFailure(o, covers, isOutage)

@@ -41,7 +41,7 @@ func (s *secondRun) close() {
 // Two throws of a die often agree, so a tool that speaks of chance is run more often.
 const runsOfChance = 4
 
-var ofChance = lazy.Regexp(`(?i)random|shuffle|\bdice\b|\bcoin\b`)
+var namesRandomness = lazy.Regexp(`(?i)random|shuffle|\bdice\b|\bcoin\b`)
 
 func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact.Rules) (*schemas.SecondRun, error) {
 	if s == nil {
@@ -66,7 +66,7 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 		}
 		calls = append(calls, call)
 		if slices.ContainsFunc(s.tools, func(tool body.Tool) bool {
-			return tool.Name == call.Tool && ofChance().MatchString(tool.Name+" "+tool.Description)
+			return tool.Name == call.Tool && namesRandomness().MatchString(tool.Name+" "+tool.Description)
 		}) {
 			runs = runsOfChance
 		}

@@ -30,11 +30,11 @@ func (t *Teacher) setting(ctx context.Context, kind schemas.Body) (*model.Settin
 func (t *Teacher) firstSetting(ctx context.Context, kind schemas.Body) (*model.Setting, error) {
 	dir := t.journal.Dir
 	if dir == nil {
-		return t.lookAt(ctx, kind), nil
+		return t.readSetting(ctx, kind), nil
 	}
 	setting, err := dir.Setting(kind)
 	if setting == nil && err == nil {
-		if setting = t.lookAt(ctx, kind); ctx.Err() != nil { // the look may have been cut short
+		if setting = t.readSetting(ctx, kind); ctx.Err() != nil { // the look may have been cut short
 			return nil, context.Cause(ctx)
 		}
 		err = dir.PutSetting(kind, setting)
@@ -45,7 +45,7 @@ func (t *Teacher) firstSetting(ctx context.Context, kind schemas.Body) (*model.S
 	return setting, nil
 }
 
-func (t *Teacher) lookAt(ctx context.Context, kind schemas.Body) *model.Setting {
+func (t *Teacher) readSetting(ctx context.Context, kind schemas.Body) *model.Setting {
 	// The caller has the body's tools, so neither of these can fail.
 	b, _ := t.findBody(kind)
 	description, _ := t.describe(ctx, kind)

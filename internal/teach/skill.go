@@ -26,7 +26,7 @@ func (t *Teacher) checkSkill(warn func(string)) error {
 
 // givenSkill returns the installed skill that the attempt's lead gets, or nil.
 func (t *Teacher) givenSkill(a *Attempt) *schemas.GivenSkill {
-	if t.env.Skill == nil || isFollower(t.leads[a.rung()]) {
+	if t.env.Skill == nil || isFollower(t.leads[a.leadIndex()]) {
 		return nil
 	}
 	return &t.env.Skill.GivenSkill
@@ -41,7 +41,7 @@ func (t *Teacher) work(
 		request, talk = t.env.Skill.Lend(request, talk)
 	}
 	if t.hasNextLead(a) { // there is no need to wait for a model that another can relieve
-		return lead.Lead(ctx, request, talk, hastyAccount{t, a})
+		return lead.Lead(ctx, request, talk, noRetryAccount{t, a})
 	}
 	return lead.Lead(ctx, request, talk, account{t, a})
 }

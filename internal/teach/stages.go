@@ -129,19 +129,19 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 	}
 	work := t.converse
 	if t.Charter.HasScenarios() {
-		work = t.sit
+		work = t.leadScenario
 	}
 	again := t.prepareSecondRun(ctx, a.Cell, description)
 	defer again.close()
 	a.Declined, a.isLed = nil, false
 	edges, err := work(ctx, a, description)
-	for err != nil && t.relieve(ctx, a, err) {
+	for err != nil && t.passToNextLead(ctx, a, err) {
 		edges, err = work(ctx, a, description)
 	}
 	if err != nil {
 		return err
 	}
-	t.warnOfDamage(a.Cell, edges)
+	t.warnOfOverRedaction(a.Cell, edges)
 	rules := t.rulesFor(a.Cell, edges)
 	second, err := again.run(ctx, edges, rules)
 	if err != nil {
@@ -163,7 +163,7 @@ func (t *Teacher) Lead(ctx context.Context, a *Attempt) error {
 
 // converse takes the lead through a goal that has no checks.
 func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.Description) ([]schemas.Edge, error) {
-	lead, err := t.climb(ctx, a, body.Allowed(t.Charter, description))
+	lead, err := t.firstConfidentLead(ctx, a, body.Allowed(t.Charter, description))
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +209,7 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	request := model.LeadRequest{
 		Tools: body.Allowed(t.Charter, description), Examples: t.Charter.FixtureSeeds, Memory: t.memory,
-		Instructions: t.env.Instructions, Seed: a.Seed, WantsRemark: t.wantsRemark(a.Cell), FailedTrace: a.legacy.trace,
+		Instructions: t.env.Instructions, Seed: a.Seed, WantsRemark: t.wantsRemark(a.Cell), FailedTrace: a.earlierLeads.trace,
 		Guidance: t.registry().ForLead(t.past.Band(t.teacherOf(a)), t.domainOf(a.Cell), difficulty),
 	}
 	if description.Contract != nil {

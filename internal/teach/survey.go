@@ -58,8 +58,8 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 	return nil
 }
 
-// isUnable reports whether exploring found no working call of the cell's tool.
-func (t *Teacher) isUnable(cell int) bool {
+// hasNoWorkingCall reports whether exploring found no working call of the cell's tool.
+func (t *Teacher) hasNoWorkingCall(cell int) bool {
 	return t.survey.Obstacle(t.Charter.Grid.Cell(cell)[coverage.DimensionTool]) != ""
 }
 

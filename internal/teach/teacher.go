@@ -100,14 +100,14 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 		}
 	}
 	for _, role := range roles {
-		if err := t.hire(role); err != nil {
+		if err := t.findModelsFor(role); err != nil {
 			return nil, err
 		}
 	}
 	return t, nil
 }
 
-func (t *Teacher) hire(role Role) (err error) {
+func (t *Teacher) findModelsFor(role Role) (err error) {
 	if role == RoleGoal && t.Charter.HasScenarios() { // each scenario has its goal
 		return nil
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/supervisor/supervisor/internal/teach/journal"
 )
 
-// A registrar is a run's link to the school. It asks what earlier runs learned, and records each attempt.
+// A schoolLink is a run's link to the school. It asks what earlier runs learned, and records each attempt.
 // If the run is not enrolled, it records nothing.
-type registrar struct {
+type schoolLink struct {
 	teacher *Teacher
 	school  school.School
 	order   string
@@ -22,18 +22,18 @@ type registrar struct {
 	ledger school.Digest
 }
 
-func newRegistrar(t *Teacher, options Options) *registrar {
-	return &registrar{
+func newSchoolLink(t *Teacher, options Options) *schoolLink {
+	return &schoolLink{
 		teacher: t, school: options.School, order: options.Order, notes: options.Notes, warn: options.Observer.Warn,
 	}
 }
 
 // enrolled reports whether the run goes into a school's ledger.
-func (r *registrar) enrolled() bool { return r.school.Dir != "" && r.teacher.Charter.SchoolRef != "" }
+func (r *schoolLink) enrolled() bool { return r.school.Dir != "" && r.teacher.Charter.SchoolRef != "" }
 
-// consult puts what the school knows into the plan. A resumed run keeps its first
+// addToPlan puts what the school knows into the plan. A resumed run keeps its first
 // plan, so that it asks the same questions although the school has learned more since.
-func (r *registrar) consult(plan *journal.Plan) (err error) {
+func (r *schoolLink) addToPlan(plan *journal.Plan) (err error) {
 	var recent []school.Row
 	var lessons []string
 	switch {
@@ -60,7 +60,7 @@ func (r *registrar) consult(plan *journal.Plan) (err error) {
 }
 
 // pastAsOf returns what the school knew when the plan was made, and tells the user how far earlier runs came.
-func (r *registrar) pastAsOf(plan journal.Plan) school.Past {
+func (r *schoolLink) pastAsOf(plan journal.Plan) school.Past {
 	past := r.ledger.Past(plan.SchoolRows)
 	if visited, covered := past.Reach(); visited > 0 {
 		r.warn(fmt.Sprintf("earlier runs of this school visited %d of these %d cells, and covered %d",
@@ -69,9 +69,9 @@ func (r *registrar) pastAsOf(plan journal.Plan) school.Past {
 	return past
 }
 
-// register appends an attempt's row to the ledger. A void row is one that says nothing about the models. The school
+// appendRow appends an attempt's row to the ledger. A void row is one that says nothing about the models. The school
 // is no part of the evidence, so its failure does not stop the run.
-func (r *registrar) register(runID string, o outcome, void bool) {
+func (r *schoolLink) appendRow(runID string, o outcome, void bool) {
 	if !r.enrolled() {
 		return
 	}
@@ -90,13 +90,13 @@ func (r *registrar) register(runID string, o outcome, void bool) {
 	r.warnOfSchool(r.school.Record(row, a.parsed.Document, placement))
 }
 
-func (r *registrar) archiveLessons(runID string) {
+func (r *schoolLink) archiveLessons(runID string) {
 	if r.enrolled() {
 		r.warnOfSchool(r.ledger.Consolidate(runID))
 	}
 }
 
-func (r *registrar) warnOfSchool(err error) {
+func (r *schoolLink) warnOfSchool(err error) {
 	if err != nil {
 		r.warn("the school's record is incomplete: " + err.Error())
 	}

@@ -19,8 +19,8 @@ var passes = []pass{{4, false}, {8, false}, {30, true}, {12, true}}
 // maxCrashes is how many sessions a tool may end before it is left alone.
 const maxCrashes = 2
 
-// An expedition is the session in which tools are being tried. It is replaced when it breaks or is spoilt.
-type expedition struct {
+// An exploration is the session in which tools are being tried. It is replaced when it breaks or its state is spoilt.
+type exploration struct {
 	*explorer
 	trial *trial
 	end   func()
@@ -29,17 +29,17 @@ type expedition struct {
 }
 
 func (e *explorer) explore(ctx context.Context) {
-	x := &expedition{explorer: e, end: func() {}}
+	x := &exploration{explorer: e, end: func() {}}
 	x.restart(ctx)
 	defer func() { x.end() }()
-	for _, reader := range e.having(Reads) {
+	for _, reader := range e.toolsWithEffects(Reads) {
 		if x.try(ctx, reader, pass{calls: 2}); e.best[reader].worked() {
 			e.untouched[reader] = e.best[reader]
 		}
 	}
 	tried := map[*tool]int{}
 	for n, p := range passes {
-		for _, t := range e.having(Makes, Reads, Unknown, Changes) {
+		for _, t := range e.toolsWithEffects(Makes, Reads, Unknown, Changes) {
 			// Another try can only go better if something has been written since, or if it may go further.
 			isNews := tried[t] != e.writes()+1 || p.calls > passes[max(n-1, 0)].calls && !e.best[t].worked()
 			if found := e.best[t]; isNews && (!found.worked() || t.effect == Reads && found.step.shows == nil) {
@@ -49,7 +49,7 @@ func (e *explorer) explore(ctx context.Context) {
 		}
 	}
 	// What was made last goes first, since it may be part of what was made before it.
-	removers := e.having(Removes)
+	removers := e.toolsWithEffects(Removes)
 	slices.SortStableFunc(removers, func(a, b *tool) int { return e.madeAt(b) - e.madeAt(a) })
 	for _, t := range removers {
 		if x.spoilt && x.try(ctx, t, pass{calls: 1}) {
@@ -79,7 +79,7 @@ func (e *explorer) madeAt(remover *tool) int {
 }
 
 // restart makes a new session hold all that has been made so far.
-func (x *expedition) restart(ctx context.Context) {
+func (x *exploration) restart(ctx context.Context) {
 	x.end()
 	x.sessions++
 	x.trial, x.end = x.open(ctx, fmt.Sprint("expedition ", x.sessions))
@@ -92,7 +92,7 @@ func (x *expedition) restart(ctx context.Context) {
 }
 
 // try searches for a working call to a tool, and reports whether there is one now.
-func (x *expedition) try(ctx context.Context, t *tool, p pass) bool {
+func (x *exploration) try(ctx context.Context, t *tool, p pass) bool {
 	if x.crashes[t] >= maxCrashes || ctx.Err() != nil {
 		return false
 	}
@@ -115,7 +115,7 @@ func (x *expedition) try(ctx context.Context, t *tool, p pass) bool {
 		x.keep(found.step)
 		switch t.effect {
 		case Makes:
-			x.makeTwin(ctx, found.step)
+			x.makeSecond(ctx, found.step)
 		case Removes:
 			found.step.spoils, x.spoilt = true, true
 		case Unknown, Changes:
@@ -133,9 +133,9 @@ func (x *expedition) try(ctx context.Context, t *tool, p pass) bool {
 
 // isEmptied reports whether what was made has gone, or goes by other ids now.
 // It asks the plainest read that showed something, and the plainest that did so for an id.
-func (x *expedition) isEmptied(ctx context.Context) bool {
+func (x *exploration) isEmptied(ctx context.Context) bool {
 	asked := map[bool]bool{}
-	for _, reader := range x.having(Reads) {
+	for _, reader := range x.toolsWithEffects(Reads) {
 		read := x.best[reader]
 		if !read.worked() || read.step.shows == nil || x.spoilt {
 			continue
@@ -145,7 +145,7 @@ func (x *expedition) isEmptied(ctx context.Context) bool {
 			continue
 		}
 		asked[byID] = true
-		if a := x.trial.peek(ctx, read.step); a.made && (a.failed || x.trial.shown(a) == nil) {
+		if a := x.trial.callOutsideRecipe(ctx, read.step); a.made && (a.failed || x.trial.shown(a) == nil) {
 			return true
 		}
 	}
@@ -160,14 +160,15 @@ func (e *explorer) keep(s *step) {
 }
 
 // keepSources puts every call that the pool has a value from into the history, so that a later call can rest on it.
-func (x *expedition) keepSources() {
+func (x *exploration) keepSources() {
 	for _, s := range x.trial.pool {
 		x.keep(s.by)
 	}
 }
 
-// makeTwin makes a second thing of a kind: one to relate the first to, or one that must survive its removal.
-func (x *expedition) makeTwin(ctx context.Context, first *step) {
+// makeSecond has the server make a second thing of a kind, to be related to the first, or to show that removing the
+// first leaves others alone.
+func (x *exploration) makeSecond(ctx context.Context, first *step) {
 	second := x.trial.plan(first.tool, first.variation)
 	isAnother := slices.ContainsFunc(second.slots, func(s *slot) bool {
 		return s.invention != "" && !strings.HasPrefix(s.text, "INSERT")

@@ -20,9 +20,9 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A logbook is a run's use of the journal. It records events and, in a durable run, keeps what is made and gives
+// A runLog is a run's use of the journal. It records events and, in a durable run, keeps what is made and gives
 // back what earlier processes did. The methods that take one attempt are safe for concurrent use.
-type logbook struct {
+type runLog struct {
 	*journal.Journal
 	path string
 	// plan is the one that the run began with, in this process or an earlier one.
@@ -45,7 +45,7 @@ type logbook struct {
 // A storageError is a failure of the run directory, which says nothing about the attempt.
 type storageError struct{ error }
 
-// plan describes the run for its journal. The registrar adds the school's part.
+// plan describes the run for its journal. The schoolLink adds the school's part.
 func (t *Teacher) plan(ctx context.Context, challenges int, invariantPack []byte) journal.Plan {
 	plan := journal.Plan{
 		CharterRef: t.Charter.Ref, Charter: t.Charter.Source.Compact(), Instructions: t.env.Instructions,
@@ -67,10 +67,10 @@ func (t *Teacher) plan(ctx context.Context, challenges int, invariantPack []byte
 	return plan
 }
 
-// openLogbook starts the journal, and takes over the run directory if the options name one.
-func openLogbook(plan journal.Plan, options Options, now clock.Clock) (*logbook, error) {
+// openRunLog starts the journal, and takes over the run directory if the options name one.
+func openRunLog(plan journal.Plan, options Options, now clock.Clock) (*runLog, error) {
 	if options.RunDir == "" {
-		return &logbook{Journal: journal.New(plan, nil, options.Events, now), plan: plan}, nil
+		return &runLog{Journal: journal.New(plan, nil, options.Events, now), plan: plan}, nil
 	}
 	dir, err := journal.Open(options.RunDir, plan)
 	if err != nil {
@@ -82,15 +82,15 @@ func openLogbook(plan journal.Plan, options Options, now clock.Clock) (*logbook,
 		return nil, err
 	}
 	history := dir.History
-	return &logbook{
+	return &runLog{
 		Journal: journal.New(dir.Plan, dir, options.Events, now), path: options.RunDir, plan: dir.Plan,
 		spent: history.Spent(), standing: history.Standing, proposed: history.Challenges,
 		finished: slices.Clone(history.Finished), sealed: sealed,
 	}, nil
 }
 
-// close gives up the run directory. It does nothing on a nil logbook.
-func (l *logbook) close() {
+// close gives up the run directory. It does nothing on a nil runLog.
+func (l *runLog) close() {
 	if l == nil {
 		return
 	}
@@ -102,17 +102,17 @@ func (l *logbook) close() {
 	}
 }
 
-func (l *logbook) isDurable() bool    { return l.Dir != nil }
-func (l *logbook) isSealed() bool     { return l.sealed != nil }
-func (l *logbook) isPauseAsked() bool { return l.isDurable() && l.Dir.Asked(journal.Pause) }
+func (l *runLog) isDurable() bool    { return l.Dir != nil }
+func (l *runLog) isSealed() bool     { return l.sealed != nil }
+func (l *runLog) isPauseAsked() bool { return l.isDurable() && l.Dir.Asked(journal.Pause) }
 
 // note records an event without reporting a failure. The journal remembers the failure,
 // and the run ends when the next attempt is collected.
-func (l *logbook) note(eventType string, data journal.Data) { _, _ = l.Record(eventType, data) }
+func (l *runLog) note(eventType string, data journal.Data) { _, _ = l.Record(eventType, data) }
 
 // finish records that an attempt is over. A durable run withholds the record while every request has been refused:
 // the cause may lie in the settings, and the attempts are then made again once those are put right.
-func (l *logbook) finish(record journal.Data, isAllRefused bool) {
+func (l *runLog) finish(record journal.Data, isAllRefused bool) {
 	if l.withheld = append(l.withheld, record); isAllRefused && l.isDurable() {
 		return
 	}
@@ -123,7 +123,7 @@ func (l *logbook) finish(record journal.Data, isAllRefused bool) {
 }
 
 // limit returns a context that ends when max_seconds have passed since the run first began, or on `run cancel`.
-func (l *logbook) limit(ctx context.Context, limits schemas.Budget) context.Context {
+func (l *runLog) limit(ctx context.Context, limits schemas.Budget) context.Context {
 	ctx, cancel := context.WithCancelCause(ctx)
 	ctx, stopTimer := withDeadline(ctx, l.plan.Started, limits)
 	l.release = func() {
@@ -150,9 +150,12 @@ func listenForCancel(ctx context.Context, dir *journal.Dir, cancel context.Cance
 	}()
 }
 
-// recall hands the finished attempts of earlier processes to collect, as if they had just been made. The source must
-// give the same attempts in the same order. Unless withChallenges is set, recall stops at the first challenge.
-func (l *logbook) recall(c *charter.Charter, next source, withChallenges bool, collect func(outcome) error) error {
+// collectFinished hands the finished attempts of earlier processes to collect, as if they had just been made. The
+// source must give the same attempts in the same order. Unless withChallenges is set, collectFinished stops at the
+// first challenge.
+func (l *runLog) collectFinished(
+	c *charter.Charter, next source, withChallenges bool, collect func(outcome) error,
+) error {
 	for ; len(l.finished) > 0 && (withChallenges || l.finished[0].Challenge == 0); l.finished = l.finished[1:] {
 		record, a := l.finished[0], next()
 		if a == nil || a.key() != journal.AttemptKey(record.Cell, record.Try) {
@@ -171,7 +174,7 @@ func (l *logbook) recall(c *charter.Charter, next source, withChallenges bool, c
 }
 
 // outcomeOf rebuilds a finished attempt from its record. The stored skill is verified again.
-func (l *logbook) outcomeOf(c *charter.Charter, a *Attempt, record journal.Data) (o outcome, err error) {
+func (l *runLog) outcomeOf(c *charter.Charter, a *Attempt, record journal.Data) (o outcome, err error) {
 	a.Review, a.Spent = record.Review, record.Spent
 	if record.ContentHash == "" {
 		return outcome{attempt: a, err: errors.New(record.Error), recalled: true}, nil
@@ -184,7 +187,7 @@ func (l *logbook) outcomeOf(c *charter.Charter, a *Attempt, record journal.Data)
 }
 
 // restoreSkill gives an unfinished attempt the skill that an earlier process made for it, if there is one.
-func (l *logbook) restoreSkill(a *Attempt) (found bool, err error) {
+func (l *runLog) restoreSkill(a *Attempt) (found bool, err error) {
 	made, found := l.Made(a.key())
 	if !found {
 		return false, nil
@@ -195,12 +198,12 @@ func (l *logbook) restoreSkill(a *Attempt) (found bool, err error) {
 	skill, _ := jsondoc.Parse(a.Skill) // it has its hash
 	handovers := handoversOf(skill)
 	a.Spent, a.Declined = new(*made.Spent), made.Declined
-	a.legacy.handovers = handovers[:max(len(handovers)-len(made.Declined), 0)]
+	a.earlierLeads.handovers = handovers[:max(len(handovers)-len(made.Declined), 0)]
 	return true, nil
 }
 
 // keepSkill stores the skill that the lead has just made, and then records that it exists.
-func (l *logbook) keepSkill(a *Attempt) error {
+func (l *runLog) keepSkill(a *Attempt) error {
 	made := a.event()
 	made.Spent, made.Declined, made.ContentHash = new(*a.Spent), a.Declined, a.parsed.Gates.Hash
 	if l.isDurable() {
@@ -214,7 +217,7 @@ func (l *logbook) keepSkill(a *Attempt) error {
 
 // keepCurriculum records the sealing. Unless the run was interrupted, and so may be resumed,
 // it also stores the curriculum, which ends a durable run for good.
-func (l *logbook) keepCurriculum(sealed []byte, standing journal.Standing, interrupted bool) error {
+func (l *runLog) keepCurriculum(sealed []byte, standing journal.Standing, interrupted bool) error {
 	contentHash, err := hash.Content(sealed)
 	if err != nil {
 		return err
@@ -227,7 +230,7 @@ func (l *logbook) keepCurriculum(sealed []byte, standing journal.Standing, inter
 }
 
 // repeatSealed writes the skills and the curriculum of a run that is already over.
-func (l *logbook) repeatSealed(output io.Writer) error {
+func (l *runLog) repeatSealed(output io.Writer) error {
 	curriculum, err := jsondoc.Parse(l.sealed)
 	if err != nil || !curriculum.ContentHash().IsStatedBy(curriculum.Get("content_hash")) {
 		return fmt.Errorf("the curriculum in %s is damaged; remove it, and the run is sealed again from its journal", l.path)
