@@ -37,6 +37,8 @@ type header struct {
 	Evidence schemas.Evidence `json:"evidence"`
 	// Pack is the line of the server's invariant pack.
 	Pack string `json:"pack"`
+	// Replaces names a journal that has this one's first calls too, until it is withdrawn.
+	Replaces string `json:"replaces,omitempty"`
 }
 
 func (h header) draft() seal.Draft {
@@ -147,6 +149,11 @@ func readJournals(dir string) ([]*journaled, error) {
 		} else {
 			growing = append(growing, j)
 		}
+	}
+	for _, j := range finished { // if its proxy was killed while it replaced a journal, the old one counts
+		j.withdrawn = j.withdrawn || j.Replaces != "" && slices.ContainsFunc(finished, func(old *journaled) bool {
+			return filepath.Base(old.path) == j.Replaces && !old.withdrawn
+		})
 	}
 	return append(finished, growing...), err
 }

@@ -160,6 +160,28 @@ func TestAFileIsAppendedToUnlessItIsBeingRead(t *testing.T) {
 	wantKeys(t, path, "abc")
 }
 
+func TestEarlyCallsAreKeptOnceWhenTheyAreRecordedAgain(t *testing.T) {
+	for _, isKilledMidway := range []bool{false, true} {
+		path := filepath.Join(t.TempDir(), "used.jsonl")
+		s := begin(t, path)
+		s.recorder.contracts.plain.awaited = true
+		s.get("a", "")
+		s.get("b", "")
+		settle(t, path)
+		early := s.recorder.journal.path
+		unwithdrawn, _ := os.ReadFile(early)
+		s.recorder.guarded(func() { s.recorder.stopAwaiting(plainListing{}) })
+		if isKilledMidway {
+			if err := os.WriteFile(early, unwithdrawn, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		s.kill()
+		settle(t, path)
+		wantKeys(t, path, "ab")
+	}
+}
+
 func TestAJournalHoldsNoSecret(t *testing.T) {
 	const secret = "tr0ub4dor-and-3"
 	path := filepath.Join(t.TempDir(), "used.jsonl")

@@ -46,6 +46,8 @@ type recorder struct {
 	early         []*call
 	earlyBytes    int
 	earlyJournals []*journal
+	// replacing names the first of those while that goes on.
+	replacing string
 	// checked says that the file was found to be a recording, and overdue that an update must not be put off.
 	checked, overdue bool
 	// The user is told once that writing journals fails, or updating does, until it works again.
@@ -115,6 +117,7 @@ func (r *recorder) add(e exchange) {
 func (r *recorder) stopAwaiting(plain plainListing) {
 	if len(r.earlyJournals) > 0 {
 		r.endSkill()
+		r.replacing = filepath.Base(r.earlyJournals[0].path)
 	}
 	calls, journals := r.early, r.earlyJournals
 	r.contracts.plain, r.early, r.earlyJournals = plain, nil, nil
@@ -127,6 +130,9 @@ func (r *recorder) stopAwaiting(plain plainListing) {
 		}
 		j.finish()
 		r.updateAtOnce()
+	}
+	if r.replacing = ""; r.journalFails {
+		r.endSkill()
 	}
 }
 
@@ -181,7 +187,9 @@ func (r *recorder) beginSkill(first step) error {
 			return err
 		}
 	}
-	j, err := newJournal(r.recording, first.header(r.Profile, fmt.Sprint(r.session, r.skills)))
+	h := first.header(r.Profile, fmt.Sprint(r.session, r.skills))
+	h.Replaces = r.replacing
+	j, err := newJournal(r.recording, h)
 	if err != nil {
 		return err
 	}
