@@ -70,7 +70,10 @@ func newRecorder(ctx context.Context, o Options) *recorder {
 		if o.OneSession {
 			return
 		}
-		r.guarded(func() { r.contracts.plain.awaited = true })
+		r.guarded(func() {
+			r.endSkill() // only whole journals can be replaced
+			r.contracts.plain.awaited = true
+		})
 		r.listing.Go(func() {
 			listing, err := o.Server.PlainListing(ctx)
 			if err != nil {
