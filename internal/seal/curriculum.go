@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
@@ -199,7 +200,7 @@ func CheckSize(c *charter.Charter) error {
 	bytesPerSkill, valuesPerSkill := 500+250*claims, 16+6*claims
 	size, values := c.Grid.JSONSize()
 	skills := min(c.Budget.MaxSkills, int64(c.Grid.Total()))
-	if size+skills*bytesPerSkill > jsondoc.MaxBytes || values+skills*valuesPerSkill > jsondoc.MaxValues {
+	if size+skills*bytesPerSkill > limits.DocumentBytes || values+skills*valuesPerSkill > limits.DocumentValues {
 		return fmt.Errorf("a curriculum of %d cells and %d skills would be over the limit of "+
 			"512 MiB or 20 million values for a document; shrink the grid or max_skills", c.Grid.Size(), skills)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/spelling"
@@ -85,6 +86,10 @@ func InCurriculum(curriculum jsondoc.Value, findings *finding.List) *Charter {
 }
 
 func (c *Charter) check(at string, findings *finding.List, strictExclusions bool) bool {
+	if limits.Reached() {
+		findings.Addf(finding.Limit, at, "%v", limits.ErrReached)
+		return false
+	}
 	c.Ref = c.Source.ContentHash().String()
 	c.GateOfRecord = "gate." + c.InvariantRef.InvariantID
 	gateAt := at + "/invariant_ref/invariant_id"

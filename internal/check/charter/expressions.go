@@ -8,12 +8,10 @@ import (
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 )
-
-// maxWitnesses limits how many witness expressions a charter may have, since each runs on every skill.
-const maxWitnesses = 32
 
 func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 	sound, dimensions := true, gate.Set{}
@@ -47,8 +45,8 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 			continue
 		}
 		pointer := fmt.Sprintf("%s/manifestation_space/%d/witness", at, n)
-		if len(c.Witnesses) == maxWitnesses {
-			findings.Addf(finding.Limit, pointer, "the charter is over the limit of %d witnesses", maxWitnesses)
+		if len(c.Witnesses) == limits.Witnesses {
+			findings.Addf(finding.Limit, pointer, "the charter is over the limit of %d witnesses", limits.Witnesses)
 			return false
 		}
 		c.Witnesses[dimension.Dimension] = compile(dimension.Witness, pointer)

@@ -10,6 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
@@ -56,7 +57,7 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 		return Unknown, "the schema does not compile: " + firstLine(s.err)
 	}
 	depth := depthOf(value)
-	if s.chain > maxChain || s.chain*depth > maxRecursion {
+	if s.chain > limits.SchemaChain || s.chain*depth > limits.SchemaRecursion {
 		return TooCostly, "a recorded schema is over the limit on nested references"
 	}
 	c.steps.toll, c.steps.walked = 1+depth/levelsPerToll, 0

@@ -8,6 +8,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
@@ -56,7 +57,7 @@ func Matches(errorPattern *regexp.Regexp, text string) bool {
 	if errorPattern.String() == DefaultErrorPattern && !hasFailingMember(text) {
 		errorPattern = errorOpening()
 	}
-	return errorPattern.MatchString(text)
+	return limits.Match(errorPattern, text)
 }
 
 func hasFailingMember(text string) bool {
@@ -75,24 +76,25 @@ func hasFailingMember(text string) bool {
 	}
 }
 
-// These limit an error_pattern. It comes from an untrusted charter, and matching takes time in proportion to its
-// compiled size for each byte of each result.
-const (
-	maxPatternBytes        = 4096
-	maxPatternInstructions = 4096
-)
+// errorPatterns spares compiling one for each skill that records it.
+var errorPatterns lazy.Cache[string, *regexp.Regexp]
 
 // CompileErrorPattern compiles a charter's error_pattern. It refuses one that is not RE2, or is too large.
 func CompileErrorPattern(pattern string) (*regexp.Regexp, error) {
-	if len(pattern) > maxPatternBytes {
-		return nil, fmt.Errorf("it is over the limit of %d bytes", maxPatternBytes)
+	if len(pattern) > limits.ErrorPatternBytes {
+		return nil, fmt.Errorf("it is over the limit of %d bytes", limits.ErrorPatternBytes)
 	}
+	return errorPatterns.Get(pattern, func() (*regexp.Regexp, error) { return compileErrorPattern(pattern) })
+}
+
+func compileErrorPattern(pattern string) (*regexp.Regexp, error) {
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err
 	}
-	if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > maxPatternInstructions {
-		return nil, fmt.Errorf("its repetitions expand to over the limit of %d steps", maxPatternInstructions)
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil || len(program.Inst) > limits.ErrorPatternInstructions {
+		return nil, fmt.Errorf("its repetitions expand to over the limit of %d steps", limits.ErrorPatternInstructions)
 	}
 	return regexp.Compile(pattern)
 }

@@ -10,12 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// The validator recurses, and a stack overflow cannot be recovered from, so its depth is bounded beforehand.
-const (
-	maxChain      = 500    // subschemas open on one value
-	maxRecursion  = 20_000 // subschemas open on a value and all that enclose it
-	levelsPerToll = 16
-)
+const levelsPerToll = 16
 
 func depthOf(v jsondoc.Value) (depth int) {
 	for _, item := range v.Items() {

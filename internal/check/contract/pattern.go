@@ -3,10 +3,11 @@ package contract
 import (
 	"regexp"
 	"regexp/syntax"
-	"time"
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // maxUnrolledSize is the largest pattern given to RE2, which expands a repeat such as a{1000} into copies. Larger
@@ -16,14 +17,19 @@ const maxUnrolledSize = 5000
 // compilePattern compiles a schema's pattern with RE2, which runs in linear time, where it can. Lookaround and
 // back-references go to a backtracking engine.
 func compilePattern(pattern string) (jsonschema.Regexp, error) {
-	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil && unrolledSize(tree) <= maxUnrolledSize {
-		return regexp.Compile(pattern)
+	if stopAtBackstop(); len(pattern) > limits.SchemaPatternBytes {
+		panic(overLimit("a recorded pattern is over the limit of 32 KiB"))
 	}
-	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript, regexp2.OptionMaxBacktrackingStackSize(8<<20))
+	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil && unrolledSize(tree) <= maxUnrolledSize {
+		linear, err := regexp.Compile(pattern)
+		return linearPattern{linear}, err
+	}
+	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript,
+		regexp2.OptionMaxBacktrackingStackSize(limits.BacktrackingSlots))
 	if err != nil {
 		return nil, err
 	}
-	compiled.MatchTimeout = 2 * time.Second
+	compiled.MatchTimeout = limits.BacktrackingTime
 	return backtrackingPattern{compiled}, nil
 }
 
@@ -39,10 +45,18 @@ func unrolledSize(tree *syntax.Regexp) int {
 	return max(size, 1) * max(tree.Min, tree.Max, 1)
 }
 
+type linearPattern struct{ *regexp.Regexp }
+
+func (p linearPattern) MatchString(text string) bool {
+	defer stopAtBackstop()
+	return limits.Match(p.Regexp, text)
+}
+
 type backtrackingPattern struct{ *regexp2.Regexp }
 
 // MatchString gives up the whole check if the engine does, since under "not" a mismatch would be a pass.
 func (p backtrackingPattern) MatchString(text string) bool {
+	stopAtBackstop()
 	matched, err := p.Regexp.MatchString(text)
 	if err != nil {
 		panic(overLimit("a recorded pattern is over the limit on backtracking"))

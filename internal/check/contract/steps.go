@@ -1,16 +1,11 @@
 package contract
 
-import "github.com/supervisor/supervisor/internal/check/jsondoc"
-
-// References let a small schema apply exponentially many subschemas, and the validator has no bound of its own.
-// Checking one skill may take baseSteps, plus stepsPerByte for each byte that has been checked.
-const (
-	baseSteps    = 1_000_000
-	stepsPerByte = 16
-	bytesPerStep = 64
-	// maxStepsPerValue bounds memory, since the validator keeps the error of every branch that it tries on a value.
-	maxStepsPerValue = 10_000_000
+import (
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
+
+const bytesPerStep = 64
 
 // steps count the validator's work on one skill.
 type steps struct {
@@ -25,17 +20,24 @@ type steps struct {
 // An overLimit is the value of the panic that stops the validator.
 type overLimit string
 
-func (s *steps) earn(v jsondoc.Value) { s.earned += stepsPerByte * len(v.Canonical()) }
+func (s *steps) earn(v jsondoc.Value) { s.earned += limits.SchemaStepsPerByte * len(v.Canonical()) }
+
+func stopAtBackstop() {
+	if limits.Reached() {
+		panic(overLimit(limits.ErrReached))
+	}
+}
 
 func (s *steps) take(n int) {
-	if s.taken += n; s.taken > baseSteps+s.earned {
+	stopAtBackstop()
+	if s.taken += n; s.taken > limits.SchemaSteps+s.earned {
 		panic(overLimit("the recorded schemas are over the limit on validation steps"))
 	}
 }
 
 func (s *steps) walk(n int) {
 	s.take(n * s.toll)
-	if s.walked += n * s.toll; s.walked > maxStepsPerValue {
+	if s.walked += n * s.toll; s.walked > limits.SchemaStepsPerValue {
 		panic(overLimit("a recorded schema is over the limit of 10 million validation steps for one value"))
 	}
 }

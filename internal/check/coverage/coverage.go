@@ -12,6 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -78,6 +79,10 @@ func (p *Placement) objectf(format string, args ...any) {
 // remaining rule, against copies. The document may be absent unless [charter.Charter.ReadsSkills].
 func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) *Placement {
 	p := &Placement{Cell: cell, Skill: s}
+	if limits.Reached() {
+		p.Reasons = []string{limits.ErrReached.Error()}
+		return p
+	}
 	// From here on, lead and document are without the calls that the cell's scenario had the examiner make.
 	lead := s
 	var audit *scenario.Audit

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // read gives each document as LINE:CANONICAL. A wrong size puts the end of the first read anywhere.
@@ -128,7 +129,7 @@ func TestRefusals(t *testing.T) {
 		{"a.yaml", "a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 30) + "]\n",
 			jsondoc.OverLimit, "with its aliases expanded"},
 		{"a.yaml", bomb, jsondoc.OverLimit, "with its aliases expanded"},
-		{"a.yaml", strings.Repeat("#", maxYAMLBytes+1), jsondoc.OverLimit, "16 MiB"},
+		{"a.yaml", strings.Repeat("#", limits.YAMLBytes+1), jsondoc.OverLimit, "16 MiB"},
 	} {
 		var got *Error
 		_, err := One(c.name, strings.NewReader(c.content))

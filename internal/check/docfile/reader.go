@@ -87,7 +87,7 @@ const minRead = 1 << 20
 func NewReader(name string, src io.Reader, size int64) *Reader {
 	r := &Reader{name: name, src: limits.Reader{Source: src}, line: 1, readSize: minRead, isPipe: size <= 0}
 	if size > 0 {
-		r.readSize = int(min(size, jsondoc.MaxBytes)) + 1
+		r.readSize = int(min(size, limits.DocumentBytes)) + 1
 	}
 	return r
 }
@@ -118,11 +118,7 @@ func (r *Reader) next(parser *jsondoc.Parser) (Document, error) {
 		if len(r.window) == 0 && r.atEOF {
 			return Document{}, io.EOF
 		}
-		parse := parser.Next
-		if r.offset == 0 {
-			parse = parser.First
-		}
-		value, end, err := parse(r.window)
+		value, end, err := parser.Next(r.window)
 		var syntax *jsondoc.SyntaxError
 		errors.As(err, &syntax)
 		cutShort := err == nil && end == len(r.window) && value.Kind() == jsondoc.Number ||
@@ -180,7 +176,7 @@ func HasYAMLName(name string) bool {
 func (r *Reader) fill() error {
 	had := len(r.window)
 	if cap(r.window) <= 2*had {
-		r.buffer = newBuffer(min(max(r.readSize, 4*had), jsondoc.MaxBytes+1))
+		r.buffer = newBuffer(min(max(r.readSize, 4*had), limits.DocumentBytes+1))
 		r.window, r.readSize = append(*r.buffer, r.window...), minRead
 	}
 	for len(r.window) < cap(r.window) && !r.atEOF {
@@ -205,8 +201,7 @@ func newBuffer(size int) *[]byte {
 		return spare
 	}
 	// Allocate a little extra, so that the buffer can be reused for another file of about this size.
-	fresh := make([]byte, 0, min(size+min(size/4, minRead), jsondoc.MaxBytes+1))
-	useHugePages(fresh)
+	fresh := make([]byte, 0, min(size+min(size/4, minRead), limits.DocumentBytes+1))
 	return &fresh
 }
 

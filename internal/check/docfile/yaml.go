@@ -10,34 +10,31 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
-
-// maxYAMLBytes bounds a YAML file both as written and with its aliases expanded.
-const maxYAMLBytes = 16 << 20
-
-// expansionLimit bounds what aliases may make of a file, so that its cost stays in proportion to its size.
-func expansionLimit(size int) int { return min(32*size+16<<10, 4*size+2<<20, maxYAMLBytes) }
 
 var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
 
 // fromYAML converts YAML to JSON that keeps each value on its line, so that later errors name the right one.
 func fromYAML(name string, src io.Reader, slot shape.Slot) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(src, maxYAMLBytes+1))
+	text, err := io.ReadAll(io.LimitReader(src, limits.YAMLBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
-	if len(text) > maxYAMLBytes {
+	if len(text) > limits.YAMLBytes {
 		return nil, &Error{File: name, Fault: jsondoc.OverLimit, Cause: "the file is over the limit of 16 MiB for YAML"}
 	}
 	if err := checkCharacters(name, text); err != nil {
 		return nil, err
 	}
-	c := converter{name: name, line: 1, limit: expansionLimit(len(text)), expanded: map[alias][]byte{}}
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	c := converter{name: name, line: 1, limit: limits.YAMLExpanded(len(text)), expanded: map[alias][]byte{}}
+	for decoder := yaml.NewDecoder(limits.Reader{Source: bytes.NewReader(text)}); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); err == io.EOF {
 			return c.out, nil
+		} else if limits.Reached() {
+			return nil, limits.ErrReached
 		} else if err != nil {
 			return nil, unlessMarkdown(name, InvalidYAML(name, text, err))
 		}
@@ -93,7 +90,7 @@ func (c *converter) value(n *yaml.Node, slot shape.Slot, depth int) error {
 		return c.refuse(n, jsondoc.OverLimit,
 			"with its aliases expanded, the file is over the limit for its size; write more of them out")
 	}
-	if depth > jsondoc.MaxDepth {
+	if depth > limits.DocumentDepth {
 		return c.refuse(n, jsondoc.OverLimit,
 			"the document is over the nesting limit of 1,000 levels; does an alias contain itself?")
 	}

@@ -12,6 +12,8 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // Some extension functions take time or memory in proportion to the product of their operands' sizes, and CEL
@@ -42,6 +44,10 @@ func withBounded(env *cel.Env) (*cel.Env, error) {
 			return types.NewErr("the operands of %s are too large", name)
 		}
 		original, operands := originals[name], itemsOf(list)
+		if (name == types.String("regex.extractAll") || name == types.String("regex.replace")) &&
+			!limits.TrySearch(textOf(operands[1]), textOf(operands[0]), true) { // each search may read all that is left
+			return types.NewErr("the operands of %s are too large", name)
+		}
 		if len(operands) == 2 && original.Binary != nil {
 			return original.Binary(operands[0], operands[1])
 		}
@@ -80,6 +86,8 @@ func bound(tree *ast.AST) (err error) {
 			wrap(weighDeep, operands[0])
 		case "format":
 			wrap(weighDeep, operands[1])
+		case "unwrap", "unwrapOpt":
+			wrap(limitItems, operands[len(operands)-1])
 		}
 		if slices.Contains(multiplying, name) {
 			e.SetKindCase(factory.NewCall(e.ID(), bounded, factory.NewLiteral(newID(), types.String(name)),
@@ -109,18 +117,23 @@ func workOf(name, list ref.Val) uint64 {
 }
 
 func patternSize(pattern types.String) (instructions int, err error) {
-	if len(pattern) > maxFormulaBytes {
-		return maxWork, fmt.Errorf("a pattern is over the limit of %d bytes", maxFormulaBytes)
+	if len(pattern) > limits.ExpressionBytes {
+		return maxWork, fmt.Errorf("a pattern is over the limit of %d bytes", limits.ExpressionBytes)
 	}
 	parsed, err := syntax.Parse(string(pattern), syntax.Perl)
 	if err != nil {
 		return 0, err
 	}
 	program, err := syntax.Compile(parsed.Simplify())
-	if err != nil || len(program.Inst) > maxRegexSize {
-		return maxWork, fmt.Errorf("a pattern expands to over the limit of %d steps", maxRegexSize)
+	if err != nil || len(program.Inst) > limits.ExpressionPatternInstructions {
+		return maxWork, fmt.Errorf("a pattern expands to over the limit of %d steps", limits.ExpressionPatternInstructions)
 	}
 	return len(program.Inst), nil
+}
+
+func textOf(v ref.Val) string {
+	text, _ := v.(types.String)
+	return string(text)
 }
 
 func sizeOf(v ref.Val) uint64 {

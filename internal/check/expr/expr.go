@@ -12,10 +12,9 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-)
 
-// maxRegexSize limits the instructions in a compiled pattern. Even a short one, such as (a{900}){900}, can be huge.
-const maxRegexSize = 2000
+	"github.com/supervisor/supervisor/internal/check/limits"
+)
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	registry, err := types.NewRegistry()
@@ -33,7 +32,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 func commonOptions() []cel.EnvOption {
 	return append(guardFunctions(),
 		cel.CrossTypeNumericComparisons(true),
-		cel.RegexProgramSizeLimit(maxRegexSize),
+		cel.RegexProgramSizeLimit(limits.ExpressionPatternInstructions),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateDurationLiterals()),
 	)
 }
@@ -88,12 +87,4 @@ func (e *Expression) Holds(s *Subject) (bool, error) {
 		return false, err
 	}
 	return truthOf(result)
-}
-
-func parse(env *cel.Env, source string) (*cel.Ast, error) {
-	parsed, issues := env.Parse(source)
-	if issues.Err() != nil {
-		return nil, explain(issues)
-	}
-	return parsed, nil
 }

@@ -39,6 +39,9 @@ func TestExpressions(t *testing.T) {
 		doubled("a + a") + ".all(a, !(2 in a))":                                             overCost,
 		`["text"]` + strings.Repeat(".map(a, a + a)", 50) + ".size() > 0":                   overCost,
 
+		"[0]" + strings.Repeat(".map(a, {a: a})", 13) + " == []":  "compile: it is over the limit of 12 maps",
+		"[0]" + strings.Repeat(".map(a, [[[a]]])", 60) + " == []": "compile: it is over the limit of 200 levels",
+
 		`skill.manifst.slug == "tea"`: "compile: at 1:6, undefined field 'manifst'",
 		`skill.manifest.slug > 3`:     "compile: at 1:21, found no matching overload",
 		`size(edges)`:                 "compile: it gives a int",

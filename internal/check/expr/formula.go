@@ -15,10 +15,8 @@ import (
 	"cel.dev/cel-go/ext"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
-
-// maxFormulaBytes is the limit that the schema also sets on a gate's expression.
-const maxFormulaBytes = 4096
 
 // The extensions' versions are pinned, so that a newer library cannot change a stored verdict.
 var formulaEnvironment = sync.OnceValues(func() (*cel.Env, error) {
@@ -83,8 +81,8 @@ type key struct {
 
 // CompileFormula checks a formula's syntax, names and types.
 func CompileFormula(source string, names Names) (*Formula, error) {
-	if len(source) > maxFormulaBytes {
-		return nil, fmt.Errorf("it is over the limit of %d bytes", maxFormulaBytes)
+	if len(source) > limits.ExpressionBytes {
+		return nil, fmt.Errorf("it is over the limit of %d bytes", limits.ExpressionBytes)
 	}
 	declared := names.declarations()
 	return formulas.Get(formulaKey{declared, source}, func() (*Formula, error) {

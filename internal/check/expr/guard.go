@@ -13,6 +13,8 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // CEL charges for an operation after it has run, and by the top level of a value alone. It also goes
@@ -25,10 +27,16 @@ const (
 	inOrder      = "@in_order"     // makes a map yield its keys sorted
 )
 
+// CEL's cost decides stored verdicts, and so cannot change. These cost nothing, and only stop an endless call.
+const (
+	limitPattern = "@limit_pattern" // a pattern that is about to be matched
+	limitItems   = "@limit_items"   // a list that is about to be copied; a few sums make one of any size
+)
+
 func guardFunctions() (options []cel.EnvOption) {
 	t := cel.TypeParamType("T")
 	same := func(v ref.Val) ref.Val { return v }
-	for _, name := range []string{weighDeep, weighList, weighText, weighPattern} {
+	for _, name := range []string{weighDeep, weighList, weighText, weighPattern, limitPattern, limitItems} {
 		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{t}, t, cel.UnaryBinding(same))))
 	}
 	return append(options, cel.Function(inOrder, cel.Overload(inOrder, []*cel.Type{t}, t, cel.UnaryBinding(sortedKeys))))
@@ -70,8 +78,10 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 				wrap(weighText, args[0])
 			case name == overloads.Matches && call.IsMemberFunction():
 				wrap(weighPattern, call.Target())
+				wrap(limitPattern, args[0])
 			case name == overloads.Matches:
 				wrap(weighPattern, args[0])
+				wrap(limitPattern, args[1])
 			case strings.HasPrefix(name, "get") && len(args) > 0:
 				err = fmt.Errorf("%s takes no time zone here, since machines disagree about those", name)
 			}
@@ -101,9 +111,16 @@ func sortedKeys(v ref.Val) ref.Val {
 }
 
 // A weigher tells CEL what a call to one of the functions above costs. It stops counting at the limit.
-type weigher struct{ limit uint64 }
+type weigher struct {
+	limit uint64
+	// searched has the texts whose patterns are still being evaluated.
+	searched []string
+}
 
 func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
+	if limits.Reached() {
+		return new(w.limit + 1)
+	}
 	var units uint64
 	switch function {
 	case weighDeep:
@@ -112,10 +129,20 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 		if _, isList := args[0].(traits.Lister); isList {
 			w.add(&units, args[0])
 		}
-	case weighText, weighPattern:
-		text, _ := args[0].(types.String)
-		if units = uint64(len(text)) / bytesPerCost; function == weighPattern {
-			units = uint64(len(text))
+	case weighText:
+		units = uint64(len(textOf(args[0]))) / bytesPerCost
+	case weighPattern:
+		units, w.searched = uint64(len(textOf(args[0]))), append(w.searched, textOf(args[0]))
+	case limitPattern:
+		if last := len(w.searched) - 1; last >= 0 {
+			if !limits.TrySearch(textOf(args[0]), w.searched[last], false) {
+				units = w.limit + 1
+			}
+			w.searched = w.searched[:last]
+		}
+	case limitItems:
+		if sizeOf(args[0]) > limits.DocumentValues {
+			units = w.limit + 1
 		}
 	case inOrder:
 		if mapping, isMap := args[0].(traits.Mapper); isMap {
@@ -133,7 +160,9 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 const bytesPerCost = 64
 
 func (w *weigher) add(units *uint64, v ref.Val) {
-	*units++
+	if *units++; limits.Reached() {
+		*units += w.limit
+	}
 	switch v := v.(type) {
 	case types.String:
 		*units += uint64(len(v)) / bytesPerCost

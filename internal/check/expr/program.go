@@ -8,6 +8,8 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // A program is a checked expression with its guards in place. It is safe for concurrent use.
@@ -16,8 +18,9 @@ type program struct {
 	checked *cel.Ast
 
 	mu sync.Mutex
-	// plans are by their limit on CEL's cost.
-	plans map[uint64]cel.Program
+	// plans are by their limit on CEL's cost. They share the weigher, so one runs at a time.
+	plans   map[uint64]cel.Program
+	weigher weigher
 }
 
 // check makes a program of a parsed expression whose guards are in place.
@@ -33,7 +36,13 @@ var errOverCost = errors.New("it is over the limit on CEL's cost")
 
 // run evaluates the program, up to a limit on CEL's cost, and returns that cost too.
 func (p *program) run(variables map[string]any, limit uint64) (ref.Val, uint64, error) {
-	planned, err := p.plan(roundedUp(limit))
+	if limits.Reached() {
+		return nil, 0, limits.ErrReached
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.weigher = weigher{limit: roundedUp(limit)}
+	planned, err := p.plan(p.weigher.limit)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -57,10 +66,8 @@ func roundedUp(limit uint64) uint64 {
 }
 
 func (p *program) plan(limit uint64) (_ cel.Program, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	if p.plans[limit] == nil {
-		p.plans[limit], err = p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(&weigher{limit}))
+		p.plans[limit], err = p.env.Program(p.checked, cel.CostLimit(limit), cel.CostTracking(&p.weigher))
 	}
 	return p.plans[limit], err
 }

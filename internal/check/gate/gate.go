@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
@@ -133,6 +134,10 @@ func ExamineUnsealed(skill jsondoc.Value) *Skill {
 	redaction, replay, tools := newRedaction(skill, s.Profile), newReplay(), newTools(skill, s)
 	witness := newWitness(&s.Facts)
 	for e := range trace.Of(skill) {
+		if limits.Reached() {
+			s.Undecided = &Fault{e.Pointer(), limits.ErrReached.Error()}
+			break
+		}
 		completeness.see(e)
 		capabilities.see(e)
 		redaction.see(e, "/interaction_trace")

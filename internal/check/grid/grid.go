@@ -12,13 +12,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
-
-// MaxCells bounds a grid before its exclusions.
-const MaxCells = 1_000_000
-
-// maxExclusionWork bounds the cells that exclusions match, counting overlaps.
-const maxExclusionWork = 100 * MaxCells
 
 // The limits that a grid can exceed.
 var (
@@ -52,7 +47,7 @@ type Grid struct {
 func New(axes []Axis) (*Grid, error) {
 	g := &Grid{Axes: axes, byName: make(map[string]int, len(axes)), total: 1}
 	for a := len(axes) - 1; a >= 0; a-- {
-		if len(axes[a].Values) > MaxCells/g.total {
+		if len(axes[a].Values) > limits.Cells/g.total {
 			return nil, ErrTooLarge
 		}
 		axes[a].stride = g.total
@@ -114,7 +109,7 @@ func (g *Grid) Exclude(partial map[string]string) error {
 			free, matches = append(free, &g.Axes[a]), matches*len(g.Axes[a].Values)
 		}
 	}
-	if g.work += matches + len(g.Axes); g.work > maxExclusionWork {
+	if g.work += matches + len(g.Axes); g.work > limits.ExclusionMatches {
 		return ErrTooManyExclusions
 	}
 	if g.excluded == nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -65,7 +66,7 @@ func TestLimits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g.work = maxExclusionWork - 1500
+	g.work = limits.ExclusionMatches - 1500
 	row := map[string]string{"d0": "7"}
 	first, second := g.Exclude(row), g.Exclude(row)
 	if first != nil || !errors.Is(second, ErrTooManyExclusions) || g.Total() != 999_000 {

@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gowebpki/jcs"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 func mustParse(t *testing.T, text string) Value {
@@ -74,7 +76,7 @@ var refusals = []struct {
 	{"\"a\nb\"", Malformed, 2}, {"\f1", Malformed, 0},
 	{"\"\xff\"", Malformed, 1}, {"\"\xc0\x80\"", Malformed, 1},
 	{"\"\xed\xa0\xbd\"", Malformed, 2}, {"\"\xf4\x90\x80\x80\"", Malformed, 2},
-	{strings.Repeat("[", MaxDepth+1), OverLimit, MaxDepth},
+	{strings.Repeat("[", limits.DocumentDepth+1), OverLimit, limits.DocumentDepth},
 }
 
 func TestRefusals(t *testing.T) {
@@ -87,15 +89,15 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	mustParse(t, strings.Repeat("[", MaxDepth)+strings.Repeat("]", MaxDepth))
+	mustParse(t, strings.Repeat("[", limits.DocumentDepth)+strings.Repeat("]", limits.DocumentDepth))
 	if testing.Short() {
 		t.Skip("the other limits need 1 GB of memory")
 	}
-	long := bytes.Repeat([]byte("a"), MaxBytes+1)
-	long[0], long[MaxBytes] = '"', '"'
+	long := bytes.Repeat([]byte("a"), limits.DocumentBytes+1)
+	long[0], long[limits.DocumentBytes] = '"', '"'
 	for limit, input := range map[string][]byte{
 		"512 MiB":    long,
-		"20 million": []byte("[" + strings.Repeat("0,", MaxValues-1) + "0]"),
+		"20 million": []byte("[" + strings.Repeat("0,", limits.DocumentValues-1) + "0]"),
 	} {
 		var got *SyntaxError
 		if _, err := Parse(input); !errors.As(err, &got) || got.Fault != OverLimit || !strings.Contains(got.Cause, limit) {

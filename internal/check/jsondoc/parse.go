@@ -14,13 +14,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-)
 
-// The limits on one document.
-const (
-	MaxBytes  = 512 << 20
-	MaxDepth  = 1000
-	MaxValues = 20_000_000
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // A node is one value or key. Children follow their container, keys before values.
@@ -50,13 +45,12 @@ type Parser struct {
 	values int
 	keys   []uint32 // the keys of every open object
 	err    *SyntaxError
-	ahead  *lookahead // nil unless a second core is at work
 }
 
 // Parse reads data, which must hold exactly one document and must not change afterwards.
 func Parse(data []byte) (Value, error) {
 	var p Parser
-	v, end, err := p.First(data)
+	v, end, err := p.Next(data)
 	if err != nil {
 		return Value{}, err
 	}
@@ -69,8 +63,8 @@ func Parse(data []byte) (Value, error) {
 // Next reads the first document of data and returns the offset after it.
 // The value is valid until the next call. The error is a *SyntaxError.
 func (p *Parser) Next(data []byte) (Value, int, error) {
-	tooLong := len(data) > MaxBytes
-	p.data = data[:min(len(data), MaxBytes)]
+	tooLong := len(data) > limits.DocumentBytes
+	p.data = data[:min(len(data), limits.DocumentBytes)]
 	p.nodes, p.keys, p.values, p.err = p.nodes[:0], p.keys[:0], 0, nil
 	end := p.value(SkipSpace(p.data, 0), 0)
 	if p.err == nil {
@@ -133,27 +127,22 @@ func (p *Parser) push(start, end int, flags uint32) {
 func (p *Parser) grow(offset int) {
 	n := int64(len(p.nodes))
 	projected := n * int64(len(p.data)) / int64(offset+1) * 9 / 8
-	p.nodes = append(make([]node, 0, min(max(projected, n*5/4), 4*n, 2*MaxValues)+256), p.nodes...)
+	p.nodes = append(make([]node, 0, min(max(projected, n*5/4), 4*n, 2*limits.DocumentValues)+256), p.nodes...)
 }
 
 func (p *Parser) value(i, depth int) int {
 	if i >= len(p.data) {
 		return p.unexpected(i, "a value")
 	}
-	if p.values++; p.values > MaxValues {
+	if p.values++; p.values > limits.DocumentValues {
 		return p.fail(i, OverLimit, "the document is over the limit of 20 million values")
 	}
 	switch c := p.data[i]; c {
 	case '"':
 		return p.text(i)
 	case '{', '[':
-		if depth >= MaxDepth {
+		if depth >= limits.DocumentDepth {
 			return p.fail(i, OverLimit, "the document is over the nesting limit of 1,000 levels")
-		}
-		if p.ahead != nil {
-			if end, ok := p.takeOver(i, depth); ok {
-				return end
-			}
 		}
 		return p.container(i, depth+1)
 	case 't':

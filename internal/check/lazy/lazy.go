@@ -4,6 +4,8 @@ package lazy
 import (
 	"regexp"
 	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // Regexp returns a function that compiles the pattern once, as regexp.MustCompile does.
@@ -31,5 +33,15 @@ func (c *Cache[K, V]) Get(key K, build func() (V, error)) (V, error) {
 		c.made[key] = get
 	}
 	c.mu.Unlock()
+	defer c.forgetIfStopped()
 	return get()
+}
+
+// forgetIfStopped keeps what was cut short for one submission from being served to the next.
+func (c *Cache[K, V]) forgetIfStopped() {
+	if limits.Reached() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.made = nil
+	}
 }

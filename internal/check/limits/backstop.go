@@ -16,7 +16,7 @@ type backstop struct {
 	memory, memoryPerByte int64
 }
 
-var standard = backstop{time: 20 * time.Second, timePerByte: 250, memory: 1 << 30, memoryPerByte: 8}
+var standard = backstop{time: 10 * time.Second, timePerByte: time.Microsecond, memory: 1 << 30, memoryPerByte: 8}
 
 // Time and memory are measured for the whole process, and so this state is the process's too.
 var (

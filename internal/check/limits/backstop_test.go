@@ -2,6 +2,7 @@ package limits
 
 import (
 	"io"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -58,6 +59,24 @@ func TestWhatIsReadRaisesTheCap(t *testing.T) {
 	})
 	if err == nil || !strings.Contains(err.Error(), "12 MiB of memory") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestSlowSearchesAreStopped(t *testing.T) {
+	text := strings.Repeat("a", 32<<20)
+	for name, search := range map[string]func() bool{
+		"one match":   func() bool { return Match(regexp.MustCompile(`[a-z]{0,999}!`), text+"!") },
+		"all matches": func() bool { return TrySearch(`a*b|a`, text, true) },
+	} {
+		var finished bool
+		if err := (backstop{memory: 1 << 40}).guard(func() { finished = search() }); err == nil || finished {
+			t.Errorf("%s: %t, %v", name, finished, err)
+		}
+	}
+	for _, pattern := range []string{``, `a`, `é*`, `\b`, `^`, `\Qa`, `(`} {
+		if !TrySearch(pattern, strings.Repeat("aé ", shortText), true) {
+			t.Errorf("%q was given up", pattern)
+		}
 	}
 }
 

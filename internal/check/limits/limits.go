@@ -4,6 +4,10 @@
 // Behind them stands [Guard], for input that is within every limit and still too costly.
 package limits
 
+import (
+	"time"
+)
+
 // An Error says which limit an input is over. Its finding has the code input.limit.
 type Error string
 
@@ -68,18 +72,38 @@ const (
 	// ExclusionMatches bounds the cells that exclusions match, counting overlaps.
 	ExclusionMatches = 100 * Cells
 	Witnesses        = 32
-	// ExpressionBytes bounds a CEL expression, and a pattern inside one.
-	ExpressionBytes = 4096
 	// ErrorPatternBytes and ErrorPatternInstructions bound an error_pattern. Matching takes time in proportion to its
 	// compiled size, for each byte of each result.
 	ErrorPatternBytes        = 4096
 	ErrorPatternInstructions = 4096
 )
 
-// The limits on a recorded tool schema. The validator recurses, and a stack overflow cannot be recovered from.
+// The limits on one CEL expression, beside its cost.
 const (
-	// SchemaChain bounds the subschemas that are open on one value.
-	SchemaChain = 500
-	// SchemaRecursion bounds those that are open on a value and all that enclose it.
+	// ExpressionBytes bounds it, and a pattern that it uses.
+	ExpressionBytes = 4096
+	// ExpressionPatternInstructions bounds a compiled pattern. Even a short one, such as (a{900}){900}, can be huge.
+	ExpressionPatternInstructions = 2000
+	// TypeDepth and ComputedKeys bound the work of CEL's type checker, which cannot be stopped. It is cubic in the depth
+	// of a type, and each map with a computed key can double the type of a loop's variable.
+	TypeDepth    = 200
+	ComputedKeys = 12
+)
+
+// The limits on recorded tool schemas.
+const (
+	// SchemaChain bounds the subschemas that are open on one value, and SchemaRecursion those on a value and all that
+	// enclose it. The validator recurses, and a stack overflow cannot be recovered from.
+	SchemaChain     = 500
 	SchemaRecursion = 20_000
+	// References let a small schema apply exponentially many subschemas, and the validator has no bound of its own.
+	// One skill may take SchemaSteps, and SchemaStepsPerByte for each byte that has been checked.
+	SchemaSteps        = 1_000_000
+	SchemaStepsPerByte = 16
+	// SchemaStepsPerValue bounds memory, since the validator keeps the error of every branch that it tries on a value.
+	SchemaStepsPerValue = 10_000_000
+	SchemaPatternBytes  = 32 << 10
+	// BacktrackingTime and BacktrackingSlots bound one match of a pattern that RE2 cannot run.
+	BacktrackingTime  = 5 * time.Second
+	BacktrackingSlots = 16 << 20
 )

@@ -10,6 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/record"
 	"github.com/supervisor/supervisor/internal/redact"
@@ -42,7 +43,7 @@ type Reader struct {
 // NewReader reads src. The name goes into errors. The caller must Close the reader.
 func NewReader(name string, src io.Reader) *Reader {
 	return &Reader{
-		again: rereadable(src), lines: newLines(name, src, jsondoc.MaxBytes),
+		again: rereadable(src), lines: newLines(name, src, limits.DocumentBytes),
 		at: time.Unix(0, 0), Tally: Tally{UnparsableAt: []int{}},
 	}
 }

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package docfile
-
-func useHugePages([]byte) {}
