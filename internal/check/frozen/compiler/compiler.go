@@ -1,8 +1,6 @@
 // Package compiler renders a verified skill as SKILL.md, in the way that a given compiler version does.
 //
 // A published file names its version and is checked by rendering it again, so a version's output never changes.
-// To add a version, write its renderer in new files, list it in renderers here and in package pack,
-// and change [Current].
 package compiler
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
@@ -37,16 +38,19 @@ type page struct {
 	title, profile  string
 }
 
-func renderV1(checked Skill) (name string, markdown []byte) {
+func newPage(checked Skill) page {
 	skill := checked.Document
-	p := &page{
-		quoter: newQuoter(skill), story: readStory(skill.Get("interaction_trace", "edges")),
-		skill: skill, manifest: skill.Get("manifest"), checked: checked,
+	return page{
+		quoter: newQuoter(skill), skill: skill, manifest: skill.Get("manifest"), checked: checked,
 		profile: skill.Get("proof", "redaction_result", "profile").Text(),
 	}
+}
+
+func renderV1(checked Skill) (name string, markdown []byte) {
+	p := newPage(checked)
+	p.story = readStory(p.skill.Get("interaction_trace", "edges"))
 	name = p.name()
-	p.title = cmp.Or(strings.TrimFunc(p.manifest.Get("name").Text(), isSpace), name)
-	p.frontmatter(name)
+	p.frontmatter("1", name, strconv.FormatBool(checked.Verdict == schemas.Pass))
 	p.introduction()
 	p.prerequisites()
 	p.procedure()
@@ -84,7 +88,9 @@ func (p *page) description() string {
 	return cmp.Or(strings.TrimFunc(p.manifest.Get("description").Text(), isSpace), p.title)
 }
 
-func (p *page) frontmatter(name string) {
+// frontmatter also settles the title, which may be the name.
+func (p *page) frontmatter(version, name, verified string) {
+	p.title = cmp.Or(strings.TrimFunc(p.manifest.Get("name").Text(), isSpace), name)
 	var gates []string
 	for _, gate := range p.checked.Gates {
 		gates = append(gates, gate.ID+"="+string(gate.Verdict))
@@ -93,11 +99,11 @@ func (p *page) frontmatter(name string) {
 	p.linef("name: \"%s\"", name)
 	p.linef("description: %s", p.yaml(p.description()))
 	p.linef("metadata:")
-	p.linef("  compiler: \"1\"")
+	p.linef("  compiler: %q", version)
 	p.linef("  id: %s", p.yaml(p.manifest.Get("slug").Text()))
 	p.linef("  version: \"%s\"", p.manifest.Get("version").Canonical())
 	p.linef("  capabilities: %s", p.yaml(strings.Join(p.manifest.Get("capabilities_required").Texts(), " ")))
-	p.linef("  verified: \"%t\"", p.checked.Verdict == schemas.Pass)
+	p.linef("  verified: %q", verified)
 	p.linef("  proof_gates: \"%s\"", strings.Join(gates, " "))
 	p.linef("  content_hash: \"%s\"", p.checked.ContentHash)
 	p.linef("---")
@@ -141,15 +147,17 @@ func (p *page) prerequisites() {
 	for _, input := range p.manifest.Get("inputs").Items() {
 		inputs = append(inputs, input)
 	}
-	list(p, inputs, func(input jsondoc.Value) {
-		need := "optional"
-		if input.Get("required").IsTrue() {
-			need = "required"
-		}
-		p.linef("- Input: %s (%s, %s)%s",
-			p.code(input.Get("name").Text()), input.Get("type").Text(), need, p.remark(input.Get("description")))
-	})
+	list(p, inputs, func(input jsondoc.Value) { p.linef("- %s", p.input(input)) })
 	p.tools()
+}
+
+func (p *page) input(input jsondoc.Value) string {
+	need := "optional"
+	if input.Get("required").IsTrue() {
+		need = "required"
+	}
+	return fmt.Sprintf("Input: %s (%s, %s)%s",
+		p.code(input.Get("name").Text()), input.Get("type").Text(), need, p.remark(input.Get("description")))
 }
 
 // remark returns a description to append to a line, or "".

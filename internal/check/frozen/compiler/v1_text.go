@@ -1,16 +1,12 @@
 package compiler
 
-// The v1 files are compiler version 1. Published files are checked against its output,
-// so that output may never change: a new rendering is a new version. That is why these
-// files keep their own character tables and names, and share none with the rest of the module.
-
 import (
-	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -206,26 +202,17 @@ func (e *excerpt) next(n int, rest string) bool {
 }
 
 func (e *excerpt) object(v jsondoc.Value) {
-	type member struct {
-		key   string
-		value jsondoc.Value
-	}
-	var members []member
-	for key, value := range v.Members() {
-		members = append(members, member{key.Text(), value})
-	}
-	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	e.WriteString("{")
-	for n, m := range members {
+	for n, m := range result.Members(v) {
 		if !e.next(n, `"…": "…"`) {
 			break
 		}
-		e.text(m.key)
+		e.text(m.Key)
 		e.WriteString(": ")
-		if m.key == "authorization_token" || m.key == "authority_token" {
+		if result.NamesToken(m.Key) {
 			e.text(withheld)
 		} else {
-			e.value(m.value)
+			e.value(m.Value)
 		}
 	}
 	e.WriteString("}")

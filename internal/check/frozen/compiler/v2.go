@@ -1,7 +1,5 @@
 package compiler
 
-// The v2 files are compiler version 2. Like that of version 1, its output may never change.
-
 import (
 	"cmp"
 	"crypto/sha256"
@@ -29,10 +27,7 @@ type sheet struct {
 
 func renderV2(checked Skill) (name string, markdown []byte) {
 	skill := checked.Document
-	s := &sheet{page: page{
-		quoter: newQuoter(skill), skill: skill, manifest: skill.Get("manifest"), checked: checked,
-		profile: skill.Get("proof", "redaction_result", "profile").Text(),
-	}}
+	s := &sheet{page: newPage(checked)}
 	s.exactIntegers = true
 	var examined bool
 	s.events, examined = readEvents(skill)
@@ -40,8 +35,7 @@ func renderV2(checked Skill) (name string, markdown []byte) {
 	s.goalUnknown = isScenario && !checked.Review.GoalMet
 	s.dropFormulas(isScenario)
 	name = s.stableName()
-	s.title = cmp.Or(strings.TrimFunc(s.manifest.Get("name").Text(), isSpace), name)
-	s.header(name)
+	s.frontmatter("2", name, s.verified())
 	s.opening()
 	s.dissent()
 	s.steps()
@@ -71,23 +65,14 @@ func (s *sheet) stableName() string {
 	return fmt.Sprintf("%s%x", name[:len(name)-digits], digest[:digits/2])
 }
 
-func (s *sheet) header(name string) {
-	var gates []string
-	for _, gate := range s.checked.Gates {
-		gates = append(gates, gate.ID+"="+string(gate.Verdict))
+func (s *sheet) verified() string {
+	switch {
+	case s.checked.Verdict != schemas.Pass:
+		return "false"
+	case s.goalUnknown:
+		return "unknown"
 	}
-	verified := "true"
-	if s.checked.Verdict != schemas.Pass {
-		verified = "false"
-	} else if s.goalUnknown {
-		verified = "unknown"
-	}
-	s.linef("---\nname: \"%s\"\ndescription: %s\nmetadata:\n  compiler: \"2\"", name, s.yaml(s.description()))
-	s.linef("  id: %s", s.yaml(s.manifest.Get("slug").Text()))
-	s.linef("  version: \"%s\"", s.manifest.Get("version").Canonical())
-	s.linef("  capabilities: %s", s.yaml(strings.Join(s.manifest.Get("capabilities_required").Texts(), " ")))
-	s.linef("  verified: \"%s\"\n  proof_gates: \"%s\"", verified, strings.Join(gates, " "))
-	s.linef("  content_hash: \"%s\"\n---", s.checked.ContentHash)
+	return "true"
 }
 
 func (s *sheet) opening() {
@@ -121,14 +106,7 @@ func (s *sheet) opening() {
 		if input.Get("name").Is("goal") && !input.Get("description").Exists() {
 			continue // every skill has this one, and no tool takes it
 		}
-		need := "optional"
-		if input.Get("required").IsTrue() {
-			need = "required"
-		}
-		needs = append(needs, func() string {
-			return fmt.Sprintf("Input: %s (%s, %s)%s",
-				s.code(input.Get("name").Text()), input.Get("type").Text(), need, s.remark(input.Get("description")))
-		})
+		needs = append(needs, func() string { return s.input(input) })
 	}
 	if len(needs) > 0 {
 		s.linef("")

@@ -2,12 +2,11 @@ package compiler
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -52,26 +51,21 @@ type pairer struct {
 	// allowed is the capability that was last granted, and denial the last edge if that refused something.
 	allowed   string
 	denial    *event
-	errorText *regexp.Regexp
+	errorText result.ErrorTest
 }
 
 // readEvents returns what the lead did and heard, in order, and whether an examiner also took part.
 func readEvents(skill jsondoc.Value) (events []*event, examined bool) {
-	p := pairer{errorText: errorTextOf(skill)}
+	errorText, err := result.ErrorsBy(skill.Get("evidence", "error_pattern").Text())
+	if err != nil {
+		errorText = result.ReadsAsError
+	}
+	p := pairer{errorText: errorText}
 	for _, edge := range skill.Get("interaction_trace", "edges").Items() {
 		p.hear(edge)
 	}
 	examined = slices.ContainsFunc(p.events, (*event).isExaminers)
 	return slices.DeleteFunc(p.events, (*event).isExaminers), examined
-}
-
-func errorTextOf(skill jsondoc.Value) *regexp.Regexp {
-	if own := skill.Get("evidence", "error_pattern").Text(); own != "" {
-		if compiled, err := contract.CompileErrorPattern(own); err == nil {
-			return compiled
-		}
-	}
-	return contract.DefaultErrors()
 }
 
 func (p *pairer) hear(edge jsondoc.Value) {
@@ -187,32 +181,27 @@ func (p *pairer) settle(calls []*event, answer *event) bool {
 func (e *event) isMCP() bool { return e.kind == "tool_call" || e.kind == "mcp_call" }
 
 // readsAsError recognises the MCP servers that report a failure as an ordinary result.
-func (p *pairer) readsAsError(call *event, result jsondoc.Value) bool {
-	if !call.isMCP() || !result.Exists() {
+func (p *pairer) readsAsError(call *event, answer jsondoc.Value) bool {
+	switch {
+	case !call.isMCP() || !answer.Exists():
 		return false
-	}
-	if result.Kind() == jsondoc.Object {
-		return contract.Matches(p.errorText, contract.Text(result))
+	case answer.Kind() == jsondoc.Object:
+		return p.errorText(result.Text(answer))
 	}
 	// A transcript keeps only the content: its text, or its blocks.
-	texts := []string{result.Text()}
-	for _, block := range result.Items() {
-		texts = append(texts, block.Get("text").Text())
-	}
-	return contract.Matches(p.errorText, strings.TrimPrefix(strings.Join(texts, "\n"), "\n"))
+	return p.errorText(cmp.Or(strings.TrimPrefix(answer.Text(), "\n"), result.Blocks(answer)))
 }
 
 // essence is like gist, but also unwraps a lone text block, and reads text that is JSON as the value that it spells.
-func essence(result jsondoc.Value) jsondoc.Value {
-	result = gist(result)
-	if result.Kind() == jsondoc.Array && result.Len() == 1 && result.Item(0).Get("type").Is("text") {
-		if text := result.Item(0).Get("text"); text.Exists() {
-			result = text
+func essence(answer jsondoc.Value) jsondoc.Value {
+	answer = gist(answer)
+	if answer.Kind() == jsondoc.Array && answer.Len() == 1 && answer.Item(0).Get("type").Is("text") {
+		if text := answer.Item(0).Get("text"); text.Exists() {
+			answer = text
 		}
 	}
-	if inner, err := jsondoc.Parse([]byte(result.Text())); err == nil &&
-		(inner.Kind() == jsondoc.Object || inner.Kind() == jsondoc.Array) {
+	if inner, err := jsondoc.Parse([]byte(answer.Text())); err == nil && result.IsContainer(inner) {
 		return inner
 	}
-	return result
+	return answer
 }

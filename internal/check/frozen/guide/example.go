@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
@@ -31,12 +32,12 @@ func (e *excerpt) value(v jsondoc.Value, path, key string) {
 		e.WriteString("]")
 	case jsondoc.Object, jsondoc.Absent:
 		e.WriteString("{")
-		for n, m := range members(v) {
+		for n, m := range result.Members(v) {
 			if !e.next(n) {
 				break
 			}
-			e.WriteString(`"` + e.spell(m.key, 130, true, inString) + `": `)
-			e.value(m.value, memberPath(path, m.key), m.key)
+			e.WriteString(`"` + e.spell(m.Key, 130, true, inString) + `": `)
+			e.value(m.Value, memberPath(path, m.Key), m.Key)
 		}
 		e.WriteString("}")
 	default:
@@ -57,7 +58,7 @@ func (e *excerpt) next(n int) bool {
 
 func (e *excerpt) scalar(l leaf) string {
 	inArgument, isText := e.replace != nil, l.value.Kind() == jsondoc.String
-	if l.key == "authorization_token" || l.key == "authority_token" {
+	if result.NamesToken(l.key) {
 		return "<token>"
 	}
 	switch {
@@ -101,8 +102,6 @@ func (c *call) argument(l leaf, from func(*call) string) string {
 	return ""
 }
 
-func identifierPart(text string) string { return strings.ReplaceAll(inString(text), "!", `\u0021`) }
-
 func byTool(c *call) string {
 	if c.isExaminers {
 		return ""
@@ -113,7 +112,7 @@ func byTool(c *call) string {
 // render returns the call as a code span.
 func (c *call) render(limit int, from func(*call) string) string {
 	e := excerpt{mask: &c.session.mask, limit: limit, replace: func(l leaf) string { return c.argument(l, from) }}
-	if isContainer(c.arguments) {
+	if result.IsContainer(c.arguments) {
 		e.value(c.arguments, "", "")
 	}
 	return "`" + identifier(c.tool.name) + " " + cmp.Or(e.String(), "{}") + "`"
@@ -132,11 +131,11 @@ func (c *call) fields(limit int) string {
 		object, opening = object.Item(0), "a list with "
 	}
 	var names []string
-	for _, m := range members(object) {
-		if c.session.isMinted(m.key) || c.session.written[m.key] || clock().MatchString(m.key) {
+	for _, m := range result.Members(object) {
+		if c.session.isMinted(m.Key) || c.session.written[m.Key] || clock().MatchString(m.Key) {
 			return "" // the keys are data
 		}
-		names = append(names, m.key)
+		names = append(names, m.Key)
 	}
 	if len(names) == 0 {
 		return ""

@@ -50,7 +50,7 @@ func Compile(evidence Evidence, notesFile []byte) (name string, files map[string
 	if err != nil {
 		return "", nil, nil, err
 	}
-	name = cmp.Or(notes.name, s.slug(s.id), "mcp-server")
+	name = cmp.Or(notes.name, slugOf(s.id, maxName), "mcp-server")
 	files = s.references()
 	page := s.page(name, notes, files)
 	files["SKILL.md"] = []byte(page)

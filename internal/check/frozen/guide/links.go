@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
@@ -17,30 +18,12 @@ type leaf struct {
 	value jsondoc.Value
 }
 
-type member struct {
-	key   string
-	value jsondoc.Value
-}
-
-// members sorts an object's members, because their order is not hashed.
-func members(v jsondoc.Value) (all []member) {
-	for key, value := range v.Members() {
-		all = append(all, member{key.Text(), value})
-	}
-	slices.SortFunc(all, func(a, b member) int { return strings.Compare(a.key, b.key) })
-	return all
-}
-
-func isContainer(v jsondoc.Value) bool {
-	return v.Kind() == jsondoc.Object || v.Kind() == jsondoc.Array
-}
-
 var integer = lazy.Regexp(`^-?[1-9]\d*$`)
 
 // scalarText keeps every digit of an integer, which the canonical form would round.
 func scalarText(v jsondoc.Value) string {
 	switch {
-	case v.Kind() == jsondoc.String || !v.Exists() || isContainer(v):
+	case v.Kind() == jsondoc.String || !v.Exists() || result.IsContainer(v):
 		return v.Text()
 	case integer().Match(v.Raw()):
 		return string(v.Raw())
@@ -65,14 +48,14 @@ func leavesOf(v jsondoc.Value) (all []leaf) {
 		if depth > maxDepth || !v.Exists() {
 			return
 		}
-		if !isContainer(v) {
+		if !result.IsContainer(v) {
 			all = append(all, leaf{path, key, scalarText(v), v})
 		}
 		for n, item := range v.Items() {
 			walk(item, itemPath(path, n), key, depth+1)
 		}
-		for _, m := range members(v) {
-			walk(m.value, memberPath(path, m.key), m.key, depth+1)
+		for _, m := range result.Members(v) {
+			walk(m.Value, memberPath(path, m.Key), m.Key, depth+1)
 		}
 	}
 	walk(v, "", "", 0)

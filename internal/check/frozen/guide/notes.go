@@ -13,7 +13,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
 // notes are the author's own part of a guide.
@@ -113,7 +112,7 @@ func (n *notes) readFrontmatter(lines []string, before int) error {
 			cause = "it is set twice"
 		case value.Kind != yaml.ScalarNode || text == "":
 			cause = "it must be a text that is not empty"
-		case field == &n.name && slug.From(text, maxName) != text:
+		case field == &n.name && slugOf(text, maxName) != text:
 			cause = "it must be at most 64 lower-case letters, digits and single hyphens between them"
 		case strings.ContainsAny(text, "<>") || len(utf16.Encode([]rune(text))) > maxDescription:
 			cause = "hosts refuse angle brackets here, and over 1,024 characters"

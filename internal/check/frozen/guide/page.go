@@ -110,7 +110,7 @@ func (t topic) place(room size, files map[string][]byte) string {
 }
 
 func (s *server) frontmatter(name string, n notes) string {
-	server := cmp.Or(s.slug(s.id), name)
+	server := cmp.Or(slugOf(s.id, maxName), name)
 	compatibility := "Needs the MCP server " + server + "."
 	if s.version != "" {
 		compatibility += " Checked against version " + cut(strings.NewReplacer("<", "", ">", "").Replace(s.version), 40) + "."

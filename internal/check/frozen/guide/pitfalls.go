@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 type pitfallKind int
@@ -42,7 +41,7 @@ func (s *server) lessons() (all []lesson) {
 		next := map[*tool]*call{} // each tool's next call that works
 		var found []lesson
 		for _, c := range slices.Backward(session.calls) {
-			if c.isExaminers || c.tool.example == nil || session.kind == challenged && c.probe != schemas.ProbeOtherValue {
+			if c.isExaminers || c.tool.example == nil || session.kind == challenged && c.probe != probeOtherValue {
 				continue
 			}
 			if l, teaches := lessonOf(c, next[c.tool]); teaches {
@@ -73,12 +72,12 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 			return l, false
 		}
 		return lesson{corrected, c, next, c.changesFrom(next)}, true
-	case main == nil || main.tool != c.tool || c.probe == schemas.ProbeOutOfOrder:
+	case main == nil || main.tool != c.tool || c.probe == probeOutOfOrder:
 		return l, false
-	case c.probe == schemas.ProbeRepeat && c.failed:
+	case c.probe == probeRepeat && c.failed:
 		l.kind = refusedRepeat
 		return l, true
-	case c.probe == schemas.ProbeRepeat:
+	case c.probe == probeRepeat:
 		l.kind = duplicated
 		keeps := makeVerbs.isIn(c.tool.words) || c.session.readBack() != nil
 		return l, c.newID && main.newID && keeps
@@ -89,10 +88,10 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 	switch {
 	case !c.failed:
 		l.kind = acceptedUnknown
-		return l, c.probe == schemas.ProbeUnknown
-	case c.probe == schemas.ProbeUnknown:
+		return l, c.probe == probeUnknown
+	case c.probe == probeUnknown:
 		l.kind = refusedUnknown
-	case c.probe == schemas.ProbeEmpty:
+	case c.probe == probeEmpty:
 		l.kind = refusedEmpty
 	default:
 		l.kind = refusedValue
@@ -106,8 +105,7 @@ func lessonOf(c, next *call) (l lesson, teaches bool) {
 func (c *call) namesOnlyWhatExisted() bool {
 	return !slices.ContainsFunc(c.leaves, func(l leaf) bool {
 		_, isLinked := c.sources[l.path]
-		return !isLinked && !c.session.written[l.text] &&
-			strings.Contains(c.text, l.text) && len(l.text) > 2
+		return !isLinked && !c.session.written[l.text] && strings.Contains(c.text, l.text) && len(l.text) > 2
 	})
 }
 
@@ -115,7 +113,7 @@ func (c *call) failsLikeRepeat() bool {
 	const reach = 8 // the repeat is the first probe, after a few reads
 	after := c.session.calls[c.session.main.position:]
 	return slices.ContainsFunc(after[:min(reach, len(after))], func(other *call) bool {
-		return other.probe == schemas.ProbeRepeat && other.failed && other.text == c.text && c.probe != schemas.ProbeUnknown
+		return other.probe == probeRepeat && other.failed && other.text == c.text && c.probe != probeUnknown
 	})
 }
 

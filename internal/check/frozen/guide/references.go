@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -63,15 +64,15 @@ func (t *tool) signature(typed bool) string {
 		isRequired[name] = true
 	}
 	var required, optional []string
-	for _, m := range members(schema.Get("properties")) {
-		name, kind := identifier(m.key), ""
+	for _, m := range result.Members(schema.Get("properties")) {
+		name, kind := identifier(m.Key), ""
 		if typed {
-			kind = typeName(m.value, 0)
+			kind = typeName(m.Value, 0)
 		}
 		if kind != "" {
 			kind = ": " + kind
 		}
-		if isRequired[m.key] {
+		if isRequired[m.Key] {
 			required = append(required, name+kind)
 		} else {
 			optional = append(optional, name+"?"+kind)

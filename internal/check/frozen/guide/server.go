@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scenario"
-	"github.com/supervisor/supervisor/internal/check/slug"
-	"github.com/supervisor/supervisor/internal/check/trace"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // A server is all that the evidence says of one MCP server.
@@ -101,7 +96,7 @@ func readServer(evidence Evidence) (*server, error) {
 			s.warnings = append(s.warnings, fmt.Sprintf("the run of the scenario %q is left out, since only its "+
 				"curriculum shows whether it passed", skill.Document.Get("manifest", "slug").Text()))
 		}
-		s.sessions = append(s.sessions, s.readSession(skill, name, contract.DefaultErrors()))
+		s.sessions = append(s.sessions, s.readSession(skill, name, result.ReadsAsError))
 	}
 	if len(curricula)+len(loose) == 0 {
 		return nil, finding.Refusef(finding.NoArtifact, "", "a guide needs a curriculum or a recorded skill")
@@ -125,7 +120,7 @@ func (s *server) addCurriculum(c Curriculum, read map[string]bool) error {
 		return err
 	}
 	s.addTools(resolved.Get("tool_list"))
-	errorPattern, err := errorPatternOf(target)
+	readsAsError, err := result.ErrorsBy(target.Get("error_pattern").Text())
 	if err != nil {
 		return finding.Wrap(finding.ErrorPattern, c.File, err)
 	}
@@ -141,20 +136,13 @@ func (s *server) addCurriculum(c Curriculum, read map[string]bool) error {
 		}
 		read[skill.Hash] = true
 		s.addTools(skill.Document.Get("evidence", "mcp"))
-		session := s.readSession(skill, id, errorPattern)
+		session := s.readSession(skill, id, readsAsError)
 		if challenges[skill.Hash] {
 			session.kind = challenged
 		}
 		s.sessions = append(s.sessions, session)
 	}
 	return nil
-}
-
-func errorPatternOf(target jsondoc.Value) (*regexp.Regexp, error) {
-	if pattern := target.Get("error_pattern").Text(); pattern != "" {
-		return contract.CompileErrorPattern(pattern)
-	}
-	return contract.DefaultErrors(), nil
 }
 
 func (s *server) addContract(file string, held jsondoc.Value) error {
@@ -201,9 +189,9 @@ func (s *server) addTools(list jsondoc.Value) {
 // nameIn returns the name by which a recorded skill knows the server. A host's user chooses that name freely.
 func (s *server) nameIn(skill Skill) (string, error) {
 	onlyKnownTools := map[string]bool{}
-	for e := range trace.Of(skill.Document) {
-		if name := e.ToolCall.Get("server").Text(); name != "" && isMCPCall(e) {
-			t := s.tools[e.ToolCall.Get("name").Text()]
+	for _, e := range skill.Document.Get("interaction_trace", "edges").Items() {
+		if name := e.Get("tool_call", "server").Text(); name != "" && isMCPCall(e) {
+			t := s.tools[e.Get("tool_call", "name").Text()]
 			soFar, seen := onlyKnownTools[name]
 			onlyKnownTools[name] = (soFar || !seen) && t != nil && t.definition.Exists()
 		}
@@ -218,9 +206,9 @@ func (s *server) nameIn(skill Skill) (string, error) {
 			"a guide is for one server, but this skill calls %q; add a curriculum of the one that is meant", names)
 	}
 	s.id = cmp.Or(s.id, names[0])
-	own := s.slug(s.id)
+	own := slugOf(s.id, maxName)
 	for _, name := range names {
-		if name == s.id || own != "" && s.slug(name) == own {
+		if name == s.id || own != "" && slugOf(name, maxName) == own {
 			return name, nil
 		}
 	}
@@ -235,14 +223,9 @@ func (s *server) nameIn(skill Skill) (string, error) {
 	return alike[0], nil
 }
 
-// slug spells a server's name as that of a skill.
-func (s *server) slug(name string) string {
-	return slug.From(name, maxName)
-}
-
 func kindOf(skill jsondoc.Value) sessionKind {
 	switch evidence := skill.Get("evidence"); {
-	case evidence.Get("manifestation", scenario.Dimension).Exists():
+	case evidence.Get("manifestation", "scenario").Exists():
 		return scripted
 	case evidence.Get("mcp").Exists() && evidence.Get("manifestation").Exists():
 		return taught
@@ -257,7 +240,7 @@ func (s *server) indexCalls() {
 			t := c.tool
 			switch {
 			case c.isExaminers:
-			case c.failed && (session.kind != challenged || c.probe == schemas.ProbeOtherValue):
+			case c.failed && (session.kind != challenged || c.probe == probeOtherValue):
 				t.failures = append(t.failures, c)
 			case c.isStep() && session.sound && session.kind != challenged:
 				if t.example == nil || c.merit() > t.example.merit() {

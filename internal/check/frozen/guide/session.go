@@ -2,16 +2,12 @@ package guide
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/scenario"
-	"github.com/supervisor/supervisor/internal/check/trace"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 type sessionKind int
@@ -24,11 +20,12 @@ const (
 	challenged
 )
 
+// The purposes of a call, and the kinds of probe, that this version knows.
 const (
-	purposeSetup    = string(schemas.PurposeSetup)
-	purposeMain     = string(schemas.PurposeMain)
-	purposeReadBack = string(schemas.PurposeReadBack)
-	purposeProbe    = string(schemas.PurposeProbe)
+	purposeSetup, purposeMain, purposeReadBack, purposeProbe = "setup", "main", "read_back", "probe"
+
+	probeRepeat, probeUnknown, probeEmpty = "repeat", "unknown_id", "empty"
+	probeOutOfOrder, probeOtherValue      = "out_of_order", "other_value"
 )
 
 // A session is one skill's calls to the server.
@@ -82,47 +79,60 @@ func (c *call) merit() int {
 	return 0
 }
 
-func isMCPCall(e *trace.Edge) bool { return e.Kind.Is(trace.ToolCall) || e.Kind.Is(trace.MCPCall) }
+func isMCPCall(e jsondoc.Value) bool {
+	return e.Get("kind").Is("tool_call") || e.Get("kind").Is("mcp_call")
+}
+
+func isFailure(outcome jsondoc.Value) bool { return outcome.Exists() && !outcome.Is("ok") }
+
+// An edge is one that makes a call, with its position in the trace.
+type edge struct {
+	jsondoc.Value
+	position int
+	// outcome is its own, or that of the edge which answers it.
+	outcome jsondoc.Value
+}
 
 // hostRefusal matches what a host records for a call that never reached the server.
 var hostRefusal = lazy.Regexp(`(?i)^(error: )?(<tool_use_error>|user rejected|the user doesn't want|` +
 	`\[request interrupted|interrupted by user|permission (to use|for this)|claude requested permission|` +
 	`(mcp )?tool call (was )?(rejected|cancelled)|user cancelled|aborted)`)
 
-func (s *server) readSession(skill Skill, serverName string, errorPattern *regexp.Regexp) *session {
+func (s *server) readSession(skill Skill, serverName string, readsAsError result.ErrorTest) *session {
 	evidence := skill.Document.Get("evidence")
-	r := sessionReader{server: s, errorPattern: errorPattern, byEdge: map[int]*call{}, session: &session{
+	r := sessionReader{server: s, readsAsError: readsAsError, byEdge: map[int]*call{}, session: &session{
 		kind: kindOf(skill.Document), hash: skill.Hash, sound: skill.Sound,
 		mask:       newMask(skill.Document),
 		knownState: evidence.Get("known_state").Exists(),
-		scenario:   evidence.Get("manifestation", scenario.Dimension).Text(),
+		scenario:   evidence.Get("manifestation", "scenario").Text(),
 		focus:      evidence.Get("manifestation", "tool").Text(),
 	}}
-	for e := range trace.Of(skill.Document) {
-		isOurs := isMCPCall(e) && (e.ToolCall.Get("server").Is(serverName) || !e.ToolCall.Get("server").Exists())
+	for n, e := range skill.Document.Get("interaction_trace", "edges").Items() {
+		kind, toolCall, observation := e.Get("kind"), e.Get("tool_call"), e.Get("observation")
+		isOurs := isMCPCall(e) && (toolCall.Get("server").Is(serverName) || !toolCall.Get("server").Exists())
 		switch {
-		case e.Kind.Is(trace.UserMessage):
-			r.goal = cmp.Or(r.goal, e.Observation.Get("content").Text())
+		case kind.Is("user_message"):
+			r.goal = cmp.Or(r.goal, observation.Get("content").Text())
 			r.settle()
-		case e.Kind.Is(trace.AssistantMessage):
-			r.remark = cmp.Or(strings.TrimSpace(e.Observation.Get("remark").Text()), r.remark)
-		case e.Kind.Is(trace.Observe) && e.Whole.Get("call_id").Exists():
+		case kind.Is("assistant_message"):
+			r.remark = cmp.Or(strings.TrimSpace(observation.Get("remark").Text()), r.remark)
+		case kind.Is("observe") && e.Get("call_id").Exists():
 			r.answer(e)
-		case e.Kind.Is(trace.Observe):
-			r.denied = r.denied || e.Outcome.Exists() && !e.Outcome.Is(trace.OK)
-			if r.answers = append(r.answers, e.Observation); len(r.answers) >= len(r.waiting) {
+		case kind.Is("observe"):
+			r.denied = r.denied || isFailure(e.Get("outcome"))
+			if r.answers = append(r.answers, observation); len(r.answers) >= len(r.waiting) {
 				r.settle()
 			}
-		case isOurs && e.Observation.Exists():
-			r.add(*e, e.Observation)
+		case isOurs && observation.Exists():
+			r.add(edge{e, n, e.Get("outcome")}, observation)
 		case isOurs:
-			r.waiting = append(r.waiting, new(*e))
-		case e.ToolCall.Exists() && !e.Kind.Is(trace.Authorize):
+			r.waiting = append(r.waiting, &edge{e, n, e.Get("outcome")})
+		case toolCall.Exists() && !kind.Is("authorize"):
 			r.partial = true
-			if !e.Observation.Exists() && !e.Whole.Get("call_id").Exists() {
+			if !observation.Exists() && !e.Get("call_id").Exists() {
 				r.waiting = append(r.waiting, nil)
 			}
-		case e.Kind.Is(trace.Authorize) && e.Decision.Is(trace.Deny) && len(r.waiting) > 0:
+		case kind.Is("authorize") && e.Get("decision").Is("deny") && len(r.waiting) > 0:
 			r.denied = true
 		}
 	}
@@ -135,35 +145,31 @@ func (s *server) readSession(skill Skill, serverName string, errorPattern *regex
 type sessionReader struct {
 	*session
 	server       *server
-	errorPattern *regexp.Regexp
+	readsAsError result.ErrorTest
 	byEdge       map[int]*call
 	observations []jsondoc.Value // one for each call
 
 	// A transcript has calls and results on separate edges. waiting has nil for a call to something else.
-	waiting []*trace.Edge
+	waiting []*edge
 	answers []jsondoc.Value
 	// denied is set if one of the waiting calls was refused, or failed.
 	denied bool
 }
 
 // answer gives a result to the waiting call that has its call_id.
-func (r *sessionReader) answer(result *trace.Edge) {
-	id := result.Whole.Get("call_id")
-	at := slices.IndexFunc(r.waiting, func(e *trace.Edge) bool {
-		return e != nil &&
-			e.Whole.Get("call_id").Equal(id)
-	})
+func (r *sessionReader) answer(reply jsondoc.Value) {
+	id, observation := reply.Get("call_id"), reply.Get("observation")
+	at := slices.IndexFunc(r.waiting, func(e *edge) bool { return e != nil && e.Get("call_id").Equal(id) })
 	if at < 0 {
 		return
 	}
 	called := *r.waiting[at]
-	r.waiting, called.Outcome = slices.Delete(r.waiting, at, at+1), result.Outcome
-	if text, _ := resultText(result.Observation); called.Outcome.Is(trace.ProtocolError) ||
-		hostRefusal().MatchString(text) {
+	r.waiting, called.outcome = slices.Delete(r.waiting, at, at+1), reply.Get("outcome")
+	if text, _ := resultText(observation); called.outcome.Is("protocol_error") || hostRefusal().MatchString(text) {
 		r.partial = true // the server may never have seen it
 		return
 	}
-	r.add(called, result.Observation)
+	r.add(called, observation)
 }
 
 // settle gives waiting calls their results. Without a call_id the results of parallel calls come in any order,
@@ -172,8 +178,7 @@ func (r *sessionReader) settle() {
 	known := len(r.answers) == len(r.waiting) && !r.denied
 	for _, answer := range r.answers {
 		text, flagged := resultText(answer)
-		if hostRefusal().MatchString(text) ||
-			len(r.waiting) > 1 && (flagged || r.readsAsError(text)) {
+		if hostRefusal().MatchString(text) || len(r.waiting) > 1 && (flagged || r.readsAsError(text)) {
 			known = false
 		}
 	}
@@ -191,48 +196,42 @@ func (r *sessionReader) settle() {
 	r.waiting, r.answers, r.denied = nil, nil, false
 }
 
-func (r *sessionReader) readsAsError(text string) bool {
-	return contract.Matches(r.errorPattern, text)
-}
-
 // resultText reads a result as MCP gives it, or as a transcript keeps it.
 func resultText(answer jsondoc.Value) (text string, flagged bool) {
-	flagged = contract.Outcome(answer) != trace.OK || answer.Get("is_error").IsTrue()
+	flagged = result.IsFlagged(answer) || answer.Get("is_error").IsTrue()
 	switch {
 	case answer.Kind() == jsondoc.String:
 		return answer.Text(), false
 	case answer.Get("content").Kind() == jsondoc.String:
 		return answer.Get("content").Text(), flagged
 	case answer.Item(0).Get("type").Exists():
-		var blocks []string
-		for _, block := range answer.Items() {
-			blocks = append(blocks, block.Get("text").Text())
-		}
-		return strings.Join(blocks, "\n"), false
-	case flagged || answer.Get("content").Exists() || answer.Get("structuredContent").Exists() || !answer.Exists():
-		return contract.Text(answer), flagged
+		return result.Blocks(answer), false
+	case flagged || result.HasContent(answer) || !answer.Exists():
+		return result.Text(answer), flagged
 	}
 	return string(answer.Canonical()), false
 }
 
-func (r *sessionReader) add(e trace.Edge, answer jsondoc.Value) {
-	name := e.ToolCall.Get("name").Text()
+func (r *sessionReader) add(e edge, answer jsondoc.Value) {
+	name, purpose := e.Get("tool_call", "name").Text(), e.Get("purpose").Text()
 	if r.server.listed && r.server.tools[name] == nil {
 		r.partial = true
 		return // the server has no such tool, or no longer has it
 	}
 	text, flagged := resultText(answer)
-	flagged = flagged || e.Outcome.Exists() && !e.Outcome.Is(trace.OK)
+	flagged = flagged || isFailure(e.outcome)
+	arguments := e.Get("tool_call", "arguments")
 	c := &call{
-		session: r.session, position: len(r.calls), tool: r.server.tool(name), isExaminers: e.IsExaminers(),
-		purpose: e.Purpose.Text(), probe: e.Whole.Get("probe").Text(), arguments: e.Arguments(),
-		leaves: leavesOf(e.Arguments()), text: text, failed: flagged || r.readsAsError(text),
+		session: r.session, position: len(r.calls), tool: r.server.tool(name),
+		isExaminers: purpose == "examiner_setup" || purpose == "examiner_check",
+		purpose:     purpose, probe: e.Get("probe").Text(), arguments: arguments,
+		leaves: leavesOf(arguments), text: text, failed: flagged || r.readsAsError(text),
 	}
-	c.unflagged = c.failed && !flagged && e.Outcome.Exists() // a transcript may not keep the flag
-	if body, err := jsondoc.Parse([]byte(text)); err == nil && isContainer(body) {
+	c.unflagged = c.failed && !flagged && e.outcome.Exists() // a transcript may not keep the flag
+	if body, err := jsondoc.Parse([]byte(text)); err == nil && result.IsContainer(body) {
 		c.body = body
 	}
-	r.calls, r.observations, r.byEdge[e.Position] = append(r.calls, c), append(r.observations, answer), c
+	r.calls, r.observations, r.byEdge[e.position] = append(r.calls, c), append(r.observations, answer), c
 }
 
 func (r *sessionReader) readVariations(variations jsondoc.Value) {
@@ -244,12 +243,12 @@ func (r *sessionReader) readVariations(variations jsondoc.Value) {
 		if c == nil {
 			continue
 		}
-		if counts[c]++; counts[c] > mostRead || !variation.Get("kind").Is(string(schemas.VariesAsID)) {
+		if counts[c]++; counts[c] > mostRead || !variation.Get("kind").Is("id") {
 			c.varies = true
 			continue
 		}
-		result, pointer := r.observations[c.position], variation.Get("pointer").Text()
-		value := scalarText(follow(result, pointer))
+		observation, pointer := r.observations[c.position], variation.Get("pointer").Text()
+		value := scalarText(follow(observation, pointer))
 		found := slices.Collect(tokens(value))
 		for _, token := range found {
 			if len(found) == 1 || len(token) >= 4 && hasDigit(token) {

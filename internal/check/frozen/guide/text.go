@@ -8,7 +8,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/slug"
 )
 
 const ellipsis = "…"
@@ -60,8 +59,10 @@ func identifier(name string) string {
 	if strings.TrimSpace(name) == "" {
 		return `"` + inString(cut(name, 8)) + `"`
 	}
-	return strings.ReplaceAll(inString(cut(name, 130)), "!", `\u0021`)
+	return identifierPart(cut(name, 130))
 }
+
+func identifierPart(text string) string { return strings.ReplaceAll(inString(text), "!", `\u0021`) }
 
 func code(name string) string { return "`" + identifier(name) + "`" }
 
@@ -88,7 +89,7 @@ var camelHump = lazy.Regexp(`([a-z0-9])([A-Z])`)
 
 // words splits a name such as getOrderID or get_order_id into lower-case ASCII words.
 func words(name string) []string {
-	return strings.FieldsFunc(slug.From(camelHump().ReplaceAllString(cut(name, 130), "$1 $2"), 130),
+	return strings.FieldsFunc(slugOf(camelHump().ReplaceAllString(cut(name, 130), "$1 $2"), 130),
 		func(r rune) bool { return r == '-' })
 }
 
