@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -102,7 +103,7 @@ func (c *comparison) adoptReview(skill *checkedSkill) {
 func nameWarnings(files []file) (notes []string) {
 	for _, f := range files {
 		if f.source != nil {
-			if warning := compiler.NameWarning(path.Base(path.Dir(f.path))); warning != "" {
+			if warning := spelling.NameWarning(path.Base(path.Dir(f.path))); warning != "" {
 				notes = append(notes, warning)
 			}
 		}

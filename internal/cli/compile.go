@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"
@@ -85,7 +85,7 @@ func writeSkills(ctx context.Context, c *cli.Command, report *verify.Report, key
 }
 
 func warnOfName(name string) {
-	if warning := compiler.NameWarning(name); warning != "" {
+	if warning := spelling.NameWarning(name); warning != "" {
 		warnf("%s", warning)
 	}
 }

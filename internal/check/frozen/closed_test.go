@@ -10,13 +10,14 @@ import (
 const module, here = "github.com/supervisor/supervisor/", "internal/check/frozen"
 
 // buildingBlocks hold no word list or pattern that shapes a compiled file. They read JSON, give the documents' types,
-// and word a refusal.
+// and word a refusal or a warning.
 var buildingBlocks = []string{
-	"internal/check/jsondoc", "internal/check/lazy", "schemas", "internal/check/finding", "internal/check/docfile",
+	"internal/check/jsondoc", "internal/check/lazy", "schemas",
+	"internal/check/finding", "internal/check/docfile", "internal/check/spelling",
 }
 
 // dispatchPoints choose the code for a file by the version that it names.
-var dispatchPoints = []string{"skillmd", "pack"}
+var dispatchPoints = []string{"internal/check/layout", "skillmd", "pack"}
 
 func TestTheTreeIsClosed(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()

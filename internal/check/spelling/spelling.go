@@ -1,4 +1,4 @@
-// Package spelling suggests the name that a misspelt one was meant to be.
+// Package spelling suggests the name that a misspelt one was meant to be, and warns of one that is reserved.
 package spelling
 
 import (

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -27,14 +26,6 @@ func (m *summary) linef(format string, args ...any) {
 		m.WriteString(line)
 	}
 }
-
-// inert escapes text for Markdown, and adds a word joiner after @ and #. Without it GitHub would make mentions and
-// references of them, since it looks for those after it has undone the escapes.
-func inert(text string) string {
-	return joiners.Replace(markdown.Text(text))
-}
-
-var joiners = strings.NewReplacer("&#64;", "&#64;&#8288;", `\#`, `\#&#8288;`)
 
 // Markdown writes a verification report for a CI job's summary, the worst subjects first.
 func Markdown(w io.Writer, report *verify.Report) error {

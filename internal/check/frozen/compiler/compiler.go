@@ -46,16 +46,6 @@ func IsNamedByHash(markdown []byte, contentHash string) bool {
 	return bytes.HasSuffix(bytes.TrimRight(name, "\"' \r"), []byte(strings.TrimPrefix(contentHash, "sha256:")[:digits]))
 }
 
-// NameWarning says why a host's upload would refuse a skill's name, or returns "".
-func NameWarning(name string) string {
-	for _, word := range []string{"claude", "anthropic"} {
-		if strings.Contains(name, word) {
-			return fmt.Sprintf("the name %s holds the reserved word %q, so Claude's skill upload will refuse it", name, word)
-		}
-	}
-	return ""
-}
-
 // Render returns a skill's SKILL.md and the name of its directory. It does not verify the skill.
 func Render(version string, skill Skill) (name string, markdown []byte, err error) {
 	if err := Check(version); err != nil {

@@ -10,8 +10,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
 // Version names this rendering.
@@ -56,7 +56,7 @@ func Compile(evidence Evidence, notesFile []byte) (name string, files map[string
 	files["SKILL.md"] = []byte(page)
 
 	warnings = s.warnings
-	if warning := compiler.NameWarning(name); warning != "" {
+	if warning := spelling.NameWarning(name); warning != "" {
 		warnings = append(warnings, warning+"; set name in the notes")
 	}
 	if untested := s.untested(); len(untested) > 0 {
