@@ -191,6 +191,11 @@ func (c *Charter) buildGrid(at string, findings *finding.List, strictExclusions 
 		findings.Addf(finding.Limit, at+"/manifestation_space", "%v", err)
 		return false
 	}
+	if size, _ := c.Grid.JSONSize(); size > limits.DocumentBytes { // a curriculum and a report name every cell
+		findings.Addf(finding.Limit, at+"/manifestation_space",
+			"the grid's cells, written out, are over the limit of 512 MiB; use fewer cells or shorter names")
+		return false
+	}
 	sound := true
 	for n, partial := range c.ManifestationExcludes {
 		pointer := fmt.Sprintf("%s/manifestation_excludes/%d", at, n)
