@@ -48,7 +48,7 @@ func (s *Server) dialects() []dialect {
 func (s *Server) Connect(ctx context.Context) (*Session, error) {
 	var refusal error
 	for _, d := range s.dialects() {
-		session := &Session{server: s}
+		session := &Session{server: s, tap: tap{answerTimeout: s.config.Timeout}}
 		err := session.open(ctx, d)
 		switch {
 		case err == nil:

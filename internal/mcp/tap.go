@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +20,8 @@ type tap struct {
 	sdk.Connection
 	transport sdk.Transport
 	backlog   backlog
+	// answerTimeout is how long the server may take to accept the answer to a request of its own.
+	answerTimeout time.Duration
 
 	mu      sync.Mutex
 	asked   *jsonrpc.Request
@@ -42,6 +45,10 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 	if response, ok := message.(*jsonrpc.Response); ok {
 		defer t.backlog.answering(response.ID)()
+		// The SDK sets no deadline on an answer, and does not close a session until each has been taken.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, t.answerTimeout)
+		defer cancel()
 	}
 	return t.Connection.Write(ctx, message)
 }
