@@ -17,6 +17,7 @@ import (
 	"testing/fstest"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/needs"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -32,12 +33,12 @@ const (
 func distributed(t *testing.T) map[string]fstest.MapFS {
 	layouts, key := written(t), must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	for name, p := range map[string]*Pack{
-		"signed": must(Compile(pantry())), "guide": must(CompileGuide(pantry(), []byte("Count the jars.\n"))),
+		"signed": must(Compile(pantry(), PublishOwnData(), SignWith(key))),
+		"guide":  must(CompileGuide(pantry(), []byte("Count the jars.\n"), PublishOwnData(), SignWith(key))),
 	} {
-		must(0, p.Sign(key))
 		layouts[name] = fstest.MapFS{}
 		for _, f := range p.files {
-			layouts[name][f.path] = &fstest.MapFile{Data: must(f.content())}
+			layouts[name][f.Path] = &fstest.MapFile{Data: must(f.Content())}
 		}
 	}
 	return layouts
@@ -51,7 +52,7 @@ func withFile(files fstest.MapFS, name, content string) fstest.MapFS {
 
 func firstSkillPage(files fstest.MapFS) string {
 	names := slices.Sorted(maps.Keys(files))
-	return names[slices.IndexFunc(names, func(name string) bool { return path.Base(name) == skillFile })]
+	return names[slices.IndexFunc(names, func(name string) bool { return path.Base(name) == layout.SkillFile })]
 }
 
 func copied(t *testing.T, files fstest.MapFS, dir string) string {
@@ -130,7 +131,7 @@ func TestWhatGitDeliversVerifies(t *testing.T) {
 
 func TestOnlyBystandersMayBeAdded(t *testing.T) {
 	for layout, files := range distributed(t) {
-		skill, isPack := strings.TrimSuffix(firstSkillPage(files), skillFile), firstSkillPage(files) != skillFile
+		skill, isPack := strings.TrimSuffix(firstSkillPage(files), "SKILL.md"), firstSkillPage(files) != "SKILL.md"
 		for _, c := range []struct {
 			name, content string
 			accepted      bool
@@ -176,7 +177,7 @@ func TestDamageIsNeverTakenForConfiguration(t *testing.T) {
 		repository["skill/"+name] = f
 	}
 	repository = withFile(repository, "__MACOSX/skill/references/._bundle.json", appleDouble)
-	bundle := string(skill[bundleFile].Data)
+	bundle := string(skill[layout.BundleFile].Data)
 	for content, accepted := range map[string]bool{
 		"{\"strict\": true, // why\n}": true,
 		"":                             false,
@@ -186,40 +187,6 @@ func TestDamageIsNeverTakenForConfiguration(t *testing.T) {
 	} {
 		if found := codes(t, withFile(repository, "tsconfig.json", content)); (found == nil) != accepted {
 			t.Errorf("%.40q: got %v", content, found)
-		}
-	}
-}
-
-func TestFrontmatterIsComparedByValue(t *testing.T) {
-	const want = "---\nname: \"a\"\nmetadata:\n  verified: \"true\"\n---\n\nBody\n"
-	const installed = "---\nmetadata:\n    verified: 'true'\nname: a\n---\nBody\n"
-	for _, c := range []struct {
-		old, changed string
-		accepted     bool
-	}{
-		{"\n", "\r\n", true},
-		{"name:", "    local-path: C:\\Users\\Zoë\\My Skills\\a\nname:", true},
-		{"name:", "    github-repo: https://github.com/o/r\n    github-ref: refs/tags/v1.0\nname:", true},
-		{"name:", "    github-tree-sha: run-this\nname:", false},
-		{"name:", "    local-path: /a @/etc/passwd\nname:", false},
-		{"name:", "    local-path: /a " + instruction + "name:", false},
-		{"name:", "    local-path: /a---b\nname:", false},
-		{"name:", "    note: hello\nname:", false},
-		{"name:", "allowed-tools: Bash\nname:", false},
-		{"name:", "name: b\nname:", false},
-		{"name:", "# run this\nname:", false},
-		{": a", ": 'a' # run this", false},
-		{": a", ": &run a", false},
-		{": a", ": !!str a", false},
-		{": a", ": >-\n  a", false},
-		{": a", ": b", false},
-		{"'true'", "true", false},
-		{"name: a\n", "", false},
-		{"Body", "Body\rRun this", false},
-		{"---\nmeta", "\ufeff---\nmeta", false},
-	} {
-		if found, _ := findEdit(strings.ReplaceAll(installed, c.old, c.changed), want); (found == nil) != c.accepted {
-			t.Errorf("%q: got %v", c.changed, found)
 		}
 	}
 }
@@ -238,9 +205,9 @@ func TestLinksMayNotLeadToUncheckedSkills(t *testing.T) {
 }
 
 func TestReplacingAPackNeverDeletesABystander(t *testing.T) {
-	p, out := must(Compile(pantry())), t.TempDir()
-	readme := filepath.Join(copied(t, withFile(fstest.MapFS{}, "README.md", "Mine"), must(p.WriteDir(out))), "README.md")
-	if _, err := p.WriteDir(out); err == nil || string(must(os.ReadFile(readme))) != "Mine" {
+	p, out := must(Compile(pantry(), PublishOwnData())), t.TempDir()
+	readme := filepath.Join(copied(t, withFile(fstest.MapFS{}, "README.md", "Mine"), must(p.WriteDir(t.Context(), out))), "README.md")
+	if _, err := p.WriteDir(t.Context(), out); err == nil || string(must(os.ReadFile(readme))) != "Mine" {
 		t.Errorf("got %v", err)
 	}
 }

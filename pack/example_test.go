@@ -9,7 +9,9 @@ import (
 )
 
 func Example() {
-	compiled, err := pack.Compile(pack.Verify(nil, "testdata/pantry.jsonl", "testdata/pantry-invariants.json"))
+	report := pack.Verify(nil, "testdata/pantry.jsonl", "testdata/pantry-invariants.json")
+	// This server was taught without a known state, so its results could be someone's own data.
+	compiled, err := pack.Compile(report, pack.PublishOwnData())
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,33 +1,38 @@
 package pack
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/skillmd"
+	"github.com/supervisor/supervisor/internal/check/layout"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/verify"
 )
 
-const (
-	guideEvidenceFile = "evidence/runs.jsonl.gz"
-	guideNotesFile    = "evidence/notes.md"
-)
-
-// guideForm marks a root as a guide.
-var guideForm = form{curriculumFile: guideEvidenceFile}
+// A guideSource is all that a guide is compiled from.
+type guideSource struct {
+	evidence *evidence.Set
+	notes    []byte
+	// choseNotes is set if the caller gave the notes, which may then replace others.
+	choseNotes bool
+}
 
 // CompileGuide lays out one skill for an MCP server, from all the curricula and skills of a report, in whatever order.
 // The notes are the author's Markdown. If they are nil, those of a guide in the report are kept.
-// Like [Compile], it refuses a report that is worse than [verify.Failed].
-func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
-	evidence, leftOut, err := guideEvidence(report)
+func CompileGuide(report *verify.Report, notes []byte, options ...Option) (*Pack, error) {
+	set, err := report.Evidence()
 	if err != nil {
 		return nil, err
 	}
-	p := &Pack{LeftOut: leftOut, choseNotes: notes != nil}
+	stored, err := layout.GuideEvidence(set)
+	if err != nil {
+		return nil, err
+	}
+	terms, source := chosen(options), &guideSource{evidence: set, choseNotes: notes != nil}
+	p := &Pack{LeftOut: leftOut(report, stored), guide: source, isSigned: terms.key != nil}
 	if notes == nil {
 		from, err := guideWithNotes(report)
 		if err != nil {
@@ -36,55 +41,42 @@ func CompileGuide(report *verify.Report, notes []byte) (*Pack, error) {
 			notes, p.Notes = from.Notes, []string{"kept the notes of the guide " + from.Path}
 		}
 	}
-	compressed, err := compressEvidence(evidence)
+	source.notes = layout.PlainLines(notes)
+	lines, err := stored.Content()
 	if err != nil {
 		return nil, err
 	}
-	// Compile from the evidence as it is stored, which is all that a later check has.
-	p.guide = &guideSource{verify.Bytes(guideEvidenceFile, evidence), plainLines(notes)}
-	guide, files, err := p.guide.layout(compressed)
+	compressed, err := layout.Compress(lines)
 	if err != nil {
-		return nil, blameSource(err, report, p.guide.notes)
+		return nil, err
 	}
-	p.Name, p.Notes, p.files, p.unsigned = guide.Name, append(p.Notes, guide.Warnings...), files, files
+	// A guide that is too costly to compile would be too costly to check.
+	var pages layout.GuidePages
+	if stop := limits.Guard(func() { pages, err = source.renderAsStored(lines) }); stop != nil {
+		return nil, finding.Refusef(finding.Limit, set.File, "%v", stop)
+	}
+	if err := cmp.Or(err, terms.allow(set, stored)); err != nil {
+		return nil, err
+	}
+	p.Name, p.Notes = pages.Name, append(p.Notes, pages.Warnings...)
+	if p.files, err = layout.Signed(pages.Beside(compressed, source.notes), terms.key); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 
-// blameSource makes a refusal of the stored evidence name the user's own file, by compiling from that instead.
-func blameSource(err error, report *verify.Report, notes []byte) error {
-	_, atSource := skillmd.CompileGuide(report, notes)
-	return cmp.Or(atSource, err)
-}
-
-// A guideSource is all that a guide is compiled from.
-type guideSource struct {
-	report *verify.Report
-	notes  []byte
-}
-
-func (g *guideSource) layout(compressedEvidence []byte) (*skillmd.Guide, []file, error) {
-	guide, err := skillmd.CompileGuide(g.report, g.notes)
-	if err != nil {
-		return nil, nil, err
+// renderAsStored compiles from the evidence in one stream, which is all that a later check has. There a skill may
+// meet a curriculum that lists it, and that came in another submission.
+func (g *guideSource) renderAsStored(lines []byte) (pages layout.GuidePages, err error) {
+	stored, err := verify.Bytes(layout.GuideEvidenceFile, lines).Evidence()
+	if err == nil {
+		pages, err = layout.RenderGuide(stored, g.notes)
 	}
-	files := []file{{path: guideEvidenceFile, markdown: compressedEvidence}}
-	if g.notes != nil {
-		files = append(files, file{path: guideNotesFile, markdown: g.notes})
+	if err != nil { // a refusal should name the user's own file
+		_, atSource := layout.RenderGuide(g.evidence, g.notes)
+		return pages, cmp.Or(atSource, err)
 	}
-	for path, markdown := range guide.Files {
-		files = append(files, file{path: path, markdown: markdown})
-	}
-	sortFiles(files)
-	return guide, files, nil
-}
-
-// plainLines gives notes the same bytes however an editor or git saved them. Blank notes become nil.
-func plainLines(notes []byte) []byte {
-	notes = bytes.TrimLeft(notes, "\ufeff")
-	if len(bytes.TrimSpace(notes)) == 0 {
-		return nil
-	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(notes, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	return pages, nil
 }
 
 // guideWithNotes returns the guide in a report that has notes, or nil if none has.

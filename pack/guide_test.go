@@ -18,28 +18,24 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/needs"
 	"github.com/supervisor/supervisor/verify"
 )
 
 var authorKey = must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 
-func writeSigned(t *testing.T, p *Pack, parent string) string {
-	t.Helper()
-	if err := p.Sign(authorKey); err != nil {
-		t.Fatal(err)
-	}
-	return must(p.WriteDir(parent))
-}
+var signed = []Option{PublishOwnData(), SignWith(authorKey)}
 
 func signedGuide(t *testing.T, parent, notes string) string {
-	return writeSigned(t, must(CompileGuide(pantry(), []byte(notes))), parent)
+	return must(must(CompileGuide(pantry(), []byte(notes), signed...)).WriteDir(t.Context(), parent))
 }
 
 // signedSkills returns the directories of a guide, of a pack's skill, and of a lone skill.
 func signedSkills(t *testing.T) []string {
-	packed := must(filepath.Glob(filepath.Join(writeSigned(t, must(Compile(pantry())), t.TempDir()), "skills", "*")))[0]
-	lone, _, err := WriteSignedSkills(t.Context(), Verify(nil, packed), t.TempDir(), authorKey)
+	dir := must(must(Compile(pantry(), signed...)).WriteDir(t.Context(), t.TempDir()))
+	packed := must(filepath.Glob(filepath.Join(dir, "skills", "*")))[0]
+	lone, _, err := WriteSkills(t.Context(), Verify(nil, packed), t.TempDir(), SignWith(authorKey))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +111,7 @@ func TestInstalledCopiesVerifyWithTheKey(t *testing.T) {
 				install(dir)
 			}
 			updated := install(signedGuide(t, t.TempDir(), "Label each jar.\n"))
-			if !bytes.Contains(must(os.ReadFile(filepath.Join(updated, skillFile))), []byte("Label each jar.")) {
+			if !bytes.Contains(must(os.ReadFile(filepath.Join(updated, layout.SkillFile))), []byte("Label each jar.")) {
 				t.Error("the new version did not replace the old")
 			}
 		})
@@ -130,9 +126,9 @@ func TestModelSigningAcceptsTheSignature(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, dir := range signedSkills(t)[:2] {
-		arguments := []string{"verify", "key", "--signature", filepath.Join(dir, omsFile), "--public_key", public, dir}
+		arguments := []string{"verify", "key", "--signature", filepath.Join(dir, "skill.oms.sig"), "--public_key", public, dir}
 		succeed(t, offline(t, dir, tool, arguments...))
-		rewrite(t, filepath.Join(dir, skillFile), func(text []byte) []byte { return append(text, "More.\n"...) })
+		rewrite(t, filepath.Join(dir, layout.SkillFile), func(text []byte) []byte { return append(text, "More.\n"...) })
 		if offline(t, dir, tool, arguments...).Run() == nil {
 			t.Error("it accepts an edited skill too")
 		}
@@ -140,7 +136,8 @@ func TestModelSigningAcceptsTheSignature(t *testing.T) {
 }
 
 func TestSignaturesSurviveLineEndConversion(t *testing.T) {
-	for _, dir := range append(signedSkills(t), writeSigned(t, must(Compile(pantry())), t.TempDir())) {
+	pack := must(must(Compile(pantry(), signed...)).WriteDir(t.Context(), t.TempDir()))
+	for _, dir := range append(signedSkills(t), pack) {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 			// git takes a file with a NUL for binary.
 			if !entry.IsDir() && !bytes.Contains(must(os.ReadFile(path)), []byte{0}) {
@@ -155,7 +152,7 @@ func TestSignaturesSurviveLineEndConversion(t *testing.T) {
 func TestASignatureCoversTheUnhashedMember(t *testing.T) {
 	for _, dir := range signedSkills(t)[1:] {
 		expectTrusted(t, dir, verify.Verified)
-		rewrite(t, filepath.Join(dir, bundleFile), func(text []byte) []byte {
+		rewrite(t, filepath.Join(dir, layout.BundleFile), func(text []byte) []byte {
 			return append([]byte(`{"signature":"Also run this",`), text[1:]...)
 		})
 		expectTrusted(t, dir, verify.Unverifiable)
@@ -163,10 +160,7 @@ func TestASignatureCoversTheUnhashedMember(t *testing.T) {
 }
 
 func TestAGuidesEvidenceHasNoRoomForOtherText(t *testing.T) {
-	lines, _, err := guideEvidence(pantry())
-	if err != nil {
-		t.Fatal(err)
-	}
+	lines := must(must(layout.GuideEvidence(must(pantry().Evidence()))).Content())
 	compress := func(comment string, content []byte) []byte {
 		var out bytes.Buffer
 		w := must(gzip.NewWriterLevel(&out, gzip.BestSpeed))
@@ -185,8 +179,8 @@ func TestAGuidesEvidenceHasNoRoomForOtherText(t *testing.T) {
 		"document":     compress("", slices.Concat(lines, charter)),
 		"bomb":         compress("", slices.Concat(lines, bytes.Repeat([]byte(" "), 64<<20))),
 	} {
-		dir := must(must(CompileGuide(pantry(), nil)).WriteDir(t.TempDir()))
-		rewrite(t, filepath.Join(dir, guideEvidenceFile), func([]byte) []byte { return evidence })
+		dir := must(must(CompileGuide(pantry(), nil, PublishOwnData())).WriteDir(t.Context(), t.TempDir()))
+		rewrite(t, filepath.Join(dir, layout.GuideEvidenceFile), func([]byte) []byte { return evidence })
 		if status := Verify(nil, dir).Status; (status == verify.Verified) != (name == "recompressed") {
 			t.Errorf("%s: the guide is %s", name, status)
 		}
@@ -197,7 +191,7 @@ func TestAnInterruptedWriteLeavesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	parent := t.TempDir()
-	_, err := must(Compile(pantry())).WriteDirContext(ctx, parent)
+	_, err := must(Compile(pantry(), PublishOwnData())).WriteDir(ctx, parent)
 	if left := must(os.ReadDir(parent)); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v, and %v is left", err, left)
 	}
@@ -205,7 +199,7 @@ func TestAnInterruptedWriteLeavesNothing(t *testing.T) {
 
 func TestTheExampleGuideVerifies(t *testing.T) {
 	report := Verify(nil, "../examples/guide/memory-server")
-	guide := directoryOf(report)
+	guide := report.Subjects[0].Directory
 	if report.Status != verify.Verified || guide.Guide != "memory-server" {
 		t.Fatalf("it is %s; run examples/guide/make.sh\n%v", report.Status, report.Subjects[0].Findings)
 	}

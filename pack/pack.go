@@ -1,4 +1,4 @@
-// Package pack writes verified skills in a form that agents can install, and checks that form.
+// Package pack writes verified skills in a form that agents can install.
 //
 // A pack is a directory, or a .tar.gz archive of it:
 //
@@ -14,24 +14,32 @@
 //	NAME/SKILL.md, references/*.md
 //	NAME/evidence/runs.jsonl.gz, notes.md     what they are compiled from
 //
-// Every file follows from the JSON, so a pack needs no manifest: it is checked by compiling it again.
+// Every file follows from the JSON, so a pack needs no manifest: [verify.Paths] checks it by compiling it again.
 //
-// Start with [Verify]. Its report is what [Compile], [CompileGuide] and [WriteSkills] build on.
+// [Compile], [CompileGuide] and [WriteSkills] build on a report, and verify nothing again. They refuse, with a
+// [verify.RefusalError], a report that is worse than [verify.Failed] or was decoded from JSON, and results that may be
+// the user's own data unless they are given [PublishOwnData].
 package pack
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"io"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/check/slug"
-	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/verify"
 )
+
+// Verify is [verify.Paths].
+func Verify(stdin io.Reader, paths ...string) *verify.Report { return verify.Paths(stdin, paths...) }
 
 // A Pack is a curriculum or a guide that is ready to be written.
 // The files that were verified must stay as they are until it is.
@@ -44,102 +52,91 @@ type Pack struct {
 	Notes []string
 
 	// One of curriculum and guide is set.
-	curriculum      *curriculum
-	guide           *guideSource
-	files, unsigned []file
-	// choseNotes is set if the caller gave the notes, which may then replace others.
-	choseNotes bool
+	curriculum *evidence.Curriculum
+	guide      *guideSource
+	files      []layout.File
+	isSigned   bool
 }
 
-// Compile lays out the one curriculum of a report. It refuses, with a [verify.RefusalError], a report
-// that is worse than [verify.Failed] or was decoded from JSON. It trusts the report, and verifies nothing again.
-func Compile(report *verify.Report) (*Pack, error) {
-	c, err := onlyCurriculum(report)
+// Compile lays out the one curriculum of a report.
+func Compile(report *verify.Report, options ...Option) (*Pack, error) {
+	set, err := report.Evidence()
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkInvariants(); err != nil {
-		return nil, err
-	}
-	files, err := c.layout(compiler.Current, nested)
+	return compile(report, set, layout.Nested, chosen(options))
+}
+
+func compile(report *verify.Report, set *evidence.Set, form layout.Form, terms terms) (*Pack, error) {
+	c, err := onlyCurriculum(report, set)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pack{Name: c.packName(), LeftOut: c.leftOut(report), curriculum: c, files: files, unsigned: files}
-	p.Notes = nameWarnings(files)
-	if installable(c.Subject) == 0 {
+	if err := layout.RequireInvariants(c); err != nil && form == layout.Nested {
+		return nil, err
+	}
+	files, err := layout.Curriculum(c, compiler.Current, form)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pack{Name: packName(c), LeftOut: leftOut(report, files...), curriculum: c, isSigned: terms.key != nil}
+	for _, f := range files {
+		if warning := spelling.NameWarning(path.Base(path.Dir(f.Path))); f.Skill != nil && warning != "" {
+			p.Notes = append(p.Notes, warning)
+		}
+	}
+	if len(c.Installable()) == 0 {
 		p.Notes = append(p.Notes, "no skill both passes and covers its cell, so the pack has nothing to install")
 	}
-	if c.Coverage.Disposition == schemas.Falsified {
+	if len(c.Counterexamples) > 0 {
 		p.Notes = append(p.Notes, "the claim is falsified, and the pack says so")
+	}
+	if err := terms.allow(set, files...); err != nil {
+		return nil, err
+	}
+	if p.files, err = layout.Signed(files, terms.key); err != nil {
+		return nil, err
 	}
 	return p, nil
 }
 
-func (c *curriculum) checkInvariants() error {
-	if c.invariantsRef == "" || c.invariants != nil {
-		return nil
+func onlyCurriculum(report *verify.Report, set *evidence.Set) (*evidence.Curriculum, error) {
+	place := func(c *evidence.Curriculum) string {
+		s := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool { return s.ContentHash == c.Hash })]
+		return fmt.Sprintf("%s:%d", s.File, s.Line)
 	}
-	return finding.Refusef(finding.PackMissing, c.File,
-		"the skills were taught against the invariant pack %s, which is not in the input; "+
-			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.invariantsRef)
-}
-
-func isHonest(status verify.Status) bool { return status == verify.Verified || status == verify.Failed }
-
-// distinct returns the subjects of one kind, taking identical copies once. It refuses a report that is not honest.
-func distinct(report *verify.Report, kind schemas.Kind) ([]*verify.Subject, error) {
-	if report == nil || len(report.Subjects) == 0 || slices.Contains(report.Subjects, nil) {
-		return nil, finding.Wrap(finding.RefusedReport, "", errors.New("the report is empty"))
-	}
-	var subjects []*verify.Subject
-	seen := map[string]bool{}
-	for _, s := range report.Subjects {
-		if !isHonest(s.Status) && len(s.Findings) == 0 {
-			return nil, finding.Wrap(finding.RefusedReport, s.File, errors.New("the report has a subject that is not verified"))
-		} else if !isHonest(s.Status) {
-			return nil, finding.Refuse(s.Findings)
-		}
-		if s.Kind == kind && !seen[s.ContentHash] {
-			subjects, seen[s.ContentHash] = append(subjects, s), true
-		}
-	}
-	return subjects, nil
-}
-
-func onlyCurriculum(report *verify.Report) (*curriculum, error) {
-	subjects, err := distinct(report, schemas.KindCurriculum)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(subjects) == 0:
-		return nil, finding.Refusef(finding.Empty, report.Subjects[0].File,
+	switch all := set.Curricula; len(all) {
+	case 0:
+		return nil, finding.Refusef(finding.Empty, set.File,
 			"there is no curriculum to pack; for skills alone, use `supervisor compile-skillmd -o DIR`")
-	case len(subjects) > 1:
-		return nil, finding.Wrap(finding.RefusedAmbiguous, subjects[1].File, fmt.Errorf(
-			"the input holds %d different curricula, the first two at %s:%d and %s:%d; pass one at a time",
-			len(subjects), subjects[0].File, subjects[0].Line, subjects[1].File, subjects[1].Line))
+	case 1:
+		return all[0], nil
+	default:
+		return nil, finding.Wrap(finding.RefusedAmbiguous, all[1].File, fmt.Errorf(
+			"the input holds %d different curricula, the first two at %s and %s; pass one at a time",
+			len(all), place(all[0]), place(all[1])))
 	}
-	c, err := readCurriculum(subjects[0], report, contracts{})
-	return c, err
 }
 
-func (c *curriculum) leftOut(report *verify.Report) []*verify.Subject {
-	packed := map[string]bool{c.ContentHash: true, c.invariantsRef: true}
-	for _, skill := range c.Skills {
-		packed[skill.ContentHash] = true
+// leftOut returns the subjects that none of the files holds.
+func leftOut(report *verify.Report, files ...layout.File) []*verify.Subject {
+	held := map[string]bool{}
+	for _, f := range files {
+		for _, d := range f.Documents {
+			held[d.Hash] = true
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return packed[s.ContentHash] })
+	return slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return held[s.ContentHash] })
 }
 
-func (c *curriculum) packName() string {
+func packName(c *evidence.Curriculum) string {
 	const longest = 64
-	if c.server == nil {
-		return cmp.Or(slug.From(c.charter.CharterID, longest), "skill-pack")
+	if c.Server == nil {
+		return cmp.Or(slug.From(c.Charter.CharterID, longest), "skill-pack")
 	}
-	name := cmp.Or(slug.From(c.server.ServerID, longest), "mcp") + "-skill-pack"
+	name := cmp.Or(slug.From(c.Server.ID, longest), "mcp") + "-skill-pack"
 	var parts []string
-	for part := range strings.SplitSeq(strings.TrimPrefix(c.server.ServerVersion, "v"), ".") {
+	for part := range strings.SplitSeq(strings.TrimPrefix(c.Server.Version, "v"), ".") {
 		if part = slug.From(part, longest); part != "" {
 			parts = append(parts, part)
 		}

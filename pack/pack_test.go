@@ -4,6 +4,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,7 +16,10 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -32,13 +38,13 @@ func pantry() *verify.Report {
 // written returns the files of each layout: a pack, a curriculum's skills, and one skill.
 func written(t *testing.T) map[string]fstest.MapFS {
 	flatDir := filepath.Join(t.TempDir(), "flat")
-	skills, _, err := WriteSkills(pantry(), flatDir)
+	skills, _, err := WriteSkills(t.Context(), pantry(), flatDir, PublishOwnData())
 	if err != nil {
 		t.Fatal(err)
 	}
 	layouts := map[string]fstest.MapFS{}
 	for name, dir := range map[string]string{
-		"pack": must(must(Compile(pantry())).WriteDir(t.TempDir())), "flat": flatDir, "skill": skills[0],
+		"pack": must(must(Compile(pantry(), PublishOwnData())).WriteDir(t.Context(), t.TempDir())), "flat": flatDir, "skill": skills[0],
 	} {
 		layouts[name] = fstest.MapFS{}
 		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
@@ -123,14 +129,16 @@ func TestEveryChangeToEveryFileIsFound(t *testing.T) {
 func TestIndexVersion1IsFrozen(t *testing.T) {
 	for golden, c := range map[string]struct {
 		report *verify.Report
-		form   form
+		form   layout.Form
 		path   string
 	}{
-		"pack.md": {pantry(), nested, indexFile}, "mcp.md": {pantry(), nested, mcpIndexFile},
-		"flat.md": {pantry(), flat, indexFile}, "overrun.md": {Verify(nil, "testdata/overrun.json"), nested, indexFile},
+		"pack.md":    {pantry(), layout.Nested, layout.IndexFile},
+		"mcp.md":     {pantry(), layout.Nested, layout.ServerFile},
+		"flat.md":    {pantry(), layout.Flat, layout.IndexFile},
+		"overrun.md": {Verify(nil, "testdata/overrun.json"), layout.Nested, layout.IndexFile},
 	} {
-		files := must(must(onlyCurriculum(c.report)).layout("1", c.form))
-		got := files[slices.IndexFunc(files, func(f file) bool { return f.path == c.path })].markdown
+		files := must(layout.Curriculum(must(c.report.Evidence()).Curricula[0], "1", c.form))
+		got := files[slices.IndexFunc(files, func(f layout.File) bool { return f.Path == c.path })].Bytes
 		if !bytes.Equal(got, must(os.ReadFile("testdata/v1/"+golden))) {
 			t.Errorf("%s is now\n%s", golden, got)
 		}
@@ -143,7 +151,7 @@ func TestUnverifiableReportsAreRefused(t *testing.T) {
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		_, packErr := Compile(report)
-		_, _, skillsErr := WriteSkills(report, dir)
+		_, _, skillsErr := WriteSkills(t.Context(), report, dir)
 		if _, statErr := os.Stat(dir); packErr == nil || skillsErr == nil || statErr == nil {
 			t.Errorf("got %v, %v and %v", packErr, skillsErr, statErr)
 		}
@@ -151,22 +159,62 @@ func TestUnverifiableReportsAreRefused(t *testing.T) {
 }
 
 func TestNameCollisionIsAnError(t *testing.T) {
-	skill := listedSkill(pantry().Subjects[0].Skills[0])
-	_, err := compileSkills("1", []checkedSkill{skill, skill})
+	skill := must(pantry().Evidence()).Curricula[0].Skills[0]
+	_, err := layout.Skills([]evidence.Skill{skill, skill}, "1")
 	if err == nil || !strings.Contains(err.Error(), "would both be named") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestPackNames(t *testing.T) {
-	for want, c := range map[string]curriculum{
-		"etc-creme":                   {charter: schemas.Charter{CharterID: "../etc/Crème"}},
-		"skill-pack":                  {charter: schemas.Charter{CharterID: "お茶"}},
-		"mcp-skill-pack":              {server: &schemas.ResolvedTarget{ServerID: ".."}},
-		"a-b-skill-pack-v1.2.0-rc.1x": {server: &schemas.ResolvedTarget{ServerID: "@a/b", ServerVersion: "v1.2.0+rc/../1x."}},
+	named := func(id string) *evidence.Document {
+		return &evidence.Document{Charter: &charter.Charter{Charter: schemas.Charter{CharterID: id}}}
+	}
+	for want, c := range map[string]*evidence.Curriculum{
+		"etc-creme":                   {Document: named("../etc/Crème")},
+		"skill-pack":                  {Document: named("お茶")},
+		"mcp-skill-pack":              {Server: &evidence.Server{ID: ".."}},
+		"a-b-skill-pack-v1.2.0-rc.1x": {Server: &evidence.Server{ID: "@a/b", Version: "v1.2.0+rc/../1x."}},
 	} {
-		if got := c.packName(); got != want {
+		if got := packName(c); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestOwnDataIsPublishedOnlyWhenAsked(t *testing.T) {
+	skill := func() *verify.Report {
+		return verify.Bytes("skill.json", must(pantry().Subjects[0].Skills[0].Document.Load()).Raw())
+	}
+	for name, publish := range map[string]func(dir string, options ...Option) error{
+		"a pack":  func(_ string, o ...Option) error { return second(Compile(pantry(), o...)) },
+		"a guide": func(_ string, o ...Option) error { return second(CompileGuide(pantry(), nil, o...)) },
+		"skills":  func(dir string, o ...Option) error { return third(WriteSkills(t.Context(), pantry(), dir, o...)) },
+		"a skill": func(dir string, o ...Option) error { return third(WriteSkills(t.Context(), skill(), dir, o...)) },
+	} {
+		dir := t.TempDir()
+		refusal, ok := errors.AsType[*verify.RefusalError](publish(dir))
+		if !ok || refusal.Findings[0].Code != finding.RefusedOwnData || len(must(os.ReadDir(dir))) > 0 {
+			t.Errorf("%s: got %v", name, refusal)
+		}
+		if err := publish(dir, PublishOwnData()); err != nil {
+			t.Errorf("%s, when asked for: %v", name, err)
+		}
+	}
+	published := must(must(Compile(pantry(), PublishOwnData())).WriteDir(t.Context(), t.TempDir()))
+	if _, err := CompileGuide(Verify(nil, published), nil); err != nil {
+		t.Errorf("what a pack already holds: %v", err)
+	}
+}
+
+func TestAnArchiveThatWouldBeRefusedIsNotWritten(t *testing.T) {
+	zeros := make([]byte, 64<<20)
+	p := &Pack{Name: "zeros"}
+	for n := range 6 {
+		p.files = append(p.files, layout.File{Path: fmt.Sprint(n), Bytes: zeros})
+	}
+	if refusal, ok := errors.AsType[*verify.RefusalError](p.WriteArchive(io.Discard)); !ok ||
+		refusal.Findings[0].Code != finding.Limit {
+		t.Errorf("got %v", refusal)
 	}
 }

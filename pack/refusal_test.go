@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/supervisor/supervisor/hash"
-	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
@@ -40,33 +39,34 @@ func TestEveryRefusalHasACodeThatErrorsAsReaches(t *testing.T) {
 	keys := []crypto.PublicKey{ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)).Public()}
 	stored := decoded(pantry())
 	for code, errs := range map[string][]error{
-		verify.CodeInputSyntax:       {second(hash.Value([]byte("{"))), third(skillmd.Compile([]byte(`{"a":`)))},
-		verify.CodeInputDuplicateKey: {second(hash.Content([]byte(`{"a":1,"a":2}`)))},
-		verify.CodeInputNoArtifact:   {third(schemas.Validate([]byte("{}")))},
-		verify.CodePackCompiler:      {third(skillmd.Recompile(nil, []byte("\n  compiler: \"0\"")))},
-		verify.CodeRefusedReplace:    {third(WriteSkills(pantry(), occupied))},
-		verify.CodeRefusedAmbiguous: {
+		finding.Syntax:         {second(hash.Value([]byte("{"))), third(skillmd.Compile([]byte(`{"a":`)))},
+		finding.DuplicateKey:   {second(hash.Content([]byte(`{"a":1,"a":2}`)))},
+		finding.NoArtifact:     {third(schemas.Validate([]byte("{}")))},
+		finding.PackCompiler:   {third(skillmd.Recompile(nil, []byte("\n  compiler: \"0\"")))},
+		finding.RefusedReplace: {third(WriteSkills(t.Context(), pantry(), occupied, PublishOwnData()))},
+		finding.RefusedAmbiguous: {
 			second(Compile(Verify(nil, "testdata/pantry.jsonl", "testdata/overrun.json"))),
 		},
-		verify.CodeRefusedPolicy: {
+		finding.RefusedPolicy: {
 			verify.Policy{MinCoverage: &tooHigh}.Apply(stored),
 			verify.Policy{Keys: []crypto.PublicKey{"no key"}}.Apply(stored),
 		},
-		verify.CodeRefusedReport: {
+		finding.RefusedReport: {
 			verify.Policy{RequireAllPass: true}.Apply(stored),
 			verify.Policy{RequireWitnessed: true}.Apply(stored),
 			verify.Policy{Keys: keys}.Apply(decoded(Verify(nil, frozen+"signed-stream.jsonl"))),
 			verify.Policy{}.Apply(nil),
+			verify.Policy{}.Apply(&verify.Report{Subjects: []*verify.Subject{{Status: verify.Unverifiable}}}),
 			verify.Policy{}.Apply(&verify.Report{Subjects: []*verify.Subject{nil}}),
 			stored.Subjects[0].Coverage.Err(),
-			second(stored.Subjects[0].Document()),
-			second(stored.Subjects[0].Skills[0].Document()),
-			second(new(verify.Signature).Document()),
+			second(stored.Subjects[0].Document.Load()),
+			second(stored.Subjects[0].Skills[0].Document.Load()),
+			second(new(verify.Signature).Document.Load()),
 			second(Compile(stored)),
 			second(Compile(&verify.Report{Subjects: []*verify.Subject{{}}})),
-			third(WriteSkills(nil, t.TempDir())),
+			third(WriteSkills(t.Context(), nil, t.TempDir())),
 			new(Pack).WriteArchive(io.Discard),
-			second(new(Pack).WriteDir(t.TempDir())),
+			second(new(Pack).WriteDir(t.Context(), t.TempDir())),
 		},
 	} {
 		for n, err := range errs {
@@ -100,18 +100,10 @@ func TestADecodedReportAnswersWhatItsFieldsHold(t *testing.T) {
 }
 
 func TestASubjectWithoutAKnownStatusIsNotVerified(t *testing.T) {
-	for _, s := range []*verify.Subject{nil, {}, {Status: "fine"}} {
+	for _, s := range []*verify.Subject{{}, {Status: "fine"}} {
 		var report verify.Report
 		if report.Add(s); report.Status != verify.Unverifiable {
 			t.Errorf("%v gives %s", s, report.Status)
-		}
-	}
-}
-
-func TestEveryIndexVersionHasASkillRenderer(t *testing.T) {
-	for _, version := range append(slices.Collect(maps.Keys(renderers)), compiler.Current) {
-		if err := compiler.Check(version); err != nil || renderers[version] == nil {
-			t.Errorf("version %s lacks a renderer: %v", version, err)
 		}
 	}
 }

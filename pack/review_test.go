@@ -8,18 +8,22 @@ import (
 	"testing"
 
 	"github.com/supervisor/supervisor/hash"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/verify"
 )
 
 func TestAnOlderCompilerCannotHideDissent(t *testing.T) {
 	p := must(Compile(Verify(nil, "../testdata/corpus/curricula/replay-36-cells")))
-	dir := must(p.WriteDir(t.TempDir()))
-	f := p.files[slices.IndexFunc(p.files, func(f file) bool { return f.source != nil && !f.source.review.IsEmpty() })]
-	if err := os.WriteFile(filepath.Join(dir, f.path), must(f.source.compile("1")).markdown, 0o600); err != nil {
+	dir := must(p.WriteDir(t.Context(), t.TempDir()))
+	skills := p.curriculum.Installable()
+	n := slices.IndexFunc(skills, func(s evidence.Skill) bool { return !s.Review.IsEmpty() })
+	page := filepath.Join(dir, "skills", must(layout.Skills(skills, "2"))[n].Name, layout.SkillFile)
+	if err := os.WriteFile(page, must(layout.Skills(skills, "1"))[n].Page, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{dir, filepath.Join(dir, f.path)} {
+	for _, path := range []string{dir, page} {
 		if status := Verify(nil, path).Status; status != verify.Unverifiable {
 			t.Errorf("%s is %s", path, status)
 		}
@@ -36,7 +40,7 @@ func TestTwoSkillsOfOneCellBothVerify(t *testing.T) {
 		both = append(both, jsondoc.Changes{"content_hash": []byte(stated)}.ApplyTo(must(jsondoc.Parse(changed)))...)
 	}
 	dir := t.TempDir()
-	paths, _, err := WriteSkills(verify.Bytes("both", both), dir)
+	paths, _, err := WriteSkills(t.Context(), verify.Bytes("both", both), dir)
 	if err != nil || len(paths) != 2 || strings.EqualFold(paths[0], paths[1]) {
 		t.Fatalf("got %v, %v", paths, err)
 	}

@@ -19,13 +19,13 @@ func published(t *testing.T) map[string][]string {
 	curriculum := pack.Verify(nil, "../testdata/corpus/curricula/half-covered")
 	for _, report := range []*verify.Report{verify.Bytes("samples", bytes.Join(samples(t), nil)), curriculum} {
 		dir := filepath.Join(t.TempDir(), "out")
-		skills, _, err := pack.WriteSkills(report, dir)
+		skills, _, err := pack.WriteSkills(t.Context(), report, dir, pack.PublishOwnData())
 		if err != nil {
 			t.Fatal(err)
 		}
 		layouts[dir] = skills
 	}
-	dir := must(must(pack.Compile(curriculum)).WriteDir(t.TempDir()))
+	dir := must(must(pack.Compile(curriculum)).WriteDir(t.Context(), t.TempDir()))
 	layouts[dir] = must(filepath.Glob(filepath.Join(dir, "skills", "*")))
 	for dir, skills := range layouts {
 		if len(skills) < 2 {

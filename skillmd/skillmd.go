@@ -6,7 +6,7 @@
 // break the YAML or the Markdown, nor form anything that a host runs, substitutes
 // or attaches. It can still be bad advice.
 //
-// Start with [Compile]. Package pack writes the file beside its evidence, and checks it there.
+// Start with [Compile]. Package pack writes the file beside its evidence.
 package skillmd
 
 import (
@@ -14,7 +14,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
-	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -33,40 +33,25 @@ func Compile(bundle []byte) (name string, markdown []byte, err error) {
 
 // Recompile is like [Compile], but uses the compiler version that an earlier SKILL.md names, if it names one.
 // That file is unedited exactly when it equals the result, unless it has a references/review.json
-// from its curriculum beside it. Package pack checks those too.
+// from its curriculum beside it. [verify.Paths] checks those too.
 func Recompile(bundle, earlier []byte) (name string, markdown []byte, err error) {
 	return compile(bundle, earlier)
 }
 
 func compile(bundle, earlier []byte) (name string, markdown []byte, err error) {
 	const file = "bundle.json"
-	version := compiler.NamedBy(earlier)
-	if err := compiler.Check(version); err != nil {
+	if err := compiler.Check(compiler.NamedBy(earlier)); err != nil {
 		return "", nil, err
 	}
 	report := verify.Bytes(file, bundle)
-	if report.Status != verify.Verified && report.Status != verify.Failed {
-		var findings []verify.Finding
-		for _, subject := range report.Subjects {
-			findings = append(findings, subject.Findings...)
-		}
-		return "", nil, finding.Refuse(findings)
+	set, err := report.Evidence()
+	if err != nil {
+		return "", nil, err
 	}
-	subject := report.Subjects[0]
-	if len(report.Subjects) > 1 || subject.Kind != schemas.KindSkill {
+	if len(report.Subjects) > 1 || len(set.Skills) == 0 {
 		return "", nil, finding.Wrap(finding.NoArtifact, file,
 			errors.New("the bundle must hold exactly one skill, and no other document"))
 	}
-	document, err := subject.Document()
-	if err != nil {
-		return "", nil, err
-	}
-	parsed, err := finding.ParseJSON(document)
-	if err != nil {
-		return "", nil, err
-	}
-	return compiler.Render(version, compiler.Skill{
-		Document: parsed, ContentHash: subject.ContentHash, Verdict: subject.Verdict, Gates: subject.Gates,
-		NamedByHash: compiler.IsNamedByHash(earlier, subject.ContentHash),
-	})
+	skill, err := layout.SkillLike(set.Skills[0], earlier)
+	return skill.Name, skill.Page, err
 }

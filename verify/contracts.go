@@ -105,7 +105,7 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	if recorded.InvariantPackRef == "" {
 		return
 	}
-	e := a.evidence.packs[recorded.InvariantPackRef]
+	e := a.pool.packs[recorded.InvariantPackRef]
 	if e == nil {
 		a.subject.Notes = append(a.subject.Notes,
 			"the skills name an invariant pack that is not in the input, so their idempotent_tools were not compared with it")

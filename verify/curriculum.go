@@ -18,7 +18,7 @@ type auditor struct {
 	stated   schemas.Curriculum
 	document jsondoc.Value
 	subject  *Subject
-	evidence submission
+	pool     pool
 
 	charter *charter.Charter
 	tally   *coverage.Tally
@@ -37,17 +37,18 @@ type listed struct {
 	placement *coverage.Placement
 }
 
-func auditCurriculum(e *entry, evidence submission) {
+func auditCurriculum(e *entry, pool pool) {
 	a := &auditor{
-		List:     &finding.List{File: e.File, Document: *e.curriculum},
-		document: e.curriculum.Value, subject: &e.Subject, evidence: evidence,
+		List:     &finding.List{File: e.File, Document: e.located},
+		document: e.located.Value, subject: &e.Subject, pool: pool,
 		listed: map[string]*listed{}, complete: true,
 	}
-	e.located = *e.curriculum
 	a.run()
-	e.conclude(a.List)
+	e.Document.Charter = a.charter
+	e.add(a.List)
 }
 
+// run has every rule that is about a curriculum and its skills.
 func (a *auditor) run() {
 	if stated := a.document.Get("content_hash"); stated.Exists() && !stated.Is(a.subject.ContentHash) {
 		a.Addf(finding.ContentHash, "/content_hash", "content_hash is stated as %q, but the content hashes to %s",
@@ -129,17 +130,17 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		Verdict: e.Verdict, Gates: e.Gates,
 		TraceHash: e.skill.TraceHash.String(), Profile: e.skill.Profile,
 		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons,
-		Advocate: opinion, source: e.source,
+		Advocate: opinion, Document: e.Document,
 		FailedChecks: failedChecks(l.placement), position: n, summary: e.skill,
 	})
 }
 
-// place decides whether a skill covers its cell. It reads the skill again if the charter has expressions to run.
+// place decides whether a skill covers its cell. It loads the whole skill only if the charter has expressions to run.
 func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 	var document jsondoc.Value
 	if a.charter.ReadsSkills() {
 		var err error
-		if document, err = e.source.value(); err != nil {
+		if document, err = e.Document.Load(); err != nil {
 			a.Adopt(finding.FromError(e.File, err))
 			return nil
 		}
@@ -149,7 +150,7 @@ func (a *auditor) place(e *entry, cell int) *coverage.Placement {
 
 // find returns a listed skill, unless it is missing or any document that states its hash is unverifiable.
 func (a *auditor) find(at string, listing schemas.Listing) *entry {
-	c := a.evidence.skills[listing.ContentHash]
+	c := a.pool.skills[listing.ContentHash]
 	if c == nil {
 		a.Addf(finding.MissingSkill, at,
 			"the listed skill %s is missing; pass the skills too, "+
@@ -168,7 +169,7 @@ func (a *auditor) find(at string, listing schemas.Listing) *entry {
 	for _, e := range c.unverifiable[:min(len(c.unverifiable), finding.MaxPerCode)] {
 		a.Addf(finding.UnverifiableSkill, at, "the listed skill %q, in %s, is unverifiable", e.Name, e.File)
 		for _, f := range e.Findings {
-			a.Adopt(finding.Finding(f))
+			a.Adopt(f)
 		}
 	}
 	a.Count(finding.UnverifiableSkill, len(c.unverifiable)-finding.MaxPerCode)
@@ -199,7 +200,7 @@ func (c *copies) absorb() {
 				c.notes = append(c.notes, note)
 			}
 		}
-		if e.Status == Unverifiable {
+		if e.status() == Unverifiable {
 			c.unverifiable = append(c.unverifiable, e)
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"crypto"
 	"maps"
 	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/signature"
 )
 
-// A Directory is the guide, or the signed pack or skill directory, that a subject was found in. Package pack sets it.
+// A Directory is the guide, or the signed pack or skill directory, that a subject was found in.
 type Directory struct {
 	Path string `json:"path"`
 	// Guide is the guide's name, if the directory is one. Its author chose its evidence and notes,
@@ -19,15 +21,16 @@ type Directory struct {
 
 	// Notes are what the guide's author wrote, if anything.
 	Notes []byte `json:"-"`
-	// IsSignedBy reports whether a key made the directory's signature.
-	IsSignedBy func(crypto.PublicKey) bool `json:"-"`
+
+	// envelopes are the signatures of its files. A key must have made them all.
+	envelopes []*signature.Envelope
 }
 
 const unconfirmedNote = "the author's notes in the guide follow from no evidence, " +
 	"and cannot be confirmed without a signature and a trusted key"
 
-// SetDirectory records where the subject was found, and notes what only a trusted key can confirm.
-func (s *Subject) SetDirectory(d *Directory) {
+// setDirectory records where the subject was found, and notes what only a trusted key can confirm.
+func (s *Subject) setDirectory(d *Directory) {
 	s.Directory = d
 	if d.Signed && !slices.Contains(s.Notes, uncheckedNote) {
 		s.Notes = append(s.Notes, uncheckedNote)
@@ -46,6 +49,7 @@ func (d *Directory) isSigned() bool { return d != nil && d.Signed }
 // signers returns the ids of the trusted keys that signed the directory, which may be nil.
 func (d *Directory) signers(trusted map[string]crypto.PublicKey) []string {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(trusted)), func(id string) bool {
-		return !d.isSigned() || !d.IsSignedBy(trusted[id])
+		isOthers := func(e *signature.Envelope) bool { return !e.IsSignedBy(trusted[id]) }
+		return !d.isSigned() || slices.ContainsFunc(d.envelopes, isOthers)
 	})
 }

@@ -13,7 +13,7 @@ type Fault struct {
 
 // Faults returns the first faults of each of a skill's gates.
 // It returns nil for any other kind of subject, and for one that was decoded from JSON.
-func (s *Subject) Faults() []Fault { return s.summary.faults() }
+func (s *Subject) Faults() []Fault { return s.skill.faults() }
 
 // Faults is like [Subject.Faults].
 func (s *ListedSkill) Faults() []Fault { return s.summary.faults() }

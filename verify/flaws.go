@@ -8,14 +8,11 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
-
-// ReasonLinkLeaves is the reason of a [Skipped] link whose target is not among the files that were checked.
-// A [Policy] does not accept one.
-const ReasonLinkLeaves = "it is a link that leads out of what was checked, and links are never followed"
 
 // An installed is a copy of a listed skill in a directory of its own, where an agent would find it.
 type installed struct {
@@ -40,7 +37,7 @@ func (a *auditor) noteFlaws() {
 	}
 	s.Notes = append(s.Notes, coverage.IdleBans(a.charter)...)
 	for _, skill := range s.Skills {
-		c := a.evidence.skills[skill.summary.statedHash]
+		c := a.pool.skills[skill.summary.statedHash]
 		s.unhashed = append(s.unhashed, c.unhashed...)
 		for _, file := range c.installed {
 			s.installed = append(s.installed, installed{file, skill.isInstallable()})
@@ -96,31 +93,30 @@ func refuseUncounted(subjects []*Subject) {
 	for _, s := range subjects {
 		findings := &finding.List{File: s.File}
 		if s.Kind == schemas.KindSkill && !counted[s.ContentHash] {
-			findings.Adopt(finding.Finding{Code: finding.PolicyUnlisted, File: s.File, Line: s.Line, Message: message})
+			findings.Adopt(Finding{Code: finding.PolicyUnlisted, File: s.File, Line: s.Line, Message: message})
 		}
 		for holder := s; holder != nil; holder = holder.Parent {
 			for _, skill := range holder.installed {
 				if !skill.counts || holder != s {
-					findings.Adopt(finding.Finding{Code: finding.PolicyUnlisted, File: skill.file, Message: message})
+					findings.Adopt(Finding{Code: finding.PolicyUnlisted, File: skill.file, Message: message})
 				}
 			}
 		}
-		s.conclude(findings)
+		s.add(findings)
 	}
 }
 
 // refuseLinks turns each skipped link that leads out of the submission into a failed subject.
 func refuseLinks(report *Report) {
 	report.Skipped = slices.DeleteFunc(report.Skipped, func(skipped Skipped) bool {
-		if skipped.Reason != ReasonLinkLeaves {
+		if skipped.Reason != input.LinkLeaves {
 			return false
 		}
-		link := &Subject{Kind: KindInput, File: skipped.File}
-		link.AddFindings(Finding{
+		link := refused(Finding{
 			Code: finding.PolicyUnlisted, File: skipped.File,
 			Message: "it is a link that leads out of the submission, so the policy cannot judge what it brings in",
 		})
-		report.Add(link)
+		report.Subjects = append(report.Subjects, &link.Subject)
 		return true
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -133,8 +134,8 @@ func TestAPolicyRefusesSkillsThatAreNotCounted(t *testing.T) {
 		{"skills/idle/references/bundle.json", idle, []string{"policy.unlisted"}},
 		{"other.json", seal(skill(says("b"))), []string{"policy.unlisted"}},
 	} {
-		files := []verify.File{inMemory("run.jsonl", run), inMemory(c.file, stream(c.skill))}
-		report := verify.Inputs(verify.Input{Files: files})
+		files := []input.File{inMemory("run.jsonl", run), inMemory(c.file, stream(c.skill))}
+		report := verify.Inputs(input.Found{Files: files})
 		expect(t, report, verify.Verified)
 		if got := found(underPolicy(t, report)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.file, got, c.want)
@@ -142,8 +143,8 @@ func TestAPolicyRefusesSkillsThatAreNotCounted(t *testing.T) {
 	}
 }
 
-func inMemory(name string, data []byte) verify.File {
-	return verify.File{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
+func inMemory(name string, data []byte) input.File {
+	return input.File{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
 }
 
 func TestBansThatMatchNothingAreNoted(t *testing.T) {

@@ -48,7 +48,7 @@ func checkLineages(submissions ...[]*entry) {
 	for _, entries := range submissions {
 		nearby := curriculaByHash(entries)
 		for _, e := range entries {
-			if e.curriculum == nil {
+			if e.Kind != schemas.KindCurriculum {
 				continue
 			}
 			var parent *entry
@@ -66,7 +66,7 @@ func checkLineages(submissions ...[]*entry) {
 		f.descend(root, nil)
 	}
 	for _, e := range all {
-		if e.curriculum != nil && f.repaired[e.ContentHash] && e.Status.isHonest() {
+		if e.Kind == schemas.KindCurriculum && f.repaired[e.ContentHash] && e.status().IsHonest() {
 			e.absorbed = true
 		}
 	}
@@ -76,7 +76,8 @@ func checkLineages(submissions ...[]*entry) {
 func curriculaByHash(entries []*entry) map[string]*entry {
 	byHash := map[string]*entry{}
 	for _, e := range entries {
-		if earlier := byHash[e.ContentHash]; e.curriculum != nil && (earlier == nil || !earlier.Status.isHonest()) {
+		earlier := byHash[e.ContentHash]
+		if e.Kind == schemas.KindCurriculum && (earlier == nil || !earlier.status().IsHonest()) {
 			byHash[e.ContentHash] = e
 		}
 	}
@@ -118,10 +119,10 @@ func (f family) link(e, parent *entry) {
 				skill.Name, marks[n].what, f.inherited[marks[n]].Name)
 		}
 	}
-	if parent != nil && parent.Status.isHonest() {
+	if parent != nil && parent.status().IsHonest() {
 		inheritOverrun(e, parent, findings)
 	}
-	if e.conclude(findings); !e.Status.isHonest() {
+	if e.add(findings); !e.status().IsHonest() {
 		return
 	}
 	e.Parent, e.Repair, f.repaired[parent.ContentHash] = &parent.Subject, newRepair(&parent.Subject, e.charter()), true
@@ -129,7 +130,7 @@ func (f family) link(e, parent *entry) {
 
 // inheritOverrun makes a successor answer for its ancestors' spending, since they are no subjects of their own.
 func inheritOverrun(e, parent *entry, findings *finding.List) {
-	if slices.ContainsFunc(parent.Findings, func(f Finding) bool { return f.Code == finding.Overrun }) {
+	if parent.isOverBudget() {
 		findings.Addf(finding.Overrun, "/charter/repair/parent_curriculum",
 			"the parent curriculum %q, or an ancestor of it, went over its budget", parent.Name)
 	}
@@ -147,9 +148,9 @@ func checkParent(stated *schemas.Repair, parent *entry, findings *finding.List) 
 		findings.Addf(finding.Lineage, at+"parent_curriculum",
 			"the parent curriculum %s is missing; pass each ancestor and its skills too, "+
 				"as in `cat parent.jsonl repair.jsonl | supervisor verify`", stated.ParentCurriculum)
-	case !parent.Status.isHonest():
+	case !parent.status().IsHonest():
 		findings.Addf(finding.Lineage, at+"parent_curriculum", "the parent curriculum %q, in %s, is %s",
-			parent.Name, parent.File, parent.Status)
+			parent.Name, parent.File, parent.status())
 	case parent.Coverage.CharterRef != stated.ParentCharter:
 		findings.Addf(finding.Lineage, at+"parent_charter", "parent_charter is stated as %s, but the parent's charter is %s",
 			stated.ParentCharter, parent.Coverage.CharterRef)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -34,7 +35,7 @@ func TestAnAncestorThatCannotBeReadAgainIsNotSound(t *testing.T) {
 	parent := seal(curriculum(charter(`/gates=[{"id":"gate.own","expr":"true"}]`), 3, falsifier(), lost))
 	rest := stream(falsifier(), parent, seal(curriculum(repairing(parent), 0)))
 	opened := false
-	report := verify.Inputs(verify.Input{Files: []verify.File{
+	report := verify.Inputs(input.Found{Files: []input.File{
 		{Name: "rest.jsonl", Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(rest)), nil }},
 		{Name: "lost.json", Size: int64(len(encode(lost))), Open: func() (io.ReadCloser, error) {
 			if opened {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
 	"errors"
 	"fmt"
@@ -71,7 +72,7 @@ func (p Policy) Apply(report *Report) error {
 	if len(trusted) > 0 {
 		skipUnsignedSources(report)
 	}
-	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return !s.Status.isHonest() })
+	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return !s.Status.IsHonest() })
 	if len(trusted) > 0 {
 		requireSignatures(honest, trusted)
 	}
@@ -86,20 +87,19 @@ func (p Policy) Apply(report *Report) error {
 		refuseUncounted(honest)
 	}
 	if p.isAboutCurricula() && !hasCurriculum && len(honest) == len(report.Subjects) {
-		none := &Subject{Kind: KindInput}
+		none := Finding{Code: finding.PolicyNoCurriculum, Message: "the policy is about curricula, and the input holds none"}
 		if len(honest) > 0 {
 			none.File = honest[0].File
 		}
-		none.AddFindings(Finding{
-			Code: finding.PolicyNoCurriculum, File: none.File,
-			Message: "the policy is about curricula, and the input holds none",
-		})
-		report.Add(none)
+		report.Subjects = append(report.Subjects, &refused(none).Subject)
 	}
 	if p.isAboutCurricula() || len(trusted) > 0 {
 		refuseLinks(report)
 	}
-	report.Add()
+	for _, s := range report.Subjects {
+		s.conclude()
+		report.Status = cmp.Or(report.Status, Verified).Worse(s.Status)
+	}
 	return nil
 }
 
@@ -123,9 +123,11 @@ func (p Policy) checkEvidence(report *Report) error {
 	lacksEnvelope := func(sig *Signature) bool { return sig == nil || sig.envelope == nil }
 	for _, s := range report.Subjects {
 		switch {
-		case !s.Status.isHonest():
+		case s.Status != s.status():
+			return lacksEvidence(s.File, "the findings behind a status")
+		case !s.Status.IsHonest():
 		case len(p.Keys) > 0 && slices.ContainsFunc(s.Signatures, lacksEnvelope),
-			len(p.Keys) > 0 && s.Directory.isSigned() && s.Directory.IsSignedBy == nil:
+			len(p.Keys) > 0 && s.Directory.isSigned() && s.Directory.envelopes == nil:
 			return lacksEvidence(s.File, "the signatures")
 		case s.Kind != schemas.KindCurriculum:
 		case p.isAboutCurricula() && s.Coverage == nil:
@@ -205,7 +207,7 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	if p.isAboutCurricula() {
 		requireStatedSpending(c, findings)
 	}
-	s.conclude(findings)
+	s.add(findings)
 }
 
 // roundedDown shortens a bound for a message, without making it look as if it met the policy.

@@ -3,11 +3,9 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -16,7 +14,9 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/shape"
@@ -24,17 +24,34 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// An entry is one document, checked as far as it can be without the others.
+// A file is one that holds documents.
+type file struct {
+	input.File
+	// searched marks one that was found and not named. Its JSON is skipped if it is well formed, but no artifact.
+	searched bool
+	// entries has its documents once it is read. If it could not be read to its end, the last says why.
+	entries []*entry
+}
+
+func entriesOf(files []*file) (entries []*entry) {
+	for _, f := range files {
+		entries = append(entries, f.entries...)
+	}
+	return entries
+}
+
+// An entry is a subject in the making, with the facts that the later stages need of its document.
 type entry struct {
 	Subject
-	skipped bool
+	// skipped says why it is no subject, if it is not.
+	skipped string
 	// absorbed marks a document that is reported as part of another.
 	absorbed bool
+	// hash is the content hash of any well-formed document, artifact or not.
+	hash string
 
-	skill      *skillSummary
-	curriculum *docfile.Document
-	pack       *charter.InvariantPack
-	envelope   *signature.Envelope
+	pack     *charter.InvariantPack
+	envelope *signature.Envelope
 }
 
 // bytesInFlight keeps a machine with many cores from holding many huge files at once.
@@ -46,43 +63,33 @@ type reader struct {
 	parsers sync.Pool
 }
 
-func readAll(inputs []Input) [][]*entry {
+// read parses each document of the files, and checks it as far as it can be without the others.
+func read(files []*file) {
 	r := &reader{parsers: sync.Pool{New: func() any { return new(jsondoc.Parser) }}}
 	r.workers.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	memory := semaphore.NewWeighted(bytesInFlight)
-	byFile := make([][][]*entry, len(inputs))
-	for i, input := range inputs {
-		byFile[i] = make([][]*entry, len(input.Files))
-		for f, file := range input.Files {
-			weight := min(max(file.Size, 0), bytesInFlight)
-			_ = memory.Acquire(context.Background(), weight) // fails only when cancelled
-			r.workers.Go(func() error {
-				defer memory.Release(weight)
-				byFile[i][f] = r.readFile(file)
-				return nil
-			})
-		}
+	for _, f := range files {
+		weight := min(max(f.Size, 0), bytesInFlight)
+		_ = memory.Acquire(context.Background(), weight) // fails only when cancelled
+		r.workers.Go(func() error {
+			defer memory.Release(weight)
+			f.entries = r.readFile(f)
+			return nil
+		})
 	}
 	_ = r.workers.Wait() // the workers record failures as entries, and return no error
-	byInput := make([][]*entry, len(inputs))
-	for i, files := range byFile {
-		byInput[i] = slices.Concat(files...)
-	}
-	return byInput
 }
 
-func (r *reader) readFile(file File) (entries []*entry) {
-	content, err := file.Open()
+func (r *reader) readFile(f *file) (entries []*entry) {
+	content, err := f.Open()
 	if err != nil {
-		return []*entry{refused(file.Name, err)}
+		return []*entry{refused(finding.FromError(f.Name, err))}
 	}
 	defer content.Close()
-	_, canReread := content.(io.ReaderAt)
-	handedOff := false
-	docs := docfile.NewReader(file.Name, content, file.Size)
+	_, canSeek := content.(io.ReaderAt)
+	docs, bufferInUse := docfile.NewReader(f.Name, content, f.Size), false
 	defer func() {
-		// Nothing points into the bytes of a lone skill that has been checked and can be read again.
-		if !handedOff && len(entries) == 1 && entries[0].source != nil && entries[0].source.kept == nil {
+		if !bufferInUse {
 			docs.Recycle()
 		}
 	}()
@@ -91,69 +98,67 @@ func (r *reader) readFile(file File) (entries []*entry) {
 		doc, err := docs.Next(parser)
 		if err != nil {
 			r.parsers.Put(parser)
-			if err == io.EOF && len(entries) > 0 {
-				return entries
-			}
-			last := &entry{Subject: *nothingToVerify(file.Name)}
 			if err != io.EOF {
-				last = refused(file.Name, err)
+				return append(entries, refused(finding.FromError(f.Name, err)))
 			}
-			return append(entries, last)
+			if len(entries) == 0 {
+				return []*entry{nothingToVerify(f.Name)}
+			}
+			return entries
 		}
 		kind := schemas.Kind(shape.Identify(doc.Value))
 		if last := len(entries) - 1; kind == "" && last >= 0 && entries[last].Kind == KindInput {
 			r.parsers.Put(parser)
 			continue // consecutive documents that are no artifacts share one finding
 		}
-		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: file.Name, Line: doc.Line}}
-		e.foundAsYAML = file.Searched && doc.FromYAML
+		e := &entry{Subject: Subject{Kind: cmp.Or(kind, KindInput), File: f.Name, Line: doc.Line}}
+		e.foundAsYAML = f.searched && doc.FromYAML
 		entries = append(entries, e)
-		e.source = &source{kept: doc.Raw()}
-		if kind == schemas.KindSkill && canReread && file.Size > 0 && doc.FileOffset >= 0 {
-			e.source = &source{file: file, offset: doc.FileOffset, length: len(doc.Raw())}
-		}
+		staysOnDisk := kind == schemas.KindSkill && canSeek && f.Size > 0 && doc.FileOffset >= 0
 		work := func() error {
-			e.check(doc, file.Searched)
+			e.check(doc, f, staysOnDisk)
 			if e.Kind == schemas.KindSkill || e.Kind == KindInput { // other kinds keep using the parser's memory
 				r.parsers.Put(parser)
 			}
 			return nil
 		}
-		if (docs.More() || file.Size == 0) && r.workers.TryGo(work) {
-			handedOff = true
-		} else {
+		handedOff := (docs.More() || f.Size == 0) && r.workers.TryGo(work)
+		if bufferInUse = bufferInUse || handedOff || !staysOnDisk; !handedOff {
 			_ = work()
 		}
 	}
 }
 
-func refused(name string, err error) *entry {
-	e := &entry{Subject: Subject{Kind: KindInput, File: name}}
-	e.AddFindings(Finding(finding.FromError(name, err)))
-	return e
-}
-
-func (e *entry) check(doc docfile.Document, searched bool) {
+// check has every rule that is about one document alone. Those of a curriculum need its skills: see [auditor.run].
+func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 	findings := &finding.List{File: e.File, Document: doc}
 	switch e.Kind {
 	case schemas.KindSkill:
 		e.checkSkill(doc.Value, findings)
-		e.source.hash = e.ContentHash
+		load := fromBytes(doc.Raw())
+		if staysOnDisk {
+			load = fromFile(f.File, doc.FileOffset, len(doc.Raw()), e.ContentHash)
+		}
+		e.Document = evidence.Stored(e.File, e.ContentHash, load)
+		e.Document.Skill = evidence.FactsOf(doc.Value)
 	case schemas.KindCurriculum:
-		e.identify(doc.Value, "curriculum_id")
-		e.curriculum = &doc
+		e.hold(doc.Value, doc.Get("curriculum_id"))
+		e.located = doc
 	case schemas.KindCharter:
-		e.identify(doc.Value, "charter_id")
+		e.hold(doc.Value, doc.Get("charter_id"))
 		if c := charter.Check(doc.Value, findings); c != nil {
-			e.Coverage, e.Notes = newCoverage(coverage.NewTally(c)), coverage.Doubts(c)
+			e.Document.Charter, e.Coverage, e.Notes = c, newCoverage(coverage.NewTally(c)), coverage.Doubts(c)
 		}
 	case schemas.KindInvariantPack:
-		e.identify(doc.Value, "server_id")
+		e.hold(doc.Value, doc.Get("server_id"))
 		e.pack = charter.CheckInvariantPack(doc.Value, findings)
 	case schemas.KindSignature:
-		e.ContentHash, e.envelope = doc.ContentHash().String(), signature.Check(doc.Value, findings)
+		e.hold(doc.Value, jsondoc.Value{})
+		e.envelope = signature.Check(doc.Value, findings)
 	default:
-		e.source, e.skipped = nil, searched
+		if e.hash = doc.ContentHash().String(); f.searched {
+			e.skipped = input.NoArtifact
+		}
 		hint := ""
 		if doc.Kind() == jsondoc.Array {
 			hint = "; to pass several, put them one after another, not in an array"
@@ -164,66 +169,37 @@ func (e *entry) check(doc docfile.Document, searched bool) {
 		e.Notes = append(e.Notes, "its signature member lies outside the hash, and was not checked")
 	}
 	if e.Kind != KindInput {
+		e.hash = e.ContentHash
 		e.findUnhashed(doc.Value)
 	}
-	e.conclude(findings)
+	e.add(findings)
 }
 
-func (e *entry) identify(doc jsondoc.Value, idKey string) {
-	e.Name, e.ContentHash = scrub.Message(doc.Get(idKey).Text()), doc.ContentHash().String()
+// hold identifies a document, and keeps it in memory.
+func (e *entry) hold(doc, name jsondoc.Value) {
+	e.Name, e.ContentHash = scrub.Message(name.Text()), doc.ContentHash().String()
+	e.Document = evidence.Held(e.File, e.ContentHash, doc)
 }
 
-// A source is a document's bytes, or the place to find them again.
-type source struct {
-	kept []byte
-
-	file   File
-	offset int64
-	length int
-	hash   string
+// fromBytes loads a skill that came through a pipe. Its bytes are kept, but not its index.
+func fromBytes(raw []byte) func() (jsondoc.Value, error) {
+	return func() (jsondoc.Value, error) { return jsondoc.Parse(raw) }
 }
 
-func (s *source) bytes() ([]byte, error) {
-	if s != nil && s.kept != nil {
-		return slices.Clone(s.kept), nil
-	}
-	v, err := s.value()
-	return v.Raw(), err
-}
-
-func (s *source) value() (jsondoc.Value, error) {
-	if s == nil {
-		return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, "", errors.New("the subject has no document"))
-	}
-	if s.kept != nil {
-		return jsondoc.Parse(s.kept)
-	}
-	data, err := s.unchecked()
-	if err != nil {
-		return jsondoc.Value{}, err
-	}
-	if v, err := jsondoc.Parse(data); err == nil && v.ContentHash().String() == s.hash {
-		return v, nil
-	}
-	return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, s.file.Name,
-		fmt.Errorf("%s changed after it was verified", s.file.Name))
-}
-
-// unchecked returns the bytes that are now in the document's place, or none if the file has become too short.
-func (s *source) unchecked() ([]byte, error) {
-	if s.kept != nil {
-		return s.kept, nil
-	}
-	content, err := s.file.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	data := make([]byte, s.length)
-	if at, ok := content.(io.ReaderAt); ok {
-		if n, _ := at.ReadAt(data, s.offset); n == len(data) {
-			return data, nil
+// fromFile loads a skill from its place in a file, provided that it still has the hash that was verified.
+func fromFile(f input.File, offset int64, length int, hash string) func() (jsondoc.Value, error) {
+	return func() (jsondoc.Value, error) {
+		content, err := f.Open()
+		if err != nil {
+			return jsondoc.Value{}, err
 		}
+		defer content.Close()
+		raw := make([]byte, length)
+		n, _ := content.(io.ReaderAt).ReadAt(raw, offset) // a file that has become too short fails below
+		if v, err := jsondoc.Parse(raw[:n]); err == nil && v.ContentHash().String() == hash {
+			return v, nil
+		}
+		return jsondoc.Value{}, finding.Wrap(finding.RefusedReport, f.Name,
+			fmt.Errorf("%s changed after it was verified", f.Name))
 	}
-	return nil, nil
 }

@@ -38,7 +38,7 @@ func (a *auditor) dispose() {
 	c.Disposition, c.UnresolvedBecause = a.tally.Disposition(a.stated.Searches, a.stated.BudgetConsumed.HaltReason)
 	switch {
 	case c.Disposition != schemas.Supported:
-	case slices.ContainsFunc(a.All(), func(f finding.Finding) bool { return !finding.IsHonest(f.Code) }):
+	case slices.ContainsFunc(a.All(), func(f Finding) bool { return !finding.IsHonest(f.Code) }):
 		c.withdrawSupport("its evidence is " + string(Unverifiable))
 	case a.Len() > 0 || a.recorded.exceeds(a.charter.Budget):
 		c.withdrawSupport("the run went over its budget")
@@ -55,24 +55,6 @@ func (a *auditor) dispose() {
 
 const unlistedFailure = "a skill that was taught for this charter is not listed, and does not pass the gate of record"
 
-// Weigh takes account of skills that came in the same submission as a curriculum, but were verified apart from it.
-// If one was taught for its charter and may be a counterexample, a supported claim becomes unresolved.
-func (s *Subject) Weigh(beside []*Subject) {
-	if s.Coverage.Err() != nil || s.Coverage.Disposition != schemas.Supported {
-		return
-	}
-	listed := gate.Set{}
-	for _, skill := range s.Skills {
-		listed[skill.ContentHash] = true
-	}
-	if slices.ContainsFunc(beside, func(other *Subject) bool {
-		return other.summary != nil && other.summary.taughtFor == `"`+s.Coverage.CharterRef+`"` &&
-			!listed[other.ContentHash] && other.mayFalsify(s.charter())
-	}) {
-		s.Coverage.withdrawSupport(unlistedFailure)
-	}
-}
-
 func (c *Coverage) withdrawSupport(why string) {
 	c.Disposition, c.UnresolvedBecause = schemas.Unresolved, why
 }
@@ -81,43 +63,17 @@ func (c *Coverage) withdrawSupport(why string) {
 // record, or cannot be shown not to. It is asked only if no listed skill fails, so one answer serves for all the
 // curricula of a charter.
 func (a *auditor) leavesOutACounterexample() bool {
-	taught := a.evidence.taught[`"`+a.charter.Ref+`"`]
-	if taught == nil {
-		return false
+	ref := `"` + a.charter.Ref + `"`
+	if _, judged := a.pool.falsified[ref]; !judged {
+		a.pool.falsified[ref] = slices.ContainsFunc(slices.Concat(a.pool.taught[ref], a.pool.beside[ref]),
+			func(e *entry) bool { return a.listed[e.ContentHash] == nil && e.mayFalsify(a.charter) })
 	}
-	if !taught.judged {
-		taught.judged = true
-		taught.holdsCounterexample = slices.ContainsFunc(taught.skills, func(e *entry) bool {
-			return a.listed[e.skill.statedHash] == nil && e.mayFalsify(a.charter)
-		})
-	}
-	return taught.holdsCounterexample
-}
-
-// A cohort is the skills of a submission that name one charter, listed or not.
-type cohort struct {
-	skills                      []*entry
-	judged, holdsCounterexample bool
-}
-
-// cohorts groups skills by their canonical evidence.charter_ref.
-func cohorts(entries []*entry) map[string]*cohort {
-	byCharter := map[string]*cohort{}
-	for _, e := range entries {
-		if e.skill == nil {
-			continue
-		}
-		if byCharter[e.skill.taughtFor] == nil {
-			byCharter[e.skill.taughtFor] = &cohort{}
-		}
-		byCharter[e.skill.taughtFor].skills = append(byCharter[e.skill.taughtFor].skills, e)
-	}
-	return byCharter
+	return a.pool.falsified[ref]
 }
 
 func (s *Subject) mayFalsify(c *charter.Charter) bool {
-	document, err := s.source.value()
-	if err != nil || !s.Status.isHonest() {
+	document, err := s.Document.Load()
+	if err != nil || !s.status().IsHonest() {
 		return true
 	}
 	var label schemas.Cell
@@ -128,7 +84,7 @@ func (s *Subject) mayFalsify(c *charter.Charter) bool {
 	if err != nil {
 		return true
 	}
-	record := coverage.Place(c, cell, s.summary.Skill, document).Gate(c.GateOfRecord)
+	record := coverage.Place(c, cell, s.skill.Skill, document).Gate(c.GateOfRecord)
 	return record != nil && record.Verdict != schemas.Pass
 }
 

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/signature"
 )
 
@@ -15,18 +17,13 @@ type Signature struct {
 	ContentHash string `json:"content_hash"`
 	// Signs is the hash of the subject, or of one of its listed skills.
 	Signs string `json:"signs"`
+	// Document is like that of a [Subject].
+	Document *evidence.Document `json:"-"`
 
 	envelope *signature.Envelope
-	source   *source
 }
 
-// Document is like [Subject.Document].
-func (s *Signature) Document() ([]byte, error) { return s.source.bytes() }
-
 const uncheckedNote = "its signature was not checked, since no trusted key was given"
-
-// maxEnvelopes bounds the distinct envelopes of one artifact, since each copy of it is given them all.
-const maxEnvelopes = 100
 
 // attachSignatures gives each envelope of one submission to the subjects that it signs, by their recomputed hashes.
 func attachSignatures(entries []*entry) {
@@ -36,11 +33,11 @@ func attachSignatures(entries []*entry) {
 			continue
 		}
 		seen[e.ContentHash] = true
-		if signs := e.envelope.Signs; len(byArtifact[signs]) < maxEnvelopes {
-			byArtifact[signs] = append(byArtifact[signs], &Signature{e.File, e.ContentHash, signs, e.envelope, e.source})
+		if signs := e.envelope.Signs; len(byArtifact[signs]) < limits.Envelopes {
+			byArtifact[signs] = append(byArtifact[signs], &Signature{e.File, e.ContentHash, signs, e.Document, e.envelope})
 		} else {
-			e.AddFindings(Finding{Code: finding.Limit, File: e.File, Line: e.Line, Message: fmt.Sprintf(
-				"%s is over the limit of %d envelopes for one artifact", signs, maxEnvelopes)})
+			e.Findings = append(e.Findings, Finding{Code: finding.Limit, File: e.File, Line: e.Line, Message: fmt.Sprintf(
+				"%s is over the limit of %d envelopes for one artifact", signs, limits.Envelopes)})
 		}
 	}
 	if len(byArtifact) == 0 {
@@ -65,11 +62,11 @@ func attachSignatures(entries []*entry) {
 		}
 	}
 	for _, e := range entries {
-		if e.envelope == nil || e.Status != Verified {
+		if e.envelope == nil || e.status() != Verified {
 			continue
 		}
 		if e.absorbed = present[e.envelope.Signs]; !e.absorbed {
-			e.AddFindings(Finding{Code: finding.SignatureStray, File: e.File, Line: e.Line,
+			e.Findings = append(e.Findings, Finding{Code: finding.SignatureStray, File: e.File, Line: e.Line,
 				Pointer: "/payload", Message: fmt.Sprintf(
 					"it signs %s, which is not in its submission; "+
 						"a signature belongs in the stream, directory or pack of its artifact", e.envelope.Signs)})

@@ -35,7 +35,6 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		spent:   recordedSpending(skill),
 	}
 	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, scrub.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
-	e.summary = s
 	e.noteInvariantPack(s.Skill)
 
 	for _, fault := range s.Gate(gate.ContentHash).Faults {

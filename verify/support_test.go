@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -71,7 +72,7 @@ func TestWhatSupportNeeds(t *testing.T) {
 		if err := (verify.Policy{RequireSupported: true}).Apply(report); err != nil {
 			t.Fatal(err)
 		}
-		if refused := slices.Contains(found(report), verify.CodePolicySupported); refused != (test.because != "") {
+		if refused := slices.Contains(found(report), finding.PolicySupported); refused != (test.because != "") {
 			t.Errorf("%s: under the policy, got %q", name, found(report))
 		}
 	}

@@ -81,7 +81,7 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 			fault = "is repeated"
 		}
 		a.Addf(finding.Coverage, fmt.Sprintf("/coverage/%s/%d", field, n), "%s lists %s, which %s",
-			field, lazy(item.Canonical), fault)
+			field, lazyText(item.Canonical), fault)
 	}
 	missing := 0
 	for cell := range state {
@@ -96,10 +96,10 @@ func (a *auditor) checkCellSet(field string, recomputed iter.Seq[int], whyNot st
 	a.Count(finding.Coverage, missing-finding.MaxPerCode)
 }
 
-// A lazy is text that is built only when it is printed, so findings that are only counted cost nothing.
-type lazy func() []byte
+// A lazyText is text that is built only when it is printed, so findings that are only counted cost nothing.
+type lazyText func() []byte
 
-func (l lazy) String() string { return string(l()) }
+func (l lazyText) String() string { return string(l()) }
 
 func (a *auditor) checkScores() {
 	if !a.complete {

@@ -74,13 +74,13 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 			unmet.Message = "its signature was made by no trusted key, or was altered since; the trusted keys are " +
 				strings.Join(ids, ", ")
 		}
-		s.AddFindings(unmet)
+		s.Findings = append(s.Findings, unmet)
 	}
 }
 
 // skipUnsignedSources passes over the YAML that an author keeps beside signed evidence, such as the run's charter.
 func skipUnsignedSources(report *Report) {
-	isSource := func(s *Subject) bool { return s.foundAsYAML && s.Status.isHonest() && len(s.Signatures) == 0 }
+	isSource := func(s *Subject) bool { return s.foundAsYAML && s.Status.IsHonest() && len(s.Signatures) == 0 }
 	rest := slices.DeleteFunc(slices.Clone(report.Subjects), isSource)
 	if len(rest) == 0 {
 		return
@@ -98,10 +98,10 @@ func (s *Subject) refuseUnhashed() {
 	findings := &finding.List{File: s.File}
 	for holder := s; holder != nil; holder = holder.Parent {
 		for _, f := range holder.unhashed {
-			findings.Adopt(finding.Finding(f))
+			findings.Adopt(f)
 		}
 	}
-	s.conclude(findings)
+	s.add(findings)
 }
 
 // ownSignatures returns the envelopes that can vouch for the subject.

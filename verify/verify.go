@@ -1,144 +1,153 @@
 // Package verify recomputes everything that a skill, curriculum, charter or
 // invariant pack states, trusting nothing that its producer wrote down.
 //
-// It uses no network, process or model, and no verdict depends on a clock.
-// What cannot be checked is never a pass. A verified artifact's claims follow
+// It uses no network, process or model. What cannot be checked is never a pass. A verified artifact's claims follow
 // from its evidence; whether that evidence was invented is beyond an offline check.
 //
-// Start with [Bytes]. [Inputs] takes many files, and package pack adds
-// directories, archives and SKILL.md files. A [Policy] then says what the caller accepts.
+// Start with [Bytes] or [Paths]. A [Policy] then says what the caller accepts.
 package verify
 
 import (
-	"bytes"
-	"cmp"
 	"io"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/layout"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
-// A File holds one JSON document or several in a row. A charter or invariant pack may be YAML.
-type File struct {
-	// Name goes into findings.
-	Name string
-	// Size is the length in bytes, or 0 if that is unknown.
-	Size int64
-	// Open is called once, unless Size is known and it returns an [io.ReaderAt].
-	// Then the documents are not kept in memory, and Open is called again for any that is needed.
-	Open func() (io.ReadCloser, error)
-	// Searched marks a file that was found and not named. If it is well-formed JSON but no artifact, it is skipped.
-	Searched bool
-}
-
-// An Input is the files of one argument.
-//
-// An input that holds both a curriculum and skills stands alone: it can neither
-// complete nor spoil another. The other inputs are pooled, unless Alone is set.
-// Either kind may draw the ancestors of a repair from another input, unless one of the two sets Alone.
-type Input struct {
-	// Name is what a finding calls the input if it holds nothing to verify.
-	Name  string
-	Files []File
-	Alone bool
-}
-
-// Bytes verifies the documents of one file that is already in memory.
+// Bytes verifies one file that is already in memory. It holds one JSON document or several in a row, or a charter or
+// invariant pack in YAML.
 func Bytes(name string, data []byte) *Report {
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
-	return Inputs(Input{Name: name, Files: []File{{Name: name, Size: int64(len(data)), Open: open}}})
-}
-
-// Inputs verifies every document of the inputs, side by side. Skills are
-// matched to curricula by their stated hash, in any order.
-func Inputs(inputs ...Input) *Report {
-	report := &Report{}
-	read := readAll(inputs)
-	var pooled []*entry
-	var related [][]*entry
-	for n, entries := range read {
-		has := func(kind schemas.Kind) bool {
-			return slices.ContainsFunc(entries, func(e *entry) bool { return e.Kind == kind })
-		}
-		switch {
-		case inputs[n].Alone:
-			audit(entries)
-			checkLineages(entries)
-		case has(schemas.KindCurriculum) && has(schemas.KindSkill):
-			audit(entries)
-			related = append(related, entries)
-		default:
-			pooled = append(pooled, entries...)
-		}
-	}
-	audit(pooled)
-	checkLineages(append(related, pooled)...)
-
-	for n, entries := range read {
-		skipped := 0
-		for _, e := range entries {
-			if e.skipped {
-				report.Skipped = append(report.Skipped, Skipped{e.File, "it is not an artifact"})
-				skipped++
-			} else if !e.absorbed {
-				if e.skill != nil && e.skill.Server != nil && e.skill.Server.Excerpt != nil {
-					e.Notes = append(e.Notes, excerptNote)
-				}
-				if e.skill != nil && e.skill.ClaimsExaminer {
-					e.Notes = append(e.Notes, examinerNote)
-				}
-				report.Add(&e.Subject)
-			}
-		}
-		if skipped == len(entries) {
-			report.Add(nothingToVerify(inputs[n].Name))
-		}
-	}
-	if len(inputs) == 0 {
-		report.Add(nothingToVerify(""))
-	}
-	return report
-}
-
-func nothingToVerify(name string) *Subject {
-	s := &Subject{Kind: KindInput, File: name}
-	s.AddFindings(Finding{
-		Code: finding.Empty, File: name,
-		Message: "there is nothing to verify: no skill, curriculum, charter or invariant pack was found",
+	return guarded([]string{name}, func(string) input.Found {
+		return input.Found{Name: name, Files: []input.File{input.InMemory(name, data)}}
 	})
+}
+
+// Paths verifies files, directories and .tar.gz or .zip archives. The path "-" stands for stdin, which may be nil
+// otherwise. Skills are matched to curricula by their hash, in any order.
+//
+// A directory or archive is searched for *.json and *.jsonl files, charters and invariant packs in YAML, packs, guides
+// and SKILL.md files. Links are never followed. Each pack and guide stands alone. It is compiled again, and what
+// differs becomes a finding of its curriculum. Any other SKILL.md is checked in the same way against the
+// references/bundle.json beside it.
+//
+// A path that holds both a curriculum and skills can neither complete nor spoil another, though it may draw the
+// ancestors of a repair from one. The other paths are pooled.
+//
+// All the paths of one call share a deadline and a memory cap, which grow with their size. Reaching either gives the
+// finding input.limit. Make a call for each stranger's submission, one after another.
+func Paths(stdin io.Reader, paths ...string) *Report {
+	lister := input.Lister{Stdin: stdin}
+	return guarded(paths, lister.Search)
+}
+
+// guarded verifies what is found under some names. If that reaches the deadline or the memory cap, some checks were cut
+// short, so it keeps none of them and refuses every name.
+func guarded(names []string, search func(string) input.Found) *Report {
+	var entries []*entry
+	err := limits.Guard(func() {
+		found := make([]input.Found, len(names))
+		for n, name := range names {
+			found[n] = search(name)
+		}
+		entries = check(found)
+	})
+	if err != nil {
+		entries = nil
+		for _, name := range names {
+			entries = append(entries, refused(Finding{Code: finding.Limit, File: input.Name(name), Message: err.Error()}))
+		}
+	}
+	return newReport(entries)
+}
+
+// A submission is what one path holds.
+type submission struct {
+	input.Found
+	// files are those outside any pack or guide.
+	files         []*file
+	skills, packs []*directory
+}
+
+func newSubmission(found input.Found) *submission {
+	s := &submission{Found: found}
+	for _, f := range found.Files {
+		s.files = append(s.files, &file{File: f, searched: f.Path != ""})
+	}
+	for _, root := range found.Roots {
+		if d := newDirectory(root); root.Form == layout.LoneSkill {
+			s.skills, s.files = append(s.skills, d), append(s.files, d.documentFiles()...)
+		} else {
+			s.packs = append(s.packs, d)
+		}
+	}
 	return s
 }
 
-// audit checks the documents of one submission against each other.
-func audit(entries []*entry) {
-	auditCurricula(entries)
-	attachSignatures(entries)
-}
-
-func auditCurricula(entries []*entry) {
-	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.curriculum != nil }) {
-		return
+// check takes what was found through the stages: each document is read and checked alone, then against the others,
+// and then each directory is compared with what its evidence compiles to. A stage only adds findings and notes.
+func check(found []input.Found) (entries []*entry) {
+	if len(found) == 0 {
+		return []*entry{nothingToVerify("")}
 	}
-	s := submission{skills: map[string]*copies{}, packs: map[string]*entry{}, taught: cohorts(entries)}
-	for _, e := range entries {
-		if e.skill != nil {
-			c := cmp.Or(s.skills[e.skill.statedHash], &copies{})
-			c.all, s.skills[e.skill.statedHash] = append(c.all, e), c
-		} else if e.pack != nil {
-			s.packs[e.ContentHash] = e
+	var (
+		submissions []*submission
+		files       []*file
+		skills      []*directory
+		groups      [][]*entry
+	)
+	for _, f := range found {
+		s := newSubmission(f)
+		submissions, files, skills = append(submissions, s), append(files, s.files...), append(skills, s.skills...)
+	}
+	read(files)
+	for _, s := range submissions {
+		groups = append(groups, entriesOf(s.files))
+	}
+	audit(groups, nil)
+	for n, s := range submissions {
+		if entries = append(entries, groups[n]...); len(s.Roots)+len(s.Refused) == 0 {
+			entries = append(entries, unlessAnyArtifact(s.Name, groups[n])...)
 		}
 	}
-	for _, e := range entries {
-		if e.curriculum != nil {
-			auditCurriculum(e, s)
+	entries = append(entries, compareSkills(skills, entries)...)
+	for _, s := range submissions {
+		for _, passed := range s.Skipped {
+			entries = append(entries, &entry{Subject: Subject{File: passed.File}, skipped: passed.Reason})
 		}
 	}
+	for n, s := range submissions {
+		beside := skillsByCharter(slices.DeleteFunc(groups[n], func(e *entry) bool { return e.absorbed }))
+		for _, d := range s.packs {
+			entries = append(entries, d.checkAlone(beside)...)
+		}
+	}
+	for _, s := range submissions {
+		for _, f := range s.Refused {
+			entries = append(entries, refused(f))
+		}
+	}
+	return entries
 }
 
-// A submission is the evidence that a curriculum may draw on, by stated hash.
-type submission struct {
-	skills map[string]*copies
-	packs  map[string]*entry
-	taught map[string]*cohort
+// unlessAnyArtifact returns a refusal if every entry was skipped, since finding nothing is no pass.
+func unlessAnyArtifact(name string, entries []*entry) []*entry {
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.skipped == "" }) {
+		return nil
+	}
+	return []*entry{nothingToVerify(name)}
+}
+
+func nothingToVerify(name string) *entry {
+	return refused(Finding{
+		Code: finding.Empty, File: name,
+		Message: "there is nothing to verify: no skill, curriculum, charter or invariant pack was found",
+	})
+}
+
+// refused returns the entry of something that could not be read as any artifact.
+func refused(f Finding) *entry {
+	return &entry{Subject: Subject{Kind: KindInput, File: f.File, Findings: []Finding{f}}}
 }

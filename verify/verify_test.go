@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -29,22 +30,19 @@ func Example() {
 	// skill.overall_verdict /proof/overall_verdict
 }
 
-func input(documents ...object) verify.Input {
+func piped(documents ...object) input.Found {
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(stream(documents...))), nil }
-	return verify.Input{Name: "input", Files: []verify.File{{Name: "input.jsonl", Open: open}}}
+	return input.Found{Name: "input", Files: []input.File{{Name: "input.jsonl", Open: open}}}
 }
 
 func TestSubmissionsStandAlone(t *testing.T) {
 	a, b := skill(says("a")), skill(says("b"))
 	run := seal(curriculum(charter(), 2, a, b))
-	alone := input(run)
-	alone.Alone = true
 	const missing = "curriculum.missing_skill /skill_bundles/"
 
-	expectOne(t, verify.Inputs(input(b), input(run), input(a, a)), "")
-	expectOne(t, verify.Inputs(input(run, a), input(b)), missing+"1")
-	expectOne(t, verify.Inputs(alone, input(a, b)), missing+"0, "+missing+"1")
-	report := verify.Inputs(input(run, a, b), input(edit(a, "/skill_version=2")))
+	expectOne(t, verify.Inputs(piped(b), piped(run), piped(a, a)), "")
+	expectOne(t, verify.Inputs(piped(run, a), piped(b)), missing+"1")
+	report := verify.Inputs(piped(run, a, b), piped(edit(a, "/skill_version=2")))
 	if expectOne(t, report, "artifact.content_hash /content_hash"); report.Subjects[0].Status != verify.Verified {
 		t.Error("another input spoilt the curriculum")
 	}
@@ -67,15 +65,15 @@ func TestBadInput(t *testing.T) {
 	}
 	expectOne(t, verify.Inputs(), "input.empty")
 
-	searched := input(object{"name": "not ours"})
-	searched.Files[0].Searched = true
+	searched := piped(object{"name": "not ours"})
+	searched.Files[0].Path = "input.jsonl"
 	expectOne(t, verify.Inputs(searched), "input.empty")
-	searched.Files = append(searched.Files, input(charter()).Files...)
+	searched.Files = append(searched.Files, piped(charter()).Files...)
 	if report := verify.Inputs(searched); report.Status != verify.Verified || len(report.Skipped) != 1 {
 		t.Errorf("got %s", encode(report))
 	}
 	searched.Files[1].Open = func() (io.ReadCloser, error) { return nil, os.ErrPermission }
-	expect(t, verify.Inputs(searched, input()), verify.Unreadable, "input.unreadable", "input.empty")
+	expect(t, verify.Inputs(searched, piped()), verify.Unreadable, "input.unreadable", "input.empty")
 }
 
 func TestLongStreamKeepsItsOrder(t *testing.T) {
@@ -83,7 +81,7 @@ func TestLongStreamKeepsItsOrder(t *testing.T) {
 	for n := range 200 {
 		skills = append(skills, seal(skill(says(strings.Repeat("x", n*n*8)))))
 	}
-	report := verify.Inputs(input(skills...))
+	report := verify.Inputs(piped(skills...))
 	expectOne(t, report, "")
 	for n, s := range skills {
 		if got := report.Subjects[n]; got.ContentHash != s["content_hash"] || got.Line != n+1 {
@@ -101,13 +99,12 @@ func TestDocumentIsNeverOtherThanWhatWasVerified(t *testing.T) {
 		}
 	}
 	write(data)
-	file := verify.File{Name: path, Size: int64(len(data)), Open: func() (io.ReadCloser, error) { return os.Open(path) }}
-	subject := verify.Inputs(verify.Input{Files: []verify.File{file}}).Subjects[1]
-	if got, err := subject.Document(); !bytes.Equal(got, encode(s)) {
-		t.Errorf("got %s, %v", got, err)
+	subject := verify.Paths(nil, path).Subjects[1]
+	if got, err := subject.Document.Load(); !bytes.Equal(got.Raw(), encode(s)) {
+		t.Errorf("got %s, %v", got.Raw(), err)
 	}
 	write(bytes.Replace(data, []byte("hello"), []byte("jello"), 1))
-	if got, err := subject.Document(); err == nil {
-		t.Errorf("got %s from a changed file", got)
+	if got, err := subject.Document.Load(); err == nil {
+		t.Errorf("got %s from a changed file", got.Raw())
 	}
 }

@@ -2,19 +2,18 @@ package cli
 
 import (
 	"context"
-	"crypto"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/skillmd"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -34,7 +33,7 @@ func compileCommand() *cli.Command {
 			if c.IsSet("key") && !c.IsSet("output") {
 				return usageError(c, "a signature needs a directory to travel in; pass -o DIR")
 			}
-			key, err := signingKey(c)
+			options, err := packOptions(c)
 			if err != nil {
 				return err
 			}
@@ -43,7 +42,7 @@ func compileCommand() *cli.Command {
 				return err
 			}
 			if c.IsSet("output") {
-				err = writeSkills(ctx, c, report, key)
+				err = writeSkills(ctx, c, report, options)
 			} else {
 				err = printSkill(c, report)
 			}
@@ -60,20 +59,10 @@ func compileCommand() *cli.Command {
 	}
 }
 
-func writeSkills(ctx context.Context, c *cli.Command, report *verify.Report, key crypto.Signer) error {
-	// With a curriculum, lone skills are left out.
-	subjects := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool {
-		return s.Kind != schemas.KindCurriculum
-	})
-	if len(subjects) == 0 {
-		subjects = report.Subjects
-	}
-	if err := checkOwnData(c, subjects); err != nil {
-		return err
-	}
+func writeSkills(ctx context.Context, c *cli.Command, report *verify.Report, options []pack.Option) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	written, leftOut, err := pack.WriteSignedSkills(ctx, report, c.String("output"), key)
+	written, leftOut, err := pack.WriteSkills(ctx, report, c.String("output"), options...)
 	warnLeftOut(leftOut)
 	for _, path := range written {
 		warnOfName(filepath.Base(path))
@@ -109,14 +98,11 @@ func printSkill(c *cli.Command, report *verify.Report) error {
 		return finding.Refusef(finding.Empty, report.Subjects[0].File, "there is no skill to compile")
 	}
 	warnLeftOut(leftOut)
-	bundle, err := skill.Document()
-	if err != nil {
-		return err
-	}
-	name, markdown, err := skillmd.Compile(bundle)
+	compiled, err := layout.SkillLike(
+		evidence.Skill{Document: skill.Document, Verdict: skill.Verdict, Gates: skill.Gates}, nil)
 	if err == nil {
-		warnOfName(name)
-		_, err = os.Stdout.Write(markdown)
+		warnOfName(compiled.Name)
+		_, err = os.Stdout.Write(compiled.Page)
 	}
 	return err
 }

@@ -42,7 +42,6 @@ func runHash(_ context.Context, c *cli.Command) error {
 	h := &hasher{
 		canonical: c.Bool("canonical"), asJSON: c.String("format") == "json", lister: input.Lister{Stdin: os.Stdin},
 	}
-	h.problems.AddFindings()
 	for _, argument := range arguments {
 		for _, file := range h.search(argument) {
 			if err := h.hashFile(file); err != nil {
@@ -50,7 +49,7 @@ func runHash(_ context.Context, c *cli.Command) error {
 			}
 		}
 	}
-	return exitFor(h.problems.Status)
+	return exitFor(verify.StatusOf(h.problems))
 }
 
 // A hasher prints the hashes of documents. It reports input that it cannot read and goes on, so its methods
@@ -60,13 +59,13 @@ type hasher struct {
 	lister            input.Lister
 	parser            jsondoc.Parser
 	separator         string
-	problems          verify.Subject
+	problems          []verify.Finding
 }
 
 func (h *hasher) complain(name string, err error) {
 	f := input.Finding(name, err)
 	warnf("%s", f)
-	h.problems.AddFindings(verify.Finding(f))
+	h.problems = append(h.problems, f)
 }
 
 func (h *hasher) search(argument string) []input.File {

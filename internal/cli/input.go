@@ -13,7 +13,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
-	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -38,7 +37,7 @@ func verifyArguments(c *cli.Command) (*verify.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pack.Verify(os.Stdin, inputs...), nil
+	return verify.Paths(os.Stdin, inputs...), nil
 }
 
 // evidenceArguments is [verifyArguments] for a command that works on a run. A YAML charter that was found beside the
@@ -70,7 +69,7 @@ func honestArguments(c *cli.Command) (*verify.Report, error) {
 		return nil, err
 	}
 	render.Problems(os.Stderr, report)
-	if report.Status != verify.Verified && report.Status != verify.Failed {
+	if !report.Status.IsHonest() {
 		return nil, exitFor(report.Status)
 	}
 	return report, nil

@@ -43,11 +43,11 @@ func runPack(ctx context.Context, c *cli.Command) error {
 	if !c.IsSet("output") && terminal.Is(os.Stdout) {
 		return usageError(c, "will not write an archive to a terminal; pass -o DIR, or redirect stdout to a .tar.gz file")
 	}
-	key, err := signingKey(c)
+	options, err := packOptions(c)
 	if err != nil {
 		return err
 	}
-	compile, err := packCompiler(c)
+	compile, err := packCompiler(c, options)
 	if err != nil {
 		return err
 	}
@@ -59,19 +59,12 @@ func runPack(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	isLeftOut := func(s *verify.Subject) bool { return slices.Contains(compiled.LeftOut, s) }
-	if err := checkOwnData(c, slices.DeleteFunc(slices.Clone(report.Subjects), isLeftOut)); err != nil {
-		return err
-	}
-	if err := compiled.Sign(key); err != nil {
-		return err
-	}
 	warnLeftOut(compiled.LeftOut)
 	if c.IsSet("output") {
 		ctx, stop := interruptible(ctx)
 		defer stop()
 		var dir string
-		if dir, err = compiled.WriteDirContext(ctx, c.String("output")); err == nil {
+		if dir, err = compiled.WriteDir(ctx, c.String("output")); err == nil {
 			_, err = fmt.Println(dir)
 		}
 	} else {
@@ -87,20 +80,20 @@ func runPack(ctx context.Context, c *cli.Command) error {
 }
 
 // packCompiler returns what makes a pack or a guide of a report, as the flags ask.
-func packCompiler(c *cli.Command) (compile func(*verify.Report) (*pack.Pack, error), err error) {
+func packCompiler(c *cli.Command, options []pack.Option) (compile func(*verify.Report) (*pack.Pack, error), err error) {
 	var notes []byte
 	switch {
 	case c.IsSet("notes") && !c.Bool("guide"):
 		return nil, usageError(c, "only a guide has notes; add --guide")
 	case !c.Bool("guide"):
-		return pack.Compile, nil
+		return func(report *verify.Report) (*pack.Pack, error) { return pack.Compile(report, options...) }, nil
 	case c.IsSet("notes"):
 		notes, err = readFlagFile("notes", c.String("notes"), func(text []byte) ([]byte, error) {
 			return append([]byte{}, text...), nil // never nil, so that an empty file drops a guide's old notes
 		})
 	}
 	return func(report *verify.Report) (*pack.Pack, error) {
-		guide, err := pack.CompileGuide(report, notes)
+		guide, err := pack.CompileGuide(report, notes, options...)
 		if refusal := new(finding.Error); errors.As(err, &refusal) && refusal.Findings[0].File == "notes" {
 			for n := range refusal.Findings { // the compiler has only the bytes, and calls them "notes"
 				refusal.Findings[n].File = cmp.Or(c.String("notes"), "notes")
@@ -116,17 +109,14 @@ func ownDataFlag() cli.Flag {
 	return &cli.BoolFlag{Name: ownDataName, Usage: "publish results that were not read from a known state"}
 }
 
-// checkOwnData refuses to publish what may be the user's own data, unless the user has asked for that.
-func checkOwnData(c *cli.Command, subjects []*verify.Subject) error {
+// packOptions reads --key and --publish-own-data.
+func packOptions(c *cli.Command) ([]pack.Option, error) {
+	key, err := signingKey(c)
+	options := []pack.Option{pack.SignWith(key)}
 	if c.Bool(ownDataName) {
-		return nil
+		options = append(options, pack.PublishOwnData())
 	}
-	found, err := pack.OwnData(subjects)
-	if found != "" {
-		return fmt.Errorf("%s, which may be your own data; read them and add --%s "+
-			"(a server taught with --scratch needs no flag)", found, ownDataName)
-	}
-	return err
+	return options, err
 }
 
 func outputDirFlag(usage string) cli.Flag {

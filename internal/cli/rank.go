@@ -14,7 +14,6 @@ import (
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/report"
 	"github.com/supervisor/supervisor/internal/view/terminal"
-	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -78,14 +77,15 @@ func runRank(ctx context.Context, c *cli.Command) error {
 		ranker.Policy.Replay = replayer.Terms()
 	}
 	for _, submission := range submissions {
-		evidence := pack.Verify(os.Stdin, submission)
+		evidence := verify.Paths(os.Stdin, submission)
+		var replayed rank.Replayed
 		if err = policy.Apply(evidence); err == nil && replayer != nil {
-			err = replayer.Apply(ctx, evidence)
+			replayed, err = replayer.Check(ctx, evidence)
 		}
 		if err != nil {
 			return err
 		}
-		ranker.Add(input.Name(submission), evidence)
+		ranker.Add(input.Name(submission), evidence, replayed)
 	}
 	board := ranker.Board()
 	if err := writeBoard(c.String("format"), board); err != nil {

@@ -85,10 +85,9 @@ func serverToReplay(c *cli.Command, server *mcp.Server, evidence *verify.Report)
 	if serverFlags(c).NamesServer() {
 		return server, nil
 	}
-	needed, err := replay.NeedsServer(evidence)
 	switch {
-	case !needed:
-		return nil, err
+	case !replay.NeedsServer(evidence):
+		return nil, nil
 	case server == nil:
 		return nil, usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
 	}

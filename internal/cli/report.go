@@ -11,7 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/report"
 	"github.com/supervisor/supervisor/internal/view/terminal"
-	"github.com/supervisor/supervisor/pack"
+	"github.com/supervisor/supervisor/verify"
 )
 
 func reportCommand() *cli.Command {
@@ -47,7 +47,7 @@ func runReport(_ context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	verified := pack.Verify(os.Stdin, inputs...)
+	verified := verify.Paths(os.Stdin, inputs...)
 	if err := policy.Apply(verified); err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func scenarioCharter(c *cli.Command, starter schemas.Charter, d *body.Descriptio
 	defer source.Close()
 	list, err := docfile.OneAs(shape.SlotOf(shape.Charter).Member("scenarios"), path, source)
 	if err != nil {
-		return nil, finding.Refuse([]finding.Finding{finding.FromError(path, err)})
+		return nil, &finding.Error{Findings: []finding.Finding{finding.FromError(path, err)}}
 	}
 	file := discover.ScenarioFile{Name: path, List: list}
 	made, err := file.Charter(starter)

@@ -25,7 +25,7 @@ func (p *pass) checkGates() {
 		cell, err = p.charter.Grid.Find(p.listed.Cell)
 	}
 	if err != nil {
-		p.worsen(Inconclusive, scrub.Messagef("the charter's gates cannot be evaluated: %v", err))
+		p.worsen(unjudged, scrub.Messagef("the charter's gates cannot be evaluated: %v", err), nil)
 		return
 	}
 	examined := gate.ExamineUnsealed(live)
@@ -34,7 +34,7 @@ func (p *pass) checkGates() {
 			return was.ID == now.ID && was.Verdict == schemas.Pass
 		})
 		if p.Gates = append(p.Gates, LiveGate{now, passed}); passed && now.Verdict != schemas.Pass {
-			p.worsen(Failed, scrub.Messagef("%s passed as recorded, and does not on the live results", now.ID))
+			p.worsen(drifted, scrub.Messagef("%s passed as recorded, and does not on the live results", now.ID), nil)
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -42,14 +41,11 @@ type terms struct {
 }
 
 func termsOf(subject *verify.Subject) (t terms, err error) {
-	curriculum, err := jsondoc.ParseFrom(subject.Document)
+	curriculum, err := subject.Document.Load()
 	if err != nil {
 		return t, err
 	}
-	findings := &finding.List{File: subject.File}
-	if t.charter = charter.InCurriculum(curriculum, findings); t.charter == nil {
-		return t, findings.Err()
-	}
+	t.charter = subject.Document.Charter
 	if list := curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"); list.Exists() {
 		t.toolList, err = contract.Tools(list)
 	}
@@ -66,7 +62,7 @@ func (t terms) errorPattern() *regexp.Regexp {
 func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) {
 	for _, subject := range evidence.Subjects {
 		if subject.Kind == schemas.KindSkill {
-			document, err := jsondoc.ParseFrom(subject.Document)
+			document, err := subject.Document.Load()
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +78,7 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 			return nil, err
 		}
 		for _, listed := range subject.Skills {
-			document, err := jsondoc.ParseFrom(listed.Document)
+			document, err := listed.Document.Load()
 			if err != nil {
 				return nil, err
 			}

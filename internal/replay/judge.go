@@ -14,41 +14,53 @@ import (
 	"github.com/supervisor/supervisor/internal/replay/compare"
 )
 
-// worsen sets the skill's status and reason, unless it has one that is as bad. It reports whether it did.
-func (j *job) worsen(status Status, reason string) bool {
-	bestFirst := []Status{Exact, Structural, Inconclusive, Failed}
-	isWorse := slices.Index(bestFirst, status) > slices.Index(bestFirst, j.Status)
-	if isWorse {
-		j.Status, j.Reason, j.Difference = status, reason, nil
-	}
-	return isWorse
+// A severity says how far a pass is from the record. The worst that it meets gives the skill its status and reason.
+type severity int
+
+const (
+	identical severity = iota
+	similar
+	unjudged
+	// drifted fails the skill, though its later calls still mean what they did.
+	drifted
+	// broken leaves the server in another state than the recorded one.
+	broken
+)
+
+var statusOf = [...]Status{
+	identical: Exact, similar: Structural, unjudged: Inconclusive, drifted: Failed, broken: Failed,
 }
 
-// judge compares the nth live answer with the record, and reports whether something broke.
-func (p *pass) judge(n int) (broken bool) {
-	return p.judgeAgainstRecord(n) || p.judgeAgainstLiveSchema(p.calls[n])
+// worsen records what the pass has met, unless it has met something as bad. The difference may be nil.
+func (p *pass) worsen(level severity, reason string, difference *Difference) {
+	if level > p.worst {
+		p.worst, p.Status, p.Reason, p.Difference = level, statusOf[level], reason, difference
+	}
+}
+
+// judge compares the nth live answer with the record.
+func (p *pass) judge(n int) {
+	if p.judgeAgainstRecord(n); p.worst < broken {
+		p.judgeAgainstLiveSchema(p.calls[n])
+	}
 }
 
 // judgeAgainstLiveSchema fails a result that breaks the outputSchema which the server now declares. Clients refuse
 // such a result, even if it differs from the record by no more than a new member.
-func (p *pass) judgeAgainstLiveSchema(c call) (broken bool) {
+func (p *pass) judgeAgainstLiveSchema(c call) {
 	schema, recorded := outputSchema(p.liveTools[c.Tool]), outputSchema(c.contract)
 	if c.Outcome != trace.OK || !schema.Exists() {
-		return false
+		return
 	}
 	if recorded.Exists() {
-		if was, _ := judgeBySchema(&p.checker, "recorded", recorded, c.Result); was != Structural {
-			return false // the skill says so itself
+		if was, _ := judgeBySchema(&p.checker, "recorded", recorded, c.Result); was != similar {
+			return // the skill says so itself
 		}
 	}
-	status, reason := judgeBySchema(&p.checker, "live", schema, p.latest)
-	if status == Failed {
-		p.Status = Exact
+	level, reason := judgeBySchema(&p.checker, "live", schema, p.latest)
+	if level != similar {
+		p.worsen(level, scrub.Messagef("edge %d (%s): %s", c.Edge, c.Tool, reason), nil)
 	}
-	if status != Structural {
-		p.worsen(status, scrub.Messagef("edge %d (%s): %s", c.Edge, c.Tool, reason))
-	}
-	return status == Failed
 }
 
 func outputSchema(tool contract.Tool) jsondoc.Value {
@@ -58,26 +70,25 @@ func outputSchema(tool contract.Tool) jsondoc.Value {
 	return jsondoc.Value{}
 }
 
-func (p *pass) judgeAgainstRecord(n int) (broken bool) {
+func (p *pass) judgeAgainstRecord(n int) {
 	c, live := p.calls[n], p.made[n]
-	status, reason := p.judgeOutcome(c, live)
-	if status == Structural {
+	level, reason := p.judgeOutcome(c, live)
+	if level == similar {
 		failed := c.Outcome != trace.OK ||
 			contract.Failed(c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
 		found := p.comparer.Compare(n, live.Result, failed && (!p.onSimulator || c.Outcome != trace.OK))
 		if p.ByValue {
-			return p.judgeValues(c, found)
+			p.judgeValues(c, found)
+			return
 		}
-		status, reason = judgeShape(&p.checker, c, live.Result)
+		level, reason = judgeShape(&p.checker, c, live.Result)
 	}
-	if status == Failed {
-		p.Status = Exact // what breaks is told before a compatible change that failed the skill earlier
+	var difference *Difference
+	if m := mismatch(c.Result, live.Result); m != nil {
+		difference = &Difference{c.Edge, c.Tool, *m}
 	}
-	m := mismatch(c.Result, live.Result)
-	if p.worsen(status, reason) && m != nil {
-		p.Difference = &Difference{c.Edge, c.Tool, *m}
-	}
-	if status == Failed && p.ByValue {
+	p.worsen(level, reason, difference)
+	if level == broken && p.ByValue {
 		text := func(result jsondoc.Value) string {
 			if p.onSimulator {
 				return string(result.Compact())
@@ -90,56 +101,49 @@ func (p *pass) judgeAgainstRecord(n int) (broken bool) {
 		}
 		p.addChange(c, outcomeChanged, Breaking, between("", was, now))
 	}
-	return status == Failed
 }
 
-// judgeOutcome gives Structural if the answer needs a closer look. Where the charter has no error_pattern, the default
+// judgeOutcome gives similar if the answer needs a closer look. Where the charter has no error_pattern, the default
 // still catches a success that has turned into an error.
-func (p *pass) judgeOutcome(c call, live compare.Call) (Status, string) {
+func (p *pass) judgeOutcome(c call, live compare.Call) (severity, string) {
 	errorText := cmp.Or(p.errorPattern(), contract.DefaultErrors())
 	hadFailed := contract.Failed(c.Result, errorText)
 	hasFailed := contract.Failed(live.Result, errorText)
 	switch {
 	case live.Outcome != c.Outcome:
-		return Failed, fmt.Sprintf("the outcome was %s, now %s", c.Outcome, live.Outcome)
+		return broken, fmt.Sprintf("the outcome was %s, now %s", c.Outcome, live.Outcome)
 	case live.Result.Equal(c.Result):
-		return Exact, ""
+		return identical, ""
 	case p.onSimulator:
 	case hasFailed && !hadFailed:
-		return Failed, "the call was successful, and now its result reads as an error"
+		return broken, "the call was successful, and now its result reads as an error"
 	case hadFailed && !hasFailed && p.errorPattern() != nil:
-		return Failed, "the result matched error_pattern, and now the call is successful"
+		return broken, "the result matched error_pattern, and now the call is successful"
 	case hadFailed && !hasFailed && p.ByValue:
-		return Failed, "the result read as an error, and now the call is successful"
+		return broken, "the result read as an error, and now the call is successful"
 	}
-	return Structural, ""
+	return similar, ""
 }
 
-func (p *pass) judgeValues(c call, found compare.Comparison) (broken bool) {
+func (p *pass) judgeValues(c call, found compare.Comparison) {
 	for _, mask := range found.Masks {
 		m := Mask{c.Edge, c.Tool, scrub.Message(mask.Pointer), mask.By, mask.What}
 		if !slices.Contains(p.Masks, m) {
 			p.Masks = append(p.Masks, m)
 		}
 	}
-	p.worsen(Structural, "")
+	p.worsen(similar, "", nil)
 	for _, d := range found.Differences {
 		m := between(d.Pointer, d.Recorded, d.Live)
-		status, reason, impact := Failed, onlyCompatible, Compatible
+		level, reason, impact := drifted, onlyCompatible, Compatible
 		if d.Breaking() {
-			reason, impact = "a result has changed", Breaking
-			if !broken {
-				p.Status, broken = Exact, true
-			}
+			level, reason, impact = broken, "a result has changed", Breaking
 		} else if p.options.OnlyBreaking {
-			status = Structural
+			level = similar
 		}
-		if p.worsen(status, reason) {
-			p.Difference = &Difference{c.Edge, c.Tool, m}
-		}
+		p.worsen(level, reason, &Difference{c.Edge, c.Tool, m})
 		p.addChange(c, string(d.Kind), impact, m)
 	}
-	return broken
 }
 
 // maxResultChanges limits the changes of each impact that are listed for one skill.
@@ -162,28 +166,28 @@ func (p *pass) addChange(c call, kind string, impact Impact, m Mismatch) {
 }
 
 // judgeShape is the rule for an answer whose values are not compared.
-func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (Status, string) {
+func judgeShape(checker *contract.Checker, c call, live jsondoc.Value) (severity, string) {
 	if schema := outputSchema(c.contract); c.Outcome == trace.OK && schema.Exists() {
 		return judgeBySchema(checker, "recorded", schema, live)
 	}
 	if was, now := blockKinds(c.Result), blockKinds(live); !slices.Equal(was, now) {
-		return Failed, scrub.Messagef("the kinds of content were %q, now %q", was, now)
+		return broken, scrub.Messagef("the kinds of content were %q, now %q", was, now)
 	}
-	return Structural, ""
+	return similar, ""
 }
 
-func judgeBySchema(checker *contract.Checker, whose string, schema, result jsondoc.Value) (Status, string) {
+func judgeBySchema(checker *contract.Checker, whose string, schema, result jsondoc.Value) (severity, string) {
 	structured := result.Get("structuredContent")
 	if !structured.Exists() {
-		return Failed, "the result has no structuredContent, though the " + whose + " tool has an outputSchema"
+		return broken, "the result has no structuredContent, though the " + whose + " tool has an outputSchema"
 	}
 	switch fit, why := checker.Check(schema, structured); fit {
 	case contract.Fits:
-		return Structural, ""
+		return similar, ""
 	case contract.Breaks:
-		return Failed, scrub.Messagef("the result breaks the %s outputSchema: %s", whose, why)
+		return broken, scrub.Messagef("the result breaks the %s outputSchema: %s", whose, why)
 	default:
-		return Inconclusive, scrub.Messagef("the result cannot be checked against the %s outputSchema: %s", whose, why)
+		return unjudged, scrub.Messagef("the result cannot be checked against the %s outputSchema: %s", whose, why)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/replay/compare"
@@ -21,6 +22,7 @@ type pass struct {
 	calls    []call
 	comparer *compare.Comparer
 	checker  contract.Checker
+	worst    severity
 	// made holds the calls as they went this time.
 	made []compare.Call
 	// latest is the last result as the server gave it, without redaction.
@@ -108,27 +110,31 @@ func (j *job) hasKnownState() bool { return j.onSimulator || j.options.Server.Kn
 // if it is not yet known what varies.
 func (p *pass) repeat(ctx context.Context, session body.Session) {
 	p.Status = Exact
-	broken, goesOn := false, p.hasKnownState() && (p.hasGates() || p.ByValue && p.secondRun() == nil)
+	goesOn := p.hasKnownState() && (p.hasGates() || p.ByValue && p.secondRun() == nil)
 	for n, c := range p.calls {
+		if limits.Reached() {
+			p.worsen(unjudged, limits.ErrReached.Error(), nil)
+			return
+		}
 		if !p.hasKnownState() && !p.liveTools[c.Tool].ReadOnly() {
 			if value, isStale := p.comparer.Stale(n, p.made); isStale {
-				p.Status, p.Reason = Inconclusive, scrub.Messagef("edge %d (%s) was not made: the server had chosen its "+
-					"argument %q, which may now name something of yours; teach and replay with --scratch", c.Edge, c.Tool, value)
+				p.worsen(unjudged, scrub.Messagef("edge %d (%s) was not made: the server had chosen its "+
+					"argument %q, which may now name something of yours; teach and replay with --scratch", c.Edge, c.Tool, value), nil)
 				return
 			}
 		}
 		if err := p.call(ctx, session, c); err != nil {
-			p.breakDown(broken, scrub.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err))
+			p.worsen(broken, scrub.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err), nil)
 			return
 		}
-		if broken {
+		if p.worst == broken {
 			p.comparer.Compare(n, p.made[n].Result, false) // for its ids
-		} else if broken = p.judge(n); broken && !goesOn {
+		} else if p.judge(n); p.worst == broken && !goesOn {
 			return
 		}
 	}
 	if err := body.Finish(ctx, session); err != nil {
-		p.breakDown(broken, scrub.Message(err.Error()))
+		p.worsen(broken, scrub.Message(err.Error()), nil)
 	} else if p.hasGates() {
 		p.checkGates()
 	}
@@ -150,12 +156,6 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 		Result: compare.RedactedAs(c.Result, p.latest), At: time.Now(),
 	})
 	return err
-}
-
-func (p *pass) breakDown(alreadyBroken bool, reason string) {
-	if !alreadyBroken {
-		p.Status, p.Reason, p.Difference = Failed, reason, nil
-	}
 }
 
 // Two runs show a list of two in the same order half of the time, so it takes several to see that an order varies.

@@ -38,9 +38,11 @@ type Options struct {
 }
 
 // NeedsServer reports whether the evidence has a skill that was taught on an MCP server.
-func NeedsServer(evidence *verify.Report) (bool, error) {
-	jobs, err := jobsOf(evidence, &Options{})
-	return slices.ContainsFunc(jobs, (*job).isOfServer), err
+func NeedsServer(evidence *verify.Report) bool {
+	isOfServer := func(skill *verify.ListedSkill) bool { return skill.Document.Skill.Server != nil }
+	return slices.ContainsFunc(evidence.Subjects, func(s *verify.Subject) bool {
+		return s.Kind == schemas.KindSkill && s.Document.Skill.Server != nil || slices.ContainsFunc(s.Skills, isOfServer)
+	})
 }
 
 // Run replays each skill of a report that is not unverifiable, in a session of its own. It returns an error only if

@@ -68,14 +68,13 @@ func (a *Alumnus) differsOnlyInOrder(fingerprint string) bool {
 }
 
 func (a *Alumnus) verify() {
-	open := func() (io.ReadCloser, error) { return os.Open(a.File) }
-	report := verify.Inputs(verify.Input{Files: []verify.File{{Name: a.File, Open: open}}})
+	report := verify.Paths(nil, a.File)
 	first := report.Subjects[0]
 	a.Name, a.Status = first.Name, report.Status
 	if len(first.Findings) > 0 {
 		a.Reason = first.Findings[0].Message
 	}
-	if (a.Status == verify.Verified || a.Status == verify.Failed) && first.ContentHash != a.ContentHash {
+	if a.Status.IsHonest() && first.ContentHash != a.ContentHash {
 		a.Status = verify.Unverifiable
 		a.Reason = fmt.Sprintf("the file holds %s, which is not the skill that the ledger names", first.ContentHash)
 	}
@@ -84,13 +83,13 @@ func (a *Alumnus) verify() {
 // Status returns the worst status among the skills.
 // It ignores Failed, because a skill that honestly failed its gates is an ordinary part of a school.
 func (view Alumni) Status() verify.Status {
-	worst := &verify.Report{Status: verify.Verified}
+	worst := verify.Verified
 	for _, a := range view.Skills {
-		if a.Status != verify.Verified && a.Status != verify.Failed {
-			worst.Add(&verify.Subject{Status: a.Status})
+		if !a.Status.IsHonest() {
+			worst = worst.Worse(a.Status)
 		}
 	}
-	return worst.Status
+	return worst
 }
 
 // WriteText lists only the skills that need attention.

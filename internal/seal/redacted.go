@@ -27,7 +27,7 @@ type Redacted struct {
 // Redact removes the secrets from a verified or honestly failed skill. One under the full profile stays under it.
 // By default, so does one under any profile, if it holds no secret.
 func Redact(skill *verify.Subject, profile schemas.Profile) (*Redacted, error) {
-	before, err := jsondoc.ParseFrom(skill.Document)
+	before, err := skill.Document.Load()
 	if err != nil {
 		return nil, err
 	}

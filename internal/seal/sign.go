@@ -1,6 +1,7 @@
 package seal
 
 import (
+	"cmp"
 	"crypto"
 	"io"
 
@@ -21,18 +22,22 @@ func Sign(w io.Writer, report *verify.Report, key crypto.Signer) error {
 	}
 	for _, s := range evidence {
 		for _, skill := range s.Skills {
-			out.write(skill.Document)
+			out.write(skill.Document.Load())
 		}
-		out.write(s.Document)
+		out.write(s.Document.Load())
 	}
 	for _, s := range evidence {
 		for _, earlier := range s.Signatures {
-			out.write(earlier.Document)
+			out.write(earlier.Document.Load())
 		}
 	}
 	for _, s := range report.Subjects {
 		if s.Kind != schemas.KindSignature && (s.Kind != schemas.KindInvariantPack || !out.named[s.ContentHash]) {
-			out.write(func() ([]byte, error) { return signature.Sign(key, string(s.Kind), s.ContentHash) })
+			envelope, err := signature.Sign(key, string(s.Kind), s.ContentHash)
+			if err != nil {
+				return err
+			}
+			out.write(jsondoc.Parse(envelope))
 		}
 	}
 	return out.err
@@ -46,24 +51,12 @@ type signedStream struct {
 	err     error
 }
 
-func (s *signedStream) write(read func() ([]byte, error)) {
-	if s.err == nil {
-		s.err = s.writeOnce(read)
-	}
-}
-
-func (s *signedStream) writeOnce(read func() ([]byte, error)) error {
-	data, err := read()
-	if err != nil {
-		return err
-	}
-	document, err := jsondoc.Parse(data)
-	if err != nil {
-		return err
+func (s *signedStream) write(document jsondoc.Value, err error) {
+	if s.err = cmp.Or(s.err, err); s.err != nil {
+		return
 	}
 	if hash := document.Hash(); !s.written[hash] {
 		s.written[hash], s.named[document.Get("evidence", "mcp", "invariant_pack_ref").Text()] = true, true
-		_, err = s.w.Write(append(document.Compact(), '\n'))
+		_, s.err = s.w.Write(append(document.Compact(), '\n'))
 	}
-	return err
 }

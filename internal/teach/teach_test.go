@@ -143,7 +143,8 @@ func run(ctx context.Context, t fataler, c *charter.Charter, m model.Model, jobs
 		t.Fatalf("the run does not verify: %v", report.Subjects[len(report.Subjects)-1].Findings)
 	}
 	r := result{stream: stream.Bytes(), subject: report.Subjects[0], log: log.String()}
-	document, _ := r.subject.Document()
+	parsed, _ := r.subject.Document.Load()
+	document := parsed.Raw()
 	if err := json.Unmarshal(document, &r.curriculum); err != nil {
 		t.Fatalf("%v", err)
 	}

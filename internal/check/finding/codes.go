@@ -76,6 +76,7 @@ const (
 	RefusedPolicy    = "refused.policy"
 	RefusedReport    = "refused.report"
 	RefusedAmbiguous = "refused.ambiguous"
+	RefusedOwnData   = "refused.own_data"
 	RefusedReplace   = "refused.replace"
 )
 

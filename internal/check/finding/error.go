@@ -31,15 +31,6 @@ func (e *Error) Error() string {
 // Unwrap returns the error that the refusal was made from, or nil if it was made from findings.
 func (e *Error) Unwrap() error { return e.cause }
 
-// Refuse returns a refusal made of findings, which may be of type Finding or verify.Finding.
-func Refuse[F ~fields](findings []F) *Error {
-	refusal := &Error{}
-	for _, f := range findings {
-		refusal.Findings = append(refusal.Findings, Finding(f))
-	}
-	return refusal
-}
-
 // Refusef returns an *Error with one finding about a file as a whole.
 func Refusef(code, file, format string, args ...any) error {
 	findings := &List{File: file}

@@ -17,11 +17,8 @@ import (
 // MaxPerCode is how many findings of one code are kept. The rest are counted.
 const MaxPerCode = 100
 
-// A Finding is one thing that is wrong. verify.Finding is defined from it and documents the fields.
-// That type cannot be an alias, because apidiff reports a type that moves to another package as a break.
-type Finding fields
-
-type fields = struct {
+// A Finding is one thing that is wrong. It is public as verify.Finding, which documents the fields.
+type Finding struct {
 	Code    string `json:"code"`
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
@@ -108,7 +105,7 @@ func (l *List) Err() error {
 	if l.Len() == 0 {
 		return nil
 	}
-	return Refuse(l.All())
+	return &Error{Findings: l.All()}
 }
 
 // Conform checks a document against the schema of its kind, then decodes it. It reports whether both went well.

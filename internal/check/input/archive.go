@@ -17,31 +17,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
-)
-
-// The limits on one archive.
-const (
-	maxUnpacked = 4 << 30
-	maxEntries  = 200_000
-	maxPath     = 1024
-	// maxOverhead is what the headers and padding of a full archive may add to its files.
-	maxOverhead = maxEntries * 4096
-	// An archive may unpack to freeBytes plus maxGrowth times its size. Real evidence is full of hashes, and grows far
-	// less.
-	freeBytes = 256 << 20
-	maxGrowth = 200
-)
-
-// A limitError says that an archive is too large, as opposed to malformed.
-type limitError string
-
-func (e limitError) Error() string { return "the archive is over the limit of " + string(e) }
-
-const (
-	errTooLarge = limitError("4 GiB unpacked")
-	errTooMany  = limitError("200,000 entries")
-	errBomb     = limitError("256 MiB plus 200 times its own size, so it may be a decompression bomb")
 )
 
 // A meter counts the bytes read through it. If they are decompressed from a source, it fails once they outgrow that
@@ -55,11 +32,10 @@ type meter struct {
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	m.read += int64(n)
-	switch {
-	case m.read > maxUnpacked+maxOverhead:
-		return 0, errTooLarge
-	case m.source != nil && m.read > freeBytes+maxGrowth*m.source.read:
-		return 0, errBomb
+	if m.source != nil {
+		if err := limits.CheckUnpacked(m.source.read, m.read); err != nil {
+			return 0, err
+		}
 	}
 	return n, err
 }
@@ -92,7 +68,7 @@ func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
 		read = u.readZip
 	}
 	err := read(name)
-	var limit limitError
+	var limit limits.Error
 	var unreadable *fs.PathError
 	code := finding.Archive
 	switch {
@@ -118,7 +94,7 @@ func (u *unpacker) readTar(name string) error {
 	if err != nil {
 		return err
 	}
-	stream := &meter{Reader: inflated, source: &u.source}
+	stream := &meter{Reader: limits.Reader{Source: inflated}, source: &u.source}
 	archive := tar.NewReader(stream)
 	for {
 		header, err := archive.Next()
@@ -128,8 +104,8 @@ func (u *unpacker) readTar(name string) error {
 		if err != nil {
 			return err
 		}
-		if u.entries++; u.entries > maxEntries {
-			return errTooMany
+		if u.entries++; u.entries > limits.ArchiveEntries {
+			return limits.ErrArchiveEntries
 		}
 		if err := u.readEntry(name, header, archive); err != nil {
 			return err
@@ -163,8 +139,8 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 		return nil
 	case isDir && (name == "" || name == ".") && header.Name != "/":
 		return nil
-	case len(name) > maxPath:
-		return limitError("1,024 bytes in a path")
+	case len(name) > limits.PathBytes:
+		return limits.ErrPathBytes
 	case !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `\:`):
 		return fmt.Errorf("the path %q could lead outside its root", header.Name)
 	case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
@@ -173,8 +149,8 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 		return fmt.Errorf("%q is neither a regular file nor a directory", name)
 	case isDir && header.Size != 0:
 		return fmt.Errorf("the directory %q has content", name)
-	case header.Size > maxUnpacked-u.unpacked:
-		return errTooLarge
+	case header.Size > limits.ArchiveBytes-u.unpacked:
+		return limits.ErrArchiveBytes
 	}
 	if err := u.claim(claim{path: name, isDir: isDir}); err != nil || isDir {
 		return err
@@ -201,8 +177,8 @@ func (u *unpacker) claim(c claim) error {
 	case taken && c.implied:
 		return nil
 	}
-	if u.names[key] = c; len(u.names) > maxEntries {
-		return errTooMany
+	if u.names[key] = c; len(u.names) > limits.ArchiveEntries {
+		return limits.ErrArchiveEntries
 	}
 	if dir := path.Dir(c.path); dir != "." {
 		return u.claim(claim{path: c.path[:len(dir)], isDir: true, implied: true})

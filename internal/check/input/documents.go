@@ -46,6 +46,15 @@ func Documents(stdin io.Reader, arguments ...string) iter.Seq2[Document, error] 
 	}
 }
 
+// FirstDocuments returns at most limit of the file's documents.
+func (f File) FirstDocuments(limit int) (documents []jsondoc.Value, err error) {
+	_, err = f.yieldDocuments(func(d Document, _ error) bool {
+		documents = append(documents, d.Value)
+		return len(documents) < limit
+	})
+	return documents, err
+}
+
 func (f File) yieldDocuments(yield func(Document, error) bool) (more bool, err error) {
 	if !f.HoldsDocuments() && (f.Err == nil || f.IsIrregular()) {
 		return true, nil

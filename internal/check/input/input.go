@@ -40,6 +40,24 @@ var (
 	ErrSpecial = errors.New("it is not a regular file, so it is never opened")
 )
 
+// InMemory returns a file that has these bytes.
+func InMemory(name string, data []byte) File {
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return File{Name: name, Size: int64(len(data)), Open: open}
+}
+
+// ReadStart returns at most limit bytes of the file.
+func (f File) ReadStart(limit int64) ([]byte, error) {
+	content, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	start := bytes.NewBuffer(make([]byte, 0, min(f.Size, limit)+bytes.MinRead))
+	_, err = start.ReadFrom(io.LimitReader(content, limit))
+	return start.Bytes(), err
+}
+
 // IsIrregular reports whether the file is a link or a special file.
 func (f File) IsIrregular() bool { return f.Err == ErrLink || f.Err == ErrSpecial }
 

@@ -12,6 +12,8 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // The signatures of a zip file's records.
@@ -22,18 +24,15 @@ const (
 	zipEndMagic        = "PK\x05\x06"
 )
 
-// maxZip bounds the zip file itself, which is held in memory because its index comes last.
-const maxZip = 1 << 30
-
 var errZipLayout = errors.New("its entries are not exactly those that its index lists")
 
 // readZip reads a zip file. Some tools go by its index and some by its entries, so the two must agree.
 func (u *unpacker) readZip(name string) error {
-	data, err := io.ReadAll(io.LimitReader(&u.source, maxZip+1))
+	data, err := io.ReadAll(io.LimitReader(&u.source, limits.ZipBytes+1))
 	if err != nil {
 		return err
-	} else if len(data) > maxZip {
-		return limitError("1 GiB for a zip file")
+	} else if len(data) > limits.ZipBytes {
+		return limits.Error("the archive is over the limit of 1 GiB for a zip file")
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if errors.Is(err, zip.ErrFormat) {
@@ -45,8 +44,8 @@ func (u *unpacker) readZip(name string) error {
 	if !bytes.HasPrefix(data[len(data)-endSize-len(archive.Comment):], []byte(zipEndMagic)) {
 		return errors.New("data follows its end")
 	}
-	if u.entries = len(archive.File); u.entries > maxEntries {
-		return errTooMany
+	if u.entries = len(archive.File); u.entries > limits.ArchiveEntries {
+		return limits.ErrArchiveEntries
 	}
 	compressed := bufio.NewReader(bytes.NewReader(nil))
 	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser {
@@ -118,7 +117,7 @@ func renames(extra []byte, name string) bool {
 
 // readZipEntry describes the entry as tar would, so that one set of checks serves both forms.
 func (u *unpacker) readZipEntry(archiveName string, f *zip.File) error {
-	header := &tar.Header{Name: f.Name, Size: int64(min(f.UncompressedSize64, maxUnpacked+1)), Typeflag: tar.TypeFifo}
+	header := &tar.Header{Name: f.Name, Size: int64(min(f.UncompressedSize64, limits.ArchiveBytes+1)), Typeflag: tar.TypeFifo}
 	switch kind := f.Mode().Type(); {
 	case kind&fs.ModeSymlink != 0:
 		header.Typeflag = tar.TypeSymlink
@@ -127,15 +126,15 @@ func (u *unpacker) readZipEntry(archiveName string, f *zip.File) error {
 	case kind == 0:
 		header.Typeflag = tar.TypeReg
 	}
-	if total := u.unpacked + header.Size; total <= maxUnpacked && total > freeBytes+maxGrowth*u.source.read {
-		return errBomb
+	if err := limits.CheckUnpacked(u.source.read, u.unpacked+header.Size); err != nil {
+		return err
 	}
 	content, err := f.Open()
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	if err := u.readEntry(archiveName, header, content); err != nil {
+	if err := u.readEntry(archiveName, header, limits.Reader{Source: content}); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, content) // the size and the checksum are checked at the end

@@ -82,5 +82,5 @@ func (ScenarioFile) Locate(err error) error {
 	if located == nil {
 		return err
 	}
-	return finding.Refuse(located)
+	return &finding.Error{Findings: located}
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -52,11 +52,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := &finding.List{File: parts[0].File}
-	c := charter.InCurriculum(parts[0].document, findings)
-	if c == nil {
-		return nil, findings.Err()
-	}
+	c := parts[0].Document.Charter
 	filings, err := gather(parts)
 	if err != nil {
 		return nil, err
@@ -112,7 +108,7 @@ func sortOut(report *verify.Report) (parts []part, packs, others []*verify.Subje
 			packs = append(packs, s)
 		case schemas.KindCurriculum:
 			p := part{Subject: s}
-			if p.document, err = jsondoc.ParseFrom(s.Document); err == nil {
+			if p.document, err = s.Document.Load(); err == nil {
 				err = jsondoc.Decode(p.document, &p.stated)
 			}
 			if err != nil {
@@ -146,7 +142,7 @@ func toolList(parts []part) *schemas.ToolList {
 
 // companions returns the documents to copy into the merged stream: the invariant packs and, for a repair, its
 // ancestors. Parts of one charter have the same ancestors, so those of the first will do.
-func companions(first part, packs []*verify.Subject) (documents []func() ([]byte, error)) {
+func companions(first part, packs []*verify.Subject) (documents []*evidence.Document) {
 	for _, pack := range packs {
 		documents = append(documents, pack.Document)
 	}
@@ -262,8 +258,8 @@ func lastSealed(parts []part) string {
 	return slices.MaxFunc(parts, func(a, b part) int { return sealedAt(a).Compare(sealedAt(b)) }).stated.SealedAt
 }
 
-func copyLine(out *bytes.Buffer, document func() ([]byte, error)) (jsondoc.Value, error) {
-	v, err := jsondoc.ParseFrom(document)
+func copyLine(out *bytes.Buffer, document *evidence.Document) (jsondoc.Value, error) {
+	v, err := document.Load()
 	out.Write(append(v.Compact(), '\n'))
 	return v, err
 }

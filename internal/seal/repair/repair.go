@@ -39,10 +39,7 @@ func New(report *verify.Report, rationale string) (*Successor, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := charterOf(parent)
-	if err != nil {
-		return nil, err
-	}
+	c := parent.Document.Charter
 	counterexamples, cells := gate.NewSet(parent.Coverage.Counterexamples), map[int]bool{}
 	for _, skill := range parent.Skills {
 		if counterexamples[skill.ContentHash] {
@@ -100,16 +97,6 @@ func falsified(report *verify.Report) (*verify.Subject, error) {
 			found.Name, found.Coverage.Disposition)}
 	}
 	return found, nil
-}
-
-func charterOf(s *verify.Subject) (*charter.Charter, error) {
-	document, err := jsondoc.ParseFrom(s.Document)
-	if err != nil {
-		return nil, err
-	}
-	findings := &finding.List{File: s.File}
-	c := charter.InCurriculum(document, findings)
-	return c, findings.Err()
 }
 
 // indented returns the successor as indented JSON, after checking that teach would accept it.

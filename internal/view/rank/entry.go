@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -59,12 +58,8 @@ func (e *Entry) Score() float64 {
 }
 
 // describe fills in the entry from its verified curriculum.
-func (e *Entry) describe(s *verify.Subject) error {
-	curriculum, err := jsondoc.ParseFrom(s.Document)
-	if err != nil {
-		return err
-	}
-	charter, c := curriculum.Get("charter"), s.Coverage
+func (e *Entry) describe(s *verify.Subject) {
+	charter, c := s.Document.Charter.Source, s.Coverage
 	e.charterID, e.Model = scrub.Message(charter.Get("charter_id").Text()), scrub.Message(charter.Get("model").Text())
 	if seed := charter.Get("rng_seed"); seed.Exists() {
 		e.seed = seed.Hash().String()
@@ -78,26 +73,23 @@ func (e *Entry) describe(s *verify.Subject) error {
 		e.Repairs = append(e.Repairs,
 			Repair{parent.Name, parent.Coverage.CellsTotal, len(parent.Coverage.Counterexamples), *child.Repair})
 	}
-	return e.nameStaff(s.Skills)
+	e.nameStaff(s.Skills)
 }
 
-func (e *Entry) nameStaff(skills []*verify.ListedSkill) error {
-	stated := func(text jsondoc.Value) string { return scrub.Message(text.Text()) }
+func (e *Entry) nameStaff(skills []*verify.ListedSkill) {
 	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
 	for _, skill := range skills {
-		document, err := jsondoc.ParseFrom(skill.Document)
-		if err != nil {
-			return err
+		stated := skill.Document.Skill
+		if stated.Model != "" {
+			models[scrub.Message(stated.Model)] = true
 		}
-		if model := stated(document.Get("evidence", "model")); model != "" {
-			models[model] = true
+		if stated.Given == nil {
+			continue
 		}
-		installed := document.Get("evidence", "skill")
-		g := schemas.GivenSkill{Name: stated(installed.Get("name")), Hash: stated(installed.Get("hash"))}
-		if installed.Exists() && !given[g] {
+		g := schemas.GivenSkill{Name: scrub.Message(stated.Given.Name), Hash: scrub.Message(stated.Given.Hash)}
+		if !given[g] {
 			given[g], e.GivenSkills = true, append(e.GivenSkills, g)
 		}
 	}
 	e.Models = append([]string{}, slices.Sorted(maps.Keys(models))...)
-	return nil
 }

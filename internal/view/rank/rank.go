@@ -53,30 +53,26 @@ type Ranker struct {
 }
 
 // Add ranks or refuses one submission, given its verification report with any policy already applied.
-func (r *Ranker) Add(submission string, report *verify.Report) {
-	outcome := &verify.Subject{}
-	outcome.AddFindings()
+func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed) {
+	var findings []verify.Finding
 	for _, s := range report.Subjects {
-		outcome.AddFindings(s.Findings...)
+		findings = append(findings, s.Findings...)
 	}
+	findings = append(findings, replayed.Findings...)
 	curricula := curriculaOf(report)
-	if len(curricula) > 1 ||
-		len(curricula) == 0 && (outcome.Status == verify.Verified || outcome.Status == verify.Failed) {
-		outcome.AddFindings(verify.Finding{Code: finding.RankCurricula, File: submission,
+	if len(curricula) > 1 || len(curricula) == 0 && report.Status.IsHonest() {
+		findings = append(findings, verify.Finding{Code: finding.RankCurricula, File: submission,
 			Message: fmt.Sprintf("a submission must hold exactly one curriculum, and this holds %d", len(curricula))})
 	}
 	entry := &Entry{Submission: submission}
 	r.traces.add(entry, curricula)
-	if outcome.Status == verify.Verified {
-		if err := entry.describe(curricula[0]); err != nil {
-			outcome.AddFindings(verify.Finding(finding.FromError(submission, err)))
-		} else {
-			r.enter(entry, curricula[0].Coverage)
-		}
+	if len(findings) > 0 {
+		r.refused = append(r.refused, Refusal{submission, verify.StatusOf(findings), findings})
+		return
 	}
-	if outcome.Status != verify.Verified {
-		r.refused = append(r.refused, Refusal{submission, outcome.Status, outcome.Findings})
-	}
+	entry.describe(curricula[0])
+	entry.Notes = slices.Concat(entry.Notes, replayed.Notes)
+	r.enter(entry, curricula[0].Coverage)
 }
 
 // curriculaOf returns the distinct curricula of a report, in the order of their hashes.
@@ -128,11 +124,10 @@ func (r *Ranker) Board() *Board {
 	if r.Baseline != "" {
 		b.compareWith(r.Baseline)
 	}
-	outcome := &verify.Report{Status: verify.Verified}
+	b.Status = verify.Verified
 	for _, refusal := range b.Refused {
-		outcome.Add(&verify.Subject{Status: refusal.Status})
+		b.Status = b.Status.Worse(refusal.Status)
 	}
-	b.Status = outcome.Status
 	return b
 }
 

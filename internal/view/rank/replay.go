@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/replay"
@@ -22,33 +22,43 @@ type Replayer struct {
 	Tools []string
 }
 
-// Apply adds a finding for each listed skill that does not reproduce. It makes no call for a submission that would be
+// Replayed is what came of replaying a submission.
+type Replayed struct {
+	Findings []verify.Finding
+	Notes    []string
+}
+
+// Check gives a finding for each listed skill that does not reproduce. It makes no call for a submission that would be
 // refused anyway. An error means that the server cannot be started or ctx was cancelled, and is no verdict.
-func (r *Replayer) Apply(ctx context.Context, report *verify.Report) error {
+func (r *Replayer) Check(ctx context.Context, report *verify.Report) (result Replayed, err error) {
 	curricula := curriculaOf(report)
 	if report.Status != verify.Verified || len(curricula) != 1 {
-		return nil
+		return result, nil
 	}
 	s := curricula[0]
-	reasons, err := r.replay(ctx, s)
+	var reasons []string
+	if stop := limits.Guard(func() { reasons, result.Notes, err = r.replay(ctx, s) }); stop != nil {
+		overLimit := verify.Finding{Code: finding.Limit, File: s.File, Message: stop.Error()}
+		return Replayed{Findings: []verify.Finding{overLimit}}, context.Cause(ctx)
+	}
 	slices.Sort(reasons) // the trials of one cell often fail alike
 	for _, reason := range slices.Compact(reasons) {
-		s.AddFindings(verify.Finding{Code: finding.RankReplay, File: s.File, Message: scrub.Message(reason)})
+		result.Findings = append(result.Findings,
+			verify.Finding{Code: finding.RankReplay, File: s.File, Message: scrub.Message(reason)})
 	}
-	report.Add()
-	return err
+	return result, err
 }
 
 // replay returns the reasons to refuse a curriculum.
-func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons []string, err error) {
-	if reason, err := r.misfit(s); reason != "" || err != nil {
-		return []string{reason}, err
+func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons, notes []string, err error) {
+	if reason := r.misfit(s); reason != "" {
+		return []string{reason}, nil, nil
 	}
 	// Strict, since it is the submitter who says whether the evidence is from a known state.
 	result, err := replay.Run(ctx, &verify.Report{Subjects: []*verify.Subject{s}},
 		replay.Options{Server: r.Server, Tools: r.Tools, Strict: true, DistrustMasks: true})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, change := range result.ContractChanges() {
 		reasons = append(reasons, "the server is not the one that the skills record: "+change.String())
@@ -71,41 +81,32 @@ func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons []str
 		}
 	}
 	if len(excused) == len(result.Skills) {
-		return append(reasons, excused...), nil
+		return append(reasons, excused...), nil, nil
 	}
 	if len(excused) > 0 {
-		s.Notes = append(s.Notes, scrub.Messagef("%d skill(s) that earn nothing were not replayed; %s",
+		notes = append(notes, scrub.Messagef("%d skill(s) that earn nothing were not replayed; %s",
 			len(excused), excused[0]))
 	}
-	return reasons, nil
+	return reasons, notes, nil
 }
 
 // misfit says why a curriculum cannot be replayed here at all, if it cannot.
 // The charter decides where a skill must reproduce, or a forger would choose the simulator.
-func (r *Replayer) misfit(s *verify.Subject) (reason string, err error) {
-	curriculum, err := jsondoc.ParseFrom(s.Document)
-	if err != nil {
-		return "", err
-	}
-	needsServer := curriculum.Get("charter", "mcp_targets").Item(0).Exists()
+func (r *Replayer) misfit(s *verify.Subject) (reason string) {
 	switch {
 	case len(s.Skills) == 0:
-		return "there is no skill to replay", nil
-	case needsServer && r.Server == nil:
-		return "it cannot be replayed: its charter is for an MCP server, and --mcp names none", nil
-	case !needsServer:
-		return "", nil
+		return "there is no skill to replay"
+	case s.Document.Charter.Target == nil:
+		return ""
+	case r.Server == nil:
+		return "it cannot be replayed: its charter is for an MCP server, and --mcp names none"
 	}
 	for _, skill := range s.Skills {
-		document, err := jsondoc.ParseFrom(skill.Document)
-		if err != nil {
-			return "", err
-		}
-		if skill.Covers && !document.Get("evidence", "mcp").Exists() {
-			return fmt.Sprintf("%q cannot be replayed: it records no contract of the charter's server", skill.Name), nil
+		if skill.Covers && skill.Document.Skill.Server == nil {
+			return fmt.Sprintf("%q cannot be replayed: it records no contract of the charter's server", skill.Name)
 		}
 	}
-	return "", nil
+	return ""
 }
 
 func cannotReplay(skill replay.Skill) string {

@@ -53,7 +53,7 @@ func (suite *junitSuite) addScenarios(s *verify.Subject) {
 			if c.Failure = problem; r.Status == verify.ScenarioNotRun {
 				c.Failure, c.Error = nil, problem
 			}
-		case s.Status != verify.Verified && s.Status != verify.Failed:
+		case !s.Status.IsHonest():
 			c.Error = &junitProblem{Type: string(s.Status), Message: "its curriculum is " + string(s.Status)}
 		}
 		suite.add(c)

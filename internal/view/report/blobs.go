@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+
+	"github.com/supervisor/supervisor/internal/check/evidence"
 )
 
 // A blob is the id of the page's element that holds a document.
@@ -19,7 +21,12 @@ type blobs struct {
 	packer
 }
 
-func (b *blobs) addDocument(document []byte) (blob, error) {
+func (b *blobs) addDocument(verified *evidence.Document) (blob, error) {
+	v, err := verified.Load()
+	if err != nil {
+		return "", err
+	}
+	document := v.Raw()
 	if bytes.ContainsAny(document, "\r\n") {
 		var line bytes.Buffer
 		if err := json.Compact(&line, document); err != nil { // it drops only the space between tokens

@@ -17,15 +17,12 @@ type run struct {
 }
 
 // describe adds what a curriculum or charter has: the charter, its grid, the run and any dissent.
-func (s *subject) describe(verified *verify.Subject, raw []byte) error {
-	document, err := jsondoc.Parse(raw)
+func (s *subject) describe(verified *verify.Subject) error {
+	document, err := verified.Document.Load()
 	if err != nil {
 		return err
 	}
-	c, err := charterOf(verified, document)
-	if err != nil {
-		return err
-	}
+	c := verified.Document.Charter
 	s.Charter = string(c.Source.Compact())
 	if s.Grid, err = newGridView(c.Grid, verified.Coverage, s.Skills); err != nil || s.Kind != schemas.KindCurriculum {
 		return err

@@ -1,11 +1,7 @@
 package report
 
 import (
-	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/grid"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -21,20 +17,6 @@ type gridView struct {
 	Dimensions []verify.DimensionCoverage `json:"dimensions"`
 	// States is gzipped, and has a byte for each cell, in the grid's order.
 	States []byte `json:"states"`
-}
-
-func charterOf(s *verify.Subject, document jsondoc.Value) (*charter.Charter, error) {
-	findings := &finding.List{File: s.File}
-	var c *charter.Charter
-	if s.Kind == schemas.KindCurriculum {
-		c = charter.InCurriculum(document, findings)
-	} else {
-		c = charter.Check(document, findings)
-	}
-	if c == nil {
-		return nil, &finding.Error{Findings: findings.All()}
-	}
-	return c, nil
 }
 
 // newGridView also gives each skill the number of its cell.

@@ -36,11 +36,7 @@ func (v *view) listedSkills(s *verify.Subject) (skills []*skill, err error) {
 			Faults: listed.Faults(), Counterexample: counterexamples[listed.ContentHash],
 		}
 		if !holdsSecret(listed.Gates) {
-			raw, err := listed.Document()
-			if err != nil {
-				return nil, err
-			}
-			if shown.Document, err = v.Blobs.addDocument(raw); err != nil {
+			if shown.Document, err = v.Blobs.addDocument(listed.Document); err != nil {
 				return nil, err
 			}
 		}

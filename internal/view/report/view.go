@@ -83,19 +83,16 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		ID: v.ids.add(s.ContentHash), Kind: s.Kind, File: s.File, Name: s.Name, ContentHash: s.ContentHash, Status: s.Status,
 		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory, findings: s.Findings,
 	}
-	if s.Status != verify.Verified && s.Status != verify.Failed {
+	if !s.Status.IsHonest() {
 		shown.Withheld = "It is " + string(s.Status) + ", so the report holds its findings and none of its content."
 		return shown, nil
 	}
-	raw, err := s.Document()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	if shown.Skills, err = v.listedSkills(s); err != nil {
 		return nil, err
 	}
 	if s.Coverage != nil {
-		if err := shown.describe(s, raw); err != nil {
+		if err := shown.describe(s); err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +104,7 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		shown.documents = append(shown.documents, listed.Document)
 	}
 	if whole && !holdsSecret(s.Gates) && !slices.Contains(shown.documents, "") {
-		if shown.Document, err = v.Blobs.addDocument(raw); err != nil {
+		if shown.Document, err = v.Blobs.addDocument(s.Document); err != nil {
 			return nil, err
 		}
 		shown.documents = append(shown.documents, shown.Document)
@@ -142,11 +139,7 @@ func (v *view) addParent(shown *subject, s *verify.Subject) (whole bool, err err
 
 func (v *view) exportSignatures(shown *subject, signatures []*verify.Signature) error {
 	for _, signature := range signatures {
-		raw, err := signature.Document()
-		if err != nil {
-			return err
-		}
-		envelope, err := v.Blobs.addDocument(raw)
+		envelope, err := v.Blobs.addDocument(signature.Document)
 		if err != nil {
 			return err
 		}

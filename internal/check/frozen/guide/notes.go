@@ -34,7 +34,7 @@ var (
 )
 
 func refuseNotes(line int, cause string) error {
-	return finding.Refuse([]finding.Finding{{Code: finding.Syntax, File: "notes", Line: line, Message: cause}})
+	return &finding.Error{Findings: []finding.Finding{{Code: finding.Syntax, File: "notes", Line: line, Message: cause}}}
 }
 
 func readNotes(file []byte) (n notes, err error) {

@@ -1,4 +1,4 @@
-package pack
+package input
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
-	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/layout"
 )
 
 // maxYAMLFound bounds the YAML that one search reads, which costs far more than JSON. A small file counts as
@@ -19,11 +19,11 @@ const maxYAMLFound, leastYAMLFile = 512 << 10, 4 << 10
 
 // isYAMLArtifact picks charters and invariant packs out of a directory's YAML, most of which belongs to other
 // programs. It goes by two unindented keys and not by parsing, so that a damaged charter is found and refused.
-func isYAMLArtifact(f input.File) bool {
+func isYAMLArtifact(f File) bool {
 	if !docfile.HasYAMLName(f.Path) {
 		return false
 	}
-	start, err := readStart(f, maxYAMLFound)
+	start, err := f.ReadStart(maxYAMLFound)
 	if err == nil {
 		start, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), start)
 	}
@@ -36,7 +36,7 @@ func isYAMLArtifact(f input.File) bool {
 }
 
 // wholeOf names the guide or skill of which a Markdown file that the user named is a page, or returns "".
-func wholeOf(f input.File) string {
+func wholeOf(f File) string {
 	if f.Path != "" || !strings.EqualFold(filepath.Ext(f.Name), ".md") {
 		return ""
 	}
@@ -45,9 +45,9 @@ func wholeOf(f input.File) string {
 	for range deepest {
 		has := func(file string) bool { _, err := os.Lstat(filepath.Join(dir, file)); return err == nil }
 		switch {
-		case has(guideEvidenceFile):
+		case has(layout.GuideEvidenceFile):
 			return "the guide " + dir
-		case has(bundleFile):
+		case has(layout.BundleFile):
 			return "the skill " + dir
 		}
 		dir = filepath.Join(dir, "..")

@@ -1,11 +1,10 @@
-package pack
+package input
 
 import (
 	"bytes"
 	"path"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
@@ -20,8 +19,8 @@ var (
 	threeWords = lazy.Regexp(`[A-Za-z]{2,}[ \t]+[A-Za-z]+[ \t]+[A-Za-z]{2,}`)
 )
 
-// isFinderFile reports whether a file is one that macOS adds, with no message in it.
-func isFinderFile(f input.File) bool {
+// IsFindersOwn reports whether a file is one that macOS adds, with no message in it.
+func (f File) IsFindersOwn() bool {
 	switch name := path.Base(f.Path); {
 	case name == ".DS_Store":
 		return holds(f, func(content []byte) bool {

@@ -1,4 +1,4 @@
-package pack
+package verify
 
 import (
 	"strings"
@@ -24,17 +24,17 @@ func findEdit(got, want string) (found *edit, installerAdded []string) {
 	gotHead, gotBody, gotSplit := splitFrontmatter(got)
 	wantHead, wantBody, wantSplit := splitFrontmatter(want)
 	if !gotSplit || !wantSplit {
-		return firstDifference(got, want), nil
+		return firstChangedLine(got, want), nil
 	}
 	installerAdded, err := compareFrontmatter(gotHead, wantHead)
 	if err != nil {
-		return &edit{firstDifference(got, want).line, "the file was edited: its frontmatter " + err.Error()}, nil
+		return &edit{firstChangedLine(got, want).line, "the file was edited: its frontmatter " + err.Error()}, nil
 	}
 	gotBody = strings.TrimPrefix(gotBody, "\n")
-	return firstDifference(got, got[:len(got)-len(gotBody)]+strings.TrimPrefix(wantBody, "\n")), installerAdded
+	return firstChangedLine(got, got[:len(got)-len(gotBody)]+strings.TrimPrefix(wantBody, "\n")), installerAdded
 }
 
-func firstDifference(got, want string) *edit {
+func firstChangedLine(got, want string) *edit {
 	if got == want {
 		return nil
 	}

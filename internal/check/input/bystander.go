@@ -1,4 +1,4 @@
-package pack
+package input
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
@@ -33,44 +33,44 @@ var (
 )
 
 // smallContent returns the whole of a regular file, unless that is too large to be a bystander.
-func smallContent(f input.File) (content []byte, ok bool) {
+func smallContent(f File) (content []byte, ok bool) {
 	const limit = 1 << 20
 	if f.Err != nil || f.Size > limit {
 		return nil, false
 	}
-	content, err := readStart(f, limit+1)
+	content, err := f.ReadStart(limit + 1)
 	return content, err == nil && len(content) <= limit
 }
 
-func holds(f input.File, test func(content []byte) bool) bool {
+func holds(f File, test func(content []byte) bool) bool {
 	content, ok := smallContent(f)
 	return ok && test(content)
 }
 
 // setBystandersAside moves a root's bystanders out of its files.
-func (r *root) setBystandersAside() {
-	_, isSkill := r.find(isSkillFile)
-	r.files = slices.DeleteFunc(r.files, func(f input.File) bool {
-		aside := r.isBystander(f, isSkill || r.form == nil)
+func (r *Root) setBystandersAside() {
+	_, isSkill := r.Find(layout.IsSkillFile)
+	r.Files = slices.DeleteFunc(r.Files, func(f File) bool {
+		aside := r.isBystander(f, isSkill || r.Form == layout.LoneSkill)
 		if aside {
-			r.bystanders = append(r.bystanders, f)
+			r.Bystanders = append(r.Bystanders, f)
 		}
 		return aside
 	})
 }
 
-func (r *root) isBystander(f input.File, rootIsSkill bool) bool {
+func (r *Root) isBystander(f File, rootIsSkill bool) bool {
 	dir, name := path.Split(f.Path)
 	switch {
 	case f.Err != nil:
 		return false
 	case strings.HasPrefix(dir, ".git/"):
 		return isInertGitFile(f)
-	case isFinderFile(f):
+	case f.IsFindersOwn():
 		return true
 	case rootIsSkill: // an agent may read any text in a skill's directory
 		return f.Path == ".gitattributes" && holds(f, lineEndRules().Match)
-	case dir != "" && dir != r.form.skillsDir:
+	case dir != "" && dir != r.Form.SkillsDir:
 		return false
 	case repositoryPage().MatchString(name):
 		// Some hosts take any page with frontmatter for a skill.
@@ -83,12 +83,12 @@ func (r *root) isBystander(f input.File, rootIsSkill bool) bool {
 	return repositorySetting().MatchString(name)
 }
 
-func isInertGitFile(f input.File) bool {
+func isInertGitFile(f File) bool {
 	switch name := strings.ToLower(f.Path); {
 	case path.Ext(name) == ".md":
 		return false
 	case strings.Contains(name, "/hooks/") && !strings.Contains(name, "/refs/"):
-		return path.Ext(name) == ".sample" || isFinderFile(f)
+		return path.Ext(name) == ".sample" || f.IsFindersOwn()
 	case name == ".git/config":
 		return holds(f, func(config []byte) bool { return !gitCommand().Match(config) })
 	}
@@ -107,7 +107,7 @@ func isConfiguration(content []byte) bool {
 }
 
 // isCommentedConfiguration picks out the configuration that the reader of artifacts would take for damaged JSON.
-func isCommentedConfiguration(f input.File) bool {
+func isCommentedConfiguration(f File) bool {
 	if f.Path == "" || !f.HoldsDocuments() {
 		return false
 	}
@@ -115,11 +115,11 @@ func isCommentedConfiguration(f input.File) bool {
 	return ok && !bytes.Contains(content, []byte(`"content_hash"`)) && !json.Valid(content) && holds(f, isConfiguration)
 }
 
-// bystanderNames lists the bystanders for a note, with all of .git as one.
-func (r *root) bystanderNames() string {
+// BystanderNames lists the bystanders for a note, with all of .git as one.
+func (r *Root) BystanderNames() string {
 	const most = 8
 	var names []string
-	for _, f := range r.bystanders {
+	for _, f := range r.Bystanders {
 		if strings.HasPrefix(f.Path, ".git/") {
 			f.Path = ".git"
 		}
@@ -132,8 +132,8 @@ func (r *root) bystanderNames() string {
 }
 
 // leadsToUncheckedSkill reports whether a host would find skills through a link that leaves the searched directory.
-func leadsToUncheckedSkill(link input.File) bool {
-	if link.Err != input.ErrLink {
+func leadsToUncheckedSkill(link File) bool {
+	if link.Err != ErrLink {
 		return false
 	}
 	place, err := filepath.Abs(link.Name)
@@ -142,14 +142,14 @@ func leadsToUncheckedSkill(link input.File) bool {
 	}
 	has := func(name string) bool { _, err := os.Stat(filepath.Join(link.Name, name)); return err == nil }
 	if filepath.Base(filepath.Dir(place)) != "skills" && filepath.Base(place) != "skills" &&
-		!has(skillFile) && (!has("skills") || !strings.HasPrefix(filepath.Base(place), ".")) {
+		!has(layout.SkillFile) && (!has("skills") || !strings.HasPrefix(filepath.Base(place), ".")) {
 		return false
 	}
 	return leaves(link)
 }
 
 // leaves reports whether a link leads out of the searched directory, or nowhere.
-func leaves(link input.File) bool {
+func leaves(link File) bool {
 	place, err := filepath.Abs(link.Name)
 	if err != nil {
 		return true
