@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -35,7 +36,16 @@ type pass struct {
 const maxPasses = 4
 
 // run replays the skill and records the outcome.
-func (j *job) run(ctx context.Context) error {
+func (j *job) run(ctx context.Context) (err error) {
+	if !j.options.DistrustMasks {
+		return j.runPasses(ctx)
+	}
+	// Each of a stranger's skills has a backstop of its own, since starting a server takes time that no size tells.
+	stop := limits.Guard(func() { err = j.runPasses(ctx) })
+	return cmp.Or(stop, err)
+}
+
+func (j *job) runPasses(ctx context.Context) error {
 	second := j.secondRun()
 	for passes := 1; ; passes++ {
 		p, err := j.runOnce(ctx, second)

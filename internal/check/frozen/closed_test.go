@@ -10,10 +10,10 @@ import (
 const module, here = "github.com/supervisor/supervisor/", "internal/check/frozen"
 
 // buildingBlocks hold no word list or pattern that shapes a compiled file. They read JSON, give the documents' types,
-// and word a refusal or a warning.
+// word a refusal or a warning, and stop at the backstop.
 var buildingBlocks = []string{
 	"internal/check/jsondoc", "internal/check/lazy", "schemas",
-	"internal/check/finding", "internal/check/docfile", "internal/check/spelling",
+	"internal/check/finding", "internal/check/docfile", "internal/check/spelling", "internal/check/limits",
 }
 
 // dispatchPoints choose the code for a file by the version that it names.

@@ -75,6 +75,14 @@ func Reached() bool { return stopping.Load() > 0 }
 // ErrReached is the error of whatever gives up because of [Reached]. The guard's own error replaces it.
 const ErrReached = Error("the submission is over its limit of time or memory")
 
+// Err returns [ErrReached] if a result that has just been made may have been cut short, and otherwise nil.
+func Err() error {
+	if Reached() {
+		return ErrReached
+	}
+	return nil
+}
+
 // A usage is what the process has used up to a moment.
 type usage struct {
 	at         time.Time

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -25,7 +26,7 @@ const maxDeadEnds = 100_000
 
 func (a *alignment) from(i, j int) bool {
 	start, kept := [2]int{i, j}, len(a.pairs)
-	if a.deadEnds[start] || len(a.deadEnds) > maxDeadEnds {
+	if limits.Reached() || a.deadEnds[start] || len(a.deadEnds) > maxDeadEnds {
 		return false
 	}
 	for ; i < len(a.recorded) && j < len(a.live) && a.marks[i] == ""; i, j = i+1, j+1 {
@@ -55,7 +56,7 @@ func (a *alignment) skipVarying(i, j int) bool {
 	for end < len(a.marks) && a.marks[end] == a.marks[i] && (isText || a.recorded[end].space == "") {
 		end++
 	}
-	for liveEnd := j + 1; liveEnd <= len(a.live) && len(a.deadEnds) <= maxDeadEnds; liveEnd++ {
+	for liveEnd := j + 1; liveEnd <= len(a.live) && len(a.deadEnds) <= maxDeadEnds && !limits.Reached(); liveEnd++ {
 		if !isText && (liveEnd > j+1 && a.live[liveEnd-1].space != "" || isNothing(a.live[j].text) &&
 			!isNothing(a.recorded[i].text)) {
 			break

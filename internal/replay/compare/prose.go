@@ -6,6 +6,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -233,7 +234,7 @@ func (p prose) findIDs() {
 	for _, line := range lines(p.recorded) {
 		for i := line[0]; i < line[1]; i++ {
 			was := p.recorded[i].text
-			if !p.record.isWanted(was, p.at) {
+			if limits.Reached() || !p.record.isWanted(was, p.at) {
 				continue
 			}
 			for _, live := range slices.Backward(liveLines) {

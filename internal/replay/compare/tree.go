@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // A node is a JSON value in which strings that hold JSON, or a zip file, have been opened.
@@ -63,6 +64,7 @@ func treeOf(v jsondoc.Value) *node {
 
 func open(text string) *node {
 	switch text = strings.TrimSpace(text); {
+	case limits.Reached():
 	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "["):
 		if inner, err := jsondoc.Parse([]byte(text)); err == nil {
 			return treeOf(inner)
@@ -103,14 +105,6 @@ func openZip(encoded string) *node {
 }
 
 func (n *node) isScalar() bool { return n.kind != jsondoc.Object && n.kind != jsondoc.Array }
-
-// size is about the length of [node.json].
-func (n *node) size() int {
-	if n == nil {
-		return 0
-	}
-	return len(n.source.Raw()) + len(n.text)
-}
 
 // json returns the node as JSON text, which is empty for a nil node.
 func (n *node) json() string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -55,6 +56,7 @@ func (c *Comparer) fits(at spot, was, now *node) bool {
 
 func (c *Comparer) compare(at spot, was, now *node) {
 	switch {
+	case limits.Reached():
 	case was.kind == now.kind && was.opened == now.opened && was.isScalar() && was.text == now.text:
 	case was.kind != now.kind && (was.kind != jsondoc.Bool || now.kind != jsondoc.Bool), was.opened != now.opened:
 		c.differ(Changed, at, was, now)
@@ -116,7 +118,7 @@ func (c *Comparer) renamed(at spot, key string, was, now *node, unmatched map[st
 		return carried
 	}
 	for _, live := range now.keys {
-		if unmatched[live] == nil || slices.Contains(was.keys, live) {
+		if unmatched[live] == nil || limits.Reached() || slices.Contains(was.keys, live) {
 			continue
 		}
 		if c.clock.isDate(key) && c.clock.isDate(live) && c.clock.isPresent(key) {
@@ -186,6 +188,9 @@ func (c *Comparer) pairUp(at spot, was, now *node) bool {
 		slices.Reverse(rest) // of several that fit, the newest is most likely this session's
 	}
 	for n, item := range was.items {
+		if limits.Reached() {
+			return false
+		}
 		written := item.json()
 		match := slices.IndexFunc(rest, func(live *node) bool {
 			return !c.rules.IDsOnly && live.json() == written

@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // An excerpt writes a value as JSON with placeholders. It leaves out what comes after limit bytes.
@@ -182,6 +183,9 @@ func (c *call) complaint() string {
 type change struct{ tried, worked leaf }
 
 func (c *call) changesFrom(other *call) (changes []change) {
+	if limits.Reached() {
+		return nil
+	}
 	theirs := map[string]leaf{}
 	for _, l := range other.leaves {
 		theirs[l.path] = l

@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 )
 
@@ -47,7 +48,7 @@ func Compile(evidence Evidence, notesFile []byte) (name string, files map[string
 		return "", nil, nil, err
 	}
 	s, err := readServer(evidence)
-	if err != nil {
+	if err := cmp.Or(limits.Err(), err); err != nil {
 		return "", nil, nil, err
 	}
 	name = cmp.Or(notes.name, slugOf(s.id, maxName), "mcp-server")
@@ -66,5 +67,5 @@ func Compile(evidence Evidence, notesFile []byte) (name string, files map[string
 	if !large.holds(page) {
 		warnings = append(warnings, "the notes take SKILL.md over 150 lines or 8 KB; agents follow a short skill better")
 	}
-	return name, files, warnings, nil
+	return name, files, warnings, limits.Err()
 }

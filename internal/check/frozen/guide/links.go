@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // A leaf is one string, number, boolean or null in a JSON value.
@@ -45,7 +46,7 @@ const maxDepth = 12
 func leavesOf(v jsondoc.Value) (all []leaf) {
 	var walk func(v jsondoc.Value, path, key string, depth int)
 	walk = func(v jsondoc.Value, path, key string, depth int) {
-		if depth > maxDepth || !v.Exists() {
+		if depth > maxDepth || !v.Exists() || limits.Reached() {
 			return
 		}
 		if !result.IsContainer(v) {

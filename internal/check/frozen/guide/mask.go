@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // A mask takes out of a session's text whatever was true of that session alone.
@@ -118,6 +119,9 @@ func (m *mask) placeholder(word string, inArgument bool) string {
 // spell returns about limit bytes of a text, as escape writes it and with placeholders.
 func (m *mask) spell(text string, limit int, inArgument bool, escape func(string) string) string {
 	for _, secret := range m.secrets {
+		if limits.Reached() { // each secret can lengthen the text
+			return ""
+		}
 		text = strings.ReplaceAll(text, secret, "(withheld)")
 	}
 	text = cut(text, 16*limit) // far enough on that no id is cut before it is recognised

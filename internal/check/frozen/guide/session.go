@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 type sessionKind int
@@ -108,6 +109,9 @@ func (s *server) readSession(skill Skill, serverName string, readsAsError result
 		focus:      evidence.Get("manifestation", "tool").Text(),
 	}}
 	for n, e := range skill.Document.Get("interaction_trace", "edges").Items() {
+		if limits.Reached() {
+			break
+		}
 		kind, toolCall, observation := e.Get("kind"), e.Get("tool_call"), e.Get("observation")
 		isOurs := isMCPCall(e) && (toolCall.Get("server").Is(serverName) || !toolCall.Get("server").Exists())
 		switch {
