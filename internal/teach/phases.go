@@ -37,7 +37,7 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	}
 	plan = r.runLog.plan // a resumed run keeps the plan that it began with
 	t.journal, t.past, t.memory = r.runLog.Journal, r.schoolLink.pastAsOf(plan), plan.Memory
-	t.hasFirstPrompts = plan.Prompts == 0
+	t.hasFirstPrompts = plan.IsOfFirstRelease()
 	t.meter.Add(r.runLog.spent)
 	ctx = r.runLog.limit(ctx, t.limits)
 	if _, err := r.options.Output.Write(invariantPack); err != nil || r.runLog.isSealed() {
@@ -54,7 +54,7 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	if err := t.explore(ctx, r.runLog.Dir, warn); err != nil {
 		return nil, err
 	}
-	if len(t.leads) == 1 && plan.UnableLast && t.Charter.Trials == 0 {
+	if len(t.leads) == 1 && !plan.IsOfFirstRelease() && t.Charter.Trials == 0 {
 		r.router.hasNoWorkingCall = t.hasNoWorkingCall
 	}
 	if len(r.runLog.finished) == 0 {

@@ -45,7 +45,7 @@ func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, *charter.Ch
 		}
 		a.parsed.Document = doc.Get("skill")
 		if a.Spent != nil {
-			*a.Spent = a.Spent.Restored()
+			*a.Spent = a.Spent.WithReservedPart()
 		}
 		r.check(a, doc.Value, s, findings)
 	}

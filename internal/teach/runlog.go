@@ -50,8 +50,7 @@ func (t *Teacher) plan(ctx context.Context, challenges int, invariantPack []byte
 	plan := journal.Plan{
 		CharterRef: t.Charter.Ref, Charter: t.Charter.Source.Compact(), Instructions: t.env.Instructions,
 		Staff:      map[string]string{string(RoleLead): strings.Join(t.leadNames(), ", ")},
-		Challenges: challenges, Shard: t.env.Shard.String(), Budget: t.limits, Started: time.Now(), UnableLast: true,
-		Prompts: 2,
+		Challenges: challenges, Shard: t.env.Shard.String(), Budget: t.limits, Started: time.Now(), Prompts: 2,
 	}
 	if skill := t.env.Skill; skill != nil {
 		plan.Skill = fmt.Sprintf("%s (%s)", skill.Name, skill.Hash)

@@ -14,8 +14,6 @@ import (
 
 // DefaultErrorPattern is the error_pattern of a starter charter. It reads only how a text opens, or the top level of
 // a JSON object, since the rest may be the user's data. A user adds a form by appending "|" and a pattern.
-//
-// Packs and guides are compiled by it, so it may not change; a better one needs a name of its own.
 const DefaultErrorPattern = opensAsError + `|^\s*\{(` + statesFailure + `|` + holdsError + `)`
 
 const (

@@ -155,14 +155,6 @@ func RedactedAs(recorded, live jsondoc.Value) jsondoc.Value {
 	return live
 }
 
-// Redacted returns a result as a skill that is redacted would hold it.
-func Redacted(result jsondoc.Value, profile schemas.Profile) jsondoc.Value {
-	if text, changed := redact.Under(profile).JSON(result); changed {
-		result, _ = jsondoc.Parse(text) // redaction writes JSON
-	}
-	return result
-}
-
 var dataRoot = lazy.Regexp(`^/(structuredContent|content/\d+/text)`)
 
 // InData returns a pointer from where the result's data begins. A result often holds its data twice, as structured

@@ -39,9 +39,9 @@ func Charge(worst Cost, used schemas.Usage) Total {
 	return t
 }
 
-// Restored completes a stored total that names no reserved part, as those of 0.1.0 do. All that it was charged in an
-// unknown currency may be a reservation.
-func (t Total) Restored() Total {
+// WithReservedPart completes a stored total that names no reserved part, as those of 0.1.0 do. All that it was
+// charged in an unknown currency may be a reservation.
+func (t Total) WithReservedPart() Total {
 	if t.Reserved != (Cost{}) {
 		return t
 	}

@@ -108,7 +108,7 @@ func TestUnreportedUsageIsChargedAtItsWorstAndStaysUnknown(t *testing.T) {
 func TestWhatACurriculumStates(t *testing.T) {
 	reported := budget.Charge(budget.Cost{Tokens: 50}, schemas.Usage{Tokens: new(int64(7))})
 	lost, unreserved := budget.Charge(budget.Cost{Tokens: 50}, schemas.Usage{}), budget.Total{TokensUnknown: true}
-	released := budget.Total{Charged: budget.Cost{Tokens: 50}, TokensUnknown: true}.Restored()
+	released := budget.Total{Charged: budget.Cost{Tokens: 50}, TokensUnknown: true}.WithReservedPart()
 	for name, test := range map[string]struct {
 		total         budget.Total
 		limit, tokens int64 // 0 for none

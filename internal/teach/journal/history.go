@@ -72,7 +72,7 @@ func (h *History) apply(e Event) {
 		h.reserved[e.ID] = *d.Worst
 	case e.Type == CallSettled && d.Spent != nil:
 		delete(h.reserved, d.Call)
-		h.settled = h.settled.Plus(d.Spent.Restored())
+		h.settled = h.settled.Plus(d.Spent.WithReservedPart())
 		if key := d.attemptKey(); d.Reply != nil {
 			if h.receipts[key] == nil {
 				h.receipts[key] = map[string]Data{}

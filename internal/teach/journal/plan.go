@@ -34,8 +34,6 @@ type Plan struct {
 	// Server identifies the MCP server's contract.
 	Server string `json:"server,omitempty"`
 	Order  string `json:"route"`
-	// UnableLast puts the cells that the lead knows it cannot do at the end. Runs that 0.1.0 began lack it.
-	UnableLast bool `json:"unable_last,omitempty"`
 	// Prompts numbers the wording of the prompts. Runs that 0.1.0 began lack it.
 	Prompts int `json:"prompts,omitempty"`
 	// SchoolRows and Memory are what the school knew, and what the lead was told, at the start.
@@ -46,6 +44,10 @@ type Plan struct {
 	// Started is by the real clock, and is what the deadline counts from.
 	Started time.Time `json:"started"`
 }
+
+// IsOfFirstRelease reports whether 0.1.0 began the run. To pay for nothing twice, such a run keeps that release's
+// prompts and its order of cells.
+func (p Plan) IsOfFirstRelease() bool { return p.Prompts == 0 }
 
 func (p Plan) source() string {
 	return uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, p.CharterRef, p.Shard, p.Started.UnixNano())).URN()
