@@ -113,7 +113,8 @@ func tokenEnd(text string, at int, candidates []vendorToken) int {
 // isWords reports whether text could be a name such as secret_key_for_v2 or getAllThingsByName.
 func isWords(text string) bool {
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("_-./", r) }) {
-		if len(part) >= 8 && strings.ContainsAny(part, digits) || len(part) >= scrub.LongRun && !camelCase().MatchString(part) {
+		if len(part) >= 8 && strings.ContainsAny(part, digits) ||
+			len(part) >= scrub.LongRun && !camelCase().MatchString(part) {
 			return false
 		}
 	}
