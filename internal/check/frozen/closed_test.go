@@ -16,8 +16,8 @@ var buildingBlocks = []string{
 	"internal/check/finding", "internal/check/docfile", "internal/check/spelling", "internal/check/limits",
 }
 
-// dispatchPoints choose the code for a file by the version that it names.
-var dispatchPoints = []string{"internal/check/layout", "skillmd", "pack"}
+// dispatchPoints choose the code for a file by the version that it names, or hold what that code is given.
+var dispatchPoints = []string{"internal/check/layout", "internal/check/evidence", "verify", "skillmd", "pack"}
 
 func TestTheTreeIsClosed(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
