@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -52,18 +51,6 @@ func drawCharter(t *rapid.T) []byte {
 		"rubric":              object{"min_passing_gates": 6},
 	})
 	return charter
-}
-
-func teachFrom(t rapid.TB, charter []byte) []byte {
-	var stderr bytes.Buffer
-	cmd := exec.Command("supervisor", "teach", "--quiet", "--base-url", "http://127.0.0.1:9", "-")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(charter), &stderr
-	cmd.Env = append(cmd.Environ(), "SOURCE_DATE_EPOCH=1780000000")
-	run, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%v: %s", err, &stderr)
-	}
-	return run
 }
 
 func TestWhatTeachSealsVerifiesInAnyLayoutAndAfterNoChange(t *testing.T) {
