@@ -206,7 +206,8 @@ func TestLinksMayNotLeadToUncheckedSkills(t *testing.T) {
 
 func TestReplacingAPackNeverDeletesABystander(t *testing.T) {
 	p, out := must(Compile(pantry(), PublishOwnData())), t.TempDir()
-	readme := filepath.Join(copied(t, withFile(fstest.MapFS{}, "README.md", "Mine"), must(p.WriteDir(t.Context(), out))), "README.md")
+	dir := must(p.WriteDir(t.Context(), out))
+	readme := filepath.Join(copied(t, withFile(fstest.MapFS{}, "README.md", "Mine"), dir), "README.md")
 	if _, err := p.WriteDir(t.Context(), out); err == nil || string(must(os.ReadFile(readme))) != "Mine" {
 		t.Errorf("got %v", err)
 	}

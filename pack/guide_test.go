@@ -126,7 +126,8 @@ func TestModelSigningAcceptsTheSignature(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, dir := range signedSkills(t)[:2] {
-		arguments := []string{"verify", "key", "--signature", filepath.Join(dir, "skill.oms.sig"), "--public_key", public, dir}
+		oms := filepath.Join(dir, "skill.oms.sig")
+		arguments := []string{"verify", "key", "--signature", oms, "--public_key", public, dir}
 		succeed(t, offline(t, dir, tool, arguments...))
 		rewrite(t, filepath.Join(dir, layout.SkillFile), func(text []byte) []byte { return append(text, "More.\n"...) })
 		if offline(t, dir, tool, arguments...).Run() == nil {

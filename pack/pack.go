@@ -102,8 +102,8 @@ func compile(report *verify.Report, set *evidence.Set, form layout.Form, terms t
 
 func onlyCurriculum(report *verify.Report, set *evidence.Set) (*evidence.Curriculum, error) {
 	place := func(c *evidence.Curriculum) string {
-		s := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool { return s.ContentHash == c.Hash })]
-		return fmt.Sprintf("%s:%d", s.File, s.Line)
+		n := slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool { return s.ContentHash == c.Hash })
+		return fmt.Sprintf("%s:%d", c.File, report.Subjects[n].Line)
 	}
 	switch all := set.Curricula; len(all) {
 	case 0:

@@ -44,7 +44,8 @@ func written(t *testing.T) map[string]fstest.MapFS {
 	}
 	layouts := map[string]fstest.MapFS{}
 	for name, dir := range map[string]string{
-		"pack": must(must(Compile(pantry(), PublishOwnData())).WriteDir(t.Context(), t.TempDir())), "flat": flatDir, "skill": skills[0],
+		"pack": must(must(Compile(pantry(), PublishOwnData())).WriteDir(t.Context(), t.TempDir())),
+		"flat": flatDir, "skill": skills[0],
 	} {
 		layouts[name] = fstest.MapFS{}
 		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {

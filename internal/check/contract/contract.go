@@ -89,8 +89,8 @@ func Hash(tools map[string]Tool) string {
 	return jsondoc.Digest(sha256.Sum256(list)).String()
 }
 
-// Disowns reports whether a result has an isError that is neither null nor false. [Outcome] goes only by true.
-func Disowns(result jsondoc.Value) bool {
+// HasErrorFlag reports whether a result has an isError that is neither null nor false. [Outcome] goes only by true.
+func HasErrorFlag(result jsondoc.Value) bool {
 	flag := result.Get("isError")
 	return flag.Exists() && flag.Kind() != jsondoc.Null && string(flag.Raw()) != "false"
 }

@@ -33,7 +33,7 @@ func (p *Placement) findFlaws(c *charter.Charter, lead *gate.Skill, document jso
 	if n := slices.IndexFunc(banned, func(name string) bool { return lead.Reached[name] }); n >= 0 {
 		p.flawf("it makes a call that the forbidden capability %q takes in", banned[n])
 	}
-	if n := slices.IndexFunc(p.Skill.Answered, isDisowned); n >= 0 && p.needsDisownedCalls(c, lead, document) {
+	if n := slices.IndexFunc(p.Skill.Answered, hasErrorFlag); n >= 0 && p.needsFlaggedCalls(c, lead, document) {
 		p.flawf("edge %d counts as a success, though its isError is neither absent, null nor false", p.Skill.Answered[n].Edge)
 	}
 }
@@ -42,15 +42,15 @@ func (p *Placement) flawf(format string, args ...any) {
 	p.Flaws = append(p.Flaws, scrub.Messagef(format, args...))
 }
 
-func isDisowned(call gate.Call) bool { return call.Disowned }
+func hasErrorFlag(call gate.Call) bool { return call.HasErrorFlag }
 
-// needsDisownedCalls reports whether the skill might not cover its cell if its disowned calls were errors.
-func (p *Placement) needsDisownedCalls(c *charter.Charter, lead *gate.Skill, document jsondoc.Value) bool {
+// needsFlaggedCalls reports whether the skill might not cover its cell if its flagged calls were errors.
+func (p *Placement) needsFlaggedCalls(c *charter.Charter, lead *gate.Skill, document jsondoc.Value) bool {
 	if c.HasExpressions() || c.HasScenarios() { // these read the stated outcomes
 		return true
 	}
 	without := *lead
-	without.Answered = slices.DeleteFunc(slices.Clone(lead.Answered), isDisowned)
+	without.Answered = slices.DeleteFunc(slices.Clone(lead.Answered), hasErrorFlag)
 	again := &Placement{Cell: p.Cell, Skill: &without}
 	again.checkWork(c, readWork(c, &without, document), nil)
 	return !again.Covers()

@@ -62,8 +62,8 @@ type Call struct {
 	Sound, Writes, Probe bool
 	// LooksFailed means that the result is short, and matches the default error_pattern.
 	LooksFailed bool
-	// Disowned means that the result has an isError other than null or false.
-	Disowned bool
+	// HasErrorFlag means that the result has an isError other than null or false.
+	HasErrorFlag bool
 }
 
 // A Server identifies a recorded contract.

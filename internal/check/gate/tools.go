@@ -129,13 +129,13 @@ func (g *tools) see(e *trace.Edge) bool {
 	if succeeded {
 		g.skill.Answered = append(g.skill.Answered, Call{
 			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
-			Probe:       e.Purpose.Is(string(schemas.PurposeProbe)),
-			Disowned:    contract.Disowns(e.Observation),
-			LooksFailed: g.looksFailed(e.Observation),
+			Probe:        e.Purpose.Is(string(schemas.PurposeProbe)),
+			HasErrorFlag: contract.HasErrorFlag(e.Observation),
+			LooksFailed:  g.looksFailed(e.Observation),
 		})
 	}
 	g.stated.see(e, name, wrote)
-	g.hinted.see(e, name, wrote && !contract.Disowns(e.Observation))
+	g.hinted.see(e, name, wrote && !contract.HasErrorFlag(e.Observation))
 	return true
 }
 

@@ -91,7 +91,8 @@ func findRoots(files []File) map[string]layout.Form {
 		}
 		parent, _ := path.Split(strings.TrimSuffix(dir, "/"))
 		claim(parent, layout.Flat)
-		if packDir, inSkills := cutTail(parent, layout.Nested.SkillsDir); inSkills && !present[parent+layout.Flat.EvidenceFile] {
+		packDir, inSkills := cutTail(parent, layout.Nested.SkillsDir)
+		if inSkills && !present[parent+layout.Flat.EvidenceFile] {
 			claim(packDir, layout.Nested)
 		}
 	}

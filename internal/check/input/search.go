@@ -97,7 +97,8 @@ func (found *Found) admit(f File) bool {
 	case layout.IsSkillFile(name):
 		found.refuse(finding.Finding{
 			Code: finding.PackNoEvidence, File: f.Name,
-			Message: "it cannot be checked: there is no " + layout.BundleFile + " beside it, nor a guide's " + layout.GuideEvidenceFile,
+			Message: "it cannot be checked: there is no " + layout.BundleFile + " beside it, nor a guide's " +
+				layout.GuideEvidenceFile,
 		})
 	case layout.IsIndexFile(name):
 		found.refuse(finding.Finding{

@@ -117,7 +117,8 @@ func renames(extra []byte, name string) bool {
 
 // readZipEntry describes the entry as tar would, so that one set of checks serves both forms.
 func (u *unpacker) readZipEntry(archiveName string, f *zip.File) error {
-	header := &tar.Header{Name: f.Name, Size: int64(min(f.UncompressedSize64, limits.ArchiveBytes+1)), Typeflag: tar.TypeFifo}
+	size := int64(min(f.UncompressedSize64, limits.ArchiveBytes+1))
+	header := &tar.Header{Name: f.Name, Size: size, Typeflag: tar.TypeFifo}
 	switch kind := f.Mode().Type(); {
 	case kind&fs.ModeSymlink != 0:
 		header.Typeflag = tar.TypeSymlink
