@@ -75,7 +75,7 @@ func newJournal(r recording, h header) (*journal, error) {
 	j := &journal{path: filepath.Join(r.journalDir(), name), header: append(line, '\n')}
 	j.trace.Profile, j.lock = h.Profile, flock.New(j.path+lockSuffix)
 	for range 3 { // another process removes the directory whenever it finds it empty
-		if err = os.MkdirAll(r.journalDir(), 0o777); err == nil {
+		if err = os.MkdirAll(r.journalDir(), 0o700); err == nil {
 			err = j.lock.Lock()
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

@@ -114,6 +114,20 @@ func TestSessionsShareAFileAndAKillLosesNoCall(t *testing.T) {
 	}
 }
 
+func TestJournalsFromACloneChangeNoFile(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "used.jsonl")
+	s := begin(t, path)
+	s.get("a", "")
+	s.kill()
+	if err := os.Chmod(recording(path).journalDir(), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	settle(t, dir)
+	settle(t, path)
+	wantKeys(t, path)
+}
+
 func TestAnUpdateThatIsCutShortIsMended(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "used.jsonl")
 	for _, want := range [][]string{{"a"}, {"a", "a"}} {

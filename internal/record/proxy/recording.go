@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -40,9 +41,11 @@ func (r recording) beside(suffix string) string {
 
 func (r recording) journalDir() string { return r.beside(journalsSuffix) }
 
+// hasJournals goes by a directory that is private, as a proxy makes it. One that came with somebody's repository is
+// not, and must not make a command that only reads rewrite the files beside it.
 func (r recording) hasJournals() bool {
 	info, err := os.Lstat(r.journalDir())
-	return err == nil && info.IsDir()
+	return err == nil && info.IsDir() && (info.Mode().Perm() == 0o700 || runtime.GOOS == "windows")
 }
 
 // check refuses a file that is no recording, before anything is put beside it.

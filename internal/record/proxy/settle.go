@@ -45,8 +45,9 @@ func recordingsWithJournals(path string) (found []recording) {
 	_ = filepath.WalkDir(string(r), func(dir string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
 			name, holdsJournals := strings.CutSuffix(entry.Name()[1:], journalsSuffix)
-			if holdsJournals && strings.Trim(name, ".") != "" {
-				found = append(found, recording(filepath.Join(filepath.Dir(dir), name)))
+			r := recording(filepath.Join(filepath.Dir(dir), name))
+			if holdsJournals && strings.Trim(name, ".") != "" && r.hasJournals() {
+				found = append(found, r)
 			}
 		}
 		return nil
