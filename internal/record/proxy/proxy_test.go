@@ -13,6 +13,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/schemas"
@@ -217,7 +218,7 @@ func TestACallThatCannotBeSealedSpoilsNoOther(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "used.jsonl")
 	s := begin(t, path)
 	s.get("a", "")
-	deep := strings.Repeat("[", jsondoc.MaxDepth-2) + strings.Repeat("]", jsondoc.MaxDepth-2)
+	deep := strings.Repeat("[", limits.DocumentDepth-2) + strings.Repeat("]", limits.DocumentDepth-2)
 	s.exchange("tools/call", `{"name":"get"}`, `{"content":[],"more":`+deep+`}`)
 	s.get("b", "")
 	s.close()
