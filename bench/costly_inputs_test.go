@@ -20,9 +20,9 @@ var repeat = strings.Repeat
 var costlyKinds = []costly{
 	// Unpacking and reading.
 	{"spaces", 600_000, func(n int) string { return archived(repeat(" ", n<<10)) }},
-	{"tiny-values", 30_000, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
+	{"tiny-values", 19_000, func(n int) string { return archived(observing("[" + list(n<<10, "0") + "]")) }},
 	{"deep-paths", 2000, func(n int) string { return members(n, "#"+repeat("/é", 330)+"/SKILL.md", "").tarGz() }},
-	{"yaml-nodes", 7000, func(n int) string { return "charter_id: a\nx: {" + list(n<<10, "a") + "}" }},
+	{"yaml-nodes", 450, func(n int) string { return "charter_id: a\nx: {" + list(n<<10, "a") + "}" }},
 	{"yaml-aliases", 100, func(n int) string {
 		return "charter_id: a\nx: &a [" + list(30, "1") + "]\ny: [" + list(n<<10, "*a") + "]\n"
 	}},
@@ -34,8 +34,8 @@ var costlyKinds = []costly{
 	{"many-signatures", 50_000, func(n int) string {
 		return archived(repeat(observing("0"), n) + envelopes(observing("0"), 100))
 	}},
-	{"huge-grids", 1000, func(n int) string { return judgedBy(string(charter(1_000_000, 1)), observing("0"), n) }},
-	{"trials", 1000, func(n int) string {
+	{"huge-grids", 300, func(n int) string { return judgedBy(string(charter(1_000_000, 1)), observing("0"), n) }},
+	{"trials", 300, func(n int) string {
 		return judgedBy(changed(string(charter(10_000, 10_000)), "trials", "1"), observing("0"), n)
 	}},
 	{"long-labels", 500, func(n int) string {
@@ -47,12 +47,12 @@ var costlyKinds = []costly{
 	{"error-pattern", 900, func(n int) string {
 		return judgedBy(targeted(repeat(`[a-z]{0,999}`, 2)+"!"), calling("{}", "", call("{}", repeat("a", n<<10))), 1)
 	}},
-	{"folded-ranges", 2000, func(n int) string { return repeat(targeted(`(?i)`+repeat(`[B-\x{1e900}]`, 10)), n) }},
+	{"folded-ranges", 1500, func(n int) string { return repeat(targeted(`(?i)`+repeat(`[B-\x{1e900}]`, 10)), n) }},
 	{"many-gates", 3200, func(n int) string {
 		return judgedBy(gated(min(n, 32), nested(5, "x>=0")), observing("0"), max(1, n/32))
 	}},
 	{"keeping-maps", 300, keeping("{}")},
-	{"matching-text", 1000, running(`!edges[0].observation.matches("[a-z]{0,200}!")`)},
+	{"matching-text", 300, running(`!edges[0].observation.matches("[a-z]{0,200}!")`)},
 	{"doubling-lists", 40, func(n int) string {
 		doubled := "[dyn([optional.of(1)])]" + repeat(".map(a,a+a)", min(n, 40)) + "[0]"
 		return judging("optional.unwrap(" + doubled + ").size()>0")(1)
@@ -62,7 +62,7 @@ var costlyKinds = []costly{
 	{"compiling-types", 2000, compiling("[0]" + repeat(".map(a,{a:a})", 10) + ".size()>0")},
 
 	// Tool schemas.
-	{"branches", 300, func(n int) string { return repeat(withContract(doubling(13, "anyOf", "false"), "{}"), n) }},
+	{"branches", 250, func(n int) string { return repeat(withContract(doubling(13, "anyOf", "false"), "{}"), n) }},
 	{"many-patterns", 20_000, func(n int) string {
 		return archived(withContract(`{"allOf":[`+list(n, `{"pattern":"^#\\pL{999}$"}`)+`]}`, "{}"))
 	}},

@@ -6,14 +6,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/needs"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // capped runs its arguments, and has the system end them at 4 GiB of data or ten minutes of CPU time.
 const capped = `ulimit -d 4194304 && ulimit -t 600 && exec "$@"`
+
+var backstop = regexp.MustCompile(`of (work|memory) for its size`)
 
 // BenchmarkCostly verifies submissions that are each made to cause one kind of work. The verifier may accept or
 // refuse one, but must end by itself.
@@ -42,7 +45,23 @@ func BenchmarkCostly(b *testing.B) {
 			b.ReportMetric(user+system, "cpu-s")
 			b.ReportMetric(peakKiB/1024, "peak-MiB")
 			b.ReportMetric(float64(printed.Len())/1e6, "printed-MB")
-			b.ReportMetric(float64(strings.Count(printed.String(), " for its size")), "backstop")
+			b.ReportMetric(float64(len(backstop.FindAll(printed.Bytes(), 1))), "at-backstop")
 		})
+	}
+}
+
+func TestEndlessWorkIsOneRefusalAndSparesTheNextSubmission(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it works until the backstop")
+	}
+	skill := calling("{}", "", call("{}", repeat("a", 100_000)))
+	pattern := repeat(`[a-z]{0,999}`, 2) + "!"
+	report := verify.Bytes("costly", []byte(judgedBy(targeted(pattern), skill, 100)))
+	if s := report.Subjects[0]; report.Status != verify.Unverifiable || len(report.Subjects) != 1 ||
+		len(s.Findings) != 1 || s.Findings[0].Code != verify.CodeInputLimit {
+		t.Errorf("the costly submission is %s, with %v", report.Status, s.Findings)
+	}
+	if next := verify.Bytes("honest", []byte(skill+curriculumOf(smallCharter(), skill))); next.Status != verify.Verified {
+		t.Errorf("the next is %s", next.Status)
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/layout"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/pack"
 	"github.com/supervisor/supervisor/schemas"
@@ -29,7 +31,7 @@ func compileCommand() *cli.Command {
 			outputDirFlag("write a directory for each skill inside `DIR`, and print their paths"),
 			signingKeyFlag(), ownDataFlag(),
 		},
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: guarded(func(ctx context.Context, c *cli.Command) error {
 			if c.IsSet("key") && !c.IsSet("output") {
 				return usageError(c, "a signature needs a directory to travel in; pass -o DIR")
 			}
@@ -55,7 +57,7 @@ func compileCommand() *cli.Command {
 				}
 			}
 			return exitFor(report.Status)
-		},
+		}),
 	}
 }
 
@@ -100,7 +102,7 @@ func printSkill(c *cli.Command, report *verify.Report) error {
 	warnLeftOut(leftOut)
 	compiled, err := layout.SkillLike(
 		evidence.Skill{Document: skill.Document, Verdict: skill.Verdict, Gates: skill.Gates}, nil)
-	if err == nil {
+	if err = cmp.Or(limits.Err(), err); err == nil {
 		warnOfName(compiled.Name)
 		_, err = os.Stdout.Write(compiled.Page)
 	}

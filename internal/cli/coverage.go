@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/verify"
@@ -19,7 +21,7 @@ func coverageCommand() *cli.Command {
 		Usage:       "show which cells a curriculum covers and which are open, or what a charter could reach",
 		Description: examples("supervisor coverage run.jsonl", "supervisor coverage examples/replay.charter.json"),
 		Flags:       []cli.Flag{formatFlag("json")},
-		Action: func(_ context.Context, c *cli.Command) error {
+		Action: guarded(func(_ context.Context, c *cli.Command) error {
 			report, err := evidenceArguments(c)
 			if err != nil {
 				return err
@@ -36,11 +38,11 @@ func coverageCommand() *cli.Command {
 				} else if hasGrid(s) {
 					err = render.CoverageText(os.Stdout, s, terminal.Styled(os.Stdout))
 				}
-				if err != nil {
+				if err := cmp.Or(limits.Err(), err); err != nil {
 					return err
 				}
 			}
 			return exitFor(report.Status)
-		},
+		}),
 	}
 }

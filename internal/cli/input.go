@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +13,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
@@ -29,6 +34,17 @@ func paths(c *cli.Command) ([]string, error) {
 		return nil, showUsage(c)
 	}
 	return []string{"-"}, nil
+}
+
+// guarded puts all of a command that goes on from verifying under one backstop. The command must ask [limits.Err]
+// before it writes what it has made.
+func guarded(action cli.ActionFunc) cli.ActionFunc {
+	return func(ctx context.Context, c *cli.Command) (err error) {
+		if stop := limits.Guard(func() { err = action(ctx, c) }); stop != nil {
+			return finding.Refusef(finding.Limit, input.Name(cmp.Or(c.Args().First(), "-")), "%v", stop)
+		}
+		return err
+	}
 }
 
 // verifyArguments verifies whatever the arguments name.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/seal/merge"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/wilson"
@@ -19,12 +20,15 @@ func mergeCommand() *cli.Command {
 		Description: examples("supervisor teach --shard 1/2 examples/replay.charter.json > shard-1.jsonl",
 			"supervisor teach --shard 2/2 examples/replay.charter.json > shard-2.jsonl",
 			"supervisor merge shard-1.jsonl shard-2.jsonl > run.jsonl"),
-		Action: func(_ context.Context, c *cli.Command) error {
+		Action: guarded(func(_ context.Context, c *cli.Command) error {
 			report, err := honestArguments(c)
 			if err != nil {
 				return err
 			}
 			merged, err := merge.Curricula(report)
+			if limits.Reached() {
+				return limits.ErrReached
+			}
 			if refusal, refused := errors.AsType[*merge.Refusal](err); refused {
 				warnf("%v", refusal)
 				return exit(exitFailed)
@@ -40,6 +44,6 @@ func mergeCommand() *cli.Command {
 			terminal.Linef(os.Stderr, "merged: %d of %d cells covered, bound %.3f",
 				merged.Covered, merged.Total, wilson.Lower(merged.Covered, merged.Total))
 			return nil
-		},
+		}),
 	}
 }

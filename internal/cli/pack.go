@@ -35,7 +35,7 @@ func packCommand() *cli.Command {
 			},
 			signingKeyFlag(), ownDataFlag(),
 		},
-		Action: runPack,
+		Action: guarded(runPack),
 	}
 }
 

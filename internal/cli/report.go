@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/report"
 	"github.com/supervisor/supervisor/internal/view/terminal"
@@ -24,7 +26,7 @@ func reportCommand() *cli.Command {
 		Description: "The page is written whatever the status, and the exit code is that of verify.\n\n" +
 			examples("supervisor report -o report.html run.jsonl", "supervisor report curriculum.json skills/ > report.html"),
 		Flags:  append([]cli.Flag{output}, policyFlags()...),
-		Action: runReport,
+		Action: guarded(runReport),
 	}
 }
 
@@ -53,7 +55,7 @@ func runReport(_ context.Context, c *cli.Command) error {
 	}
 	render.Problems(os.Stderr, verified)
 	page, err := report.HTML(verified, report.Invocation{Policy: policy, PolicyFlags: policyArguments(c), Inputs: inputs})
-	if err != nil {
+	if err := cmp.Or(limits.Err(), err); err != nil {
 		return err
 	}
 	if c.IsSet("output") {

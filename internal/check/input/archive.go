@@ -58,7 +58,7 @@ type claim struct {
 }
 
 func (l *Lister) unpack(name string, content io.Reader) ([]File, error) {
-	buffered := bufio.NewReader(content)
+	buffered := bufio.NewReader(limits.Reader{Source: content})
 	u := &unpacker{
 		store: &l.store, source: meter{Reader: buffered}, names: map[string]claim{},
 		fold: cases.Fold(),
@@ -94,7 +94,7 @@ func (u *unpacker) readTar(name string) error {
 	if err != nil {
 		return err
 	}
-	stream := &meter{Reader: limits.Reader{Source: inflated}, source: &u.source}
+	stream := &meter{Reader: inflated, source: &u.source}
 	archive := tar.NewReader(stream)
 	for {
 		header, err := archive.Next()

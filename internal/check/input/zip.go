@@ -135,7 +135,7 @@ func (u *unpacker) readZipEntry(archiveName string, f *zip.File) error {
 		return err
 	}
 	defer content.Close()
-	if err := u.readEntry(archiveName, header, limits.Reader{Source: content}); err != nil {
+	if err := u.readEntry(archiveName, header, content); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, content) // the size and the checksum are checked at the end

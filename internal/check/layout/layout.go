@@ -8,6 +8,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // The names of the files, from the top of their pack, guide or skill.
@@ -64,7 +65,7 @@ func (f File) Content() ([]byte, error) {
 		}
 		content = append(append(content, v.Compact()...), '\n')
 	}
-	return content, nil
+	return content, limits.Err() // a page may have been cut short
 }
 
 // Curriculum returns the files of the form [Nested] or [Flat] as a compiler version renders them, sorted by path.

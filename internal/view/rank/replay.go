@@ -2,6 +2,7 @@ package rank
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,11 +37,12 @@ func (r *Replayer) Check(ctx context.Context, report *verify.Report) (result Rep
 		return result, nil
 	}
 	s := curricula[0]
-	var reasons []string
-	if stop := limits.Guard(func() { reasons, result.Notes, err = r.replay(ctx, s) }); stop != nil {
+	reasons, notes, err := r.replay(ctx, s)
+	if stop, isOverLimit := errors.AsType[limits.Error](err); isOverLimit {
 		overLimit := verify.Finding{Code: finding.Limit, File: s.File, Message: stop.Error()}
 		return Replayed{Findings: []verify.Finding{overLimit}}, context.Cause(ctx)
 	}
+	result.Notes = notes
 	slices.Sort(reasons) // the trials of one cell often fail alike
 	for _, reason := range slices.Compact(reasons) {
 		result.Findings = append(result.Findings,

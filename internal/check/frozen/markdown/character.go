@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // IsAlphanumeric reports whether a character is an ASCII letter or digit.
@@ -36,7 +38,7 @@ func Places(text []rune) iter.Seq[Place] {
 			if n+1 < len(text) {
 				p.After = text[n+1]
 			}
-			if !yield(p) {
+			if limits.Reached() || !yield(p) {
 				return
 			}
 		}

@@ -6,6 +6,8 @@ package markdown
 import (
 	"fmt"
 	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // Text returns text as one line that is safe anywhere in a paragraph, heading or table cell,
@@ -14,6 +16,8 @@ func Text(text string) string {
 	var b strings.Builder
 	for n, r := range text {
 		switch {
+		case limits.Reached(): // escapes can make a long text seven times longer
+			return ""
 		case isInvisible(r):
 			fmt.Fprintf(&b, `\\u%04x`, r)
 		case r == '_' && n > 0 && n+1 < len(text) && IsAlphanumeric(rune(text[n-1])) && IsAlphanumeric(rune(text[n+1])):
