@@ -58,7 +58,7 @@ func TestEndlessWorkIsOneRefusalAndSparesTheNextSubmission(t *testing.T) {
 	pattern := repeat(`[a-z]{0,999}`, 2) + "!"
 	report := verify.Bytes("costly", []byte(judgedBy(targeted(pattern), skill, 100)))
 	if s := report.Subjects[0]; report.Status != verify.Unverifiable || len(report.Subjects) != 1 ||
-		len(s.Findings) != 1 || s.Findings[0].Code != verify.CodeInputLimit {
+		len(s.Findings) != 1 || s.Findings[0].Code != "input.limit" {
 		t.Errorf("the costly submission is %s, with %v", report.Status, s.Findings)
 	}
 	if next := verify.Bytes("honest", []byte(skill+curriculumOf(smallCharter(), skill))); next.Status != verify.Verified {
