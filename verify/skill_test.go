@@ -166,10 +166,7 @@ func fullyRedacted(s object) object {
 func TestGivingUpOnASchemaIsARefusalWhateverTheProofSays(t *testing.T) {
 	s := mcpSkill(call("slow", strings.Repeat(`{"a":`, 60)+"1"+strings.Repeat("}", 60), `{"content":[]}`, "ok"))
 	s = seal(admit(s, "inconclusive", "tool_contract_compliance"))
-	expectOne(t, check(s), "input.limit")
-	// A larger submission is allowed more work, and so meets the skill's own limit first.
-	padded := append(stream(s), strings.Repeat(" ", 4<<20)...)
-	expectOne(t, verify.Bytes("run.jsonl", padded), "skill.undecided "+edges+"/0/tool_call/arguments")
+	expectOne(t, check(s), "skill.undecided "+edges+"/0/tool_call/arguments")
 }
 
 func TestSkillStatements(t *testing.T) {

@@ -159,7 +159,7 @@ func (u *unpacker) readEntry(archiveName string, header *tar.Header, content io.
 	kept, err := u.store.keep(content, header.Size)
 	if err == nil {
 		u.files = append(u.files, File{
-			Name: archiveName + "/" + name, Path: name, Size: header.Size, Open: kept.open, unpacked: true,
+			Name: archiveName + "/" + name, Path: name, Size: header.Size, Open: kept.open,
 		})
 	}
 	return err

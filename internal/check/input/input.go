@@ -30,8 +30,6 @@ type File struct {
 	Open func() (io.ReadCloser, error)
 	// Err is ErrLink, ErrSpecial, or the reason why a part of a directory could not be listed.
 	Err error
-
-	unpacked bool
 }
 
 // The reasons for which something that was found is not opened.
