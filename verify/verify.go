@@ -8,6 +8,8 @@
 package verify
 
 import (
+	"cmp"
+	"encoding/json"
 	"io"
 	"slices"
 
@@ -46,21 +48,41 @@ func Paths(stdin io.Reader, paths ...string) *Report {
 // guarded verifies what is found under some names. If that reaches the deadline or the memory cap, some checks were cut
 // short, so it keeps none of them and refuses every name.
 func guarded(names []string, search func(string) input.Found) *Report {
-	var entries []*entry
-	err := limits.Guard(func() {
+	var report *Report
+	var tooLong error
+	stop := limits.Guard(func() {
 		found := make([]input.Found, len(names))
 		for n, name := range names {
 			found[n] = search(name)
 		}
-		entries = check(found)
+		report = newReport(check(found))
+		tooLong = checkRepeats(report)
 	})
-	if err != nil {
-		entries = nil
-		for _, name := range names {
-			entries = append(entries, refused(Finding{Code: finding.Limit, File: input.Name(name), Message: err.Error()}))
+	err := cmp.Or(stop, tooLong)
+	if err == nil {
+		return report
+	}
+	var refusals []*entry
+	for _, name := range names {
+		refusals = append(refusals, refused(Finding{Code: finding.Limit, File: input.Name(name), Message: err.Error()}))
+	}
+	return newReport(refusals)
+}
+
+// checkRepeats refuses a report that is small in memory and huge in print. Subjects share their signatures and
+// ancestors, and each prints them again.
+func checkRepeats(report *Report) error {
+	size := 0
+	for _, s := range report.Subjects {
+		if len(s.Signatures) == 0 && s.Parent == nil || limits.Reached() {
+			continue
+		}
+		printed, _ := json.Marshal([]any{s.Signatures, s.Parent}) // what cannot be encoded is not printed
+		if size += len(printed); size > limits.DocumentBytes {
+			return limits.Error("the signatures and ancestors in its report are over the limit of 512 MiB")
 		}
 	}
-	return newReport(entries)
+	return nil
 }
 
 // A submission is what one path holds.
