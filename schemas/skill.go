@@ -167,8 +167,13 @@ type Gate struct {
 	Reason  string  `json:"reason,omitempty"`
 }
 
+// Edition numbers today's rules. A skill's stored verdicts are checked under the edition that sealed it.
+const Edition = 2
+
 // Evidence is what supervisor keeps beside a trace. Other producers may put any object here.
 type Evidence struct {
+	// Edition is the [Edition] that sealed the skill. A skill that states none is of edition 1.
+	Edition       int       `json:"edition,omitempty"`
 	Producer      string    `json:"producer,omitempty"`
 	Model         string    `json:"model,omitempty"`
 	Usage         Usage     `json:"usage,omitzero"`

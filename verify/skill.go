@@ -47,7 +47,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 	if s.Undecided != nil {
 		findings.Addf(finding.Undecided, s.Undecided.Pointer, "%s", s.Undecided.Reason)
 	}
-	if wellFormed {
+	if wellFormed && s.Edition != 0 {
 		checkIdentity(skill, findings)
 		s.checkProof(skill.Get("proof"), findings)
 	}

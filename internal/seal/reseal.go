@@ -17,9 +17,14 @@ type changes = jsondoc.Changes
 // It edits the document and not a struct, so that other producers' fields survive.
 func Reseal(skill jsondoc.Value, profile schemas.Profile, at string) ([]byte, error) {
 	edits, err := redactSkill(skill, profile)
+	evidence := skill.Get("evidence")
+	if err == nil && edits["evidence"] != nil {
+		evidence, err = jsondoc.Parse(edits["evidence"])
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the skill cannot be redacted: %w", err)
 	}
+	edits["evidence"] = changes{"edition": encode(schemas.Edition)}.ApplyTo(evidence)
 	line, _, err := judge(edits.ApplyTo(skill), at)
 	return line, err
 }

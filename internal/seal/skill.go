@@ -88,7 +88,7 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 		d.Name, d.Description = rules.Text(d.Name), rules.Text(d.Description)
 	}
 	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
-	d.Evidence.Producer = version.Producer
+	d.Evidence.Producer, d.Evidence.Edition = version.Producer, schemas.Edition
 	skill := schemas.Skill{
 		BundleVersion: "0.1.0", BundleID: d.ID("bundle"), SkillID: d.ID("skill"), SkillVersion: 1,
 		CreatedAt: d.At, WorkbenchVersion: version.Producer,

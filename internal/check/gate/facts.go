@@ -30,6 +30,8 @@ func (s Set) HasAny(names []string) bool {
 
 // Facts are what the evidence shows about a skill, for the rules that decide whether it covers a cell.
 type Facts struct {
+	// Edition is that of the rules which sealed the skill, or 0 if this release does not know them.
+	Edition        int
 	Slug           string
 	Body           schemas.Body
 	Profile        schemas.Profile
@@ -77,10 +79,23 @@ type Server struct {
 	Excerpt map[string]jsondoc.Digest
 }
 
+// EditionOf returns the edition that sealed a skill, or 0 if this release does not know it.
+func EditionOf(skill jsondoc.Value) int {
+	stated := skill.Get("evidence", "edition")
+	if !stated.Exists() {
+		return 1
+	}
+	if n, _ := stated.Float(); n >= 1 && n <= schemas.Edition && n == float64(int(n)) {
+		return int(n)
+	}
+	return 0
+}
+
 func newFacts(skill jsondoc.Value) Facts {
 	manifest := skill.Get("manifest")
 	declared := manifest.Get("capabilities_required")
 	return Facts{
+		Edition:  EditionOf(skill),
 		Slug:     manifest.Get("slug").Text(),
 		Body:     schemas.Body(manifest.Get("body_choice").Text()),
 		Profile:  schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),

@@ -130,6 +130,11 @@ func Examine(skill jsondoc.Value) *Skill {
 // ExamineUnsealed gives the verdicts that a skill will have once its content_hash is filled in.
 func ExamineUnsealed(skill jsondoc.Value) *Skill {
 	s := &Skill{Facts: newFacts(skill)}
+	if s.Edition == 0 {
+		s.Undecided = &Fault{"/evidence/edition", scrub.Messagef(
+			"the skill is sealed under edition %s of the rules, and this release knows them up to %d; upgrade supervisor",
+			skill.Get("evidence", "edition").Canonical(), schemas.Edition)}
+	}
 	completeness, capabilities := newCompleteness(), newCapabilities(s.Declared)
 	redaction, replay, tools := newRedaction(skill, s.Profile), newReplay(), newTools(skill, s)
 	witness := newWitness(&s.Facts)
@@ -159,7 +164,9 @@ func ExamineUnsealed(skill jsondoc.Value) *Skill {
 	}
 	s.Gates = append(s.Gates, tools.finish()...)
 
-	s.Verdict = schemas.Pass
+	if s.Verdict = schemas.Pass; s.Edition == 0 {
+		s.Verdict = schemas.Partial
+	}
 	for _, result := range s.Gates {
 		if result.Verdict == schemas.Fail {
 			s.Verdict = schemas.Fail
