@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -18,6 +19,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/signature"
@@ -61,6 +63,8 @@ const bytesInFlight = 256 << 20
 type reader struct {
 	workers errgroup.Group
 	parsers sync.Pool
+	// faulty counts the artifacts that have been found unverifiable.
+	faulty atomic.Int64
 }
 
 // read parses each document of the files, and checks it as far as it can be without the others.
@@ -96,6 +100,9 @@ func (r *reader) readFile(f *file) (entries []*entry) {
 	for {
 		parser := r.parsers.Get().(*jsondoc.Parser)
 		doc, err := docs.Next(parser)
+		if err == nil && r.faulty.Load() >= limits.FaultyDocuments {
+			err = limits.ErrFaultyDocuments
+		}
 		if err != nil {
 			r.parsers.Put(parser)
 			if err != io.EOF {
@@ -116,7 +123,9 @@ func (r *reader) readFile(f *file) (entries []*entry) {
 		entries = append(entries, e)
 		staysOnDisk := kind == schemas.KindSkill && canSeek && f.Size > 0 && doc.FileOffset >= 0
 		work := func() error {
-			e.check(doc, f, staysOnDisk)
+			if e.check(doc, f, staysOnDisk); e.Kind != KindInput && !e.status().IsHonest() {
+				r.faulty.Add(1)
+			}
 			if e.Kind == schemas.KindSkill || e.Kind == KindInput { // other kinds keep using the parser's memory
 				r.parsers.Put(parser)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
@@ -124,6 +125,9 @@ func Conform[T any](l *List, kind string, v jsondoc.Value, into *T) bool {
 func FromError(file string, err error) Finding {
 	var bad *docfile.Error
 	if !errors.As(err, &bad) {
+		if over, isLimit := errors.AsType[limits.Error](err); isLimit {
+			return Finding{Code: Limit, File: file, Message: over.Error()}
+		}
 		var pathErr *fs.PathError
 		if errors.As(err, &pathErr) {
 			err = pathErr.Err

@@ -20,6 +20,13 @@ const (
 	DocumentValues = 20_000_000
 )
 
+// FaultyDocuments is how many unverifiable artifacts are reported before reading stops. Each may be a few bytes long,
+// and its findings are not.
+const (
+	FaultyDocuments    = 1000
+	ErrFaultyDocuments = Error("the input is over the limit of 1,000 unverifiable artifacts, so the rest was not read")
+)
+
 // YAMLBytes bounds a YAML file, both as written and with its aliases expanded.
 const YAMLBytes = 16 << 20
 
