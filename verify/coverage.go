@@ -17,12 +17,13 @@ import (
 type Coverage struct {
 	CharterRef string `json:"charter_ref"`
 	// CommissionRef is the hash of the charter without the members that [Policy] ignores, such as model.
-	CommissionRef    string  `json:"commission_ref"`
-	GateOfRecord     string  `json:"gate_of_record"`
-	CellsTotal       int     `json:"cells_total"`
-	CellsExcluded    int     `json:"cells_excluded"`
-	CellsVisited     int     `json:"cells_visited"`
-	CellsCovered     int     `json:"cells_covered"`
+	CommissionRef string `json:"commission_ref"`
+	GateOfRecord  string `json:"gate_of_record"`
+	CellsTotal    int    `json:"cells_total"`
+	CellsExcluded int    `json:"cells_excluded"`
+	CellsVisited  int    `json:"cells_visited"`
+	CellsCovered  int    `json:"cells_covered"`
+	// WilsonLowerBound is the headline figure: that of the pass rate under trials, and otherwise of the cells covered.
 	WilsonLowerBound float64 `json:"wilson_lower_bound"`
 	// BestReachableBound is the bound if each skill that the budget allows covered a new cell. Under trials it is
 	// that of the pass rate, if all passed.
@@ -59,7 +60,7 @@ func newCoverage(t *coverage.Tally) *Coverage {
 	return &Coverage{
 		CharterRef: c.Ref, CommissionRef: c.Commission().ContentHash().String(),
 		GateOfRecord: c.GateOfRecord, CellsTotal: c.Grid.Total(), CellsExcluded: c.Grid.Size() - c.Grid.Total(),
-		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Bound(),
+		CellsVisited: t.Visited, CellsCovered: t.Covered, WilsonLowerBound: t.Score(),
 		BestReachableBound: coverage.BestBound(c),
 		Asserted:           asserted, tally: t,
 	}

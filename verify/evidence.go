@@ -10,6 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/wilson"
 )
 
 // Evidence returns what the report's curricula and skills are compiled from.
@@ -77,11 +78,13 @@ func (s *Subject) asCurriculum(packs map[string]*Subject) *evidence.Curriculum {
 	c := &evidence.Curriculum{
 		Document: s.Document, Skills: s.listedSkills(), Server: s.server(), Signatures: s.envelopes(),
 		CellsCovered: s.Coverage.CellsCovered, CellsVisited: s.Coverage.CellsVisited, CellsTotal: s.Coverage.CellsTotal,
-		Bound: s.Coverage.WilsonLowerBound, Asserted: s.Coverage.Asserted, Counterexamples: s.Coverage.Counterexamples,
+		Asserted: s.Coverage.Asserted, Counterexamples: s.Coverage.Counterexamples,
 		OverBudget: s.isOverBudget(),
 	}
+	// Stored index pages print the plain bounds of these counts, and are compared byte for byte.
+	c.Bound = wilson.Lower(c.CellsCovered, c.CellsTotal)
 	if t := s.Coverage.Trials; t != nil {
-		c.Trials = &evidence.PassRate{Passed: t.Passed, Total: t.Total, Bound: t.WilsonLowerBound}
+		c.Trials = &evidence.PassRate{Passed: t.Passed, Total: t.Total, Bound: wilson.Lower(t.Passed, t.Total)}
 	}
 	if s.Parent != nil {
 		c.Parent, c.CellsGivenUp, c.Rationale = s.Parent.asCurriculum(nil), s.Repair.CellsGivenUp, s.Repair.Rationale

@@ -6,7 +6,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/wilson"
 )
 
 // Trials is the pass rate of a curriculum whose charter asks for a fixed number of attempts at each cell.
@@ -16,7 +15,7 @@ type Trials struct {
 	Passed  int `json:"passed"`
 	// Total is PerCell times the number of cells, however many skills are listed.
 	Total int `json:"total"`
-	// WilsonLowerBound is that of Passed in Total.
+	// WilsonLowerBound is that of Passed in Total, taking only the cells to be independent.
 	WilsonLowerBound float64 `json:"wilson_lower_bound"`
 	// Cells has every cell of the grid, in the charter's order.
 	Cells []TrialCell `json:"cells"`
@@ -56,7 +55,7 @@ func trialsOf(t *coverage.Tally) *Trials {
 			Calls: count.Calls, Tokens: count.Tokens,
 		})
 	}
-	trials.WilsonLowerBound = wilson.Lower(trials.Passed, trials.Total)
+	trials.WilsonLowerBound = t.Score()
 	return trials
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/seal/merge"
 	"github.com/supervisor/supervisor/internal/view/terminal"
-	"github.com/supervisor/supervisor/wilson"
 )
 
 func mergeCommand() *cli.Command {
@@ -42,7 +41,7 @@ func mergeCommand() *cli.Command {
 				return err
 			}
 			terminal.Linef(os.Stderr, "merged: %d of %d cells covered, bound %.3f",
-				merged.Covered, merged.Total, wilson.Lower(merged.Covered, merged.Total))
+				merged.Covered, merged.Total, merged.Bound)
 			return nil
 		}),
 	}

@@ -71,7 +71,7 @@ func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Sta
 	}
 	return Status{
 		Standing: journal.Standing{
-			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Bound(),
+			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Score(),
 		},
 		Spent: spent, Budget: limits, TrialsPassed: passed, Trials: c.Charter.TotalTrials(),
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
-	"github.com/supervisor/supervisor/wilson"
 )
 
 // Progress is an Observer that writes a line for each attempt and warning.
@@ -132,9 +131,7 @@ func (s Status) String() string {
 	text := fmt.Sprintf("%d of %d cells covered, bound %.3f, %d of %d skills",
 		s.CellsCovered, s.CellsTotal, s.Bound, s.Skills, s.Budget.MaxSkills)
 	if s.Trials > 0 {
-		text = fmt.Sprintf("%d of %d trials passed, %d of %d cells covered, bound %.3f, %d of %d skills",
-			s.TrialsPassed, s.Trials, s.CellsCovered, s.CellsTotal, wilson.Lower(s.TrialsPassed, s.Trials),
-			s.Skills, s.Budget.MaxSkills)
+		text = fmt.Sprintf("%d of %d trials passed, %s", s.TrialsPassed, s.Trials, text)
 	}
 	usage, _ := s.Spent.Stated(s.Budget)
 	if usage.Tokens != nil && *usage.Tokens > 0 {

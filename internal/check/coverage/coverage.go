@@ -277,9 +277,6 @@ func (t *Tally) Bound() float64 { return wilson.Lower(t.Covered, t.Charter.Grid.
 
 // BestBound returns the bound if every skill that the budget allows covered a new cell, or passed its trial.
 func BestBound(c *charter.Charter) float64 {
-	if c.Trials > 0 {
-		return wilson.Lower(c.TotalTrials(), c.TotalTrials())
-	}
 	return wilson.Lower(int(min(c.Budget.MaxSkills, int64(c.Grid.Total()))), c.Grid.Total())
 }
 

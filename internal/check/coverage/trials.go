@@ -6,6 +6,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/wilson"
 )
 
 // A Trial is what a skill says of itself as one of a charter's trials, and what it took.
@@ -49,6 +50,19 @@ type TrialCount struct {
 	Listed, Passed, Calls int
 	// Tokens is nil unless each listed trial records them.
 	Tokens *int64
+}
+
+// Score returns the one bound that is shown, ranked by and held to a policy. Under trials it is that of the pass
+// rate, since one lucky trial covers a cell, and otherwise it is [Tally.Bound].
+func (t *Tally) Score() float64 {
+	if t.Charter.Trials == 0 {
+		return t.Bound()
+	}
+	passed := 0
+	for _, count := range t.Trials() {
+		passed += count.Passed
+	}
+	return wilson.ClusteredLower(passed, t.Charter.TotalTrials(), t.Charter.Grid.Total())
 }
 
 // Trials sums the trials of each cell that has any. A trial passes if its skill covers the cell, and of two skills

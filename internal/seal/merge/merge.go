@@ -43,6 +43,7 @@ type Result struct {
 	Stream         []byte
 	LeftOut        []*verify.Subject
 	Covered, Total int
+	Bound          float64
 }
 
 // Curricula returns a stream of every listed skill, failures included, and one curriculum for them all.
@@ -95,7 +96,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 			return nil, &Refusal{"together the curricula would not verify: " + s.Findings[0].Message}
 		}
 	}
-	return &Result{out.Bytes(), leftOut, merged.Covered, c.Grid.Total()}, nil
+	return &Result{out.Bytes(), leftOut, merged.Covered, c.Grid.Total(), merged.Score()}, nil
 }
 
 // sortOut returns the distinct curricula and invariant packs, each in the order of their hashes.

@@ -11,7 +11,7 @@ import (
 
 // An Entry is a submission that was accepted.
 type Entry struct {
-	// Rank is one more than the number of entries with a higher [Entry.Score].
+	// Rank is one more than the number of entries with a higher Bound.
 	Rank         int    `json:"rank"`
 	Submission   string `json:"submission"`
 	CurriculumID string `json:"curriculum_id"`
@@ -47,14 +47,6 @@ type Repair struct {
 	ParentCellsTotal      int    `json:"parent_cells_total"`
 	ParentCounterexamples int    `json:"parent_counterexamples"`
 	verify.Repair
-}
-
-// Score is the bound that ranks the entry: of its pass rate if it has trials, and otherwise of its coverage.
-func (e *Entry) Score() float64 {
-	if e.Trials != nil {
-		return e.Trials.WilsonLowerBound
-	}
-	return e.Bound
 }
 
 // describe fills in the entry from its verified curriculum.

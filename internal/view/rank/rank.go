@@ -112,11 +112,11 @@ func (r *Ranker) Board() *Board {
 	slices.SortStableFunc(b.Refused, func(x, y Refusal) int { return cmp.Compare(x.Submission, y.Submission) })
 	for _, c := range b.Commissions {
 		slices.SortFunc(c.Entries, func(x, y *Entry) int {
-			return cmp.Or(cmp.Compare(y.Score(), x.Score()), cmp.Compare(scrutiny(y), scrutiny(x)),
+			return cmp.Or(cmp.Compare(y.Bound, x.Bound), cmp.Compare(scrutiny(y), scrutiny(x)),
 				cmp.Compare(x.Submission, y.Submission))
 		})
 		for n, e := range c.Entries {
-			if e.Rank = n + 1; n > 0 && c.Entries[n-1].Score() == e.Score() {
+			if e.Rank = n + 1; n > 0 && c.Entries[n-1].Bound == e.Bound {
 				e.Rank = c.Entries[n-1].Rank
 			}
 		}

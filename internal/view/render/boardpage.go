@@ -102,7 +102,7 @@ func standings(c *rank.Commission) Table {
 	}{
 		{"rank", func(e *rank.Entry) string { return strconv.Itoa(e.Rank) }},
 		{"submission", func(e *rank.Entry) string { return e.Submission }},
-		{"bound", func(e *rank.Entry) string { return fmt.Sprintf("%.3f", e.Score()) }},
+		{"bound", func(e *rank.Entry) string { return fmt.Sprintf("%.3f", e.Bound) }},
 		{"trials passed", trialsPassed},
 		{"covered", func(e *rank.Entry) string { return fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal) }},
 		{"claim", func(e *rank.Entry) string { return string(e.Disposition) }},

@@ -17,9 +17,6 @@ func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
 	p, c := newPage(w, colour), s.Coverage
 	p.status(s.Status, "%s", title(s))
 	p.linef("  %s", headline(s))
-	if c.Trials != nil {
-		p.linef("  %s", passRate(c.Trials))
-	}
 	if s.Kind == schemas.KindCurriculum {
 		p.linef("  %d visited, %d excluded; its budget can reach a bound of %.3f at best",
 			c.CellsVisited, c.CellsExcluded, c.BestReachableBound)

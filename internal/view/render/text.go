@@ -88,9 +88,6 @@ func (p page) subject(s *verify.Subject) {
 	p.status(s.Status, "%s", title(s))
 	if s.Coverage != nil {
 		p.linef("  %s", headline(s))
-		if t := s.Coverage.Trials; t != nil {
-			p.linef("  %s", passRate(t))
-		}
 		if asserted := s.Coverage.Asserted; len(asserted) > 0 {
 			p.linef("  asserted, not checked: %s", strings.Join(asserted, ", "))
 		}
@@ -104,17 +101,18 @@ func headline(s *verify.Subject) string {
 		return fmt.Sprintf("%s for %s; its budget can reach a bound of %.3f at best",
 			count(c.CellsTotal, "cell"), c.GateOfRecord, c.BestReachableBound)
 	}
-	return fmt.Sprintf("%d of %s covered for %s, by %s; Wilson lower bound %.3f",
-		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"), c.WilsonLowerBound)
-}
-
-func passRate(t *verify.Trials) string {
+	covered := fmt.Sprintf("%d of %s covered for %s, by %s",
+		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"))
+	t := c.Trials
+	if t == nil {
+		return fmt.Sprintf("%s; Wilson lower bound %.3f", covered, c.WilsonLowerBound)
+	}
 	text := fmt.Sprintf("%d of %s passed (%.1f%%), %d a cell; Wilson lower bound %.3f",
-		t.Passed, count(t.Total, "trial"), 100*float64(t.Passed)/float64(t.Total), t.PerCell, t.WilsonLowerBound)
+		t.Passed, count(t.Total, "trial"), 100*float64(t.Passed)/float64(t.Total), t.PerCell, c.WilsonLowerBound)
 	if missing := t.Missing(); missing > 0 {
 		text += fmt.Sprintf("; %d missing, counted as failed", missing)
 	}
-	return text
+	return text + "; " + covered
 }
 
 func disposition(s *verify.Subject) string {
