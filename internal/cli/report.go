@@ -9,6 +9,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/report"
@@ -26,7 +28,7 @@ func reportCommand() *cli.Command {
 		Description: "The page is written whatever the status, and the exit code is that of verify.\n\n" +
 			examples("supervisor report -o report.html run.jsonl", "supervisor report curriculum.json skills/ > report.html"),
 		Flags:  append([]cli.Flag{output}, policyFlags()...),
-		Action: guarded(runReport),
+		Action: runReport,
 	}
 }
 
@@ -41,6 +43,12 @@ func runReport(_ context.Context, c *cli.Command) error {
 	if !c.IsSet("output") && terminal.Is(os.Stdout) {
 		return usageError(c, "will not write HTML to a terminal; pass -o FILE, or redirect stdout")
 	}
+	output := c.String("output")
+	if output != "" {
+		if err := report.Discard(output); err != nil {
+			return err
+		}
+	}
 	policy, err := readPolicy(c)
 	if err != nil {
 		return err
@@ -49,17 +57,13 @@ func runReport(_ context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	verified := verify.Paths(os.Stdin, inputs...)
-	if err := policy.Apply(verified); err != nil {
+	verified, page, err := makePage(report.Invocation{Policy: policy, PolicyFlags: policyArguments(c), Inputs: inputs})
+	if err != nil {
 		return err
 	}
 	render.Problems(os.Stderr, verified)
-	page, err := report.HTML(verified, report.Invocation{Policy: policy, PolicyFlags: policyArguments(c), Inputs: inputs})
-	if err := cmp.Or(limits.Err(), err); err != nil {
-		return err
-	}
-	if c.IsSet("output") {
-		err = report.Save(c.String("output"), page)
+	if output != "" {
+		err = report.Save(output, page)
 	} else {
 		_, err = os.Stdout.Write(page)
 	}
@@ -67,6 +71,28 @@ func runReport(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	return exitFor(verified.Status)
+}
+
+// makePage verifies the inputs and draws their page. If that is cut short, the page is a refusal that says why.
+func makePage(asked report.Invocation) (verified *verify.Report, page []byte, err error) {
+	stop := limits.Guard(func() {
+		verified = verify.Paths(os.Stdin, asked.Inputs...)
+		if err = asked.Policy.Apply(verified); err == nil {
+			page, err = report.HTML(verified, asked)
+		}
+	})
+	if stop == nil && err == nil {
+		return verified, page, nil
+	}
+	name := input.Name(asked.Inputs[0])
+	why := []verify.Finding{finding.FromError(name, cmp.Or(stop, err))}
+	if stop != nil {
+		why[0].Code, why[0].Message = finding.Limit, stop.Error()
+	}
+	verified = &verify.Report{}
+	verified.Add(&verify.Subject{Kind: verify.KindInput, File: name, Status: verify.StatusOf(why), Findings: why})
+	page, err = report.HTML(verified, asked)
+	return verified, page, err
 }
 
 // policyArguments spells the policy flags that were given, as arguments for verify.

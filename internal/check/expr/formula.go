@@ -64,6 +64,7 @@ type Formula struct {
 	*program
 	output Type
 	reads  []path
+	names  Names
 }
 
 // A path is a variable and the members or positions that a formula selects from it, as far as they are constant.
@@ -137,7 +138,7 @@ func compileFormula(env *cel.Env, source string, names Names) (*Formula, error) 
 	if issues.Err() != nil {
 		return nil, explain(issues)
 	}
-	f := &Formula{Source: source, output: plain.OutputType()}
+	f := &Formula{Source: source, output: plain.OutputType(), names: maps.Clone(names)}
 	f.findReads(ast.NavigateAST(plain.NativeRep()), names)
 
 	guarded, _ := env.Parse(source) // it has just compiled

@@ -175,7 +175,8 @@ func (a *auditor) agrees(call *Call, edge int, what string, got, want jsondoc.Va
 			Problem: scrub.Messagef("redaction hides %s of edge %d", what, edge),
 		})
 	case !same:
-		return a.depart(call, &edge, "edge %d has %s %s, and the scenario has %s", edge, what, excerpt(got), excerpt(want))
+		return a.depart(call, &edge, "edge %d has %s %s, and the scenario has %s%s",
+			edge, what, excerpt(got), excerpt(want), difference(got, want))
 	}
 	return true
 }
@@ -194,7 +195,7 @@ func (a *auditor) judge(call *Call, answer *trace.Edge) {
 	}
 	o := a.run.Judge(call, answer.Observation, outcome)
 	if slices.ContainsFunc(o.Saw, func(r expr.Reading) bool { return a.isRedacted(r.Value) }) {
-		o.Verdict, o.Problem = schemas.Inconclusive, "redaction hides a part of what it looks at"
+		o.Verdict, o.Problem, o.difference = schemas.Inconclusive, "redaction hides a part of what it looks at", ""
 		if o.Expect != "" {
 			o.Problem = "redaction hides a part of what `" + o.Expect + "` looks at"
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -112,6 +113,8 @@ type Outcome struct {
 	Saw    []expr.Reading
 	// Problem says what went wrong. It is empty in a pass.
 	Problem string
+	// difference says where the long values that it compared part.
+	difference string
 	// Edge is the position of the edge that was judged. Only an [Audit] sets it, and only if there is one.
 	Edge *int
 }
@@ -127,7 +130,7 @@ func (o Outcome) String() string {
 	case o.Passed():
 		return o.Call.String() + " holds"
 	}
-	return scrub.Message(o.Call.String() + ": " + o.Problem + describe(o.Saw))
+	return scrub.Message(o.Call.String() + ": " + o.Problem + describe(o.Saw) + o.difference)
 }
 
 // Values returns what the expression saw as JSON text, shortened and cleared of secrets.
@@ -161,6 +164,45 @@ func excerpt(v jsondoc.Value) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:longest/2]+" … "+text[len(text)-longest/2:], "")
+}
+
+// isLong reports whether a value is too long to compare by eye.
+func isLong(v jsondoc.Value) bool { return v.Exists() && len(v.Raw()) > 80 }
+
+// difference shows two long values around the first place at which they differ. It goes last in a message, and is
+// short enough to outlast a cut.
+func difference(a, b jsondoc.Value) string {
+	const before, after = 30, 50
+	if !a.Exists() || !b.Exists() || !isLong(a) && !isLong(b) {
+		return ""
+	}
+	pointer, a, b := jsondoc.FirstDifference(a, b)
+	sides := []string{"nothing", "nothing"}
+	for n, v := range []jsondoc.Value{a, b} {
+		if v.Exists() {
+			sides[n] = scrub.Value(v)
+		}
+	}
+	if sides[0] == sides[1] { // they differ only in a secret
+		return ""
+	}
+	at := 0
+	for at < min(len(sides[0]), len(sides[1])) && sides[0][at] == sides[1][at] {
+		at++
+	}
+	for n, text := range sides {
+		sides[n] = strings.ToValidUTF8(text[max(at-before, 0):min(at+after, len(text))], "")
+		if at > before {
+			sides[n] = "…" + sides[n]
+		}
+		if at+after < len(text) {
+			sides[n] += "…"
+		}
+	}
+	if pointer != "" {
+		pointer = " at " + scrub.Excerpt(pointer)
+	}
+	return "; the first difference" + pointer + " is " + sides[0] + " against " + sides[1]
 }
 
 // Judge takes a call's observation and its outcome (such as trace.OK; "" means that too), names the result if the
@@ -199,7 +241,10 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Verdict = schemas.Pass
 		return o
 	case err == nil:
-		o.Problem = "`" + o.Expect + "` is false"
+		o.Problem = "`" + scrub.Message(o.Expect) + "` is false"
+		if slices.ContainsFunc(o.Saw, func(r expr.Reading) bool { return isLong(r.Value) }) {
+			o.difference = difference(r.scope.Unequal(call.expect))
+		}
 	case errors.Is(err, expr.ErrTooCostly):
 		o.Verdict = schemas.Inconclusive
 		fallthrough

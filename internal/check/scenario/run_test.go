@@ -7,6 +7,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -87,6 +88,27 @@ func TestJudge(t *testing.T) {
 		o := r.Judge(r.Checks[0], c.observation, c.outcome)
 		if !strings.Contains(o.String(), c.shown) || o.Passed() != (c.shown == "holds") {
 			t.Errorf("%s: %s; want %s", c.expect, o, c.shown)
+		}
+	}
+}
+
+func TestALongValueShowsWhereItDiffers(t *testing.T) {
+	pad := strings.Repeat("lorem ", 150)
+	seen, wanted := pad+"total:  5 "+pad, `"`+pad+"total: 5 "+pad+`"`
+	const apart = `is …orem lorem lorem lorem total:  5 lorem`
+	for _, c := range []struct{ seen, expect, shown string }{
+		{seen, `text == ` + wanted, apart},
+		{seen, `!failed && (text != "" || text == "") && text.trim() + " " == ` + wanted, apart},
+		{seen, `text.startsWith("` + pad + `total: 5")`, apart},
+		{`{"a":"` + pad + `","n":[1,2],"z":"` + pad + `"}`, `result == {"z": result.z, "n": [1, 3], "a": result.a}`,
+			"at /n/1 is 2 against 3"},
+		{seen, `!(text == "a") && failed`, ""},
+	} {
+		r := begin(t, Results{Server: "shop"}, schemas.ScenarioCall{Tool: "get", Expect: c.expect})
+		quoted := scrub.Messagef("the gate fails: %s", r.Judge(r.Checks[0], said(c.seen), trace.OK).String())
+		_, got, _ := strings.Cut(quoted, "; the first difference ")
+		if !strings.HasPrefix(got, c.shown) || (got == "") != (c.shown == "") {
+			t.Errorf("%.60s: got %q, want %q", c.expect, got, c.shown)
 		}
 	}
 }

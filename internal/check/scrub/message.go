@@ -44,7 +44,9 @@ func Message(text string) string {
 	if len(text) <= longestMessage {
 		return text
 	}
-	return strings.ToValidUTF8(text[:longestMessage*2/3]+" … "+text[len(text)-longestMessage/3:], "")
+	// The result is within the limit, so that it keeps its end when another message quotes it.
+	const gap = " … "
+	return strings.ToValidUTF8(text[:longestMessage*2/3-len(gap)]+gap+text[len(text)-longestMessage/3:], "")
 }
 
 // Messagef formats a [Message]. It cuts huge arguments first, so that the words around them survive.

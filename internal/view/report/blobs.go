@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/supervisor/supervisor/internal/check/evidence"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 // A blob is the id of the page's element that holds a document.
@@ -26,6 +27,10 @@ func (b *blobs) addDocument(verified *evidence.Document) (blob, error) {
 	if err != nil {
 		return "", err
 	}
+	return b.add(v)
+}
+
+func (b *blobs) add(v jsondoc.Value) (blob, error) {
 	document := v.Raw()
 	if bytes.ContainsAny(document, "\r\n") {
 		var line bytes.Buffer

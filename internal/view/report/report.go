@@ -28,7 +28,7 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// opening is the start of page.html. Save recognises an earlier report by it.
+// opening is the start of page.html. Discard recognises an earlier report by it.
 const opening = `<!doctype html><html lang="en" data-generator="supervisor report">`
 
 // openFindings is how many findings show before the rest are asked for.
@@ -53,9 +53,7 @@ func HTML(report *verify.Report, asked Invocation) ([]byte, error) {
 	var findings []linkedFinding
 	var falsified []*subject
 	for _, s := range v.Subjects {
-		for _, f := range s.findings {
-			findings = append(findings, s.link(f))
-		}
+		findings = append(findings, s.findings...)
 		if s.Grid != nil && s.Coverage.Disposition == schemas.Falsified {
 			falsified = append(falsified, s)
 		}
@@ -97,15 +95,22 @@ func allow(source string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Save writes a page atomically. It refuses to replace anything but an earlier report or an empty file.
-func Save(path string, html []byte) error {
+// Discard removes an earlier report, so that a run which ends early cannot leave an old verdict in place.
+// It refuses to remove anything else but an empty file.
+func Discard(path string) error {
 	switch info, err := os.Lstat(path); {
 	case errors.Is(err, fs.ErrNotExist):
+		return nil
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular() || info.Size() > 0 && !isReport(path):
 		return fmt.Errorf("will not replace %s, which is not a report that supervisor wrote", path)
 	}
+	return os.Remove(path)
+}
+
+// Save writes a page atomically. Call [Discard] first, since Save replaces whatever is there.
+func Save(path string, html []byte) error {
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {
 		err = atomicfile.Write(path, html)

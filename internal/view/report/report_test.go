@@ -196,14 +196,14 @@ func TestAFailedCheckShowsWhatItSaw(t *testing.T) {
 	skill := must(seal.Skill(seal.Draft{
 		Name: "tea", Body: schemas.BodySimulator, Profile: schemas.ProfileNone, At: at, Edges: []schemas.Edge{
 			{TS: at, Kind: "user_message", Observation: json.RawMessage(`{"content":"Say yes."}`)},
-			{TS: at, Kind: "assistant_message", Observation: json.RawMessage(`{"content":"<b>no</b>"}`)},
+			{TS: at, Kind: "assistant_message", Observation: json.RawMessage(`{"content":"<b>no  </b>"}`)},
 		},
 	}))
 	curriculum := seal.NewCurriculum(c)
 	curriculum.List(seal.Examine(c, 0, must(jsondoc.Parse(skill))))
 	sealed := must(curriculum.Seal(schemas.BudgetConsumed{HaltReason: schemas.HaltUserAborted}, at))
 
-	const failure = "check 1: `reply == \"yes\"` is false; saw reply = \"<b>no</b>\""
+	const failure = "check 1: `reply == \"yes\"` is false; saw reply = \"<b>no  </b>\""
 	b := open(t, verified(t, "run", bytes.Join([][]byte{skill, sealed}, []byte("\n"))))
 	b.expect(show("scenarios"), failure, "not run")
 	b.screenshot("scenarios")
@@ -213,4 +213,20 @@ func TestAFailedCheckShowsWhatItSaw(t *testing.T) {
 	b.reload()
 	b.enter("Go to edge 1")
 	b.assert(`$$(".marked").length === 1 && document.activeElement === $("#edge-1.marked[open] > summary")`)
+}
+
+func TestJSONInTextIsLaidOutAndStaysText(t *testing.T) {
+	const inner = `{"n":1.0,"n":12345678901234567891,"tag":"<img src=x>  ,{","none":[ ],"deep":"[\"a\"]","cut":"[1"}`
+	b := open(t, verified(t, "skill", skillWith("json", inner, schemas.ProfileNone)))
+	b.expect(openRows, `"content": (JSON in text) {
+    "n": 1.0,
+    "n": 12345678901234567891,
+    "tag": "<img src=x>  ,{",
+    "none": [],
+    "deep": (JSON in text) [
+      "a"
+    ],
+    "cut": "[1"
+  }`)
+	b.assert(`!$("img")`)
 }

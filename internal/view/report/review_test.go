@@ -109,6 +109,7 @@ func TestAReviewerFindsWhatFailed(t *testing.T) {
 		b.expectSkills(filter(`tone="very dry"`), "blank")
 		b.expectSkills(filter("tone=very"))
 		b.expectSkills(filter("GENT"), "gentle")
+		b.expectSkills(filter("look retries=1"), "rude", "gentle")
 	})
 	step("a square leads to its cells and skills", "coverage", func(b *tab) {
 		b.assert(`$$(".heat td:has(a)").map((td) => td.className).join() === ` +
@@ -180,9 +181,8 @@ func TestAMissingTrialIsNoFullSquare(t *testing.T) {
 	curriculum.List(seal.Examine(curriculum.Charter, 3, must(jsondoc.Parse(skill))))
 	b := open(t, verified(t, "run", append(skill, must(curriculum.Seal(schemas.BudgetConsumed{}, at))...)))
 	b.expect(show("coverage"), "1 / 12", "trials pass", "The run records no reason for halting")
-	b.assert(`!$(".heat4")`)
-	b.run(`$(".heat2 a").click()`)
-	b.expect("", "retries 10", "1 of 2 trials passed", "1 missing")
+	b.assert(`!$(".heat1, .heat2, .heat3, .heat4, .bar.good:has(progress:not([value='0']))")`)
+	b.click("1 / 2! 1 missing", "retries 10", "incomplete", "1 of 2 trials passed", "Trials with no skill: 2.", "trial 1")
 }
 
 func TestTheSuggestedCommandGivesThePagesVerdict(t *testing.T) {
@@ -195,10 +195,22 @@ func TestTheSuggestedCommandGivesThePagesVerdict(t *testing.T) {
 	}
 	b := openPage(t, must(HTML(report, asked)))
 	b.expect(show("export"), "Failed", "supervisor verify --require-all-pass evidence.jsonl")
-	b.click("Go to the skill", "rude", "Why it does not cover")
+	b.click("Go to the skill", "rude", "policy.all_pass", "Why it does not cover")
 
 	// The download lacks what is unverifiable, and would seem better than the page.
 	report.Add(verify.Bytes("broken", []byte("{")).Subjects...)
 	b = openPage(t, must(HTML(report, asked)))
 	b.expect(show("export"), "on its own it is failed", `supervisor verify --require-all-pass -- '-it'\''s'`)
+}
+
+func TestAFindingShowsOnItsSkillAndEdge(t *testing.T) {
+	const message = `"edge 3" is counted, but edge 28 is  odd`
+	report := verified(t, "run", retriesRun())
+	s := report.Subjects[0]
+	s.Findings = []verify.Finding{{Code: "some.code", File: "run", Pointer: "/skill_bundles/0", Message: message}}
+	s.Status, report.Status = verify.Failed, verify.Failed
+	b := open(t, report)
+	b.expect("", "The evidence is not accepted", message)
+	b.click("Go to the edge", "gentle", "refused", "some.code: "+message)
+	b.assert(`!$("h3.title .good") && $$(".marked").length === 1 && $("#edge-28.bad[open]").innerText.includes("is  odd")`)
 }

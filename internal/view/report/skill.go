@@ -4,9 +4,14 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/gate"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
+
+// refused is the result of a skill that passes every gate, and has a finding against it.
+const refused schemas.Verdict = "refused"
 
 type skill struct {
 	*verify.ListedSkill
@@ -14,7 +19,13 @@ type skill struct {
 	ID string `json:"id"`
 	// Result is the verdict over every gate, where Verdict leaves out the charter's own.
 	Result schemas.Verdict `json:"result"`
-	Faults []verify.Fault  `json:"faults,omitempty"`
+	// Faults are those of the built-in gates, and Findings are those of its subject that are about it.
+	Faults   []objection `json:"faults,omitempty"`
+	Findings []objection `json:"findings,omitempty"`
+	// TrialNumber is from 1, or 0 if it states none.
+	TrialNumber int `json:"trial_number,omitempty"`
+	// Tools are those that its trace calls, for the filter.
+	Tools []string `json:"tools,omitempty"`
 	// CellNumber is the place of its cell in the grid's order.
 	CellNumber     int  `json:"cell_number"`
 	Counterexample bool `json:"counterexample,omitempty"`
@@ -33,10 +44,18 @@ func (v *view) listedSkills(s *verify.Subject) (skills []*skill, err error) {
 	for _, listed := range s.Skills {
 		shown := &skill{
 			ListedSkill: listed, ID: ids.add(listed.ContentHash), Result: resultOf(listed, s.Coverage.GateOfRecord),
-			Faults: listed.Faults(), Counterexample: counterexamples[listed.ContentHash],
+			Faults: objectionsOf(listed.Faults()), Counterexample: counterexamples[listed.ContentHash],
+		}
+		document, err := listed.Document.Load()
+		if err != nil {
+			return nil, err
+		}
+		if s.Coverage.Trials != nil { // the verifier has then checked the number
+			_ = jsondoc.Decode(document.Get("evidence", "trial"), &shown.TrialNumber)
 		}
 		if !holdsSecret(listed.Gates) {
-			if shown.Document, err = v.Blobs.addDocument(listed.Document); err != nil {
+			shown.Tools = toolsCalled(document)
+			if shown.Document, err = v.Blobs.add(document); err != nil {
 				return nil, err
 			}
 		}
@@ -45,13 +64,24 @@ func (v *view) listedSkills(s *verify.Subject) (skills []*skill, err error) {
 	return skills, nil
 }
 
+func toolsCalled(document jsondoc.Value) (tools []string) {
+	for e := range trace.Of(document) {
+		if name := e.ToolCall.Get("name").Text(); name != "" {
+			tools = append(tools, name)
+		}
+	}
+	slices.Sort(tools)
+	return slices.Compact(tools)
+}
+
 // loneSkill returns a skill that is a subject of its own.
 func loneSkill(s *verify.Subject, document blob) *skill {
 	listed := &verify.ListedSkill{
 		File: s.File, Name: s.Name, ContentHash: s.ContentHash, Verdict: s.Verdict, Gates: s.Gates,
 	}
 	return &skill{
-		ListedSkill: listed, ID: shortIDs{}.add(s.ContentHash), Result: s.Verdict, Faults: s.Faults(), Document: document,
+		ListedSkill: listed, ID: shortIDs{}.add(s.ContentHash), Result: s.Verdict, Document: document,
+		Faults: objectionsOf(s.Faults()),
 	}
 }
 

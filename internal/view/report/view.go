@@ -48,7 +48,7 @@ type subject struct {
 	Parent string         `json:"parent,omitempty"`
 	Repair *verify.Repair `json:"repair,omitempty"`
 
-	findings []verify.Finding
+	findings []linkedFinding
 	// documents are its skills, itself and its signatures.
 	documents []blob
 }
@@ -81,10 +81,13 @@ func (s *subject) order() int {
 func (v *view) subject(s *verify.Subject) (*subject, error) {
 	shown := &subject{
 		ID: v.ids.add(s.ContentHash), Kind: s.Kind, File: s.File, Name: s.Name, ContentHash: s.ContentHash, Status: s.Status,
-		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory, findings: s.Findings,
+		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory,
 	}
 	if !s.Status.IsHonest() {
 		shown.Withheld = "It is " + string(s.Status) + ", so the report holds its findings and none of its content."
+	}
+	if shown.Withheld != "" || s.Kind == verify.KindInput {
+		shown.place(s.Findings)
 		return shown, nil
 	}
 	var err error
@@ -118,6 +121,7 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 	if s.Kind == schemas.KindSkill {
 		shown.Skills = []*skill{loneSkill(s, shown.Document)}
 	}
+	shown.place(s.Findings)
 	return shown, nil
 }
 

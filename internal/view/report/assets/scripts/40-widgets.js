@@ -2,7 +2,7 @@
 
 // long shows the start of a text, and more at each press of a button.
 function long(text, shown = 600) {
-  const box = el("span", {}, text.slice(0, shown));
+  const box = el("span.exact", {}, text.slice(0, shown));
   if (text.length <= shown) return box;
   const label = () => `Show more (${plural(text.length - shown, "character")} left)`;
   const more = el("button.more", {}, label());
@@ -15,7 +15,34 @@ function long(text, shown = 600) {
 }
 
 const asText = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
-const block = (value) => el("pre", {}, long(typeof value === "string" ? value : JSON.stringify(value, null, 2)));
+
+// holdsJSON reports whether a text is an object or a list in JSON.
+function holdsJSON(text) {
+  try {
+    return /^\s*[{[]/.test(text) && Boolean(JSON.parse(text));
+  } catch {
+    return false;
+  }
+}
+
+// indented lays out JSON text, and any JSON in its strings under a label. It moves the tokens and does not parse them,
+// so that every digit and repeated key stays.
+function indented(json, depth = 0) {
+  const line = () => "\n" + "  ".repeat(Math.min(depth, 30));
+  return json.replace(/("(?:[^"\\]|\\.)*")(\s*:)?|[{[]\s*[}\]]|[{}[\],]|\s+/gs, (token, string, colon) => {
+    if (colon) return `${string}: `;
+    if (string) return holdsJSON(JSON.parse(string)) ? `(JSON in text) ${indented(JSON.parse(string), depth)}` : string;
+    if (token === "{" || token === "[") return depth++, token + line();
+    if (token === "}" || token === "]") return depth--, line() + token;
+    return token === "," ? token + line() : token.replace(/\s/g, "");
+  });
+}
+
+function block(value) {
+  const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
+  return el("pre", {}, long(typeof value === "string" || text.length > 1e6 ? text : indented(text), 2000));
+}
+
 const code = (text) => el("code", {}, long(text));
 const prose = (text) => el("p.prose", {}, long(text, 2000));
 const bullets = (items) =>
@@ -31,7 +58,7 @@ const phrase = (phrases, word) => (Object.hasOwn(phrases, asText(word)) ? phrase
 
 // A badge is coloured, and is for the verifier's verdicts. What the evidence only states gets a plain tag.
 const GOOD = ["verified", "pass", "covers", "covered", "supported", "witnessed"];
-const DOUBTFUL = ["unresolved", "failed", "partial", "inconclusive", "not checked", "not run"];
+const DOUBTFUL = ["unresolved", "failed", "partial", "incomplete", "inconclusive", "not checked", "not run"];
 const toneOf = (word) => (GOOD.includes(word) ? "good" : DOUBTFUL.includes(word) ? "warn" : "bad");
 const badge = (word) => el(`span.badge.${toneOf(word)}`, {}, clip(word));
 const tag = (text) => el("span.tag", {}, text);

@@ -40,18 +40,30 @@ function pickedValues() {
 
 function cellState(subject, grid, cell) {
   const [state, trials] = [grid.states[cell], grid.trials.get(cell)];
-  const isFalsified = grid.skills.get(cell)?.some((skill) => skill.counterexample);
+  const skills = grid.skills.get(cell) ?? [];
+  const isFalsified = skills.some((skill) => skill.counterexample);
+  const isRefused = skills.some((skill) => skill.result === "refused");
+  const isPartial = trials && trials.passed < subject.coverage.trials.per_cell;
+  const standing = isRefused ? "refused" : trials?.missing > 0 ? "incomplete" : isPartial ? "partial" : "covered";
   return el(
     "span.chips",
     {},
     isFalsified && badge("counterexample"),
-    state === COVERED && (isFalsified ? tag("covered by another skill") : badge("covered")),
+    state === COVERED && (isFalsified ? tag("covered by another skill") : badge(standing)),
     state === TRIED && badge("not covered"),
     state === UNTRIED && tag("not tried"),
     state === EXCLUDED && tag("excluded"),
     trials && tag(`${trials.passed} of ${plural(subject.coverage.trials.per_cell, "trial")} passed`),
     trials?.missing > 0 && tag(`${trials.missing} missing`),
   );
+}
+
+// missingTrials names the trials of a cell that have no skill.
+function missingTrials(subject, grid, cell) {
+  if (!grid.trials.get(cell)?.missing) return;
+  const listed = new Set(grid.skills.get(cell)?.map((skill) => skill.trial_number));
+  const all = Array.from({ length: subject.coverage.trials.per_cell }, (_, n) => n + 1);
+  return notice("Trials with no skill: ", long(all.filter((n) => !listed.has(n)).join(", ")), ".");
 }
 
 // cellTable has a row for each cell, which leads to the cell and its skills.
@@ -85,6 +97,7 @@ function drawCells(subject, grid, values) {
   return [
     title,
     cells.length === 1 ? cellState(subject, grid, cells[0]) : cellTable(subject, grid, cells),
+    cells.length === 1 && missingTrials(subject, grid, cells[0]),
     heading(plural(skills.length, "skill")),
     skills.length > 0
       ? skillList(subject, skills)

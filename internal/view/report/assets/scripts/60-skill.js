@@ -10,9 +10,12 @@ const skillBadges = (skill) =>
   el(
     "span.chips",
     {},
+    skill.trial_number && tag(`trial ${skill.trial_number}`),
     skill.advocate === "dissent" && tag("dissent"),
     badge(skill.result),
-    skill.counterexample ? badge("counterexample") : skill.cell && badge(skill.covers ? "covers" : "does not cover"),
+    skill.counterexample && badge("counterexample"),
+    !skill.counterexample && skill.cell && !skill.covers && badge("does not cover"),
+    skill.covers && skill.result !== "refused" && badge("covers"),
   );
 
 function missedNames({ gates, charter_gates: own = [] }) {
@@ -31,6 +34,7 @@ function skillRow(subject, skill) {
       el("strong", {}, clip(skill.name)),
       skill.cell && chips(skill.cell),
       missed && el("small.muted", {}, `Does not pass ${missed}`),
+      !missed && skill.findings && el("small.muted.exact", {}, clip(skill.findings[0].reason, 240)),
     ),
     skillBadges(skill),
   );
@@ -43,10 +47,10 @@ const edgeLink = (subject, skill, edge) =>
   edge !== undefined && link(skillAddress(subject, skill, edge), `Go to edge ${edge}`);
 
 // objectionsTo lists what the verifier holds against a skill, each with the position of its edge if it has one.
-function objectionsTo({ faults = [], failed_checks: checks = [] }) {
-  const edgeAt = (pointer) => pointer.match(/^\/interaction_trace\/edges\/(\d+)/)?.map(Number)[1];
-  return [
-    ...faults.map(({ gate, verdict, reason, pointer }) => ({ by: gate, verdict, reason, edge: edgeAt(pointer) })),
+// A finding that only repeats another objection is left out.
+function objectionsTo({ faults = [], findings = [], failed_checks: checks = [] }) {
+  const own = [
+    ...faults,
     ...checks.map(({ step, verdict, message, edge }) => ({
       by: step ?? "gate.goal_met",
       verdict,
@@ -54,7 +58,12 @@ function objectionsTo({ faults = [], failed_checks: checks = [] }) {
       edge,
     })),
   ];
+  const isNew = (found) => !own.some(({ edge, reason }) => edge === found.edge && found.reason.includes(reason));
+  return [...findings.filter(isNew), ...own];
 }
+
+const drawObjection = ({ by, verdict, reason }, ...after) =>
+  el(`p.objection.${toneOf(verdict)}`, {}, !reason.startsWith(by) && [code(by), ": "], long(reason, 1000), " ", after);
 
 function failedCheck(subject, skill, check) {
   const step = check.pointer && addressOf(subject, "scenarios", { scenario: skill.cell.scenario, step: check.pointer });
@@ -158,17 +167,19 @@ function provenance(evidence) {
 async function drawSkill(subject, skill) {
   const bundle = skill.document && parse(await stored(skill.document).text());
   const checks = skill.failed_checks ?? [];
-  const reasons = skill.reasons?.filter((reason) => !checks.some((check) => reason.endsWith(check.message))) ?? [];
+  const reasons = skill.reasons?.filter((reason) => checks.length === 0 || !reason.startsWith("gate.goal_met ")) ?? [];
+  const finding = (found) => drawObjection(found, skill.document && edgeLink(subject, skill, found.edge));
   const title = el("h3.title", {}, el("span.grow", {}, long(skill.name, 120)), skillBadges(skill));
   return [
     here().skill ? landing(title) : title,
+    skill.findings && [el("h4", {}, "Findings"), paged(skill.findings, 20, (page) => page.map(finding))],
     (reasons.length > 0 || checks.length > 0) && [
       el("h4", {}, "Why it does not cover"),
       paged(checks, 20, (page) => page.map((check) => failedCheck(subject, skill, check))),
       reasons.length > 0 && notice(bullets(reasons.map((reason) => long(reason, 1000)))),
     ],
     skill.covers &&
-      skill.result !== "pass" &&
+      missedNames(skill) &&
       notice(
         `It does not pass ${missedNames(skill)}. `,
         "It still covers its cell, because the charter does not ask that for coverage.",

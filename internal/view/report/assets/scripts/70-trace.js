@@ -42,10 +42,8 @@ function drawEdge(edge, position, { address, objections, isBlank }) {
     hasRemark && el("div.aside", {}, muted("The teacher's remark. Nothing has checked it."), prose(remark)),
     facts(Object.entries(hasRemark ? others : { remark, ...others })),
   ];
-  const objection = ({ by, verdict, reason }) =>
-    el(`p.objection.${toneOf(verdict)}`, {}, !reason.startsWith(by) && [code(by), ": "], long(reason, 1000));
   const body = () => [
-    paged(objections, 5, (page) => page.map(objection)),
+    paged(objections, 5, (page) => page.map((objection) => drawObjection(objection))),
     isBlank && muted("The profile full removed this edge's content."),
     call !== undefined && [el("h4", {}, "Call"), block(call)],
     isMessage ? message() : observation !== undefined && [el("h4", {}, "Observation"), block(observation)],

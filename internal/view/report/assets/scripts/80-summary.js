@@ -17,7 +17,7 @@ function figures(subject) {
     figure(c.wilson_lower_bound.toFixed(3), "Wilson lower bound"),
     figure(share(c.cells_covered, c.cells_total), "cells covered", excluded),
     skills &&
-      figure(share(skills.filter((skill) => skill.result === "pass").length, skills.length), "skills pass every gate"),
+      figure(share(skills.filter((skill) => skill.result === "pass").length, skills.length), "skills pass"),
     c.trials
       ? figure(
           share(c.trials.passed, c.trials.total),

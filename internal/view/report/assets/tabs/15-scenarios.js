@@ -57,7 +57,7 @@ tabs.push({
     const rank = (result) => Object.keys(SCENARIO_RESULTS).indexOf(result.status);
     const row = ({ id, status, reasons = [] }) => [
       subject.charter ? link(addressOf(subject, "scenarios", { scenario: id }), clip(id)) : clip(id),
-      badge(SCENARIO_RESULTS[status]),
+      badge(status === "passed" && !subject.charter ? "not checked" : SCENARIO_RESULTS[status]),
       reasons.map((reason) => el("div", {}, long(reason, 1000))),
     ];
     const sorted = scenarios.toSorted((a, b) => rank(a) - rank(b));

@@ -11,7 +11,8 @@ const SKILL_FILTERS = [
 // matcher turns what was typed into a test of a skill. DIMENSION=VALUE asks for exactly that value, and any other
 // word may stand anywhere in a skill's text. Double quotes keep spaces inside a word.
 function matcher(typed, dimensions) {
-  const textOf = (s) => [s.name, s.content_hash, s.reasons, Object.entries(s.cell).flat()].join(" ").toLowerCase();
+  const textOf = (s) =>
+    [s.name, s.content_hash, s.tools, s.reasons, Object.entries(s.cell).flat()].join(" ").toLowerCase();
   const tests = (typed.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []).map((quoted) => {
     const word = quoted.replaceAll('"', "");
     const named = dimensions.filter((name) => word.startsWith(`${name}=`));
@@ -28,7 +29,7 @@ function filteredSkills(subject) {
   const search = el("input", {
     type: "search",
     value: typed,
-    placeholder: 'Name, hash, dimension=value or dimension="two words"',
+    placeholder: 'Name, tool, hash, dimension=value or dimension="two words"',
     autocapitalize: "none",
     oninput: change,
   });

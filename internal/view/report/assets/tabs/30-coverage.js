@@ -1,6 +1,6 @@
 // tallies counts, for each square of the heat map, its cells, trials and skills that fall short.
 function tallies(grid, squares, squareOf) {
-  const names = ["cells", "tried", "covered", "counterexamples", "notPassing", "trialsPassed"];
+  const names = ["cells", "tried", "covered", "counterexamples", "notPassing", "trialsPassed", "missing"];
   const sums = Object.fromEntries(names.map((name) => [name, new Uint32Array(squares)]));
   grid.states.forEach((state, cell) => {
     const at = squareOf(cell);
@@ -8,7 +8,10 @@ function tallies(grid, squares, squareOf) {
     sums.tried[at] += state === TRIED;
     sums.covered[at] += state === COVERED;
   });
-  for (const [cell, { passed }] of grid.trials) sums.trialsPassed[squareOf(cell)] += passed;
+  for (const [cell, { passed, missing }] of grid.trials) {
+    sums.trialsPassed[squareOf(cell)] += passed;
+    sums.missing[squareOf(cell)] += missing;
+  }
   for (const skill of [...grid.skills.values()].flat()) {
     if (skill.result !== "pass")
       sums[skill.counterexample ? "counterexamples" : "notPassing"][squareOf(skill.cell_number)]++;
@@ -16,18 +19,19 @@ function tallies(grid, squares, squareOf) {
   return (at) => Object.fromEntries(names.map((name) => [name, sums[name][at]]));
 }
 
-// square gives the class and the lines of one square. It is green only if all of its skills pass.
-function square({ cells, tried, covered, counterexamples, notPassing, trialsPassed }, trialsPerCell) {
+// square gives the class and the lines of one square. It is green only if all of its skills pass, and no trial is missing.
+function square({ cells, tried, covered, counterexamples, notPassing, trialsPassed, missing }, trialsPerCell) {
   if (cells === 0) return ["excluded", ["excluded"]];
   const [done, total] = trialsPerCell ? [trialsPassed, cells * trialsPerCell] : [covered, cells];
   const level = done === total ? 4 : Math.ceil((3 * done) / total);
-  const shade = counterexamples > 0 ? "bad" : notPassing > 0 ? "warn" : `heat${level}`;
+  const shade = counterexamples > 0 ? "bad" : notPassing + missing > 0 ? "warn" : `heat${level}`;
   return [
     shade,
     [
       el("strong", {}, shade === "heat4" && "✓ ", `${number(done)} / ${number(total)}`),
       counterexamples > 0 && el("small", {}, `✕ ${plural(counterexamples, "counter\u00adexample")}`),
       notPassing > 0 && el("small", {}, `! ${number(notPassing)} not passing`),
+      missing > 0 && el("small", {}, `! ${number(missing)} missing`),
       tried > 0 && counterexamples === 0 && el("small", {}, `✕ ${number(tried)} tried`),
     ],
   ];
@@ -84,9 +88,14 @@ function dimensionCard(subject, { dimension, witnessed, values }) {
   const falsified = new Set(
     subject.skills?.filter((skill) => skill.counterexample).map((skill) => skill.cell[dimension]),
   );
+  const short = [
+    ...(subject.coverage.trials?.cells.filter((cell) => cell.missing > 0) ?? []),
+    ...(subject.skills?.filter((skill) => skill.result !== "pass") ?? []),
+  ];
+  const doubtful = new Set(short.map(({ cell }) => cell[dimension]));
   const bar = ({ value, cells_total: total, cells_covered: covered }) =>
     el(
-      `a.bar.${falsified.has(value) ? "bad" : "good"}`,
+      `a.bar.${falsified.has(value) ? "bad" : doubtful.has(value) ? "warn" : "good"}`,
       { href: cellsAddress(subject, { [dimension]: value }) },
       el("span", {}, clip(value, 40)),
       el("progress", { max: total || 1, value: covered, ariaHidden: "true" }),
@@ -136,7 +145,8 @@ tabs.push({
       muted(
         `Each square counts ${subject.coverage.trials ? "trials that passed" : "covered cells"}, `,
         "over all values of the other dimensions, and leads to its cells and skills. ",
-        "It is red if a skill there fails the gate of record, and amber if one does not pass for another reason.",
+        "It is red if a skill there fails the gate of record, and amber if one does not pass for another reason ",
+        "or a trial is missing.",
       ),
       paged(
         grid.dimensions,
