@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -15,6 +16,8 @@ type Trials struct {
 	Passed  int `json:"passed"`
 	// Total is PerCell times the number of cells, however many skills are listed.
 	Total int `json:"total"`
+	// Identical counts the trials that have the trace of an earlier one of their cell. They are counted like any other.
+	Identical int `json:"identical,omitempty"`
 	// WilsonLowerBound is that of Passed in Total, taking only the cells to be independent.
 	WilsonLowerBound float64 `json:"wilson_lower_bound"`
 	// Cells has every cell of the grid, in the charter's order.
@@ -40,16 +43,13 @@ func (t *Trials) Missing() (missing int) {
 	return missing
 }
 
-// trialsOf returns nil unless the charter has trials.
 func trialsOf(t *coverage.Tally) *Trials {
 	c := t.Charter
-	if c.Trials == 0 {
-		return nil
-	}
 	trials, counts := &Trials{PerCell: c.Trials, Total: c.TotalTrials()}, t.Trials()
 	for cell := range c.Grid.Cells() {
 		count := counts[cell]
 		trials.Passed += count.Passed
+		trials.Identical += count.Identical
 		trials.Cells = append(trials.Cells, TrialCell{
 			Cell: c.Grid.Cell(cell), Passed: count.Passed, Missing: c.Trials - count.Listed,
 			Calls: count.Calls, Tokens: count.Tokens,
@@ -59,23 +59,44 @@ func trialsOf(t *coverage.Tally) *Trials {
 	return trials
 }
 
-// checkTrials makes sure that each listed skill is one trial, and each trial at most one skill.
+// checkTrials makes sure that each listed skill is one trial, and each trial at most one skill. It then counts them.
 func (a *auditor) checkTrials() {
-	if a.subject.Coverage.Trials = trialsOf(a.tally); a.charter.Trials == 0 {
+	if a.charter.Trials == 0 {
 		return
 	}
-	positions := map[[2]int]int{}
+	type cellMark struct {
+		cell int
+		mark
+	}
+	positions, ids := map[[2]int]int{}, map[cellMark]int{}
 	for _, s := range a.subject.Skills {
 		p := a.listed[a.stated.SkillBundles[s.position].ContentHash].placement
 		key, at := [2]int{p.Cell, p.Trial.Number}, fmt.Sprintf("/skill_bundles/%d", s.position)
-		switch first, isTaken := positions[key]; {
-		case p.Trial.Fault != nil:
+		if p.Trial.Fault != nil {
 			a.Addf(finding.Trial, at, "the charter has trials, and %q is none of them: %v", s.Name, p.Trial.Fault)
-		case isTaken:
+			continue
+		}
+		if first, isTaken := positions[key]; isTaken {
 			a.Addf(finding.Trial, at, "trial %d of the cell %s is named twice; it already stands at /skill_bundles/%d",
 				p.Trial.Number, s.Cell.Key(), first)
-		default:
-			positions[key] = s.position
+			continue
 		}
+		positions[key] = s.position
+		// A deterministic agent repeats its trace, but each attempt has ids of its own.
+		for _, m := range s.summary.marks() {
+			if first, isTaken := ids[cellMark{p.Cell, m}]; isTaken && strings.HasSuffix(m.what, "_id") {
+				a.Addf(finding.Trial, at, "trial %d of the cell %s is a copy: it has the %s of /skill_bundles/%d",
+					p.Trial.Number, s.Cell.Key(), m.what, first)
+				p.Trial.Number = 0
+				break
+			}
+			ids[cellMark{p.Cell, m}] = s.position
+		}
+	}
+	t := trialsOf(a.tally)
+	a.subject.Coverage.Trials, a.subject.Coverage.WilsonLowerBound = t, t.WilsonLowerBound
+	if t.Identical > 0 {
+		a.subject.Notes = append(a.subject.Notes, fmt.Sprintf("%d of the %d trials are identical to an earlier one of "+
+			"their cell, as those of a deterministic agent are, and as copies would be", t.Identical, t.Total))
 	}
 }

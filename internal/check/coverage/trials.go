@@ -11,7 +11,7 @@ import (
 
 // A Trial is what a skill says of itself as one of a charter's trials, and what it took.
 type Trial struct {
-	// Number counts from 1. It is 0 if Fault says why the skill is no trial.
+	// Number counts from 1. It is 0 if the skill is no trial: either Fault says why, or it is a copy of another.
 	Number int
 	Fault  error
 	// Calls counts the lead's calls, refused ones included.
@@ -48,6 +48,8 @@ func readTrial(perCell int, lead jsondoc.Value) (t Trial) {
 // A TrialCount sums the trials of one cell.
 type TrialCount struct {
 	Listed, Passed, Calls int
+	// Identical counts the trials that have the trace of an earlier one.
+	Identical int
 	// Tokens is nil unless each listed trial records them.
 	Tokens *int64
 }
@@ -69,6 +71,11 @@ func (t *Tally) Score() float64 {
 // that name the same trial only the first counts.
 func (t *Tally) Trials() map[int]TrialCount {
 	counts, seen := map[int]TrialCount{}, map[[2]int]bool{}
+	type cellTrace struct {
+		cell  int
+		trace jsondoc.Digest
+	}
+	traces := map[cellTrace]bool{}
 	for _, p := range t.Placements {
 		key := [2]int{p.Cell, p.Trial.Number}
 		if p.Trial.Number == 0 || seen[key] {
@@ -84,6 +91,10 @@ func (t *Tally) Trials() map[int]TrialCount {
 		}
 		count.Listed++
 		count.Calls += p.Trial.Calls
+		if traces[cellTrace{p.Cell, p.Skill.TraceHash}] {
+			count.Identical++
+		}
+		traces[cellTrace{p.Cell, p.Skill.TraceHash}] = true
 		if p.Covers() {
 			count.Passed++
 		}

@@ -55,6 +55,8 @@ type SkillFacts struct {
 	Given *schemas.GivenSkill
 	// Server is nil unless it records the contract of an MCP server.
 	Server *Server
+	// KnownState is zero if the server was not put into one.
+	KnownState schemas.KnownState
 	// IsScenario marks the run of a scenario, which only its curriculum can judge.
 	IsScenario bool
 	// OwnData says where its results came from, if they may be the user's own data.
@@ -69,6 +71,9 @@ func FactsOf(skill jsondoc.Value) *SkillFacts {
 	stated := skill.Get("evidence")
 	facts := &SkillFacts{
 		Model: stated.Get("model").Text(), OwnData: trace.OwnData(skill),
+		KnownState: schemas.KnownState{
+			By: stated.Get("known_state", "by").Text(), FixtureHash: stated.Get("known_state", "fixture_hash").Text(),
+		},
 		IsScenario: stated.Get("manifestation", scenario.Dimension).Exists(),
 	}
 	if given := stated.Get("skill"); given.Exists() {

@@ -41,19 +41,48 @@ func (b *Board) compareWith(baseline string) {
 
 func (e *Entry) note(text string) { e.Notes = append(slices.Clip(e.Notes), text) }
 
+// obstacle says why the entry cannot be compared with a baseline of its commission, if it cannot.
+func (e *Entry) obstacle(base *Entry) string {
+	switch {
+	case base.Trials == nil:
+		return "the commission has no trials, and so failures may have been left out"
+	case e.isMixed():
+		return "its trials were not all given the same skill"
+	case base.isMixed():
+		return "the baseline's trials were not all given the same skill"
+	}
+	overlap := false
+	for _, cell := range e.Trials.Cells {
+		key := cell.Cell.Key()
+		for _, own := range e.setups[key] {
+			for _, other := range base.setups[key] {
+				if overlap = true; own != other {
+					return "it and the baseline differ in their " + own.difference(other)
+				}
+			}
+		}
+	}
+	if !overlap {
+		return "no cell has a trial both of it and of the baseline"
+	}
+	return ""
+}
+
 // compareWith pairs the cells by position, which one commission fixes.
 func (e *Entry) compareWith(base *Entry) {
-	if base.Trials == nil {
-		e.note("not compared, since the commission has no trials, and so failures may have been left out")
+	if why := e.obstacle(base); why != "" {
+		e.note("not compared, since " + why)
 		return
 	}
-	var passes, calls, tokens []float64
-	perCell := e.Trials.PerCell
+	var least, most, calls, tokens []float64
+	perCell, isUneven := float64(e.Trials.PerCell), false
 	for n, own := range e.Trials.Cells {
 		other := base.Trials.Cells[n]
-		passes = append(passes, float64(own.Passed-other.Passed)/float64(perCell))
-		// A missing trial has failed, but was not free, so it has no part in the mean cost.
-		ownRuns, otherRuns := float64(perCell-own.Missing), float64(perCell-other.Missing)
+		// A missing trial may have met an outage, or may be a failure that was left out. So it may have gone either way.
+		least = append(least, float64(own.Passed-other.Passed-other.Missing)/perCell)
+		most = append(most, float64(own.Passed+own.Missing-other.Passed)/perCell)
+		isUneven = isUneven || own.Missing != other.Missing
+		ownRuns, otherRuns := perCell-float64(own.Missing), perCell-float64(other.Missing)
 		if ownRuns == 0 || otherRuns == 0 {
 			continue
 		}
@@ -62,13 +91,15 @@ func (e *Entry) compareWith(base *Entry) {
 			tokens = append(tokens, float64(*own.Tokens)/ownRuns-float64(*other.Tokens)/otherRuns)
 		}
 	}
-	rate := estimate(passes)
-	if rate != nil {
-		rate.Low, rate.High = max(rate.Low, -1), min(rate.High, 1)
+	e.AgainstBaseline = &Comparison{estimateRate(least, most), estimate(calls), estimate(tokens)}
+	for _, cost := range []*Difference{e.AgainstBaseline.Calls, e.AgainstBaseline.Tokens} {
+		if cost != nil && isUneven { // what one side lacks may have cost any amount
+			cost.Direction = Unclear
+		}
 	}
-	e.AgainstBaseline = &Comparison{rate, estimate(calls), estimate(tokens)}
-	if missing := base.Trials.Missing(); missing > 0 {
-		e.note(fmt.Sprintf("the baseline lacks %d of its trials; they count as failed, which favours this entry", missing))
+	if own, other := e.Trials.Missing(), base.Trials.Missing(); own+other > 0 {
+		e.note(fmt.Sprintf("the baseline lacks %d of its trials, and this entry %d; "+
+			"a difference is clear only if it holds however those would have gone", other, own))
 	}
 	if e.seed != base.seed {
 		e.note("its rng_seed is not the baseline's, so their trials had different seeds")

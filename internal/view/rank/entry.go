@@ -19,17 +19,19 @@ type Entry struct {
 	// Model is the charter's, and Models are those that the listed skills name.
 	Model  string   `json:"model"`
 	Models []string `json:"models"`
+	// Attempts counts the listed skills.
+	Attempts int `json:"attempts"`
 	// GivenSkills are the installed skills that the listed ones say their lead was given.
-	GivenSkills     []schemas.GivenSkill `json:"given_skills,omitempty"`
-	CellsCovered    int                  `json:"cells_covered"`
-	CellsTotal      int                  `json:"cells_total"`
-	Bound           float64              `json:"wilson_lower_bound"`
-	Trials          *verify.Trials       `json:"trials,omitempty"`
-	AgainstBaseline *Comparison          `json:"against_baseline,omitempty"`
-	Asserted        []string             `json:"asserted_dimensions"`
-	Disposition     schemas.Disposition  `json:"disposition"`
-	Challenges      int                  `json:"challenges"`
-	Counterexamples int                  `json:"counterexamples"`
+	GivenSkills     []GivenSkill        `json:"given_skills,omitempty"`
+	CellsCovered    int                 `json:"cells_covered"`
+	CellsTotal      int                 `json:"cells_total"`
+	Bound           float64             `json:"wilson_lower_bound"`
+	Trials          *verify.Trials      `json:"trials,omitempty"`
+	AgainstBaseline *Comparison         `json:"against_baseline,omitempty"`
+	Asserted        []string            `json:"asserted_dimensions"`
+	Disposition     schemas.Disposition `json:"disposition"`
+	Challenges      int                 `json:"challenges"`
+	Counterexamples int                 `json:"counterexamples"`
 	// Repairs led to the curriculum, the latest first.
 	Repairs      []Repair `json:"repairs,omitempty"`
 	SharedTraces int      `json:"shared_trace_count"`
@@ -39,6 +41,21 @@ type Entry struct {
 	charterID string
 	// seed is the hash of the charter's rng_seed, if it has one.
 	seed string
+	// setups has what the skills of each cell ran on, by the cell's key.
+	setups map[string][]setup
+	// aliases are the other names under which the curriculum was submitted.
+	aliases []string
+}
+
+// A GivenSkill is an installed skill, with the number of listed skills whose lead had it.
+type GivenSkill struct {
+	schemas.GivenSkill
+	Attempts int `json:"attempts"`
+}
+
+// isMixed reports whether the leads of the entry's skills were not all given the same.
+func (e *Entry) isMixed() bool {
+	return len(e.GivenSkills) > 0 && e.GivenSkills[0].Attempts < e.Attempts
 }
 
 // A Repair is one step of an entry's lineage.
@@ -65,11 +82,12 @@ func (e *Entry) describe(s *verify.Subject) {
 		e.Repairs = append(e.Repairs,
 			Repair{parent.Name, parent.Coverage.CellsTotal, len(parent.Coverage.Counterexamples), *child.Repair})
 	}
+	e.Attempts, e.setups = len(s.Skills), setupsOf(s.Skills)
 	e.nameStaff(s.Skills)
 }
 
 func (e *Entry) nameStaff(skills []*verify.ListedSkill) {
-	models, given := map[string]bool{}, map[schemas.GivenSkill]bool{}
+	models, given := map[string]bool{}, map[schemas.GivenSkill]int{}
 	for _, skill := range skills {
 		stated := skill.Document.Skill
 		if stated.Model != "" {
@@ -79,9 +97,10 @@ func (e *Entry) nameStaff(skills []*verify.ListedSkill) {
 			continue
 		}
 		g := schemas.GivenSkill{Name: scrub.Message(stated.Given.Name), Hash: scrub.Message(stated.Given.Hash)}
-		if !given[g] {
-			given[g], e.GivenSkills = true, append(e.GivenSkills, g)
+		if _, isKnown := given[g]; !isKnown {
+			given[g], e.GivenSkills = len(e.GivenSkills), append(e.GivenSkills, GivenSkill{GivenSkill: g})
 		}
+		e.GivenSkills[given[g]].Attempts++
 	}
 	e.Models = append([]string{}, slices.Sorted(maps.Keys(models))...)
 }

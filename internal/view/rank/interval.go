@@ -38,7 +38,7 @@ func estimate(differences []float64) *Difference {
 	if len(differences) == 0 {
 		return nil
 	}
-	d, extreme := &Difference{Mean: mean(differences), Cells: len(differences), Direction: Unclear}, 1.0
+	d, extreme := &Difference{Mean: mean(differences), Cells: len(differences)}, 1.0
 	for _, difference := range differences {
 		if extreme = max(extreme, math.Abs(difference)); difference != 0 {
 			d.CellsDiffering++
@@ -51,7 +51,27 @@ func estimate(differences []float64) *Difference {
 	}
 	margin := criticalT(len(padded)-1) * math.Sqrt(squares/(n-1)/n)
 	d.Low, d.High = centre-margin, centre+margin
-	switch {
+	return d.decided()
+}
+
+// estimateRate takes the least and the most that each cell's difference in pass rate can be. The interval spans both,
+// and the mean is the one nearest to 0 that they allow.
+func estimateRate(least, most []float64) *Difference {
+	low, high := estimate(least), estimate(most)
+	d := &Difference{
+		Mean: min(max(0, low.Mean), high.Mean), Cells: len(least),
+		Low: max(min(low.Low, high.Low), -1), High: min(max(low.High, high.High), 1),
+	}
+	for n := range least {
+		if least[n] > 0 || most[n] < 0 {
+			d.CellsDiffering++
+		}
+	}
+	return d.decided()
+}
+
+func (d *Difference) decided() *Difference {
+	switch d.Direction = Unclear; {
 	case d.CellsDiffering < FewestDiffering:
 	case d.Low > 0:
 		d.Direction = Higher

@@ -64,3 +64,41 @@ func TestEqualArmsSeldomDifferClearly(t *testing.T) {
 		}
 	}
 }
+
+// Whichever trials go missing, on either side, no difference becomes clear that was not so with all of them.
+func TestMissingTrialsMakeNoDifferenceClear(t *testing.T) {
+	const perCell = 3
+	random, decided := rand.New(rand.NewPCG(3, 4)), 0
+	for range 3000 {
+		var whole, least, most []float64
+		rates := [2]float64{random.Float64(), random.Float64()}
+		losses := [2]float64{random.Float64() / 2, random.Float64() / 2}
+		for range 6 + random.IntN(20) {
+			var passed, kept, missing [2]float64
+			for side := range 2 {
+				for range perCell {
+					outcome := 0
+					if random.Float64() < rates[side] {
+						outcome = 1
+					}
+					if passed[side] += float64(outcome); random.Float64() < losses[outcome^side] {
+						missing[side]++
+					} else {
+						kept[side] += float64(outcome)
+					}
+				}
+			}
+			whole = append(whole, (passed[0]-passed[1])/perCell)
+			least = append(least, (kept[0]-kept[1]-missing[1])/perCell)
+			most = append(most, (kept[0]+missing[0]-kept[1])/perCell)
+		}
+		if got, want := estimateRate(least, most).Direction, estimate(whole).Direction; got != Unclear {
+			if decided++; got != want {
+				t.Fatalf("%v gives %s, but between %v and %v gives %s", whole, want, least, most, got)
+			}
+		}
+	}
+	if decided == 0 {
+		t.Error("no difference was ever clear")
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/version"
@@ -48,6 +49,7 @@ type Ranker struct {
 	Baseline string
 
 	commissions map[string]*Commission
+	entries     map[string]*Entry // by content hash
 	refused     []Refusal
 	traces      traces
 }
@@ -65,14 +67,33 @@ func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed
 			Message: fmt.Sprintf("a submission must hold exactly one curriculum, and this holds %d", len(curricula))})
 	}
 	entry := &Entry{Submission: submission}
-	r.traces.add(entry, curricula)
 	if len(findings) > 0 {
+		if slices.ContainsFunc(r.refused, func(earlier Refusal) bool { return earlier.Submission == submission }) {
+			return
+		}
+		r.traces.add(entry, curricula)
 		r.refused = append(r.refused, Refusal{submission, verify.StatusOf(findings), findings})
 		return
 	}
 	entry.describe(curricula[0])
 	entry.Notes = slices.Concat(entry.Notes, replayed.Notes)
+	if first := r.entries[entry.ContentHash]; first != nil {
+		r.fold(first, entry)
+		return
+	}
+	r.traces.add(entry, curricula)
 	r.enter(entry, curricula[0].Coverage)
+}
+
+// fold makes one entry of two that hold the same curriculum. It has the baseline's name, or else the least.
+func (r *Ranker) fold(first, again *Entry) {
+	names := append(first.aliases, first.Submission, again.Submission)
+	if first.Submission != r.Baseline && (again.Submission == r.Baseline || again.Submission < first.Submission) {
+		again.SharedTraces = first.SharedTraces
+		*first = *again
+	}
+	slices.Sort(names)
+	first.aliases = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == first.Submission })
 }
 
 // curriculaOf returns the distinct curricula of a report, in the order of their hashes.
@@ -90,8 +111,9 @@ func curriculaOf(report *verify.Report) []*verify.Subject {
 
 func (r *Ranker) enter(e *Entry, c *verify.Coverage) {
 	if r.commissions == nil {
-		r.commissions = map[string]*Commission{}
+		r.commissions, r.entries = map[string]*Commission{}, map[string]*Entry{}
 	}
+	r.entries[e.ContentHash] = e
 	commission := cmp.Or(r.commissions[c.CommissionRef],
 		&Commission{Ref: c.CommissionRef, CharterID: e.charterID})
 	commission.Entries, r.commissions[c.CommissionRef] = append(commission.Entries, e), commission
@@ -118,6 +140,9 @@ func (r *Ranker) Board() *Board {
 		for n, e := range c.Entries {
 			if e.Rank = n + 1; n > 0 && c.Entries[n-1].Bound == e.Bound {
 				e.Rank = c.Entries[n-1].Rank
+			}
+			if len(e.aliases) > 0 {
+				e.note("it is ranked once, though the same curriculum was also given as " + strings.Join(e.aliases, ", "))
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (t *traces) add(entry *Entry, curricula []*verify.Subject) {
 				(*t)[skill.TraceHash] = trace
 			}
 			trace.Skeleton = trace.Skeleton && isSkeleton(skill)
-			trace.hold(Holder{entry.Submission, skill.Name, entry})
+			trace.hold(Holder{Skill: skill.Name, entry: entry})
 		}
 	}
 }
@@ -74,6 +74,9 @@ func (t *traces) shared() []*SharedTrace {
 	for _, trace := range *t {
 		if len(trace.Holders) < 2 {
 			continue
+		}
+		for n, h := range trace.Holders { // an entry's name is settled only now
+			trace.Holders[n].Submission = h.entry.Submission
 		}
 		holders := slices.SortedStableFunc(slices.Values(trace.Holders), func(a, b Holder) int {
 			return cmp.Compare(a.Submission, b.Submission)

@@ -134,6 +134,9 @@ func trialsPassed(e *rank.Entry) string {
 	if missing := e.Trials.Missing(); missing > 0 {
 		text += fmt.Sprintf(" (%d missing)", missing)
 	}
+	if e.Trials.Identical > 0 {
+		text += fmt.Sprintf(" (%d identical)", e.Trials.Identical)
+	}
 	return text
 }
 
@@ -147,7 +150,11 @@ func modelsNamed(e *rank.Entry) string {
 func skillsGiven(e *rank.Entry) string {
 	var names []string
 	for _, skill := range e.GivenSkills {
-		names = append(names, fmt.Sprintf("%s (%.19s)", skill.Name, skill.Hash))
+		name := fmt.Sprintf("%s (%.19s)", skill.Name, skill.Hash)
+		if skill.Attempts < e.Attempts {
+			name += fmt.Sprintf(" in only %d of %d attempts", skill.Attempts, e.Attempts)
+		}
+		names = append(names, name)
 	}
 	return strings.Join(names, ", ")
 }
@@ -163,8 +170,12 @@ func differences(e *rank.Entry) (rows Table) {
 			return []string{e.Submission, measure, "-", "-", "0", "not recorded"}
 		}
 		result := strings.ReplaceAll(string(d.Direction), "_", " ")
-		if d.Direction == rank.Unclear && (d.Low > 0 || d.High < 0) {
+		switch {
+		case d.Direction != rank.Unclear || d.Low <= 0 && d.High >= 0:
+		case d.CellsDiffering < rank.FewestDiffering:
 			result += fmt.Sprintf(" (fewer than %d cells differ)", rank.FewestDiffering)
+		default:
+			result += " (trials are missing)"
 		}
 		return []string{
 			e.Submission, measure, fmt.Sprintf("%+.*f", decimals, d.Mean),
