@@ -96,7 +96,7 @@ func (a *auditor) checkTrials() {
 	t := trialsOf(a.tally)
 	a.subject.Coverage.Trials, a.subject.Coverage.WilsonLowerBound = t, t.WilsonLowerBound
 	if t.Identical > 0 {
-		a.subject.Notes = append(a.subject.Notes, fmt.Sprintf("%d of the %d trials are identical to an earlier one of "+
-			"their cell, as those of a deterministic agent are, and as copies would be", t.Identical, t.Total))
+		a.notef("in %d of the %d trials the trace is identical to an earlier one of the cell, "+
+			"as a deterministic agent or a copier would make it", t.Identical, t.Total)
 	}
 }
