@@ -17,8 +17,9 @@ func TestABoardKeepsTextAsTextAndFitsAPhone(t *testing.T) {
 	const markup = `"><img src=x onerror=alert(1)><script>alert(1)</script>`
 	text := markup + strings.Repeat("w", 200)
 	entry := &rank.Entry{
-		Submission: text, Models: []string{text}, GivenSkills: []schemas.GivenSkill{{Name: text, Hash: text}},
-		Asserted: []string{text}, Notes: []string{text}, AgainstBaseline: &rank.Comparison{},
+		Submission: text, Models: []string{text},
+		GivenSkills: []rank.GivenSkill{{GivenSkill: schemas.GivenSkill{Name: text, Hash: text}}},
+		Asserted:    []string{text}, Notes: []string{text}, AgainstBaseline: &rank.Comparison{},
 		Repairs: []rank.Repair{{Parent: text, Repair: verify.Repair{Rationale: text}}},
 	}
 	board := &rank.Board{
