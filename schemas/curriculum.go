@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 )
 
@@ -32,6 +33,20 @@ const EstimatedCostSuffix = "-estimated-cost"
 // HasEstimatedCost reports whether the dollars or tokens of BudgetConsumed are an estimate.
 func (c *Curriculum) HasEstimatedCost() bool {
 	return strings.HasSuffix(c.CurriculumID, EstimatedCostSuffix)
+}
+
+// EditionMark stands before the number of the edition, at the end of SupervisorVersion.
+// The edition is no member of its own because verifiers refuse one that they do not know.
+const EditionMark = "+edition."
+
+// Edition returns the edition of the rules that sealed the curriculum: 1 if it names none, and 0 if that is no number.
+func (c *Curriculum) Edition() int {
+	_, stated, marked := strings.Cut(c.SupervisorVersion, EditionMark)
+	if !marked {
+		return 1
+	}
+	edition, _ := strconv.Atoi(stated)
+	return edition
 }
 
 // A Listing files a skill under a cell.

@@ -29,7 +29,7 @@ func (a *auditor) checkBudget() {
 		overrun(schemas.HaltMaxTokens, "tokens_consumed",
 			fmt.Sprintf("%d, over the budget's max_tokens of %d", *spent.TokensConsumed, budget.MaxTokens))
 	}
-	a.noteSpending()
+	a.checkSpending()
 	if why := a.whyHaltIsFalse(); why != "" {
 		a.Addf(finding.HaltReason, "/budget_consumed/halt_reason", "halt_reason is %s, but %s", spent.HaltReason, why)
 	}
@@ -39,7 +39,7 @@ func (a *auditor) checkBudget() {
 // only that the limit exists, because a run halts before it would pass one.
 func (a *auditor) whyHaltIsFalse() string {
 	reason, budget, target := a.stated.BudgetConsumed.HaltReason, a.charter.Budget, a.charter.Rubric.CoverageTarget
-	switch open := a.charter.Grid.Total() - a.tally.Covered; {
+	switch open := a.charter.Grid.Total() - a.sealed.Covered; {
 	case reason == schemas.HaltMaxSkills && int64(len(a.stated.SkillBundles)) < budget.MaxSkills:
 		return fmt.Sprintf("%d skills are listed and max_skills is %d", len(a.stated.SkillBundles), budget.MaxSkills)
 	case reason == schemas.HaltMaxDollars && budget.MaxDollars == nil:
@@ -50,8 +50,8 @@ func (a *auditor) whyHaltIsFalse() string {
 		return "the budget has no max_seconds"
 	case reason == schemas.HaltCoverageTarget && target == nil:
 		return "the rubric has no coverage_target"
-	case reason == schemas.HaltCoverageTarget && a.complete && a.tally.Bound() < *target-tolerance:
-		return fmt.Sprintf("the bound is %v and coverage_target is %v", a.tally.Bound(), *target)
+	case reason == schemas.HaltCoverageTarget && a.complete && a.sealed.Bound() < *target-tolerance:
+		return fmt.Sprintf("the bound is %v and coverage_target is %v", a.sealed.Bound(), *target)
 	case reason == schemas.HaltFrontierEmpty && a.complete && open > 0:
 		return fmt.Sprintf("the frontier has %d cell(s)", open)
 	}

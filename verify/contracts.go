@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/scrub"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // checkContracts checks that the charter, mcp_targets_resolved and every skill describe the same server.
@@ -146,30 +144,4 @@ func (a *auditor) noteTools(what string, tools, sorted []string) {
 	if len(lacking) > 0 {
 		a.subject.Notes = append(a.subject.Notes, scrub.Messagef("%s: %s", what, strings.Join(lacking, ", ")))
 	}
-}
-
-// noteErrorText adds a note about covered cells whose results look like errors.
-// Such cells count only because the charter has no error_pattern.
-func (a *auditor) noteErrorText() {
-	const maxNamed = 5
-	doubtful, trusted := map[int]bool{}, map[int]bool{}
-	for _, p := range a.tally.Placements {
-		if p.RestsOnErrorText(a.charter) {
-			doubtful[p.Cell] = true
-		} else if p.Covers() {
-			trusted[p.Cell] = true
-		}
-	}
-	maps.DeleteFunc(doubtful, func(cell int, _ bool) bool { return trusted[cell] })
-	if len(doubtful) == 0 {
-		return
-	}
-	var named []string
-	for _, cell := range slices.Sorted(maps.Keys(doubtful))[:min(len(doubtful), maxNamed)] {
-		named = append(named, scrub.Message(schemas.Cell(a.charter.Grid.Cell(cell)).Key()))
-	}
-	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(
-		"%d counted cell(s) rest on results that look like errors, such as %s; "+
-			"a charter with an error_pattern would not count them",
-		len(doubtful), strings.Join(named, ", ")))
 }

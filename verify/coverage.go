@@ -45,8 +45,8 @@ type Coverage struct {
 	Trials *Trials `json:"trials,omitempty"`
 
 	tally *coverage.Tally
-	// hiddenSpending says how budget_consumed hides what the listed skills record.
-	hiddenSpending []string
+	// sealed counts as the curriculum's edition did. Packs are compiled from it, so that they keep their bytes.
+	sealed *coverage.Tally
 }
 
 func newCoverage(t *coverage.Tally) *Coverage {

@@ -10,7 +10,7 @@ import (
 )
 
 func turns(n int) object {
-	trace := []object{edge(`{"kind":"observe","observation":"[REDACTED_EMAIL]"}`)}
+	trace := []object{edge(`{"kind":"observe","observation":"ready"}`)}
 	for range n {
 		trace = append(trace, says("hello"))
 	}

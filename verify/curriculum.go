@@ -6,6 +6,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/shape"
@@ -21,13 +22,14 @@ type auditor struct {
 	pool     pool
 
 	charter *charter.Charter
-	tally   *coverage.Tally
-	listed  map[string]*listed // by hash
+	// tally counts by today's rules, and sealed by those that the curriculum's own statements are held to.
+	tally, sealed *coverage.Tally
+	listed        map[string]*listed // by hash
 	// complete is false if a listed skill could not be judged. Totals are then not checked: they would only be
 	// wrong for the same reason.
 	complete bool
 	// recorded adds up the usage of the listed skills.
-	recorded spending
+	recorded evidence.Spending
 }
 
 // A listed is one entry of skill_bundles. Its placement is nil if the skill could not be judged.
@@ -61,15 +63,15 @@ func (a *auditor) run() {
 		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s",
 			a.stated.CharterRef, ref)
 	}
-	if a.charter = charter.InCurriculum(a.document, a.List); a.charter == nil {
+	if a.charter = charter.InCurriculum(a.document, a.List); a.charter == nil || !a.startTallies() {
 		return
 	}
-	a.tally = coverage.NewTally(a.charter)
 	opinions := coverage.Opinions(a.stated.InvariantClaims)
 	for n, listing := range a.stated.SkillBundles {
 		a.checkListing(n, listing, opinions[listing.ContentHash])
 	}
 	a.subject.Coverage = newCoverage(a.tally)
+	a.subject.Coverage.sealed = a.sealed
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
 	a.checkTrials()
 	a.checkClaims()
@@ -77,15 +79,24 @@ func (a *auditor) run() {
 	a.checkScores()
 	a.checkBudget()
 	a.checkContracts()
-	a.noteErrorText()
 	a.noteSkeletons()
-	a.noteFlaws()
+	a.noteIdleBans()
+	a.keepCopies()
 	a.checkSearches()
 	a.dispose()
+	a.checkOutdated()
 }
 
 func (a *auditor) notef(format string, args ...any) {
 	a.subject.Notes = append(a.subject.Notes, fmt.Sprintf(format, args...))
+}
+
+func (a *auditor) noteIdleBans() {
+	var idle finding.List
+	a.charter.CheckBans(nil, &idle)
+	for _, f := range idle.All() {
+		a.notef("%s", f.Message)
+	}
 }
 
 func (a *auditor) noteSkeletons() {
@@ -112,7 +123,7 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 	a.listed[listing.ContentHash] = l
 	e := a.find(at, listing)
 	if e != nil {
-		l.summary, a.recorded = e.skill, a.recorded.plus(e.skill.spent)
+		l.summary, a.recorded = e.skill, a.recorded.Plus(e.skill.spent)
 		a.checkAgreement(at, listing, e.skill)
 	}
 	if e != nil && outside == nil {
@@ -122,8 +133,7 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		a.complete = false
 		return
 	}
-	if a.tally.Add(l.placement); !l.placement.Covers() { // a report then shows the cell, cleared of secrets
-	}
+	a.count(l.placement)
 	a.subject.noteInvariantPack(e.skill.Skill)
 	a.subject.Skills = append(a.subject.Skills, &ListedSkill{
 		File: e.File, Name: e.Name, ContentHash: e.ContentHash, Cell: listing.Manifestation,

@@ -73,17 +73,19 @@ func (s *Subject) asSkill() evidence.Skill {
 	return evidence.Skill{Document: s.Document, Verdict: s.Verdict, Gates: s.Gates, Signatures: s.envelopes()}
 }
 
-// asCurriculum needs an honest curriculum.
+// asCurriculum needs an honest curriculum. Its counts are those of its edition.
 func (s *Subject) asCurriculum(packs map[string]*Subject) *evidence.Curriculum {
+	sealed := s.Coverage.sealed
 	c := &evidence.Curriculum{
 		Document: s.Document, Skills: s.listedSkills(), Server: s.server(), Signatures: s.envelopes(),
-		CellsCovered: s.Coverage.CellsCovered, CellsVisited: s.Coverage.CellsVisited, CellsTotal: s.Coverage.CellsTotal,
+		CellsCovered: sealed.Covered, CellsVisited: s.Coverage.CellsVisited, CellsTotal: s.Coverage.CellsTotal,
 		Asserted: s.Coverage.Asserted, Counterexamples: s.Coverage.Counterexamples,
-		OverBudget: s.isOverBudget(),
+		OverBudget: s.hasFinding(finding.Overrun),
 	}
 	// Stored index pages print the plain bounds of these counts, and are compared byte for byte.
 	c.Bound = wilson.Lower(c.CellsCovered, c.CellsTotal)
-	if t := s.Coverage.Trials; t != nil {
+	if s.Coverage.Trials != nil {
+		t := trialsOf(sealed)
 		c.Trials = &evidence.PassRate{Passed: t.Passed, Total: t.Total, Bound: wilson.Lower(t.Passed, t.Total)}
 	}
 	if s.Parent != nil {
@@ -95,17 +97,13 @@ func (s *Subject) asCurriculum(packs map[string]*Subject) *evidence.Curriculum {
 	return c
 }
 
-func (s *Subject) isOverBudget() bool {
-	return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Code == finding.Overrun })
-}
-
 func (s *Subject) listedSkills() (skills []evidence.Skill) {
 	dissent := compiler.SeriousDissent(s.located.Value)
 	metGoal := func(g schemas.Gate) bool { return g.ID == scenario.Gate && g.Verdict == schemas.Pass }
-	for _, l := range s.Skills {
+	for n, l := range s.Skills {
 		skills = append(skills, evidence.Skill{
 			Document: l.Document, Verdict: l.Verdict, Gates: l.Gates,
-			Cell: l.Cell, Covers: l.Covers, FailedChecks: len(l.FailedChecks) > 0,
+			Cell: l.Cell, Covers: s.Coverage.sealed.Placements[n].Covers(), FailedChecks: len(l.FailedChecks) > 0,
 			Review: compiler.Review{
 				Skill: l.ContentHash, Dissent: dissent[l.ContentHash], GoalMet: slices.ContainsFunc(l.CharterGates, metGoal),
 			},

@@ -120,7 +120,7 @@ func (f family) link(e, parent *entry) {
 		}
 	}
 	if parent != nil && parent.status().IsHonest() {
-		inheritOverrun(e, parent, findings)
+		inheritOverrun(parent, findings)
 	}
 	if e.add(findings); !e.status().IsHonest() {
 		return
@@ -129,15 +129,14 @@ func (f family) link(e, parent *entry) {
 }
 
 // inheritOverrun makes a successor answer for its ancestors' spending, since they are no subjects of their own.
-func inheritOverrun(e, parent *entry, findings *finding.List) {
-	if parent.isOverBudget() {
+func inheritOverrun(parent *entry, findings *finding.List) {
+	if parent.hasFinding(finding.Overrun) {
 		findings.Addf(finding.Overrun, "/charter/repair/parent_curriculum",
 			"the parent curriculum %q, or an ancestor of it, went over its budget", parent.Name)
 	}
-	if len(parent.Coverage.hiddenSpending) > 0 {
-		note := fmt.Sprintf("the parent curriculum %q, or an ancestor of it, states less spending than its skills record",
-			parent.Name)
-		e.Notes, e.Coverage.hiddenSpending = append(e.Notes, note), append(e.Coverage.hiddenSpending, note)
+	if parent.hasFinding(finding.HiddenSpending) {
+		findings.Addf(finding.HiddenSpending, "/charter/repair/parent_curriculum",
+			"the parent curriculum %q, or an ancestor of it, states less spending than its skills record", parent.Name)
 	}
 }
 

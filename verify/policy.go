@@ -22,7 +22,7 @@ import (
 
 // A Policy is what a caller demands of evidence, beyond its being true. The zero Policy demands nothing.
 // Every field but Keys is about curricula, and is not met by a report that has no curriculum.
-// Any of those also refuses a counted skill whose calls belie their labels, and a skill that no curriculum counts.
+// Any of those also refuses a skill that no curriculum counts.
 type Policy struct {
 	// Charter, unless nil, is JSON or YAML. Each curriculum must have its commission: the same
 	// charter, but for model, critic_model, faculty, ladder, rng_seed and school_ref.
@@ -191,9 +191,6 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v",
 			c.CellsCovered, c.CellsTotal, roundedDown(c.WilsonLowerBound), *p.MinCoverage)
 	}
-	if p.isAboutCurricula() && c.tally != nil {
-		refuseFlaws(s, findings)
-	}
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)
 		requireScenarios(c.tally, findings)
@@ -203,9 +200,6 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	}
 	if p.RequireSupported {
 		requireSupported(c, findings)
-	}
-	if p.isAboutCurricula() {
-		requireStatedSpending(c, findings)
 	}
 	s.add(findings)
 }

@@ -157,6 +157,7 @@ func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 		e.hold(doc.Value, doc.Get("charter_id"))
 		if c := charter.Check(doc.Value, findings); c != nil {
 			e.Document.Charter, e.Coverage, e.Notes = c, newCoverage(coverage.NewTally(c)), coverage.Doubts(c)
+			c.CheckBans(nil, findings)
 		}
 	case schemas.KindInvariantPack:
 		e.hold(doc.Value, doc.Get("server_id"))

@@ -32,7 +32,7 @@ func (a *auditor) checkSearches() {
 	}
 }
 
-// dispose sets the disposition. It must run last, because a curriculum with any finding is never Supported.
+// dispose sets the disposition. It must follow the checks of what is stated, whose findings withdraw support.
 func (a *auditor) dispose() {
 	c := a.subject.Coverage
 	c.Disposition, c.UnresolvedBecause = a.tally.Disposition(a.stated.Searches, a.stated.BudgetConsumed.HaltReason)
@@ -40,8 +40,8 @@ func (a *auditor) dispose() {
 	case c.Disposition != schemas.Supported:
 	case slices.ContainsFunc(a.All(), func(f Finding) bool { return !finding.IsHonest(f.Code) }):
 		c.withdrawSupport("its evidence is " + string(Unverifiable))
-	case a.Len() > 0 || a.recorded.exceeds(a.charter.Budget):
-		c.withdrawSupport("the run went over its budget")
+	case a.Len() > 0:
+		c.withdrawSupport("the run went over its budget, or hides what it spent")
 	case a.leavesOutACounterexample():
 		c.withdrawSupport(unlistedFailure)
 	}

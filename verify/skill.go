@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -19,7 +20,7 @@ type skillSummary struct {
 	// taughtCell and taughtFor are the canonical evidence.manifestation and evidence.charter_ref, or "".
 	taughtCell, taughtFor      string
 	bundleID, skillID, traceID string
-	spent                      spending
+	spent                      evidence.Spending
 }
 
 func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
@@ -32,7 +33,7 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		taughtFor:  string(skill.Get("evidence", "charter_ref").Canonical()),
 		bundleID:   skill.Get("bundle_id").Text(), skillID: skill.Get("skill_id").Text(),
 		traceID: skill.Get("interaction_trace", "trace_id").Text(),
-		spent:   recordedSpending(skill),
+		spent:   evidence.SpendingOf(skill),
 	}
 	e.skill, e.Name, e.ContentHash, e.Verdict, e.Gates = s, scrub.Message(s.Slug), s.Hash, s.Verdict, s.Verdicts()
 	e.noteInvariantPack(s.Skill)

@@ -3,6 +3,7 @@ package verify
 import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
+	"slices"
 )
 
 // A Status is the outcome for one subject, or for all of a report's. It follows from the findings alone.
@@ -69,6 +70,11 @@ func StatusOf(findings []Finding) Status {
 func (s *Subject) status() Status { return StatusOf(s.Findings) }
 
 func (s *Subject) add(findings *finding.List) { s.Findings = append(s.Findings, findings.All()...) }
+
+// hasFinding reports whether the subject has a finding of a code.
+func (s *Subject) hasFinding(code string) bool {
+	return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Code == code })
+}
 
 // conclude derives what depends on all of a subject's findings.
 func (s *Subject) conclude() {

@@ -65,7 +65,9 @@ func TestWhatSupportNeeds(t *testing.T) {
 	} {
 		report := check(test.documents...)
 		s := report.Subjects[0]
-		if s.Status != verify.Verified || (s.Coverage.Disposition == schemas.Supported) != (test.because == "") ||
+		overspent := test.because == "over its budget"
+		if (s.Status == verify.Verified) == overspent ||
+			(s.Coverage.Disposition == schemas.Supported) != (test.because == "") ||
 			!strings.Contains(s.Coverage.UnresolvedBecause, test.because) {
 			t.Errorf("%s: %s because %q, with %v", name, s.Coverage.Disposition, s.Coverage.UnresolvedBecause, s.Findings)
 		}
@@ -109,15 +111,21 @@ func TestSpendingIsComparedWithTheSkills(t *testing.T) {
 		a, b := edit(skill(says("a")), "/evidence/usage="+test.first), edit(skill(says("b")), "/evidence/usage="+test.second)
 		run := seal(edit(curriculum(charter("/budget/"+test.limit), 2, a, b), test.stated))
 		report := check(a, b, run)
-		expect(t, report, verify.Verified)
-		expectNote(t, report, test.note)
-		if err := (verify.Policy{RequireAllPass: true}).Apply(report); err != nil {
-			t.Fatal(err)
-		}
-		if test.refused {
-			expect(t, report, verify.Failed, "policy.spending /budget_consumed")
-		} else {
+		if !test.refused {
 			expect(t, report, verify.Verified)
+			expectNote(t, report, test.note)
+			continue
+		}
+		if f := report.Subjects[0].Findings; len(f) != 1 || report.Status != verify.Failed ||
+			f[0].Code != "curriculum.hidden_spending" || !strings.Contains(f[0].Message, test.note) {
+			t.Errorf("got %v, want %q", f, test.note)
+		}
+		want := verify.Unverifiable
+		if strings.Contains(test.note, "over the budget") { // nothing false is stated
+			want = verify.Failed
+		}
+		if got := check(a, b, seal(edit(run, `/supervisor_version="0.2.0+edition.2"`))).Status; got != want {
+			t.Errorf("%s: edition 2 is %s, want %s", test.note, got, want)
 		}
 	}
 }
@@ -132,12 +140,7 @@ func TestARepairAnswersForItsAncestorsSpending(t *testing.T) {
 	named := edit(repairing(child), fmt.Sprintf("/repair/counterexamples=[%q]", second["content_hash"]))
 	report := check(falsifier(), parent, second, child, seal(curriculum(named, 0)))
 	const overrun = "curriculum.overrun /charter/repair/parent_curriculum"
-	expect(t, report, verify.Failed, overrun)
-	expectNote(t, report, "states less spending than its skills record")
-	if err := (verify.Policy{MinCoverage: new(0.0)}).Apply(report); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, report, verify.Failed, overrun, "policy.spending /budget_consumed")
+	expect(t, report, verify.Failed, overrun, "curriculum.hidden_spending /charter/repair/parent_curriculum")
 }
 
 func TestAProofThatContradictsItsGatesGetsANote(t *testing.T) {

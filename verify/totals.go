@@ -10,7 +10,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -34,23 +33,23 @@ func (a *auditor) checkCoverage() {
 	if !a.complete {
 		return
 	}
-	if covered := int64(a.tally.Covered); stated.CellsCovered != covered {
+	if covered := int64(a.sealed.Covered); stated.CellsCovered != covered {
 		a.checkCount(finding.Coverage, "/coverage/cells_covered", &stated.CellsCovered, covered, a.whyNotCovered())
 	}
-	if bound := a.tally.Bound(); math.Abs(stated.WilsonLowerBound-bound) > tolerance {
+	if bound := a.sealed.Bound(); math.Abs(stated.WilsonLowerBound-bound) > tolerance {
 		a.Addf(finding.Coverage, "/coverage/wilson_lower_bound",
 			"wilson_lower_bound is stated as %v, but %d of %d cells give %v",
-			stated.WilsonLowerBound, a.tally.Covered, grid.Total(), bound)
+			stated.WilsonLowerBound, a.sealed.Covered, grid.Total(), bound)
 	}
-	a.checkCellSet("frontier_remaining", a.tally.Frontier(), "is covered or excluded")
+	a.checkCellSet("frontier_remaining", a.sealed.Frontier(), "is covered or excluded")
 }
 
 func (a *auditor) whyNotCovered() string {
 	const shown = 3
 	var reasons []string
-	for _, p := range a.tally.Placements {
-		if !a.tally.IsCovered(p.Cell) && len(reasons) < shown {
-			reasons = append(reasons, scrub.Messagef("; %q does not cover: %s", p.Skill.Slug, p.Reasons[0]))
+	for _, p := range a.sealed.Placements {
+		if !a.sealed.IsCovered(p.Cell) && len(reasons) < shown {
+			reasons = append(reasons, "; "+whyUncounted(p))
 		}
 	}
 	return strings.Join(reasons, "")

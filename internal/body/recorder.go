@@ -30,14 +30,12 @@ func Allowed(c *charter.Charter, d *Description) []Tool {
 
 // Ban says why nobody may call a tool under a charter, not even the examiner. It is "" if there is no such reason.
 func Ban(c *charter.Charter, d *Description, tool Tool) string {
-	names := append(trace.Grants(tool.Capability, d.Server), "&"+tool.Capability)
+	names := append(trace.Grants(tool.Capability, d.Server), trace.Grants(tool.Capability, "")...)
 	if trace.IsOfMachine(tool.Capability) {
 		names = append(names, trace.WholeMachine)
 	}
-	for _, name := range names {
-		if slices.Contains(c.Rubric.ForbiddenCapabilities, name) {
-			return "the charter forbids " + name
-		}
+	if ban := c.BanOn(names); ban != "" {
+		return "the charter forbids " + ban
 	}
 	return ""
 }

@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
@@ -27,6 +29,8 @@ type Entry struct {
 	Opinion    schemas.Opinion
 	// CounterExample is a JSON object, or nil.
 	CounterExample json.RawMessage
+
+	spent evidence.Spending
 }
 
 // An Examined is a sealed skill together with the results of its gates.
@@ -42,7 +46,7 @@ func Examine(c *charter.Charter, cell int, skill jsondoc.Value) Entry {
 
 // Place holds the skill to the charter's rules for a cell. It does not run the built-in gates again.
 func (e Examined) Place(c *charter.Charter, cell int) Entry {
-	entry := Entry{Placement: coverage.Place(c, cell, e.Gates, e.Document)}
+	entry := Entry{Placement: coverage.Place(c, cell, e.Gates, e.Document), spent: evidence.SpendingOf(e.Document)}
 	for _, stored := range e.Document.Get("proof", "proof_gates").Items() {
 		entry.ProofOrder = append(entry.ProofOrder, stored.Get("id").Text())
 	}
@@ -61,6 +65,7 @@ type Curriculum struct {
 	listings []schemas.Listing
 	claims   []schemas.Claim
 	examples []json.RawMessage
+	recorded evidence.Spending
 }
 
 // NewCurriculum starts with no skills.
@@ -73,6 +78,7 @@ func (c *Curriculum) List(e Entry) {
 	const maxExamples = 5
 	p, record := e.Placement, c.Charter.GateOfRecord
 	c.Add(p)
+	c.recorded = c.recorded.Plus(e.spent)
 	c.listings = append(c.listings, schemas.Listing{
 		ContentHash: p.Skill.Hash, Manifestation: c.Charter.Grid.Cell(p.Cell),
 		SkillSlug: &p.Skill.Slug, Verdict: p.Skill.Verdict,
@@ -133,10 +139,17 @@ func addPanel(claim *schemas.Claim, e Entry) {
 	}
 }
 
-// Seal returns the curriculum as one line of JSON. It fills in spent.SkillsProduced.
+// Seal returns the curriculum as one line of JSON. It fills in spent.SkillsProduced, and states no less than the
+// skills record.
 func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, error) {
 	grid, panel := c.Charter.Grid, c.Panel(c.claims)
 	spent.SkillsProduced = int64(len(c.listings))
+	if spent.DollarsSpent != nil && evidence.IsMore(c.recorded.Dollars, *spent.DollarsSpent) {
+		spent.DollarsSpent = &c.recorded.Dollars
+	}
+	if spent.TokensConsumed != nil && evidence.IsMore(c.recorded.Tokens, float64(*spent.TokensConsumed)) {
+		spent.TokensConsumed = new(int64(math.Ceil(min(c.recorded.Tokens, 1<<53))))
+	}
 	curriculum := schemas.Curriculum{
 		CurriculumID: c.id(), SpecVersion: "0.1", CharterRef: c.Charter.Ref, Charter: c.Charter.Source.Raw(),
 		SkillBundles: c.listings, InvariantClaims: c.claims, BudgetConsumed: spent, PrismScores: map[string]float64{},
@@ -148,7 +161,8 @@ func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, erro
 			SkillsTotal: &panel.Skills, ExaminerPass: &panel.ExaminerPass,
 			AdvocateConsent: &panel.Consent, AdvocateDissent: &panel.Dissent, AdvocateDissentExamples: c.examples,
 		},
-		Searches: c.Searches, MCPTargetsResolved: c.resolved(), SealedAt: at, SupervisorVersion: version.Number,
+		Searches: c.Searches, MCPTargetsResolved: c.resolved(), SealedAt: at,
+		SupervisorVersion: version.Number + schemas.EditionMark + strconv.Itoa(schemas.Edition),
 	}
 	if grid.Total() < grid.Size() {
 		curriculum.Coverage.IntentionallyExcluded = grid.AppendJSON(nil, grid.ExcludedCells())

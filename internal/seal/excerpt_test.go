@@ -118,24 +118,23 @@ func TestWhichCallsCount(t *testing.T) {
 		dimension, value, target string
 		profile                  schemas.Profile
 		put                      schemas.Edge
-		covers, noted            bool
+		covers                   bool
 	}{
-		"a success":              {"tool", "put", pattern, none, worked, true, false},
-		"error text":             {"tool", "put", pattern, none, failed, false, false},
-		"a redacted result":      {"tool", "put", pattern, full, failed, false, false},
-		"error text, no pattern": {"tool", "put", "", none, failed, true, true},
-		"a success, no pattern":  {"tool", "put", "", none, worked, true, false},
-		"a probe":                {"tool", "put", "", none, probe, false, false},
-		"a write":                {"state_mutation", "side_effecting", pattern, none, worked, true, false},
-		"a failed write":         {"state_mutation", "side_effecting", pattern, none, failed, false, false},
-		"a probe that writes":    {"state_mutation", "pure", pattern, none, probe, false, false},
+		"a success":              {"tool", "put", pattern, none, worked, true},
+		"error text":             {"tool", "put", pattern, none, failed, false},
+		"a redacted result":      {"tool", "put", pattern, full, failed, false},
+		"error text, no pattern": {"tool", "put", "", none, failed, false},
+		"a success, no pattern":  {"tool", "put", "", none, worked, true},
+		"a probe":                {"tool", "put", "", none, probe, false},
+		"a write":                {"state_mutation", "side_effecting", pattern, none, worked, true},
+		"a failed write":         {"state_mutation", "side_effecting", pattern, none, failed, false},
+		"a probe that writes":    {"state_mutation", "pure", pattern, none, probe, false},
 	} {
 		s := audited(t, shelfCharter(t, test.dimension, test.value, test.target), nil, seal.Draft{
 			Profile: test.profile, Edges: []schemas.Edge{shelfCall("get", "Empty", ""), test.put},
 			Evidence: schemas.Evidence{MCP: shelf(t, putTool)},
 		})
-		noted := strings.Contains(strings.Join(s.Notes, " "), `look like errors, such as {"tool":"put"}`)
-		if s.Status != verify.Verified || s.Skills[0].Covers != test.covers || noted != test.noted {
+		if s.Status != verify.Verified || s.Skills[0].Covers != test.covers {
 			t.Errorf("%s: %s, with %v, %q and %+v", name, s.Status, s.Findings, s.Notes, s.Coverage)
 		}
 	}

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/internal/seal"
+	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -131,6 +133,23 @@ func rewrite(c *charter.Charter, changes jsondoc.Changes) (*charter.Charter, err
 		changed.Origin = c.Origin
 	}
 	return changed, err
+}
+
+// checkBans refuses a charter with a ban that can match nothing. A run that has begun keeps its charter.
+func (t *Teacher) checkBans(ctx context.Context, runDir string) error {
+	if runDir != "" && journal.HoldsRun(runDir) {
+		return nil
+	}
+	var served []string
+	if t.Charter.Target != nil {
+		// The router reports a server that is not here.
+		if description, err := t.describe(context.WithoutCancel(ctx), t.defaultBody()); err == nil {
+			for _, tool := range description.Tools {
+				served = append(served, tool.Capability)
+			}
+		}
+	}
+	return t.Charter.RefuseIdleBans(served)
 }
 
 // warnOfCharter warns of a coverage target that is out of reach, and of what else looks like a mistake.

@@ -19,6 +19,9 @@ import (
 
 // Route writes the attempts that a run would make if every one covered its cell.
 func Route(c *charter.Charter, output io.Writer) error {
+	if err := c.RefuseIdleBans(nil); err != nil {
+		return err
+	}
 	picker := c.Grid.NewPicker()
 	picker.Open(slices.Collect(c.Grid.Cells()))
 	var round []int

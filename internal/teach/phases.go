@@ -25,6 +25,9 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.checkBans(ctx, r.options.RunDir); err != nil {
+		return nil, err
+	}
 	if err := t.checkScenarios(ctx); err != nil {
 		return nil, err
 	}

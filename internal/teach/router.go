@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/grid"
-	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -60,9 +58,8 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 		if len(cells) == 0 {
 			continue
 		}
-		description, err := t.describe(ctx, schemas.Body(kinds[kind]))
+		_, err := t.describe(ctx, schemas.Body(kinds[kind]))
 		if err == nil {
-			t.warnOfMisspeltBans(description, warn)
 			continue
 		}
 		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v",
@@ -77,20 +74,6 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 		return r.unavailable[cell] && !r.shard.isPart()
 	}))
 	return r
-}
-
-// warnOfMisspeltBans warns of a forbidden capability that is a letter or two away from one that the body has. Such a
-// typing slip forbids nothing.
-func (t *Teacher) warnOfMisspeltBans(description *body.Description, warn func(string)) {
-	var offered []string
-	for _, tool := range description.Tools {
-		offered = append(offered, tool.Capability)
-	}
-	for _, banned := range t.Charter.Rubric.ForbiddenCapabilities {
-		if meant, slipped := spelling.Slip(banned, offered); slipped {
-			warn(fmt.Sprintf("forbidden_capabilities has %q, which no tool uses; did you mean %q?", banned, meant))
-		}
-	}
 }
 
 // closeWithheldCells marks as unavailable the cells whose tool may not be called. Attempts at them

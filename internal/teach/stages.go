@@ -178,7 +178,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	if !slices.ContainsFunc(edges, func(e schemas.Edge) bool { return e.Kind != trace.UserMessage }) {
 		return nil, errors.New("the lead neither called a tool nor answered")
 	}
-	return edges, t.checkErrorText(a.Cell, edges)
+	return edges, nil
 }
 
 // record returns the trace of some work in a fresh session of the cell's body.

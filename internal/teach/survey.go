@@ -9,15 +9,10 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/coverage"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scrub"
-	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/teach/journal"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // explore has the first lead that is a [model.Explorer] try out the MCP server, and keeps its survey. A resumed run
@@ -68,34 +63,13 @@ func (t *Teacher) errorPattern() *regexp.Regexp {
 	if t.Charter.Target == nil {
 		return nil
 	}
-	return cmp.Or(t.Charter.ErrorPattern, contract.DefaultErrors())
+	return cmp.Or(t.Charter.ErrorPattern, coverage.UsualErrors())
 }
 
 // ownErrorPattern returns the pattern that a skill must carry for its SKILL.md to tell errors as the charter does.
 func (t *Teacher) ownErrorPattern() string {
-	if pattern := t.Charter.ErrorPattern; pattern != nil && pattern.String() != contract.DefaultErrorPattern {
+	if pattern := t.Charter.ErrorPattern; pattern != nil && pattern.String() != coverage.UsualErrors().String() {
 		return pattern.String()
 	}
 	return ""
-}
-
-// checkErrorText refuses a trace in which each successful call of the cell's tool has an answer that reads as an
-// error. It applies only to a charter without an error_pattern, under which such calls would count.
-func (t *Teacher) checkErrorText(cell schemas.Cell, edges []schemas.Edge) (err error) {
-	if t.Charter.Target == nil || t.Charter.ErrorPattern != nil {
-		return nil
-	}
-	wanted := cell[coverage.DimensionTool]
-	for _, e := range edges {
-		if e.Outcome != trace.OK || e.Purpose == schemas.PurposeProbe || wanted != "" && e.ToolCall.Name != wanted {
-			continue
-		}
-		answer, _ := jsondoc.Parse(e.Observation) // the recorder has parsed it
-		if !contract.Failed(answer, contract.DefaultErrors()) {
-			return nil
-		}
-		err = fmt.Errorf("%s answered with what reads as an error: %s; if it is none, give the charter an error_pattern",
-			e.ToolCall.Name, scrub.Excerpt(contract.Text(answer)))
-	}
-	return err
 }

@@ -59,7 +59,7 @@ func (c *Charter) HasExpressions() bool { return len(c.OwnGates)+len(c.Witnesses
 
 // ReadsSkills reports whether placing a skill in a cell needs its whole document, and not only its verdicts and facts.
 func (c *Charter) ReadsSkills() bool {
-	return c.Trials > 0 || c.HasExpressions() || c.HasScenarios() || c.Repair != nil || c.ErrorPattern != nil
+	return c.Trials > 0 || c.HasExpressions() || c.HasScenarios() || c.Repair != nil || c.Target != nil
 }
 
 // OwnGate returns the position of one of the charter's own gates, or -1.

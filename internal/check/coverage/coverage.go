@@ -31,11 +31,18 @@ type Placement struct {
 	FailedChecks []FailedCheck
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
-	// Flaws say why a skill that covers its cell should not. Stored curricula count such skills, and must stay true,
-	// so only a policy refuses them.
-	Flaws []string
 	// Trial is unset unless the charter has trials.
 	Trial Trial
+
+	// firstReasons are the Reasons that edition 1 had.
+	firstReasons []string
+}
+
+// InFirstEdition returns the judgement of edition 1, for a [NewFirstEditionTally].
+func (p *Placement) InFirstEdition() *Placement {
+	first := *p
+	first.Reasons = slices.Clone(p.firstReasons)
+	return &first
 }
 
 // Covers reports whether the skill covers its cell.
@@ -81,6 +88,7 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	p := &Placement{Cell: cell, Skill: s}
 	if limits.Reached() {
 		p.Reasons = []string{limits.ErrReached.Error()}
+		p.firstReasons = p.Reasons
 		return p
 	}
 	// From here on, lead and document are without the calls that the cell's scenario had the examiner make.
@@ -112,8 +120,10 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if !s.HasObservation && s.Profile != schemas.ProfileFull {
 		p.objectf("it has no observation, though its profile is %s", s.Profile)
 	}
-	if p.checkWork(c, readWork(c, lead, document), subject); p.Covers() {
-		p.findFlaws(c, lead, document)
+	p.checkWork(c, readWork(c, lead, document), subject)
+	if p.firstReasons = p.Reasons; p.Covers() {
+		p.checkConduct(c, lead)
+		p.checkAnswers(c, lead, document, subject)
 	}
 	return p
 }
@@ -215,17 +225,22 @@ type Tally struct {
 	EqualSkeletons int
 
 	cells []cellState
-	// traces has the first placement of each trace, and literals that of each trace together with its trimmings.
-	traces   map[jsondoc.Digest]*Placement
-	literals map[[2]jsondoc.Digest]*Placement
+	// traces has the first covering placement of each trace.
+	traces map[[2]jsondoc.Digest]*Placement
+	// keepsTrimmings makes two traces differ if only their ids or empty edges do.
+	keepsTrimmings bool
 }
 
 // NewTally returns a tally in which no cell is covered.
 func NewTally(c *charter.Charter) *Tally {
-	return &Tally{
-		Charter: c, cells: make([]cellState, c.Grid.Size()),
-		traces: map[jsondoc.Digest]*Placement{}, literals: map[[2]jsondoc.Digest]*Placement{},
-	}
+	return &Tally{Charter: c, cells: make([]cellState, c.Grid.Size()), traces: map[[2]jsondoc.Digest]*Placement{}}
+}
+
+// NewFirstEditionTally is like [NewTally], and counts as edition 1 did.
+func NewFirstEditionTally(c *charter.Charter) *Tally {
+	t := NewTally(c)
+	t.keepsTrimmings = true
+	return t
 }
 
 // Visit marks a cell as tried, for a listed skill that cannot be judged.
@@ -243,22 +258,19 @@ func (t *Tally) Add(p *Placement) {
 	if !p.Covers() {
 		return
 	}
-	literal := [2]jsondoc.Digest{p.Skill.TraceHash, p.Skill.TrimmingsHash}
-	if first := t.literals[literal]; first == nil {
-		t.literals[literal] = p
-	} else if first.Cell != p.Cell && !p.IsSkeleton() {
-		p.objectf("it has the same trace as %q, which already covers another cell", first.Skill.Slug)
-		p.Flaws = nil
-		return
+	key := [2]jsondoc.Digest{p.Skill.TraceHash}
+	if t.keepsTrimmings {
+		key[1] = p.Skill.TrimmingsHash
 	}
-	switch first := t.traces[p.Skill.TraceHash]; {
+	switch first := t.traces[key]; {
 	case first == nil:
-		t.traces[p.Skill.TraceHash] = p
+		t.traces[key] = p
 	case first.Cell == p.Cell:
 	case p.IsSkeleton():
 		t.EqualSkeletons++
 	default:
-		p.flawf("it differs only in ids or empty edges from %q, which already covers another cell", first.Skill.Slug)
+		p.objectf("it has the same trace as %q, which already covers another cell", first.Skill.Slug)
+		return
 	}
 	if t.cells[p.Cell] != covered {
 		t.cells[p.Cell] = covered

@@ -1,57 +1,78 @@
 package coverage
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/expr"
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
-// findFlaws judges a covering skill by what its calls show, where [Place] took their labels at their word.
-func (p *Placement) findFlaws(c *charter.Charter, lead *gate.Skill, document jsondoc.Value) {
+// UsualErrors tells errors under a charter that has no error_pattern. Stored counts rest on it, so it is the frozen
+// pattern, and does not follow that of a starter charter.
+var UsualErrors = lazy.Regexp(result.UsualPattern)
+
+// checkConduct applies the rules that edition 2 added. They judge a skill by what its calls show, where edition 1 took
+// their labels at their word.
+func (p *Placement) checkConduct(c *charter.Charter, lead *gate.Skill) {
 	cell := c.Grid.Cell(p.Cell)
 	_, bodyIsAxis := cell[DimensionBody]
-	flawIf := func(applies bool, text string) {
+	objectIf := func(applies bool, text string) {
 		if applies && text != "" {
-			p.Flaws = append(p.Flaws, text)
+			p.Reasons = append(p.Reasons, text)
 		}
 	}
-	flawIf(true, p.Skill.Unhashed)
-	flawIf(true, p.Skill.Mislabelled)
-	flawIf(p.Skill.Mislabelled == "" && (bodyIsAxis || c.Body != "" && c.Target == nil), lead.OtherBody)
+	objectIf(true, p.Skill.Unhashed)
+	objectIf(true, p.Skill.Mislabelled)
+	objectIf(p.Skill.Mislabelled == "" && (bodyIsAxis || c.Body != "" && c.Target == nil), lead.OtherBody)
 	// A charter's expressions pick out calls by their kind too.
-	flawIf(p.Skill.Mislabelled == "" && (cell[DimensionMutation] == Pure || c.HasExpressions()), lead.OddWrite)
+	objectIf(p.Skill.Mislabelled == "" && (cell[DimensionMutation] == Pure || c.HasExpressions()), lead.OddWrite)
 	if c.Target != nil && len(c.Target.ToolSubset) > 0 && lead.Uncontracted != "" {
-		p.flawf("%s, so it is outside tool_subset", lead.Uncontracted)
+		p.objectf("%s, so it is outside tool_subset", lead.Uncontracted)
 	}
 	if p.Skill.Drift != "" && p.Passes(gate.ToolIdempotence) {
-		p.flawf("idempotent_tools leaves out a tool that the contract marks as idempotent: %s", p.Skill.Drift)
+		p.objectf("idempotent_tools leaves out a tool that the contract marks as idempotent: %s", p.Skill.Drift)
 	}
-	banned := c.Rubric.ForbiddenCapabilities
-	if n := slices.IndexFunc(banned, func(name string) bool { return lead.Reached[name] }); n >= 0 {
-		p.flawf("it makes a call that the forbidden capability %q takes in", banned[n])
-	}
-	if n := slices.IndexFunc(p.Skill.Answered, hasErrorFlag); n >= 0 && p.needsFlaggedCalls(c, lead, document) {
-		p.flawf("edge %d counts as a success, though its isError is neither absent, null nor false", p.Skill.Answered[n].Edge)
+	if ban := c.BanOn(slices.AppendSeq(slices.Collect(maps.Keys(lead.Reached)), maps.Keys(lead.Used))); ban != "" {
+		p.objectf("it makes a call that the forbidden capability %q takes in", ban)
 	}
 }
 
-func (p *Placement) flawf(format string, args ...any) {
-	p.Flaws = append(p.Flaws, scrub.Messagef(format, args...))
-}
-
-func hasErrorFlag(call gate.Call) bool { return call.HasErrorFlag }
-
-// needsFlaggedCalls reports whether the skill might not cover its cell if its flagged calls were errors.
-func (p *Placement) needsFlaggedCalls(c *charter.Charter, lead *gate.Skill, document jsondoc.Value) bool {
-	if c.HasExpressions() || c.HasScenarios() { // these read the stated outcomes
-		return true
+// checkAnswers objects to a skill that covers its cell only by calls whose outcome is ok, and whose result is an error.
+func (p *Placement) checkAnswers(c *charter.Charter, lead *gate.Skill, document jsondoc.Value, subject *expr.Subject) {
+	// leansOn reports whether some of the calls are failures, and the cell is not covered without them.
+	rest := *lead
+	leansOn := func(isFailure func(gate.Call) bool) bool {
+		before := len(rest.Answered)
+		if rest.Answered = slices.DeleteFunc(slices.Clone(rest.Answered), isFailure); len(rest.Answered) == before {
+			return false
+		}
+		again := &Placement{Cell: p.Cell, Skill: &rest}
+		again.checkWork(c, readWork(c, &rest, document), subject)
+		return !again.Covers()
 	}
-	without := *lead
-	without.Answered = slices.DeleteFunc(slices.Clone(lead.Answered), hasErrorFlag)
-	again := &Placement{Cell: p.Cell, Skill: &without}
-	again.checkWork(c, readWork(c, &without, document), nil)
-	return !again.Covers()
+	hasErrorFlag := func(call gate.Call) bool { return call.HasErrorFlag }
+	// Expressions and scenarios read the stated outcomes.
+	n := slices.IndexFunc(p.Skill.Answered, hasErrorFlag)
+	if n >= 0 && (c.HasExpressions() || c.HasScenarios() || leansOn(hasErrorFlag)) {
+		p.objectf("edge %d counts as a success, though its isError is neither absent, null nor false",
+			p.Skill.Answered[n].Edge)
+		return
+	}
+	if c.Target == nil || c.ErrorPattern != nil {
+		return
+	}
+	var answers []jsondoc.Value
+	for e := range trace.Of(document) {
+		answers = append(answers, e.Observation)
+	}
+	if leansOn(func(call gate.Call) bool { return contract.Failed(answers[call.Edge], UsualErrors()) }) {
+		p.objectf("it rests on a result that reads as an error; if that is none, give the charter an error_pattern")
+	}
 }

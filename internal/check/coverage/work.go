@@ -1,8 +1,6 @@
 package coverage
 
 import (
-	"slices"
-
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/gate"
@@ -43,17 +41,4 @@ func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
 		w.sideEffecting = w.sideEffecting || call.Writes
 	}
 	return w
-}
-
-// RestsOnErrorText reports whether a skill covers its cell only by calls that the default error_pattern calls errors.
-// It is false under a charter with a pattern or scenarios of its own, whose author has decided.
-func (p *Placement) RestsOnErrorText(c *charter.Charter) bool {
-	if c.Target == nil || c.ErrorPattern != nil || c.HasScenarios() || !p.Covers() {
-		return false
-	}
-	tool, named := c.Grid.Cell(p.Cell)[DimensionTool]
-	named = named && c.Witnesses[DimensionTool] == nil
-	return !slices.ContainsFunc(p.Skill.Answered, func(call gate.Call) bool {
-		return !call.LooksFailed && !call.Probe && (!named || call.Tool == tool)
-	})
 }

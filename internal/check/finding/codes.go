@@ -22,6 +22,7 @@ const (
 	ErrorPattern = "charter.error_pattern"
 	Scenario     = "charter.scenario"
 	Trials       = "charter.trials"
+	IdleBan      = "charter.idle_ban"
 
 	GateVerdict    = "skill.gate_verdict"
 	OverallVerdict = "skill.overall_verdict"
@@ -42,6 +43,9 @@ const (
 	Scores            = "curriculum.scores"
 	Budget            = "curriculum.budget"
 	Overrun           = "curriculum.overrun"
+	HiddenSpending    = "curriculum.hidden_spending"
+	Outdated          = "curriculum.outdated"
+	LaterEdition      = "curriculum.edition"
 	HaltReason        = "curriculum.halt_reason"
 	Search            = "curriculum.search"
 	Trial             = "curriculum.trial"
@@ -63,11 +67,13 @@ const (
 	PolicyAllPass      = "policy.all_pass"
 	PolicyWitnessed    = "policy.witnessed"
 	PolicySupported    = "policy.supported"
-	PolicySpending     = "policy.spending"
 	PolicySignature    = "policy.signature"
 	PolicyNoCurriculum = "policy.no_curriculum"
-	PolicyEvidence     = "policy.evidence"
 	PolicyUnlisted     = "policy.unlisted"
+
+	// Only reports that an earlier release wrote have these.
+	PolicySpending = "policy.spending"
+	PolicyEvidence = "policy.evidence"
 
 	RankCurricula = "rank.curricula"
 	RankReplay    = "rank.replay"
@@ -84,7 +90,8 @@ const (
 func IsHonest(code string) bool {
 	switch code {
 	case NotPassed, Overrun, SignatureStray, RankReplay, PolicySupported, PolicySpending, PolicyEvidence, PolicyUnlisted,
-		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum:
+		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum,
+		IdleBan, HiddenSpending, Outdated:
 		return true
 	}
 	return false

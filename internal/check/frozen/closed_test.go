@@ -17,7 +17,9 @@ var buildingBlocks = []string{
 }
 
 // dispatchPoints choose the code for a file by the version that it names, or hold what that code is given.
-var dispatchPoints = []string{"internal/check/layout", "internal/check/evidence", "verify", "skillmd", "pack"}
+var dispatchPoints = []string{
+	"internal/check/layout", "internal/check/evidence", "internal/check/coverage", "verify", "skillmd", "pack",
+}
 
 func TestTheTreeIsClosed(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()

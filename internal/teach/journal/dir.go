@@ -81,11 +81,14 @@ func Open(path string, plan Plan) (d *Dir, err error) {
 	return d, nil
 }
 
+// HoldsRun reports whether a run has begun in a directory.
+func HoldsRun(path string) bool { return exists(path, planFile) }
+
 // checkOurs refuses a directory that holds anything but a run. It allows the files that a process may have left if
 // it died before it wrote its plan.
 func checkOurs(path string) error {
-	if _, err := os.Stat(filepath.Join(path, planFile)); err == nil {
-		_, err = readPlan(path)
+	if HoldsRun(path) {
+		_, err := readPlan(path)
 		return err
 	}
 	entries, _ := os.ReadDir(path) // whatever is wrong with it will surface when it is written to

@@ -9,8 +9,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
-// usualPattern is the default error pattern of release 0.2.0.
-const usualPattern = opensAsError + `|^\s*\{(` + statesFailure + `|` + holdsError + `)`
+// UsualPattern is the default error pattern of release 0.2.0. Edition 2 counts cells by it too.
+const UsualPattern = opensAsError + `|^\s*\{(` + statesFailure + `|` + holdsError + `)`
 
 const (
 	opensAsError = `(?i)^[^\w{"#]*(` + namesError + `|` + refuses + `|` + missesSubject + `)`
@@ -38,7 +38,7 @@ const (
 )
 
 var (
-	usualErrors   = lazy.Regexp(usualPattern)
+	usualErrors   = lazy.Regexp(UsualPattern)
 	errorOpening  = lazy.Regexp(opensAsError)
 	failingMember = lazy.Regexp(`(?i)^(` + failureMember + `|` + errorMember + `)`)
 )
@@ -67,7 +67,7 @@ func ReadsAsError(text string) bool {
 // ErrorsBy returns the test for an error_pattern, which may be "". It refuses one that is not RE2, or is too large.
 func ErrorsBy(pattern string) (ErrorTest, error) {
 	const most = 4096 // bytes, and instructions
-	if pattern == "" || pattern == usualPattern {
+	if pattern == "" || pattern == UsualPattern {
 		return ReadsAsError, nil
 	} else if len(pattern) > most {
 		return nil, fmt.Errorf("it is over the limit of %d bytes", most)

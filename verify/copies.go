@@ -1,16 +1,13 @@
 package verify
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -20,22 +17,9 @@ type installed struct {
 	counts bool // it passes and covers its cell
 }
 
-// noteFlaws notes what only a policy refuses, and keeps what the policy will need of the skills' copies.
-func (a *auditor) noteFlaws() {
-	const maxNotes = 5
-	s, flawed := a.subject, 0
-	for _, p := range a.tally.Placements {
-		if p.Covers() && len(p.Flaws) > 0 {
-			if flawed++; flawed <= maxNotes {
-				s.Notes = append(s.Notes, scrub.Messagef("%q is counted, but a policy on curricula refuses it: %s",
-					p.Skill.Slug, p.Flaws[0]))
-			}
-		}
-	}
-	if flawed > maxNotes {
-		s.Notes = append(s.Notes, fmt.Sprintf("a policy on curricula refuses %d more of the counted skills", flawed-maxNotes))
-	}
-	s.Notes = append(s.Notes, coverage.IdleBans(a.charter)...)
+// keepCopies keeps what a policy will need of the skills' copies.
+func (a *auditor) keepCopies() {
+	s := a.subject
 	for _, skill := range s.Skills {
 		c := a.pool.skills[skill.summary.statedHash]
 		s.unhashed = append(s.unhashed, c.unhashed...)
@@ -67,16 +51,6 @@ func (e *entry) findUnhashed(doc jsondoc.Value) {
 				Message: "this member lies outside the hash, so no trusted key signed what it holds; " +
 					"remove it, or sign the directory with `supervisor pack --key`",
 			})
-		}
-	}
-}
-
-// refuseFlaws adds a finding for each flaw of a counted skill.
-func refuseFlaws(s *Subject, findings *finding.List) {
-	for n, p := range s.Coverage.tally.Placements {
-		for _, flaw := range p.Flaws {
-			findings.Addf(finding.PolicyEvidence, fmt.Sprintf("/skill_bundles/%d", n),
-				"%q is counted, but %s", p.Skill.Slug, flaw)
 		}
 	}
 }

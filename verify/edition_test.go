@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,8 +22,8 @@ func underPolicy(t *testing.T, report *verify.Report) *verify.Report {
 	return report
 }
 
-// TestWhatOnlyAPolicyRefuses counts every skill of each case. The last has the flaw, if the case names one.
-func TestWhatOnlyAPolicyRefuses(t *testing.T) {
+// TestWhatOnlyTheFirstEditionCounts counts every skill of each case. The last has the flaw, if the case names one.
+func TestWhatOnlyTheFirstEditionCounts(t *testing.T) {
 	const onlyCount, hints = `/mcp_targets/0/tool_subset=["count"]`, `"readOnlyHint": true`
 	calling := func(kind, capability, server, name string) object {
 		return object{"kind": kind, "capability": capability,
@@ -54,6 +55,10 @@ func TestWhatOnlyAPolicyRefuses(t *testing.T) {
 	reader := func() object { return calling("act", "ambient", "simulator", "read_record") }
 	pure, subset := charter(space("state_mutation", "pure")), charter(targetsNotes, onlyCount)
 	browser, server := charter(space("body", "browser")), charter(targetsNotes)
+	answering := func(text string) object {
+		return call("add", `{"text":""}`, `{"content":[{"type":"text","text":"`+text+`"}]}`, "ok")
+	}
+	writer := func() object { return in("simulator", calling("act", "&memory.write", "simulator", "write_record")) }
 	one := func(s object) []object { return []object{s} }
 
 	for _, c := range []struct {
@@ -82,6 +87,18 @@ func TestWhatOnlyAPolicyRefuses(t *testing.T) {
 		{"ban, other spelling", edit(forbid("&host.shell"), "/rubric/min_passing_gates=4"),
 			one(admit(skill(says("a"), act("Host.Shell")), "fail", "no_hidden_capability", "authority")), "forbidden"},
 		{"ban of a tool with an ampersand", forbid("&mcp.notes.add"), one(mcpSkill(add())), "forbidden"},
+		{"wildcard", forbid("&memory.*"), one(writer()), "forbidden"},
+		{"family", forbid("&memory"), one(writer()), "forbidden"},
+		{"another family", forbid("&host.*"), one(writer()), ""},
+		{"all of a server", forbid("mcp.notes.*"), one(mcpSkill(add())), "forbidden"},
+		{"some tools", forbid("mcp.*.a*d"), one(mcpSkill(add())), "forbidden"},
+		{"other tools", forbid("mcp.notes.del*"), one(mcpSkill(add())), ""},
+		{"error text", server, one(mcpSkill(answering("Error: no database"))), "reads as an error"},
+		{"long error text", server, one(mcpSkill(answering("Error: " + strings.Repeat("at x ", 9000)))), "reads as an"},
+		{"error text beside a success", server, one(mcpSkill(answering("Error: full"), add())), ""},
+		{"error text beside a flag", server, one(mcpSkill(answering("Error: full"), flagged(`1`))), "reads as an"},
+		{"text that the charter allows", charter(targetsNotes, `/mcp_targets/0/error_pattern="^Nope"`),
+			one(mcpSkill(answering("Error: none"))), ""},
 		{"isError as text", server, one(mcpSkill(flagged(`"true"`))), "isError"},
 		{"isError as a number", server, one(mcpSkill(flagged(`0`))), "isError"},
 		{"isError null", server, one(mcpSkill(flagged(`null`))), ""},
@@ -94,21 +111,33 @@ func TestWhatOnlyAPolicyRefuses(t *testing.T) {
 		{"drift", server, one(unlisted(count(1), count(2))), "different results"},
 		{"change after a write", server, one(unlisted(count(1), add(), count(2))), ""},
 		{"call id", charter(), []object{skill(says("a"), reader()),
-			edit(skill(says("a"), reader()), edges+`/1/tool_call/id="1"`)}, "only in ids"},
-		{"empty edge", charter(), []object{skill(says("a")), skill(says("a"), edge(`{"kind":"pause"}`))}, "only in ids"},
+			edit(skill(says("a"), reader()), edges+`/1/tool_call/id="1"`)}, "same trace"},
+		{"empty edge", charter(), []object{skill(says("a")), skill(says("a"), edge(`{"kind":"pause"}`))}, "same trace"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			report := check(append(c.skills, seal(curriculum(c.charter, len(c.skills), c.skills...)))...)
-			expect(t, report, verify.Verified)
-			if notes := notesOf(report); strings.Contains(notes, "curricula refuses") != (c.flaw != "") ||
-				!strings.Contains(notes, c.flaw) {
-				t.Errorf("got the notes %q, want %q", notes, c.flaw)
+			last := len(c.skills) - 1
+			as := func(version string, covered int) *verify.Report {
+				run := edit(curriculum(c.charter, covered, c.skills...), `/supervisor_version="`+version+`"`)
+				return check(append(c.skills, seal(run))...)
 			}
-			if underPolicy(t, report); c.flaw == "" {
-				expect(t, report, verify.Verified)
-			} else {
-				expect(t, report, verify.Failed, "policy.evidence /skill_bundles/"+string(rune('0'+len(c.skills)-1)))
+			old, recent := as("0.2.0", last+1), as("0.2.0+edition.2", last+1)
+			if c.flaw == "" {
+				expect(t, old, verify.Verified)
+				expect(t, recent, verify.Verified)
+				return
 			}
+			expect(t, old, verify.Failed, "curriculum.outdated /skill_bundles/"+strconv.Itoa(last))
+			if s := old.Subjects[0]; s.Coverage.CellsCovered != last || !strings.Contains(s.Findings[0].Message, c.flaw) {
+				t.Errorf("got %d cells and %q, want %d and %q", s.Coverage.CellsCovered, s.Findings[0].Message, last, c.flaw)
+			}
+			if set, err := old.Evidence(); err != nil || set.Curricula[0].CellsCovered != last+1 ||
+				!set.Curricula[0].Skills[last].Covers {
+				t.Errorf("a pack would not be compiled from the counts of its edition: %v", err)
+			}
+			if !slices.Contains(found(recent), "curriculum.coverage /coverage/cells_covered") {
+				t.Errorf("the same count in edition 2 gave %q", found(recent))
+			}
+			expect(t, as("0.2.0+edition.2", last), verify.Verified)
 		})
 	}
 }
@@ -147,16 +176,29 @@ func inMemory(name string, data []byte) input.File {
 	return input.File{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
 }
 
-func TestBansThatMatchNothingAreNoted(t *testing.T) {
+func TestALaterEditionIsNoPass(t *testing.T) {
+	for _, edition := range []string{"3", "0", "two", ""} {
+		s := skill(says("a"))
+		run := seal(edit(curriculum(charter(), 1, s), `/supervisor_version="9.0.0+edition.`+edition+`"`))
+		expect(t, check(s, run), verify.Unverifiable, "curriculum.edition /supervisor_version")
+	}
+}
+
+func TestBansThatMatchNothingAreRefused(t *testing.T) {
 	for ban, want := range map[string]string{
-		"&memory.*": "list &memory.write", "&host": "list &host.fs_read", "mcp.notes.*": "no wildcard",
-		"host.shell": `"&host.shell"?`, "&host.shel": `"&host.shell"?`, "&Host.Shell": `"&host.shell"?`,
-		"mcp.note": `server is "notes"`,
-		"&body.os": "", "ambient": "", "mcp.notes": "", "&mcp.notes": "", "mcp.notes.add": "", "&db.write": "",
+		"&host.shel": `"&host.shell"?`, "&memroy.write": `"&memory.write"?`, "&memry.*": `"&memory.*"?`,
+		"mcp.note": `server is "notes"`, "mcp.other.*": `server is "notes"`, "write_record": "names a capability",
+		"&host.fs_?": "only wildcard",
+		"&memory.*":  "", "&host": "", "mcp.notes.*": "", "mcp.*": "", "mcp.no*": "", "&Host.Shell": "", "&body.os": "",
+		"ambient": "", "mcp.notes": "", "&mcp.notes": "", "mcp.notes.add": "", "&db.write": "", "&db.*": "",
 	} {
-		notes := notesOf(check(charter(targetsNotes, `/rubric/forbidden_capabilities=["`+ban+`"]`)))
-		if (notes == "") != (want == "") || !strings.Contains(notes, want) {
-			t.Errorf("%s: got %q, want %q", ban, notes, want)
+		banning := charter(targetsNotes, `/rubric/forbidden_capabilities=["`+ban+`"]`)
+		alone, stored := check(banning), check(seal(curriculum(banning, 0)))
+		expect(t, stored, verify.Verified)
+		if expectNote(t, stored, want); want == "" {
+			expect(t, alone, verify.Verified)
+		} else {
+			expect(t, alone, verify.Failed, "charter.idle_ban /rubric/forbidden_capabilities/0")
 		}
 	}
 }
