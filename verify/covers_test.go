@@ -10,7 +10,7 @@ import (
 )
 
 func turns(n int) object {
-	trace := []object{edge(`{"kind":"observe","observation":"ready"}`)}
+	trace := []object{edit(says("ready"), `/kind="observe"`)}
 	for range n {
 		trace = append(trace, says("hello"))
 	}
