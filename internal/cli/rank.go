@@ -149,7 +149,7 @@ func writeBoard(format string, board *rank.Board) error {
 	case "markdown":
 		return render.BoardMarkdown(os.Stdout, render.NewBoardPage(board))
 	case "html":
-		return report.Board(os.Stdout, render.NewBoardPage(board))
+		return report.Board(os.Stdout, board)
 	}
 	return render.BoardText(os.Stdout, render.NewBoardPage(board), terminal.Styled(os.Stdout))
 }

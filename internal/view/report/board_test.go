@@ -8,7 +8,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/supervisor/supervisor/internal/view/rank"
-	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -22,17 +21,23 @@ func TestABoardKeepsTextAsTextAndFitsAPhone(t *testing.T) {
 		Asserted:    []string{text}, Notes: []string{text}, AgainstBaseline: &rank.Comparison{},
 		Repairs: []rank.Repair{{Parent: text, Repair: verify.Repair{Rationale: text}}},
 	}
+	const name = "submissions/acme-labs/claude-sonnet.jsonl"
+	other := &rank.Entry{Submission: name, Models: []string{"a-long-model-name"}}
 	board := &rank.Board{
-		Baseline: text, Commissions: []*rank.Commission{{CharterID: text, Entries: []*rank.Entry{entry}}},
+		Baseline: text, Commissions: []*rank.Commission{{CharterID: text, Entries: []*rank.Entry{entry, other}}},
 		Refused: []rank.Refusal{{Submission: text, Status: verify.Failed, Findings: []verify.Finding{{Message: text}}}},
 	}
 	var html bytes.Buffer
-	if err := Board(&html, render.NewBoardPage(board)); err != nil {
+	if err := Board(&html, board); err != nil {
 		t.Fatal(err)
 	}
 	b := openPage(t, html.Bytes())
 	b.expect("", "Commission "+markup, "rationale: "+markup)
 	b.assert(`!$("img, script")`)
+	b.assert(`$$(".count").length > 0 && $$(".count").every((mark) => mark.closest("td").innerText.includes("<img"))`)
+	b.assert(`$$("tbody")[0].rows[1].querySelectorAll(".word").values().every((word) => word.offsetHeight < 30)`)
+	b.click("1 refused")
+	b.assert(`$(":target").textContent === "Refused"`)
 	b.do(chromedp.EmulateViewport(390, 800))
 	b.assert(`$$("html, .scroll").every((e) => e.scrollWidth <= e.clientWidth)`)
 }

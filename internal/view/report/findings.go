@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -44,7 +45,7 @@ func (s *subject) place(findings []verify.Finding) {
 			}
 		}
 		if about != nil {
-			edge := edgeOf(f)
+			edge := cmp.Or(positionIn(f.Pointer, edgesPointer), edgeNamedIn(f.Message))
 			about.Findings = append(about.Findings, objection{f.Code, schemas.Fail, f.Message, edge})
 			if about.Result == schemas.Pass {
 				about.Result = refused
@@ -63,12 +64,9 @@ const edgesPointer = "/interaction_trace/edges/"
 // namedEdge also matches what a message quotes, so that recorded text is passed over.
 var namedEdge = lazy.Regexp(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\bedges? (\d+)`)
 
-// edgeOf returns the edge that a finding points at. One that points into a curriculum names the edge in its message.
-func edgeOf(f verify.Finding) *int {
-	if edge := positionIn(f.Pointer, edgesPointer); edge != nil {
-		return edge
-	}
-	for _, match := range namedEdge().FindAllStringSubmatch(f.Message, -1) {
+// edgeNamedIn returns the first edge that a message names, or nil. A pointer into a curriculum cannot lead to one.
+func edgeNamedIn(message string) *int {
+	for _, match := range namedEdge().FindAllStringSubmatch(message, -1) {
 		if edge, err := strconv.Atoi(match[1]); err == nil {
 			return &edge
 		}

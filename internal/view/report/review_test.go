@@ -180,7 +180,8 @@ func TestAMissingTrialIsNoFullSquare(t *testing.T) {
 	skill := talk("once", schemas.ProfileNone, schemas.Evidence{Trial: 1})
 	curriculum.List(seal.Examine(curriculum.Charter, 3, must(jsondoc.Parse(skill))))
 	b := open(t, verified(t, "run", append(skill, must(curriculum.Seal(schemas.BudgetConsumed{}, at))...)))
-	b.expect(show("coverage"), "1 / 12", "trials pass", "The run records no reason for halting")
+	b.expect(show("coverage"), "1 / 12", "trials pass, 11\u00a0missing", "The run records no reason for halting")
+	b.assert(`$(".figures").innerText.match(/0\.\d{3}/g).length === 1`)
 	b.assert(`!$(".heat1, .heat2, .heat3, .heat4, .bar.good:has(progress:not([value='0']))")`)
 	b.click("1 / 2! 1 missing", "retries 10", "incomplete", "1 of 2 trials passed", "Trials with no skill: 2.", "trial 1")
 }

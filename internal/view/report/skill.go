@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -19,7 +20,7 @@ type skill struct {
 	ID string `json:"id"`
 	// Result is the verdict over every gate, where Verdict leaves out the charter's own.
 	Result schemas.Verdict `json:"result"`
-	// Faults are those of the built-in gates, and Findings are those of its subject that are about it.
+	// Faults are those of the built-in gates and the rules of coverage. Findings are those of its subject about it.
 	Faults   []objection `json:"faults,omitempty"`
 	Findings []objection `json:"findings,omitempty"`
 	// TrialNumber is from 1, or 0 if it states none.
@@ -45,6 +46,11 @@ func (v *view) listedSkills(s *verify.Subject) (skills []*skill, err error) {
 		shown := &skill{
 			ListedSkill: listed, ID: ids.add(listed.ContentHash), Result: resultOf(listed, s.Coverage.GateOfRecord),
 			Faults: objectionsOf(listed.Faults()), Counterexample: counterexamples[listed.ContentHash],
+		}
+		for _, reason := range listed.Reasons {
+			if edge := edgeNamedIn(reason); edge != nil && !strings.HasPrefix(reason, "gate.") {
+				shown.Faults = append(shown.Faults, objection{"coverage", schemas.Fail, reason, edge})
+			}
 		}
 		document, err := listed.Document.Load()
 		if err != nil {

@@ -9,19 +9,22 @@ function figures(subject) {
       ", ",
       link(addressOf(subject, "frontier", { show: "excluded" }), `${number(c.cells_excluded)}\u00a0excluded`),
     ];
+  const missing = c.trials?.cells.reduce((sum, cell) => sum + cell.missing, 0);
   const best = figure(c.best_reachable_bound.toFixed(3), "best bound within budget");
   if (kind === "charter") return el("div.figures", {}, figure(number(c.cells_total), "cells", excluded), best);
   return el(
     "div.figures",
     {},
-    figure(c.wilson_lower_bound.toFixed(3), "Wilson lower bound"),
+    figure(c.wilson_lower_bound.toFixed(3), "Wilson lower bound", c.trials && " on the pass rate"),
     figure(share(c.cells_covered, c.cells_total), "cells covered", excluded),
     skills &&
       figure(share(skills.filter((skill) => skill.result === "pass").length, skills.length), "skills pass"),
     c.trials
       ? figure(
           share(c.trials.passed, c.trials.total),
-          `trials pass, lower bound ${c.trials.wilson_lower_bound.toFixed(3)}`,
+          "trials pass",
+          missing > 0 && `, ${number(missing)}\u00a0missing`,
+          c.trials.identical && `, ${number(c.trials.identical)}\u00a0identical`,
         )
       : best,
   );
