@@ -153,13 +153,16 @@ func describe(readings []expr.Reading) string {
 	return "; saw " + strings.Join(shown, ", ")
 }
 
-// excerpt shows both ends of a long value, since a test runner's verdict comes last.
 func excerpt(v jsondoc.Value) string {
-	const longest = 400
 	if !v.Exists() {
 		return "nothing"
 	}
-	text := scrub.Value(v)
+	return bothEnds(scrub.Value(v))
+}
+
+// bothEnds shortens a text in the middle, since a test runner's verdict comes last.
+func bothEnds(text string) string {
+	const longest = 400
 	if len(text) <= longest {
 		return text
 	}
@@ -241,7 +244,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Verdict = schemas.Pass
 		return o
 	case err == nil:
-		o.Problem = "`" + scrub.Message(o.Expect) + "` is false"
+		o.Problem = "`" + bothEnds(scrub.Message(o.Expect)) + "` is false"
 		if slices.ContainsFunc(o.Saw, func(r expr.Reading) bool { return isLong(r.Value) }) {
 			o.difference = difference(r.scope.Unequal(call.expect))
 		}
