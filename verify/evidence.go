@@ -79,14 +79,15 @@ func (s *Subject) asCurriculum(packs map[string]*Subject) *evidence.Curriculum {
 	c := &evidence.Curriculum{
 		Document: s.Document, Skills: s.listedSkills(), Server: s.server(), Signatures: s.envelopes(),
 		CellsCovered: sealed.Covered, CellsVisited: s.Coverage.CellsVisited, CellsTotal: s.Coverage.CellsTotal,
-		Asserted: s.Coverage.Asserted, Counterexamples: s.Coverage.Counterexamples,
+		Bound: sealed.Score(), Asserted: s.Coverage.Asserted, Counterexamples: s.Coverage.Counterexamples,
 		OverBudget: s.hasFinding(finding.Overrun),
 	}
-	// Stored index pages print the plain bounds of these counts, and are compared byte for byte.
-	c.Bound = wilson.Lower(c.CellsCovered, c.CellsTotal)
 	if s.Coverage.Trials != nil {
 		t := trialsOf(sealed)
-		c.Trials = &evidence.PassRate{Passed: t.Passed, Total: t.Total, Bound: wilson.Lower(t.Passed, t.Total)}
+		c.Trials = &evidence.PassRate{Passed: t.Passed, Total: t.Total, Bound: t.WilsonLowerBound}
+		if sealed != s.Coverage.tally { // the first edition had two bounds, and took each trial to be independent
+			c.Bound, c.Trials.Bound = sealed.Bound(), wilson.Lower(t.Passed, t.Total)
+		}
 	}
 	if s.Parent != nil {
 		c.Parent, c.CellsGivenUp, c.Rationale = s.Parent.asCurriculum(nil), s.Repair.CellsGivenUp, s.Repair.Rationale
