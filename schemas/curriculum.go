@@ -18,12 +18,22 @@ type Curriculum struct {
 	Coverage           Coverage           `json:"coverage"`
 	MCPTargetsResolved []ResolvedTarget   `json:"mcp_targets_resolved,omitempty"`
 	Searches           []Search           `json:"counterexample_searches,omitempty"`
+	Breakdowns         []Breakdown        `json:"breakdowns,omitempty"`
 	PanelSummary       *PanelSummary      `json:"panel_summary,omitempty"`
 	BudgetConsumed     BudgetConsumed     `json:"budget_consumed"`
 	PrismScores        map[string]float64 `json:"prism_scores,omitempty"`
 	SealedAt           string             `json:"sealed_at"`
 	SupervisorVersion  string             `json:"supervisor_version,omitempty"`
 	ContentHash        string             `json:"content_hash"`
+	// DigitsHash covers the digits that ContentHash rounds away. It is absent if there are none.
+	DigitsHash string `json:"digits_hash,omitempty"`
+}
+
+// A Breakdown is an attempt that made no skill because the server died, hung or broke the protocol.
+type Breakdown struct {
+	Manifestation Cell `json:"manifestation"`
+	// Tool is the one that was being called, if any.
+	Tool string `json:"tool,omitempty"`
 }
 
 // EstimatedCostSuffix ends the id of a curriculum whose spending is not exact, because some calls reported no cost.

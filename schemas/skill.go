@@ -173,7 +173,9 @@ const Edition = 2
 // Evidence is what supervisor keeps beside a trace. Other producers may put any object here.
 type Evidence struct {
 	// Edition is the [Edition] that sealed the skill. A skill that states none is of edition 1.
-	Edition       int       `json:"edition,omitempty"`
+	Edition int `json:"edition,omitempty"`
+	// DigitsHash covers the digits that the content hash rounds away. It is absent if there are none.
+	DigitsHash    string    `json:"digits_hash,omitempty"`
 	Producer      string    `json:"producer,omitempty"`
 	Model         string    `json:"model,omitempty"`
 	Usage         Usage     `json:"usage,omitzero"`

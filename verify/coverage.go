@@ -44,7 +44,8 @@ type Coverage struct {
 	// Trials is nil unless this is a curriculum whose charter has trials.
 	Trials *Trials `json:"trials,omitempty"`
 
-	tally *coverage.Tally
+	tally      *coverage.Tally
+	breakdowns []schemas.Breakdown
 	// sealed counts as the curriculum's edition did. Packs are compiled from it, so that they keep their bytes.
 	sealed *coverage.Tally
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/schemas"
@@ -59,6 +60,9 @@ func (a *auditor) run() {
 	if !finding.Conform(a.List, shape.Curriculum, a.document, &a.stated) {
 		return
 	}
+	if a.stated.Edition() > 1 && !gate.HasItsDigits(a.document, gate.DigitsHash) {
+		a.Addf(finding.ContentHash, "/"+gate.DigitsHash, "%s", gate.DigitsChanged)
+	}
 	if ref := a.document.Get("charter").ContentHash().String(); ref != a.stated.CharterRef {
 		a.Addf(finding.CharterRef, "/charter_ref", "charter_ref is stated as %s, but the charter hashes to %s",
 			a.stated.CharterRef, ref)
@@ -82,6 +86,7 @@ func (a *auditor) run() {
 	a.noteSkeletons()
 	a.noteIdleBans()
 	a.keepCopies()
+	a.noteBreakdowns()
 	a.checkSearches()
 	a.dispose()
 	a.checkOutdated()

@@ -108,7 +108,7 @@ func TestWhatOnlyTheFirstEditionCounts(t *testing.T) {
 		{"no args_hash", server, one(marked("args_hash")), "no args_hash"},
 		{"no result_hash", server, one(marked("result_hash")), "no result_hash"},
 		{"redacted", server, one(edit(marked("state_hash"), profile+`"transcript_pii"`)), ""},
-		{"drift", server, one(unlisted(count(1), count(2))), "different results"},
+		{"a clock", server, one(unlisted(count(1), count(2))), ""},
 		{"change after a write", server, one(unlisted(count(1), add(), count(2))), ""},
 		{"call id", charter(), []object{skill(says("a"), reader()),
 			edit(skill(says("a"), reader()), edges+`/1/tool_call/id="1"`)}, "same trace"},

@@ -14,6 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/signature"
@@ -31,7 +32,7 @@ type Policy struct {
 	MinCoverage *float64
 	// RequireAllPass asks for at least one listed skill, and that each passes its gates,
 	// the gate of record and the charter's own gates.
-	// Each of the charter's scenarios must also have run and passed.
+	// Each of the charter's scenarios must also have run and passed, and the server must never have broken down.
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
 	RequireWitnessed bool
@@ -180,7 +181,9 @@ func (p Policy) commission() (jsondoc.Value, error) {
 // judge adds a finding to a curriculum for each demand, other than Keys, that it does not meet.
 func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	findings, c := &finding.List{File: s.File, Document: s.located}, s.Coverage
-	if pinned.Exists() && pinned.ContentHash().String() != c.CommissionRef {
+	// Equal sees digits that the hash rounds away.
+	if pinned.Exists() &&
+		(pinned.ContentHash().String() != c.CommissionRef || c.tally != nil && !pinned.Equal(c.tally.Charter.Commission())) {
 		addCommissionDifference(pinned, c, findings)
 	}
 	// One lucky trial covers a cell, so under trials it is the pass rate that is held to the minimum.
@@ -194,6 +197,7 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)
 		requireScenarios(c.tally, findings)
+		refuseBreakdowns(c, findings)
 	}
 	if p.RequireWitnessed {
 		requireWitnessed(c.tally, findings)
@@ -223,7 +227,7 @@ func addCommissionDifference(pinned jsondoc.Value, c *Coverage, findings *findin
 // spell describes a value for a message, and quotes it only if it is a short scalar.
 // A long text is never cut short, because redaction might not recognise half a secret.
 func spell(v jsondoc.Value) string {
-	switch text := v.Canonical(); {
+	switch text := v.Compact(); {
 	case !v.Exists():
 		return "absent"
 	case v.Kind() == jsondoc.Object:
@@ -253,6 +257,8 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 		} else if !placed.Passes(t.Charter.GateOfRecord) {
 			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: the gate of record, %s, does not apply to it",
 				placed.Skill.Slug, t.Charter.GateOfRecord)
+		} else if placed.Skill.Drift != "" && t.Charter.GateOfRecord == gate.ToolIdempotence {
+			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: %s", placed.Skill.Slug, placed.Skill.Drift)
 		}
 	}
 }

@@ -163,7 +163,7 @@ func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 		e.hold(doc.Value, doc.Get("server_id"))
 		e.pack = charter.CheckInvariantPack(doc.Value, findings)
 	case schemas.KindSignature:
-		e.hold(doc.Value, jsondoc.Value{})
+		e.hold(signature.Known(doc.Value), jsondoc.Value{})
 		e.envelope = signature.Check(doc.Value, findings)
 	default:
 		if e.hash = doc.ContentHash().String(); f.searched {
@@ -178,7 +178,9 @@ func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 	if doc.Get("signature").Kind() == jsondoc.String {
 		e.Notes = append(e.Notes, "its signature member lies outside the hash, and was not checked")
 	}
-	if e.Kind != KindInput {
+	if e.Kind == schemas.KindSignature {
+		e.hash = doc.Hash().String() // so that a pack has no room for the members that were ignored
+	} else if e.Kind != KindInput {
 		e.hash = e.ContentHash
 		e.findUnhashed(doc.Value)
 	}

@@ -99,7 +99,7 @@ func checkIdentity(skill jsondoc.Value, findings *finding.List) {
 // checkProof compares the stored verdicts with the recomputed ones. Levels and reasons are free text, and are ignored.
 func (s *skillSummary) checkProof(proof jsondoc.Value, findings *finding.List) {
 	// A stale hash is one finding, not also a wrong verdict on its gate and overall.
-	staleHash := s.Hash != s.statedHash
+	staleHash := s.Gate(gate.ContentHash).Verdict != schemas.Pass
 	seen := gate.Set{}
 	for n, stored := range proof.Get("proof_gates").Items() {
 		id, verdict := stored.Get("id").Text(), schemas.Verdict(stored.Get("verdict").Text())

@@ -86,7 +86,11 @@ func Finish(ctx context.Context, session Session) error {
 }
 
 // A Breakdown is a body that died, hung, flooded or broke its protocol. Its session is over.
-type Breakdown struct{ Cause error }
+type Breakdown struct {
+	Cause error
+	// Tool is the one that a [Recorder] was calling, if any.
+	Tool string
+}
 
 func (b *Breakdown) Error() string { return b.Cause.Error() }
 

@@ -179,6 +179,9 @@ func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
 
 func (r *Recorder) perform(ctx context.Context, tool Tool, call Call) (Result, error) {
 	result, err := r.session.Call(ctx, call.Tool, call.Arguments)
+	if broke, ok := errors.AsType[*Breakdown](err); ok {
+		broke.Tool = call.Tool
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -84,7 +85,11 @@ func filterCommand(name, usage, exampleFiles string, stage teach.Stage, flags ..
 			if env.Server != nil {
 				ctx, docs = interruptibleAtWork(ctx, docs)
 			}
-			return stage.Filter(ctx, source, docs, env, os.Stdout, newProgress(c).Warn)
+			err = stage.Filter(ctx, source, docs, env, os.Stdout, newProgress(c).Warn)
+			if cause, ok := errors.AsType[teach.CutShort](err); ok {
+				return cutShort(cause.Error())
+			}
+			return err
 		},
 	}
 }

@@ -151,7 +151,7 @@ func newProgress(c *cli.Command) *teach.Progress {
 	return progress
 }
 
-// finish prints the outcome of a run, and returns the exit code that verify would give for what was sealed.
+// finish prints the outcome of a run, and returns its exit code.
 func finish(progress *teach.Progress, status teach.Status) error {
 	progress.Done(status)
 	if status.Refused != nil {
@@ -160,11 +160,19 @@ func finish(progress *teach.Progress, status teach.Status) error {
 	if status.Paused != "" {
 		return exit(exitFailed)
 	}
+	if status.CutShort != "" {
+		return cutShort(status.CutShort)
+	}
 	if status.Overrun() {
 		warnf("the run spent more than its budget, so the curriculum verifies as failed")
 		return exit(exitFailed)
 	}
 	return nil
+}
+
+func cutShort(cause string) error {
+	warnf("%s, so the output is incomplete", cause)
+	return exit(exitFailed)
 }
 
 // documents returns a name for the arguments, to use in messages, and the documents that they hold.

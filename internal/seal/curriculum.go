@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -62,15 +63,19 @@ type Curriculum struct {
 	// HasEstimatedCost is set if the spending that Seal is given is not exact.
 	HasEstimatedCost bool
 
-	listings []schemas.Listing
-	claims   []schemas.Claim
-	examples []json.RawMessage
-	recorded evidence.Spending
+	listings   []schemas.Listing
+	claims     []schemas.Claim
+	examples   []json.RawMessage
+	breakdowns map[string]schemas.Breakdown
+	recorded   evidence.Spending
 }
 
 // NewCurriculum starts with no skills.
 func NewCurriculum(c *charter.Charter) *Curriculum {
-	return &Curriculum{Tally: coverage.NewTally(c), listings: []schemas.Listing{}, claims: []schemas.Claim{}}
+	return &Curriculum{
+		Tally: coverage.NewTally(c), listings: []schemas.Listing{}, claims: []schemas.Claim{},
+		breakdowns: map[string]schemas.Breakdown{},
+	}
 }
 
 // List adds a skill, with a claim for each of its gates. The entry's placement then says whether it covers.
@@ -100,6 +105,13 @@ func (c *Curriculum) List(e Entry) {
 			}
 		}
 		c.claims = append(c.claims, claim)
+	}
+}
+
+// AddBreakdown records a breakdown, once for each cell and tool. It passes over nil.
+func (c *Curriculum) AddBreakdown(b *schemas.Breakdown) {
+	if b != nil {
+		c.breakdowns[b.Manifestation.Key()+b.Tool] = *b
 	}
 }
 
@@ -164,6 +176,9 @@ func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, erro
 		Searches: c.Searches, MCPTargetsResolved: c.resolved(), SealedAt: at,
 		SupervisorVersion: version.Number + schemas.EditionMark + strconv.Itoa(schemas.Edition),
 	}
+	for _, key := range slices.Sorted(maps.Keys(c.breakdowns)) {
+		curriculum.Breakdowns = append(curriculum.Breakdowns, c.breakdowns[key])
+	}
 	if grid.Total() < grid.Size() {
 		curriculum.Coverage.IntentionallyExcluded = grid.AppendJSON(nil, grid.ExcludedCells())
 	}
@@ -176,7 +191,7 @@ func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	return withHash(encoded)
+	return withHash(encoded, gate.DigitsHash)
 }
 
 func (c *Curriculum) id() string {

@@ -42,7 +42,7 @@ func judge(document []byte, at string) ([]byte, *gate.Skill, error) {
 	}
 	line, err := withHash(changes{
 		"proof": proof(skill.Get("proof"), examined, at), "signature": []byte("null"), "content_hash": blankHash(),
-	}.ApplyTo(skill))
+	}.ApplyTo(skill), "evidence", gate.DigitsHash)
 	return line, examined, err
 }
 
@@ -67,10 +67,15 @@ func proof(old jsondoc.Value, examined *gate.Skill, at string) []byte {
 
 func blankHash() []byte { return encode(jsondoc.Digest{}.String()) }
 
-// withHash fills in a document's content_hash, and returns it in the form in which it is stored.
+// withHash fills in a document's content_hash, and its digits hash at a path, and returns it as it is stored.
 // Where there is room for the hash, it is written over document, which saves a copy.
-func withHash(document []byte) ([]byte, error) {
+func withHash(document []byte, digitsAt ...string) ([]byte, error) {
 	v, err := jsondoc.Parse(document)
+	if digits := v.DigitsHash(digitsAt...); digits != "" {
+		v, err = jsondoc.Parse(v.With(encode(digits), digitsAt...))
+	} else if v.Get(digitsAt...).Exists() { // redaction has removed the numbers
+		v, err = jsondoc.Parse(v.With(nil, digitsAt...))
+	}
 	if err == nil && !bytes.Equal(v.Get("content_hash").Raw(), blankHash()) {
 		v, err = jsondoc.Parse(changes{"content_hash": blankHash()}.ApplyTo(v))
 	}

@@ -53,6 +53,9 @@ type Attempt struct {
 	Seconds float64       `json:"seconds,omitempty"`
 	// Error says why the attempt ended without a skill. Later stages pass it on untouched.
 	Error string `json:"error,omitempty"`
+	// Outage is set if that was because the model's provider was down, and Breakdown if the body broke down.
+	Outage    bool               `json:"outage,omitempty"`
+	Breakdown *schemas.Breakdown `json:"breakdown,omitempty"`
 
 	// earlierLeads is what an earlier attempt at the cell handed on.
 	earlierLeads earlierLeads

@@ -36,6 +36,7 @@ type Collector struct {
 	spent      budget.Total
 	seconds    float64
 	leftOut    int
+	ending     ending
 }
 
 // Seal examines every skill afresh, and returns a stream that has been verified as a whole.
@@ -66,6 +67,7 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 		return nil, Status{}, err
 	}
 	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
+	status.CutShort = c.ending.cause(nil)
 	status.HaltReason = cmp.Or(
 		budget.Exceeded(c.Charter.Budget, c.spent.Charged),
 		haltLimitsOf(c.Charter, Shard{}).halt(status.Skills, status.CellsCovered),
@@ -165,7 +167,10 @@ func (c *Collector) add(doc input.Document) error {
 		c.curriculum.List(withReview(entry, a.Review))
 		a.Examination.Covers, a.Examination.Reasons = entry.Placement.Covers(), entry.Placement.Reasons
 		c.write(a.parsed.Document.Compact())
+	} else {
+		c.curriculum.AddBreakdown(a.Breakdown)
 	}
+	c.ending.see(a)
 	c.spent, c.seconds = c.spent.Plus(a.spent()), c.seconds+a.Seconds
 	c.Observer.Finished(a, statusOf(c.curriculum, c.spent, c.Charter.Budget))
 	return nil

@@ -11,7 +11,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/view/render"
@@ -62,6 +61,7 @@ func (s Stage) Filter(
 ) error {
 	var t *Teacher
 	var reader attemptReader
+	var end ending
 	for doc, err := range documents {
 		if err != nil {
 			return err
@@ -83,8 +83,12 @@ func (s Stage) Filter(
 					return err
 				}
 			}
+			hadFailed := a.Error != ""
 			if line, err = s.apply(ctx, t, a, doc, warn); err != nil {
 				return err
+			}
+			if !hadFailed {
+				end.see(a)
 			}
 		}
 		if _, err := output.Write(append(line, '\n')); err != nil {
@@ -93,6 +97,9 @@ func (s Stage) Filter(
 	}
 	if t == nil {
 		return emptyInput(name, "attempt; they come from `supervisor stage route CHARTER`")
+	}
+	if cause := end.cause(t.survey); cause != "" {
+		return CutShort(cause)
 	}
 	return nil
 }
@@ -146,7 +153,7 @@ func (s Stage) apply(
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)
 	case err != nil && s.needs != "skill":
-		a.Error = scrub.Message(err.Error())
+		a.fail(err)
 		warn(render.CellLabel(a.Cell) + ": " + a.Error)
 	}
 	updated, err := jsondoc.From(a)

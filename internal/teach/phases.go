@@ -132,6 +132,9 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	r.schoolLink.archiveLessons(r.runLog.Source())
 	status := r.status()
 	status.HaltReason, status.Refused = halt, refused
+	if halt != schemas.HaltUserAborted {
+		status.CutShort = r.ending.cause(r.teacher.survey)
+	}
 	if env.Shard.isPart() {
 		halt = "" // why one shard halted says nothing of the whole run
 	}

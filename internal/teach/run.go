@@ -7,7 +7,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/journal"
@@ -54,6 +53,7 @@ type run struct {
 	earlierLeadsOf map[int]earlierLeads
 	// collected marks, by key, the attempts whose skills this process has dealt with.
 	collected    map[string]bool
+	ending       ending
 	adviseRunDir sync.Once
 }
 
@@ -172,8 +172,10 @@ func (r *run) collect(o outcome) error {
 			o.handedOn = r.leaveToNextLead(a)
 		}
 	} else {
-		a.Error = scrub.Message(o.err.Error())
+		a.fail(o.err)
+		r.curriculum.AddBreakdown(a.Breakdown)
 	}
+	r.ending.see(a)
 	conclusive := r.scheduler.judge(o, record.Covers)
 	if o.recalled {
 		return nil
@@ -185,6 +187,7 @@ func (r *run) collect(o outcome) error {
 	// order. Their receipts keep them from being paid for twice.
 	if !r.scheduler.cutShort || !r.runLog.isDurable() {
 		record.Review, record.Error, record.Spent, record.Seconds = a.Review, a.Error, a.Spent, a.Seconds
+		record.Breakdown = a.Breakdown
 		r.runLog.finish(record, r.scheduler.refusals.cause() != nil)
 	}
 	r.runLog.note(journal.FrontierReported, journal.Data{Standing: &status.Standing})

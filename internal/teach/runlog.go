@@ -174,7 +174,7 @@ func (l *runLog) collectFinished(
 
 // outcomeOf rebuilds a finished attempt from its record. The stored skill is verified again.
 func (l *runLog) outcomeOf(c *charter.Charter, a *Attempt, record journal.Data) (o outcome, err error) {
-	a.Review, a.Spent = record.Review, record.Spent
+	a.Review, a.Spent, a.Breakdown = record.Review, record.Spent, record.Breakdown
 	if record.ContentHash == "" {
 		return outcome{attempt: a, err: errors.New(record.Error), recalled: true}, nil
 	}

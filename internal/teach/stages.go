@@ -195,14 +195,15 @@ func (t *Teacher) record(
 	}
 	defer session.Close()
 	recorder := body.NewRecorder(t.Charter, description, session, t.env.Clock)
-	if err := work(recorder); err != nil {
+	failure := work(recorder)
+	edges, err := recorder.Edges()
+	if errors.As(err, new(*body.Breakdown)) && !errors.As(failure, new(*body.Breakdown)) {
+		return nil, err // whatever the lead made of it
+	}
+	if err = cmp.Or(failure, err); err != nil {
 		return nil, err
 	}
-	edges, err := recorder.Edges()
-	if err == nil {
-		err = body.Finish(ctx, session)
-	}
-	return edges, err
+	return edges, body.Finish(ctx, session)
 }
 
 func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.LeadRequest {

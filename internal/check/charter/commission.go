@@ -9,8 +9,9 @@ import (
 func (c *Charter) Commission() jsondoc.Value {
 	staffing := jsondoc.Changes{
 		"model": nil, "critic_model": nil, "faculty": nil, "ladder": nil, "rng_seed": nil, "school_ref": nil,
+		"content_hash": nil, "signature": nil,
 	}
-	source, _ := jsondoc.Parse(c.Source.Content()) // both are made from a document that parsed
+	source, _ := jsondoc.Parse(c.Source.Compact()) // both are made from a document that parsed
 	commission, _ := jsondoc.Parse(staffing.ApplyTo(source))
 	return commission
 }

@@ -29,6 +29,9 @@ const (
 
 // A Checker checks the values of one skill, within one limit on steps. The zero value is ready.
 type Checker struct {
+	// FirstEdition reads patterns as RE2 does and numbers as doubles, to check a verdict that was reached that way.
+	FirstEdition bool
+
 	steps   steps
 	schemas map[jsondoc.Value]*schema
 }
@@ -50,7 +53,7 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 		if c.schemas == nil {
 			c.schemas = map[jsondoc.Value]*schema{}
 		}
-		s = load(schemaValue, &c.steps)
+		s = c.load(schemaValue)
 		c.schemas[schemaValue] = s
 	}
 	if s.err != nil {
@@ -62,13 +65,20 @@ func (c *Checker) Check(schemaValue, value jsondoc.Value) (fit Fit, why string) 
 	}
 	c.steps.toll, c.steps.walked = 1+depth/levelsPerToll, 0
 	var invalid *jsonschema.ValidationError
-	if !errors.As(s.validate(value.Plain(), &c.steps), &invalid) {
+	if !errors.As(s.validate(c.plain(value), &c.steps), &invalid) {
 		return Fits, ""
 	}
 	if scrub.HoldsMarker(value) && c.redactionExplains(invalid, value) {
 		return Unknown, "redaction changed a value that the schema constrains"
 	}
 	return Breaks, slices.Min(describe(invalid, nil))
+}
+
+func (c *Checker) plain(v jsondoc.Value) any {
+	if c.FirstEdition {
+		return v.Plain()
+	}
+	return v.PlainExact()
 }
 
 func firstLine(err error) string {

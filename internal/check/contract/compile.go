@@ -24,15 +24,25 @@ type schema struct {
 	steps *steps
 }
 
-var cache lazy.Cache[jsondoc.Digest, *schema]
+type cacheKey struct {
+	source       jsondoc.Digest
+	firstEdition bool
+}
+
+var cache lazy.Cache[cacheKey, *schema]
 
 // load returns the compiled schema, from the cache if it is there. It counts the steps of compiling either way, so
 // that no result depends on what else was verified.
-func load(source jsondoc.Value, counted *steps) *schema {
-	counted.earn(source)
+func (c *Checker) load(source jsondoc.Value) *schema {
+	c.steps.earn(source)
 	n := subschemas(source)
-	counted.take(n + n*n/100) // the compiler is quadratic
-	s, _ := cache.Get(source.Hash(), func() (*schema, error) { return compile(source.Canonical()), nil })
+	c.steps.take(n + n*n/100) // the compiler is quadratic
+	s, _ := cache.Get(cacheKey{source.Identity(), c.FirstEdition}, func() (*schema, error) {
+		if !source.Exists() {
+			return &schema{err: errors.New("there is no schema")}, nil
+		}
+		return compile(c.plain(source), c.FirstEdition), nil
+	})
 	return s
 }
 
@@ -56,18 +66,14 @@ func (refuseAll) Load(string) (any, error) {
 	return nil, errors.New("a recorded schema may not refer to a file or the network")
 }
 
-func compile(text []byte) *schema {
+func compile(source any, firstEdition bool) *schema {
 	const location = "tool:///schema.json"
 	s := &schema{}
-	source, err := jsondoc.Parse(text)
-	if err != nil {
-		return &schema{err: errors.New("there is no schema")}
-	}
 	weights := map[*jsonschema.Schema]int{}
 	c := jsonschema.NewCompiler()
 	c.DefaultDraft(jsonschema.Draft2020)
 	c.UseLoader(refuseAll{})
-	c.UseRegexpEngine(compilePattern)
+	c.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return compilePattern(pattern, firstEdition) })
 	// A vocabulary is the compiler's only way to show us every subschema.
 	c.AssertVocabs()
 	c.RegisterVocabulary(&jsonschema.Vocabulary{
@@ -81,7 +87,7 @@ func compile(text []byte) *schema {
 			return nil, nil
 		},
 	})
-	if s.err = c.AddResource(location, source.Plain()); s.err == nil {
+	if s.err = c.AddResource(location, source); s.err == nil {
 		s.compiled, s.err = c.Compile(location)
 	}
 	if s.err != nil {

@@ -23,8 +23,8 @@ func (t Tool) Name() string { return t.Get("name").Text() }
 // ReadOnly reports whether the server hints that the tool writes nothing.
 func (t Tool) ReadOnly() bool { return t.Get("annotations", "readOnlyHint").IsTrue() }
 
-// Repeats reports whether the server hints that equal calls give equal results. idempotentHint alone promises only
-// equal effects, so the tool must also write nothing.
+// Repeats reports whether the tool is hinted to be both read-only and idempotent. That suggests equal results for
+// equal calls, but does not promise them: the hint is about effects, and a clock has it too.
 func (t Tool) Repeats() bool { return t.ReadOnly() && t.Get("annotations", "idempotentHint").IsTrue() }
 
 // Destructive reports whether the tool may destroy data. The protocol assumes so of any tool that writes, unless it

@@ -7,6 +7,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
@@ -14,18 +15,37 @@ import (
 // patterns go to the backtracking engine, which counts repeats instead.
 const maxUnrolledSize = 5000
 
-// compilePattern compiles a schema's pattern with RE2, which runs in linear time, where it can. Lookaround and
-// back-references go to a backtracking engine.
-func compilePattern(pattern string) (jsonschema.Regexp, error) {
+// compilePattern reads a schema's pattern as ECMA-262 does under the u flag. It uses RE2, which runs in linear time,
+// where it can. Lookaround and back-references go to a backtracking engine.
+func compilePattern(pattern string, firstEdition bool) (jsonschema.Regexp, error) {
 	if stopAtBackstop(); len(pattern) > limits.SchemaPatternBytes {
 		panic(overLimit("a recorded pattern is over the limit of 32 KiB"))
 	}
+	if firstEdition {
+		return linearOrBacktracking(pattern, regexp2.ECMAScript)
+	}
+	const withUnicode = regexp2.ECMAScript | regexp2.Unicode
+	_, invalid := backtracking(pattern, withUnicode)
+	compiled, err := linearOrBacktracking(spellOut(pattern, invalid == nil), withUnicode)
+	// Without the flag the syntax is laxer, but these escapes would be taken for letters.
+	if err != nil && !needsUnicode().MatchString(pattern) {
+		return backtracking(pattern, regexp2.ECMAScript)
+	}
+	return compiled, err
+}
+
+var needsUnicode = lazy.Regexp(`\\[pPu]\{`)
+
+func linearOrBacktracking(pattern string, options regexp2.RegexOptions) (jsonschema.Regexp, error) {
 	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil && unrolledSize(tree) <= maxUnrolledSize {
 		linear, err := regexp.Compile(pattern)
 		return linearPattern{linear}, err
 	}
-	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript,
-		regexp2.OptionMaxBacktrackingStackSize(limits.BacktrackingSlots))
+	return backtracking(pattern, options)
+}
+
+func backtracking(pattern string, options regexp2.RegexOptions) (jsonschema.Regexp, error) {
+	compiled, err := regexp2.Compile(pattern, options, regexp2.OptionMaxBacktrackingStackSize(limits.BacktrackingSlots))
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,9 @@ func (p *Placement) checkConduct(c *charter.Charter, lead *gate.Skill) {
 	if c.Target != nil && len(c.Target.ToolSubset) > 0 && lead.Uncontracted != "" {
 		p.objectf("%s, so it is outside tool_subset", lead.Uncontracted)
 	}
-	if p.Skill.Drift != "" && p.Passes(gate.ToolIdempotence) {
-		p.objectf("idempotent_tools leaves out a tool that the contract marks as idempotent: %s", p.Skill.Drift)
+	// Results that vary are no fault of the server's, but cannot show that they do not.
+	if p.Skill.Drift != "" && c.GateOfRecord == gate.ToolIdempotence {
+		p.objectf("the charter is about equal results, and %s", p.Skill.Drift)
 	}
 	if ban := c.BanOn(slices.AppendSeq(slices.Collect(maps.Keys(lead.Reached)), maps.Keys(lead.Used))); ban != "" {
 		p.objectf("it makes a call that the forbidden capability %q takes in", ban)

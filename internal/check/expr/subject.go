@@ -7,6 +7,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
+	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
@@ -24,7 +25,7 @@ type Subject struct {
 
 // NewSubject prepares a skill and its cell for expressions. Values are converted only when an expression reads them.
 func NewSubject(skill jsondoc.Value, cell map[string]string) *Subject {
-	lazy := &adapter{}
+	lazy := &adapter{exactIntegers: gate.EditionOf(skill) != 1}
 	members := map[string]any{}
 	for key, value := range skill.Members() {
 		if !key.Is("signature") { // it lies outside the hash

@@ -24,7 +24,7 @@ type Conduct struct {
 	OddWrite string
 	// Uncontracted is a call that the skill's contract does not cover.
 	Uncontracted string
-	// Drift says how tool_idempotence fares with the tools that the contract itself marks, unless it passes.
+	// Drift is a call that got another result than before, from a tool that only the server's hints mark as idempotent.
 	Drift string
 }
 

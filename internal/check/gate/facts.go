@@ -62,8 +62,6 @@ type Call struct {
 	Tool string
 	// Sound means that the contract lists the tool, and that the result agrees with the stated outcome.
 	Sound, Writes, Probe bool
-	// LooksFailed means that the result is short, and matches the default error_pattern.
-	LooksFailed bool
 	// HasErrorFlag means that the result has an isError other than null or false.
 	HasErrorFlag bool
 }
@@ -89,6 +87,14 @@ func EditionOf(skill jsondoc.Value) int {
 		return int(n)
 	}
 	return 0
+}
+
+// identity returns what a value of the skill is compared by. That is its hash, unless the hash rounds an integer.
+func (f *Facts) identity(v jsondoc.Value, hash jsondoc.Digest) jsondoc.Digest {
+	if f.Edition != 1 && v.HasRoundedInteger() {
+		return v.Identity()
+	}
+	return hash
 }
 
 func newFacts(skill jsondoc.Value) Facts {
@@ -144,9 +150,12 @@ func (w *witness) see(e *trace.Edge) {
 	}
 	var observation jsondoc.Digest
 	if e.Observation.Exists() {
-		w.HasObservation, observation = true, e.ObservationHash()
+		w.HasObservation, observation = true, w.identity(e.Observation, e.ObservationHash())
 	}
 	w.buf = append(w.buf, observation[:]...)
+	if exact := w.identity(call, jsondoc.Digest{}); exact != (jsondoc.Digest{}) {
+		w.buf = append(w.buf, exact[:]...)
+	}
 	w.sum.Write(w.buf)
 }
 

@@ -123,8 +123,23 @@ func Examine(skill jsondoc.Value) *Skill {
 		s.Gate(ContentHash).fail("/content_hash",
 			"content_hash is stated as %q, but the content hashes to %s", stated.Text(), s.Hash)
 		s.Verdict = schemas.Fail
+	} else if s.Edition > 1 && !HasItsDigits(skill, "evidence", DigitsHash) {
+		s.Gate(ContentHash).fail("/evidence/"+DigitsHash, DigitsChanged)
+		s.Verdict = schemas.Fail
 	}
 	return s
+}
+
+// DigitsHash names the member that holds a document's [jsondoc.Value.DigitsHash].
+const DigitsHash = "digits_hash"
+
+// DigitsChanged is the reason to refuse a document for which [HasItsDigits] is false.
+const DigitsChanged = "a number has changed since sealing, in digits that content_hash rounds away and " +
+	DigitsHash + " covers; a program that reads numbers as doubles does this too"
+
+// HasItsDigits reports whether the member at path is the document's digits hash, or absent if it needs none.
+func HasItsDigits(document jsondoc.Value, path ...string) bool {
+	return document.Get(path...).Text() == document.DigitsHash(path...)
 }
 
 // ExamineUnsealed gives the verdicts that a skill will have once its content_hash is filled in.

@@ -10,8 +10,8 @@ import (
 // idempotence checks that some tools answer alike when they are asked alike.
 type idempotence struct {
 	Result
-	profile schemas.Profile
-	tools   Set
+	skill *Facts
+	tools Set
 	// answers holds what those tools have returned since the last write.
 	answers map[question]answer
 }
@@ -26,8 +26,8 @@ type answer struct {
 	result jsondoc.Digest
 }
 
-func newIdempotence(profile schemas.Profile) *idempotence {
-	return &idempotence{passing(ToolIdempotence), profile, Set{}, map[question]answer{}}
+func newIdempotence(skill *Facts) *idempotence {
+	return &idempotence{passing(ToolIdempotence), skill, Set{}, map[question]answer{}}
 }
 
 func (g *idempotence) see(e *trace.Edge, name string, wrote bool) {
@@ -37,10 +37,11 @@ func (g *idempotence) see(e *trace.Edge, name string, wrote bool) {
 		}
 		return
 	}
-	asked, got := question{name, e.Arguments().Hash()}, answer{e.Position, e.ObservationHash()}
+	asked, got := question{name, g.skill.identity(e.Arguments(), e.Arguments().Hash())},
+		answer{e.Position, g.skill.identity(e.Observation, e.ObservationHash())}
 	switch earlier, repeated := g.answers[asked]; {
 	case !repeated:
-	case g.profile == schemas.ProfileFull,
+	case g.skill.Profile == schemas.ProfileFull,
 		earlier.result != got.result && !e.ArgsHash.Exists() && scrub.HoldsMarker(e.Arguments()):
 		g.doubt(e.Pointer(), "redaction hides whether edges %d and %d asked %q the same", earlier.edge, e.Position, name)
 	case earlier.result != got.result:

@@ -18,7 +18,7 @@ import (
 type tools struct {
 	skill               *Skill
 	compliance, version Result
-	// stated is the gate, which goes by idempotent_tools. hinted has the tools that only the contract marks.
+	// stated is the gate, which goes by idempotent_tools. hinted has the tools that only the server's hints mark.
 	stated, hinted *idempotence
 	apply          bool
 
@@ -40,8 +40,8 @@ func newTools(skill jsondoc.Value, s *Skill) *tools {
 	g := &tools{
 		skill:      s,
 		compliance: passing(ToolContract), version: passing(ToolVersion),
-		stated: newIdempotence(s.Profile), hinted: newIdempotence(s.Profile),
-		checker: contract.Checker{},
+		stated: newIdempotence(&s.Facts), hinted: newIdempotence(&s.Facts),
+		checker: contract.Checker{FirstEdition: s.Edition == 1},
 	}
 	if recorded := skill.Get("evidence", "mcp"); recorded.Exists() {
 		g.start()
@@ -82,6 +82,9 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.listed[name] = &listedTool{name, tool.ReadOnly(), tool.Get("inputSchema"), tool.Get("outputSchema")}
 		if tool.Repeats() {
 			server.Hinted = append(server.Hinted, name)
+			if g.skill.Edition != 1 { // discover lists such a tool for its hints, which promise nothing of its results
+				delete(g.stated.tools, name)
+			}
 			g.hinted.tools[name] = !g.stated.tools[name]
 		}
 	}
@@ -96,14 +99,6 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.compliance.fail(at+"/"+member, "%s is stated as %q, but the recorded tools hash to %s",
 			member, stated, server.ToolsHash)
 	}
-}
-
-// longestError is the size of the longest result that is searched for error text. A match leads only to a note,
-// which is not worth searching a large result for.
-const longestError = 8 << 10
-
-func (g *tools) looksFailed(result jsondoc.Value) bool {
-	return len(result.Raw()) <= longestError && contract.Failed(result, contract.DefaultErrors())
 }
 
 // see reports whether the edge is a call to the contract's server.
@@ -131,7 +126,6 @@ func (g *tools) see(e *trace.Edge) bool {
 			Edge: e.Position, Tool: name, Sound: sound, Writes: wrote,
 			Probe:        e.Purpose.Is(string(schemas.PurposeProbe)),
 			HasErrorFlag: contract.HasErrorFlag(e.Observation),
-			LooksFailed:  g.looksFailed(e.Observation),
 		})
 	}
 	g.stated.see(e, name, wrote)

@@ -22,10 +22,10 @@ func (d Digest) IsStatedBy(v Value) bool {
 }
 
 // Hash hashes the canonical form of the whole value.
-func (v Value) Hash() Digest { return v.hash(false) }
+func (v Value) Hash() Digest { return v.hash(nil, false) }
 
 // ContentHash hashes a document without its top-level content_hash and signature.
-func (v Value) ContentHash() Digest { return v.hash(true) }
+func (v Value) ContentHash() Digest { return v.hash(nil, true) }
 
 // Canonical returns the bytes that [Value.Hash] hashes: RFC 8785, with lone surrogates kept as escapes.
 func (v Value) Canonical() []byte { return v.render(writer{}, false) }
@@ -41,8 +41,8 @@ func (v Value) AppendCanonical(dst []byte) []byte {
 func (v Value) Content() []byte { return v.render(writer{}, true) }
 
 // Compact is the form in which documents are stored. It is the canonical form,
-// except that a long integer keeps the digits that a double would round away.
-func (v Value) Compact() []byte { return v.render(writer{keepIntegers: true}, false) }
+// except that a number keeps the digits that a double would round away.
+func (v Value) Compact() []byte { return v.render(writer{respell: asStored}, false) }
 
 // From indexes the JSON encoding of a Go value.
 func From[T any](value T) (Value, error) {
@@ -55,12 +55,12 @@ func From[T any](value T) (Value, error) {
 	return Parse(encoded.Bytes())
 }
 
-// Equal reports whether two values have the same canonical form. Two absent values are equal.
+// Equal reports whether two values have the same [Value.Identity]. Two absent values are equal.
 func (v Value) Equal(w Value) bool {
 	if v.x == nil || w.x == nil {
 		return v.x == w.x
 	}
-	return sameSpelling(v, w) || v.Hash() == w.Hash()
+	return sameSpelling(v, w) || v.Identity() == w.Identity()
 }
 
 // sameSpelling reports whether two values differ at most in white space. It is the fast path of [Value.Equal].
@@ -91,16 +91,17 @@ const flushAt = 16 << 10
 // A writer streams canonical bytes into sink or, without one, gathers them all.
 type writer struct {
 	*index
-	buf          []byte
-	sink         hash.Hash
-	keepIntegers bool
+	buf  []byte
+	sink hash.Hash
+	// respell, if set, gives the spelling of a number, or "" for the canonical one.
+	respell func(number []byte) string
 }
 
 var hashers = sync.Pool{New: func() any { return &writer{sink: sha256.New()} }}
 
-func (v Value) hash(unsealed bool) (d Digest) {
+func (v Value) hash(respell func([]byte) string, unsealed bool) (d Digest) {
 	w := hashers.Get().(*writer)
-	w.index = v.x
+	w.index, w.respell = v.x, respell
 	w.sink.Reset()
 	w.document(v, unsealed)
 	w.flush()
@@ -160,11 +161,14 @@ func (w *writer) value(i uint32) {
 	case '"':
 		w.text(raw)
 	default:
-		if w.keepIntegers && len(raw) > exactDigits && !bytes.ContainsAny(raw, ".eE") {
-			w.write(raw)
-		} else {
-			w.write([]byte(canonicalNumber(raw)))
+		var number string
+		if w.respell != nil {
+			number = w.respell(raw)
 		}
+		if number == "" {
+			number = canonicalNumber(raw)
+		}
+		w.write([]byte(number))
 	}
 }
 

@@ -189,7 +189,7 @@ func FuzzParse(f *testing.F) {
 		canonical := v.Canonical()
 		again := mustParse(t, string(canonical))
 		if !bytes.Equal(again.Canonical(), canonical) || v.Hash() != sha256.Sum256(canonical) ||
-			!v.Equal(again) || !reflect.DeepEqual(v.Plain(), again.Plain()) {
+			v.Equal(again) == v.HasRoundedInteger() || !reflect.DeepEqual(v.Plain(), again.Plain()) {
 			t.Fatalf("the canonical form %s is not stable", canonical)
 		}
 		if loneSurrogate.Match(canonical) {

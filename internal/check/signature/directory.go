@@ -74,7 +74,9 @@ func (f Format) Check(text []byte, files Files) (*Envelope, error) {
 		!bytes.Equal(bytes.TrimRight(text, "\r\n"), f.wrap(payload, name, sig)) {
 		return nil, ErrMalformed
 	}
-	if !bytes.Equal(payload, f.statement(files)) {
+	// Stored signatures may have an empty predicate.
+	if want := f.statement(files); !bytes.Equal(payload, want) &&
+		!bytes.Equal(payload, bytes.Replace(want, []byte(predicate), []byte(`"predicate":{}`), 1)) {
 		return nil, ErrOtherFiles
 	}
 	return &Envelope{message: dsse.PAE(payloadType, payload), signatures: [][]byte{sig},

@@ -3,6 +3,7 @@
 package signature
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/ed25519"
@@ -24,6 +25,8 @@ const (
 	statementType = "https://in-toto.io/Statement/v1"
 	predicateType = "urn:supervisor:endorsement:v1"
 	hashPrefix    = "sha256:"
+	// predicate says nothing more than its type does, but in-toto's validator refuses an empty one.
+	predicate = `"predicate":{"endorsed":true}`
 )
 
 // Sign returns an envelope for the artifact of a kind and content hash. Equal arguments give equal bytes.
@@ -42,8 +45,8 @@ func Sign(key crypto.Signer, kind, contentHash string) ([]byte, error) {
 
 func statement(name, digest string) []byte {
 	return fmt.Appendf(nil,
-		`{"_type":%q,"predicate":{},"predicateType":%q,"subject":[{"digest":{"sha256":%q},"name":%q}]}`,
-		statementType, predicateType, digest, name)
+		`{"_type":%q,%s,"predicateType":%q,"subject":[{"digest":{"sha256":%q},"name":%q}]}`,
+		statementType, predicate, predicateType, digest, name)
 }
 
 func signPayload(key crypto.Signer, payload []byte) ([]byte, error) {
@@ -70,6 +73,26 @@ type Envelope struct {
 	signatures [][]byte
 	// names, if set, reports whether the envelope names a key as its signer.
 	names func(crypto.PublicKey) bool
+}
+
+// Known returns an envelope without the members that DSSE has readers ignore. Nobody signed those, so they are not
+// passed on.
+func Known(document jsondoc.Value) jsondoc.Value {
+	only := func(object jsondoc.Value, names ...string) jsondoc.Changes {
+		kept := jsondoc.Changes{}
+		for _, name := range names {
+			kept[name] = object.Get(name).Raw()
+		}
+		return kept
+	}
+	var signatures [][]byte
+	for _, s := range document.Get("signatures").Items() {
+		signatures = append(signatures, only(s, "keyid", "sig").ApplyTo(jsondoc.Value{}))
+	}
+	kept := only(document, "payload", "payloadType")
+	kept["signatures"] = slices.Concat([]byte("["), bytes.Join(signatures, []byte(",")), []byte("]"))
+	known, _ := jsondoc.Parse(kept.ApplyTo(jsondoc.Value{})) // its parts are from a document that parsed
+	return known
 }
 
 // Check reads an envelope. It returns nil if there were findings.

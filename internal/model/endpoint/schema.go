@@ -11,13 +11,13 @@ import (
 )
 
 // acceptableSchema returns a tool's schema in a form that providers take, since one that they dislike fails the
-// whole request. The form is plain if the caller asks for that, or if even the lenient providers would refuse the
+// whole request. The form is plain if the caller asks for that, or if even the lenient providers would misread the
 // original. Only the model sees it: arguments are still checked against the original.
 func acceptableSchema(original json.RawMessage, plain bool) json.RawMessage {
 	root, _ := jsondoc.Parse(original)
 	has := func(keyword string) bool { return root.Get(keyword).Exists() }
-	if !plain && root.Get("properties").Kind() == jsondoc.Object && !hasBareArray(root) &&
-		!slices.ContainsFunc([]string{"oneOf", "anyOf", "allOf", "enum", "const", "not", "$ref"}, has) {
+	if !plain && root.Get("properties").Kind() == jsondoc.Object && !isMisread(root) &&
+		!slices.ContainsFunc([]string{"oneOf", "anyOf", "allOf", "enum", "const", "not"}, has) {
 		return original
 	}
 	reader := schemaReader{root: root, open: []int{root.Offset()}}
@@ -28,18 +28,20 @@ func acceptableSchema(original json.RawMessage, plain bool) json.RawMessage {
 	return new(schemaWriter).write(arguments)
 }
 
-// hasBareArray reports whether a schema has an array that says nothing of its items.
-func hasBareArray(v jsondoc.Value) bool {
-	if slices.Contains(typesOf(v), "array") && v.Get("items").Kind() != jsondoc.Object {
+// isMisread reports whether a schema has an array that says nothing of its items, which OpenAI refuses, or a
+// reference, which Ollama drops without a word.
+func isMisread(v jsondoc.Value) bool {
+	if slices.Contains(typesOf(v), "array") && v.Get("items").Kind() != jsondoc.Object ||
+		v.Get("$ref").Kind() == jsondoc.String {
 		return true
 	}
 	for _, member := range v.Members() {
-		if hasBareArray(member) {
+		if isMisread(member) {
 			return true
 		}
 	}
 	for _, item := range v.Items() {
-		if hasBareArray(item) {
+		if isMisread(item) {
 			return true
 		}
 	}

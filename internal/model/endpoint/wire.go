@@ -81,7 +81,7 @@ func (c *Client) encode(request chat.Request, capField string) ([]byte, error) {
 		return changes.ApplyTo(object)
 	}
 	wire := wireRequest{Model: c.model, Seed: request.Seed}
-	for _, tool := range request.Tools {
+	for _, tool := range withinLimit(request.Tools) {
 		tool.Parameters = acceptableSchema(tool.Parameters, c.fields.PlainSchemas != nil && *c.fields.PlainSchemas)
 		wire.Tools = append(wire.Tools, wireTool{"function", tool})
 	}
@@ -118,6 +118,7 @@ func decode(data json.RawMessage) (chat.Message, error) {
 		if err := json.Unmarshal(data, &call); err != nil {
 			return chat.Message{}, fmt.Errorf("the reply's tool call is malformed: %w", err)
 		}
+		call.Function = call.Function.meant()
 		message.ToolCalls = append(message.ToolCalls, chat.ToolCall{
 			ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments,
 			Attached: attached(data, "id", "type", "function", "index"),

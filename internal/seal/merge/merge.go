@@ -84,6 +84,11 @@ func Curricula(report *verify.Report) (*Result, error) {
 	for _, entry := range listingOrder(entries) {
 		merged.List(entry)
 	}
+	for _, p := range parts {
+		for _, b := range p.stated.Breakdowns {
+			merged.AddBreakdown(&b)
+		}
+	}
 	merged.Searches, merged.ToolList, merged.HasEstimatedCost = searches(parts), toolList(parts), isEstimate
 	sealed, err := merged.Seal(spent, lastSealed(parts))
 	if err != nil {

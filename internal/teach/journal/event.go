@@ -59,12 +59,13 @@ type Data struct {
 	Challenge int `json:"challenge,omitempty"`
 
 	// ContentHash is that of a skill or of the curriculum.
-	ContentHash string          `json:"content_hash,omitempty"`
-	Covers      bool            `json:"covers,omitempty"`
-	Review      *model.Review   `json:"review,omitempty"`
-	Declined    []model.Decline `json:"declined,omitempty"`
-	Error       string          `json:"error,omitempty"`
-	Seconds     float64         `json:"seconds,omitempty"`
+	ContentHash string             `json:"content_hash,omitempty"`
+	Covers      bool               `json:"covers,omitempty"`
+	Review      *model.Review      `json:"review,omitempty"`
+	Declined    []model.Decline    `json:"declined,omitempty"`
+	Error       string             `json:"error,omitempty"`
+	Breakdown   *schemas.Breakdown `json:"breakdown,omitempty"`
+	Seconds     float64            `json:"seconds,omitempty"`
 
 	// Call is the id of the event that reserved a call, and Request the hash of what was asked.
 	Call    string        `json:"call,omitempty"`
@@ -90,4 +91,6 @@ type Standing struct {
 	CellsTotal   int                `json:"cells_total"`
 	Bound        float64            `json:"wilson_lower_bound"`
 	HaltReason   schemas.HaltReason `json:"halt_reason,omitempty"`
+	// CutShort says so if an outage or a dead server ended the run.
+	CutShort string `json:"cut_short,omitempty"`
 }

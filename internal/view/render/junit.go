@@ -47,7 +47,6 @@ func (suite *junitSuite) add(c junitCase) {
 type junitCase struct {
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
-	File    string        `xml:"file,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
 	Output  string        `xml:"system-out,omitempty"`
@@ -63,7 +62,7 @@ type junitProblem struct {
 func JUnit(w io.Writer, report *verify.Report) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor verify"}, seen: map[string]int{}}
 	for _, s := range report.Subjects {
-		c := junitCase{Name: terminal.Safe(title(s)), Class: "supervisor." + string(s.Kind), File: terminal.Safe(s.File)}
+		c := junitCase{Name: terminal.Safe(title(s)), Class: "supervisor." + string(s.Kind)}
 		switch s.Status {
 		case verify.Verified:
 			c.Output = subjectText(s)

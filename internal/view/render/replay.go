@@ -164,7 +164,7 @@ func ReplayJUnit(w io.Writer, r *replay.Report) error {
 		for _, line := range lines {
 			terminal.Linef(&text, "%s", line)
 		}
-		c := junitCase{Name: terminal.Safe(s.Name), Class: "supervisor.replay", File: terminal.Safe(s.File)}
+		c := junitCase{Name: terminal.Safe(s.Name), Class: "supervisor.replay"}
 		problem := &junitProblem{Type: string(s.Status), Message: terminal.Safe(s.Reason), Text: text.String()}
 		switch {
 		case r.Passes(s):

@@ -40,9 +40,8 @@ func scenarioSummary(s *verify.Subject) string {
 // addScenarios adds a test case for each of a curriculum's scenarios. One that never ran is an error and not
 // skipped, since CI systems show a skipped test as no problem. So is a pass in a curriculum that is not to be trusted.
 func (suite *junitSuite) addScenarios(s *verify.Subject) {
-	file := terminal.Safe(s.File)
 	for _, r := range scenariosOf(s) {
-		c := junitCase{Name: terminal.Safe("scenario " + r.ID), Class: "supervisor.scenario", File: file}
+		c := junitCase{Name: terminal.Safe("scenario " + r.ID), Class: "supervisor.scenario"}
 		reasons := slices.Clone(r.Reasons)
 		for n := range reasons {
 			reasons[n] = terminal.Safe(reasons[n])

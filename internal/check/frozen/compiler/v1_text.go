@@ -171,7 +171,7 @@ func (e *excerpt) value(v jsondoc.Value) {
 	case jsondoc.Object:
 		e.object(v)
 	default:
-		if e.exactIntegers {
+		if e.exactIntegers && !strings.ContainsAny(string(v.Raw()), ".eE") {
 			e.Write(v.Compact())
 		} else {
 			e.Write(v.Canonical())
