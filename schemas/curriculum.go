@@ -29,11 +29,14 @@ type Curriculum struct {
 	DigitsHash string `json:"digits_hash,omitempty"`
 }
 
-// A Breakdown is an attempt that made no skill because the server died, hung or broke the protocol.
+// A Breakdown is an attempt that made no skill because the server died, hung or broke the protocol, or because
+// a scenario's set-up failed.
 type Breakdown struct {
 	Manifestation Cell `json:"manifestation"`
 	// Tool is the one that was being called, if any.
 	Tool string `json:"tool,omitempty"`
+	// Setup says how the set-up failed. It is empty if the server broke down.
+	Setup string `json:"setup,omitempty"`
 }
 
 // EstimatedCostSuffix ends the id of a curriculum whose spending is not exact, because some calls reported no cost.

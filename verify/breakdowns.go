@@ -2,13 +2,19 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
 func describeBreakdown(b schemas.Breakdown) string {
+	if b.Setup != "" {
+		return scrub.Messagef("as recorded, an attempt at %s made no skill, since its set-up failed at %s",
+			b.Manifestation.Key(), b.Setup)
+	}
 	when := "outside a call"
 	if b.Tool != "" {
 		when = scrub.Messagef("in a call of %q", b.Tool)
@@ -25,12 +31,23 @@ func (a *auditor) noteBreakdowns() {
 		a.notef("%s", describeBreakdown(b))
 	}
 	if len(all) > maxNamed {
-		a.notef("the server broke down in %d more", len(all)-maxNamed)
+		a.notef("%d more attempts made no skill", len(all)-maxNamed)
+	}
+	first := map[string]schemas.Breakdown{}
+	for _, b := range slices.Backward(all) {
+		first[b.Manifestation[scenario.Dimension]] = b
+	}
+	for n, result := range a.subject.Coverage.Scenarios {
+		if b, has := first[result.ID]; has && result.Status != ScenarioPassed {
+			a.subject.Coverage.Scenarios[n].Reasons = append(result.Reasons, describeBreakdown(b))
+		}
 	}
 }
 
 func refuseBreakdowns(c *Coverage, findings *finding.List) {
 	for n, b := range c.breakdowns {
-		findings.Addf(finding.PolicyAllPass, fmt.Sprintf("/breakdowns/%d", n), "%s", describeBreakdown(b))
+		if b.Setup == "" { // a scenario that never ran has a finding of its own
+			findings.Addf(finding.PolicyAllPass, fmt.Sprintf("/breakdowns/%d", n), "%s", describeBreakdown(b))
+		}
 	}
 }

@@ -33,7 +33,7 @@ func (e *ending) see(a *Attempt) {
 		*e = ending{hasWorked: true}
 	case a.Outage:
 		e.hadOutage = true
-	case a.Breakdown != nil:
+	case a.Breakdown != nil && a.Breakdown.Setup == "":
 		e.crashed = append(e.crashed, a.Breakdown.Tool)
 	}
 }

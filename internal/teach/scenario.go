@@ -10,6 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/builtin"
 	"github.com/supervisor/supervisor/internal/teach/examiner"
@@ -97,6 +98,9 @@ func (t *Teacher) leadScenario(ctx context.Context, a *Attempt, description *bod
 	}
 	return t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
 		sitting, goal, err := examiner.Begin(ctx, s, description, recorder)
+		if failed, ok := errors.AsType[*examiner.SetupError](err); ok {
+			a.Breakdown = &schemas.Breakdown{Manifestation: a.Cell, Setup: t.setupCause(failed, a.Cell, description)}
+		}
 		if err != nil {
 			return err
 		}
@@ -118,6 +122,16 @@ func (t *Teacher) leadScenario(ctx context.Context, a *Attempt, description *bod
 		_, err = sitting.Check(ctx)
 		return err
 	})
+}
+
+// setupCause is what the curriculum says of a failed set-up. It quotes no result that may be the user's own data, or
+// that the cell's profile would remove more than secrets from.
+func (t *Teacher) setupCause(failed *examiner.SetupError, cell schemas.Cell, d *body.Description) string {
+	profile := t.profileOf(cell)
+	if profile == schemas.ProfilePII || profile == schemas.ProfileFull || !d.Disposable && d.KnownState == nil {
+		return scrub.Message(failed.Step)
+	}
+	return scrub.Message(failed.Cause)
 }
 
 // passesWithoutWork reports whether a scenario's checks hold straight after its set-up. It finds out in a session of

@@ -29,15 +29,27 @@ func Begin(
 	for _, call := range s.Setup {
 		outcome, err := sitting.perform(ctx, call, recorder.CallAsExaminer)
 		if err == nil && !outcome.Passed() {
-			err = errors.New(outcome.String())
+			err = unmade{errors.New(outcome.String())}
 		}
-		if err != nil {
+		if errors.As(err, new(unmade)) {
+			return nil, "", &SetupError{call.String(), err.Error()}
+		} else if err != nil {
 			return nil, "", fmt.Errorf("the set-up failed at %w", err)
 		}
 	}
-	goal, err = sitting.run.Goal()
-	return sitting, goal, err
+	if goal, err = sitting.run.Goal(); err != nil {
+		return nil, "", &SetupError{"the goal", err.Error()}
+	}
+	return sitting, goal, nil
 }
+
+// A SetupError is a set-up that did not go as its scenario says, in a session that is still sound.
+type SetupError struct {
+	// Step quotes only the charter. Cause begins with it, and may quote results.
+	Step, Cause string
+}
+
+func (e *SetupError) Error() string { return "the set-up failed at " + e.Cause }
 
 // An unmade call is one whose arguments could not be filled in, or that was refused. The session is still sound.
 type unmade struct{ error }

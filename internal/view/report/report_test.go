@@ -201,12 +201,15 @@ func TestAFailedCheckShowsWhatItSaw(t *testing.T) {
 	}))
 	curriculum := seal.NewCurriculum(c)
 	curriculum.List(seal.Examine(c, 0, must(jsondoc.Parse(skill))))
+	curriculum.AddBreakdown(&schemas.Breakdown{Manifestation: schemas.Cell{"scenario": "no"}, Setup: "call <b>1"})
 	sealed := must(curriculum.Seal(schemas.BudgetConsumed{HaltReason: schemas.HaltUserAborted}, at))
 
 	const failure = "check 1: `reply == \"yes\"` is false; saw reply = \"<b>no  </b>\""
 	b := open(t, verified(t, "run", bytes.Join([][]byte{skill, sealed}, []byte("\n"))))
 	b.expect(show("scenarios"), failure, "not run")
 	b.screenshot("scenarios")
+	b.run(`$$("#panel a").at(-1).click()`)
+	b.assert(`$("#panel .notice").innerText.includes("its set-up failed at call <b>1")`)
 	b.expect(show("skills"), "Why it does not cover", failure)
 	b.click("Go to the scenario's step", "Say yes.")
 	b.assert(`document.activeElement.matches(".step") && document.activeElement.innerText.includes("fail")`)

@@ -38,6 +38,7 @@ function drawScenario(subject, result) {
   return [
     backLink(addressOf(subject, "scenarios"), "All scenarios"),
     landing(el("h3.title", {}, el("span.grow", {}, long(result.id, 120)), badge(SCENARIO_RESULTS[result.status]))),
+    failures.length === 0 && result.reasons && notice(bullets(result.reasons.map((reason) => long(reason, 1000)))),
     prose(goal),
     steps(setup, "setup", "Set-up"),
     steps(checks, "checks", "Check"),
