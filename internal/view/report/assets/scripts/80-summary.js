@@ -19,14 +19,13 @@ function figures(subject) {
     figure(share(c.cells_covered, c.cells_total), "cells covered", excluded),
     skills &&
       figure(share(skills.filter((skill) => skill.result === "pass").length, skills.length), "skills pass"),
-    c.trials
-      ? figure(
-          share(c.trials.passed, c.trials.total),
-          "trials pass",
-          missing > 0 && `, ${number(missing)}\u00a0missing`,
-          c.trials.identical && `, ${number(c.trials.identical)}\u00a0identical`,
-        )
-      : best,
+    c.trials &&
+      figure(
+        share(c.trials.passed, c.trials.total),
+        "trials pass",
+        missing > 0 && `, ${number(missing)}\u00a0missing`,
+        c.trials.identical && `, ${number(c.trials.identical)}\u00a0identical`,
+      ),
   );
 }
 
