@@ -19,7 +19,7 @@ function tallies(grid, squares, squareOf) {
   return (at) => Object.fromEntries(names.map((name) => [name, sums[name][at]]));
 }
 
-// square gives the class and the lines of one square. It is green only if all of its skills pass, and no trial is missing.
+// square gives the class and the lines of one square. It is green only if its skills pass and no trial is missing.
 function square({ cells, tried, covered, counterexamples, notPassing, trialsPassed, missing }, trialsPerCell) {
   if (cells === 0) return ["excluded", ["excluded"]];
   const [done, total] = trialsPerCell ? [trialsPassed, cells * trialsPerCell] : [covered, cells];
