@@ -123,7 +123,7 @@ func TestMarkupStaysText(t *testing.T) {
 // leak is a skill that holds a secret against its profile, and says so in its proof.
 func leak(secret string) []byte {
 	var skill schemas.Skill
-	data := skillWith("leaky", "clean", schemas.ProfilePII)
+	data := talk("leaky", schemas.ProfilePII, schemas.Evidence{})
 	if err := json.Unmarshal(data, &skill); err != nil {
 		panic(err)
 	}
