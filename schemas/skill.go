@@ -53,7 +53,7 @@ type Trace struct {
 // An Edge is one event of a trace. Kinds are an open set.
 type Edge struct {
 	Index       int             `json:"index"`
-	TS          string          `json:"ts"`
+	TS          string          `json:"ts,omitempty"` // empty if the time is not known
 	Kind        string          `json:"kind"`
 	Capability  string          `json:"capability,omitempty"`
 	ToolCall    *ToolCall       `json:"tool_call,omitempty"`
@@ -73,6 +73,8 @@ type Edge struct {
 
 	// CallID, if a trace has it, is the same on a call and on the edge that answers or refuses it.
 	CallID string `json:"call_id,omitempty"`
+	// Message counts from 1, and is the same on the text and the calls that came in one message of the agent.
+	Message int `json:"message,omitempty"`
 
 	// These belong to an authorize edge, whose Decision is allow or deny.
 	Decision          string `json:"decision,omitempty"`
@@ -192,6 +194,12 @@ type Evidence struct {
 	Proxy *Proxy `json:"proxy,omitempty"`
 	// Trial counts from 1, under a charter with trials.
 	Trial int `json:"trial,omitempty"`
+	// Reward is what an imported conversation's file says that it scored. Nothing checks it.
+	Reward *float64 `json:"reward,omitempty"`
+	// Untimed says that some edges have no time, because their source gave none.
+	Untimed bool `json:"untimed,omitempty"`
+	// UndecidedRules has the ids of the rules whose verdict redaction changed.
+	UndecidedRules []string `json:"undecided_rules,omitempty"`
 	// Skill is the installed skill that the lead was given, if any.
 	Skill *GivenSkill `json:"skill,omitempty"`
 	// HandedOn lists the models of a ladder that had the cell before Model did.

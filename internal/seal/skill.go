@@ -36,8 +36,12 @@ type Draft struct {
 	Evidence schemas.Evidence
 	// Origin names the attempt. The skill's ids derive from it and the time, so it must hold no secret.
 	Origin string
-	At     string
+	// At is empty if the time is not known. The members that must hold one then get [NoTime].
+	At string
 }
+
+// NoTime stands where a schema demands a time and none is known.
+const NoTime = "1970-01-01T00:00:00.000Z"
 
 // ID returns the id that the draft's "bundle", "skill" or "trace" will have.
 func (d Draft) ID(of string) string {
@@ -89,6 +93,7 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	}
 	name := cmp.Or(shorten(d.Name, maxName), "Untitled skill")
 	d.Evidence.Producer, d.Evidence.Edition = version.Producer, schemas.Edition
+	d.At, d.Evidence.Untimed = cmp.Or(d.At, NoTime), t.untimed
 	skill := schemas.Skill{
 		BundleVersion: "0.1.0", BundleID: d.ID("bundle"), SkillID: d.ID("skill"), SkillVersion: 1,
 		CreatedAt: d.At, WorkbenchVersion: version.Producer,

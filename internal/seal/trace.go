@@ -18,6 +18,8 @@ type Trace struct {
 	// Each edge is an array of one, as package trace reads them.
 	edges [][]byte
 	used  gate.Set
+	// untimed is set once an edge has no time.
+	untimed bool
 }
 
 // Add gives an edge its index and hashes, and appends a copy of it.
@@ -32,6 +34,7 @@ func (t *Trace) Add(e *schemas.Edge) error {
 	if e.Capability != "" {
 		t.used[e.Capability] = true
 	}
+	t.untimed = t.untimed || e.TS == ""
 	t.edges = append(t.edges, encodeEdge(*e))
 	return nil
 }

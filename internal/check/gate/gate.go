@@ -150,7 +150,7 @@ func ExamineUnsealed(skill jsondoc.Value) *Skill {
 			"the skill is sealed under edition %s of the rules, and this release knows them up to %d; upgrade supervisor",
 			skill.Get("evidence", "edition").Canonical(), schemas.Edition)}
 	}
-	completeness, capabilities := newCompleteness(), newCapabilities(s.Declared)
+	completeness, capabilities := newCompleteness(skill, s.Edition), newCapabilities(s.Declared)
 	redaction, replay, tools := newRedaction(skill, s.Profile), newReplay(), newTools(skill, s)
 	witness := newWitness(&s.Facts)
 	for e := range trace.Of(skill) {

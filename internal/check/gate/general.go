@@ -13,10 +13,13 @@ import (
 type completeness struct {
 	Result
 	edges int
+	// untimed lets an edge leave out its time.
+	untimed bool
 }
 
-func newCompleteness() *completeness {
-	return &completeness{Result: passing(TraceCompleteness)}
+func newCompleteness(skill jsondoc.Value, edition int) *completeness {
+	untimed := edition != 1 && string(skill.Get("evidence", "untimed").Raw()) == "true"
+	return &completeness{Result: passing(TraceCompleteness), untimed: untimed}
 }
 
 func (g *completeness) see(e *trace.Edge) {
@@ -26,7 +29,7 @@ func (g *completeness) see(e *trace.Edge) {
 	} else if index != float64(e.Position) {
 		g.fail(e.Pointer()+"/index", "edge %d has index %v; indexes must count from 0", e.Position, index)
 	}
-	if e.TS.Kind() != jsondoc.String || e.Kind.Kind() != jsondoc.String {
+	if e.TS.Kind() != jsondoc.String && (e.TS.Exists() || !g.untimed) || e.Kind.Kind() != jsondoc.String {
 		g.fail(e.Pointer(), "edge %d needs a string ts and kind", e.Position)
 	}
 	if e.ToolCall.Exists() && len(e.Capability.TextBytes()) == 0 {
