@@ -49,7 +49,7 @@ func asWorkbenchHasThem(skill jsondoc.Value) jsondoc.Value {
 }
 
 func TestCorpusInEveryEncoding(t *testing.T) {
-	files := must(filepath.Glob("../../../../testdata/corpus/transcripts/*.jsonl"))
+	files := must(filepath.Glob("../../../testdata/corpus/transcripts/*.jsonl"))
 	if len(files) < 4 {
 		t.Fatalf("found only %v", files)
 	}

@@ -11,7 +11,7 @@ import (
 
 func TestThePatternIsThatOfRelease020(t *testing.T) {
 	const want = "42e9db967069c2743af457eea77539f2157a543e20beb6d8fa3ec7ba8f8fa43f"
-	if got := fmt.Sprintf("%x", sha256.Sum256(jsondoc.Quote(usualPattern))); got != want {
+	if got := fmt.Sprintf("%x", sha256.Sum256(jsondoc.Quote(UsualPattern))); got != want {
 		t.Errorf("its hash is %s", got)
 	}
 }
