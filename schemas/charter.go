@@ -28,6 +28,16 @@ type Charter struct {
 	Repair                *Repair      `json:"repair,omitempty"`
 	// Trials, unless 0, asks for exactly that many attempts at each cell.
 	Trials int `json:"trials,omitempty"`
+	// Imported is nil unless the trials are conversations from another harness.
+	Imported *Imported `json:"imported,omitempty"`
+}
+
+// Imported says how a charter counts conversations that supervisor did not run.
+type Imported struct {
+	// Rewards makes a trial pass by the reward that its file states. Without it, only the rules are judged.
+	Rewards bool `json:"rewards"`
+	// UnevenTrials lets a task have fewer trials than the charter says, without the rest counting as failed.
+	UnevenTrials bool `json:"uneven_trials,omitempty"`
 }
 
 // A Repair makes a charter the successor of a curriculum that falsified its claim. All but Rationale are hashes.

@@ -54,7 +54,7 @@ func (p Policy) Apply(report *Report) error {
 	if p.MinCoverage != nil && !(0 <= *p.MinCoverage && *p.MinCoverage <= 1) {
 		return invalidPolicy(fmt.Errorf("the minimum coverage is %v, and must be from 0 to 1", *p.MinCoverage))
 	}
-	pinned, err := p.commission()
+	pinned, err := p.pinnedCharter()
 	if err != nil {
 		return invalidPolicy(err)
 	}
@@ -142,54 +142,48 @@ func (p Policy) checkEvidence(report *Report) error {
 
 // CommissionRef returns the hash of the commission that Charter pins, or "" if there is no Charter.
 func (p Policy) CommissionRef() (string, error) {
-	pinned, err := p.commission()
+	pinned, err := p.pinnedCharter()
 	if err != nil {
 		return "", invalidPolicy(err)
 	}
-	if !pinned.Exists() {
+	if pinned == nil {
 		return "", nil
 	}
-	return pinned.ContentHash().String(), nil
+	return pinned.Commission().ContentHash().String(), nil
 }
 
-// commission returns the members of the pinned charter that a curriculum must match, or no value if none is pinned.
-func (p Policy) commission() (jsondoc.Value, error) {
+// pinnedCharter returns nil if none is pinned.
+func (p Policy) pinnedCharter() (*charter.Charter, error) {
 	if p.Charter == nil {
-		return jsondoc.Value{}, nil
+		return nil, nil
 	}
 	const name = "the pinned charter"
 	documents, err := docfile.All(name, bytes.NewReader(p.Charter))
 	if err != nil {
-		return jsondoc.Value{}, err
+		return nil, err
 	}
 	documents = slices.DeleteFunc(documents, func(d docfile.Document) bool {
 		return shape.Identify(d.Value) == shape.Signature
 	})
 	if len(documents) != 1 {
-		return jsondoc.Value{}, fmt.Errorf("%s must be one document, and is %d", name, len(documents))
+		return nil, fmt.Errorf("%s must be one document, and is %d", name, len(documents))
 	}
 	if kind := shape.Identify(documents[0].Value); kind != shape.Charter && kind != "" {
-		return jsondoc.Value{}, fmt.Errorf("%s is a %s, not a charter", name, kind)
+		return nil, fmt.Errorf("%s is a %s, not a charter", name, kind)
 	}
-	c, err := charter.Load(name, documents[0])
-	if err != nil {
-		return jsondoc.Value{}, err
-	}
-	return c.Commission(), nil
+	return charter.Load(name, documents[0])
 }
 
 // judge adds a finding to a curriculum for each demand, other than Keys, that it does not meet.
-func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
+func (p Policy) judge(s *Subject, pinned *charter.Charter) {
 	findings, c := &finding.List{File: s.File, Document: s.located}, s.Coverage
-	// Equal sees digits that the hash rounds away.
-	if pinned.Exists() &&
-		(pinned.ContentHash().String() != c.CommissionRef || c.tally != nil && !pinned.Equal(c.tally.Charter.Commission())) {
-		addCommissionDifference(pinned, c, findings)
+	if pinned != nil {
+		requireCommission(pinned, c, findings)
 	}
 	// One lucky trial covers a cell, so under trials it is the pass rate that is held to the minimum.
 	if t := c.Trials; t != nil && p.MinCoverage != nil && t.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d trials give the bound %v, and the policy asks for %v",
-			t.Passed, t.Total, roundedDown(t.WilsonLowerBound), *p.MinCoverage)
+			t.Counted(), t.Total, roundedDown(t.WilsonLowerBound), *p.MinCoverage)
 	} else if t == nil && p.MinCoverage != nil && c.WilsonLowerBound < *p.MinCoverage {
 		findings.Addf(finding.PolicyCoverage, "/coverage", "%d of %d cells give the bound %v, and the policy asks for %v",
 			c.CellsCovered, c.CellsTotal, roundedDown(c.WilsonLowerBound), *p.MinCoverage)
@@ -206,6 +200,18 @@ func (p Policy) judge(s *Subject, pinned jsondoc.Value) {
 		requireSupported(c, findings)
 	}
 	s.add(findings)
+}
+
+func requireCommission(pinned *charter.Charter, c *Coverage, findings *finding.List) {
+	// Equal sees digits that the hash rounds away.
+	if want := pinned.Commission(); want.ContentHash().String() != c.CommissionRef ||
+		c.tally != nil && !want.Equal(c.tally.Charter.Commission()) {
+		addCommissionDifference(want, c, findings)
+	} else if t := c.Trials; t != nil && (t.PerCell != pinned.Trials || t.Total != pinned.TotalTrials()) {
+		findings.Addf(finding.PolicyCharter, "/charter/trials", "it is counted out of %d trials, and the pinned charter "+
+			"asks for %d of each task, %d in all; import it with `record --charter`",
+			t.Total, pinned.Trials, pinned.TotalTrials())
+	}
 }
 
 // roundedDown shortens a bound for a message, without making it look as if it met the policy.
@@ -245,9 +251,9 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 	if len(t.Placements) == 0 {
 		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "it lists no skill, so none passes")
 	}
-	if trials := trialsOf(t); trials != nil && trials.Passed < trials.Total {
+	if trials := trialsOf(t); trials != nil && trials.Counted() < trials.Total {
 		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "%d of %d trials pass, and %d are missing",
-			trials.Passed, trials.Total, trials.Missing())
+			trials.Counted(), trials.Total, trials.Missing())
 	}
 	for n, placed := range t.Placements {
 		at, gates := fmt.Sprintf("/skill_bundles/%d", n), slices.Concat(placed.Skill.Verdicts(), placed.OwnVerdicts())

@@ -70,6 +70,8 @@ type Subject struct {
 	Gates   []schemas.Gate  `json:"gates,omitempty"`
 	// Coverage is recomputed for a curriculum or charter, if its grid is sound.
 	Coverage *Coverage `json:"coverage,omitempty"`
+	// PassK has pass^1 to pass^N under trials: the mean over cells of the chance that k of a cell's trials all passed.
+	PassK []float64 `json:"pass_k,omitempty"`
 	// Skills are those of a curriculum that are present and not unverifiable, in its order.
 	Skills []*ListedSkill `json:"skills,omitempty"`
 	// Parent is the falsified curriculum that this one repairs, and Repair is how the two differ.

@@ -10,18 +10,30 @@ import (
 )
 
 // Trials is the pass rate of a curriculum whose charter asks for a fixed number of attempts at each cell.
-// A trial passes if its skill covers the cell. One that is missing counts as failed.
+// A trial passes if its skill covers the cell, or if it was imported, by its reward. One that is missing has failed.
 type Trials struct {
 	PerCell int `json:"per_cell"`
 	Passed  int `json:"passed"`
-	// Total is PerCell times the number of cells, however many skills are listed.
+	// Total is PerCell times the number of cells, however many skills are listed, unless an import's are uneven.
 	Total int `json:"total"`
 	// Identical counts the trials that have the trace of an earlier one of their cell. They are counted like any other.
 	Identical int `json:"identical,omitempty"`
-	// WilsonLowerBound is that of Passed in Total, taking only the cells to be independent.
+	// WilsonLowerBound is that of Passed in Total, or of an import's Clean, taking only the cells to be independent.
 	WilsonLowerBound float64 `json:"wilson_lower_bound"`
+	// Imported is nil unless the trials are another harness's conversations.
+	Imported *Imported `json:"imported,omitempty"`
 	// Cells has every cell of the grid, in the charter's order.
 	Cells []TrialCell `json:"cells"`
+}
+
+// Imported counts conversations whose rewards are the submitter's word.
+type Imported struct {
+	// Rewards is false if the charter asks for none. No trial has then passed or failed.
+	Rewards bool `json:"rewards"`
+	// Clean counts those that kept every rule, and were rewarded if the charter asks for that.
+	Clean int `json:"clean"`
+	// Unscored counts those with no reward.
+	Unscored int `json:"unscored"`
 }
 
 // A TrialCell sums the trials of one cell.
@@ -29,10 +41,22 @@ type TrialCell struct {
 	Cell    schemas.Cell `json:"cell"`
 	Passed  int          `json:"passed"`
 	Missing int          `json:"missing"`
+	// Total, Clean and Unscored are set only for an import.
+	Total    int `json:"total,omitempty"`
+	Clean    int `json:"clean,omitempty"`
+	Unscored int `json:"unscored,omitempty"`
 	// Calls counts the lead's calls, and not the examiner's.
 	Calls int `json:"calls"`
 	// Tokens is as the skills state it. It is nil if none is listed, or if one does not say.
 	Tokens *int64 `json:"tokens,omitempty"`
+}
+
+// Counted returns how many of the trials the bound rests on as successes.
+func (t *Trials) Counted() int {
+	if t.Imported != nil {
+		return t.Imported.Clean
+	}
+	return t.Passed
 }
 
 // Missing counts the trials that have no skill.
@@ -45,15 +69,25 @@ func (t *Trials) Missing() (missing int) {
 
 func trialsOf(t *coverage.Tally) *Trials {
 	c := t.Charter
-	trials, counts := &Trials{PerCell: c.Trials, Total: c.TotalTrials()}, t.Trials()
+	trials, counts := &Trials{PerCell: c.Trials}, t.Trials()
+	if c.Imported != nil {
+		trials.Imported = &Imported{Rewards: c.GoesByRewards()}
+	}
 	for cell := range c.Grid.Cells() {
 		count := counts[cell]
 		trials.Passed += count.Passed
+		trials.Total += t.Due(count)
 		trials.Identical += count.Identical
-		trials.Cells = append(trials.Cells, TrialCell{
-			Cell: c.Grid.Cell(cell), Passed: count.Passed, Missing: c.Trials - count.Listed,
+		sum := TrialCell{
+			Cell: c.Grid.Cell(cell), Passed: count.Passed, Missing: t.Due(count) - count.Listed,
 			Calls: count.Calls, Tokens: count.Tokens,
-		})
+		}
+		if c.Imported != nil {
+			sum.Total, sum.Clean, sum.Unscored = t.Due(count), count.Covering, count.Unscored
+			trials.Imported.Clean += count.Covering
+			trials.Imported.Unscored += count.Unscored
+		}
+		trials.Cells = append(trials.Cells, sum)
 	}
 	trials.WilsonLowerBound = t.Score()
 	return trials
@@ -95,6 +129,7 @@ func (a *auditor) checkTrials() {
 	}
 	t := trialsOf(a.tally)
 	a.subject.Coverage.Trials, a.subject.Coverage.WilsonLowerBound = t, t.WilsonLowerBound
+	a.subject.PassK = a.tally.PassK()
 	if t.Identical > 0 {
 		a.notef("in %d of the %d trials the trace is identical to an earlier one of the cell, "+
 			"as a deterministic agent or a copier would make it", t.Identical, t.Total)

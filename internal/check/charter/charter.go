@@ -118,7 +118,7 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	sound = c.compileScenarios(at, findings) && sound
 	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) &&
 		c.buildGrid(at, findings, strictExclusions) && c.checkScenarioCells(at, findings) &&
-		c.checkTrials(at, findings) && sound
+		c.checkImported(at, findings) && c.checkTrials(at, findings) && sound
 }
 
 func (c *Charter) compileErrorPattern(at string, findings *finding.List) bool {

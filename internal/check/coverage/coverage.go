@@ -100,6 +100,7 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	}
 	if c.Trials > 0 {
 		p.Trial = readTrial(c.Trials, document)
+		p.checkReward(c, document)
 	}
 	var subject *expr.Subject
 	if c.HasExpressions() {
@@ -266,6 +267,7 @@ func (t *Tally) Add(p *Placement) {
 	case first == nil:
 		t.traces[key] = p
 	case first.Cell == p.Cell:
+	case t.Charter.Imported != nil: // two tasks of a benchmark may honestly go the same way
 	case p.IsSkeleton():
 		t.EqualSkeletons++
 	default:

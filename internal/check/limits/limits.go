@@ -79,6 +79,8 @@ const (
 	// ExclusionMatches bounds the cells that exclusions match, counting overlaps.
 	ExclusionMatches = 100 * Cells
 	Witnesses        = 32
+	// Trials bounds those of one cell, as the schema does.
+	Trials = 1000
 	// ErrorPatternBytes and ErrorPatternInstructions bound an error_pattern. Matching takes time in proportion to its
 	// compiled size, for each byte of each result.
 	ErrorPatternBytes        = 4096
