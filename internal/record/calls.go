@@ -32,15 +32,17 @@ func (c Call) addTo(t *Turn) error {
 	return err
 }
 
-func (t *Turn) addCall(c Call) error {
+func (t *Turn) addCall(c Call) error { return t.trace.Add(c.edge()) }
+
+func (c Call) edge() *schemas.Edge {
 	kind := trace.Act
 	if c.IsMCP {
 		kind = trace.MCPCall
 	}
-	return t.trace.Add(&schemas.Edge{
+	return &schemas.Edge{
 		TS: stamp(c.At), Kind: kind, Capability: c.Capability, CallID: publicID(c.ID),
 		ToolCall: &schemas.ToolCall{Server: c.Server, Name: c.Tool, Arguments: c.Arguments},
-	})
+	}
 }
 
 func (r Result) addTo(t *Turn) error {
@@ -100,10 +102,7 @@ func (c Call) attempt(reason []byte) []byte {
 // Then it adds what the user said while they were open.
 func (t *Turn) settle() error {
 	for _, call := range t.open {
-		edge := schemas.Edge{
-			TS: stamp(call.At), Kind: trace.Observe, CallID: publicID(call.ID), Outcome: trace.ProtocolError,
-			Observation: []byte(`"No result is on record, so the call may not have run."`),
-		}
+		edge := unanswered(stamp(call.At), publicID(call.ID))
 		if call.held {
 			edge.Observation = call.attempt(edge.Observation)
 		}
@@ -118,6 +117,13 @@ func (t *Turn) settle() error {
 	}
 	t.open, t.waiting = nil, nil
 	return nil
+}
+
+func unanswered(at, callID string) schemas.Edge {
+	return schemas.Edge{
+		TS: at, Kind: trace.Observe, CallID: callID, Outcome: trace.ProtocolError,
+		Observation: []byte(`"No result is on record, so the call may not have run."`),
+	}
 }
 
 // publicID returns a call's id, or a digest of one that is unfit to publish: no profile redacts a call_id.

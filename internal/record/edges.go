@@ -63,4 +63,10 @@ func message(at time.Time, kind string, quoted []byte) *schemas.Edge {
 	return &schemas.Edge{TS: stamp(at), Kind: kind, Observation: observation}
 }
 
-func stamp(at time.Time) string { return clock.Fixed(at).Stamp() }
+// stamp is "" for a time that is unknown.
+func stamp(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return clock.Fixed(at).Stamp()
+}

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -31,6 +33,8 @@ type UserText struct {
 // AssistantText is something that the assistant said to the user.
 type AssistantText struct {
 	At time.Time
+	// Message is equal for the texts and calls that came in one message of the assistant's.
+	Message int
 	// Text is a JSON string.
 	Text jsondoc.Value
 }
@@ -38,6 +42,8 @@ type AssistantText struct {
 // A Call is the assistant's use of a tool.
 type Call struct {
 	At time.Time
+	// Message is as in [AssistantText].
+	Message int
 	// ID is what the call's [Result] names it by. It may be empty.
 	ID           string
 	Server, Tool string
@@ -47,6 +53,21 @@ type Call struct {
 	Capability string
 	// Arguments are JSON.
 	Arguments []byte
+}
+
+// CallTo returns a call to an agent's tool, which might do anything. An MCP tool is named mcp__SERVER__TOOL.
+func CallTo(agent, name string) Call {
+	rest, isMCP := strings.CutPrefix(name, "mcp__")
+	if server, tool, found := strings.Cut(rest, "__"); isMCP && found {
+		return Call{Server: server, Tool: tool, IsMCP: true, Capability: "&mcp." + capabilityWord(server)}
+	}
+	return Call{Server: agent, Tool: name, Capability: "&host.unknown_" + capabilityWord(name)}
+}
+
+// capabilityWord fits a name to Workbench's grammar, which has only lower-case letters and underscores.
+func capabilityWord(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	return cmp.Or(strings.Join(words, "_"), "unnamed")
 }
 
 // A Result is a tool's answer.

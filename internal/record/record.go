@@ -1,7 +1,5 @@
-// Package record turns the events of an agent's session into skills, one for each user turn.
-//
-// It knows no transcript format. A reader of one, such as package claudecode, is a [Source] for [Turns].
-// A producer that sees events as they happen gives them to a [Recorder] itself.
+// Package record turns the events of an agent's session into skills: one for each user turn, by [Turns], or one for
+// the whole [Conversation], by a [Log]. It knows no file format; package formats does.
 package record
 
 import (

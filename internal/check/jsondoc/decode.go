@@ -56,7 +56,7 @@ func (v Value) Skeleton(shape Shape) any {
 // Decode fills a struct by its json tags. It stands in for encoding/json, which
 // matches keys in any case and replaces lone surrogates, and so would let a
 // struct differ from what was hashed. Unknown keys and nulls are passed over.
-// The error is a *DecodeError.
+// A field of type [Value] takes any JSON without a copy. The error is a *DecodeError.
 func Decode[T any](v Value, into *T) error {
 	if err := v.decode(reflect.ValueOf(into).Elem()); err != nil {
 		return err
@@ -73,7 +73,7 @@ func (e *DecodeError) under(token string) *DecodeError {
 	return &DecodeError{Pointer(token) + e.Pointer, e.Cause}
 }
 
-var rawMessage = reflect.TypeFor[json.RawMessage]()
+var rawMessage, valueType = reflect.TypeFor[json.RawMessage](), reflect.TypeFor[Value]()
 
 func (v Value) decode(into reflect.Value) *DecodeError {
 	kind, target := v.Kind(), into.Kind()
@@ -81,6 +81,8 @@ func (v Value) decode(into reflect.Value) *DecodeError {
 	case into.Type() == rawMessage:
 		into.SetBytes(bytes.Clone(v.Raw()))
 	case kind == Absent || kind == Null:
+	case into.Type() == valueType:
+		*into.Addr().Interface().(*Value) = v
 	case target == reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))
 		return v.decode(into.Elem())

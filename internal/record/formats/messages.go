@@ -1,0 +1,230 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/record"
+)
+
+// A message is one of OpenAI's or Anthropic's, with the members that benchmarks and harnesses add to those.
+type message struct {
+	Role         string        `json:"role"`
+	Content      jsondoc.Value `json:"content"`
+	Refusal      jsondoc.Value `json:"refusal"`
+	ToolCalls    []toolCall    `json:"tool_calls"`
+	FunctionCall jsondoc.Value `json:"function_call"`
+	// ToolCallID is a list on a user's message in which Inspect passes on a tool's images.
+	ToolCallID  jsondoc.Value `json:"tool_call_id"`
+	ToolCallIDs []string      `json:"tool_call_ids"`
+	Error       jsondoc.Value `json:"error"`
+	IsError     bool          `json:"is_error"`
+	Status      jsondoc.Value `json:"status"`
+}
+
+type toolCall struct {
+	ID jsondoc.Value `json:"id"`
+	// Function has the name and the arguments, or is only the name.
+	Function  jsondoc.Value `json:"function"`
+	Custom    jsondoc.Value `json:"custom"`
+	Name      string        `json:"name"`
+	Arguments jsondoc.Value `json:"arguments"`
+	Args      jsondoc.Value `json:"args"`
+}
+
+// A part is a piece of a message's content.
+type part struct {
+	Type      string        `json:"type"`
+	Text      jsondoc.Value `json:"text"`
+	Refusal   jsondoc.Value `json:"refusal"`
+	ID        string        `json:"id"`
+	Name      string        `json:"name"`
+	Input     jsondoc.Value `json:"input"`
+	ToolUseID string        `json:"tool_use_id"`
+	Content   jsondoc.Value `json:"content"`
+	IsError   bool          `json:"is_error"`
+	// Inspect keeps the whole of a server's call in one part.
+	ToolType  string        `json:"tool_type"`
+	Arguments jsondoc.Value `json:"arguments"`
+	Result    jsondoc.Value `json:"result"`
+	Error     jsondoc.Value `json:"error"`
+}
+
+var (
+	textParts = []string{"text", "input_text", "output_text"}
+	// idleParts are known to hold no call.
+	idleParts = strings.Fields(`thinking redacted_thinking reasoning compaction image image_url input_image audio
+		input_audio output_audio video document file input_file search_result container_upload data`)
+
+	// Agents without function calling write a call in their text, and get its output in the user's name.
+	writtenCall = lazy.Regexp(`(?m)^\s*<(tool_call>|function=|function_calls>|invoke name=|execute_(bash|ipython)>)`)
+	toolOutput  = lazy.Regexp(`^\s*(<(tool_response|tool_result|tool_output|function_results|returncode|observation)>|` +
+		`(?i:observation):|API output:|EXECUTION RESULT of )`)
+)
+
+func isMessage(v jsondoc.Value) bool { return v.Get("role").Exists() || isItem(v) }
+
+// readMessages reads a bare list of messages, or an object that has one.
+func readMessages(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
+	if slices.ContainsFunc(list, isMinis) {
+		return readMini(wrapper, list)
+	}
+	t := newTalk(messageLists)
+	t.Task, t.Model = nameOf(cmp.Or(wrapper.Get("task_id"), wrapper.Get("instance_id"))), wrapper.Get("model").Text()
+	if reward, stated := wrapper.Get("reward").Float(); stated {
+		t.Reward = &reward
+	}
+	t.each("message", list, t.read)
+	// A logged request has the agent's last message beside the others.
+	for _, reply := range []jsondoc.Value{wrapper, wrapper.Get("response")} {
+		if last := reply.Get("choices").Item(0).Get("message"); last.Exists() {
+			t.read(last)
+		} else if reply.Get("role").Is("assistant") {
+			t.read(reply)
+		}
+	}
+	return t
+}
+
+// each reads the values of a list, and keeps count for errors.
+func (t *talk) each(unit string, list []jsondoc.Value, read func(jsondoc.Value)) {
+	for n, v := range list {
+		t.unit, t.position = unit, n+1
+		read(v)
+	}
+	t.unit = ""
+}
+
+func itemsOf(array jsondoc.Value) (items []jsondoc.Value) {
+	for _, item := range array.Items() {
+		items = append(items, item)
+	}
+	return items
+}
+
+// read adds a message, or an item of the Responses API.
+func (t *talk) read(v jsondoc.Value) {
+	if !v.Get("role").Exists() {
+		t.readItem(v)
+		return
+	}
+	t.checkMembers(v)
+	switch m := decoded[message](t, v); m.Role {
+	case "system", "developer":
+	case "user", "human":
+		t.readUser(m)
+	case "assistant":
+		t.readAssistant(m, v.Get("type").Is("message") && m.Content.Item(0).Get("type").Is("output_text"))
+	case "tool", "function":
+		id := nameOf(m.ToolCallID)
+		if len(m.ToolCallIDs) > 0 {
+			id = m.ToolCallIDs[0]
+		}
+		t.readResult(id, m)
+	default:
+		t.unseen("the role %q is unknown", m.Role)
+	}
+}
+
+// checkMembers refuses a message that may keep its calls where no reader looks.
+func (t *talk) checkMembers(v jsondoc.Value) {
+	for key, value := range v.Members() {
+		if kind := value.Kind(); kind != jsondoc.Array && kind != jsondoc.Object || value.Len() == 0 {
+			continue
+		}
+		switch name := key.Text(); name {
+		case "content", "tool_calls", "function_call", "tool_call_id", "tool_call_ids", "tools", "tool_choice":
+		default:
+			lower := strings.ToLower(name)
+			if strings.Contains(lower, "call") || strings.Contains(lower, "tool") || name == "parts" ||
+				value.Get("tool_calls").Len() > 0 && v.Get("tool_calls").Len() == 0 {
+				t.unseen("the member %q is unknown and may hold calls", name)
+			}
+		}
+	}
+}
+
+func (t *talk) readResult(id string, m message) {
+	content := flattened(m.Content)
+	if reason := m.Error.Get("message"); reason.Exists() && len(content.TextBytes()) == 0 {
+		content = reason
+	}
+	failed := m.IsError || m.Status.Is("error") || isSet(m.Error)
+	if t.Format == messageLists || t.Format == tauBench { // these have no flag
+		failed = failed || bytes.HasPrefix(content.Raw(), []byte(`"Error`))
+	}
+	t.result(id, content, failed)
+}
+
+// isSet reports whether a member that may be a flag, a text or an object says anything.
+func isSet(v jsondoc.Value) bool { return v.IsTrue() || len(v.TextBytes()) > 0 || v.Len() > 0 }
+
+func (t *talk) readUser(m message) {
+	if len(m.ToolCalls) > 0 {
+		t.unseen("a message of the user's has calls")
+	}
+	if isSet(m.ToolCallID) { // more of a tool's output
+		return
+	}
+	var texts []jsondoc.Value
+	hasResults := t.readContent(m.Content, func(text jsondoc.Value) { texts = append(texts, text) })
+	if len(texts) > 0 && toolOutput().Match(texts[0].TextBytes()) {
+		t.result("", record.Joined(texts), false)
+	} else if len(texts) > 0 || !hasResults {
+		t.user(texts...)
+	}
+}
+
+// readAssistant reads a message, which continues the one before it if both are items of one response.
+func (t *talk) readAssistant(m message, continues bool) {
+	if !continues {
+		t.nextMessage()
+	}
+	t.readContent(m.Content, func(text jsondoc.Value) {
+		if said := text.TextBytes(); len(m.ToolCalls) == 0 && bytes.IndexByte(said, '<') >= 0 && writtenCall().Match(said) {
+			t.unseen("a call is written in the agent's text")
+		}
+		t.say(text)
+	})
+	t.say(m.Refusal)
+	for _, c := range m.ToolCalls {
+		name := cmp.Or(c.Function.Get("name").Text(), c.Function.Text(), c.Custom.Get("name").Text(), c.Name)
+		t.call(nameOf(c.ID), name, cmp.Or(c.Function.Get("arguments"), c.Custom.Get("input"), c.Arguments, c.Args))
+	}
+	if m.FunctionCall.Exists() {
+		t.call("", m.FunctionCall.Get("name").Text(), m.FunctionCall.Get("arguments"))
+	}
+}
+
+// readContent adds the calls and results in a message's content, and hands over its texts.
+func (t *talk) readContent(content jsondoc.Value, text func(jsondoc.Value)) (hasResults bool) {
+	parts := itemsOf(content)
+	if content.Exists() && content.Kind() != jsondoc.Array {
+		parts = append(parts, content)
+	}
+	for _, v := range parts {
+		if v.Kind() == jsondoc.String {
+			text(v)
+			continue
+		}
+		switch p := decoded[part](t, v); {
+		case slices.Contains(textParts, p.Type) || p.Type == "refusal" || p.Text.Exists() && v.Len() == 1:
+			text(cmp.Or(p.Text, p.Refusal))
+		case p.ToolType != "":
+			t.call(p.ID, cmp.Or(p.Name, p.ToolType), p.Arguments)
+			t.result(p.ID, p.Result, isSet(p.Error))
+		case strings.HasSuffix(p.Type, "tool_use"):
+			t.call(p.ID, p.Name, p.Input)
+		case strings.HasSuffix(p.Type, "tool_result"):
+			t.result(p.ToolUseID, p.Content, p.IsError || strings.HasSuffix(p.Content.Get("type").Text(), "_error"))
+			hasResults = true
+		case !slices.Contains(idleParts, p.Type):
+			t.unseen("a block of the unknown type %q may be a call", p.Type)
+		}
+	}
+	return hasResults
+}

@@ -1,0 +1,67 @@
+package record
+
+import (
+	"bytes"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+)
+
+// Text returns a text as a JSON string.
+func Text(text string) jsondoc.Value {
+	quoted, _ := jsondoc.Parse(jsondoc.Quote(text)) // a quoted text always parses
+	return quoted
+}
+
+// Joined returns JSON strings as one, with a line for each.
+func Joined(texts []jsondoc.Value) jsondoc.Value {
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	var lines [][]byte
+	for _, text := range texts {
+		lines = append(lines, text.TextBytes())
+	}
+	return Text(string(bytes.Join(lines, []byte("\n"))))
+}
+
+// contextTags wrap what a harness adds to a message in the user's name.
+const contextTags = `system[-_]reminder|local-command-caveat|ide_opened_file|ide_selection|user-prompt-submit-hook|` +
+	`environment_context|environment_details|user_instructions|turn_aborted`
+
+var (
+	opensContext  = lazy.Regexp(`^<(` + contextTags + `)[ >]`)
+	closesContext = lazy.Regexp(`^</(` + contextTags + `)>$`)
+)
+
+// Typed returns a user's message without the reminders and context that a harness put before or after it.
+// It returns no value if nothing else is left.
+func Typed(said jsondoc.Value) jsondoc.Value {
+	whole := bytes.TrimSpace(said.TextBytes())
+	text := whole
+	for tag := opensContext().FindSubmatch(text); tag != nil; tag = opensContext().FindSubmatch(text) {
+		_, after, closed := bytes.Cut(text, []byte("</"+string(tag[1])+">"))
+		if !closed {
+			break
+		}
+		text = bytes.TrimSpace(after)
+	}
+	for bytes.HasSuffix(text, []byte(">")) {
+		tag := closesContext().FindSubmatch(text[max(bytes.LastIndexByte(text, '<'), 0):])
+		if tag == nil {
+			break
+		}
+		start := bytes.LastIndex(text, []byte("<"+string(tag[1])+">"))
+		if start < 0 {
+			break
+		}
+		text = bytes.TrimSpace(text[:start])
+	}
+	switch len(text) {
+	case 0:
+		return jsondoc.Value{}
+	case len(whole):
+		return said
+	}
+	return Text(string(text))
+}
