@@ -1,6 +1,10 @@
 package schemas
 
-import "github.com/supervisor/supervisor/internal/check/jsondoc"
+import (
+	"encoding/json"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
 
 // A Charter says what to teach: an invariant, a grid of conditions and a budget.
 type Charter struct {
@@ -12,6 +16,7 @@ type Charter struct {
 	ManifestationSpace    []Dimension  `json:"manifestation_space"`
 	ManifestationExcludes []Cell       `json:"manifestation_excludes,omitempty"`
 	Gates                 []OwnGate    `json:"gates,omitempty"`
+	Rules                 []Rule       `json:"rules,omitempty"`
 	Scenarios             []Scenario   `json:"scenarios,omitempty"`
 	Budget                Budget       `json:"budget"`
 	Rubric                Rubric       `json:"rubric"`
@@ -69,6 +74,17 @@ type Dimension struct {
 type OwnGate struct {
 	ID   string `json:"id"`
 	Expr string `json:"expr"`
+}
+
+// A Rule is a condition on each of an agent's calls. Each and Require are CEL expressions.
+type Rule struct {
+	ID   string `json:"id"`
+	Says string `json:"says"`
+	// Each picks the calls that the rule is about. If it is empty, that is all of them.
+	Each    string `json:"each,omitempty"`
+	Require string `json:"require"`
+	// With is what the expressions see as params.
+	With map[string]json.RawMessage `json:"with,omitempty"`
 }
 
 // A Cell maps each dimension's name to one of its values.

@@ -17,6 +17,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
+	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/spelling"
@@ -45,6 +46,8 @@ type Charter struct {
 	// OwnGates has an entry for each of Gates, and Witnesses one for each dimension that has its own.
 	OwnGates  []*expr.Expression
 	Witnesses map[string]*expr.Expression
+	// RuleSet is nil unless the charter has Rules.
+	RuleSet *rules.Set
 }
 
 // An Origin is where a charter was read, for mistakes that show only once its tools are known.
@@ -114,6 +117,10 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates",
 			"min_passing_gates is %d, but only %d gates apply to this charter", c.Rubric.MinPassingGates, len(gates))
 		sound = false
+	}
+	if c.HasRules() {
+		c.RuleSet = rules.Compile(c.Rules, c.ErrorPattern, at+"/rules", findings)
+		sound = sound && c.RuleSet != nil
 	}
 	sound = c.compileScenarios(at, findings) && sound
 	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) &&

@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/limits"
+	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -28,7 +29,7 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 	}
 	// A name that differs only by case or by its prefix would still be read as the built-in gate.
 	names := gate.NewSet(gate.All)
-	names[scenario.Gate] = c.HasScenarios()
+	names[scenario.Gate], names[rules.Gate] = c.HasScenarios(), c.HasRules()
 	for n, own := range c.Gates {
 		pointer, name := fmt.Sprintf("%s/gates/%d", at, n), "gate."+strings.TrimPrefix(strings.ToLower(own.ID), "gate.")
 		if names[name] {
@@ -57,9 +58,12 @@ func (c *Charter) compileExpressions(at string, findings *finding.List) bool {
 // HasExpressions reports whether the charter has gates or witnesses of its own.
 func (c *Charter) HasExpressions() bool { return len(c.OwnGates)+len(c.Witnesses) > 0 }
 
+// HasRules reports whether the charter has rules, and so [rules.Gate].
+func (c *Charter) HasRules() bool { return len(c.Rules) > 0 }
+
 // ReadsSkills reports whether placing a skill in a cell needs its whole document, and not only its verdicts and facts.
 func (c *Charter) ReadsSkills() bool {
-	return c.Trials > 0 || c.HasExpressions() || c.HasScenarios() || c.Repair != nil || c.Target != nil
+	return c.Trials > 0 || c.HasExpressions() || c.HasRules() || c.HasScenarios() || c.Repair != nil || c.Target != nil
 }
 
 // OwnGate returns the position of one of the charter's own gates, or -1.
@@ -75,6 +79,9 @@ func (c *Charter) GatePointer(id string) string {
 	if id == scenario.Gate && c.HasScenarios() {
 		return "/charter/scenarios"
 	}
+	if id == rules.Gate && c.HasRules() {
+		return "/charter/rules"
+	}
 	return ""
 }
 
@@ -86,6 +93,9 @@ func (c *Charter) GateIDs() []string {
 	}
 	if c.HasScenarios() {
 		ids = append(ids, scenario.Gate)
+	}
+	if c.HasRules() {
+		ids = append(ids, rules.Gate)
 	}
 	return ids
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
+	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -25,10 +26,12 @@ type Placement struct {
 	Cell  int
 	Skill *gate.Skill
 	// OwnGates are the verdicts of the gates that the charter defines. They are not part of the skill's proof, and
-	// affect coverage only if one of them is the gate of record, or is a scenario's.
+	// affect coverage only if one of them is the gate of record, or is that of the scenarios or the rules.
 	OwnGates []gate.Result
 	// FailedChecks say why the gate of the cell's scenario does not pass.
 	FailedChecks []FailedCheck
+	// Rules has a verdict for each of the charter's rules.
+	Rules rules.Verdicts
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
 	// Trial is unset unless the charter has trials.
@@ -92,11 +95,13 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 		return p
 	}
 	// From here on, lead and document are without the calls that the cell's scenario had the examiner make.
-	lead := s
+	lead, whole := s, document
 	var audit *scenario.Audit
+	var examiners map[int]bool
 	if c.HasScenarios() {
 		audit = c.Scenario(c.Grid.Cell(cell)).Audit(document)
 		lead, document = leadsPart(s, document, audit)
+		examiners = audit.Examiners
 	}
 	if c.Trials > 0 {
 		p.Trial = readTrial(c.Trials, document)
@@ -112,6 +117,9 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if audit != nil {
 		p.addGoalMet(audit)
 		p.checkScenario(document)
+	}
+	if c.HasRules() {
+		p.checkRules(c.RuleSet.Judge(whole, examiners))
 	}
 	if c.Repair != nil && !document.Get("evidence", "charter_ref").Is(c.Ref) {
 		p.objectf("a repair counts only skills taught for it, and its evidence.charter_ref is not this charter's")
@@ -153,10 +161,21 @@ func (p *Placement) ownVerdict(id string, expression *expr.Expression, subject *
 	return gate.Result{Gate: verdict}
 }
 
+// checkRules objects to each rule that is not kept, whichever gate is the gate of record.
+func (p *Placement) checkRules(verdicts rules.Verdicts) {
+	p.Rules, p.OwnGates = verdicts, append(p.OwnGates, gate.Result{Gate: verdicts.Gate()})
+	for _, verdict := range verdicts {
+		if !verdict.Kept() {
+			p.Reasons = append(p.Reasons, verdict.String())
+		}
+	}
+}
+
 func (p *Placement) checkGates(c *charter.Charter) {
+	hasObjected := c.HasScenarios() && c.GateOfRecord == scenario.Gate || c.HasRules() && c.GateOfRecord == rules.Gate
 	if record := p.Gate(c.GateOfRecord); record == nil {
 		p.objectf("the gate of record, %s, does not apply to it", c.GateOfRecord)
-	} else if record.Verdict != schemas.Pass && (!c.HasScenarios() || record.ID != scenario.Gate) {
+	} else if record.Verdict != schemas.Pass && !hasObjected {
 		p.objectf("the gate of record, %s, gives %s: %s", c.GateOfRecord, record.Verdict, record.Reason)
 	}
 	passing, firstMiss := 0, ""

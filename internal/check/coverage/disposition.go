@@ -37,6 +37,14 @@ func (t *Tally) whyUnsupported(searches []schemas.Search, halt schemas.HaltReaso
 			return fmt.Sprintf("a listed skill is inconclusive on %s", record.ID)
 		}
 	}
+	for n, rule := range t.Charter.Rules {
+		if slices.ContainsFunc(t.Placements, func(p *Placement) bool { return p.Rules != nil && !p.Rules[n].Kept() }) {
+			return fmt.Sprintf("a listed skill does not keep the rule %s", rule.ID)
+		}
+		if !slices.ContainsFunc(t.Placements, func(p *Placement) bool { return p.Rules != nil && p.Rules[n].Applied }) {
+			return fmt.Sprintf("the rule %s is untested", rule.ID)
+		}
+	}
 	challenges := gate.Set{}
 	for _, search := range searches {
 		if search.Proposed == 0 || int64(len(search.Skills)) != search.Proposed {

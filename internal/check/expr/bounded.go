@@ -59,7 +59,7 @@ func withBounded(env *cel.Env) (*cel.Env, error) {
 
 // bound routes a parsed formula's calls to the functions above through @bounded. It also charges for all of each
 // value that is about to be written out, which may be far larger than what it cost to build.
-func bound(tree *ast.AST) (err error) {
+func bound(tree *ast.AST, isWrittenOut bool) (err error) {
 	factory, lastID := ast.NewExprFactory(), ast.MaxID(tree)
 	newID := func() int64 { lastID++; return lastID }
 	wrap := func(function string, e ast.Expr) {
@@ -94,7 +94,9 @@ func bound(tree *ast.AST) (err error) {
 				factory.NewList(newID(), operands, nil)))
 		}
 	}))
-	wrap(weighDeep, tree.Expr())
+	if isWrittenOut {
+		wrap(weighDeep, tree.Expr())
+	}
 	return err
 }
 

@@ -1,4 +1,4 @@
-// Package expr compiles and runs a charter's gates and witnesses and its scenarios' formulas, which are written in CEL.
+// Package expr compiles and runs a charter's gates, witnesses and rules and its scenarios' formulas, all in CEL.
 //
 // Every verifier must reach the same verdict, so an expression sees only hashed
 // content, goes through a map in key order, and is bounded by cost and not by time.
@@ -11,23 +11,26 @@ import (
 	"sync"
 
 	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/types"
 
 	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	registry, err := types.NewRegistry()
-	if err != nil {
-		return nil, err
-	}
-	return cel.NewEnv(append(commonOptions(),
-		cel.CustomTypeProvider(provider{registry}),
+	return typedEnvironment(
 		cel.Variable("skill", skillType),
 		cel.Variable("edges", edgesType),
 		cel.Variable("cell", cel.MapType(cel.StringType, cel.StringType)),
-	)...)
+	)
 })
+
+// typedEnvironment has the functions of a formula, and the types whose members are known.
+func typedEnvironment(options ...cel.EnvOption) (*cel.Env, error) {
+	env, err := formulaEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	return env.Extend(append(options, cel.CustomTypeProvider(provider{env.CELTypeProvider()}))...)
+}
 
 func commonOptions() []cel.EnvOption {
 	return append(guardFunctions(),
@@ -46,6 +49,22 @@ func Compile(source string, isDimension func(name string) bool) (*Expression, er
 	if err != nil {
 		return nil, err
 	}
+	if _, err := checkCondition(env, source); err != nil {
+		return nil, err
+	}
+	guarded, _ := env.Parse(source) // it has just compiled
+	if err := errors.Join(guard(guarded.NativeRep(), isDimension), bound(guarded.NativeRep(), false)); err != nil {
+		return nil, err
+	}
+	p, err := check(env, guarded)
+	if err != nil {
+		return nil, err
+	}
+	return &Expression{p}, nil
+}
+
+// checkCondition checks an expression as it was written, which must give true or false.
+func checkCondition(env *cel.Env, source string) (*cel.Ast, error) {
 	parsed, err := parse(env, source)
 	if err != nil {
 		return nil, err
@@ -57,15 +76,7 @@ func Compile(source string, isDimension func(name string) bool) (*Expression, er
 	if result := checked.OutputType(); result != cel.BoolType && result != cel.DynType {
 		return nil, fmt.Errorf("it gives a %s, and must give true or false", result)
 	}
-	guarded, _ := env.Parse(source) // it has just compiled
-	if err := guard(guarded.NativeRep(), isDimension); err != nil {
-		return nil, err
-	}
-	p, err := check(env, guarded)
-	if err != nil {
-		return nil, err
-	}
-	return &Expression{p}, nil
+	return checked, nil
 }
 
 func explain(issues *cel.Issues) error {

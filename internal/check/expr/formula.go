@@ -143,7 +143,7 @@ func compileFormula(env *cel.Env, source string, names Names) (*Formula, error) 
 
 	guarded, _ := env.Parse(source) // it has just compiled
 	anyMember := func(string) bool { return true }
-	if err := errors.Join(guard(guarded.NativeRep(), anyMember), bound(guarded.NativeRep())); err != nil {
+	if err := errors.Join(guard(guarded.NativeRep(), anyMember), bound(guarded.NativeRep(), true)); err != nil {
 		return nil, err
 	}
 	if f.program, err = check(env, guarded); err != nil {

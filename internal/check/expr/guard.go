@@ -149,6 +149,8 @@ func (w *weigher) CallCost(function, _ string, args []ref.Val, result ref.Val) *
 			size, _ := mapping.Size().(types.Int)
 			units = uint64(size)
 		}
+	case matchCached:
+		units = 1 + uint64(len(textOf(args[0])))/2
 	case bounded:
 		units = workOf(args[0], args[1]) / workPerCost
 	default:

@@ -12,6 +12,7 @@ var (
 	skillType    = types.NewObjectType("Skill")
 	manifestType = types.NewObjectType("Manifest")
 	traceType    = types.NewObjectType("Trace")
+	callType     = types.NewObjectType("Call")
 	openType     = types.NewMapType(types.StringType, types.DynType)
 	edgesType    = types.NewListType(openType)
 )
@@ -24,6 +25,10 @@ var fields = func() map[string]map[string]*types.Type {
 			"created_at": text, "workbench_version": text,
 			"manifest": manifestType, "interaction_trace": traceType, "proof": openType, "evidence": openType,
 			"content_hash": text,
+		},
+		callType.TypeName(): {
+			"tool": text, "args": types.DynType, "text": text, "result": types.DynType, "failed": types.BoolType,
+			"said": text, "together": types.IntType,
 		},
 		traceType.TypeName(): {"trace_id": text, "edges": edgesType},
 		manifestType.TypeName(): {

@@ -219,7 +219,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Expect = call.expect.Source
 	}
 	if call.Tool != "" {
-		result, text, failed := r.read(observation, outcome)
+		result, text, failed := r.results.Read(observation, outcome)
 		r.scope.Bind(varResult, result)
 		r.scope.Bind(varText, textValue(text))
 		r.scope.Bind(varFailed, parse(strconv.AppendBool(nil, failed)))
@@ -255,14 +255,14 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Problem = fmt.Sprintf("`%s` could not be evaluated: %v", o.Expect, err)
 	}
 	if len(o.Saw) == 1 && o.Saw[0].Name == varFailed { // which alone would not say what the tool answered
-		result, _, _ := r.read(observation, outcome)
+		result, _, _ := r.results.Read(observation, outcome)
 		o.Saw = append(o.Saw, expr.Reading{Name: varResult, Value: result})
 	}
 	return o
 }
 
-func (r *Run) read(observation jsondoc.Value, outcome string) (result jsondoc.Value, text string, failed bool) {
-	how := r.results
+// Read returns what an expression sees of a call's answer.
+func (how Results) Read(observation jsondoc.Value, outcome string) (result jsondoc.Value, text string, failed bool) {
 	failed = outcome != "" && outcome != trace.OK
 	if how.Server == "" || outcome == trace.Deny {
 		return observation, string(observation.Compact()), failed
@@ -271,10 +271,15 @@ func (r *Run) read(observation jsondoc.Value, outcome string) (result jsondoc.Va
 	if structured := observation.Get("structuredContent"); structured.Exists() && structured.Kind() != jsondoc.Null {
 		return structured, text, failed
 	}
-	if result = parse([]byte(text)); !result.Exists() {
-		result = textValue(text)
+	return ResultOf(text), text, failed
+}
+
+// ResultOf returns the JSON that an answer's text holds, or else the text itself.
+func ResultOf(text string) jsondoc.Value {
+	if result := parse([]byte(text)); result.Exists() {
+		return result
 	}
-	return result, text, failed
+	return textValue(text)
 }
 
 func textValue(text string) jsondoc.Value { return parse(jsondoc.Quote(text)) }
