@@ -2,7 +2,10 @@ package verify
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/coverage"
@@ -71,12 +74,14 @@ func (a *auditor) run() {
 		return
 	}
 	opinions := coverage.Opinions(a.stated.InvariantClaims)
+	placed := a.placeAll()
 	for n, listing := range a.stated.SkillBundles {
-		a.checkListing(n, listing, opinions[listing.ContentHash])
+		a.checkListing(n, listing, placed[n], opinions[listing.ContentHash])
 	}
 	a.subject.Coverage = newCoverage(a.tally)
 	a.subject.Coverage.sealed = a.sealed
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
+	a.subject.Rules = ruleResults(a.tally, a.subject.Skills)
 	a.checkTrials()
 	a.checkClaims()
 	a.checkCoverage()
@@ -111,7 +116,7 @@ func (a *auditor) noteSkeletons() {
 	}
 }
 
-func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.Opinion) {
+func (a *auditor) checkListing(n int, listing schemas.Listing, placed placing, opinion schemas.Opinion) {
 	at := fmt.Sprintf("/skill_bundles/%d", n)
 	cell, outside := a.charter.Grid.Find(listing.Manifestation)
 	if outside != nil {
@@ -131,10 +136,10 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		l.summary, a.recorded = e.skill, a.recorded.Plus(e.skill.spent)
 		a.checkAgreement(at, listing, e.skill)
 	}
-	if e != nil && outside == nil {
-		l.placement = a.place(e, cell)
+	if placed.err != nil {
+		a.Adopt(finding.FromError(e.File, placed.err))
 	}
-	if l.placement == nil {
+	if l.placement = placed.Placement; l.placement == nil {
 		a.complete = false
 		return
 	}
@@ -146,21 +151,45 @@ func (a *auditor) checkListing(n int, listing schemas.Listing, opinion schemas.O
 		TraceHash: e.skill.TraceHash.String(), Profile: e.skill.Profile,
 		CharterGates: l.placement.OwnVerdicts(), Covers: l.placement.Covers(), Reasons: l.placement.Reasons,
 		Advocate: opinion, Document: e.Document,
-		FailedChecks: failedChecks(l.placement), position: n, summary: e.skill,
+		FailedChecks: failedChecks(l.placement), position: n, summary: e.skill, tabled: l.placement.Tabled,
 	})
 }
 
-// place decides whether a skill covers its cell. It loads the whole skill only if the charter has expressions to run.
-func (a *auditor) place(e *entry, cell int) *coverage.Placement {
-	var document jsondoc.Value
-	if a.charter.ReadsSkills() {
-		var err error
-		if document, err = e.Document.Load(); err != nil {
-			a.Adopt(finding.FromError(e.File, err))
-			return nil
+// A placing is the judgement on a listed skill, or why it could not be loaded. It has neither if the listing is faulty.
+type placing struct {
+	*coverage.Placement
+	err error
+}
+
+// placeAll decides whether each listed skill covers its cell. It loads whole skills only if the charter reads them.
+func (a *auditor) placeAll() []placing {
+	const mostInMemory = 4
+	var workers errgroup.Group
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), mostInMemory))
+	placed, seen := make([]placing, len(a.stated.SkillBundles)), map[*copies]bool{}
+	for n, listing := range a.stated.SkillBundles {
+		c := a.pool.skills[listing.ContentHash]
+		if c == nil || seen[c] {
+			continue
 		}
+		seen[c] = true
+		cell, outside := a.charter.Grid.Find(listing.Manifestation)
+		if c.absorb(); outside != nil || len(c.unverifiable) > 0 {
+			continue
+		}
+		workers.Go(func() error {
+			var document jsondoc.Value
+			if a.charter.ReadsSkills() {
+				document, placed[n].err = c.all[0].Document.Load()
+			}
+			if placed[n].err == nil {
+				placed[n].Placement = coverage.Place(a.charter, cell, c.all[0].skill.Skill, document)
+			}
+			return nil
+		})
 	}
-	return coverage.Place(a.charter, cell, e.skill.Skill, document)
+	_ = workers.Wait() // the workers return no error
+	return placed
 }
 
 // find returns a listed skill, unless it is missing or any document that states its hash is unverifiable.

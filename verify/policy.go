@@ -16,6 +16,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/check/signature"
 	"github.com/supervisor/supervisor/schemas"
@@ -31,7 +32,7 @@ type Policy struct {
 	// MinCoverage, unless nil, is the least Wilson lower bound, from 0 to 1.
 	MinCoverage *float64
 	// RequireAllPass asks for at least one listed skill, and that each passes its gates,
-	// the gate of record and the charter's own gates.
+	// the gate of record and the charter's own gates and rules.
 	// Each of the charter's scenarios must also have run and passed, and the server must never have broken down.
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
@@ -190,6 +191,7 @@ func (p Policy) judge(s *Subject, pinned *charter.Charter) {
 	}
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)
+		requireRules(s.Rules, findings)
 		requireScenarios(c.tally, findings)
 		refuseBreakdowns(c, findings)
 	}
@@ -257,10 +259,13 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 	}
 	for n, placed := range t.Placements {
 		at, gates := fmt.Sprintf("/skill_bundles/%d", n), slices.Concat(placed.Skill.Verdicts(), placed.OwnVerdicts())
-		if miss := slices.IndexFunc(gates, func(g schemas.Gate) bool { return g.Verdict != schemas.Pass }); miss >= 0 {
+		isMiss := func(g schemas.Gate) bool { // requireRules sums up the rules
+			return g.Verdict != schemas.Pass && (g.ID != rules.Gate || !t.Charter.HasRules())
+		}
+		if miss := slices.IndexFunc(gates, isMiss); miss >= 0 {
 			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: %s gives %s: %s",
 				placed.Skill.Slug, gates[miss].ID, gates[miss].Verdict, gates[miss].Reason)
-		} else if !placed.Passes(t.Charter.GateOfRecord) {
+		} else if placed.Gate(t.Charter.GateOfRecord) == nil {
 			findings.Addf(finding.PolicyAllPass, at, "%q does not pass: the gate of record, %s, does not apply to it",
 				placed.Skill.Slug, t.Charter.GateOfRecord)
 		} else if placed.Skill.Drift != "" && t.Charter.GateOfRecord == gate.ToolIdempotence {

@@ -29,6 +29,8 @@ import (
 // A file is one that holds documents.
 type file struct {
 	input.File
+	// spill has the skills that cannot be read from the file again.
+	spill spill
 	// searched marks one that was found and not named. Its JSON is skipped if it is well formed, but no artifact.
 	searched bool
 	// entries has its documents once it is read. If it could not be read to its end, the last says why.
@@ -144,9 +146,9 @@ func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 	switch e.Kind {
 	case schemas.KindSkill:
 		e.checkSkill(doc.Value, findings)
-		load := fromBytes(doc.Raw())
-		if staysOnDisk {
-			load = fromFile(f.File, doc.FileOffset, len(doc.Raw()), e.ContentHash)
+		load := fromFile(f.File, doc.FileOffset, len(doc.Raw()), e.ContentHash)
+		if !staysOnDisk {
+			load = f.spill.keep(doc.Raw())
 		}
 		e.Document = evidence.Stored(e.File, e.ContentHash, load)
 		e.Document.Skill = evidence.FactsOf(doc.Value)
@@ -193,7 +195,7 @@ func (e *entry) hold(doc, name jsondoc.Value) {
 	e.Document = evidence.Held(e.File, e.ContentHash, doc)
 }
 
-// fromBytes loads a skill that came through a pipe. Its bytes are kept, but not its index.
+// fromBytes loads a skill whose bytes are kept, but not its index.
 func fromBytes(raw []byte) func() (jsondoc.Value, error) {
 	return func() (jsondoc.Value, error) { return jsondoc.Parse(raw) }
 }

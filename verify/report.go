@@ -72,6 +72,8 @@ type Subject struct {
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// PassK has pass^1 to pass^N under trials: the mean over cells of the chance that k of a cell's trials all passed.
 	PassK []float64 `json:"pass_k,omitempty"`
+	// Rules has a result for each rule of a curriculum's charter.
+	Rules []RuleResult `json:"rules,omitempty"`
 	// Skills are those of a curriculum that are present and not unverifiable, in its order.
 	Skills []*ListedSkill `json:"skills,omitempty"`
 	// Parent is the falsified curriculum that this one repairs, and Repair is how the two differ.
@@ -119,6 +121,9 @@ type ListedSkill struct {
 	Reasons []string `json:"reasons,omitempty"`
 	// FailedChecks says why it does not pass gate.goal_met.
 	FailedChecks []FailedCheck `json:"failed_checks,omitempty"`
+	// BrokenRules and UndecidedRules have the ids of the charter's rules that it does not keep.
+	BrokenRules    []string `json:"broken_rules,omitempty"`
+	UndecidedRules []string `json:"undecided_rules,omitempty"`
 	// Advocate is the opinion that the curriculum records. It has no bearing on anything above.
 	Advocate schemas.Opinion `json:"advocate,omitempty"`
 	// TraceHash covers each edge's kind, capability, call and observation, but no id, so a re-sealed copy has the same.
@@ -130,4 +135,11 @@ type ListedSkill struct {
 
 	position int // in skill_bundles
 	summary  *skillSummary
+	tabled   int // how many of Reasons are a reward or a rule
+}
+
+// IsAccountedFor reports whether the skill covers its cell, or fails to only by its reward or by rules, which
+// [Trials] and [Subject.Rules] sum up.
+func (s *ListedSkill) IsAccountedFor() bool {
+	return s.Covers || s.tabled > 0 && s.tabled == len(s.Reasons)
 }

@@ -34,6 +34,8 @@ type Placement struct {
 	Rules rules.Verdicts
 	// Reasons says why the skill does not cover the cell. It is empty if it does.
 	Reasons []string
+	// Tabled counts the Reasons that are a reward or a rule, which a report sums up.
+	Tabled int
 	// Trial is unset unless the charter has trials.
 	Trial Trial
 
@@ -106,6 +108,7 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if c.Trials > 0 {
 		p.Trial = readTrial(c.Trials, document)
 		p.checkReward(c, document)
+		p.Tabled = len(p.Reasons)
 	}
 	var subject *expr.Subject
 	if c.HasExpressions() {
@@ -167,6 +170,7 @@ func (p *Placement) checkRules(verdicts rules.Verdicts) {
 	for _, verdict := range verdicts {
 		if !verdict.Kept() {
 			p.Reasons = append(p.Reasons, verdict.String())
+			p.Tabled++
 		}
 	}
 }

@@ -65,7 +65,7 @@ type Reader struct {
 	name      string
 	src       io.Reader
 	slot      shape.Slot
-	readSize  int
+	size      int // of the whole file, up to the limit on a document, or 0
 	isPipe    bool
 	atEOF     bool
 	converted bool
@@ -83,13 +83,10 @@ type Reader struct {
 // minRead is large enough that a pipe's documents are seldom parsed twice.
 const minRead = 1 << 20
 
-// NewReader reads src. The name goes into errors, and size, if known, lets one read take the whole file.
+// NewReader reads src. The name goes into errors, and size, if known, lets a long document be read at once.
 func NewReader(name string, src io.Reader, size int64) *Reader {
-	r := &Reader{name: name, src: limits.Reader{Source: src}, line: 1, readSize: minRead, isPipe: size <= 0}
-	if size > 0 {
-		r.readSize = int(min(size, limits.DocumentBytes)) + 1
-	}
-	return r
+	known := int(min(max(size, 0), limits.DocumentBytes))
+	return &Reader{name: name, src: limits.Reader{Source: src}, line: 1, size: known, isPipe: size <= 0}
 }
 
 // Next returns the next document, or io.EOF. The document's index lives in
@@ -176,8 +173,12 @@ func HasYAMLName(name string) bool {
 func (r *Reader) fill() error {
 	had := len(r.window)
 	if cap(r.window) <= 2*had {
-		r.buffer = newBuffer(min(max(r.readSize, 4*had), limits.DocumentBytes+1))
-		r.window, r.readSize = append(*r.buffer, r.window...), minRead
+		want := max(minRead, 4*had)
+		if r.size > 0 && r.offset == 0 && (had > 0 || r.size < minRead) { // the file may well be one document
+			want = max(r.size+1, 2*had)
+		}
+		r.buffer = newBuffer(min(want, limits.DocumentBytes+1))
+		r.window = append(*r.buffer, r.window...)
 	}
 	for len(r.window) < cap(r.window) && !r.atEOF {
 		n, err := r.src.Read(r.window[len(r.window):cap(r.window)])

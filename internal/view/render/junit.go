@@ -49,6 +49,7 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -58,7 +59,8 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each subject and scenario. A failed subject is a failure, and a worse one an error.
+// JUnit writes a test case for each subject, scenario and rule. A failed subject is a failure, and a worse one an
+// error.
 func JUnit(w io.Writer, report *verify.Report) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor verify"}, seen: map[string]int{}}
 	for _, s := range report.Subjects {
@@ -73,6 +75,7 @@ func JUnit(w io.Writer, report *verify.Report) error {
 		}
 		suite.add(c)
 		suite.addScenarios(s)
+		suite.addRules(s)
 	}
 	return suite.writeTo(w)
 }

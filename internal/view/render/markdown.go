@@ -59,6 +59,7 @@ func Markdown(w io.Writer, report *verify.Report) error {
 		m.linef("| | and %d more | |", len(ordered)-maxRows)
 	}
 	for _, s := range ordered {
+		m.rules(s)
 		m.details(s)
 	}
 	if len(report.Skipped) > 0 {
@@ -97,7 +98,7 @@ func (m *summary) details(s *verify.Subject) {
 	for _, line := range lineage(s) {
 		items = append(items, "Lineage: "+inert(strings.TrimSpace(line)))
 	}
-	idle := slices.DeleteFunc(slices.Clone(s.Skills), func(skill *verify.ListedSkill) bool { return skill.Covers })
+	idle := slices.DeleteFunc(slices.Clone(s.Skills), (*verify.ListedSkill).IsAccountedFor)
 	for _, skill := range idle[:min(len(idle), maxRows)] {
 		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s",
 			skill.Name, scrub.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))

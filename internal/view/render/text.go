@@ -148,12 +148,13 @@ func (p page) details(s *verify.Subject) {
 	for _, line := range lineage(s) {
 		p.linef("  %s", line)
 	}
+	p.rules(s)
 	idle, dissent := 0, 0
 	for _, skill := range s.Skills {
 		if skill.Advocate == schemas.OpinionDissent {
 			dissent++
 		}
-		if skill.Covers {
+		if skill.IsAccountedFor() {
 			continue
 		}
 		switch idle++; {
