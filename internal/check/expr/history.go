@@ -67,7 +67,7 @@ func (h *History) NativeToValue(native any) ref.Val {
 		if v.value == nil {
 			v.value = types.NewStringInterfaceMap(h, map[string]any{
 				"tool": &v.Tool, "args": &v.Args, "text": &v.Text, "result": &v.Result, "failed": &v.Failed,
-				"said": &v.Said, "together": &v.Together,
+				"said": &v.Said, "together": &v.Together, "turn": v.Users,
 			})
 		}
 		return v.value

@@ -34,6 +34,7 @@ const matchCached = "@matches"
 var paramsEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 	return typedEnvironment(append(sieveFunctions(),
 		cel.EnableMacroCallTracking(), // so that a part of an expression can be written out again
+		cel.Macros(latestMacro),
 		cel.Variable(varParams, openType),
 		cel.Function(matchCached, cel.Overload(matchCached, []*cel.Type{Text, Text}, Bool, cel.BinaryBinding(match))),
 	)...)

@@ -41,6 +41,18 @@ func sieveFunctions() []cel.EnvOption {
 	}
 }
 
+// latestMacro makes before.latest(c, condition) a filter that stops at its first call. Its sieve goes backwards.
+var latestMacro = cel.ReceiverMacro("latest", 2,
+	func(f cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
+		if target.AsIdent() != varBefore || args[0].Kind() != ast.IdentKind {
+			return nil, f.NewError(target.ID(), "write it as before.latest(c, condition)")
+		}
+		isEmpty := f.NewCall(operators.Equals, f.NewCall(overloads.Size, f.NewAccuIdent()), f.NewLiteral(types.IntZero))
+		found := f.NewCall(operators.Add, f.NewAccuIdent(), f.NewList(args[0]))
+		return f.NewComprehension(target, args[0].AsIdent(), f.AccuIdentName(), f.NewList(), isEmpty,
+			f.NewCall(operators.Conditional, args[1], found, f.NewAccuIdent()), f.NewAccuIdent()), nil
+	})
+
 // A guess is what a sieve knows of a condition without CEL. Its negative is that of the opposite condition.
 type guess int8
 
@@ -62,6 +74,8 @@ type sieve struct {
 	test  test
 	idle  guess
 	parts []*part
+	// backwards makes the loop start at the latest call.
+	backwards bool
 }
 
 // A test guesses a condition for the nth answered call.
@@ -73,7 +87,7 @@ type part struct {
 	variable string
 }
 
-// addSieves rewrites each exists, all, exists_one and filter over before.
+// addSieves rewrites each exists, all, exists_one, filter and latest over before.
 func addSieves(tree *ast.AST) (sieves []*sieve) {
 	factory, lastID := ast.NewExprFactory(), ast.MaxID(tree)
 	newID := func(int64) int64 { lastID++; return lastID }
@@ -90,6 +104,7 @@ func addSieves(tree *ast.AST) (sieves []*sieve) {
 			b.test, b.idle = b.build(step.Args()[1]), yes
 		case operators.Conditional:
 			b.test = b.build(step.Args()[0])
+			b.backwards = loop.LoopCondition().AsCall().FunctionName() == operators.Equals
 		default:
 			return
 		}
@@ -319,7 +334,11 @@ func (s *sifting) Fold(loop traits.Folder) {
 		}
 		s.columns = append(s.columns, p.columns[own])
 	}
-	for n := range int(s.Size().(types.Int)) {
+	size := int(s.Size().(types.Int))
+	for n := range size {
+		if s.backwards {
+			n = size - 1 - n
+		}
 		if s.work++; s.work >= workPerUnit {
 			p.spend(uint64(s.work / workPerUnit))
 			if s.work %= workPerUnit; limits.Reached() {

@@ -45,7 +45,7 @@ func (r rule) judge(stored *conversation, imagined func() *conversation, changed
 	for n, c := range stored.calls {
 		got, sawMarker, err := r.try(pass, c)
 		if err == nil && sawMarker {
-			if changedByRedaction && got == breaks || n >= len(imagined().calls) {
+			if changedByRedaction && got == breaks && !r.seeksMarkers || n >= len(imagined().calls) {
 				err = errRedacted
 			} else if other, _, _ := r.try(secondPass(), imagined().calls[n]); other == undecided ||
 				(other == breaks) != (got == breaks) {

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -26,6 +28,8 @@ type rule struct {
 	id            string
 	each, require *expr.Condition
 	params        jsondoc.Value
+	// seeksMarkers is set if the rule looks for what redaction leaves, and so is meant to judge the redacted trace.
+	seeksMarkers bool
 }
 
 // Compile checks a list of rules that stands at a pointer. It returns nil if there are findings.
@@ -57,6 +61,7 @@ func Compile(sources []schemas.Rule, errorPattern *regexp.Regexp, pointer string
 		} else {
 			r.params, _ = jsondoc.From(source.With) // its values are parts of a document that parsed
 		}
+		r.seeksMarkers = strings.Contains(source.Require+string(r.params.Raw()), scrub.MarkerPrefix)
 		set.rules = append(set.rules, r)
 	}
 	if !sound {

@@ -95,6 +95,13 @@ func TestVerdicts(t *testing.T) {
 		"users":          {"", `users == ["a"]`, "", []string{user("a"), read, got, user("b"), write}, "[4]"},
 		"transcript":     {"", `call.result.n == 2 && call.text == '{"n":2}'`, "", []string{read, got}, "kept"},
 		"mcp":            {"", `call.failed && call.result.n == 2`, "", []string{mcp}, "kept"},
+		"turn":           {"", `call.turn == 1`, "", []string{user("a"), read, got, user("b"), write}, "[4]"},
+		"latest": {
+			`call.args.id == 2`, `before.latest(c, c.args.id == 1).map(c, c.tool) == ["write"]`, "",
+			[]string{read, got, write, result("b", ""), act("c", "read", `{"id":2}`)}, "kept",
+		},
+		"a marker sought": {"", `!call.args.to.contains("[REDACTED_")`, listed,
+			[]string{act("b", "write", `{"to":"[REDACTED_SECRET]"}`)}, "[0]"},
 		"equal markers": {
 			"", `users.exists(u, u.contains(call.args.to))`, "", []string{user("[REDACTED_EMAIL]"), mail}, "undecided",
 		},
