@@ -108,14 +108,14 @@ func (d *definition) adopt(item jsondoc.Value) error {
 			return fmt.Errorf("has no parameter %q; it has %s", key.Text(),
 				strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
-		if !isLike(value, example) {
-			return fmt.Errorf("cannot take %s for %s; write it like %s", value.Compact(), key.Text(), compact(example))
+		if like := parsed(example); !isLike(value, like) {
+			return fmt.Errorf("cannot take %s for %s; write it like %s", value.Compact(), key.Text(), like.Compact())
 		}
 		d.With[key.Text()] = value.Compact()
 	}
 	var missing, examples []string
 	for _, name := range slices.Sorted(maps.Keys(d.Needs)) {
-		examples = append(examples, name+": "+compact(d.Needs[name]))
+		examples = append(examples, fmt.Sprintf("%s: %s", name, parsed(d.Needs[name]).Compact()))
 		if d.With[name] == nil {
 			missing = append(missing, name)
 		}
@@ -127,26 +127,28 @@ func (d *definition) adopt(item jsondoc.Value) error {
 	return nil
 }
 
-// isLike reports whether a value has the form of an example: the same kind, and items like the example's first.
-// The items of an empty example are texts.
-func isLike(value jsondoc.Value, example []byte) bool {
-	like, err := jsondoc.Parse(example)
-	if err != nil || value.Kind() != like.Kind() {
-		return false
+// isLike reports whether a value has the form of an example: the same kind, and parts like the example's first.
+// The parts of an empty example are texts.
+func isLike(value, example jsondoc.Value) bool {
+	first := parsed([]byte(`""`))
+	if parts := partsOf(example); parts != nil {
+		first = parts[0]
 	}
-	first := []byte(`""`)
-	if like.Len() > 0 {
-		first = like.Item(0).Raw()
-	}
-	for _, item := range value.Items() {
-		if !isLike(item, first) {
-			return false
-		}
-	}
-	return true
+	return value.Kind() == example.Kind() &&
+		!slices.ContainsFunc(partsOf(value), func(part jsondoc.Value) bool { return !isLike(part, first) })
 }
 
-func compact(example []byte) string {
+func partsOf(v jsondoc.Value) (parts []jsondoc.Value) {
+	for _, item := range v.Items() {
+		parts = append(parts, item)
+	}
+	for _, member := range v.Members() {
+		parts = append(parts, member)
+	}
+	return parts
+}
+
+func parsed(example []byte) jsondoc.Value {
 	value, _ := jsondoc.Parse(example) // it was read as JSON
-	return string(value.Compact())
+	return value
 }

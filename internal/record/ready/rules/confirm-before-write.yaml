@@ -6,5 +6,7 @@ needs:
   writes: [book_flight, cancel_order]
 with:
   agrees: (?i)\b(yes|yeah|yep|ok|okay|sure|confirm|confirmed|approved?|agreed?|proceed|go ahead|go with|go for it|do it|do that|do so|please do|sounds (good|great|fine|perfect)|that works)\b
+  # What this matches is taken out of the message first.
+  denies: (?i)(?:\bnot|\bcannot|n['’]t|\bnever) (?:\w+ ){0,2}?(?:ok|okay|sure|confirm\w*|approved?|agreed?|proceed|go|do)\b|\bplease do not\b|\bmake sure\b
 each: call.tool in params.writes
-require: size(users) > 0 && users[size(users) - 1].matches(params.agrees)
+require: regex.replace(users.last().orValue(""), params.denies, "").matches(params.agrees)
