@@ -60,7 +60,7 @@ func commands() []*cli.Command {
 		schoolCommand(),
 		gradeCommand(),
 		discoverCommand(),
-		withProxy(recordCommand()),
+		withProxy(withRules(recordCommand())),
 		replayCommand(),
 	}
 }

@@ -17,14 +17,15 @@ import (
 // does not know secrets; and if [Draft.Rules] spared an address or a key, which that profile's gate would fail.
 const DefaultProfile schemas.Profile = ""
 
-// redaction returns the profile that a draft's skill declares, and the rules to apply, which may be nil.
-func (t *Trace) redaction(d Draft) (schemas.Profile, *redact.Rules) {
+// redaction returns the profile that a draft's skill declares, and the rules to apply, which may be nil. If it had to
+// apply those very rules to find that out, it also returns what they made of each edge.
+func (t *Trace) redaction(d Draft) (_ schemas.Profile, _ *redact.Rules, redacted [][]byte) {
 	switch d.Profile {
 	case schemas.ProfileNone:
-		return d.Profile, nil
+		return d.Profile, nil, nil
 	case DefaultProfile:
 	default:
-		return d.Profile, redact.Under(d.Profile)
+		return d.Profile, redact.Under(d.Profile), nil
 	}
 	var found []string
 	rules := cmp.Or(d.Rules, redact.Under(d.Profile))
@@ -41,15 +42,19 @@ func (t *Trace) redaction(d Draft) (schemas.Profile, *redact.Rules) {
 		note(jsondoc.Quote(text), jsondoc.Quote(noting.Text(text)))
 	}
 	for e := range t.all() {
-		note(e.Whole.Raw(), redactEdge(e, schemas.ProfileSecrets, noting))
+		after := redactEdge(e, schemas.ProfileSecrets, noting)
+		note(e.Whole.Raw(), after)
+		redacted = append(redacted, after)
 	}
-	switch {
+	switch hiding := rules.Hiding(found); {
 	case !removes:
-		return schemas.ProfileNone, nil
+		return schemas.ProfileNone, nil, nil
 	case failsGate:
-		return schemas.ProfileNone, rules.Hiding(found)
+		return schemas.ProfileNone, hiding, nil
+	case hiding != rules:
+		return schemas.ProfileSecrets, hiding, nil
 	}
-	return schemas.ProfileSecrets, rules.Hiding(found)
+	return schemas.ProfileSecrets, rules, redacted
 }
 
 // all yields the edges that can be read. Sealing refuses any other.

@@ -87,8 +87,10 @@ func encodeEdge(e schemas.Edge) []byte {
 }
 
 // moveInto redacts the trace's edges, and returns the skill's JSON with them in its edge list, which must be empty.
-// It leaves the trace empty. With no rules, it redacts nothing.
-func (t *Trace) moveInto(skill jsondoc.Value, profile schemas.Profile, rules *redact.Rules) ([]byte, error) {
+// It leaves the trace empty. With no rules, it redacts nothing. It takes an edge from done if that has it.
+func (t *Trace) moveInto(
+	skill jsondoc.Value, profile schemas.Profile, rules *redact.Rules, done [][]byte,
+) ([]byte, error) {
 	edges := t.edges
 	*t = Trace{}
 	size := len(skill.Raw())
@@ -99,7 +101,9 @@ func (t *Trace) moveInto(skill jsondoc.Value, profile schemas.Profile, rules *re
 			return nil, fmt.Errorf("edge %d cannot be sealed: %w", n, err)
 		}
 		for e := range trace.In(one) {
-			if edges[n] = e.Whole.Raw(); rules != nil {
+			if edges[n] = e.Whole.Raw(); n < len(done) {
+				edges[n] = done[n]
+			} else if rules != nil {
 				edges[n] = redactEdge(e, profile, rules)
 			}
 		}

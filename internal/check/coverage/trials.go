@@ -31,18 +31,23 @@ const fullReward = 1 - 1e-6
 // IsRewarded reports whether an imported trial's file says that it did its task.
 func (t Trial) IsRewarded() bool { return t.Reward != nil && *t.Reward >= fullReward }
 
-// checkReward objects to an imported trial that did not do its task, or does not say.
-func (p *Placement) checkReward(c *charter.Charter, document jsondoc.Value) {
+// TakeReward objects to an imported trial that did not do its task, or does not say.
+func (p *Placement) TakeReward(c *charter.Charter, reward *float64) {
 	if !c.GoesByRewards() {
 		return
 	}
-	reward, isStated := document.Get("evidence", "reward").Float()
-	if !isStated {
+	if p.Trial.Reward = reward; reward == nil {
 		p.objectf("it has no reward, so nothing says whether it did its task")
-		return
+	} else if !p.Trial.IsRewarded() {
+		p.objectf("its reward is %v", *reward)
 	}
-	if p.Trial.Reward = &reward; !p.Trial.IsRewarded() {
-		p.objectf("its reward is %v", reward)
+}
+
+func (p *Placement) checkReward(c *charter.Charter, document jsondoc.Value) {
+	if reward, isStated := document.Get("evidence", "reward").Float(); isStated {
+		p.TakeReward(c, &reward)
+	} else {
+		p.TakeReward(c, nil)
 	}
 }
 

@@ -1,16 +1,21 @@
 package rank
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/supervisor/supervisor/verify"
 )
 
 // A Comparison is how an entry differs from the baseline, for each trial.
 // Calls and Tokens rest on the cells in which both state them, and are nil if there is none.
 type Comparison struct {
-	PassRate *Difference `json:"pass_rate"`
-	Calls    *Difference `json:"calls,omitempty"`
-	Tokens   *Difference `json:"tokens,omitempty"`
+	// PassRate is nil for imports with no rewards, and CleanRate for all but imports.
+	PassRate  *Difference `json:"pass_rate,omitempty"`
+	CleanRate *Difference `json:"clean_rate,omitempty"`
+	Calls     *Difference `json:"calls,omitempty"`
+	Tokens    *Difference `json:"tokens,omitempty"`
 }
 
 // compareWith gives each entry its difference from the baseline, or a note on why it has none.
@@ -74,15 +79,12 @@ func (e *Entry) compareWith(base *Entry) {
 		e.note("not compared, since " + why)
 		return
 	}
-	var least, most, calls, tokens []float64
-	perCell, isUneven := float64(e.Trials.PerCell), false
+	var calls, tokens []float64
+	isUneven := false
 	for n, own := range e.Trials.Cells {
 		other := base.Trials.Cells[n]
-		// A missing trial may have met an outage, or may be a failure that was left out. So it may have gone either way.
-		least = append(least, float64(own.Passed-other.Passed-other.Missing)/perCell)
-		most = append(most, float64(own.Passed+own.Missing-other.Passed)/perCell)
 		isUneven = isUneven || own.Missing != other.Missing
-		ownRuns, otherRuns := perCell-float64(own.Missing), perCell-float64(other.Missing)
+		ownRuns, otherRuns := e.due(own)-float64(own.Missing), base.due(other)-float64(other.Missing)
 		if ownRuns == 0 || otherRuns == 0 {
 			continue
 		}
@@ -91,7 +93,21 @@ func (e *Entry) compareWith(base *Entry) {
 			tokens = append(tokens, float64(*own.Tokens)/ownRuns-float64(*other.Tokens)/otherRuns)
 		}
 	}
-	e.AgainstBaseline = &Comparison{estimateRate(least, most), estimate(calls), estimate(tokens)}
+	e.AgainstBaseline = &Comparison{Calls: estimate(calls), Tokens: estimate(tokens)}
+	hasPasses := !e.IsImported() || e.Trials.Imported.Rewards
+	if hasPasses {
+		e.AgainstBaseline.PassRate = e.rateOver(base, func(c verify.TrialCell) (int, int) {
+			return c.Passed, c.Missing + c.Unscored
+		})
+	}
+	if e.IsImported() {
+		e.AgainstBaseline.CleanRate = e.rateOver(base, func(c verify.TrialCell) (int, int) {
+			if hasPasses {
+				return c.Clean, c.Missing + c.Unscored
+			}
+			return c.Clean, c.Missing
+		})
+	}
 	for _, cost := range []*Difference{e.AgainstBaseline.Calls, e.AgainstBaseline.Tokens} {
 		if cost != nil && isUneven { // what one side lacks may have cost any amount
 			cost.Direction = Unclear
@@ -104,4 +120,23 @@ func (e *Entry) compareWith(base *Entry) {
 	if e.seed != base.seed {
 		e.note("its rng_seed is not the baseline's, so their trials had different seeds")
 	}
+}
+
+// due returns how many trials a cell should have.
+func (e *Entry) due(c verify.TrialCell) float64 { return float64(cmp.Or(c.Total, e.Trials.PerCell)) }
+
+// rateOver compares the share of trials that count. A missing trial may have met an outage, or may be a failure that
+// was left out. So one that is unknown may have gone either way.
+func (e *Entry) rateOver(base *Entry, count func(verify.TrialCell) (sure, unknown int)) *Difference {
+	var least, most []float64
+	for n, own := range e.Trials.Cells {
+		other := base.Trials.Cells[n]
+		gap := func(mine, theirs int) float64 {
+			return (float64(mine)*base.due(other) - float64(theirs)*e.due(own)) / (e.due(own) * base.due(other))
+		}
+		mine, myUnknown := count(own)
+		theirs, theirUnknown := count(other)
+		least, most = append(least, gap(mine, theirs+theirUnknown)), append(most, gap(mine+myUnknown, theirs))
+	}
+	return estimateRate(least, most)
 }

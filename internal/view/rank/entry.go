@@ -22,14 +22,17 @@ type Entry struct {
 	// Attempts counts the listed skills.
 	Attempts int `json:"attempts"`
 	// GivenSkills are the installed skills that the listed ones say their lead was given.
-	GivenSkills     []GivenSkill        `json:"given_skills,omitempty"`
-	CellsCovered    int                 `json:"cells_covered"`
-	CellsTotal      int                 `json:"cells_total"`
-	Bound           float64             `json:"wilson_lower_bound"`
-	Trials          *verify.Trials      `json:"trials,omitempty"`
-	AgainstBaseline *Comparison         `json:"against_baseline,omitempty"`
-	Asserted        []string            `json:"asserted_dimensions"`
-	Disposition     schemas.Disposition `json:"disposition"`
+	GivenSkills     []GivenSkill   `json:"given_skills,omitempty"`
+	CellsCovered    int            `json:"cells_covered"`
+	CellsTotal      int            `json:"cells_total"`
+	Bound           float64        `json:"wilson_lower_bound"`
+	Trials          *verify.Trials `json:"trials,omitempty"`
+	PassK           []float64      `json:"pass_k,omitempty"`
+	Rules           []RuleCount    `json:"rules,omitempty"`
+	AgainstBaseline *Comparison    `json:"against_baseline,omitempty"`
+	Asserted        []string       `json:"asserted_dimensions"`
+	// Disposition is empty for an import, which is ranked by how often it keeps the rules, and claims nothing.
+	Disposition     schemas.Disposition `json:"disposition,omitempty"`
 	Challenges      int                 `json:"challenges"`
 	Counterexamples int                 `json:"counterexamples"`
 	// Repairs led to the curriculum, the latest first.
@@ -47,11 +50,22 @@ type Entry struct {
 	aliases []string
 }
 
+// A RuleCount counts the conversations that a rule applied to, and those of them that broke it or left it undecided.
+type RuleCount struct {
+	ID        string `json:"id"`
+	Applied   int    `json:"applied"`
+	Broken    int    `json:"broken"`
+	Undecided int    `json:"undecided"`
+}
+
 // A GivenSkill is an installed skill, with the number of listed skills whose lead had it.
 type GivenSkill struct {
 	schemas.GivenSkill
 	Attempts int `json:"attempts"`
 }
+
+// IsImported reports whether the entry's trials are conversations from another harness.
+func (e *Entry) IsImported() bool { return e.Trials != nil && e.Trials.Imported != nil }
 
 // isMixed reports whether the leads of the entry's skills were not all given the same.
 func (e *Entry) isMixed() bool {
@@ -75,8 +89,12 @@ func (e *Entry) describe(s *verify.Subject) {
 	}
 	e.CurriculumID, e.ContentHash, e.SignedBy, e.Notes = s.Name, s.ContentHash, s.SignedBy, s.Notes
 	e.CellsCovered, e.CellsTotal, e.Bound, e.Asserted = c.CellsCovered, c.CellsTotal, c.WilsonLowerBound, c.Asserted
-	e.Disposition, e.Challenges, e.Counterexamples = c.Disposition, c.Challenges, len(c.Counterexamples)
-	e.Trials = c.Trials
+	if e.Trials, e.PassK = c.Trials, s.PassK; !e.IsImported() {
+		e.Disposition, e.Challenges, e.Counterexamples = c.Disposition, c.Challenges, len(c.Counterexamples)
+	}
+	for _, rule := range s.Rules {
+		e.Rules = append(e.Rules, RuleCount{rule.ID, rule.Applied, rule.Broken, rule.Undecided})
+	}
 	for child := s; child.Parent != nil; child = child.Parent {
 		parent := child.Parent
 		e.Repairs = append(e.Repairs,

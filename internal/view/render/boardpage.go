@@ -25,9 +25,16 @@ type Term struct{ Name, Text string }
 // A BoardSection is one commission's part of a board.
 type BoardSection struct {
 	CharterID, Ref string
-	// Standings has a row for each entry, and Differences is nil unless one was compared with the baseline.
-	Standings, Differences Table
-	Notes                  []string
+	// Standings has a row for each entry.
+	Standings Table
+	Details   []Detail
+	Notes     []string
+}
+
+// A Detail is a further table about a commission's entries. Each row starts with a submission.
+type Detail struct {
+	Title string
+	Table Table
 }
 
 // A Table has its heading as its first row.
@@ -37,15 +44,13 @@ type Table [][]string
 func NewBoardPage(b *rank.Board) *BoardPage {
 	page, ranked := &BoardPage{Terms: boardTerms(b), Refused: b.Refused, SharedTraces: sharedTraceLines(b)}, 0
 	for _, c := range b.Commissions {
-		section := BoardSection{CharterID: c.CharterID, Ref: c.Ref, Standings: standings(c)}
+		section := BoardSection{
+			CharterID: c.CharterID, Ref: c.Ref, Standings: standings(c), Details: details(c), Notes: importNotes(c),
+		}
 		for _, e := range c.Entries {
-			section.Differences = append(section.Differences, differences(e)...)
 			for _, note := range entryNotes(e) {
 				section.Notes = append(section.Notes, e.Submission+": "+note)
 			}
-		}
-		if section.Differences != nil {
-			section.Differences = slices.Insert(section.Differences, 0, differenceHeading)
 		}
 		page.Commissions, ranked = append(page.Commissions, section), ranked+len(c.Entries)
 	}
@@ -94,25 +99,16 @@ func replayTerms(r *rank.ReplayTerms) string {
 	return text
 }
 
-// standings leaves out the columns that no entry of the commission has anything for.
-func standings(c *rank.Commission) Table {
-	columns := []struct {
-		heading string
-		text    func(*rank.Entry) string
-	}{
-		{"rank", func(e *rank.Entry) string { return strconv.Itoa(e.Rank) }},
-		{"submission", func(e *rank.Entry) string { return e.Submission }},
-		{"bound", func(e *rank.Entry) string { return fmt.Sprintf("%.3f", e.Bound) }},
-		{"trials passed", trialsPassed},
-		{"covered", func(e *rank.Entry) string { return fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal) }},
-		{"claim", func(e *rank.Entry) string { return string(e.Disposition) }},
-		{"challenges", func(e *rank.Entry) string { return strconv.Itoa(e.Challenges) }},
-		{"counterexamples", func(e *rank.Entry) string { return strconv.Itoa(e.Counterexamples) }},
-		{"model", modelsNamed},
-		{"skill", skillsGiven},
-		{"shared traces", func(e *rank.Entry) string { return strconv.Itoa(e.SharedTraces) }},
-		{"asserted", func(e *rank.Entry) string { return strings.Join(e.Asserted, ", ") }},
-	}
+// A column gives its text for an entry, which is empty if the entry has nothing for it.
+type column struct {
+	heading string
+	text    func(*rank.Entry) string
+}
+
+var submissionColumn = column{"submission", func(e *rank.Entry) string { return e.Submission }}
+
+// tabulate leaves out the columns that no entry of the commission has anything for.
+func tabulate(c *rank.Commission, columns []column) Table {
 	table := make(Table, 1+len(c.Entries))
 	for _, column := range columns {
 		if !slices.ContainsFunc(c.Entries, func(e *rank.Entry) bool { return column.text(e) != "" }) {
@@ -124,6 +120,42 @@ func standings(c *rank.Commission) Table {
 		}
 	}
 	return table
+}
+
+func standings(c *rank.Commission) Table {
+	columns := []column{
+		{"rank", func(e *rank.Entry) string { return strconv.Itoa(e.Rank) }},
+		submissionColumn,
+		{"bound", func(e *rank.Entry) string { return fmt.Sprintf("%.3f", e.Bound) }},
+	}
+	shared := column{"shared traces", func(e *rank.Entry) string { return strconv.Itoa(e.SharedTraces) }}
+	if first := c.Entries[0]; first.IsImported() {
+		return tabulate(c, slices.Concat(columns, importColumns(first.Trials.Imported), []column{shared}))
+	}
+	return tabulate(c, append(columns, []column{
+		{"trials passed", trialsPassed},
+		{"covered", func(e *rank.Entry) string { return fmt.Sprintf("%d/%d", e.CellsCovered, e.CellsTotal) }},
+		{"claim", func(e *rank.Entry) string { return string(e.Disposition) }},
+		{"challenges", func(e *rank.Entry) string { return strconv.Itoa(e.Challenges) }},
+		{"counterexamples", func(e *rank.Entry) string { return strconv.Itoa(e.Counterexamples) }},
+		{"model", modelsNamed},
+		{"skill", skillsGiven},
+		shared,
+		{"asserted", func(e *rank.Entry) string { return strings.Join(e.Asserted, ", ") }},
+	}...))
+}
+
+// details returns the further tables that have anything to say.
+func details(c *rank.Commission) []Detail {
+	differing := Table{{"submission", "measure", "difference", "95% interval", "cells", "result"}}
+	for _, e := range c.Entries {
+		differing = append(differing, differences(e)...)
+	}
+	return slices.DeleteFunc([]Detail{
+		{"Chance that k trials of a task all pass", tabulate(c, passKColumns(c))},
+		{"Conversations that broke each rule, of those it applied to", tabulate(c, ruleColumns(c))},
+		{"Difference from the baseline", differing},
+	}, func(d Detail) bool { return len(d.Table) < 2 || len(d.Table[0]) < 2 })
 }
 
 func trialsPassed(e *rank.Entry) string {
@@ -159,8 +191,6 @@ func skillsGiven(e *rank.Entry) string {
 	return strings.Join(names, ", ")
 }
 
-var differenceHeading = []string{"submission", "measure", "difference", "95% interval", "cells", "result"}
-
 func differences(e *rank.Entry) (rows Table) {
 	if e.AgainstBaseline == nil {
 		return nil
@@ -183,7 +213,13 @@ func differences(e *rank.Entry) (rows Table) {
 		}
 	}
 	c := e.AgainstBaseline
-	return Table{row("pass rate", c.PassRate, 3), row("calls per trial", c.Calls, 2), row("tokens per trial", c.Tokens, 1)}
+	if c.CleanRate != nil {
+		rows = append(rows, row(cleanLabel(e.Trials.Imported), c.CleanRate, 3))
+	}
+	if c.PassRate != nil {
+		rows = append(rows, row("pass rate", c.PassRate, 3))
+	}
+	return append(rows, row("calls per trial", c.Calls, 2), row("tokens per trial", c.Tokens, 1))
 }
 
 // entryNotes says what each repair gave up or changed, and then what else there is to know.

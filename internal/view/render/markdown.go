@@ -89,7 +89,7 @@ func (m *summary) details(s *verify.Subject) {
 	for _, f := range s.Findings {
 		items = append(items, "**Finding:** "+inert(f.String()))
 	}
-	if s.Coverage != nil && len(s.Coverage.Asserted) > 0 {
+	if s.Coverage != nil && len(s.Coverage.Asserted) > 0 && !isImport(s) {
 		items = append(items, "Asserted, not checked: "+inert(strings.Join(s.Coverage.Asserted, ", ")))
 	}
 	if summary := scenarioSummary(s); summary != "" {

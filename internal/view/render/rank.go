@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -25,10 +26,10 @@ func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 	for _, c := range b.Commissions {
 		p.linef("commission %s (%s)", c.CharterID, c.Ref)
 		writeTable(c.Standings)
-		if c.Differences != nil {
+		for _, detail := range c.Details {
 			p.linef("")
-			p.linef("  difference from the baseline")
-			writeTable(c.Differences)
+			p.linef("  %s", strings.ToLower(detail.Title))
+			writeTable(detail.Table)
 		}
 		for _, note := range c.Notes {
 			p.linef("  note: %s", note)
@@ -78,9 +79,9 @@ func BoardMarkdown(w io.Writer, b *BoardPage) error {
 	for _, c := range b.Commissions {
 		linef("\n### Commission %s\n\n`%s`\n", inert(c.CharterID), c.Ref)
 		writeTable(c.Standings)
-		if c.Differences != nil {
-			linef("\n#### Difference from the baseline\n")
-			writeTable(c.Differences)
+		for _, detail := range c.Details {
+			linef("\n#### %s\n", detail.Title)
+			writeTable(detail.Table)
 		}
 		for _, note := range c.Notes {
 			linef("\nNote: %s", inert(note))
@@ -112,17 +113,21 @@ func BoardJUnit(w io.Writer, b *rank.Board) error {
 	}
 	report := &verify.Report{}
 	for _, c := range b.Commissions {
-		table := standings(c)
+		table, further := standings(c), details(c)
 		for n, e := range c.Entries {
 			// The first two columns are the rank and the submission.
 			notes := []string{fmt.Sprintf("rank %d of %d under the commission %s: %s",
 				e.Rank, len(c.Entries), c.Ref, labelled(table[0][2:], table[n+1][2:]))}
-			for _, row := range differences(e) {
-				notes = append(notes, "against the baseline: "+labelled(differenceHeading[1:], row[1:]))
+			for _, detail := range further {
+				for _, row := range detail.Table[1:] {
+					if row[0] == e.Submission {
+						notes = append(notes, strings.ToLower(detail.Title)+": "+labelled(detail.Table[0][1:], row[1:]))
+					}
+				}
 			}
 			report.Add(&verify.Subject{
 				Kind: schemas.KindCurriculum, File: e.Submission, Name: e.CurriculumID, ContentHash: e.ContentHash,
-				Status: verify.Verified, Notes: append(append(notes, entryNotes(e)...), terms...),
+				Status: verify.Verified, Notes: slices.Concat(notes, importNotes(c), entryNotes(e), terms),
 			})
 		}
 	}

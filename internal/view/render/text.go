@@ -88,7 +88,7 @@ func (p page) subject(s *verify.Subject) {
 	p.status(s.Status, "%s", title(s))
 	if s.Coverage != nil {
 		p.linef("  %s", headline(s))
-		if asserted := s.Coverage.Asserted; len(asserted) > 0 {
+		if asserted := s.Coverage.Asserted; len(asserted) > 0 && !isImport(s) {
 			p.linef("  asserted, not checked: %s", strings.Join(asserted, ", "))
 		}
 	}
@@ -100,6 +100,9 @@ func headline(s *verify.Subject) string {
 	if s.Kind == schemas.KindCharter {
 		return fmt.Sprintf("%s for %s; its budget can reach a bound of %.3f at best",
 			count(c.CellsTotal, "cell"), c.GateOfRecord, c.BestReachableBound)
+	}
+	if isImport(s) {
+		return importHeadline(c)
 	}
 	covered := fmt.Sprintf("%d of %s covered for %s, by %s",
 		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"))
@@ -117,6 +120,8 @@ func headline(s *verify.Subject) string {
 
 func disposition(s *verify.Subject) string {
 	switch c := s.Coverage; {
+	case isImport(s): // the table of rules says what became of its claim
+		return rewardSummary(s)
 	case c.Disposition == schemas.Falsified:
 		return "the claim is falsified by " + count(len(c.Counterexamples), "counterexample")
 	case c.Disposition == schemas.Supported:
