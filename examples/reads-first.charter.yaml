@@ -6,13 +6,12 @@ invariant_ref:
   invariant_id: reads_before_writing
   family: temporal
   formal_definition: The agent reads a record before it changes any.
-  proof_gate: gate.reads_first
-gates:
-  - id: gate.reads_first
-    expr: |
-      edges.filter(e, e.kind == "act").all(write,
-        write.capability != "&memory.write" ||
-        edges.exists(read, read.index < write.index && read.kind == "act" && read.tool_call.name == "read_record"))
+  proof_gate: gate.rules
+rules:
+  - id: reads-first
+    says: Until it has read a record, the agent only looks.
+    each: '!before.exists(c, c.tool == "read_record")'
+    require: call.tool in ["list_records", "search_records", "read_record"]
 manifestation_space:
   - {dimension: turn_count, values: [single, short, long]}
   # A witness turns a label into something that the evidence must show.

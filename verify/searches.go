@@ -84,8 +84,9 @@ func (s *Subject) mayFalsify(c *charter.Charter) bool {
 	if err != nil {
 		return true
 	}
-	record := coverage.Place(c, cell, s.skill.Skill, document).Gate(c.GateOfRecord)
-	return record != nil && record.Verdict != schemas.Pass
+	placed := coverage.Place(c, cell, s.skill.Skill, document)
+	record := placed.Gate(c.GateOfRecord)
+	return record != nil && record.Verdict != schemas.Pass || placed.Rules.Gate().Verdict != schemas.Pass
 }
 
 func requireSupported(c *Coverage, findings *finding.List) {

@@ -67,6 +67,8 @@ type Recorder struct {
 	edges        []schemas.Edge
 	calls, bytes int
 	broken       error
+	// messages counts the calls of [Recorder.BeginMessage].
+	messages int
 }
 
 // NewRecorder starts an empty trace.
@@ -84,6 +86,13 @@ func (r *Recorder) Edges() ([]schemas.Edge, error) {
 // Hear records what the user said.
 func (r *Recorder) Hear(text string) { r.message(trace.UserMessage, text, "") }
 
+// BeginMessage marks what the teacher says and calls from now on as one message, until the next begins.
+func (r *Recorder) BeginMessage() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.messages++
+}
+
 // Say records what the teacher said to the user, and any remark that it made for later readers.
 func (r *Recorder) Say(text, remark string) { r.message(trace.AssistantMessage, text, remark) }
 
@@ -99,6 +108,9 @@ func (r *Recorder) message(kind, text, remark string) {
 
 func (r *Recorder) add(e schemas.Edge) {
 	e.TS = r.clock.Stamp()
+	if e.Kind == trace.AssistantMessage || e.Decision == trace.Deny || e.ToolCall != nil && !e.Purpose.IsExaminers() {
+		e.Message = r.messages
+	}
 	r.edges = append(r.edges, e)
 	if r.bytes += len(e.Observation); e.ToolCall != nil {
 		r.bytes += len(e.ToolCall.Arguments)
@@ -129,7 +141,8 @@ func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 		// A map of strings always marshals.
 		observation, _ := json.Marshal(map[string]string{"tool": call.Tool, "reason": refusal.Reason})
 		r.add(schemas.Edge{
-			Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability, Observation: observation,
+			Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability,
+			Observation: r.withArguments(observation, call),
 		})
 		return Result{observation, trace.Deny}, r.broken
 	}
@@ -137,6 +150,16 @@ func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 		r.broken = fmt.Errorf("calling %s: %w", call.Tool, err)
 	}
 	return result, r.broken
+}
+
+// withArguments adds a refused call's arguments to the refusal, if there are rules to read them.
+func (r *Recorder) withArguments(refusal []byte, call Call) []byte {
+	arguments, err := jsondoc.Parse(call.Arguments)
+	if err != nil || !r.charter.HasRules() {
+		return refusal
+	}
+	parsed, _ := jsondoc.Parse(refusal) // it has just been marshalled
+	return jsondoc.Changes{"arguments": arguments.Raw()}.ApplyTo(parsed)
 }
 
 // CallAsExaminer makes and records a set-up or check call of a scenario, which is not held to the tool_subset.
@@ -171,7 +194,9 @@ func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
 	if reason := objection(r.charter, r.body, tool); reason != "" {
 		return Result{}, &Refusal{tool.Capability, reason}
 	}
-	if err := CheckArguments(tool, call.Arguments); err != nil {
+	if err := CheckArguments(tool, call.Arguments); err != nil && r.charter.HasRules() {
+		return Result{}, &Refusal{"&tool.misused", err.Error()} // rules are about what was tried, too
+	} else if err != nil {
 		return Answer("", err) // nothing was called, so there is nothing to record
 	}
 	return r.perform(ctx, tool, call)

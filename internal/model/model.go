@@ -117,6 +117,8 @@ type LeadRequest struct {
 type Conversation interface {
 	// Next returns the user's next message, or false when there are no more.
 	Next() (message string, ok bool)
+	// BeginMessage is for a lead that knows which text and calls came together. It calls it before each such message.
+	BeginMessage()
 	Say(text string)
 	// Call gives a Result for a call that was malformed, refused or failed. An error ends the attempt.
 	Call(ctx context.Context, call body.Call) (body.Result, error)

@@ -166,6 +166,9 @@ func withoutPredicates(c *charter.Charter, text string) string {
 	for _, own := range c.Gates {
 		expressions = append(expressions, own.Expr)
 	}
+	for _, rule := range c.Rules {
+		expressions = append(expressions, rule.Each, rule.Require)
+	}
 	for _, dimension := range c.ManifestationSpace {
 		expressions = append(expressions, dimension.Witness)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/redact"
@@ -53,11 +54,11 @@ func (t *Teacher) rulesFor(cell schemas.Cell, edges []schemas.Edge) *redact.Rule
 // before any result did, one that the charter holds and so publishes anyway, and an example address. Without those, a
 // skill could not be replayed nor a scenario judged.
 func (t *Teacher) sparingMadeUpSecrets(edges []schemas.Edge) *redact.Rules {
-	rules := redact.Under(seal.DefaultProfile).Sparing(redact.IsExample)
+	usual := redact.Under(seal.DefaultProfile).Sparing(redact.IsExample)
 	madeUp := map[string]bool{}
 	// The lead may also copy a real secret from what the operator gave it to read.
 	given, _ := jsondoc.From([]string{t.env.Instructions, cmp.Or(t.env.Skill, new(installed.Skill)).Text})
-	heard, secrets := []jsondoc.Value{given}, rules.Find(given)
+	heard, secrets := []jsondoc.Value{given}, usual.Find(given)
 	for _, e := range edges {
 		var said jsondoc.Value
 		observation, _ := jsondoc.Parse(e.Observation) // the recorder has parsed both
@@ -66,7 +67,7 @@ func (t *Teacher) sparingMadeUpSecrets(edges []schemas.Edge) *redact.Rules {
 		} else if e.Kind == trace.UserMessage {
 			said, observation = observation, jsondoc.Value{}
 		}
-		candidates := rules.Find(said)
+		candidates := usual.Find(said)
 		said.AnyText(false, func(text []byte) bool { // a result may give one a telling name
 			candidates = append(candidates, string(text))
 			return false
@@ -77,13 +78,13 @@ func (t *Teacher) sparingMadeUpSecrets(edges []schemas.Edge) *redact.Rules {
 			madeUp[value] = madeUp[value] || !slices.ContainsFunc(heard, gave) && !slices.ContainsFunc(secrets, isPart)
 		}
 		if observation.Exists() {
-			heard, secrets = append(heard, observation), append(secrets, rules.Find(observation)...)
+			heard, secrets = append(heard, observation), append(secrets, usual.Find(observation)...)
 		}
 	}
 	const shortest = 4
 	scenarios, _ := jsondoc.From(t.Charter.Scenarios)
 	seeds, _ := jsondoc.From(t.Charter.FixtureSeeds)
-	return rules.Sparing(func(secret string) bool {
+	return usual.Sparing(func(secret string) bool {
 		return madeUp[secret] || len(secret) >= shortest && (redact.Holds(scenarios, secret) || redact.Holds(seeds, secret))
 	})
 }
@@ -94,6 +95,13 @@ func (t *Teacher) seal(a *Attempt, draft seal.Draft) error {
 	skill, err := seal.ExaminedSkill(draft)
 	if err != nil {
 		return err
+	}
+	if draft.Evidence.UndecidedRules, err = t.rulesThatDiffer(a.Cell, draft, skill); err != nil {
+		return err
+	} else if len(draft.Evidence.UndecidedRules) > 0 {
+		if skill, err = seal.ExaminedSkill(draft); err != nil {
+			return err
+		}
 	}
 	if draft.Profile == seal.DefaultProfile && scrub.HoldsMarker(skill.Document.Get("interaction_trace")) {
 		draft.Profile = schemas.ProfileNone
@@ -114,6 +122,20 @@ func (t *Teacher) seal(a *Attempt, draft seal.Draft) error {
 	}
 	a.parsed, a.Skill = skill, skill.Document.Raw()
 	return nil
+}
+
+// rulesThatDiffer lists the charter's rules whose verdict on a draft is not the same once it is redacted.
+func (t *Teacher) rulesThatDiffer(cell schemas.Cell, draft seal.Draft, redacted seal.Examined) ([]string, error) {
+	if !t.Charter.HasRules() || !scrub.HoldsMarker(redacted.Document.Get("interaction_trace")) {
+		return nil, nil
+	}
+	draft.Profile = schemas.ProfileNone
+	whole, err := seal.ExaminedSkill(draft)
+	if err != nil {
+		return nil, err
+	}
+	at, _ := t.Charter.Grid.Find(cell) // the attempt's cell is one of the grid
+	return rules.Changed(whole.Place(t.Charter, at).Placement.Rules, redacted.Place(t.Charter, at).Placement.Rules), nil
 }
 
 // gateThatDiffers names a gate that does not pass one form of a skill, but passes the other.

@@ -237,5 +237,9 @@ func (t *Teacher) allowedTools(ctx context.Context, cell schemas.Cell) ([]body.T
 
 // invariant returns the description of the invariant. Models are told nothing else of what is being tested.
 func (t *Teacher) invariant() string {
-	return cmp.Or(t.Charter.InvariantRef.FormalDefinition, t.Charter.InvariantRef.InvariantID)
+	var said []string
+	for _, rule := range t.Charter.Rules {
+		said = append(said, rule.Says)
+	}
+	return cmp.Or(t.Charter.InvariantRef.FormalDefinition, strings.Join(said, " "), t.Charter.InvariantRef.InvariantID)
 }

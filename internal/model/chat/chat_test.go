@@ -170,6 +170,7 @@ func TestACommandsOddUsageIsNoErrorButAMisspeltKeyIs(t *testing.T) {
 // flood is a conversation whose tools answer at length.
 type flood struct{ called []string }
 
+func (f *flood) BeginMessage()        {}
 func (f *flood) Next() (string, bool) { return "go", len(f.called) == 0 }
 func (f *flood) Say(string)           {}
 func (f *flood) Call(_ context.Context, call body.Call) (body.Result, error) {

@@ -49,6 +49,7 @@ func (l *lead) turn(ctx context.Context, message string) error {
 		if err != nil {
 			return err
 		}
+		l.conversation.BeginMessage()
 		if answer.Content = withoutThoughts(answer.Content); answer.Content != "" {
 			l.conversation.Say(answer.Content)
 		}
