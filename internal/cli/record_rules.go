@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -45,6 +46,9 @@ func withRules(command *cli.Command) *cli.Command {
 // no rule has judged, for the whole.
 const unfinished = "record stopped before the curriculum; see its error"
 
+// importHeap is a soft limit on the heap, with room for the curriculum of many thousand conversations.
+const importHeap = 160 << 20
+
 func runImport(c *cli.Command) error {
 	importer, err := newImporter(c)
 	if err != nil {
@@ -53,6 +57,10 @@ func runImport(c *cli.Command) error {
 	arguments, err := paths(c)
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" { // nearly all that sealing allocates is soon garbage
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(importHeap)
 	}
 	importer.Profile, importer.Root = chosenProfile(c), importing.RootOf(arguments)
 	conversations := formats.Conversations(arguments, formats.Options{

@@ -86,6 +86,8 @@ type Rules struct {
 	// spare and known are set by [Rules.Sparing] and [Rules.Hiding].
 	spare func(secret string) bool
 	known *strings.Replacer
+	// clean is shared by all the rules that have these local ones.
+	clean *cleanTexts
 }
 
 const keyOpening, keyClosing = `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`, `-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`
@@ -106,7 +108,7 @@ func current(keys, emails search) *Rules {
 	isHarmless := func(value string) bool { return isPlaceholder(value) || amount().MatchString(value) }
 	local := slices.Concat([]rule{urlPassword, replacing(keys, keyMarker), replacing(emails, emailMarker)},
 		commonShapes, []rule{variable.except(isHarmless)}, unprefixedTokens)
-	return &Rules{local: local, spare: never}
+	return &Rules{local: local, spare: never, clean: newCleanTexts()}
 }
 
 func never(string) bool { return false }
@@ -147,7 +149,17 @@ func (r *Rules) Text(text string) string {
 	if r == fixedRule {
 		return scrub.Text(text)
 	}
-	text = r.apply(r.behindColours(text))
+	if slot, mark := r.clean.find(text); slot.Load() != mark {
+		isClean := true
+		watched := *r
+		watched.spare = func(secret string) bool {
+			isClean = false
+			return r.spare(secret)
+		}
+		if text = watched.apply(watched.behindColours(text)); isClean {
+			slot.Store(mark)
+		}
+	}
 	if r.known != nil {
 		if hidden := r.known.Replace(text); hidden != text {
 			return r.apply(hidden)

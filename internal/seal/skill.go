@@ -14,7 +14,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	callrules "github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/slug"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/check/version"
@@ -29,10 +28,6 @@ type Draft struct {
 	Profile           schemas.Profile
 	// Rules, if set, replace those of [DefaultProfile].
 	Rules *redact.Rules
-	// HeldTo, if set, has the rules that the skill will be judged by. It then names those whose verdict redaction changes.
-	HeldTo *callrules.Set
-	// Original has the edges as they were, if the caller has already hidden something in them.
-	Original []schemas.Edge
 	// Declared capabilities join those that the edges use.
 	Declared      []string
 	Preconditions []string
@@ -125,16 +120,9 @@ func (t *Trace) seal(d Draft) ([]byte, *gate.Skill, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var unredacted callrules.Verdicts
-	if d.HeldTo != nil && (rules != nil || d.Original != nil) {
-		unredacted = t.verdicts(d)
-	}
 	document, err := t.moveInto(frame, profile, rules, redacted)
 	if err != nil {
 		return nil, nil, err
-	}
-	if unredacted != nil {
-		document = withUndecided(document, d.HeldTo, unredacted)
 	}
 	return judge(document, d.At)
 }

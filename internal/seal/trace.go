@@ -1,6 +1,7 @@
 package seal
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -118,4 +119,15 @@ func (t *Trace) moveInto(
 		document = append(document, edge...)
 	}
 	return append(document, skill.Raw()[inside:]...), nil
+}
+
+// Unsealed returns as much of a skill as holds some edges, just as they are.
+func Unsealed(edges []schemas.Edge) (jsondoc.Value, error) {
+	encoded := make([][]byte, len(edges))
+	for n, e := range edges {
+		one := encodeEdge(e)
+		encoded[n] = one[1 : len(one)-1]
+	}
+	return jsondoc.Parse(slices.Concat(
+		[]byte(`{"interaction_trace":{"edges":[`), bytes.Join(encoded, []byte(",")), []byte("]}}")))
 }

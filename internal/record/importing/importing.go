@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/record"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/schemas"
@@ -152,28 +154,43 @@ func (im *Importer) sealed(conversations Conversations) iter.Seq[imported] {
 	}
 }
 
+// seal makes a conversation's skill. If redaction changes a rule's verdict, it makes the skill again, to say so.
 func (im *Importer) seal(c *record.Conversation) imported {
-	draft := c.Draft(cmp.Or(im.Profile, im.judge.Rubric.RedactionProfile))
-	if draft.HeldTo = im.judge.RuleSet; c.Homes != nil {
-		draft.Original = c.Edges
+	skill, entry, err := im.place(c, nil)
+	var changed []string
+	if err == nil && im.judge.HasRules() && (entry.Placement.Skill.Profile != schemas.ProfileNone || c.Homes != nil) {
+		var unredacted jsondoc.Value
+		unredacted, err = seal.Unsealed(c.Edges)
+		changed = rules.Changed(im.judge.RuleSet.Judge(unredacted, nil), entry.Placement.Rules)
 	}
-	// With no charter_ref, the skill counts as the user's own data.
-	e := &draft.Evidence
-	e.Manifestation, e.Trial, e.Reward, e.CharterRef = cellOf(c.Task), c.Trial, c.Reward, ""
-	skill, err := seal.ExaminedSkill(draft)
-	if err == nil && len(c.Edges) == 0 {
-		err = errors.New("it is empty")
+	if err == nil && changed != nil {
+		skill, entry, err = im.place(c, changed)
 	}
 	if err != nil {
 		return imported{err: fmt.Errorf("%s: %w", c.Place(), err)}
+	}
+	return imported{
+		skill: skill.Raw(), entry: entry, task: c.Task, at: skill.Get("created_at").Text(), reward: c.Reward,
+		undecided: changed,
+	}
+}
+
+func (im *Importer) place(c *record.Conversation, undecided []string) (jsondoc.Value, seal.Entry, error) {
+	if len(c.Edges) == 0 {
+		return jsondoc.Value{}, seal.Entry{}, errors.New("it is empty")
+	}
+	draft := c.Draft(cmp.Or(im.Profile, im.judge.Rubric.RedactionProfile))
+	// With no charter_ref, the skill counts as the user's own data.
+	e := &draft.Evidence
+	e.Manifestation, e.Trial, e.Reward, e.CharterRef = cellOf(c.Task), c.Trial, c.Reward, ""
+	e.UndecidedRules = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.UndecidedRules, undecided))))
+	skill, err := seal.ExaminedSkill(draft)
+	if err != nil {
+		return jsondoc.Value{}, seal.Entry{}, err
 	}
 	cell := 0
 	if im.isPinned {
 		cell, _ = im.judge.Grid.Find(e.Manifestation) // assign has found it
 	}
-	return imported{
-		skill: skill.Document.Raw(), entry: skill.Place(im.judge, cell), task: c.Task, reward: c.Reward,
-		at:        skill.Document.Get("created_at").Text(),
-		undecided: skill.Document.Get("evidence", "undecided_rules").Texts(),
-	}
+	return skill.Document, skill.Place(im.judge, cell), nil
 }
