@@ -21,6 +21,7 @@ type openCall struct {
 }
 
 func (c Call) addTo(t *Turn) error {
+	c.Message = t.numbered(c.Message)
 	if t.denied[c.Capability] {
 		c.Arguments = bytes.Clone(c.Arguments)
 		t.open = append(t.open, openCall{c, true})
@@ -40,7 +41,7 @@ func (c Call) edge() *schemas.Edge {
 		kind = trace.MCPCall
 	}
 	return &schemas.Edge{
-		TS: stamp(c.At), Kind: kind, Capability: c.Capability, CallID: publicID(c.ID),
+		TS: stamp(c.At), Kind: kind, Capability: c.Capability, CallID: publicID(c.ID), Message: c.Message,
 		ToolCall: &schemas.ToolCall{Server: c.Server, Name: c.Tool, Arguments: c.Arguments},
 	}
 }

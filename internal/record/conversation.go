@@ -61,6 +61,33 @@ func (c *Conversation) Draft(profile schemas.Profile) seal.Draft {
 	return draft
 }
 
+// A Listing is a conversation as a list shows it. Its words are always redacted.
+type Listing struct {
+	File       string   `json:"file"`
+	Number     int      `json:"conversation"`
+	Format     string   `json:"format"`
+	Task       string   `json:"task,omitempty"`
+	Trial      int      `json:"trial,omitempty"`
+	Model      string   `json:"model,omitempty"`
+	Reward     *float64 `json:"reward,omitempty"`
+	Calls      int      `json:"calls"`
+	FirstWords string   `json:"first_words"`
+}
+
+// Listing describes the conversation.
+func (c *Conversation) Listing() Listing {
+	calls := 0
+	for _, edge := range c.Edges {
+		if edge.ToolCall != nil {
+			calls++
+		}
+	}
+	return Listing{
+		c.File, c.Number, c.Format, redact.Text(c.Task), c.Trial, redact.Text(c.Model), c.Reward, calls,
+		firstWords(title(c.Edges)),
+	}
+}
+
 func (c *Conversation) start() string {
 	if len(c.Edges) == 0 {
 		return ""

@@ -40,6 +40,7 @@ func (u UserText) addTo(t *Turn) error {
 
 func (a AssistantText) addTo(t *Turn) error {
 	edge := message(a.At, trace.AssistantMessage, a.Text.Raw())
+	edge.Message = t.numbered(a.Message)
 	if len(t.waiting) > 0 { // it must not overtake what it answers
 		t.waiting = append(t.waiting, edge)
 		return nil
@@ -56,6 +57,19 @@ func (u Usage) addTo(t *Turn) error { //nolint:unparam // Event requires the err
 		t.tokens[id] = u.Tokens
 	}
 	return nil
+}
+
+func (g Gap) addTo(t *Turn) error { //nolint:unparam // Event requires the error
+	t.Gap = cmp.Or(t.Gap, g.Cause)
+	return nil
+}
+
+// numbered counts the assistant's messages of a turn from 1.
+func (t *Turn) numbered(message int) int {
+	if t.messages[message] == 0 {
+		t.messages[message] = len(t.messages) + 1
+	}
+	return t.messages[message]
 }
 
 func message(at time.Time, kind string, quoted []byte) *schemas.Edge {

@@ -8,8 +8,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// An Event is one thing that happened in a session: a [Prompt], [UserText], [AssistantText], [Call], [Result]
-// or [Usage]. The recorder copies what it keeps, so an event may point into a buffer that is about to be reused.
+// An Event is one thing that happened in a session: a [Prompt], [UserText], [AssistantText], [Call], [Result],
+// [Usage] or [Gap]. A [Recorder] copies what it keeps, so its events may point into a buffer that will be reused.
 type Event interface{ addTo(*Turn) error }
 
 // A Prompt is a user's message that starts a turn.
@@ -89,6 +89,9 @@ const (
 	Failed
 	Refused
 )
+
+// A Gap is a place where the agent may have done something that cannot be read.
+type Gap struct{ Cause error }
 
 // Usage says which model wrote one of the assistant's messages, and what the message has cost so far.
 type Usage struct {

@@ -56,6 +56,8 @@ func (l *Log) Add(event Event) error {
 		l.open[e.ID] = append(l.open[e.ID], awaited{l.addToMessage(e.Message, edge), edge.CallID})
 	case Result:
 		return l.addResult(e)
+	case Gap:
+		return e.Cause
 	case Usage:
 		if e.Model != "" && !slices.Contains(l.models, e.Model) {
 			l.models = append(l.models, e.Model)
@@ -107,7 +109,7 @@ func (l *Log) Edges() (edges []schemas.Edge) {
 	}
 	// A user's message ends the search for results in a trace, so one that comes during a call waits for its result.
 	var waiting []schemas.Edge
-	running := 0
+	running, messages := 0, 0
 	for _, step := range l.steps {
 		switch step[0].Kind {
 		case trace.UserMessage:
@@ -115,7 +117,11 @@ func (l *Log) Edges() (edges []schemas.Edge) {
 		case trace.Observe:
 			edges, running = append(edges, step...), running-1
 		default:
-			edges = append(edges, step...)
+			messages++
+			for _, edge := range step {
+				edge.Message = messages
+				edges = append(edges, edge)
+			}
 			for _, edge := range step {
 				if isLost[edge.CallID] {
 					edges = append(edges, unanswered(edge.TS, edge.CallID))

@@ -23,7 +23,7 @@ func (r *Recorder) Add(event Event) (ended *Turn, err error) {
 			return nil, err
 		}
 		r.turns++
-		r.open = &Turn{Number: r.turns, tokens: map[string]int64{}, denied: map[string]bool{}}
+		r.open = &Turn{Number: r.turns, tokens: map[string]int64{}, denied: map[string]bool{}, messages: map[int]int{}}
 	}
 	if r.open == nil {
 		return nil, errors.New("an event came before the user's prompt, so it belongs to no turn")

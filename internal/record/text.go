@@ -2,6 +2,8 @@ package record
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
@@ -33,6 +35,32 @@ var (
 	opensContext  = lazy.Regexp(`^<(` + contextTags + `)[ >]`)
 	closesContext = lazy.Regexp(`^</(` + contextTags + `)>$`)
 )
+
+// Flattened returns content that is in parts as its text, without its pictures and the like.
+// Any other content stays as it is.
+func Flattened(content jsondoc.Value) jsondoc.Value {
+	var texts []jsondoc.Value
+	for _, part := range content.Items() {
+		if kind := part.Get("type").Text(); IsText(kind) && part.Get("text").Exists() {
+			texts = append(texts, part.Get("text"))
+		} else if !IsIdle(kind) {
+			return content
+		}
+	}
+	if !content.Item(0).Exists() {
+		return content
+	}
+	return Joined(texts)
+}
+
+// IsText reports whether a type of content is text.
+func IsText(kind string) bool { return kind == "text" || kind == "input_text" || kind == "output_text" }
+
+var idleParts = strings.Fields(`thinking redacted_thinking reasoning compaction image image_url input_image audio
+	input_audio output_audio video document file input_file search_result container_upload data`)
+
+// IsIdle reports whether a type of content is known to be neither text nor a call.
+func IsIdle(kind string) bool { return slices.Contains(idleParts, kind) }
 
 // Typed returns a user's message without the reminders and context that a harness put before or after it.
 // It returns no value if nothing else is left.

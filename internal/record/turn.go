@@ -16,6 +16,8 @@ import (
 type Turn struct {
 	// Number counts from 1.
 	Number int
+	// Gap is set if some of the turn's work cannot be read. Such a turn must not become a skill.
+	Gap error
 
 	at, origin, title string
 	preconditions     []string
@@ -23,6 +25,8 @@ type Turn struct {
 	models            []string
 	// tokens holds the cost of each of the assistant's messages, by its id.
 	tokens map[string]int64
+	// messages has the number of each of them in the skill.
+	messages map[int]int
 	// open holds the calls that await their results, and waiting the messages that came meanwhile.
 	open    []openCall
 	waiting []*schemas.Edge
@@ -82,10 +86,14 @@ type Summary struct {
 
 // Summary describes a turn that has not been sealed.
 func (t *Turn) Summary() Summary {
+	return Summary{t.Number, t.at, t.trace.Len(), append([]string{}, t.trace.Capabilities()...), firstWords(t.title)}
+}
+
+func firstWords(title string) string {
 	const shown = 60
-	words := []rune(redact.Text(strings.Join(strings.Fields(t.title), " ")))
+	words := []rune(redact.Text(strings.Join(strings.Fields(title), " ")))
 	if len(words) > shown {
 		words = append(words[:shown-1], '…')
 	}
-	return Summary{t.Number, t.at, t.trace.Len(), append([]string{}, t.trace.Capabilities()...), string(words)}
+	return string(words)
 }

@@ -12,6 +12,8 @@
 // Only its end shows which branch is live, so a transcript is read twice, and one from a pipe is first copied to a
 // private temporary file. Times and ids come from the transcript, so the output is reproducible.
 //
+// A turn with a damaged line, a block of an unknown type or a result that has no call gets a [record.Gap].
+//
 // # Calls
 //
 // A call and its result share a call_id. One that failed or was cut short has the outcome tool_error, and one with no

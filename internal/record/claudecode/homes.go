@@ -15,12 +15,19 @@ func (r *Reader) HideHomes(own string) {
 var usualHome = lazy.Regexp(`^((?:(?:/var|/usr|/export)?/home|(?:/mnt)?(?:/[a-z])?/Users)/[^/]+|/root|` +
 	`[A-Za-z]:[\\/]Users[\\/][^\\/]+)(?:[\\/]|$)`)
 
+// AddHome adds the home directory in which a working directory lies, if it lies in one.
+func AddHome(homes *redact.Homes, cwd string) {
+	if match := usualHome().FindStringSubmatch(cwd); match != nil {
+		homes.Add(match[1])
+	}
+}
+
 func (r *Reader) withoutHomes(entry jsondoc.Value) (jsondoc.Value, error) {
 	if r.homes == nil {
 		return entry, nil
 	}
-	if match := usualHome().FindStringSubmatch(entry.Get("cwd").Text()); match != nil {
-		r.homes.Add(match[1])
+	if AddHome(r.homes, entry.Get("cwd").Text()); r.whole != nil {
+		return entry, nil
 	}
 	if portable := r.homes.Replace(entry.Raw(), "~"); len(portable) != len(entry.Raw()) {
 		return jsondoc.Parse(portable)

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/record"
 )
 
@@ -94,20 +96,37 @@ func (r *Reader) assistant(message jsondoc.Value) {
 	if !isNotice { // each line of one message repeats its usage so far
 		r.emit(record.Usage{MessageID: message.Get("id").Text(), Model: model, Tokens: tokensOf(message.Get("usage"))})
 	}
+	number := r.numberOf(message.Get("id"))
 	for _, b := range blocksOf(message.Get("content")) {
-		switch b.kind {
-		case textBlock:
-			r.emit(record.AssistantText{At: r.at, Text: b.value})
-		case callBlock:
+		switch {
+		case b.kind == textBlock:
+			r.emit(record.AssistantText{At: r.at, Message: number, Text: b.value})
+		case strings.HasSuffix(b.kind, callBlock): // the provider's own tools have a prefix
 			call := callOf(b.value.Get("name").Text())
 			call.At, call.ID, call.Arguments = r.at, b.value.Get("id").Text(), rawOr(b.value.Get("input"), "{}")
+			call.Message, r.called[keyOf(b.value.Get("id"))] = number, true
 			r.emit(call)
-		case "thinking", "redacted_thinking":
+		case strings.HasSuffix(b.kind, resultBlock):
+			r.result(b.value, jsondoc.Value{})
+		case b.kind == "thinking" || b.kind == "redacted_thinking":
 			r.Tally.Excluded.Thinking++
 		default:
 			r.Tally.Excluded.OtherBlocks++
+			if !record.IsIdle(b.kind) {
+				r.gap(scrub.Messagef("a block of the unknown type %q may be a call", b.kind))
+			}
 		}
 	}
+}
+
+// numberOf tells the assistant's messages apart. One message may take several records, which share its id.
+func (r *Reader) numberOf(id jsondoc.Value) int {
+	k := keyOf(id)
+	if k == 0 || r.messages[k] == 0 {
+		r.messageCount++
+		r.messages[k] = r.messageCount
+	}
+	return r.messages[k]
 }
 
 var tokenCounters = []string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"}

@@ -29,6 +29,7 @@ func (r *Reader) promptOf(entry jsondoc.Value, blocks []block) record.Prompt {
 func (r *Reader) startTurn(prompt record.Prompt) {
 	r.Tally.Turns++
 	r.command = nil
+	clear(r.messages)
 	r.emit(prompt)
 }
 
@@ -62,17 +63,16 @@ func (r *Reader) queued(entry jsondoc.Value) {
 // In a subagent's own file, another agent is the user.
 func (r *Reader) isFromOthers(entry jsondoc.Value) bool {
 	origin := entry.Get("origin", "kind")
-	return entry.Get("isMeta").IsTrue() ||
-		!r.isSubagents() && (entry.Get("teamName").Text() != "" || isGiven(origin) && !origin.Is("human"))
+	return entry.Get("isMeta").IsTrue() || !r.isSubagents() && (isDelegated(entry) ||
+		entry.Get("teamName").Text() != "" || isGiven(origin) && !origin.Is("human"))
 }
 
 // These tags wrap what Claude Code writes in the user's name.
 const (
 	commandTags = `command-(name|message|args|contents)|skill-format`
 	// eventTags mark a command's own output, or news to which the assistant may answer.
-	eventTags   = `local-command-(stdout|stderr)|bash-(input|stdout|stderr)|task-notification|tick|teammate-message`
-	contextTags = `local-command-caveat|system-reminder|ide_opened_file|ide_selection|user-prompt-submit-hook`
-	noiseTags   = commandTags + "|" + eventTags + "|" + contextTags
+	eventTags = `local-command-(stdout|stderr)|bash-(input|stdout|stderr)|task-notification|tick|teammate-message`
+	noiseTags = commandTags + "|" + eventTags
 )
 
 var (
@@ -92,12 +92,17 @@ func isNoise(text []byte) bool {
 // withoutNoise returns the blocks that the user or a tool wrote, and counts the others.
 // It keeps a slash command aside, until it is clear whether the assistant answers it.
 func (r *Reader) withoutNoise(entry jsondoc.Value, blocks []block) []block {
+	for n, b := range blocks {
+		if b.kind == textBlock {
+			blocks[n].value = record.Typed(b.value)
+		}
+	}
 	return slices.DeleteFunc(blocks, func(b block) bool {
 		text := bytes.TrimSpace(b.value.TextBytes())
 		switch {
 		case bytes.HasPrefix(text, []byte("[Request interrupted by user")) && bytes.IndexByte(text, ']') == len(text)-1:
 			r.Tally.Excluded.Interruptions++
-		case isNoise(text):
+		case !b.value.Exists() || isNoise(text):
 			r.Tally.Excluded.CommandNoise++
 			if name := commandName().FindSubmatch(text); name != nil && opensCall().Match(text) {
 				prompt := r.promptOf(entry, []block{{textBlock, asTyped(name[1], text)}})

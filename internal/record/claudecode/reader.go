@@ -38,13 +38,19 @@ type Reader struct {
 	sawMain bool
 	// homes is nil unless they are hidden.
 	homes *redact.Homes
+	// messages numbers the assistant's messages by their ids, and called holds the ids of the calls so far.
+	messages     map[key]int
+	messageCount int
+	called       map[key]bool
+	// whole is nil when the transcript is read by turns.
+	whole *Whole
 }
 
 // NewReader reads src. The name goes into errors. The caller must Close the reader.
 func NewReader(name string, src io.Reader) *Reader {
 	return &Reader{
 		again: rereadable(src), lines: newLines(name, src, limits.DocumentBytes),
-		at: time.Unix(0, 0), Tally: Tally{UnparsableAt: []int{}},
+		Tally: Tally{UnparsableAt: []int{}}, messages: map[key]int{}, called: map[key]bool{},
 	}
 }
 
@@ -73,8 +79,19 @@ func (r *Reader) Place() string { return fmt.Sprintf("%s:%d", r.lines.name, r.li
 
 func (r *Reader) emit(event record.Event) { r.pending = append(r.pending, event) }
 
+// gap marks the current line as one that may hide work. Before the first turn, no skill would hold that work.
+func (r *Reader) gap(cause string) {
+	if r.Tally.Turns > 0 {
+		cause += ", so what the agent did cannot be seen"
+		r.emit(record.Gap{Cause: &docfile.Error{File: r.lines.name, Line: r.lines.number, Cause: cause}})
+	}
+}
+
 // read turns one line into pending events, or counts why it has none.
 func (r *Reader) read(line []byte) error {
+	if r.whole != nil {
+		line = bytes.Clone(line) // the events outlive the buffer
+	}
 	entry, err := jsondoc.Parse(line)
 	var syntax *jsondoc.SyntaxError
 	if errors.As(err, &syntax) && syntax.Fault == jsondoc.OverLimit {
@@ -82,6 +99,7 @@ func (r *Reader) read(line []byte) error {
 	}
 	if entry.Kind() != jsondoc.Object {
 		r.Tally.unparsable(r.lines.number)
+		r.gap("the line is damaged")
 		return nil
 	}
 	hasID, isSidechain := keyOf(entry.Get("uuid")) != 0, entry.Get("isSidechain").IsTrue()
@@ -102,15 +120,18 @@ func (r *Reader) read(line []byte) error {
 	switch left := &r.Tally.Excluded; {
 	case !isMessage(entry) && !isQueued:
 		left.NonMessage++
+		if entry.Get("type").Is("assistant") {
+			r.gap("the assistant's record has no message")
+		}
 		r.readTime(entry.Get("timestamp"))
 		if entry.Get("subtype").Is("local_command") {
 			r.dropCommand()
 		}
-	case isSidechain && !r.isSubagents():
+	case isSidechain && !r.isSubagents() && r.whole == nil:
 		left.Sidechain++
 	case repeated:
 		left.Repeated++
-	case abandoned:
+	case abandoned && r.whole == nil:
 		left.Abandoned++
 	default:
 		if entry, err = r.withoutHomes(entry); err != nil {
@@ -122,6 +143,9 @@ func (r *Reader) read(line []byte) error {
 }
 
 func (r *Reader) readLive(entry jsondoc.Value) error {
+	if r.whole != nil && isDelegated(entry) && !r.isSubagents() {
+		r.whole.HasSubagents = true
+	}
 	if stated := entry.Get("timestamp"); !r.readTime(stated) && isGiven(stated) {
 		if !r.hasTime {
 			cause := scrub.Messagef("cannot read the time %s; expected one like 2026-03-01T10:00:00Z", stated.Raw())
@@ -152,6 +176,11 @@ func (r *Reader) readTime(stated jsondoc.Value) bool {
 
 // isSubagents reports whether the transcript is a subagent's own file.
 func (r *Reader) isSubagents() bool { return r.tree != nil && !r.tree.hasMain }
+
+// isDelegated reports whether a record is a subagent's, as a transcript or as streamed output marks it.
+func isDelegated(entry jsondoc.Value) bool {
+	return entry.Get("isSidechain").IsTrue() || isGiven(entry.Get("parent_tool_use_id"))
+}
 
 func isMessage(entry jsondoc.Value) bool {
 	kind := entry.Get("type")

@@ -18,18 +18,27 @@ func (r *Reader) toolResults(entry jsondoc.Value, blocks []block, results int) {
 			if results == 1 {
 				details = entry.Get("toolUseResult")
 			}
-			content, fate := b.value.Get("content"), fateOf(b.value, details)
-			// Of a refusal, only the block has the reason that the user gave.
-			if isGiven(details) && (fate != record.Refused || !isGiven(content)) {
-				content = details
-			}
-			r.emit(record.Result{
-				At: r.at, CallID: b.value.Get("tool_use_id").Text(), Content: rawOr(content, "null"), Fate: fate,
-			})
+			r.result(b.value, details)
 		default:
 			r.Tally.Excluded.OtherBlocks++
 		}
 	}
+}
+
+func (r *Reader) result(block, details jsondoc.Value) {
+	id, content, fate := block.Get("tool_use_id"), block.Get("content"), fateOf(block, details)
+	if keyOf(id) != 0 && !r.called[keyOf(id)] && !r.called[0] {
+		r.gap("a tool's result has no call on record")
+	}
+	switch {
+	case r.whole != nil: // a rule is about what the agent was shown
+		content = record.Flattened(content)
+		r.whole.Agents[id.Text()] = details.Get("agentId").Text()
+	// Of a refusal, only the block has the reason that the user gave.
+	case isGiven(details) && (fate != record.Refused || !isGiven(content)):
+		content = details
+	}
+	r.emit(record.Result{At: r.at, CallID: id.Text(), Content: rawOr(content, "null"), Fate: fate})
 }
 
 // refusal matches how Claude Code opens its report that the user, a rule or a hook stopped a call.

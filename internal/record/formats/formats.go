@@ -4,20 +4,23 @@
 package formats
 
 import (
+	"archive/zip"
 	"bufio"
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/input"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/record"
 )
 
@@ -38,39 +41,205 @@ var known = strings.Join([]string{
 	messageLists, atif, inspect, tauBench, tau2Bench, sweAgent, miniSWEAgent, codex, claudeCode, ownSkills,
 }, ", ")
 
-// errStopped unwinds a reader whose conversations are no longer wanted.
-var errStopped = errors.New("stopped")
+var (
+	// errStopped unwinds a reader whose conversations are no longer wanted.
+	errStopped = errors.New("stopped")
+	errUnknown = errors.New("it is in no known format")
+)
 
 // Options adjust [Conversations]. The zero value is ready to use.
 type Options struct {
-	// Skipped, if set, is told of each file in a directory that is no trace.
+	// Skipped, if set, is told of each file in a directory that is in no known format.
 	Skipped func(file string)
+	// Transcript, if set, is given each Claude Code transcript, which then yields no conversation.
+	Transcript func(file string, content io.Reader) error
 }
 
 // Conversations yields the conversations of files, directories and "-", one at a time.
 // After an error, which names its file and place, it goes on with what can still be read.
 func Conversations(arguments []string, options Options) iter.Seq2[*record.Conversation, error] {
 	return func(yield func(*record.Conversation, error) bool) {
-		for _, argument := range arguments {
-			f := &file{name: input.Name(argument), yield: yield}
-			src, err := os.Open(argument)
-			if err == nil {
-				err = f.readJSON(&stream{name: f.name, line: 1, src: bufio.NewReaderSize(transform.NewReader(src, unicode.BOMOverride(transform.Nop)), 64<<10)})
-				src.Close()
+		r := &reading{Options: options, yield: yield, followed: map[string]bool{}, skills: map[jsondoc.Digest]bool{}}
+		listed := make([][]input.File, len(arguments))
+		for n, argument := range arguments {
+			listed[n] = list(argument)
+		}
+		r.findParts(slices.Concat(listed...))
+		for n, files := range listed {
+			before := r.results
+			for _, f := range files {
+				if !r.followed[identity(f.Name)] && r.report(r.read(f)) == errStopped {
+					return
+				}
 			}
-			if err == errStopped || err != nil && err != io.EOF && !yield(nil, err) {
+			isPart := slices.ContainsFunc(files, func(f input.File) bool { return r.followed[identity(f.Name)] })
+			if r.results == before && !isPart && r.report(refusal(input.Name(arguments[n]), "it holds no conversation")) != nil {
 				return
 			}
 		}
 	}
 }
 
+func refusal(name, cause string) error {
+	return &docfile.Error{File: name, Fault: jsondoc.NoDocument, Cause: cause + "; record reads " + known}
+}
+
+// list returns the files of an argument that may be traces.
+func list(argument string) []input.File {
+	if argument == "-" {
+		return []input.File{{Name: input.Name(argument), Open: func() (io.ReadCloser, error) { return os.Stdin, nil }}}
+	}
+	named := input.File{Name: argument, Open: func() (io.ReadCloser, error) { return os.Open(argument) }}
+	if info, err := os.Stat(argument); err != nil || !info.IsDir() && !named.IsArchive() {
+		return []input.File{named}
+	}
+	files, err := new(input.Lister).List(argument)
+	if err != nil {
+		return []input.File{{Name: argument, Err: err}}
+	}
+	return slices.DeleteFunc(files, func(f input.File) bool {
+		extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(f.Name), ".gz"))
+		isTrace := slices.Contains([]string{".json", ".jsonl", ".ndjson", ".traj", ".eval"}, extension)
+		return !isTrace && (f.Err == nil || f.IsIrregular()) || f.IsFindersOwn()
+	})
+}
+
+// A reading is one pass over the arguments.
+type reading struct {
+	Options
+	yield func(*record.Conversation, error) bool
+	// results counts the conversations, transcripts and errors so far.
+	results int
+	// followed holds the files that are parts of another's conversation, and skills those that were read already.
+	followed map[string]bool
+	skills   map[jsondoc.Digest]bool
+	// partsOnly is set while findParts looks for those files.
+	partsOnly bool
+}
+
+func identity(path string) string {
+	absolute, _ := filepath.Abs(path)
+	return cmp.Or(absolute, path)
+}
+
+// findParts reads ahead the files that can refer to others, so that a continuation or a subagent's file is not also
+// taken for a conversation of its own.
+func (r *reading) findParts(files []input.File) {
+	if len(files) < 2 {
+		return
+	}
+	ahead := reading{Options: r.Options, followed: r.followed, partsOnly: true}
+	ahead.yield = func(*record.Conversation, error) bool { return true }
+	for _, f := range files {
+		if info, err := os.Stat(f.Name); err == nil && info.Mode().IsRegular() && !r.followed[identity(f.Name)] {
+			_ = ahead.read(f) // the reading proper reports it
+		}
+	}
+}
+
+// report hands over an error, if there is one, and returns errStopped if nothing more is wanted.
+func (r *reading) report(err error) error {
+	if err == nil || err == errStopped {
+		return err
+	}
+	if r.results++; !r.yield(nil, err) {
+		return errStopped
+	}
+	return nil
+}
+
+func (r *reading) read(listed input.File) error {
+	if listed.Err != nil {
+		return fmt.Errorf("%s: %w", listed.Name, listed.Err)
+	}
+	src, err := listed.Open()
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	f := &file{reading: r, name: listed.Name}
+	switch err = f.readContent(src); {
+	case err != errUnknown:
+		return err
+	case listed.Path == "":
+		return refusal(f.name, err.Error())
+	case r.Skipped != nil && !r.partsOnly:
+		r.Skipped(f.name)
+	}
+	return nil
+}
+
 // A file is one that is being read.
 type file struct {
+	*reading
 	name string
-	// count is the number of conversations so far.
+	// count is the number of its conversations so far.
 	count int
-	yield func(*record.Conversation, error) bool
+}
+
+func (f *file) readContent(src io.Reader) error {
+	var size int64 // stays 0 for a pipe
+	disk, isFile := src.(*os.File)
+	if isFile {
+		if at, err := disk.Seek(0, io.SeekCurrent); err == nil && at == 0 {
+			if info, err := disk.Stat(); err == nil && info.Mode().IsRegular() {
+				size = info.Size()
+			}
+		}
+	}
+	buffered := bufio.NewReader(src)
+	switch magic, _ := buffered.Peek(4); { // a failure shows again at the next read
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		unpacked, err := gzip.NewReader(buffered)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.name, err)
+		}
+		buffered, size = bufio.NewReader(unpacked), 0
+	case string(magic) == "PK\x03\x04" && !f.partsOnly:
+		var content io.ReaderAt = disk
+		if size == 0 {
+			all, err := io.ReadAll(buffered)
+			if err != nil {
+				return fmt.Errorf("reading %s: %w", f.name, err)
+			}
+			content, size = bytes.NewReader(all), int64(len(all))
+		}
+		archive, err := zip.NewReader(content, size)
+		if err != nil {
+			return &docfile.Error{File: f.name, Cause: "the archive is damaged: " + err.Error()}
+		}
+		return f.readEval(archive)
+	}
+	s := newStream(f.name, buffered)
+	head, _ := s.src.Peek(s.src.Size())
+	if !isTranscript(head) {
+		if f.partsOnly && !bytes.Contains(head, []byte(`"ATIF-`)) && !bytes.Contains(head, []byte(`"session_meta"`)) {
+			return nil
+		}
+		return f.readJSON(s)
+	}
+	if size > 0 { // which spares the reader a temporary copy
+		return f.readTranscript(io.NewSectionReader(disk, 0, size))
+	}
+	return f.readTranscript(s.src)
+}
+
+// follow opens a file that is a part of this one's conversation. The caller must close it.
+func (f *file) follow(t *talk, path string) *os.File {
+	if slices.Contains(t.parts, identity(path)) || identity(path) == identity(f.name) {
+		return nil
+	}
+	info, err := os.Stat(path)
+	var part *os.File
+	if err == nil && info.Mode().IsRegular() {
+		part, _ = os.Open(path)
+	}
+	if part == nil {
+		t.unseen("the file %s, which has a part of the work, is missing or cannot be read", path)
+		return nil
+	}
+	t.parts, f.followed[identity(path)] = append(t.parts, identity(path)), true
+	return part
 }
 
 // emit hands over a conversation that starts on a line, or its fault.
@@ -78,17 +247,18 @@ func (f *file) emit(t *talk, line int) error {
 	f.count++
 	c := &t.Conversation
 	c.File, c.Line, c.Number, c.Model = f.name, line, f.count, cmp.Or(c.Model, t.log.Models())
-	if c.Format == sweAgent || c.Format == miniSWEAgent {
-		name, _, _ := strings.Cut(filepath.Base(f.name), ".traj")
-		c.Task = cmp.Or(c.Task, name)
-	}
-	var err error
 	if t.err != nil {
-		c, err = nil, fmt.Errorf("%s: %w", c.Place(), t.err)
-	} else if c.Edges == nil {
+		return f.report(&docfile.Error{File: f.name, Line: line, Cause: fmt.Sprintf("conversation %d: %v", c.Number, t.err)})
+	}
+	if (c.Format == sweAgent || c.Format == miniSWEAgent) && c.Task == "" {
+		if name, _, found := strings.Cut(filepath.Base(f.name), ".traj"); found {
+			c.Task = name
+		}
+	}
+	if c.Edges == nil {
 		c.Edges = t.log.Edges()
 	}
-	if !f.yield(c, err) {
+	if f.results++; !f.yield(c, nil) {
 		return errStopped
 	}
 	return nil

@@ -55,11 +55,6 @@ type part struct {
 }
 
 var (
-	textParts = []string{"text", "input_text", "output_text"}
-	// idleParts are known to hold no call.
-	idleParts = strings.Fields(`thinking redacted_thinking reasoning compaction image image_url input_image audio
-		input_audio output_audio video document file input_file search_result container_upload data`)
-
 	// Agents without function calling write a call in their text, and get its output in the user's name.
 	writtenCall = lazy.Regexp(`(?m)^\s*<(tool_call>|function=|function_calls>|invoke name=|execute_(bash|ipython)>)`)
 	toolOutput  = lazy.Regexp(`^\s*(<(tool_response|tool_result|tool_output|function_results|returncode|observation)>|` +
@@ -149,7 +144,7 @@ func (t *talk) checkMembers(v jsondoc.Value) {
 }
 
 func (t *talk) readResult(id string, m message) {
-	content := flattened(m.Content)
+	content := record.Flattened(m.Content)
 	if reason := m.Error.Get("message"); reason.Exists() && len(content.TextBytes()) == 0 {
 		content = reason
 	}
@@ -212,7 +207,7 @@ func (t *talk) readContent(content jsondoc.Value, text func(jsondoc.Value)) (has
 			continue
 		}
 		switch p := decoded[part](t, v); {
-		case slices.Contains(textParts, p.Type) || p.Type == "refusal" || p.Text.Exists() && v.Len() == 1:
+		case record.IsText(p.Type) || p.Type == "refusal" || p.Text.Exists() && v.Len() == 1:
 			text(cmp.Or(p.Text, p.Refusal))
 		case p.ToolType != "":
 			t.call(p.ID, cmp.Or(p.Name, p.ToolType), p.Arguments)
@@ -222,7 +217,7 @@ func (t *talk) readContent(content jsondoc.Value, text func(jsondoc.Value)) (has
 		case strings.HasSuffix(p.Type, "tool_result"):
 			t.result(p.ToolUseID, p.Content, p.IsError || strings.HasSuffix(p.Content.Get("type").Text(), "_error"))
 			hasResults = true
-		case !slices.Contains(idleParts, p.Type):
+		case !record.IsIdle(p.Type):
 			t.unseen("a block of the unknown type %q may be a call", p.Type)
 		}
 	}

@@ -81,12 +81,12 @@ func (t *talk) readItem(v jsondoc.Value) {
 
 // shellOutput takes a command's output from the JSON in which Codex wraps it, and reads how the command ended.
 func shellOutput(output jsondoc.Value) (_ jsondoc.Value, failed bool) {
-	text := flattened(output).TextBytes()
+	text := record.Flattened(output).TextBytes()
 	if bytes.HasPrefix(text, []byte("{")) {
 		wrapped, _ := jsondoc.Parse(text)
 		if code, stated := wrapped.Get("metadata", "exit_code").Float(); stated && wrapped.Get("output").Exists() {
 			return wrapped.Get("output"), code != 0
 		}
 	}
-	return output, failedExit().Match(text) || output.Get("success").Kind() == jsondoc.Bool && !output.Get("success").IsTrue()
+	return output, failedExit().Match(text) || string(output.Get("success").Raw()) == "false"
 }

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
@@ -21,6 +24,11 @@ type stream struct {
 	line int
 	// scratch is reused, so that each value is allocated once and at its size.
 	scratch []byte
+}
+
+func newStream(name string, src io.Reader) *stream {
+	decoded := transform.NewReader(src, unicode.BOMOverride(transform.Nop))
+	return &stream{name: name, src: bufio.NewReaderSize(decoded, 64<<10), line: 1}
 }
 
 func (s *stream) errorAt(line int, fault jsondoc.Fault, cause string) error {
@@ -94,6 +102,11 @@ func (s *stream) value() (jsondoc.Value, error) {
 	if err != nil {
 		return jsondoc.Value{}, err
 	}
+	return s.parse(raw, line)
+}
+
+// parse reads bytes that started on a line.
+func (s *stream) parse(raw []byte, line int) (jsondoc.Value, error) {
 	v, err := jsondoc.Parse(raw)
 	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
 		line += bytes.Count(raw[:min(syntax.Offset, len(raw))], []byte("\n"))
@@ -121,6 +134,9 @@ func (s *stream) raw() ([]byte, error) {
 		_, _ = s.src.Discard(n) // they are buffered
 	}
 	s.line += bytes.Count(s.scratch, []byte("\n"))
+	if scan.cut {
+		return nil, s.errorAt(s.line-1, jsondoc.Truncated, "the JSON is damaged: the line ends inside a string")
+	}
 	var raw []byte
 	from := 0
 	for _, at := range scan.constants {
@@ -138,6 +154,8 @@ func (s *stream) raw() ([]byte, error) {
 type scanner struct {
 	depth                   int
 	inString, escaped, done bool
+	// cut is set if a line ends inside a string.
+	cut bool
 	// constants has the offsets at which NaN or Infinity may start.
 	constants []int
 }
@@ -149,13 +167,14 @@ func (s *scanner) over(chunk []byte, offset int) int {
 		case s.escaped:
 			s.escaped = false
 		case s.inString:
-			for ; b != '"' && b != '\\'; b = chunk[i] {
+			for ; b != '"' && b != '\\' && b != '\n'; b = chunk[i] {
 				if i++; i == len(chunk) {
 					return i
 				}
 			}
 			s.escaped, s.inString = b == '\\', b == '\\'
-			s.done = !s.inString && s.depth == 0
+			s.cut = b == '\n'
+			s.done = s.cut || !s.inString && s.depth == 0
 		case s.depth == 0 && (b <= ' ' || b == ',' || b == ']' || b == '}'):
 			s.done = true
 			return i

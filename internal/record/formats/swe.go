@@ -57,7 +57,7 @@ func (t *talk) readAttempt(run sweRun) {
 			if m.Get("tool_calls").Len() > 0 {
 				t.read(m)
 			} else {
-				t.readStep(cmp.Or(m.Get("thought"), flattened(m.Get("content"))), action)
+				t.readStep(cmp.Or(m.Get("thought"), record.Flattened(m.Get("content"))), action)
 			}
 		case !started || role.Is("tool") && len(t.open) > 0:
 			t.read(m)
@@ -93,7 +93,7 @@ var (
 // isMinis reports whether a message shows that its list is mini-swe-agent's.
 func isMinis(m jsondoc.Value) bool {
 	return m.Get("extra", "actions").Exists() ||
-		m.Get("role").Is("user") && miniExit().Match(flattened(m.Get("content")).TextBytes())
+		m.Get("role").Is("user") && miniExit().Match(record.Flattened(m.Get("content")).TextBytes())
 }
 
 func readMini(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
@@ -101,7 +101,7 @@ func readMini(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
 	t.Task, t.Model = wrapper.Get("instance_id").Text(), wrapper.Get("info", "config", "model", "model_name").Text()
 	started := false
 	t.each("message", list, func(m jsondoc.Value) {
-		role, content := m.Get("role"), flattened(cmp.Or(m.Get("content"), m.Get("output")))
+		role, content := m.Get("role"), record.Flattened(cmp.Or(m.Get("content"), m.Get("output")))
 		exit := miniExit().FindSubmatch(content.TextBytes())
 		code, _ := m.Get("extra", "returncode").Float()
 		interrupt := m.Get("extra", "interrupt_type")

@@ -26,7 +26,9 @@ type talk struct {
 	open    []string
 	// delegated is set while a subagent's work is read. What it is told is another agent's word, not the user's.
 	delegated bool
-	err       error
+	// parts are the other files that the conversation has drawn on.
+	parts []string
+	err   error
 }
 
 func newTalk(format string) *talk { return &talk{Conversation: record.Conversation{Format: format}} }
@@ -44,6 +46,16 @@ func (t *talk) fail(err error) {
 // unseen refuses the conversation for something that may hide work.
 func (t *talk) unseen(format string, names ...any) {
 	t.fail(errors.New(scrub.Messagef(format, names...) + ", so what the agent did cannot be seen"))
+}
+
+// delegate reads a subagent's work, which stands between a call and its result.
+func (t *talk) delegate(read func()) {
+	unit, position, open, at, delegated := t.unit, t.position, t.open, t.at, t.delegated
+	t.delegated = true
+	t.nextMessage()
+	read()
+	t.nextMessage()
+	t.unit, t.position, t.open, t.at, t.delegated = unit, position, open, at, delegated
 }
 
 // decoded returns a value as a struct. One that does not fit fails the talk.
@@ -126,7 +138,7 @@ func (t *talk) result(id string, content jsondoc.Value, failed bool) {
 		id, t.open = t.open[n], slices.Delete(t.open, n, n+1)
 	}
 	result := record.Result{At: t.at, CallID: id, Content: []byte("null")}
-	if content = flattened(content); content.Kind() == jsondoc.String {
+	if content = record.Flattened(content); content.Kind() == jsondoc.String {
 		result.Content = content.Raw()
 	} else if content.Exists() {
 		result.Content = content.Compact()
@@ -136,22 +148,6 @@ func (t *talk) result(id string, content jsondoc.Value, failed bool) {
 	}
 	t.add(result)
 	t.message++ // what the agent does next, it does knowing this
-}
-
-// flattened returns content that is in parts as its text. Any other content stays as it is.
-func flattened(content jsondoc.Value) jsondoc.Value {
-	var texts []jsondoc.Value
-	for _, part := range content.Items() {
-		if kind := part.Get("type").Text(); slices.Contains(textParts, kind) && part.Get("text").Exists() {
-			texts = append(texts, part.Get("text"))
-		} else if !slices.Contains(idleParts, kind) {
-			return content
-		}
-	}
-	if !content.Item(0).Exists() {
-		return content
-	}
-	return record.Joined(texts)
 }
 
 // nameOf returns an id that is a string or a number.
