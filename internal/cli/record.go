@@ -1,18 +1,23 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/record"
 	"github.com/supervisor/supervisor/internal/record/claudecode"
+	"github.com/supervisor/supervisor/internal/record/formats"
+	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
@@ -20,13 +25,14 @@ import (
 
 func recordCommand() *cli.Command {
 	return &cli.Command{
-		Name: "record", Category: "Produce", ArgsUsage: "[TRANSCRIPT|-]...",
-		Usage: "make skills of a Claude Code transcript",
-		Description: "Writes each user turn to stdout as a skill, and counts on stderr what it leaves out.\n\n" +
+		Name: "record", Category: "Produce", ArgsUsage: "[TRACE|DIR|-]...",
+		Usage: "make skills of agents' traces",
+		Description: "Writes a skill to stdout for each conversation, or for each user turn of a Claude Code transcript.\n" +
+			"It knows a format by its content, and says on stderr what it leaves out.\n\n" +
 			examples("supervisor record --list session.jsonl", "supervisor record --turn 2,4-5 session.jsonl > skills.jsonl"),
 		Flags: []cli.Flag{
 			profileFlag(string(schemas.ProfileNone)),
-			&cli.BoolFlag{Name: "list", Usage: "list the turns, and write no skill"},
+			&cli.BoolFlag{Name: "list", Usage: "list the conversations or turns, and write no skill"},
 			&cli.StringSliceFlag{
 				Name:  "turn",
 				Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1, with commas between",
@@ -55,12 +61,76 @@ func runRecord(_ context.Context, c *cli.Command) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(recordHeap)
 	}
-	for _, argument := range arguments {
-		if err := recordTranscript(c, argument, selection); err != nil {
+	return recordEach(c, arguments, selection)
+}
+
+// recordEach writes or lists each conversation, and each turn of a transcript. One that cannot be read is reported,
+// and does not stop the others.
+func recordEach(c *cli.Command, arguments []string, selection record.Selection) error {
+	var listings []record.Listing
+	status := 0
+	options := formats.Options{Skipped: warnNoTrace, Transcript: func(file string, content io.Reader) error {
+		return recordTranscript(c, file, content, selection)
+	}}
+	for conversation, err := range formats.Conversations(arguments, options) {
+		switch {
+		case errors.Is(err, syscall.EPIPE):
 			return err
+		case err != nil:
+			status = max(status, exitCode(err))
+		case len(selection) > 0:
+			return usageError(c, "--turn applies to Claude Code transcripts, and %s holds %s",
+				conversation.File, conversation.Format)
+		case c.Bool("list"):
+			listings = append(listings, conversation.Listing())
+		default:
+			if err := recordConversation(c, conversation); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	if err := printConversations(c, listings); err != nil || status == 0 {
+		return err
+	}
+	return exit(status)
+}
+
+func warnNoTrace(file string) { warnf("%s: skipped, as it is in no known format", file) }
+
+func recordConversation(c *cli.Command, conversation *record.Conversation) error {
+	if len(conversation.Edges) == 0 {
+		warnf("%s: skipped, as it is empty", conversation.Place())
+		return nil
+	}
+	draft := conversation.Draft(chosenProfile(c))
+	draft.Evidence.Reward = conversation.Reward
+	skill, err := seal.Skill(draft)
+	if err != nil {
+		return fmt.Errorf("%s: %w", conversation.Place(), err)
+	}
+	return printLine(skill)
+}
+
+func printConversations(c *cli.Command, listings []record.Listing) error {
+	if len(listings) == 0 {
+		return nil
+	} else if c.String("format") == "json" {
+		return render.JSON(os.Stdout, map[string][]record.Listing{"conversations": listings})
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "CONVERSATION\tFORMAT\tTASK\tTRIAL\tREWARD\tCALLS\tFIRST WORDS")
+	for _, l := range listings {
+		trial, reward := "-", "-"
+		if l.Trial > 0 {
+			trial = fmt.Sprint(l.Trial)
+		}
+		if l.Reward != nil {
+			reward = fmt.Sprint(*l.Reward)
+		}
+		_, _ = fmt.Fprintf(table, "%s#%d\t%s\t%s\t%s\t%s\t%d\t%s\n", terminal.Safe(l.File), l.Number, l.Format,
+			terminal.Safe(cmp.Or(l.Task, "-")), trial, reward, l.Calls, terminal.Safe(l.FirstWords))
+	}
+	return table.Flush()
 }
 
 // A turnList is what --list shows of one transcript.
@@ -70,15 +140,8 @@ type turnList struct {
 	claudecode.Tally
 }
 
-func recordTranscript(c *cli.Command, argument string, selection record.Selection) (err error) {
-	src := os.Stdin
-	if argument != "-" {
-		if src, err = os.Open(argument); err != nil {
-			return err
-		}
-		defer src.Close()
-	}
-	list := turnList{File: input.Name(argument)}
+func recordTranscript(c *cli.Command, file string, src io.Reader, selection record.Selection) (withheld error) {
+	list := turnList{File: file}
 	transcript := claudecode.NewReader(list.File, src)
 	defer transcript.Close()
 	if chosenProfile(c) != schemas.ProfileNone {
@@ -92,6 +155,9 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 		case !selection.Has(turn.Number):
 		case c.Bool("list"):
 			list.Turns = append(list.Turns, turn.Summary())
+		case turn.Gap != nil:
+			withheld = exit(exitCode(turn.Gap))
+			warnf("%s: turn %d is not written", list.File, turn.Number)
 		default:
 			if c.String("profile") == string(schemas.ProfilePII) && turn.HoldsLookAlike() {
 				warnDamaged(fmt.Sprintf("%s: turn %d", list.File, turn.Number))
@@ -116,7 +182,7 @@ func recordTranscript(c *cli.Command, argument string, selection record.Selectio
 	}
 	switch {
 	case !c.Bool("list"):
-		return nil
+		return withheld
 	case c.String("format") == "json":
 		return render.JSON(os.Stdout, list)
 	}

@@ -135,7 +135,8 @@ func (t *talk) arguments(given jsondoc.Value) []byte {
 func (t *talk) result(id string, content jsondoc.Value, failed bool) {
 	n := slices.IndexFunc(t.open, func(open string) bool { return open == id || open == "" || id == "" })
 	if n >= 0 {
-		id, t.open = t.open[n], slices.Delete(t.open, n, n+1)
+		id = t.open[n]
+		t.open = slices.Delete(t.open, n, n+1)
 	}
 	result := record.Result{At: t.at, CallID: id, Content: []byte("null")}
 	if content = record.Flattened(content); content.Kind() == jsondoc.String {
