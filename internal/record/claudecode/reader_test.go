@@ -44,7 +44,7 @@ func recorded(t *testing.T, transcript []byte, profile schemas.Profile) (skills 
 
 // asWorkbenchHasThem returns a skill's edges without the members that Workbench does not record.
 func asWorkbenchHasThem(skill jsondoc.Value) jsondoc.Value {
-	ours := regexp.MustCompile(`"(call_id|outcome)":"[^"]*",`)
+	ours := regexp.MustCompile(`"(call_id|outcome)":"[^"]*",|"message":\d+,`)
 	return must(jsondoc.Parse(ours.ReplaceAll(skill.Get("interaction_trace", "edges").Raw(), nil)))
 }
 

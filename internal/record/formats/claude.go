@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,7 @@ func isTranscript(head []byte) bool {
 	const mostLines = 20
 	for _, line := range bytes.SplitN(head, []byte("\n"), mostLines) {
 		members := json.NewDecoder(bytes.NewReader(line))
-		if opening, _ := members.Token(); opening != json.Delim('{') || bytes.HasSuffix(bytes.TrimSpace(line), []byte(",")) {
+		if opening, _ := members.Token(); opening != json.Delim('{') {
 			continue
 		}
 		var kind string
@@ -65,6 +66,13 @@ func (f *file) readTranscript(src io.Reader) error {
 	t := newTalk(claudeCode)
 	t.Homes = ownHome()
 	f.readSession(t, f.name, src)
+	// No call names the subagents that a workflow or a command starts.
+	_ = filepath.WalkDir(f.subagentsDir(), func(path string, _ fs.DirEntry, _ error) error {
+		if name := filepath.Base(path); strings.HasPrefix(name, "agent-") && strings.HasSuffix(name, ".jsonl") {
+			f.followSession(t, path)
+		}
+		return nil
+	})
 	if t.Edges = t.log.Edges(); t.Edges == nil && t.err == nil {
 		return nil
 	}
@@ -101,8 +109,9 @@ func (f *file) readSession(t *talk, name string, src io.Reader) {
 				spawns[e.ID] = e
 			}
 		case record.Result:
-			if call, isSpawn := spawns[e.CallID]; isSpawn && !session.HasSubagents {
-				f.readSubagent(t, call, session.Agents[e.CallID], neverRan(e))
+			id := session.Agents[e.CallID]
+			if call, isSpawn := spawns[e.CallID]; (isSpawn || id != "") && !session.HasSubagents {
+				f.readSubagent(t, call, id, neverRan(e))
 			}
 			delete(spawns, e.CallID)
 		}
@@ -124,7 +133,7 @@ func neverRan(r record.Result) bool {
 
 // readSubagent finds a subagent's file by its id or, if the call ended without one, by the prompt that it was given.
 func (f *file) readSubagent(t *talk, call record.Call, id string, neverRan bool) {
-	dir := filepath.Join(strings.TrimSuffix(f.name, ".jsonl"), "subagents")
+	dir := f.subagentsDir()
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() { // older versions keep them beside the session
 		dir = filepath.Dir(f.name)
 	}
@@ -137,9 +146,19 @@ func (f *file) readSubagent(t *talk, call record.Call, id string, neverRan bool)
 			return
 		}
 	}
+	f.followSession(t, path)
+}
+
+func (f *file) subagentsDir() string {
+	return filepath.Join(strings.TrimSuffix(f.name, ".jsonl"), "subagents")
+}
+
+func (f *file) followSession(t *talk, path string) {
 	if part := f.follow(t, path); part != nil {
 		defer part.Close()
-		t.delegate(func() { f.readSession(t, path, part) })
+		if !strings.HasPrefix(filepath.Base(path), "agent-acompact") { // which copies the session to summarise it
+			t.delegate(func() { f.readSession(t, path, part) })
+		}
 	}
 }
 
@@ -154,7 +173,8 @@ func givenPrompt(t *talk, dir string, call record.Call) string {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !strings.HasPrefix(entry.Name(), "agent-") || !entry.Type().IsRegular() || slices.Contains(t.parts, identity(path)) {
+		isSubagents := strings.HasPrefix(entry.Name(), "agent-") && entry.Type().IsRegular()
+		if !isSubagents || slices.Contains(t.parts, identity(path)) {
 			continue
 		}
 		if part, err := os.Open(path); err == nil {

@@ -32,7 +32,9 @@ func (f *file) readCodex(lines []jsondoc.Value) *talk {
 
 // readRollout takes the user's words from the events, as the items in their name include what Codex injects.
 func (f *file) readRollout(t *talk, lines []jsondoc.Value) {
-	hasEvents := slices.ContainsFunc(lines, func(v jsondoc.Value) bool { return v.Get("payload", "type").Is("user_message") })
+	hasEvents := slices.ContainsFunc(lines, func(v jsondoc.Value) bool {
+		return v.Get("payload", "type").Is("user_message")
+	})
 	spawns := map[string]bool{}
 	t.each("record", lines, func(v jsondoc.Value) {
 		line := decoded[rolloutLine](t, v)

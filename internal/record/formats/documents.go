@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
 // loose holds values that make one conversation together: messages, or the lines of a Codex rollout.
@@ -134,7 +135,7 @@ func (f *file) readValue(v jsondoc.Value, line int, pieces *loose) error {
 		}
 		pieces.values = append(pieces.values, v)
 		return nil
-	case has("interaction_trace"):
+	case has("interaction_trace") || has("bundle_version"):
 		t = f.readSkill(v)
 	case strings.HasPrefix(v.Get("schema_version").Text(), "ATIF-"):
 		t = f.readATIF(v)
@@ -158,7 +159,7 @@ func (f *file) readValue(v jsondoc.Value, line int, pieces *loose) error {
 		}
 	case has("eval") && has("status"):
 		return f.report(noSamples(f.name))
-	case !has("content_hash") && !has("payloadType"): // our other artifacts, and signatures, hold no work
+	case shape.Identify(v) == "": // our other artifacts hold no work
 		return errUnknown
 	}
 	if t == nil {

@@ -73,7 +73,10 @@ func Conversations(arguments []string, options Options) iter.Seq2[*record.Conver
 				}
 			}
 			isPart := slices.ContainsFunc(files, func(f input.File) bool { return r.followed[identity(f.Name)] })
-			if r.results == before && !isPart && r.report(refusal(input.Name(arguments[n]), "it holds no conversation")) != nil {
+			if r.results > before || isPart {
+				continue
+			}
+			if r.report(refusal(input.Name(arguments[n]), "it holds no conversation")) == errStopped {
 				return
 			}
 		}

@@ -180,7 +180,8 @@ func (t *talk) readAssistant(m message, continues bool) {
 		t.nextMessage()
 	}
 	t.readContent(m.Content, func(text jsondoc.Value) {
-		if said := text.TextBytes(); len(m.ToolCalls) == 0 && bytes.IndexByte(said, '<') >= 0 && writtenCall().Match(said) {
+		said := text.TextBytes()
+		if len(m.ToolCalls) == 0 && bytes.IndexByte(said, '<') >= 0 && writtenCall().Match(said) {
 			t.unseen("a call is written in the agent's text")
 		}
 		t.say(text)

@@ -99,7 +99,7 @@ func isMinis(m jsondoc.Value) bool {
 func readMini(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
 	t := newTalk(miniSWEAgent)
 	t.Task, t.Model = wrapper.Get("instance_id").Text(), wrapper.Get("info", "config", "model", "model_name").Text()
-	started := false
+	started, hasResult, hasOtherReply := false, false, false
 	t.each("message", list, func(m jsondoc.Value) {
 		role, content := m.Get("role"), record.Flattened(cmp.Or(m.Get("content"), m.Get("output")))
 		exit := miniExit().FindSubmatch(content.TextBytes())
@@ -112,14 +112,20 @@ func readMini(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
 		case !started && exit == nil:
 			t.read(m)
 		case len(t.open) > 0 || exit != nil:
+			hasResult = true
 			id := nameOf(cmp.Or(m.Get("tool_call_id"), m.Get("call_id")))
 			t.result(id, content, code != 0 || exit != nil && string(exit[1]) != "0" || interrupt.Is("UserRejection"))
 		case interrupt.Is("UserNewTask") || interrupt.Is("UserInterruption"):
 			t.user(content)
 		case role.Is("tool") || isItem(m):
 			t.fail(record.ErrNoCall)
+		case role.Is("user"): // a complaint about the reply's form, or why the run ended
+			hasOtherReply = true
 		}
 	})
+	if hasOtherReply && !hasResult {
+		t.unseen("the agent is answered, but wrote no command in a known form")
+	}
 	return t
 }
 
