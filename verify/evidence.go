@@ -84,7 +84,9 @@ func (s *Subject) asCurriculum(packs map[string]*Subject) *evidence.Curriculum {
 	}
 	if s.Coverage.Trials != nil {
 		t := trialsOf(sealed)
-		c.Trials = &evidence.PassRate{Passed: t.Passed, Total: t.Total, Bound: t.WilsonLowerBound}
+		c.Trials = &evidence.PassRate{
+			Passed: t.Counted(), Total: t.Total, Bound: t.WilsonLowerBound, IsImported: t.Imported != nil,
+		}
 		if sealed != s.Coverage.tally { // the first edition had two bounds, and took each trial to be independent
 			c.Bound, c.Trials.Bound = sealed.Bound(), wilson.Lower(t.Passed, t.Total)
 		}

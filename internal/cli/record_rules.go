@@ -63,9 +63,7 @@ func runImport(c *cli.Command) error {
 		debug.SetMemoryLimit(importHeap)
 	}
 	importer.Profile, importer.Root = chosenProfile(c), importing.RootOf(arguments)
-	conversations := formats.Conversations(arguments, formats.Options{
-		Skipped: func(file string) { warnf("skipped %s, which is no trace", file) },
-	})
+	conversations := formats.Conversations(arguments, formats.Options{Skipped: warnNoTrace})
 	if c.Bool("print-charter") {
 		published, err := importer.Charter(conversations)
 		if err != nil {

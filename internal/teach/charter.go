@@ -72,6 +72,10 @@ func ReadCommission(name string, documents Documents) (c *charter.Charter, pack 
 			}
 		}
 	})
+	if c != nil && c.Imported != nil {
+		return nil, nil, finding.Refusef(finding.Schema, name,
+			"the charter is for imported conversations; pass it to `supervisor record --charter`")
+	}
 	if pack != nil && others == 0 {
 		return nil, pack, nil
 	}

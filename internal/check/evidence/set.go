@@ -62,6 +62,8 @@ type Curriculum struct {
 type PassRate struct {
 	Passed, Total int
 	Bound         float64
+	// IsImported makes Passed count the conversations that kept every rule, and had any reward that was asked for.
+	IsImported bool
 }
 
 // InvariantsRef returns the hash of the invariant pack that the skills name, or "".

@@ -97,6 +97,9 @@ func (p *indexPage) coverage() {
 	p.linef("- Wilson lower bound: %.3f", p.Bound)
 	if t := p.Trials; t != nil {
 		p.linef("- Trials: %d of %d passed; Wilson lower bound %.3f", t.Passed, t.Total, t.Bound)
+		if t.IsImported {
+			p.linef("- The trials are imported. One that passed kept every rule; any reward is the submitter's word.")
+		}
 	}
 	p.factf("Dimensions whose labels are asserted, and not checked: %s", strings.Join(p.Asserted, ", "))
 	if len(p.Counterexamples) > 0 {

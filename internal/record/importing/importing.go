@@ -156,6 +156,13 @@ func (im *Importer) sealed(conversations Conversations) iter.Seq[imported] {
 
 // seal makes a conversation's skill. If redaction changes a rule's verdict, it makes the skill again, to say so.
 func (im *Importer) seal(c *record.Conversation) imported {
+	if len(c.Edges) == 0 {
+		// A harness stores a run that crashed as a failure with no messages. Nothing else can be taken on trust.
+		if c.Reward == nil || *c.Reward > 0 {
+			return imported{err: fmt.Errorf("%s: it has no messages, so what the agent did cannot be seen", c.Place())}
+		}
+		c.Edges = []schemas.Edge{{Kind: "note", Observation: []byte(`"The run has no messages on record."`)}}
+	}
 	skill, entry, err := im.place(c, nil)
 	var changed []string
 	if err == nil && im.judge.HasRules() && (entry.Placement.Skill.Profile != schemas.ProfileNone || c.Homes != nil) {
@@ -176,9 +183,6 @@ func (im *Importer) seal(c *record.Conversation) imported {
 }
 
 func (im *Importer) place(c *record.Conversation, undecided []string) (jsondoc.Value, seal.Entry, error) {
-	if len(c.Edges) == 0 {
-		return jsondoc.Value{}, seal.Entry{}, errors.New("it is empty")
-	}
 	draft := c.Draft(cmp.Or(im.Profile, im.judge.Rubric.RedactionProfile))
 	// With no charter_ref, the skill counts as the user's own data.
 	e := &draft.Evidence
