@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
 	"github.com/supervisor/supervisor/internal/check/version"
@@ -37,7 +38,9 @@ const openFindings = 8
 type page struct {
 	Findings, MoreFindings []linkedFinding
 	// Falsified are the subjects whose claim has a counterexample, which their status does not show.
-	Falsified                            []*subject
+	Falsified []*subject
+	// Breaking are those in which a rule is broken.
+	Breaking                             []*subject
 	Version, PolicyFlags, SecurityPolicy string
 	Style                                template.CSS
 	Script                               template.JS
@@ -51,10 +54,13 @@ func HTML(report *verify.Report, asked Invocation) ([]byte, error) {
 		return nil, err
 	}
 	var findings []linkedFinding
-	var falsified []*subject
+	var falsified, breaking []*subject
 	for _, s := range v.Subjects {
 		findings = append(findings, s.findings...)
-		if s.Grid != nil && s.Coverage.Disposition == schemas.Falsified {
+		if slices.ContainsFunc(s.Rules, func(r verify.RuleResult) bool { return r.Broken > 0 }) {
+			breaking = append(breaking, s)
+		}
+		if s.Grid != nil && !s.isImport() && s.Coverage.Disposition == schemas.Falsified {
 			falsified = append(falsified, s)
 		}
 	}
@@ -62,7 +68,7 @@ func HTML(report *verify.Report, asked Invocation) ([]byte, error) {
 	script := join("assets/scripts/*.js", "assets/tabs/*.js", "assets/main.js")
 	open := min(len(findings), openFindings)
 	p := page{
-		Findings: findings[:open], MoreFindings: findings[open:], Falsified: falsified, View: v,
+		Findings: findings[:open], MoreFindings: findings[open:], Falsified: falsified, Breaking: breaking, View: v,
 		Version: version.Number, PolicyFlags: shellWords(asked.PolicyFlags),
 		Style: template.CSS(style), Script: template.JS(script),
 		SecurityPolicy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+

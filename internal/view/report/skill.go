@@ -48,7 +48,8 @@ func (v *view) listedSkills(s *verify.Subject) (skills []*skill, err error) {
 			Faults: objectionsOf(listed.Faults()), Counterexample: counterexamples[listed.ContentHash],
 		}
 		for _, reason := range listed.Reasons {
-			if edge := edgeNamedIn(reason); edge != nil && !strings.HasPrefix(reason, "gate.") {
+			if edge := edgeNamedIn(reason); edge != nil && !strings.HasPrefix(reason, "gate.") &&
+				!strings.HasPrefix(reason, "the rule ") { // those have objections of their own
 				shown.Faults = append(shown.Faults, objection{"coverage", schemas.Fail, reason, edge})
 			}
 		}

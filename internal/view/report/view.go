@@ -42,6 +42,8 @@ type subject struct {
 	Grid    *gridView `json:"grid,omitempty"`
 	Skills  []*skill  `json:"skills,omitempty"`
 	Run     *run      `json:"run,omitempty"`
+	// Rules are the results of the charter's rules.
+	Rules []verify.RuleResult `json:"rules,omitempty"`
 	// Strategies are those of the counterexample searches.
 	Strategies []string `json:"strategies,omitempty"`
 	// Parent is a key of the view's Ancestors.
@@ -94,6 +96,7 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 	if shown.Skills, err = v.listedSkills(s); err != nil {
 		return nil, err
 	}
+	shown.addRules(s.Rules)
 	if s.Coverage != nil {
 		if err := shown.describe(s); err != nil {
 			return nil, err

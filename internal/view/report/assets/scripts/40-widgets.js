@@ -57,8 +57,18 @@ const notice = (...content) => el("div.notice", {}, content);
 const phrase = (phrases, word) => (Object.hasOwn(phrases, asText(word)) ? phrases[word] : clip(asText(word)));
 
 // A badge is coloured, and is for the verifier's verdicts. What the evidence only states gets a plain tag.
-const GOOD = ["verified", "pass", "covers", "covered", "supported", "witnessed"];
-const DOUBTFUL = ["unresolved", "failed", "partial", "incomplete", "inconclusive", "not checked", "not run"];
+const GOOD = ["verified", "pass", "covers", "covered", "supported", "witnessed", "kept"];
+const DOUBTFUL = [
+  "unresolved",
+  "failed",
+  "partial",
+  "incomplete",
+  "inconclusive",
+  "not checked",
+  "not run",
+  "undecided",
+  "untested",
+];
 const toneOf = (word) => (GOOD.includes(word) ? "good" : DOUBTFUL.includes(word) ? "warn" : "bad");
 const badge = (word) => el(`span.badge.${toneOf(word)}`, {}, clip(word));
 const tag = (text) => el("span.tag", {}, text);

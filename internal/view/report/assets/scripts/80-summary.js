@@ -1,5 +1,8 @@
 // What stands above the tabs: a subject's disposition, its figures and its run.
 
+// An import holds conversations that another harness ran, so it has no run of its own and makes no claim.
+const isImport = (subject) => subject.coverage?.trials?.imported;
+
 function figures(subject) {
   const { kind, coverage: c, skills } = subject;
   const figure = (value, ...label) => el("div.figure", {}, el("strong", {}, value), el("span.muted", {}, label));
@@ -12,6 +15,20 @@ function figures(subject) {
   const missing = c.trials?.cells.reduce((sum, cell) => sum + cell.missing, 0);
   const best = figure(c.best_reachable_bound.toFixed(3), "best bound within budget");
   if (kind === "charter") return el("div.figures", {}, figure(number(c.cells_total), "cells", excluded), best);
+  if (isImport(subject)) {
+    const { imported, passed, total } = c.trials;
+    return el(
+      "div.figures",
+      {},
+      figure(
+        share(imported.clean, total),
+        imported.rewards ? "were rewarded and kept every rule" : "kept every rule",
+        missing > 0 && `, ${number(missing)}\u00a0missing`,
+      ),
+      figure(c.wilson_lower_bound.toFixed(3), "Wilson lower bound on that"),
+      imported.rewards && figure(share(passed, total), "rewarded, by the submitter's word"),
+    );
+  }
   return el(
     "div.figures",
     {},
@@ -100,7 +117,7 @@ function summary(subject) {
         ".",
       ),
     !view.subjects.includes(subject) && muted("This is an ancestor: a later curriculum in this report repairs it."),
-    coverage?.disposition && disposition(subject),
+    coverage?.disposition && !isImport(subject) && disposition(subject),
     coverage && figures(subject),
     subject.withheld && notice(subject.withheld),
     subject.grid &&

@@ -1,0 +1,30 @@
+package report
+
+import (
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// addRules gives a subject its table of rules, and shows each violation and doubt on its skill and edge.
+func (s *subject) addRules(results []verify.RuleResult) {
+	s.Rules = results
+	byHash := map[string]*skill{}
+	for _, listed := range s.Skills {
+		byHash[listed.ContentHash] = listed
+	}
+	for _, rule := range results {
+		for _, v := range rule.Violations {
+			about := byHash[v.Skill]
+			about.Faults = append(about.Faults, objection{rule.ID, schemas.Fail, rule.Says, v.Edge})
+		}
+		for _, v := range rule.Doubts {
+			about := byHash[v.Skill]
+			about.Faults = append(about.Faults, objection{rule.ID, schemas.Inconclusive, v.Reason, v.Edge})
+		}
+	}
+}
+
+// isImport reports whether a subject holds another harness's conversations, and so makes no claim of its own.
+func (s *subject) isImport() bool {
+	return s.Coverage.Trials != nil && s.Coverage.Trials.Imported != nil
+}
