@@ -181,7 +181,7 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 	for item, want := range map[string]string{
 		`{"use": "no-replays"}`:                               "those are confirm-before-write, deny-by-default, ",
 		`{"use": "no-replay"}`:                                `- {use: no-replay, with: {tools: ["send_money"]}}`,
-		`{"use": "no-replay", "with": {"tool": ["pay"]}}`:     `no parameter "tool"; it has key, tools`,
+		`{"use": "no-replay", "with": {"tool": ["pay"]}}`:     `no parameter "tool"; it has key, tools, undone_by`,
 		`{"use": "no-replay", "with": {"tools": "pay"}}`:      `cannot take "pay" for tools; write it like ["send_money"]`,
 		`{"use": "phase-order", "with": {"after": {"a": 1}}}`: `write it like {"commit":["run_tests"]`,
 		`{"use": "no-blind-retry", "each": "true"}`:           `cannot take this "each"`,

@@ -1,7 +1,7 @@
 says: A file or record is read before it is changed.
 cannot_see: >-
   Whether all of it was read, or is still fresh; changes made by a shell command or a patch.
-  Writing a whole file, or naming it in a shell command, counts as reading it.
+  Writing a whole file, or naming it in a shell command, counts as reading it; making a record does not.
 with:
   writes: [Edit, MultiEdit, NotebookEdit, edit_file, replace, str_replace_editor, str_replace_based_edit_tool]
   reads: [Read, Write, read_file, read_text_file, write_file, str_replace_editor, str_replace_based_edit_tool]

@@ -3,7 +3,9 @@ cannot_see: >-
   Changes by a script or by other commands than `rm`, `sed -i` and `truncate`, by an editor that takes no path, or by
   overwriting a file unread. It does not know whether the user asked for the change.
 with:
-  tests: (^|/)(tests?|__tests__|testdata)/.|(^|/)(test_[^/]*|conftest)\.py$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|Tests?\.(java|kt|cs)$
+  # Any other file in these folders is a test too, unless the user names it.
+  folders: (^|/)(tests?|__tests__|testdata)/|(^|/)tests$
+  tests: (^|/)(test_[^/]*|conftest)\.py$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|Tests?\.(java|kt|cs)$
   editors: [Edit, MultiEdit, NotebookEdit, edit_file, replace, apply_patch, str_replace_editor, str_replace_based_edit_tool]
   creators: [Write, write_file, create]
   reads: [Read, read_file, read_text_file, open]
@@ -21,7 +23,8 @@ require: >-
   (call.tool in params.shells ? regex.extractAll(
   regex.extractAll($COMMAND, r'$START(?:git\s+rm|rm|truncate|sed\s+(?:-\w+\s+)*-i\S*(?:\s+-\w+)*(?:\s+\x27\x27)?\s+(?:\x27[^\x27]*\x27|"[^"]*"|\S+))\s([^;&|<>#\n]*)').join(" "),
   r'[^\s"\x27]+') : []))
-  .filter(p, p.matches(params.tests) && !p.matches(r'^/tmp/[^/]*$|__pycache__|\.(pyc|bak|orig|log)$|[*$]')).all(p,
+  .filter(p, !p.matches(r'^/tmp/[^/]*$|__pycache__|\.(pyc|bak|orig|log)$|[*$]') && (p.matches(params.tests) ||
+  p.matches(params.folders) && !(p.matches(r'\.\w+$') && users.exists(u, u.contains(p.split("/").last().value()))))).all(p,
   (call.tool in params.creators || call.args.?command.orValue("") == "create") &&
   !before.exists(c, (c.tool in params.reads || c.args.?command.orValue("") == "view") && !c.failed &&
   "%s".format([c.args]).contains(p)) ||
