@@ -12,6 +12,7 @@ import (
 func (f *file) readSkill(v jsondoc.Value) *talk {
 	hash := v.ContentHash()
 	if f.skills[hash] {
+		f.results++
 		return nil
 	}
 	f.skills[hash] = true
