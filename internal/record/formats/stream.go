@@ -82,8 +82,10 @@ func (s *stream) each(opening, closing byte, read func() error) error {
 		return err
 	}
 	for more := true; more; more = s.take(',') {
-		if _, err := s.peek(); err != nil {
+		if b, err := s.peek(); err != nil {
 			return err
+		} else if b == closing {
+			return s.errorAt(s.line, jsondoc.Malformed, "the JSON is damaged: a comma has nothing after it")
 		}
 		if err := read(); err != nil {
 			return err

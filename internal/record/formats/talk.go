@@ -154,7 +154,7 @@ func (t *talk) result(id string, content jsondoc.Value, failed bool) {
 // nameOf returns an id that is a string or a number.
 func nameOf(id jsondoc.Value) string {
 	if id.Kind() == jsondoc.Number {
-		return string(id.Raw())
+		return string(id.Compact())
 	}
 	return id.Text()
 }
