@@ -10,7 +10,7 @@ import (
 )
 
 // bytesHeld is how much of a pipe's skills stays in memory.
-const bytesHeld = 16 << 20
+const bytesHeld = 4 << 20
 
 // A spill keeps the skills of a pipe, whose curriculum comes last. Past bytesHeld they go to a temporary file that has
 // no name, so that nothing else can open it and it ends with the report.

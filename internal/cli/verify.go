@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"os"
+	"runtime/debug"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -23,6 +25,9 @@ func verifyCommand() *cli.Command {
 			policy, err := readPolicy(c)
 			if err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" { // only a large input takes this long, and its heap would double between collections
+				defer time.AfterFunc(time.Second, func() { debug.SetGCPercent(50) }).Stop()
 			}
 			report, err := verifyArguments(c)
 			if err != nil {

@@ -1,13 +1,15 @@
 package expr
 
 import (
+	"bytes"
 	"errors"
+	"slices"
+	"strings"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
 // A rule may cost baseCost on a conversation, scopeCostPerByte for each of its bytes, and costPerPair for each pair of
@@ -37,6 +39,9 @@ type Call struct {
 
 // A History is a conversation as rules see it. It is not safe for concurrent use.
 type History struct {
+	// Markers are the texts that redaction may have left. They must be set before any rule begins.
+	Markers []string
+
 	json            adapter
 	answered, users []any
 	costLimit       uint64
@@ -74,7 +79,7 @@ func (h *History) NativeToValue(native any) ref.Val {
 	case *Member:
 		if v.value == nil {
 			read := v.Read()
-			v.value, v.redacted = h.NativeToValue(read), holdsMarker(read)
+			v.value, v.redacted = h.NativeToValue(read), h.holdsMarker(read)
 		}
 		h.sawMarker = h.sawMarker || v.redacted
 		return v.value
@@ -84,12 +89,13 @@ func (h *History) NativeToValue(native any) ref.Val {
 	return h.json.NativeToValue(native)
 }
 
-func holdsMarker(read any) bool {
-	if text, isText := read.(string); isText {
-		return scrub.TextHoldsMarker(text)
-	}
+func (h *History) holdsMarker(read any) bool {
+	text, _ := read.(string)
 	v, _ := read.(jsondoc.Value)
-	return scrub.HoldsMarker(v)
+	return slices.ContainsFunc(h.Markers, func(marker string) bool {
+		return strings.Contains(text, marker) ||
+			v.MayHold(marker) && v.AnyText(true, func(inner []byte) bool { return bytes.Contains(inner, []byte(marker)) })
+	})
 }
 
 // A Pass takes one rule through a conversation, under one cost limit.

@@ -15,6 +15,9 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
+// hiddenHome is what a recording has in place of a home directory.
+const hiddenHome = "~"
+
 var errRedacted = errors.New("it hangs on what redaction removed")
 
 // Judge holds a skill to each rule. examiners has the positions of the edges that are known to be an examiner's, and
@@ -29,6 +32,9 @@ func (s *Set) Judge(skill jsondoc.Value, examiners map[int]bool) Verdicts {
 	stored := how.read(edges)
 	imagined := sync.OnceValue(func() *conversation { return how.read(withStandIns(edges)) })
 	changed := skill.Get("evidence", "undecided_rules").Texts()
+	if stored.history.Markers = []string{scrub.MarkerPrefix}; len(changed) > 0 {
+		stored.history.Markers = []string{scrub.MarkerPrefix, hiddenHome}
+	}
 	verdicts := make(Verdicts, len(s.rules))
 	for n, r := range s.rules {
 		verdicts[n] = r.judge(stored, imagined, slices.Contains(changed, r.id))

@@ -105,11 +105,14 @@ func TestVerdicts(t *testing.T) {
 		"equal markers": {
 			"", `users.exists(u, u.contains(call.args.to))`, "", []string{user("[REDACTED_EMAIL]"), mail}, "undecided",
 		},
-		"a marker's shape":     {"", `!call.args.to.matches("@")`, "", []string{mail}, "undecided"},
-		"an idle marker":       {"", `has(call.args.to)`, "", []string{mail}, "kept"},
-		"the writer's word":    {"", `call.args.to.endsWith(".org")`, listed, []string{mail}, "undecided"},
-		"which hides no fault": {"", `call.args.id == 2`, listed, []string{write}, "[0]"},
-		"skeleton":             {"", `!has(call.args.id)`, full, []string{act("b", "write", "{}")}, "undecided"},
+		"a marker's shape":  {"", `!call.args.to.matches("@")`, "", []string{mail}, "undecided"},
+		"an idle marker":    {"", `has(call.args.to)`, "", []string{mail}, "kept"},
+		"the writer's word": {"", `call.args.to.endsWith(".org")`, listed, []string{mail}, "undecided"},
+		"a hidden home": {
+			"", `call.args.path.startsWith("/home/")`, listed, []string{act("b", "write", `{"path":"~/a"}`)}, "undecided",
+		},
+		"a fault beside it": {"", `call.args.id == 2`, listed, []string{write}, "[0]"},
+		"skeleton":          {"", `!has(call.args.id)`, full, []string{act("b", "write", "{}")}, "undecided"},
 		"too costly": {
 			"", strings.Repeat("[1,2,3,4,5,6,7,8].all(n, ", 8) + "n > 0" + strings.Repeat(")", 8), "",
 			[]string{write}, "undecided",

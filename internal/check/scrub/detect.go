@@ -6,7 +6,6 @@ package scrub
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
@@ -57,9 +56,6 @@ func HoldsMarker(v jsondoc.Value) bool {
 		return bytes.Contains(text, []byte(MarkerPrefix))
 	})
 }
-
-// TextHoldsMarker is [HoldsMarker] for a text.
-func TextHoldsMarker(text string) bool { return strings.Contains(text, MarkerPrefix) }
 
 // HoldsEither reports whether a text holds one of [Keys] or [Emails].
 func HoldsEither(text []byte) bool { return holdsKey(text) || holdsEmail(text) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A Search removes secrets from what a message quotes. It never has a part in a verdict or a compiled file.
@@ -35,8 +36,20 @@ const (
 	longestSearched = 8 << 10
 )
 
+// short has the messages that each of many skills may repeat, such as a tool's name.
+var short lazy.Cache[string, string]
+
 // Message prepares text that quotes a document for a report. It removes secrets, and limits the length.
 func Message(text string) string {
+	const longestKept = 128
+	if len(text) > longestKept {
+		return message(text)
+	}
+	clean, _ := short.Get(text, func() (string, error) { return message(text), nil })
+	return clean
+}
+
+func message(text string) string {
 	if len(text) > longestSearched {
 		return opening(text)
 	}
