@@ -32,7 +32,8 @@ type item struct {
 var (
 	// idleItems are known to hold no call.
 	idleItems = strings.Fields(`reasoning compaction compaction_summary context_compaction compaction_trigger
-		ghost_snapshot agent_message additional_tools configuration_update mcp_list_tools mcp_approval_request mcp_approval_response`)
+		ghost_snapshot agent_message additional_tools configuration_update mcp_list_tools
+		mcp_approval_request mcp_approval_response`)
 	// hostedCalls are made by the provider, and hold their own results.
 	hostedCalls = strings.Fields(`web_search_call file_search_call code_interpreter_call image_generation_call mcp_call`)
 
