@@ -31,7 +31,9 @@ func (book *phrasebook) openings(text string) iter.Seq2[int, *compiledPhrase] {
 				continue
 			}
 			for n := range book[text[at]] {
-				if p := &book[text[at]][n]; strings.HasPrefix(text[at:], p.opening) && !yield(at, p) {
+				p := &book[text[at]][n]
+				if last := at + len(p.opening) - 1; last < len(text) && text[last] == p.opening[last-at] &&
+					strings.HasPrefix(text[at:], p.opening) && !yield(at, p) {
 					return
 				}
 			}

@@ -115,10 +115,11 @@ func (c *Curriculum) AddBreakdown(b *schemas.Breakdown) {
 	}
 }
 
-// gatesOf lists the gates that apply to a skill, and the gate of record even if it does not.
+// gatesOf lists the gates that apply to a skill, and the gate of record even if it does not. An import may have
+// many thousand skills, so it claims only that one.
 func (c *Curriculum) gatesOf(p *coverage.Placement) []string {
 	return slices.DeleteFunc(c.Charter.GateIDs(), func(id string) bool {
-		return p.Gate(id) == nil && id != c.Charter.GateOfRecord
+		return (p.Gate(id) == nil || c.Charter.Imported != nil) && id != c.Charter.GateOfRecord
 	})
 }
 

@@ -97,15 +97,15 @@ func (t *Trace) moveInto(
 	size := len(skill.Raw())
 	var parser jsondoc.Parser
 	for n := range edges {
-		one, _, err := parser.Next(edges[n])
-		if err != nil {
+		if n < len(done) {
+			edges[n] = done[n]
+		} else if one, _, err := parser.Next(edges[n]); err != nil {
 			return nil, fmt.Errorf("edge %d cannot be sealed: %w", n, err)
-		}
-		for e := range trace.In(one) {
-			if edges[n] = e.Whole.Raw(); n < len(done) {
-				edges[n] = done[n]
-			} else if rules != nil {
-				edges[n] = redactEdge(e, profile, rules)
+		} else {
+			for e := range trace.In(one) {
+				if edges[n] = e.Whole.Raw(); rules != nil {
+					edges[n] = redactEdge(e, profile, rules)
+				}
 			}
 		}
 		size += len(edges[n]) + 1

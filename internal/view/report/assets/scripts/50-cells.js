@@ -38,12 +38,19 @@ function pickedValues() {
   return Object.fromEntries(picks.map(([name, value]) => [name.slice(CELL_PREFIX.length), value]));
 }
 
+// trialShare gives how many of a cell's trials the bound counts, and how many the cell should have.
+const trialShare = (all, cell) => (all.imported ? [cell.clean ?? 0, cell.total] : [cell.passed, all.per_cell]);
+
+const trialOutcome = ({ imported }) =>
+  imported ? `${imported.rewards ? "got a reward and " : ""}kept every rule` : "passed";
+
 function cellState(subject, grid, cell) {
   const [state, trials] = [grid.states[cell], grid.trials.get(cell)];
   const skills = grid.skills.get(cell) ?? [];
   const isFalsified = skills.some((skill) => skill.counterexample);
   const isRefused = skills.some((skill) => skill.result === "refused");
-  const isPartial = trials && trials.passed < subject.coverage.trials.per_cell;
+  const [passed, due] = trials ? trialShare(subject.coverage.trials, trials) : [];
+  const isPartial = passed < due;
   const standing = isRefused ? "refused" : trials?.missing > 0 ? "incomplete" : isPartial ? "partial" : "covered";
   return el(
     "span.chips",
@@ -53,7 +60,7 @@ function cellState(subject, grid, cell) {
     state === TRIED && badge("not covered"),
     state === UNTRIED && tag("not tried"),
     state === EXCLUDED && tag("excluded"),
-    trials && tag(`${trials.passed} of ${plural(subject.coverage.trials.per_cell, "trial")} passed`),
+    trials && tag(`${passed} of ${plural(due, "trial")} ${trialOutcome(subject.coverage.trials)}`),
     trials?.missing > 0 && tag(`${trials.missing} missing`),
   );
 }

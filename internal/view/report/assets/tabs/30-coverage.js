@@ -1,6 +1,6 @@
 // tallies counts, for each square of the heat map, its cells, trials and skills that fall short.
-function tallies(grid, squares, squareOf) {
-  const names = ["cells", "tried", "covered", "counterexamples", "notPassing", "trialsPassed", "missing"];
+function tallies(trials, grid, squares, squareOf) {
+  const names = ["cells", "tried", "covered", "counterexamples", "notPassing", "trialsPassed", "trialsDue", "missing"];
   const sums = Object.fromEntries(names.map((name) => [name, new Uint32Array(squares)]));
   grid.states.forEach((state, cell) => {
     const at = squareOf(cell);
@@ -8,9 +8,11 @@ function tallies(grid, squares, squareOf) {
     sums.tried[at] += state === TRIED;
     sums.covered[at] += state === COVERED;
   });
-  for (const [cell, { passed, missing }] of grid.trials) {
+  for (const [cell, counts] of grid.trials) {
+    const [passed, due] = trialShare(trials, counts);
     sums.trialsPassed[squareOf(cell)] += passed;
-    sums.missing[squareOf(cell)] += missing;
+    sums.trialsDue[squareOf(cell)] += due;
+    sums.missing[squareOf(cell)] += counts.missing;
   }
   for (const skill of [...grid.skills.values()].flat()) {
     if (skill.result !== "pass")
@@ -20,9 +22,9 @@ function tallies(grid, squares, squareOf) {
 }
 
 // square gives the class and the lines of one square. It is green only if its skills pass and no trial is missing.
-function square({ cells, tried, covered, counterexamples, notPassing, trialsPassed, missing }, trialsPerCell) {
+function square({ cells, tried, covered, counterexamples, notPassing, trialsPassed, trialsDue, missing }) {
   if (cells === 0) return ["excluded", ["excluded"]];
-  const [done, total] = trialsPerCell ? [trialsPassed, cells * trialsPerCell] : [covered, cells];
+  const [done, total] = trialsDue ? [trialsPassed, trialsDue] : [covered, cells];
   const level = done === total ? 4 : Math.ceil((3 * done) / total);
   const shade = counterexamples > 0 ? "bad" : notPassing + missing > 0 ? "warn" : `heat${level}`;
   return [
@@ -42,13 +44,14 @@ function heatMap(subject, grid, row, column) {
   const [down, across] = [grid.dimensions[row], grid.dimensions[column]];
   const columns = across?.values ?? [{ value: "All" }];
   const tallyOf = tallies(
+    subject.coverage.trials,
     grid,
     down.values.length * columns.length,
     (cell) => grid.position(cell, row) * columns.length + (across ? grid.position(cell, column) : 0),
   );
   function linkedSquare(r, c) {
     const values = { [down.dimension]: down.values[r].value, ...(across && { [across.dimension]: columns[c].value }) };
-    const [shade, lines] = square(tallyOf(r * columns.length + c), subject.coverage.trials?.per_cell);
+    const [shade, lines] = square(tallyOf(r * columns.length + c));
     return el(`td.${shade}`, {}, link(cellsAddress(subject, values), lines));
   }
   const label =
@@ -143,7 +146,8 @@ tabs.push({
     return [
       chosenHeatMap(subject, grid),
       muted(
-        `Each square counts ${subject.coverage.trials ? "trials that passed" : "covered cells"}, `,
+        "Each square counts ",
+        subject.coverage.trials ? `trials that ${trialOutcome(subject.coverage.trials)}, ` : "covered cells, ",
         "over all values of the other dimensions, and leads to its cells and skills. ",
         "It is red if a skill there fails the gate of record, and amber if one does not pass for another reason ",
         "or a trial is missing.",
