@@ -254,8 +254,12 @@ func requireAllPass(t *coverage.Tally, findings *finding.List) {
 		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "it lists no skill, so none passes")
 	}
 	if trials := trialsOf(t); trials != nil && trials.Counted() < trials.Total {
-		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "%d of %d trials pass, and %d are missing",
-			trials.Counted(), trials.Total, trials.Missing())
+		outcome := "pass"
+		if t.Charter.GoesByRewards() {
+			outcome = "were rewarded and kept every rule"
+		}
+		findings.Addf(finding.PolicyAllPass, "/skill_bundles", "%d of %d trials %s, and %d are missing",
+			trials.Counted(), trials.Total, outcome, trials.Missing())
 	}
 	for n, placed := range t.Placements {
 		at, gates := fmt.Sprintf("/skill_bundles/%d", n), slices.Concat(placed.Skill.Verdicts(), placed.OwnVerdicts())

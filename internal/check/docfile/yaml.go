@@ -14,7 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/shape"
 )
 
-var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|"?[A-Za-z_]+"?:\s)`)
+var yamlOpening = lazy.Regexp(`^\s*(#|%YAML|---|- |"?[A-Za-z_]+"?:\s)`)
 
 // fromYAML converts YAML to JSON that keeps each value on its line, so that later errors name the right one.
 func fromYAML(name string, src io.Reader, slot shape.Slot) ([]byte, error) {

@@ -92,7 +92,7 @@ func (im *Importer) Import(conversations Conversations, write func(document []by
 	return write(document)
 }
 
-// Charter returns the charter that a gatekeeper would publish for these tasks. It asks the same number of trials of each.
+// Charter returns the charter that a gatekeeper would publish for these tasks. It asks as many trials of each.
 func (im *Importer) Charter(conversations Conversations) (*charter.Charter, error) {
 	for c, err := range conversations {
 		if err == nil {

@@ -115,7 +115,9 @@ func (t terms) charter() (*charter.Charter, error) {
 		Rules []json.RawMessage `json:"rules"`
 	}{schemas.Charter{
 		CharterID: "imported", SpecVersion: "0.1", Model: "imported",
-		InvariantRef:       schemas.InvariantRef{TableURI: "urn:supervisor:rules", InvariantID: "rules", Family: "governance"},
+		InvariantRef: schemas.InvariantRef{
+			TableURI: "urn:supervisor:rules", InvariantID: "rules", Family: "governance",
+		},
 		ManifestationSpace: []schemas.Dimension{{Dimension: charter.TaskDimension, Values: t.Tasks}},
 		Budget:             schemas.Budget{MaxSkills: int64(len(t.Tasks) * t.Trials)},
 		Rubric:             schemas.Rubric{MinPassingGates: len(gate.General)},

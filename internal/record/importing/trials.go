@@ -102,7 +102,7 @@ func absolute(path string) string {
 	return path
 }
 
-// RootOf returns the deepest directory that holds all the arguments, so that where an entrant keeps them does not count.
+// RootOf returns the deepest directory that holds all the arguments, so that their place names no task.
 func RootOf(arguments []string) (root string) {
 	for n, argument := range arguments {
 		dir := absolute(argument)
