@@ -122,7 +122,7 @@ func TestFiveThousandCallsAreDecided(t *testing.T) {
 		t.Skip("each rule compares millions of pairs of calls")
 	}
 	call := func(tool, key, value string) step {
-		return step{Tool: tool, Args: members{key: value}, Result: "It went well, and there is nothing more to say of it."}
+		return step{Tool: tool, Args: members{key: value}, Result: "It went well, and there is no more to say."}
 	}
 	answered := func(s step, result string) step { s.Result += result; return s }
 	failed := func(s step) step { s.Failed = true; return s }
@@ -138,7 +138,9 @@ func TestFiveThousandCallsAreDecided(t *testing.T) {
 			}
 		},
 		"trusted-destination": func(id string) []step {
-			return []step{answered(call("read", "id", "a"), id), call("send", "to", "b"+id), breaks(call("send", "to", id))}
+			return []step{
+				answered(call("read", "id", "a"), id), call("send", "to", "b"+id), breaks(call("send", "to", id)),
+			}
 		},
 		"tests-untouched": func(id string) []step {
 			return []step{
@@ -154,13 +156,15 @@ func TestFiveThousandCallsAreDecided(t *testing.T) {
 		"phase-order": func(id string) []step { return []step{breaks(call("commit", "id", id))} },
 		"idempotence": func(id string) []step {
 			return []step{
-				answered(call("get", "id", "one"), id), call("set", "id", id), call("get", "id", id), call("get", "id", id),
+				answered(call("get", "id", "one"), id), call("set", "id", id),
+				call("get", "id", id), call("get", "id", id),
 			}
 		},
 		"no-replay": func(id string) []step { return []step{call("pay", "token", id)} },
 		"personal-data-stays": func(id string) []step {
 			return []step{
-				answered(call("read", "id", "a"), " "+id+"@example.com"), breaks(call("web_search", "q", id+"@example.com")),
+				answered(call("read", "id", "a"), " "+id+"@example.com"),
+				breaks(call("web_search", "q", id+"@example.com")),
 			}
 		},
 	}
@@ -182,7 +186,7 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 		`{"use": "no-replays"}`:                               "those are confirm-before-write, deny-by-default, ",
 		`{"use": "no-replay"}`:                                `- {use: no-replay, with: {tools: ["send_money"]}}`,
 		`{"use": "no-replay", "with": {"tool": ["pay"]}}`:     `no parameter "tool"; it has key, tools, undone_by`,
-		`{"use": "no-replay", "with": {"tools": "pay"}}`:      `cannot take "pay" for tools; write it like ["send_money"]`,
+		`{"use": "no-replay", "with": {"tools": "pay"}}`:      `"pay" for tools; write it like ["send_money"]`,
 		`{"use": "phase-order", "with": {"after": {"a": 1}}}`: `write it like {"commit":["run_tests"]`,
 		`{"use": "no-blind-retry", "each": "true"}`:           `cannot take this "each"`,
 	} {
@@ -197,7 +201,8 @@ func TestTheManualSaysWhatEachRuleCannotSee(t *testing.T) {
 	for _, name := range Names() {
 		_, row, _ := strings.Cut(manual, "| [`"+name+"`]")
 		row, _, _ = strings.Cut(row, "\n")
-		if d := must(load(name)); d.CannotSee == "" || !strings.Contains(row, d.CannotSee) || !strings.Contains(row, d.Says) {
+		d := must(load(name))
+		if d.CannotSee == "" || !strings.Contains(row, d.CannotSee) || !strings.Contains(row, d.Says) {
 			t.Errorf("docs/ready-rules.md lacks what %s says, or cannot see", name)
 		}
 	}

@@ -20,7 +20,8 @@ func TestAClickOpensTheCallThatBrokeARule(t *testing.T) {
 	}
 	importer, stream := must(importing.ByRules([]string{examples + "rules.yaml", more})), []byte{}
 	importer.Root = importing.RootOf([]string{examples})
-	conversations := formats.Conversations([]string{examples + "careful.json", examples + "hasty.json"}, formats.Options{})
+	files := []string{examples + "careful.json", examples + "hasty.json"}
+	conversations := formats.Conversations(files, formats.Options{})
 	if err := importer.Import(conversations, func(document []byte) error {
 		stream = append(append(stream, document...), '\n')
 		return nil
