@@ -10,6 +10,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/limits"
+	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/verify"
@@ -33,10 +34,17 @@ func coverageCommand() *cli.Command {
 					"there is no sound curriculum or charter, so there is no coverage to show")
 			}
 			for _, s := range report.Subjects {
-				if hasGrid(s) && c.String("format") == "json" {
-					err = render.CoverageJSON(os.Stdout, s)
-				} else if hasGrid(s) {
-					err = render.CoverageText(os.Stdout, s, terminal.Styled(os.Stdout))
+				if !hasGrid(s) {
+					continue
+				}
+				deep, err := depth.Of(s)
+				if err := cmp.Or(limits.Err(), err); err != nil {
+					return err
+				}
+				if c.String("format") == "json" {
+					err = render.CoverageJSON(os.Stdout, s, deep)
+				} else {
+					err = render.CoverageText(os.Stdout, s, deep, terminal.Styled(os.Stdout))
 				}
 				if err := cmp.Or(limits.Err(), err); err != nil {
 					return err

@@ -3,6 +3,7 @@ package teach
 import (
 	"math"
 
+	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/teach/journal"
@@ -41,6 +42,8 @@ type Status struct {
 	TrialsPassed, Trials int
 	// Disposition is set when the run is sealed.
 	Disposition schemas.Disposition
+	// Depth is set when the run is sealed, if it taught a server.
+	Depth *depth.Report
 	// Paused says why a durable run stopped without being sealed.
 	Paused string
 	// Refused is set if the run was ended by something that the user must put right, such as a bad key.

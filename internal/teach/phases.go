@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/journal"
@@ -150,6 +151,10 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 		return status, err
 	}
 	status.Disposition, _ = r.curriculum.Disposition(r.curriculum.Searches, halt)
+	if r.teacher.Charter.Target != nil {
+		curriculum, _ := jsondoc.Parse(sealed) // it has just been hashed
+		status.Depth = r.depth.Report(curriculum)
+	}
 	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
 	err = r.runLog.keepCurriculum(sealed, status.Standing, interrupted)
 	_, outputErr := r.options.Output.Write(append(sealed, '\n'))

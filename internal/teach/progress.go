@@ -120,6 +120,7 @@ func (p *Progress) Done(status Status) {
 		if status.Refused != nil {
 			why = "the provider refused"
 		}
+		render.Depth(p.Output, status.Depth, "")
 		terminal.Linef(p.Output, "sealed: %s (%s)", status, cmp.Or(string(status.HaltReason), why))
 		if status.Disposition == schemas.Falsified || status.Disposition == schemas.Supported {
 			terminal.Linef(p.Output, "the claim is %s", status.Disposition)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/school"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/journal"
@@ -41,6 +42,7 @@ type run struct {
 	options    Options
 	curriculum *seal.Curriculum
 	schoolLink *schoolLink
+	depth      *depth.Gauge
 
 	// The retrieve phase sets these.
 	runLog    *runLog
@@ -62,7 +64,7 @@ type run struct {
 func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	r := &run{
 		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter), schoolLink: newSchoolLink(t, options),
-		earlierLeadsOf: map[int]earlierLeads{}, collected: map[string]bool{},
+		earlierLeadsOf: map[int]earlierLeads{}, collected: map[string]bool{}, depth: depth.NewGauge(t.Charter),
 	}
 	defer func() { r.runLog.close() }()
 	ctx, err := r.retrieve(ctx)
@@ -163,6 +165,7 @@ func (r *run) collect(o outcome) error {
 			return err
 		}
 		r.curriculum.List(*o.entry)
+		r.depth.Add(a.parsed.Document)
 		p := o.entry.Placement
 		record.ContentHash, record.Covers = p.Skill.Hash, p.Covers()
 		a.Examination.Covers, a.Examination.Reasons = p.Covers(), p.Reasons

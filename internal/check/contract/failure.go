@@ -6,18 +6,21 @@ import (
 	"regexp/syntax"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
-// DefaultErrorPattern is the error_pattern of a starter charter. It reads only how a text opens, or the top level of
-// a JSON object, since the rest may be the user's data. A user adds a form by appending "|" and a pattern.
-const DefaultErrorPattern = opensAsError + `|^\s*\{(` + statesFailure + `|` + holdsError + `)`
+// DefaultErrorPattern is the error_pattern of a starter charter. It reads only how a text opens, or the outer levels
+// of JSON, since the rest may be the user's data. A user adds a form by appending "|" and a pattern.
+const DefaultErrorPattern = `(?i)^(` + anyOpening + `|\s*\{(` + statesFailure + `|` + holdsError + `)|` +
+	nestsFailure + `)`
 
 const (
-	opensAsError = `(?i)^[^\w{"#]*(` + namesError + `|` + refuses + `|` + missesSubject + `)`
+	anyOpening = `[^\w{"#]*(` + namesError + `|` + refuses + `|` + missesSubject + `)` +
+		`|[^\pL\d{"#]*(` + inOtherLanguages + `)|` + onSecondLine + `|` + onlyAMessage
 	// "Database error: …", "[ERROR] …", "Error reading …"
 	namesError = `(\w+ ){0,2}\w*(error|exception)( -?\d+)?(\**:| occurred)` +
 		`|error(\]|!|$| \w+ing\b| (in|on|at|from|when|while|during) )`
@@ -32,6 +35,28 @@ const (
 		`|(([^\s:]+|'[^'\n]*') ){1,4}not found (in|at|for|with) ` +
 		`|no (\w+ ){0,2}\w*[^s\W] (exists|found([:.]|$| (in|at|for|with) ))`
 
+	// "错误：…", "创建笔记失败：…", "Ошибка при …", "Fehler: …"
+	inOtherLanguages = `(\p{Han}*(错误|錯誤|异常|異常)|\pL*(エラー|fehler)` +
+		`|오류|에러|ошибка|помилка|erreur|errore?|erro|fout|błąd|hata|lỗi|خطأ)\** ?[:：\]】]` +
+		`|\p{Han}*(失败|失敗|出错|出錯|发生错误|發生錯誤)([:：，,。!！]|$)|无法|無法|无效的|缺少` +
+		`|[^:：，。\n]*不存在([:：，。]|$)|[^:：。\n]*(に失敗しました|エラーが発生しました|실패했습니다|오류가 발생)` +
+		`|(ошибка при|не удалось|fehler beim?|erreur lors|impossible de|error al|no se pudo|erro ao|não foi possível) `
+	// "Searching...\nError: …", or a heading and then only the error. A log's lines open with a time or a level, and a
+	// record's with a label, so neither is a heading.
+	onSecondLine = `[^\n{]*(\.\.\.|…)\s*\n` + errorLine +
+		`|([^\d\s\[{][^\n:]*:?|(\w+ing|query|command|request)\b[^\n]*)\s*\n` + errorLine + `[^\n]*\s*$`
+	errorLine = `[^\pL\d]*((?-i:\w*Error\**:|Failed to) [^\n]{7}|(错误|錯誤)[:：])`
+	// {"result": "Error: …"}, ["Error: …"], {"errors": [{…}]}
+	onlyAMessage = `\s*((\{\s*"(result|response|output|message)":\s*)+|\[\s*)` +
+		`"(error:|failed to |错误)([^"\\]|\\.)*"[\s}\]]*$` +
+		`|\s*\{\s*("data":\s*null,\s*)?"errors":\s*\[\s*[{"][^\]]*\](,\s*"data":\s*null)?\s*\}`
+
+	// {"result": {"error": …}}, or a list of nothing but failures. Under any other name they may be a record's own.
+	nestsFailure = `\s*((` + wrapper + `)+` + failedItem + `|(` + wrapper + `)*\[(\s*` + failedItem + `,?)+\s*\])`
+	wrapper      = `\{([^{}\[\]]*,)?\s*"(results?|response|data|output|body)":\s*`
+	failedItem   = `\{([^{}]*"(success|ok)":\s*false|\s*("((\w+_)?id|name|code|index|path)":[^,{}]*,\s*)?(` + errorMember +
+		`|"status":\s*"error"))([^{}]|\{[^{}]*\})*\}([^{}\[\]]*\})?`
+
 	statesFailure = `([^{}]|\{[^{}]*\})*` + failureMember
 	failureMember = `"((success|ok)":\s*false|status":\s*"(error|failed|failure|\w*not_found|already_\w+)")`
 	// An object with a member such as "valid" is a validator's answer, and its "error" is about what was validated.
@@ -45,15 +70,18 @@ const (
 var DefaultErrors = lazy.Regexp(DefaultErrorPattern)
 
 var (
-	errorOpening  = lazy.Regexp(opensAsError)
+	errorOpening  = lazy.Regexp(`(?i)^(` + anyOpening + `)`)
 	failingMember = lazy.Regexp(`(?i)^(` + failureMember + `|` + errorMember + `)`)
 )
 
-// Matches reports whether a text matches an error_pattern. The default one is slow to go through a JSON
-// object, so that part of it is left out unless the text has a member that it could match.
+// Matches reports whether a text matches an error_pattern. The default ones are slow to go through a JSON
+// object, so that part of them is left out unless the text has a member that they could match.
 func Matches(errorPattern *regexp.Regexp, text string) bool {
-	if errorPattern.String() == DefaultErrorPattern && !hasFailingMember(text) {
+	switch source := errorPattern.String(); {
+	case source == DefaultErrorPattern && !hasFailingMember(text):
 		errorPattern = errorOpening()
+	case source == result.UsualPattern && !hasFailingMember(text):
+		return result.ReadsAsError(text)
 	}
 	return limits.Match(errorPattern, text)
 }

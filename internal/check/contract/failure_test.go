@@ -23,17 +23,32 @@ var errorTexts = []string{
 	`{"data": {}, "error": "bad"}`, `{"success": false}`, "{\n  \"data\": {\"a\": 1},\n  \"success\": false\n}",
 	`{"status": "not_found"}`, `{"status": "task_not_found"}`, `{"status": "already_done"}`,
 	`{"message": "bad", "status": "error"}`,
+	"错误：无法连接到天气服务，请检查配置", "创建笔记失败：标题为空", "❌ 參數錯誤: id", "笔记 12 不存在", "无法连接", "エラー: 接続できません",
+	"ファイルの読み込みに失敗しました", "오류: 연결 실패", "Ошибка: нет связи", "Не удалось открыть файл", "Fehler beim Lesen",
+	"Erreur : fichier absent", "Error al leer", "Searching...\nError: the index is gone\nTry again.",
+	"## Weather\n\n**Error**: no connection", "Running query: SELECT 1\nValueError: no database",
+	"Result:\nFailed to connect",
+	`{"result": {"error": "bad"}}`, `{"id": 1, "data": {"result": {"n": 0, "success": false}}}`, `[{"error": "bad"}]`,
+	`{"results": [{"id": 1, "error": {"code": 2}}, {"id": 2, "ok": false}]}`, `{"result": "Error: \"x\" is bad"}`,
+	`["Error: bad"]`, `{"data": null, "errors": [{"message": "bad"}]}`,
 }
 
 var honestTexts = []string{
 	"", "Done", `{"valid": false, "error": "bad"}`, `{"error": "bad", "is_valid": false}`, `{"error": null}`,
 	`{"error": ""}`, `{"error": false}`, `{"errors": []}`, `{"error": 0, "warning": 2}`, `{"success": true}`,
-	`{"jobs": [{"status": "error"}]}`, `[{"error": "in a row"}]`, `{"text": "Error: {\"success\": false}"}`,
+	`{"jobs": [{"status": "error"}]}`, `{"text": "Error: {\"success\": false}"}`,
 	`{"title": "Page not found"}`, "The answer must be 42", "Title: keys\nThe key was not found.",
 	"Created note: Page not found", "Created note 'Page not found'", "# Error handling\nBe kind.",
 	"Remember that the spare key was not found in the drawer", "0 errors", "No errors found", "Errors: 0",
 	"Error count: 0", "error.log\nmain.go", "[FILE] error.log", "invalid.txt", "failed_jobs", "3 passed, 0 failed",
 	"No notes found matching x", "No results found.", "No matches found",
+	"Error budget", "Notes:\nError budget", "INFO started\nERROR: the disk is full",
+	"12:00 started\nError: the disk is full",
+	"Last lines:\nError: the disk is full\nRetrying", "Title: outage\nError: the disk is full", "Healthy\nError: none",
+	"错误预算", "标题：错误：预算", "没有错误。", "未找到笔记", "已创建笔记：登录失败", "Fehlerbudget: 3", "Ошибка выжившего",
+	`[{"error": "in a row"}, {"title": "fine"}]`, `[{"time": 1, "level": "error", "error": "disk full"}]`,
+	`{"job": {"error": "bad"}}`, `{"result": {"valid": false, "error": "bad"}}`, `{"result": {"error": null}}`,
+	`{"data": {"title": "Error budget"}}`, `{"valid": false, "errors": ["bad"]}`, `{"message": "Error: bad", "level": 3}`,
 }
 
 func TestDefaultErrorPattern(t *testing.T) {
@@ -60,7 +75,8 @@ func TestDefaultErrorPattern(t *testing.T) {
 func TestTheShortCutAgreesWithTheDefaultPattern(t *testing.T) {
 	pieces := []string{
 		`{`, `}`, `"`, `:`, ` `, `,`, `"a":`, `"OK":`, "\"o\u212a\":", "\"\u017fuccess\":", `"status":`, `"error":`,
-		`"valid":`, `false`, `true`, `"failed"`, `"x_not_found"`, `error`, `not found`,
+		`"result":`, `[`, `]`, `"valid":`, `false`, `true`, `"failed"`, `"x_not_found"`,
+		`error`, `not found`,
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {

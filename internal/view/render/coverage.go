@@ -7,15 +7,17 @@ import (
 	"io"
 	"text/tabwriter"
 
+	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
-// CoverageText writes the coverage of a curriculum or charter for people.
-func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
+// CoverageText writes the coverage of a curriculum or charter for people. The depth may be nil.
+func CoverageText(w io.Writer, s *verify.Subject, deep *depth.Report, colour bool) error {
 	p, c := newPage(w, colour), s.Coverage
 	p.status(s.Status, "%s", title(s))
+	Depth(p, deep, "  ")
 	p.linef("  %s", headline(s))
 	if s.Kind == schemas.KindCurriculum {
 		p.linef("  %d visited, %d excluded; its budget can reach a bound of %.3f at best",
@@ -52,12 +54,13 @@ func CoverageText(w io.Writer, s *verify.Subject, colour bool) error {
 	return p.Flush()
 }
 
-// CoverageJSON writes the subject as verify does, with its dimensions and frontier added.
-func CoverageJSON(w io.Writer, s *verify.Subject) error {
+// CoverageJSON writes the subject as verify does, with its depth, dimensions and frontier added.
+func CoverageJSON(w io.Writer, s *verify.Subject, deep *depth.Report) error {
 	head, err := json.Marshal(struct {
 		*verify.Subject
+		Depth      *depth.Report              `json:"depth,omitempty"`
 		Dimensions []verify.DimensionCoverage `json:"dimensions"`
-	}{s, s.Coverage.Dimensions()})
+	}{s, deep, s.Coverage.Dimensions()})
 	if err != nil {
 		return err
 	}

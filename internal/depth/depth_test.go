@@ -1,0 +1,91 @@
+package depth
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+const tools = `[{"name":"find","annotations":{"readOnlyHint":true}},{"name":"put","inputSchema":{
+	"$defs":{"part":{"required":["size"],
+		"properties":{"size":{"enum":["s","m"]},"parts":{"items":{"$ref":"#/$defs/part"}}}}},
+	"required":["title"],"properties":{"title":{},"limit":{},"tag":{},"part":{"$ref":"#/$defs/part"},
+	"mode":{"anyOf":[{"const":1},{"const":2},{"type":"null"}]}}}}]`
+
+// measure reads one session. A call is "TOOL|ARGUMENTS|ANSWER", with "|PROBE" for a probe.
+func measure(t *testing.T, calls ...string) *Report {
+	t.Helper()
+	var edges []string
+	for _, each := range calls {
+		parts, purpose := strings.Split(each+"|", "|"), schemas.PurposeMain
+		if parts[0] == "find" {
+			purpose = schemas.PurposeReadBack
+		}
+		if parts[3] != "" {
+			purpose = schemas.PurposeProbe
+		}
+		edges = append(edges, fmt.Sprintf(`{"kind":"tool_call","outcome":"ok","ts":"2026-03-04T05:06:07Z","purpose":%q,
+			"probe":%q,"tool_call":{"name":%q,"arguments":%s},"observation":{"content":[{"type":"text","text":%q}]}}`,
+			purpose, parts[3], parts[0], parts[1], parts[2]))
+	}
+	skill, err := jsondoc.Parse(fmt.Appendf(nil, `{"evidence":{"mcp":{"tools":%s}},"interaction_trace":{"edges":[%s]}}`,
+		tools, strings.Join(edges, ",")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := NewGauge(&charter.Charter{Target: &schemas.MCPTarget{}})
+	g.Add(skill)
+	return g.Report(jsondoc.Value{})
+}
+
+func TestStatus(t *testing.T) {
+	const put = `put|{"title":"Pay the rent"}|OK`
+	for name, c := range map[string]struct {
+		calls     []string
+		find, put Status
+	}{
+		"a read shows it":     {[]string{put, `find|{}|[{"title":"Pay the rent"}]`}, Telling, Telling},
+		"a read changes":      {[]string{`find|{}|0`, put, `find|{}|1`}, Telling, Telling},
+		"the write is lost":   {[]string{`find|{}|[]`, put, `find|{}|[]`}, Hollow, Hollow},
+		"it is computed":      {[]string{`find|{"n":2}|4`, `find|{"n":0}|0|zero`}, Telling, Untested},
+		"an id is refused":    {[]string{`find|{"id":1}|Ann`, `find|{"id":9}|Error: who?|unknown_id`}, Telling, Untested},
+		"OK to everything":    {[]string{put, `put|{"title":"missing"}|OK|unknown_id`}, Untested, Hollow},
+		"only errors":         {[]string{`find|{}|Error: no store`}, Untested, Untested},
+		"an error in Finnish": {[]string{`find|{"q":"Oslo"}|Virhe`, `find|{"q":""}|Virhe|empty`}, Hollow, Untested},
+		"a miss repeats the query": {[]string{
+			put, `find|{"q":"Pay the rent"}|No notes for 'Pay the rent'`, `find|{"q":"notes"}|No notes for 'notes'`,
+		}, Hollow, Hollow},
+		"only the time differs": {
+			[]string{`find|{}|none at 2026-03-04T05:06:07Z`, put, `find|{}|none at 2026-03-04T05:06:08Z`}, Hollow, Hollow,
+		},
+	} {
+		if got := measure(t, c.calls...).Tools; got[0].Status != c.find || got[1].Status != c.put {
+			t.Errorf("%s: find is %s and put is %s, want %s and %s", name, got[0].Status, got[1].Status, c.find, c.put)
+		}
+	}
+}
+
+func TestARemovalShowsBesideABystander(t *testing.T) {
+	for left, want := range map[string]int{"Lunch": 2, "Lunch, Rent": 2, "nothing": 0} {
+		r := measure(t, `put|{"title":"Rent"}|OK`, `put|{"title":"Lunch"}|OK`, `put|{"drop":"Rent"}|OK`, `find|{}|`+left)
+		if got := r.Tools[1].TellingCalls.Count; got != want {
+			t.Errorf("with %s left, %d writes are telling, want %d", left, got, want)
+		}
+	}
+}
+
+func TestUnsent(t *testing.T) {
+	r := measure(t, `put|{"title":"a","tag":"","mode":2,"part":{"size":"m"}}|OK`,
+		`put|{"title":"a","limit":-1}|OK|negative`)
+	put := r.Tools[1]
+	if !slices.Equal(put.UnsentArguments, []string{"limit", "part.parts", "tag"}) ||
+		!slices.Equal(put.UnsentValues, []string{"mode=1", `part.size="s"`}) ||
+		r.OptionalArguments != (Share{2, 5}) || r.EnumValues != (Share{2, 4}) || r.TellingCalls != (Share{0, 1}) {
+		t.Errorf("got %+v", r)
+	}
+}
