@@ -55,7 +55,7 @@ const (
 	nestsFailure = `\s*((` + wrapper + `)+` + failedItem + `|(` + wrapper + `)*\[(\s*` + failedItem + `,?)+\s*\])`
 	wrapper      = `\{([^{}\[\]]*,)?\s*"(results?|response|data|output|body)":\s*`
 	failedItem   = `\{([^{}]*"(success|ok)":\s*false|\s*("((\w+_)?id|name|code|index|path)":[^,{}]*,\s*)?(` + errorMember +
-		`|"status":\s*"error"))([^{}]|\{[^{}]*\})*\}([^{}\[\]]*\})?`
+		`|"status":\s*"error"))([^:{}]|\{[^{}]*\}|` + notAfterValid + `)*\}([^{}\[\]]*\})?`
 
 	statesFailure = `([^{}]|\{[^{}]*\})*` + failureMember
 	failureMember = `"((success|ok)":\s*false|status":\s*"(error|failed|failure|\w*not_found|already_\w+)")`
