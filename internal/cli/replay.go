@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/urfave/cli/v3"
@@ -10,6 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/internal/view/render"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -19,13 +21,13 @@ func replayCommand() *cli.Command {
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "make verified skills' calls again, and report what has changed",
 		Description: "Without a known state (--scratch, --fixture or --reset), it calls only tools that read or that\n" +
-			"--allow-tool names, and compares results by shape. See docs/servers.md.\n" +
+			"--allow-tool names. What writes is then compared by shape. See docs/servers.md.\n" +
 			"Exits 3 if a skill fails or is inconclusive, or the server's tools have changed.\n\n" +
 			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
 				"supervisor teach "+server+" charter.json > run.jsonl",
 				"supervisor replay "+server+" --fail-on breaking run.jsonl"),
 		Flags: append(mcpFlags(),
-			&cli.BoolFlag{Name: "strict", Usage: "compare values even if the evidence is not from a known state"},
+			&cli.BoolFlag{Name: "strict", Usage: "compare values even if skills wrote to a state that is not known"},
 			&cli.StringSliceFlag{
 				Name: "ignore", Usage: "do not compare `PLACE`: a member's name, a /json/*/pointer, or text:REGEX",
 			},
@@ -70,7 +72,7 @@ func runReplay(ctx context.Context, c *cli.Command) (err error) {
 			return err
 		}
 	}
-	report, err := replay.Run(ctx, evidence, options)
+	report, err := replayWithProgress(ctx, evidence, options)
 	if err != nil {
 		return err
 	}
@@ -78,6 +80,16 @@ func runReplay(ctx context.Context, c *cli.Command) (err error) {
 		return exit(exitFailed)
 	}
 	return err
+}
+
+// replayWithProgress keeps a count of the skills up to date on a terminal.
+func replayWithProgress(ctx context.Context, evidence *verify.Report, options replay.Options) (*replay.Report, error) {
+	if terminal.Styled(os.Stderr) {
+		const erase = "\r\x1b[K"
+		options.Progress = func(done, all int) { fmt.Fprintf(os.Stderr, "%sreplayed %d of %d skills", erase, done, all) }
+		defer fmt.Fprint(os.Stderr, erase)
+	}
+	return replay.Run(ctx, evidence, options)
 }
 
 // serverToReplay returns nil if the evidence needs no server, and only the settings name one.

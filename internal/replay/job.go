@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/body/simulator"
@@ -31,6 +32,10 @@ type job struct {
 	onSimulator bool
 	// inGuide marks a lone skill in a guide's evidence.
 	inGuide bool
+	// undisturbed is set if no skill has written to the state that this one read.
+	undisturbed bool
+	// liveIDs is shared by the jobs. It has the places where the live server was seen to make a new id.
+	liveIDs *sync.Map
 }
 
 // The terms are what a skill's curriculum says about replaying it. A lone skill has none.
@@ -93,6 +98,9 @@ func (j *job) isOfServer() bool { return j.document.Get("evidence", "mcp").Exist
 
 // isRecordedUse reports whether the skill is a guide's record of real use, which has no contract to replay under.
 func (j *job) isRecordedUse() bool { return j.inGuide && !j.isOfServer() }
+
+// isOfHost reports whether the skill was recorded from a host, on data that its user goes on changing.
+func (j *job) isOfHost() bool { return j.document.Get("evidence", "proxy").Exists() }
 
 func (j *job) isOfSimulator() bool {
 	return !j.isOfServer() && j.document.Get("manifest", "body_choice").Is(string(schemas.BodySimulator))
@@ -184,8 +192,12 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		if j.onSimulator && made.Outcome == "" {
 			made.Outcome = trace.OK
 		}
-		if !hasStoppedClock(edges) {
-			made.At, _ = time.Parse(time.RFC3339, e.TS.Text())
+		made.At, made.Stopped = timeOf(e), hasStoppedClock(edges)
+		if j.secondRun() == nil {
+			made.Took = timeOf(edges[min(n+1, len(edges)-1)]).Sub(timeOf(edges[max(n-1, 0)]))
+			if made.Stopped || made.At.IsZero() {
+				made.Took = time.Minute
+			}
 		}
 		calls = append(calls, call{made, n, tools[name]})
 	}
@@ -195,7 +207,25 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 	return calls, nil
 }
 
-// hasStoppedClock reports whether the edges' times were set by SOURCE_DATE_EPOCH, and so say nothing.
+// timeOf is zero for an edge without a time.
+func timeOf(e trace.Edge) time.Time {
+	at, _ := time.Parse(time.RFC3339, e.TS.Text())
+	return at
+}
+
+// onlyReads reports whether each call of the skill was to a tool that reads the server's own data.
+func (j *job) onlyReads() bool {
+	tools, _ := contract.Tools(j.document.Get("evidence", "mcp", "tools")) // without them, no tool reads
+	for e := range trace.Of(j.document) {
+		tool := tools[e.ToolCall.Get("name").Text()]
+		if e.ToolCall.Exists() && (!tool.ReadOnly() || tool.Get("annotations", "openWorldHint").IsTrue()) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasStoppedClock reports whether the edges' times were set by SOURCE_DATE_EPOCH, and so may be false.
 func hasStoppedClock(edges []trace.Edge) bool {
 	first := edges[0].TS.Text()
 	return strings.HasSuffix(first, ".000Z") && edges[len(edges)-1].TS.Is(first)

@@ -76,7 +76,7 @@ func (p *pass) judgeAgainstRecord(n int) {
 	if level == similar {
 		failed := c.Outcome != trace.OK ||
 			contract.Failed(c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
-		found := p.comparer.Compare(n, live.Result, failed && (!p.onSimulator || c.Outcome != trace.OK))
+		found := p.comparer.Compare(n, live, failed && (!p.onSimulator || c.Outcome != trace.OK))
 		if p.ByValue {
 			p.judgeValues(c, found)
 			return
@@ -126,13 +126,18 @@ func (p *pass) judgeOutcome(c call, live compare.Call) (severity, string) {
 }
 
 func (p *pass) judgeValues(c call, found compare.Comparison) {
+	listed := map[Mask]bool{}
 	for _, mask := range found.Masks {
 		m := Mask{c.Edge, c.Tool, scrub.Message(mask.Pointer), mask.By, mask.What}
-		if !slices.Contains(p.Masks, m) {
-			p.Masks = append(p.Masks, m)
+		if !listed[m] {
+			listed[m], p.Masks = true, append(p.Masks, m)
 		}
 	}
+	p.trusted = append(p.trusted, found.Trusted...)
 	p.worsen(similar, "", nil)
+	if found.GaveUp {
+		p.worsen(unjudged, scrub.Messagef("edge %d (%s): the result is too much work to compare", c.Edge, c.Tool), nil)
+	}
 	for _, d := range found.Differences {
 		m := between(d.Pointer, d.Recorded, d.Live)
 		level, reason, impact := drifted, onlyCompatible, Compatible

@@ -30,6 +30,8 @@ type pass struct {
 	latest jsondoc.Value
 	// liveTools is nil for the simulator.
 	liveTools map[string]contract.Tool
+	// trusted has the places where a result differed, and the second run said that it may.
+	trusted []schemas.Variation
 }
 
 // maxPasses limits how often a skill is replayed while more is learnt about what varies.
@@ -46,18 +48,29 @@ func (j *job) run(ctx context.Context) (err error) {
 }
 
 func (j *job) runPasses(ctx context.Context) error {
-	second := j.secondRun()
+	second, isConfirmed := j.secondRun(), j.secondRun() == nil
 	for passes := 1; ; passes++ {
 		p, err := j.runOnce(ctx, second)
-		if err != nil || p == nil || passes == maxPasses {
+		if err != nil || p == nil {
 			return err
 		}
-		learnt, err := p.learn(ctx, second)
-		if err != nil || len(learnt) == 0 {
-			return err
+		var learnt []schemas.Variation
+		if passes < maxPasses {
+			if learnt, err = p.learn(ctx, second); err != nil {
+				return err
+			}
 		}
-		if second != nil {
+		switch {
+		case len(learnt) > 0 && second != nil:
 			learnt = slices.Concat(second.Varies, learnt)
+		case len(learnt) > 0:
+		case isConfirmed || p.worst >= unjudged:
+			return nil
+		default:
+			if learnt, err = p.confirm(ctx, second.Varies); err != nil || learnt == nil {
+				return err
+			}
+			isConfirmed = true
 		}
 		second = &schemas.SecondRun{Varies: learnt}
 	}
@@ -99,7 +112,7 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 		j.Reason = scrub.Message(err.Error())
 		return nil, context.Cause(ctx)
 	}
-	j.ByValue = j.options.Strict || j.onSimulator || j.knownState() != nil
+	j.ByValue = j.options.Strict || j.onSimulator || j.knownState() != nil || j.undisturbed
 	calls := make([]compare.Call, len(p.calls))
 	for n, c := range p.calls {
 		calls[n] = c.Call
@@ -115,12 +128,17 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 
 func (j *job) hasKnownState() bool { return j.onSimulator || j.options.Server.KnownState() != nil }
 
+// mayRepeat reports whether the calls can be made any number of times without harm.
+func (p *pass) mayRepeat() bool {
+	return p.hasKnownState() || !slices.ContainsFunc(p.calls, func(c call) bool { return !p.liveTools[c.Tool].ReadOnly() })
+}
+
 // repeat makes the calls again. It stops at the first that breaks, after which the server's state is no longer the
 // recorded one. From a known state nothing can be harmed, so it goes on if the charter's gates have yet to speak, or
 // if it is not yet known what varies.
 func (p *pass) repeat(ctx context.Context, session body.Session) {
 	p.Status = Exact
-	goesOn := p.hasKnownState() && (p.hasGates() || p.ByValue && p.secondRun() == nil)
+	goesOn := p.mayRepeat() && (p.hasKnownState() && p.hasGates() || p.ByValue && p.secondRun() == nil)
 	for n, c := range p.calls {
 		if limits.Reached() {
 			p.worsen(unjudged, limits.ErrReached.Error(), nil)
@@ -138,7 +156,7 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 			return
 		}
 		if p.worst == broken {
-			p.comparer.Compare(n, p.made[n].Result, false) // for its ids
+			p.comparer.Compare(n, p.made[n], false) // for its ids
 		} else if p.judge(n); p.worst == broken && !goesOn {
 			return
 		}
@@ -156,14 +174,16 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 	if err != nil {
 		return err
 	}
+	began := time.Now()
 	result, err := session.Call(ctx, c.Tool, arguments.Raw())
+	took := time.Since(began)
 	if err != nil {
 		return err
 	}
 	p.latest, err = jsondoc.Parse(result.Observation)
 	p.made = append(p.made, compare.Call{
 		Edge: c.Edge, Tool: c.Tool, Outcome: result.Outcome, Arguments: arguments,
-		Result: compare.RedactedAs(c.Result, p.latest), At: time.Now(),
+		Result: compare.RedactedAs(c.Result, p.latest), At: began.Add(took), Took: took,
 	})
 	return err
 }
@@ -171,19 +191,22 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 // Two runs show a list of two in the same order half of the time, so it takes several to see that an order varies.
 const runsForOrder = 8
 
+// Without a second run from teaching, a value must repeat this often before it counts as steady.
+const runsForSteady = 4
+
 // learn looks for honest variation that would explain a failed pass, by running the live calls against themselves.
 // After a second run that is trusted, only the order of a list is still open to doubt.
 func (p *pass) learn(ctx context.Context, second *schemas.SecondRun) ([]schemas.Variation, error) {
 	breaks := func(kind compare.Kind) bool {
 		return slices.ContainsFunc(p.ResultChanges, func(c ResultChange) bool { return c.Kind == string(kind) })
 	}
-	isTrusted, runs := p.secondRun() != nil, 1
+	isTrusted, runs := p.secondRun() != nil, runsForSteady
 	if breaks(compare.Reordered) {
 		runs = runsForOrder
 	} else if isTrusted || !breaks(compare.Changed) {
 		return nil, nil
 	}
-	if p.onSimulator || !p.hasKnownState() {
+	if p.onSimulator || !p.mayRepeat() {
 		return nil, nil
 	}
 	found, err := compare.Learn(ctx, p.open, p.made, runs)

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -25,7 +26,7 @@ type Options struct {
 	Server *mcp.Server
 	// Tools are those that the user allows, if any were named.
 	Tools []string
-	// Strict compares values even for evidence that is not from a known state.
+	// Strict compares values even for skills that wrote to a state that is not known.
 	Strict bool
 	Ignore []compare.Ignore
 	// OnlyBreaking lets compatible changes pass.
@@ -35,6 +36,8 @@ type Options struct {
 	DistrustMasks bool
 	// Jobs limits how many skills are replayed side by side. Zero means one for each processor.
 	Jobs int
+	// Progress, if set, is called after each skill, from any goroutine.
+	Progress func(done, all int)
 }
 
 // NeedsServer reports whether the evidence has a skill that was taught on an MCP server.
@@ -68,8 +71,23 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	if err := options.confirmState(ctx, jobs); err != nil {
 		return nil, err
 	}
-	for _, j := range runSideBySide(ctx, jobs, options.width(jobs)) {
-		if err := j.run(ctx); err != nil {
+	undisturbed := !slices.ContainsFunc(jobs, func(j *job) bool {
+		return j.isOfServer() && j.knownState() == nil && !j.onlyReads()
+	})
+	var liveIDs sync.Map
+	for _, j := range jobs {
+		j.undisturbed, j.liveIDs = undisturbed && !j.isOfHost(), &liveIDs
+	}
+	var done atomic.Int64
+	run := func(j *job) error {
+		err := j.run(ctx)
+		if err == nil && options.Progress != nil {
+			options.Progress(int(done.Add(1)), len(jobs))
+		}
+		return err
+	}
+	for _, j := range runSideBySide(jobs, options.width(jobs), run) {
+		if err := run(j); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +134,7 @@ func (o Options) width(jobs []*job) int {
 
 // runSideBySide returns the jobs that are left to run one at a time. It gives up at the first error, since a server
 // may hold a port or a lock that only one process can have.
-func runSideBySide(ctx context.Context, jobs []*job, width int) (left []*job) {
+func runSideBySide(jobs []*job, width int, run func(*job) error) (left []*job) {
 	if width <= 1 {
 		return jobs
 	}
@@ -141,7 +159,7 @@ func runSideBySide(ctx context.Context, jobs []*job, width int) (left []*job) {
 	for range width {
 		workers.Go(func() {
 			for j := next(nil); j != nil; j = next(j) {
-				if j.run(ctx) == nil {
+				if run(j) == nil {
 					j = nil
 				}
 			}

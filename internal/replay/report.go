@@ -118,7 +118,7 @@ type Mask struct {
 	Edge    int    `json:"edge"`
 	Tool    string `json:"tool"`
 	Pointer string `json:"pointer"`
-	// By is time, id, second_run or ignore.
+	// By is time, id, rounding, second_run or ignore.
 	By   string `json:"by"`
 	What string `json:"what"`
 }

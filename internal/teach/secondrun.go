@@ -61,8 +61,8 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 			redacted, _ := rules.JSON(call.Result)
 			call.Result, _ = jsondoc.Parse(redacted)
 		}
-		if !s.fixedClock {
-			call.At, _ = time.Parse(time.RFC3339, e.TS)
+		if call.At, _ = time.Parse(time.RFC3339, e.TS); s.fixedClock {
+			call.At = time.Now()
 		}
 		calls = append(calls, call)
 		if slices.ContainsFunc(s.tools, func(tool body.Tool) bool {

@@ -21,7 +21,7 @@ type alignment struct {
 	pairs []pairing
 }
 
-// maxDeadEnds bounds the search. A text that needs more counts as different.
+// maxDeadEnds bounds the search. A text that needs more cannot be judged.
 const maxDeadEnds = 100_000
 
 func (a *alignment) from(i, j int) bool {

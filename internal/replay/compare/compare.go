@@ -5,8 +5,9 @@
 //
 // JSON inside text is read as JSON, and prose word by word. Without being told, it masks:
 //
-//   - the present time in a common form, a time that has moved along with it, and how long a call took, but not a
-//     time that the caller gave or a fixed one in the past;
+//   - a time that keeps its distance from the moment of its call, an age that has grown as time has passed, and a
+//     duration that is no longer than the call took, but not a time that the caller gave;
+//   - the last digits of a number that is no integer;
 //   - an id that was carried, which must then be the same wherever it recurs, and without a second run also a UUID
 //     and a value that is labelled as an id;
 //   - a few bytes in the size of a compressed file.
@@ -17,6 +18,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
@@ -27,8 +29,11 @@ type Call struct {
 	Edge              int
 	Tool, Outcome     string
 	Arguments, Result jsondoc.Value
-	// At is zero if the time of the call is not known.
-	At time.Time
+	// At is zero if the time of the call is not known. With Stopped it was set by hand, and may be false.
+	At      time.Time
+	Stopped bool
+	// Took is the longest that the call can have taken, or zero if a second run would have shown a duration to vary.
+	Took time.Duration
 }
 
 // Rules say what may differ.
@@ -70,6 +75,7 @@ const (
 	ByID        = "id"
 	BySecondRun = "second_run"
 	ByIgnore    = "ignore"
+	ByRounding  = "rounding"
 )
 
 // What a second run masks at its widest.
@@ -89,6 +95,10 @@ type Mask struct {
 type Comparison struct {
 	Differences []Difference
 	Masks       []Mask
+	// Trusted has each place where a difference was allowed on the word of the second run. Its Words count live words.
+	Trusted []schemas.Variation
+	// GaveUp is set if a part was too much work to compare.
+	GaveUp bool
 }
 
 // A Comparer follows one session. Give it each call's result in order.
@@ -105,6 +115,7 @@ type Comparer struct {
 	found Comparison
 	// failed is set if the call in hand is an error both times.
 	failed bool
+	gaveUp bool
 	// With learning set, a difference is added to learned instead of being reported.
 	learning bool
 	learned  []schemas.Variation
@@ -131,16 +142,18 @@ func New(calls []Call, rules Rules) *Comparer {
 // Carry returns recorded arguments, or a recorded message, with the ids that this session has made so far.
 func (c *Comparer) Carry(recorded jsondoc.Value) []byte { return c.ids.carryJSON(nil, recorded, "") }
 
-// Compare compares the live result of the nth call with the record. Failed says that both are errors.
-func (c *Comparer) Compare(n int, live jsondoc.Value, failed bool) Comparison {
+// Compare compares the nth call as it went this time with the record. Failed says that both results are errors.
+func (c *Comparer) Compare(n int, made Call, failed bool) Comparison {
 	recorded := c.calls[n].Result
-	live = RedactedAs(recorded, live)
-	c.at, c.found, c.failed = n, Comparison{}, failed
+	live := RedactedAs(recorded, made.Result)
+	c.at, c.found, c.failed, c.gaveUp = n, Comparison{}, failed, false
+	c.clock.advance(c.calls[0], c.calls[n], made)
 	if !recorded.Equal(live) {
 		was, now := resultTree(recorded), resultTree(live)
-		c.clock.read(c.calls[n], was, now)
+		c.clock.read(was, now)
 		c.compare(spot{}, was, now)
 	}
+	c.found.GaveUp = c.gaveUp || limits.Reached()
 	return c.found
 }
 

@@ -203,7 +203,7 @@ func (c *Comparer) bind(recorded, live, label string, isID bool) {
 	if isID {
 		recorded, live = core(recorded, live)
 	}
-	if isID || len(recorded) > len(dateLayout) || c.record.isWanted(recorded, c.at) && !c.clock.isDate(recorded) {
+	if isID || len(recorded) > len(dateLayout) || c.record.isWanted(recorded, c.at) && !isDate(recorded) {
 		c.ids.bind(binding{recorded, live, c.calls[c.at].Tool + " " + label, isID})
 	}
 }

@@ -57,7 +57,13 @@ func (c *Comparer) isIgnoredText(at spot, recorded, live string) bool {
 	for _, n := range outside(patterns, live, now) {
 		text.live = append(text.live, word{" ", now[n].text, now[n].isTime})
 	}
-	return text.matches()
+	// The words are no longer counted as the live text counts them.
+	trusted := len(c.found.Trusted)
+	matches := text.matches()
+	for n := range c.found.Trusted[trusted:] {
+		c.found.Trusted[trusted+n].Words = []int{0, len(now)}
+	}
+	return matches
 }
 
 // outside returns the positions of the words that no match of a pattern touches.

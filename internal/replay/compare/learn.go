@@ -20,26 +20,39 @@ const maxRuns = 6
 
 // Learn makes calls again, which have just been made, and returns what varies in their results. One run is enough,
 // unless it shows values that could agree by chance; then it goes on until a run shows nothing new. It makes at least
-// as many runs as asked. A run that breaks down or has another outcome is the last. The error is that of ctx.
+// as many runs as asked. A run that breaks down, has another outcome or cannot be compared is the last.
+// The error is that of ctx.
 func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schemas.SecondRun, error) {
+	return learnUntil(ctx, open, calls, func(run int, latest []schemas.Variation) bool {
+		byChance := slices.ContainsFunc(latest, func(v schemas.Variation) bool { return v.Kind != schemas.VariesAsID })
+		return run >= atLeast && (!byChance || run >= maxRuns)
+	})
+}
+
+func learnUntil(
+	ctx context.Context, open Opener, calls []Call, enough func(run int, learnt []schemas.Variation) bool,
+) (*schemas.SecondRun, error) {
 	if slices.ContainsFunc(calls, mayHashTime) {
-		select {
-		case <-time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second))):
-		case <-ctx.Done():
-		}
+		awaitSecondAfter(ctx, calls[len(calls)-1].At)
 	}
 	second := &schemas.SecondRun{Varies: []schemas.Variation{}}
-	for run := 1; run <= max(maxRuns, atLeast) && ctx.Err() == nil; run++ {
+	for run := 1; ctx.Err() == nil; run++ {
 		c := New(calls, Rules{SecondRun: second})
 		c.learning = true
 		second.StoppedAt = c.repeat(ctx, open)
 		second.Varies = append(second.Varies, c.learned...)
-		byChance := slices.ContainsFunc(c.learned, func(v schemas.Variation) bool { return v.Kind != schemas.VariesAsID })
-		if second.StoppedAt != nil || run >= atLeast && !byChance {
+		if enough(run, c.learned) || second.StoppedAt != nil {
 			break
 		}
 	}
 	return second, context.Cause(ctx)
+}
+
+func awaitSecondAfter(ctx context.Context, moment time.Time) {
+	select {
+	case <-time.After(time.Until(moment.Truncate(time.Second).Add(time.Second))):
+	case <-ctx.Done():
+	}
 }
 
 var hashOrBlob = lazy.Regexp(
@@ -60,6 +73,7 @@ func (c *Comparer) repeat(ctx context.Context, open Opener) (stoppedAt *int) {
 	}
 	defer session.Close()
 	for n, call := range c.calls {
+		began := time.Now()
 		result, err := session.Call(ctx, call.Tool, c.Carry(call.Arguments))
 		if err != nil || result.Outcome != call.Outcome {
 			return &call.Edge
@@ -69,7 +83,11 @@ func (c *Comparer) repeat(ctx context.Context, open Opener) (stoppedAt *int) {
 			contract.Failed(live, errors) != contract.Failed(call.Result, errors) {
 			return &call.Edge
 		}
-		c.Compare(n, live, false)
+		learned := len(c.learned)
+		if c.Compare(n, Call{Result: live, At: time.Now(), Took: time.Since(began)}, false).GaveUp {
+			c.learned = c.learned[:learned]
+			return &call.Edge
+		}
 	}
 	return nil
 }

@@ -59,9 +59,10 @@ func (p prose) excuse(i, j int) (by, what string, ok bool) {
 	switch {
 	case p.ids.agree(was.text, now.text):
 		return ByID, "an id", true
-	case (!p.record.isGiven(was.text, p.at) || len(p.ids.byRecorded[was.text]) > 0) && p.clock.explains(was, now, label),
-		p.isStopwatch(i) && duration().MatchString(now.text):
+	case (!p.record.isGiven(was.text, p.at) || len(p.ids.byRecorded[was.text]) > 0) && p.isOfTime(i, j):
 		return ByTime, "a time", true
+	case isRounding(was.text, now.text):
+		return ByRounding, "the last digits of a number", true
 	case !was.isTime && p.seemsID(was.text, now.text, label) && p.mayBind(was.text, now.text):
 		return ByID, "an id", true
 	case p.record.namesZip && isZipSize(was.text, now.text) && p.isSize(i):
@@ -70,18 +71,34 @@ func (p prose) excuse(i, j int) (by, what string, ok bool) {
 	return "", "", false
 }
 
-var stopwatchPhrase = lazy.Regexp(`^(in|after) (\d+(\.\d+)? ?(ms|milliseconds)|\d+\.\d+ ?(s|sec|seconds))\b`)
-
-// isStopwatch reports whether the nth recorded word is how long the call took, as in "done in 3 ms".
-func (p prose) isStopwatch(n int) bool {
-	return n > 0 && hasDigit(p.recorded[n].text) &&
-		stopwatchPhrase().MatchString(join(p.recorded[n-1:min(n+2, len(p.recorded))]))
+// isOfTime reports whether the passing of time accounts for the ith recorded word's being the jth live one.
+func (p prose) isOfTime(i, j int) bool {
+	was, now := p.recorded[i], p.live[j]
+	switch {
+	case was.isTime != now.isTime:
+		return false
+	case was.isTime:
+		return p.clock.explainsTimes(was.text, now.text)
+	case epoch().MatchString(was.text):
+		// Seconds must not turn into milliseconds.
+		wasWhole, _, _ := strings.Cut(was.text, ".")
+		nowWhole, _, _ := strings.Cut(now.text, ".")
+		return len(wasWhole) == len(nowWhole) && p.clock.explainsDates(was.text, now.text)
+	}
+	label, around := p.label(i), join(p.recorded[max(0, i-2):min(len(p.recorded), i+3)])
+	following := join(p.recorded[i+1 : min(len(p.recorded), i+2)])
+	isStamp := p.clock.isStamped(was.text, now.text) // which is carried as an id
+	return !isStamp && p.clock.explainsParts(was.text, now.text, ofCalendar().MatchString(label) || inDate(around)) ||
+		p.clock.explainsCount(was.text, now.text, label+" "+around) ||
+		p.clock.explainsDuration(was.text, now.text, label, following, p.marks[i] != "")
 }
 
 // matches reports whether the texts differ only where they may. If so, it keeps the ids and masks.
 func (p prose) matches() bool {
 	a := alignment{prose: p, deadEnds: map[[2]int]bool{}}
-	return a.from(0, 0) && p.spacedAlike(a.pairs) && p.accept(a.pairs)
+	aligned := a.from(0, 0)
+	p.gaveUp = p.gaveUp || !aligned && len(a.deadEnds) > maxDeadEnds
+	return aligned && p.spacedAlike(a.pairs) && p.accept(a.pairs)
 }
 
 func (p prose) onlyGainsFields() bool {
@@ -116,14 +133,15 @@ func (p prose) accept(pairs []pairing) bool {
 func (p prose) acceptPair(pair pairing) bool {
 	was, now := join(p.recorded[pair.from:pair.to]), join(p.live[pair.liveFrom:pair.liveTo])
 	label, by, what := p.label(pair.from), BySecondRun, "a value"
+	excusedBy, excused, ok := p.excuse(pair.from, pair.liveFrom)
+	isOneWord := pair.to-pair.from == 1 && pair.liveTo-pair.liveFrom == 1
 	switch mark := p.marks[pair.from]; {
 	case was == now:
 		return true
+	case ok && isOneWord:
+		by, what = excusedBy, excused
 	case mark == "":
-		var ok bool
-		if by, what, ok = p.excuse(pair.from, pair.liveFrom); !ok {
-			return false
-		}
+		return false
 	case mark == schemas.VariesAsID && !p.ids.agree(was, now) && !p.mayBind(was, now):
 		return false
 	case mark == schemas.VariesAsID:
@@ -136,7 +154,11 @@ func (p prose) acceptPair(pair pairing) bool {
 	if !p.ids.agree(was, now) {
 		p.bind(was, now, label, by == ByID || p.marks[pair.from] == schemas.VariesAsID)
 	}
-	p.mask(p.spot, by, what)
+	if by == BySecondRun {
+		p.trust(p.spot, p.marks[pair.from], what, pair.liveFrom, pair.liveTo)
+	} else {
+		p.mask(p.spot, by, what)
+	}
 	return true
 }
 

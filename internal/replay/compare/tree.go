@@ -55,7 +55,7 @@ func treeOf(v jsondoc.Value) *node {
 		}
 	default:
 		// The canonical form would round a 64-bit id.
-		if n.text = string(v.Raw()); !isDigits(n.text) {
+		if n.text = string(v.Raw()); !isDigits(strings.TrimPrefix(n.text, "-")) {
 			n.text = string(v.Canonical())
 		}
 	}
@@ -120,6 +120,19 @@ func (n *node) json() string {
 }
 
 func quote(text string) string { return string(jsondoc.Quote(text)) }
+
+// outline returns a value without its times and UUIDs, so that items which fit mostly have the same.
+func (n *node) outline() string {
+	var text strings.Builder
+	n.walk(spot{}, func(_ spot, part *node) {
+		for _, w := range split(part.text) {
+			if !w.isTime && !epoch().MatchString(w.text) && !uuid().MatchString(w.text) {
+				text.WriteString(w.text + " ")
+			}
+		}
+	})
+	return text.String()
+}
 
 // A spot is where a node stands. Its label is the name of the nearest member.
 type spot struct{ pointer, label string }

@@ -15,12 +15,19 @@ func (c *Comparer) mask(at spot, by, what string) {
 	}
 }
 
+// trust masks a place on the word of the second run.
+func (c *Comparer) trust(at spot, kind schemas.VariationKind, what string, liveWords ...int) {
+	c.mask(at, BySecondRun, what)
+	c.found.Trusted = append(c.found.Trusted,
+		schemas.Variation{Edge: c.calls[c.at].Edge, Pointer: at.pointer, Kind: kind, Words: liveWords})
+}
+
 func (c *Comparer) differ(kind Kind, at spot, was, now *node) {
 	switch {
 	case c.isIgnored(at):
 		c.mask(at, ByIgnore, "the value")
 	case c.variesAs(at, schemas.VariesWholly):
-		c.mask(at, BySecondRun, WholeValue)
+		c.trust(at, schemas.VariesWholly, WholeValue)
 	case c.learning && kind == Reordered:
 		c.learn(at, schemas.VariesInOrder)
 	case c.learning:
@@ -121,7 +128,7 @@ func (c *Comparer) renamed(at spot, key string, was, now *node, unmatched map[st
 		if unmatched[live] == nil || limits.Reached() || slices.Contains(was.keys, live) {
 			continue
 		}
-		if c.clock.isDate(key) && c.clock.isDate(live) && c.clock.isPresent(key) {
+		if c.clock.explainsDates(key, live) || c.clock.explainsParts(key, live, false) {
 			c.mask(at.member(key), ByTime, "a time")
 			return live
 		}
@@ -156,13 +163,15 @@ func (c *Comparer) compareArrays(at spot, was, now *node) {
 		undo()
 		if c.pairUp(at, was, now) {
 			if c.variesAs(at, schemas.VariesInOrder) {
-				c.mask(at, BySecondRun, "the order")
+				c.trust(at, schemas.VariesInOrder, "the order")
 			} else {
 				c.differ(Reordered, at, was, now)
 			}
 			return
 		}
-		undo()
+		if undo(); c.gaveUp {
+			return
+		}
 	}
 	for n, item := range was.items {
 		c.compare(at.item(n), item, now.items[n])
@@ -183,27 +192,47 @@ const maxPairings = 100_000
 
 // pairUp reports whether each recorded item has a live one of its own that fits it.
 func (c *Comparer) pairUp(at spot, was, now *node) bool {
-	rest, tries, all := slices.Clone(now.items), 0, true
+	rest := slices.Clone(now.items)
 	if c.rules.IDsOnly {
 		slices.Reverse(rest) // of several that fit, the newest is most likely this session's
 	}
+	same, alike := map[string][]int{}, map[string][]int{}
+	every := make([]int, len(rest))
+	for n, live := range rest {
+		if every[n] = n; !c.rules.IDsOnly {
+			written, outline := live.json(), live.outline()
+			same[written], alike[outline] = append(same[written], n), append(alike[outline], n)
+		}
+	}
+	misses, all := 0, true
+	// take uses up the first candidate that fits, and returns those that are left to try.
+	take := func(n int, candidates []int) (left []int, found bool) {
+		for len(candidates) > 0 && rest[candidates[0]] == nil {
+			candidates = candidates[1:]
+		}
+		for _, place := range candidates {
+			if rest[place] == nil || misses >= maxPairings {
+				continue
+			}
+			if c.fits(at.item(n), was.items[n], rest[place]) {
+				rest[place] = nil
+				return candidates, true
+			}
+			misses++
+		}
+		return candidates, false
+	}
 	for n, item := range was.items {
-		if limits.Reached() {
+		written, outline, found := item.json(), item.outline(), false
+		if same[written], found = take(n, same[written]); !found {
+			if alike[outline], found = take(n, alike[outline]); !found {
+				every, found = take(n, every)
+			}
+		}
+		if c.gaveUp = c.gaveUp || !found && misses >= maxPairings || limits.Reached(); c.gaveUp {
 			return false
 		}
-		written := item.json()
-		match := slices.IndexFunc(rest, func(live *node) bool {
-			return !c.rules.IDsOnly && live.json() == written
-		})
-		if match < 0 {
-			match = slices.IndexFunc(rest, func(live *node) bool {
-				tries++
-				return tries < maxPairings && c.fits(at.item(n), item, live)
-			})
-		}
-		if match >= 0 {
-			rest = slices.Delete(rest, match, match+1)
-		} else if all = false; !c.rules.IDsOnly {
+		if all = all && found; !all && !c.rules.IDsOnly {
 			break
 		}
 	}
@@ -221,13 +250,13 @@ func (c *Comparer) compareTexts(at spot, was, now *node) {
 		c.differ(Changed, at, was, now)
 	case c.isIgnoredText(at, was.text, now.text):
 		c.mask(at, ByIgnore, "the matching text")
-	case c.learning && text.learn():
+	case !c.gaveUp && c.learning && text.learn(), c.gaveUp:
 	case text.isReordered() && c.variesAs(at, schemas.VariesInOrder):
-		c.mask(at, BySecondRun, "the order")
-	case text.isReordered():
-		c.differ(Reordered, at, was, now)
+		c.trust(at, schemas.VariesInOrder, "the order")
 	case c.failed && was.kind == jsondoc.String && text.keepsNumbers():
 		c.differ(Reworded, at, text.expected(), now)
+	case text.isReordered():
+		c.differ(Reordered, at, was, now)
 	case text.onlyGainsFields():
 		c.differ(Added, at, text.expected(), now)
 	case was.kind == jsondoc.String && len(recorded) > 1:

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/internal/view/terminal"
@@ -28,7 +27,7 @@ func replayDetails(s replay.Skill) (lines []string) {
 	// A new member shows in every result of its tool, and is told once.
 	seen := map[[2]string]bool{}
 	changes := slices.DeleteFunc(slices.Clone(s.ResultChanges), func(c replay.ResultChange) bool {
-		place := [2]string{c.Tool, listIndex().ReplaceAllString(c.Pointer, "/*")}
+		place := [2]string{c.Tool, compare.AnyItem(c.Pointer)}
 		isRepeat := c.Impact == replay.Compatible && c.Pointer != "" && seen[place]
 		seen[place] = seen[place] || c.Impact == replay.Compatible
 		return isRepeat
@@ -48,12 +47,9 @@ func replayDetails(s replay.Skill) (lines []string) {
 	return lines
 }
 
-var (
-	listIndex   = lazy.Regexp(`/\d+\b`)
-	maskReasons = map[string]string{
-		compare.BySecondRun: ", which differed in a second run", compare.ByIgnore: ", by --ignore",
-	}
-)
+var maskReasons = map[string]string{
+	compare.BySecondRun: ", which differed in a second run", compare.ByIgnore: ", by --ignore",
+}
 
 // maskLines lists the masks of some skills. Each line has one kind of mask at one place, and the tools that needed it.
 func maskLines(skills ...replay.Skill) (lines []string) {
@@ -61,7 +57,7 @@ func maskLines(skills ...replay.Skill) (lines []string) {
 	tools := map[kind][]string{}
 	for _, s := range skills {
 		for _, m := range s.Masks {
-			place := listIndex().ReplaceAllString(compare.InData(m.Pointer), "/*")
+			place := compare.AnyItem(compare.InData(m.Pointer))
 			k := kind{cmp.Or(place, "the text"), m.What + maskReasons[m.By]}
 			tools[k] = append(tools[k], m.Tool)
 		}
@@ -111,9 +107,9 @@ func replayTotals(r *replay.Report) string {
 // ReplayText writes a replay's report for people. A change or mask that many skills meet is told once.
 func ReplayText(w io.Writer, r *replay.Report) error {
 	var out bytes.Buffer
-	for _, s := range r.Skills {
-		terminal.Linef(&out, "%-12s  %s", s.Status, s.Name)
-		for _, line := range replayDetails(s) {
+	for _, e := range replayEntries(r) {
+		terminal.Linef(&out, "%-12s  %s", e.status, e.name)
+		for _, line := range e.details {
 			terminal.Linef(&out, "  %s", line)
 		}
 	}
@@ -130,20 +126,19 @@ func ReplayMarkdown(w io.Writer, r *replay.Report) error {
 	verdict := map[bool]string{true: "passed", false: "failed"}[r.Passed]
 	m.linef("## supervisor replay: %s\n\n%s.\n", verdict, replayTotals(r))
 	worstFirst := []replay.Status{replay.Failed, replay.Inconclusive, replay.Structural, replay.Exact}
-	skills := slices.Clone(r.Skills)
-	slices.SortStableFunc(skills, func(a, b replay.Skill) int {
-		return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
+	entries := replayEntries(r)
+	slices.SortStableFunc(entries, func(a, b replayEntry) int {
+		return slices.Index(worstFirst, a.status) - slices.Index(worstFirst, b.status)
 	})
 	m.linef("| Status | Skill | What differs |\n|---|---|---|")
-	for _, s := range skills[:min(len(skills), maxRows)] {
-		details := replayDetails(s)
-		for n, line := range details {
-			details[n] = inert(line)
+	for _, e := range entries[:min(len(entries), maxRows)] {
+		for n, line := range e.details {
+			e.details[n] = inert(line)
 		}
-		m.linef("| **%s** | %s | %s |", s.Status, inert(s.Name), strings.Join(details, "<br>"))
+		m.linef("| **%s** | %s | %s |", e.status, inert(e.name), strings.Join(e.details, "<br>"))
 	}
-	if len(skills) > maxRows {
-		m.linef("| | and %d more | |", len(skills)-maxRows)
+	if len(entries) > maxRows {
+		m.linef("| | and %d more | |", len(entries)-maxRows)
 	}
 	m.linef("")
 	for _, line := range replayFooter(r) {

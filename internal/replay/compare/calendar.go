@@ -1,0 +1,91 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
+)
+
+var (
+	// These are names of members, or the words that introduce a value in prose.
+	ofCalendar = lazy.Regexp(`(?i)^(current_?|iso_?)?(year|month|day|week|quarter|weekday)(_?(of|name|num).*)?$`)
+	ofClock    = lazy.Regexp(`(?i)^(hour|minute|(milli|micro)?second)$`)
+	ofZone     = lazy.Regexp(`(?i)dst|daylight|weekend|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
+
+	partOfWord = lazy.Regexp(`\d+|\pL+|.`)
+	datePhrase = lazy.Regexp(`\b` + monthForm + `\b|(\b|\D)20\d\d(\b|\D)|\d ?/ ?\d\d? ?/ ?\d`)
+)
+
+// derives reports whether a member of that name follows from the present time, which the result shows to be another.
+func (c *clock) derives(label string) bool {
+	return c.ticked && ofClock().MatchString(label) ||
+		c.dayMoved && (ofZone().MatchString(label) || ofCalendar().MatchString(label))
+}
+
+func inDate(text string) bool { return datePhrase().MatchString(text) }
+
+// calendarParts writes a moment's year, month and weekday in each common way. The first namedParts cannot be taken for
+// anything else. The rest are small numbers.
+func calendarParts(t time.Time) []string {
+	year, week := t.ISOWeek()
+	parts := strings.Fields(t.Format("January Jan Monday Mon 200601 2006"))
+	for _, n := range []int{
+		year, t.Year() - 1, t.Year() + 1,
+		t.Year() % 100, int(t.Month()), (int(t.Month()) + 2) / 3, week, t.Day(), t.YearDay(), int(t.Weekday()),
+	} {
+		parts = append(parts, strconv.Itoa(n))
+	}
+	return parts
+}
+
+const namedParts = 9
+
+// explainsParts reports whether two words differ only in parts that name the present, such as its year or month.
+// A small number counts only in a date.
+func (c *clock) explainsParts(recorded, live string, isInDate bool) bool {
+	was, now := partOfWord().FindAllString(recorded, -1), partOfWord().FindAllString(live, -1)
+	if len(was) != len(now) || c.then.to.IsZero() {
+		return false
+	}
+	isInDate = isInDate || len(was) > 1 && inDate(recorded)
+	for n := range was {
+		if was[n] != now[n] && !c.isPresentPart(was[n], now[n], isInDate) {
+			return false
+		}
+	}
+	return true
+}
+
+var namedPart = lazy.Regexp(`(?i)^(20\d\d(\d\d)?|` + monthForm + `|` + weekdayForm + `)$`)
+
+func (c *clock) isPresentPart(recorded, live string, isInDate bool) bool {
+	isNamed := namedPart().MatchString(recorded)
+	if !isNamed && (!isInDate || !isSmallNumber(recorded)) {
+		return isInDate && isOrdinal(recorded) && isOrdinal(live)
+	}
+	is := func(part, text string) bool {
+		return strings.EqualFold(strings.TrimLeft(part, "0"), strings.TrimLeft(text, "0"))
+	}
+	before, after := c.then.wallClocks(), c.now.wallClocks()
+	for zone, then := range before {
+		for n, part := range calendarParts(then) {
+			if n < namedParts != isNamed || !is(part, recorded) {
+				continue
+			}
+			// The server may have moved to another zone. That would explain too many small numbers.
+			zones := after
+			if !isNamed {
+				zones = after[zone : zone+1]
+			}
+			if slices.ContainsFunc(zones, func(now time.Time) bool { return is(calendarParts(now)[n], live) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isOrdinal(suffix string) bool { return slices.Contains([]string{"st", "nd", "rd", "th"}, suffix) }
