@@ -39,7 +39,8 @@ func (a *auditor) noteBreakdowns() {
 	}
 	for n, result := range a.subject.Coverage.Scenarios {
 		if b, has := first[result.ID]; has && result.Status != ScenarioPassed {
-			a.subject.Coverage.Scenarios[n].Reasons = append(result.Reasons, describeBreakdown(b))
+			reasons := &a.subject.Coverage.Scenarios[n].Reasons
+			*reasons = append(*reasons, describeBreakdown(b))
 		}
 	}
 }

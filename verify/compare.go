@@ -189,7 +189,7 @@ func (d *directory) compareText(got input.File, want layout.File) error {
 	}
 	if compiler.Check(version) != nil {
 		d.addUnknownCompiler(got.Name, version)
-		return nil
+		return nil //nolint:nilerr // it has become a finding
 	}
 	changed, installerAdded := findEdit(string(text), string(want.Bytes))
 	if changed == nil && len(text) == limit {

@@ -37,7 +37,9 @@ func mcpFlags() []cli.Flag {
 }
 
 func allowToolFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "allow-tool", Usage: "call only the tool `NAME`, even if it may change or send your data"}
+	return &cli.StringSliceFlag{
+		Name: "allow-tool", Usage: "call only the tool `NAME`, even if it may change or send your data",
+	}
 }
 
 func invariantPackFlag() cli.Flag {

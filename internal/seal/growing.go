@@ -63,7 +63,8 @@ func (g *Growing) Add(edges []schemas.Edge) (changedEarlier bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	next.Edges = append(earlier, redacted...)
+	next.Edges = earlier
+	next.Edges = append(next.Edges, redacted...)
 	*g = next
 	return changedEarlier, nil
 }

@@ -62,7 +62,7 @@ func verifySkill(skill []byte) (seal.Examined, error) {
 func refusal(findings []verify.Finding) *finding.Error {
 	refused := &finding.Error{}
 	for _, f := range findings {
-		refused.Findings = append(refused.Findings, finding.Finding(f))
+		refused.Findings = append(refused.Findings, f)
 	}
 	return refused
 }

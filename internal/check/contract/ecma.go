@@ -59,7 +59,7 @@ func spellEscape(token string) string {
 		return spaces
 	case token == `\S`:
 		return nonSpaces
-	case len(token) == 2 && strings.Contains(" !\"#%&',-:;<=>@_`~", token[1:]): // the u flag refuses these escapes
+	case len(token) == 2 && strings.ContainsAny(token[1:], " !\"#%&',-:;<=>@_`~"): // the u flag refuses these escapes
 		return fmt.Sprintf(`\x%02x`, token[1])
 	}
 	return token

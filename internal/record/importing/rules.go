@@ -60,13 +60,14 @@ func ByRules(sources []string) (*Importer, error) {
 
 func readRules(source string) (written []writtenRule, err error) {
 	text, err := os.ReadFile(source)
-	if err != nil && slices.Contains(ready.Names(), source) {
+	switch {
+	case err != nil && slices.Contains(ready.Names(), source):
 		rule, err := ready.Named(source)
 		return []writtenRule{{whole: rule.Compact(), file: source}}, err
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s is neither a file nor a ready rule; those are %s",
 			source, strings.Join(ready.Names(), ", "))
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	document, err := docfile.OneAs(shape.SlotOf(shape.Charter).Member("rules"), source, bytes.NewReader(text))

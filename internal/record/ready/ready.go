@@ -84,7 +84,7 @@ func load(name string) (definition, error) {
 	if err != nil {
 		return d, err
 	}
-	return d, json.Unmarshal(doc.Value.Raw(), &d)
+	return d, json.Unmarshal(doc.Raw(), &d)
 }
 
 // adopt takes what a user wrote beside use.

@@ -87,7 +87,7 @@ func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed
 
 // fold makes one entry of two that hold the same curriculum. It has the baseline's name, or else the least.
 func (r *Ranker) fold(first, again *Entry) {
-	names := append(first.aliases, first.Submission, again.Submission)
+	names := append([]string{first.Submission, again.Submission}, first.aliases...)
 	if first.Submission != r.Baseline && (again.Submission == r.Baseline || again.Submission < first.Submission) {
 		again.SharedTraces = first.SharedTraces
 		*first = *again

@@ -24,7 +24,7 @@ func TestLineageIsShownAndExported(t *testing.T) {
 	var chain []byte
 	for cell, name := range []string{"first", "second", "third"} {
 		c := must(charter.Load("charter", docfile.Document{Value: must(jsondoc.Parse(source))}))
-		curriculum, skill := seal.NewCurriculum(c), skillWith(name, name, schemas.ProfileNone)
+		curriculum, skill := seal.NewCurriculum(c), skillWith(name, name)
 		curriculum.List(seal.Examine(c, cell, must(jsondoc.Parse(skill))))
 		curriculum.Searches = []schemas.Search{{Strategy: "Hurry the " + name, Skills: []string{}}}
 		chain = slices.Concat(chain, skill, must(curriculum.Seal(schemas.BudgetConsumed{}, at)))

@@ -45,10 +45,11 @@ func charterWith(text string, sizes ...int) []byte {
 	return must(json.Marshal(c))
 }
 
-func skillWith(text, observation string, profile schemas.Profile) []byte {
+func skillWith(text, observation string) []byte {
 	quoted := must(json.Marshal(map[string]string{"content": observation}))
 	return must(seal.Skill(seal.Draft{
-		Name: text, Description: text, Body: schemas.BodySimulator, Profile: profile, Origin: text, At: at,
+		Name: text, Description: text, Body: schemas.BodySimulator, Profile: schemas.ProfileNone,
+		Origin: text, At: at,
 		Edges: []schemas.Edge{{TS: at, Kind: "act", Capability: "ambient", Observation: quoted,
 			ToolCall: &schemas.ToolCall{Server: text, Name: text, Arguments: json.RawMessage(`{"id":12345678901234567891}`)}}},
 	}))
@@ -60,7 +61,7 @@ func stream(text string, skills int, sizes ...int) []byte {
 	curriculum := seal.NewCurriculum(c)
 	var lines [][]byte
 	for n := range skills {
-		skill := skillWith(fmt.Sprint(text, n), fmt.Sprint(text, n), schemas.ProfileNone)
+		skill := skillWith(fmt.Sprint(text, n), fmt.Sprint(text, n))
 		entry := seal.Examine(c, n, must(jsondoc.Parse(skill)))
 		entry.Opinion, entry.CounterExample = schemas.OpinionDissent, must(json.Marshal(map[string]string{"summary": text}))
 		curriculum.List(entry)
@@ -140,7 +141,7 @@ func leak(secret string) []byte {
 
 func TestRefusedContentAndSecretsStayOut(t *testing.T) {
 	const secret = "someone@example.com"
-	forged := bytes.Replace(skillWith("forged", "before", schemas.ProfileNone), []byte("before"), []byte(secret), 1)
+	forged := bytes.Replace(skillWith("forged", "before"), []byte("before"), []byte(secret), 1)
 	report := verify.Bytes(markup, forged)
 	report.Add(pack.Verify(nil, corpus+"forged/curriculum-02").Subjects...)
 	leaky := verify.Bytes("leaky", leak(secret)).Subjects[0]
@@ -162,7 +163,7 @@ func TestRefusedContentAndSecretsStayOut(t *testing.T) {
 func TestLargeInputsArePaged(t *testing.T) {
 	report := verified(t, "many", stream("s", 2000, 50, 50))
 	report.Add(verified(t, "grid", charterWith("g", 1000, 1000)).Subjects...)
-	largeSkill := skillWith("large", strings.Repeat("long ", 21<<20/5), schemas.ProfileNone)
+	largeSkill := skillWith("large", strings.Repeat("long ", 21<<20/5))
 	report.Add(verified(t, "large", largeSkill).Subjects...)
 	b := open(t, report)
 	small := func(script string, wanted ...string) {
@@ -220,7 +221,7 @@ func TestAFailedCheckShowsWhatItSaw(t *testing.T) {
 
 func TestJSONInTextIsLaidOutAndStaysText(t *testing.T) {
 	const inner = `{"n":1.0,"n":12345678901234567891,"tag":"<img src=x>  ,{","none":[ ],"deep":"[\"a\"]","cut":"[1"}`
-	b := open(t, verified(t, "skill", skillWith("json", inner, schemas.ProfileNone)))
+	b := open(t, verified(t, "skill", skillWith("json", inner)))
 	b.expect(openRows, `"content": (JSON in text) {
     "n": 1.0,
     "n": 12345678901234567891,
