@@ -65,7 +65,7 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	case listing == nil:
 		err = usageError(c, "name the server's command or URL with --mcp, or a host's file with --mcp-config")
 	default:
-		pack, err = discover.Pack(listing.Recorded(false), listing.ServerID())
+		pack, err = packOf(ctx, c, listing)
 	}
 	if err != nil {
 		return err
@@ -86,6 +86,20 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 		starter, err = scenarioCharter(c, starter.Charter, tools)
 	}
 	return printCharter(starter, err)
+}
+
+// packOf makes the pack of a listing. It lists the tools once more, since no pin would match tools whose order varies.
+func packOf(ctx context.Context, c *cli.Command, listing *discover.Listing) (*charter.InvariantPack, error) {
+	again, err := listServer(ctx, c, nil)
+	if err != nil {
+		return nil, err
+	}
+	recorded := listing.Recorded(false)
+	if again.Fingerprint != listing.Fingerprint && again.HasToolsOf(listing) {
+		recorded.Fingerprint = ""
+		warnf("the tools are not pinned, since the server writes a list within them in another order each time")
+	}
+	return discover.Pack(recorded, listing.ServerID())
 }
 
 // printCharter writes a charter for a person to edit, unless making it failed.

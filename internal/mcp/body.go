@@ -46,8 +46,8 @@ type Body struct {
 
 	mu        sync.Mutex
 	described *body.Description
-	// fingerprint is that of the first listing. The contract may instead state a hash of the tools exactly as listed.
-	fingerprint string
+	// first is the first listing, as the server gave it.
+	first *discover.Listing
 
 	// spare is the latest session that was started early. alone is set once the server has failed to start beside one.
 	spare atomic.Pointer[Spare]
@@ -69,7 +69,7 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	if err := b.check(listing); err != nil {
 		return nil, err
 	}
-	b.fingerprint = listing.Fingerprint
+	b.first = listing
 	listing = listing.Recorded(b.recordsExactly(listing))
 	pack, err := b.invariantPack(listing)
 	if err != nil {
@@ -189,7 +189,7 @@ func (b *Body) open(ctx context.Context) (body.Session, error) {
 		return nil, err
 	}
 	was, now := described.Contract, session.Listing
-	if now.Version != was.ServerVersion || now.Fingerprint != b.fingerprint {
+	if now.Version != was.ServerVersion || !now.HasToolsOf(b.first) {
 		_ = session.Close()
 		return nil, b.Server.errorf("changed during the run, from version %q with the tools %s to %q with %s",
 			was.ServerVersion, was.ServerFingerprint, now.Version, now.Fingerprint)

@@ -60,8 +60,7 @@ func (h *Hosted) Command() *exec.Cmd {
 func (h *Hosted) Endpoint() (string, *http.Client) {
 	bare := *h.server.endpoint
 	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
-	transport := credentialTransport{h.server.endpoint, h.server.config.Headers, new(tap)}
-	return bare.String(), &http.Client{Transport: transport}
+	return bare.String(), h.server.httpClient(new(tap))
 }
 
 // PlainListing returns what the server lists to a client with no capabilities, from a session of its own.

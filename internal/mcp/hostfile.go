@@ -68,8 +68,15 @@ func readHostFile(path string) (*hostFile, error) {
 	err = json.Unmarshal(data, &file)
 	maps.Copy(f.servers, file.Servers)
 	maps.Copy(f.servers, file.MCPServers)
+	if err == nil && file.Servers == nil && file.MCPServers == nil { // as in a Claude Code plugin
+		err = json.Unmarshal(data, &f.servers)
+		maps.DeleteFunc(f.servers, func(_ string, member json.RawMessage) bool {
+			var entry struct{ Command, URL json.RawMessage }
+			return json.Unmarshal(member, &entry) != nil || entry.Command == nil && entry.URL == nil
+		})
+	}
 	if err != nil || len(f.servers) == 0 {
-		return nil, fmt.Errorf("%s has no object of servers under mcpServers or servers", path)
+		return nil, fmt.Errorf("%s has no object of servers under mcpServers or servers, or at its top level", path)
 	}
 	f.project, err = projectOf(path)
 	return f, err
@@ -127,6 +134,9 @@ func (e hostEntry) fill(config *Config, x *expander) error {
 		if config.Dir = x.expand(e.Cwd); !filepath.IsAbs(config.Dir) {
 			config.Dir = filepath.Join(x.project, config.Dir)
 		}
+		if info, err := os.Stat(config.Dir); x.err == nil && (err != nil || !info.IsDir()) {
+			return fmt.Errorf("its cwd %q is not a directory", e.Cwd)
+		}
 		for _, name := range slices.Sorted(maps.Keys(e.Env)) {
 			if _, given := config.Env[name]; !given {
 				config.Env[name] = x.expand(string(e.Env[name]))
@@ -167,7 +177,7 @@ func (x *expander) expand(text string) string {
 
 func (x *expander) value(name string) (string, error) {
 	switch {
-	case name == "workspaceFolder":
+	case name == "workspaceFolder", name == "CLAUDE_PLUGIN_ROOT" && os.Getenv(name) == "":
 		return x.project, nil
 	case name == "userHome":
 		return os.UserHomeDir()

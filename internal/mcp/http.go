@@ -24,10 +24,14 @@ type credentialTransport struct {
 	tap      *tap
 }
 
+func (s *Server) httpClient(t *tap) *http.Client {
+	return &http.Client{Transport: &resender{next: credentialTransport{s.endpoint, s.config.Headers, t}, tap: t}}
+}
+
 func (s *Server) dial(t *tap, d dialect) sdk.Transport {
 	bare := *s.endpoint
 	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
-	client := &http.Client{Transport: credentialTransport{s.endpoint, s.config.Headers, t}}
+	client := s.httpClient(t)
 	if d.legacySSE {
 		return lastingTransport{&sdk.SSEClientTransport{
 			Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes,

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,6 +30,9 @@ const (
 	maxMessageBytes = body.MaxResultBytes + 4096
 	// unversioned stands in for an empty version, which a contract cannot have.
 	unversioned = "unversioned"
+	// maxRounds limits how often a call is made again because the server asks for that. Each waits a roundPause longer.
+	maxRounds  = 20
+	roundPause = 10 * time.Millisecond
 )
 
 var (
@@ -102,12 +107,22 @@ func (s *Session) bounded(ctx context.Context, failure string, work func(context
 		return context.Cause(ctx)
 	case errors.Is(err, errSignIn):
 		return fmt.Errorf("%w: %w", s.server.errorf("%s", failure), errSignIn)
+	case errors.Is(err, body.ErrRateLimited):
+		return fmt.Errorf("%w: %w", s.server.errorf("%s", failure), rateLimit(err))
 	}
 	explained := s.server.errorf("%s: %s", failure, s.explain(err))
-	if errors.Is(err, errToolsChanged) {
+	if errors.Is(err, errToolsChanged) || errors.Is(err, errMalformed) {
 		return explained
 	}
 	return &body.Breakdown{Cause: explained}
+}
+
+// rateLimit returns the cause of a request's failure without the request's URL, which may hold a credential.
+func rateLimit(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return body.ErrRateLimited
 }
 
 // explain says why a session that is now closed failed, in words that hold no secret and no scratch path.
@@ -192,7 +207,7 @@ func (s *Server) listing(name, version, instructions string, list jsondoc.Value)
 	}
 	return &discover.Listing{
 		Name: name, Version: cmp.Or(version, unversioned),
-		Fingerprint: contract.Fingerprint(tools), Tools: tools, Instructions: instructions,
+		Fingerprint: contract.Fingerprint(tools), Tools: tools, Instructions: instructions, OverHTTP: s.IsRemote(),
 	}, nil
 }
 
@@ -200,9 +215,9 @@ func (s *Server) listing(name, version, instructions string, list jsondoc.Value)
 func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 	var tools []string
 	cursors, listed, size := map[string]bool{}, map[jsondoc.Digest]bool{}, 0
-	for cursor := ""; !cursors[cursor]; {
-		cursors[cursor] = true
-		if _, err := s.client.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor}); err != nil {
+	var cursor jsondoc.Value
+	for params := new(sdk.ListToolsParams); ; {
+		if _, err := s.client.ListTools(ctx, params); err != nil {
 			return list, err
 		}
 		page, refused, err := s.answer()
@@ -212,6 +227,9 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 		if err != nil {
 			return list, err
 		}
+		if refused && cursor.Is("") {
+			break // the server meant by it that there is no more
+		}
 		if refused || page.Get("tools").Kind() != jsondoc.Array {
 			return list, fmt.Errorf("it answered tools/list with %s", s.server.secrets.appendJSON(nil, page))
 		}
@@ -220,7 +238,13 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 				listed[digest], tools = true, append(tools, string(tool.Raw()))
 			}
 		}
-		cursor = page.Get("nextCursor").Text()
+		if cursor = page.Get("nextCursor"); cursor.Kind() != jsondoc.String || cursors[cursor.Text()] {
+			break
+		}
+		cursors[cursor.Text()] = true
+		// The SDK files pages by cursor, and would take an empty one for the first page's.
+		params = &sdk.ListToolsParams{Cursor: strconv.Itoa(len(cursors))}
+		s.tap.setParam("cursor", cursor.Raw())
 	}
 	return jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
 }
@@ -232,14 +256,20 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	if why := s.server.Withholding(tool, s.Listing.Tools[tool]); why != "" {
 		return result, errors.New(why.Explain(tool))
 	}
+	if err := s.Listing.Dropped(tool); err != nil && s.client.InitializeResult().ProtocolVersion >= discoverRevision {
+		return result, fmt.Errorf("hosts drop %s, since %s", tool, s.clean(scrub.Message(err.Error())))
+	}
 	if arguments, err = s.realArguments(tool, arguments); err != nil {
 		return result, err
 	}
 	err = s.bounded(ctx, "failed", func(ctx context.Context) error {
-		if _, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments}); err != nil {
+		if err := s.callToEnd(ctx, tool, arguments); err != nil {
 			return err
 		}
-		answer, _, err := s.answer()
+		answer, refused, err := s.answer()
+		if err == nil && !refused {
+			err = CheckResult(answer)
+		}
 		if err != nil {
 			return err
 		}
@@ -253,6 +283,24 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 		return nil
 	})
 	return result, err
+}
+
+// callToEnd makes a call, and makes it again for as long as the server answers only with a state to go on from.
+func (s *Session) callToEnd(ctx context.Context, tool string, arguments json.RawMessage) error {
+	s.tap.onlyReads.Store(s.Listing.Tools[tool].ReadOnly())
+	for round := range time.Duration(maxRounds) {
+		if round > 0 {
+			s.tap.setParam("requestState", s.tap.requestState())
+		}
+		if err := pause(ctx, round*roundPause); err != nil {
+			return err
+		}
+		_, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments})
+		if err != nil || s.tap.requestState() == nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // realArguments fills in the placeholders. It returns a *body.Refusal for a write that is aimed outside the scratch
@@ -294,7 +342,7 @@ func (s *Session) checkTools(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if now.Fingerprint != s.Listing.Fingerprint {
+	if !now.HasToolsOf(s.Listing) {
 		return fmt.Errorf("%w, from %s to %s", errToolsChanged, s.Listing.Fingerprint, now.Fingerprint)
 	}
 	s.unchecked = false

@@ -1,7 +1,10 @@
 package mcp
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -10,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 var (
@@ -32,7 +36,7 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 	stdout := struct {
 		io.Reader
 		io.Closer
-	}{io.TeeReader(s.child.Stdout, &s.stdout), s.child.Stdout}
+	}{&answerFilter{lines: bufio.NewReader(io.TeeReader(s.child.Stdout, &s.stdout)), tap: &s.tap}, s.child.Stdout}
 	return &sdk.IOTransport{Reader: stdout, Writer: s.child.Stdin, MaxLineLength: maxMessageBytes}, nil
 }
 
@@ -44,6 +48,45 @@ func (s *Session) stopChild() {
 	if s.child.Stop(patience) && !s.busy.Load() {
 		s.server.ignoresEOF.Store(true)
 	}
+}
+
+// An answerFilter drops the answer that some servers give to a notification. Hosts pass over it, but the SDK would end
+// the session. Any other answer with no id is an error that quotes it.
+type answerFilter struct {
+	lines *bufio.Reader
+	tap   *tap
+	rest  []byte
+	err   error
+	// inLine is set within a line that is too long to be such an answer.
+	inLine bool
+}
+
+func (f *answerFilter) Read(p []byte) (int, error) {
+	for len(f.rest) == 0 {
+		if f.err != nil {
+			return 0, f.err
+		}
+		wasInLine := f.inLine
+		f.rest, f.err = f.lines.ReadSlice('\n')
+		if f.inLine = errors.Is(f.err, bufio.ErrBufferFull); f.inLine {
+			f.err = nil
+		} else if !wasInLine && answersNoRequest(f.rest) {
+			if !f.tap.notified.Swap(false) {
+				f.err = fmt.Errorf("it sent an answer with no id: %s", bytes.TrimSpace(f.rest))
+			}
+			f.rest = nil
+		}
+	}
+	n := copy(p, f.rest)
+	f.rest = f.rest[n:]
+	return n, nil
+}
+
+func answersNoRequest(line []byte) bool {
+	message, _ := jsondoc.Parse(line) // the SDK reports a malformed one
+	id := message.Get("id")
+	return message.Get("jsonrpc").Exists() && !message.Get("method").Exists() &&
+		(!id.Exists() || id.Kind() == jsondoc.Null)
 }
 
 // A strayLineFinder keeps the first line of a server's stdout that is not an MCP message, since the SDK's error does

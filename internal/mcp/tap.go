@@ -27,9 +27,13 @@ type tap struct {
 	asked   *jsonrpc.Request
 	answer  *jsonrpc.Response
 	version string
+	// params are set in the next request, since the SDK's types would drop an empty one or respell it.
+	params jsondoc.Changes
 
 	// refused says that the server turned down initialize. toolsChanged says that it notified of a change.
 	refused, toolsChanged atomic.Bool
+	// notified says that a notification was sent. onlyReads says that the tool being called is hinted to write nothing.
+	notified, onlyReads atomic.Bool
 }
 
 func (t *tap) Connect(ctx context.Context) (_ sdk.Connection, err error) {
@@ -40,8 +44,13 @@ func (t *tap) Connect(ctx context.Context) (_ sdk.Connection, err error) {
 func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		t.mu.Lock()
-		t.asked, t.answer = request, nil
+		if params, err := jsondoc.Parse(request.Params); err == nil && t.params != nil {
+			request.Params = t.params.ApplyTo(params)
+		}
+		t.asked, t.answer, t.params = request, nil, nil
 		t.mu.Unlock()
+	} else if ok {
+		t.notified.Store(true)
 	}
 	if response, ok := message.(*jsonrpc.Response); ok {
 		defer t.backlog.answering(response.ID)()
@@ -131,6 +140,23 @@ func (t *tap) take() *jsonrpc.Response {
 	answer := t.answer
 	t.answer = nil
 	return answer
+}
+
+// setParam sets a parameter of the next request.
+func (t *tap) setParam(name string, value []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.params = jsondoc.Changes{name: value}
+}
+
+// requestState returns what [RequestState] finds in the answer to the last request.
+func (t *tap) requestState() []byte {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.answer == nil {
+		return nil
+	}
+	return RequestState(t.answer.Result)
 }
 
 func (t *tap) protocolVersion() string {

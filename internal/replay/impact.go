@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
 // wording lists the members of a tool or a schema that only describe it.
@@ -14,6 +16,33 @@ var wording = strings.Fields("title description examples $comment $schema deprec
 // safeHints gives, for each hint, the value that promises more. The protocol's default is the other.
 var safeHints = map[string]bool{
 	"readOnlyHint": true, "idempotentHint": true, "destructiveHint": false, "openWorldHint": false,
+}
+
+// refusal says why hosts would refuse a tool of this server, or returns nil.
+func refusal(tool contract.Tool, server *discover.Listing) *Mismatch {
+	if _, err := discover.HeadersOf(tool); err != nil && server.OverHTTP {
+		return new(between("/inputSchema", "", "one that hosts refuse: "+err.Error()))
+	}
+	return unsoundSchema(tool)
+}
+
+// unsoundSchema finds a schema for which hosts refuse the server's whole list of tools, or returns nil.
+func unsoundSchema(tool contract.Tool) *Mismatch {
+	empty, _ := jsondoc.Parse([]byte("{}"))
+	for _, key := range []string{"inputSchema", "outputSchema"} {
+		schema := tool.Get(key)
+		if key == "outputSchema" && !outputSchema(tool).Exists() {
+			continue
+		}
+		fit, why := new(contract.Checker).Check(schema, empty)
+		if !schema.Get("type").Is("object") {
+			why = `its type is not "object"`
+		} else if fit != contract.Unknown {
+			continue
+		}
+		return new(between("/"+key, "", "one that hosts refuse: "+why))
+	}
+	return nil
 }
 
 // breakInTool returns the first change to a tool that could break a caller, or nil.

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -152,7 +153,7 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 			}
 		}
 		if err := p.call(ctx, session, c); err != nil {
-			p.worsen(broken, scrub.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err), nil)
+			p.worsen(severityOf(err), scrub.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err), nil)
 			return
 		}
 		if p.worst == broken {
@@ -162,10 +163,18 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 		}
 	}
 	if err := body.Finish(ctx, session); err != nil {
-		p.worsen(broken, scrub.Message(err.Error()), nil)
+		p.worsen(severityOf(err), scrub.Message(err.Error()), nil)
 	} else if p.hasGates() {
 		p.checkGates()
 	}
+}
+
+// severityOf judges a request that got no result. A server that limits its rate has shown no fault.
+func severityOf(err error) severity {
+	if errors.Is(err, body.ErrRateLimited) {
+		return unjudged
+	}
+	return broken
 }
 
 func (p *pass) call(ctx context.Context, session body.Session, c call) error {

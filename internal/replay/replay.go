@@ -91,6 +91,9 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 			return nil, err
 		}
 	}
+	if err := options.forgiveShuffles(ctx, jobs); err != nil {
+		return nil, err
+	}
 	report := &Report{Passed: true, OnlyBreaking: options.OnlyBreaking}
 	for _, j := range jobs {
 		report.Skills = append(report.Skills, j.Skill)

@@ -170,6 +170,8 @@ type Change struct {
 	Impact Impact `json:"impact"`
 	Tool   string `json:"tool,omitempty"`
 	*Mismatch
+	// onlyInOrder marks a tool that differs only in the order of a list within it.
+	onlyInOrder bool
 }
 
 func (c Change) String() string {

@@ -14,6 +14,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -104,6 +105,10 @@ func (t Template) tools(invariant schemas.PackInvariant) ([]string, error) {
 	if len(tools) == 0 {
 		return nil, errors.New("every tool must be run as an MCP task, so none can be called")
 	}
+	why := t.Listing.Dropped(tools[0])
+	if tools = slices.DeleteFunc(tools, t.isDropped); len(tools) == 0 {
+		return nil, fmt.Errorf("hosts drop every tool; in the first, %s", scrub.Message(why.Error()))
+	}
 	if len(t.Picked) > 0 {
 		return tools, nil
 	}
@@ -126,10 +131,12 @@ func (t Template) listed(name string) contract.Tool {
 
 func (t Template) needsTask(name string) bool { return t.listed(name).NeedsTask() }
 
+func (t Template) isDropped(name string) bool { return t.Listing.Dropped(name) != nil }
+
 func (t Template) reachesOutside(name string) bool { return t.listed(name).ReachesOutside() }
 
 func (t Template) summary(allowed []string) string {
-	var tasks, outside []string
+	var tasks, outside, dropped []string
 	writers := 0
 	for _, tool := range t.Pack.Tools {
 		switch _, isAllowed := slices.BinarySearch(allowed, tool.Name); {
@@ -138,6 +145,8 @@ func (t Template) summary(allowed []string) string {
 		case isAllowed:
 		case t.needsTask(tool.Name):
 			tasks = append(tasks, tool.Name)
+		case t.isDropped(tool.Name):
+			dropped = append(dropped, scrub.Messagef("%s (%v)", tool.Name, t.Listing.Dropped(tool.Name)))
 		case t.reachesOutside(tool.Name):
 			outside = append(outside, tool.Name)
 		}
@@ -151,6 +160,9 @@ func (t Template) summary(allowed []string) string {
 	}
 	if tasks != nil {
 		text += "; left out for being MCP tasks: " + body.FewNames(tasks)
+	}
+	if dropped != nil {
+		text += "; left out because hosts drop them: " + body.FewNames(dropped)
 	}
 	return text
 }

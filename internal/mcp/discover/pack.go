@@ -21,6 +21,15 @@ type Listing struct {
 	Tools                      map[string]contract.Tool
 	// Instructions are what the server tells every model that uses it.
 	Instructions string
+	OverHTTP     bool
+}
+
+// Dropped says why hosts leave a tool out of the list, or returns nil.
+func (l *Listing) Dropped(tool string) (why error) {
+	if l != nil && l.OverHTTP {
+		_, why = HeadersOf(l.Tools[tool])
+	}
+	return why
 }
 
 // HasFingerprint reports whether pinned identifies these tools. It also accepts a hash of the tools exactly as they

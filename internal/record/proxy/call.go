@@ -65,6 +65,8 @@ func (r *recorder) read(e exchange) *call {
 		c.unfit = errors.New("the server gave no answer")
 	case c.answer.Get("task", "taskId").Exists(), c.answer.Get("resultType").Is("task"):
 		c.unfit = errors.New("it runs as an MCP task, whose result is no part of the answer")
+	default:
+		c.unfit = mcp.CheckResult(c.answer)
 	}
 	return c
 }

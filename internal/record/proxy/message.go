@@ -20,7 +20,7 @@ type params struct {
 	Name         string                     `json:"name"`
 	URI          string                     `json:"uri"`
 	Arguments    json.RawMessage            `json:"arguments"`
-	Cursor       string                     `json:"cursor"`
+	Cursor       *string                    `json:"cursor"`
 	RequestID    json.RawMessage            `json:"requestId"`
 	Capabilities map[string]json.RawMessage `json:"capabilities"`
 	Meta         meta                       `json:"_meta"`
@@ -44,7 +44,7 @@ type result struct {
 	Server       identity          `json:"serverInfo"`
 	Instructions string            `json:"instructions"`
 	Tools        []json.RawMessage `json:"tools"`
-	NextCursor   string            `json:"nextCursor"`
+	NextCursor   *string           `json:"nextCursor"`
 	Meta         meta              `json:"_meta"`
 }
 

@@ -17,6 +17,10 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
 // hangUpWait is how long the requests under way, and then the end of the session, may take once the host has gone.
@@ -37,12 +41,12 @@ type remote struct {
 
 	mu                sync.Mutex
 	session, revision string
-	// headerOf maps a tool and one of its arguments to the header in which the server wants that repeated.
-	headerOf map[string]map[string]string
+	// headerOf has, for each tool, the headers in which the server wants arguments repeated.
+	headerOf map[string]discover.Headers
 }
 
 func dial(ctx context.Context, o Options) *remote {
-	r := &remote{options: o, headerOf: map[string]map[string]string{}}
+	r := &remote{options: o, headerOf: map[string]discover.Headers{}}
 	r.PipeReader, r.out = io.Pipe()
 	r.url, r.client = o.Server.Endpoint()
 	r.ctx, r.cancel = context.WithCancel(ctx)
@@ -120,10 +124,9 @@ func (r *remote) headers(batch []message) http.Header {
 		set("Mcp-Protocol-Version", p.Meta.Revision)
 		set("Mcp-Method", batch[0].Method)
 		set("Mcp-Name", cmp.Or(p.Name, p.URI))
-		var arguments map[string]json.RawMessage
-		_ = json.Unmarshal(p.Arguments, &arguments)
-		for argument, header := range r.headerOf[p.Name] {
-			if value := arguments[argument]; isGiven(value) {
+		arguments, _ := jsondoc.Parse(p.Arguments) // the server reports malformed ones
+		for header, path := range r.headerOf[p.Name] {
+			if value := arguments.Get(path...).Raw(); isGiven(value) {
 				set("Mcp-Param-"+header, strings.TrimPrefix(key(value), `"`))
 			}
 		}
@@ -202,21 +205,8 @@ func (r *remote) learn(answer result) {
 	defer r.mu.Unlock()
 	r.revision = cmp.Or(answer.Revision, r.revision)
 	for _, listed := range answer.Tools {
-		var tool struct {
-			Name        string
-			InputSchema struct {
-				Properties map[string]struct {
-					Header string `json:"x-mcp-header"`
-				}
-			}
-		}
-		_ = json.Unmarshal(listed, &tool)
-		r.headerOf[tool.Name] = map[string]string{}
-		for argument, schema := range tool.InputSchema.Properties {
-			if schema.Header != "" {
-				r.headerOf[tool.Name][argument] = schema.Header
-			}
-		}
+		tool, _ := jsondoc.Parse(listed)
+		r.headerOf[tool.Get("name").Text()], _ = discover.HeadersOf(contract.Tool{Value: tool}) // the sound ones serve
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"sync"
 	"time"
+
+	"github.com/supervisor/supervisor/internal/mcp"
 )
 
 // A view is what the server had told the host at some moment. It never changes once a call has it.
@@ -28,8 +30,9 @@ type exchange struct {
 }
 
 type request struct {
-	method, cursor string
-	call           *exchange
+	method string
+	cursor *string
+	call   *exchange
 }
 
 // A watcher pairs the host's requests with the server's answers. The server's own requests have ids of their own,
@@ -42,7 +45,7 @@ type watcher struct {
 	view    *view
 	// pages are the tools of a list that is being read, and nextCursor asks for its next page.
 	pages      []json.RawMessage
-	nextCursor string
+	nextCursor *string
 	// capable is set if the host declares capabilities, for which a server may list other tools.
 	capable bool
 }
@@ -103,6 +106,9 @@ func (w *watcher) see(m message) {
 		w.learn(asked, m.result())
 		return
 	}
+	if mcp.RequestState(m.Result) != nil {
+		return // the host makes the call again, and replay would make it twice if both were recorded
+	}
 	call := *asked.call
 	if call.answer, call.answered, call.lost = m.Result, time.Now(), ""; isGiven(m.Error) {
 		call.answer = m.Error
@@ -122,20 +128,29 @@ func (w *watcher) learn(asked request, r result) {
 	now := *w.view
 	now.server, now.instructions = cmp.Or(r.Server, r.Meta.Server, now.server), cmp.Or(r.Instructions, now.instructions)
 	w.view = &now
-	if asked.method != "tools/list" || r.Tools == nil || asked.cursor != "" && asked.cursor != w.nextCursor {
+	if asked.method != "tools/list" || r.Tools == nil {
 		return
 	}
-	if asked.cursor == "" {
+	if !isCursor(w.nextCursor, asked.cursor) {
+		if asked.cursor != nil && *asked.cursor != "" {
+			return
+		}
 		w.pages = []json.RawMessage{}
 	}
 	w.pages, w.nextCursor = append(w.pages, r.Tools...), r.NextCursor
-	if r.NextCursor == "" || r.NextCursor == asked.cursor {
-		now.tools, now.stale, w.nextCursor = w.pages, false, ""
-		if w.capable {
+	if isCursor(r.NextCursor, asked.cursor) {
+		w.nextCursor = nil
+	}
+	// An empty cursor leads on, but many hosts stop at it.
+	if w.nextCursor == nil || *w.nextCursor == "" {
+		now.tools, now.stale = w.pages, false
+		if w.capable || w.nextCursor != nil {
 			w.recorder.listPlainly()
 		}
 	}
 }
+
+func isCursor(a, b *string) bool { return a != nil && b != nil && *a == *b }
 
 // end reports the calls that are still under way.
 func (w *watcher) end() {

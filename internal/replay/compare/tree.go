@@ -27,13 +27,23 @@ type node struct {
 	opened bool
 }
 
-// resultTree leaves out isError, which is compared as the call's outcome.
+// resultTree leaves out the envelope: what is compared as the call's outcome, and the server's name and version.
 func resultTree(result jsondoc.Value) *node {
 	root := treeOf(result)
-	if at := slices.Index(root.keys, "isError"); at >= 0 {
-		root.keys, root.items = slices.Delete(root.keys, at, at+1), slices.Delete(root.items, at, at+1)
+	root.drop("isError")
+	root.drop("resultType")
+	if at := slices.Index(root.keys, "_meta"); at >= 0 {
+		if root.items[at].drop("io.modelcontextprotocol/serverInfo"); len(root.items[at].items) == 0 {
+			root.drop("_meta")
+		}
 	}
 	return root
+}
+
+func (n *node) drop(key string) {
+	if at := slices.Index(n.keys, key); at >= 0 {
+		n.keys, n.items = slices.Delete(n.keys, at, at+1), slices.Delete(n.items, at, at+1)
+	}
 }
 
 func treeOf(v jsondoc.Value) *node {
