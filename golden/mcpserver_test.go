@@ -133,7 +133,7 @@ func runAgainst(server *httptest.Server, command []string) int {
 		command[n] = strings.ReplaceAll(command[n], "HOST", server.Listener.Addr().String())
 	}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	_ = cmd.Run()
 	return cmd.ProcessState.ExitCode()
 }

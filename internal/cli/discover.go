@@ -88,13 +88,16 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	return printCharter(starter, err)
 }
 
-// packOf makes the pack of a listing. It lists the tools once more, since no pin would match tools whose order varies.
+// packOf makes the pack of a listing. If the tools hold lists it asks again, since no pin fits an order that varies.
 func packOf(ctx context.Context, c *cli.Command, listing *discover.Listing) (*charter.InvariantPack, error) {
+	recorded := listing.Recorded(false)
+	if !listing.HasLists() {
+		return discover.Pack(recorded, listing.ServerID())
+	}
 	again, err := listServer(ctx, c, nil)
 	if err != nil {
 		return nil, err
 	}
-	recorded := listing.Recorded(false)
 	if again.Fingerprint != listing.Fingerprint && again.HasToolsOf(listing) {
 		recorded.Fingerprint = ""
 		warnf("the tools are not pinned, since the server writes a list within them in another order each time")

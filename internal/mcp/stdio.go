@@ -116,7 +116,7 @@ func (w *strayLineFinder) Write(p []byte) (int, error) {
 func (w *strayLineFinder) stray() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !isStray(w.line) {
+	if !isStray(w.line) || !w.found && bytes.HasPrefix(w.line, []byte("{")) { // a message may have been cut short
 		return ""
 	}
 	return string(bytes.TrimSpace(w.line))

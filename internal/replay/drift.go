@@ -75,6 +75,7 @@ func alterations(tools map[string]contract.Tool, live *discover.Listing) (change
 			change := Change{Kind: toolChanged, Impact: Compatible, Tool: name, Mismatch: m}
 			change.onlyInOrder = discover.SameButForOrder(tools[name], now)
 			if fault := refusal(now, live); fault != nil && refusal(tools[name], live) == nil {
+				fault.Recorded = "sound"
 				change.Impact, change.Mismatch = Breaking, fault
 			} else if broken := breakInTool(tools[name].InOrder().Value, now.InOrder().Value); broken != nil {
 				change.Impact, change.Mismatch = Breaking, broken

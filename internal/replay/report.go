@@ -181,6 +181,9 @@ func (c Change) String() string {
 	case othersChanged:
 		return "tools that the skill does not call were added, removed or changed; replay its curriculum to see which"
 	case toolAdded:
+		if c.Mismatch != nil {
+			return fmt.Sprintf("the tool %q was added, with %s as %s", c.Tool, c.Pointer, c.Live)
+		}
 		return fmt.Sprintf("the tool %q was added", c.Tool)
 	case toolRemoved:
 		return fmt.Sprintf("the tool %q was removed", c.Tool)

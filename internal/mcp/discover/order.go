@@ -10,6 +10,30 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
+// separators stand between the items of a list in a description.
+const separators = ",;|\n"
+
+// HasLists reports whether a tool has an enum, or a description that may hold a list.
+func (l *Listing) HasLists() bool {
+	for _, tool := range l.Tools {
+		if hasList(tool.Value) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasList(v jsondoc.Value) bool {
+	found := v.Get("enum").Len() > 1 || strings.ContainsAny(v.Get("description").Text(), separators)
+	for _, member := range v.Members() {
+		found = found || hasList(member)
+	}
+	for _, item := range v.Items() {
+		found = found || hasList(item)
+	}
+	return found
+}
+
 // HasToolsOf reports whether two listings of one server have the same tools, by [SameButForOrder].
 func (l *Listing) HasToolsOf(other *Listing) bool {
 	return l.Fingerprint == other.Fingerprint || maps.EqualFunc(l.Tools, other.Tools, SameButForOrder)
@@ -53,7 +77,6 @@ func sortedItems(list jsondoc.Value) (items []string) {
 
 // sameWords reports whether two texts have the same words, and differ only over a stretch that holds a list.
 func sameWords(a, b string) bool {
-	const separators = ",;|/\n"
 	words := func(text string) []string {
 		return slices.Sorted(strings.FieldsFuncSeq(text, func(c rune) bool {
 			return unicode.IsSpace(c) || strings.ContainsRune(separators+`.:'"()[]{}`, c)
