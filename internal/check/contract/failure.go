@@ -42,14 +42,16 @@ const (
 		`|[^:：，。\n]*不存在([:：，。]|$)|[^:：。\n]*(に失敗しました|エラーが発生しました|실패했습니다|오류가 발생)` +
 		`|(ошибка при|не удалось|fehler beim?|erreur lors|impossible de|error al|no se pudo|erro ao|não foi possível) `
 	// "Searching...\nError: …", or a heading and then only the error. A log's lines open with a time or a level, and a
-	// record's with a label, so neither is a heading.
+	// record's with a one-word label, so neither is a heading.
 	onSecondLine = `[^\n{]*(\.\.\.|…)\s*\n` + errorLine +
-		`|([^\d\s\[{][^\n:]*:?|(\w+ing|query|command|request)\b[^\n]*)\s*\n` + errorLine + `[^\n]*\s*$`
+		`|([^\d\s\[{][^\s:：]*( [^\n]*|[:：])?|(\w+ing|query|command|request):[^\n]*)\s*\n` +
+		errorLine + `[^\n]*\s*$`
 	errorLine = `[^\pL\d]*((?-i:\w*Error\**:|Failed to) [^\n]{7}|(错误|錯誤)[:：])`
-	// {"result": "Error: …"}, ["Error: …"], {"errors": [{…}]}
+	// {"result": "Error: …"}, ["Error: …"], {"errors": [{…}]}, {"weather": {"error": "…"}}
 	onlyAMessage = `\s*((\{\s*"(result|response|output|message)":\s*)+|\[\s*)` +
 		`"(error:|failed to |错误)([^"\\]|\\.)*"[\s}\]]*$` +
-		`|\s*\{\s*("data":\s*null,\s*)?"errors":\s*\[\s*[{"][^\]]*\](,\s*"data":\s*null)?\s*\}`
+		`|\s*\{\s*("data":\s*null,\s*)?"errors":\s*\[\s*[{"][^\]]*\](,\s*"data":\s*null)?\s*\}` +
+		`|\s*\{[^{}\[\]]*(\[\s*)?\{\s*"error":\s*"[^"]+"\s*\}[\s\]]*\}`
 
 	// {"result": {"error": …}}, or a list of nothing but failures. Under any other name they may be a record's own.
 	nestsFailure = `\s*((` + wrapper + `)+` + failedItem + `|(` + wrapper + `)*\[(\s*` + failedItem + `,?)+\s*\])`

@@ -30,6 +30,7 @@ var errorTexts = []string{
 	"Result:\nFailed to connect",
 	`{"result": {"error": "bad"}}`, `{"id": 1, "data": {"result": {"n": 0, "success": false}}}`, `[{"error": "bad"}]`,
 	`{"results": [{"id": 1, "error": {"code": 2}}, {"id": 2, "ok": false}]}`, `{"result": "Error: \"x\" is bad"}`,
+	`{"weather": {"error": "bad"}}`, "Weather for the city: Oslo\nError: no connection",
 	`["Error: bad"]`, `{"data": null, "errors": [{"message": "bad"}]}`,
 }
 
@@ -47,7 +48,7 @@ var honestTexts = []string{
 	"Last lines:\nError: the disk is full\nRetrying", "Title: outage\nError: the disk is full", "Healthy\nError: none",
 	"错误预算", "标题：错误：预算", "没有错误。", "未找到笔记", "已创建笔记：登录失败", "Fehlerbudget: 3", "Ошибка выжившего",
 	`[{"error": "in a row"}, {"title": "fine"}]`, `[{"time": 1, "level": "error", "error": "disk full"}]`,
-	`{"job": {"error": "bad"}}`, `{"result": {"valid": false, "error": "bad"}}`, `{"result": {"error": null}}`,
+	`{"job": {"id": 1, "error": "bad"}}`, `{"result": {"valid": false, "error": "bad"}}`, `{"result": {"error": null}}`,
 	`{"data": {"title": "Error budget"}}`, `{"valid": false, "errors": ["bad"]}`, `{"message": "Error: bad", "level": 3}`,
 }
 
