@@ -18,6 +18,8 @@ const (
 	phraseWords = 3
 	// shortestPhrase, in bytes, keeps out values that any answer may hold by chance.
 	shortestPhrase = 4
+	// maxPhrases bounds the memory that one huge answer takes. The rest of it is not searched.
+	maxPhrases = 100_000
 )
 
 type set map[string]bool
@@ -92,7 +94,7 @@ func (w wording) phrases(longest int) set {
 	all := set{}
 	for _, words := range w {
 		for start := range words {
-			for end := start + 1; end <= min(start+longest, len(words)); end++ {
+			for end := start + 1; end <= min(start+longest, len(words)) && len(all) < maxPhrases; end++ {
 				all[strings.Join(words[start:end], " ")] = true
 			}
 		}
