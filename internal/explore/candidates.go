@@ -21,6 +21,7 @@ type candidate struct {
 
 // The weights of candidates, by where they come from. A recalled value adds its matchScore.
 const (
+	weightRepeated  = 150
 	weightJustMade  = 100
 	weightSeed      = 90
 	weightHint      = 85
@@ -155,6 +156,9 @@ func (l *shortlist) addOpenValues() {
 		l.add(candidate{value: value{text: hint}, weight: weightHint, invention: l.inventionIn(hint)})
 	}
 	l.addRecalled(isFresh)
+	if l.hasKnownState && l.confirms() {
+		l.addRepeats()
+	}
 	stated := weightStated
 	if l.class.identifies() && !isFresh {
 		stated = weightExample
@@ -172,6 +176,15 @@ func (l *shortlist) addOpenValues() {
 	default:
 		l.addWellKnown(described)
 		l.addInvented(isFresh)
+	}
+}
+
+// addRepeats offers the call's other values, first those whose names are most like the parameter's.
+func (l *shortlist) addRepeats() {
+	for _, other := range l.step.slots {
+		c := other.candidate
+		c.json, c.weight = nil, weightRepeated+shared(l.words, other.words)
+		l.add(c)
 	}
 }
 

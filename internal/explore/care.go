@@ -6,7 +6,7 @@ import "strings"
 // file then keep every write away from whatever this session is not known to have made.
 
 // isPermitted reports whether the user wrote a seed for this very tool, and so asked for it to be called.
-func (f *filler) isPermitted() bool { return f.seeds.byTool[f.step.tool.Name].Exists() }
+func (f *filler) isPermitted() bool { return len(f.seeds.byTool[f.step.tool.Name]) > 0 }
 
 // isTagged reports whether a text holds the session's tag, so that it names nothing of the user's.
 func (t *trial) isTagged(text string) bool { return t.tag != "" && strings.Contains(text, t.tag) }
@@ -55,7 +55,7 @@ func broadensEffect(t *tool, words []string) bool {
 
 // mayCall reports whether a planned call is safe: one that could change or remove something must name what is ours.
 func (t *trial) mayCall(s *step) bool {
-	if t.hasKnownState || s.unsafe || !s.tool.risky || t.seeds.byTool[s.tool.Name].Exists() {
+	if t.hasKnownState || s.unsafe || !s.tool.risky || len(t.seeds.byTool[s.tool.Name]) > 0 {
 		return !s.unsafe
 	}
 	for _, each := range s.slots {

@@ -169,7 +169,11 @@ func (x *exploration) keepSources() {
 // makeSecond has the server make a second thing of a kind, to be related to the first, or to show that removing the
 // first leaves others alone.
 func (x *exploration) makeSecond(ctx context.Context, first *step) {
-	second := x.trial.plan(first.tool, first.variation)
+	v := first.variation
+	if x.hasKnownState && !slices.ContainsFunc(first.slots, func(s *slot) bool { return s.invention != "" }) {
+		v.example = noExample // which would only make the first again
+	}
+	second := x.trial.plan(first.tool, v)
 	isAnother := slices.ContainsFunc(second.slots, func(s *slot) bool {
 		return s.invention != "" && !strings.HasPrefix(s.text, "INSERT")
 	})

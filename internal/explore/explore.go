@@ -3,8 +3,9 @@
 // [Server] does so once for a run, in sessions that are not recorded. It tries the tools that make things first
 // and those that remove them last, draws arguments from a pool of earlier values, and corrects them by the errors.
 // It then rehearses each working call in a fresh session, to find the least that the call needs, the reads that show
-// its effect, and what the server makes of awkward values. The result is a [Recipe] for each tool, which a [Player]
-// follows in a recorded session. Nothing here is random, so the same server gives the same recipes.
+// its effect, and what the server makes of awkward values. In the same session it fills the store, and sends each
+// argument with ordinary values. The result is a [Recipe] for each tool, which a [Player] follows in a recorded
+// session. Nothing here is random, so the same server gives the same recipes.
 package explore
 
 import (

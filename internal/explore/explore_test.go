@@ -212,7 +212,9 @@ func TestRecipesFromAKnownState(t *testing.T) {
 			},
 			"find_tasks": {"setup add_task", "main find_tasks"}, // without the probe that kills the server
 		} {
-			got := slices.DeleteFunc(played[tool], func(call string) bool { return call == "read_back find_tasks" })
+			got := slices.DeleteFunc(played[tool], func(call string) bool {
+				return call == "read_back find_tasks" || strings.HasSuffix(call, schemas.ProbeOtherValue)
+			})
 			if !slices.Equal(got, want) {
 				t.Errorf("%s: %s was shown by %q, want %q", name, tool, got, want)
 			}

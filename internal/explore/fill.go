@@ -13,14 +13,35 @@ import (
 
 // A variation says how a call departs from the likeliest arguments. Its maps are keyed by place.
 type variation struct {
-	// choice is how far down its candidates a parameter goes. For an optional one, 1 means that it is given.
+	// choice is how far down its candidates a parameter goes. For an optional one, 1 means that it is given,
+	// and -1 that it is left out.
 	choice map[string]int
 	// hint is a value that an error message offered.
 	hint map[string]string
+	// example is which of the tool's seeds is used.
+	example int
+	// isFull gives each optional parameter whose choice is not -1, and isLong gives each list two items.
+	isFull, isLong bool
+}
+
+// full returns the variation with every optional parameter given.
+func (v variation) full() variation {
+	v.isFull, v.choice = true, maps.Clone(v.choice)
+	maps.DeleteFunc(v.choice, func(_ string, choice int) bool { return choice < 0 })
+	return v
+}
+
+// giving returns the variation with the parameter at a place given, and those that it is part of.
+func (v variation) giving(place string) variation {
+	for ; place != ""; place = place[:strings.LastIndex(place, "/")] {
+		v = v.with(place+"?", 1)
+	}
+	return v
 }
 
 func (v variation) with(place string, choice int) variation {
-	changed := variation{map[string]int{}, maps.Clone(v.hint)}
+	changed := v
+	changed.choice = map[string]int{}
 	maps.Copy(changed.choice, v.choice)
 	changed.choice[place] = choice
 	return changed
@@ -72,15 +93,27 @@ type filler struct {
 	step *step
 	// favoured values are preferred, so that a read looks at what a write has just touched.
 	favoured []string
+	choose   chooser
 	filled   int
 }
+
+// A chooser may pick a slot's value in place of the variation. There is at least one candidate.
+type chooser func(*slot, []candidate) (c candidate, isChosen bool)
+
+// maxFullDepth ends the optional parameters of a schema that is recursive.
+const maxFullDepth = 4
 
 // maxValues bounds the arguments for a schema that is recursive, or asks for huge lists.
 const maxValues = 200
 
 // plan returns a call to a tool that has not been made yet.
 func (t *trial) plan(called *tool, v variation, favoured ...string) *step {
-	f := &filler{trial: t, variation: v, favoured: favoured, step: &step{tool: called, variation: v, tag: t.tag}}
+	return t.planBy(called, v, favoured, nil)
+}
+
+func (t *trial) planBy(called *tool, v variation, favoured []string, choose chooser) *step {
+	f := &filler{trial: t, variation: v, favoured: favoured, choose: choose}
+	f.step = &step{tool: called, variation: v, tag: t.tag}
 	root := parameter{shape: f.flatten(shape{called.schema}, "")}
 	f.step.arguments = f.object(root)
 	return f.step
@@ -125,14 +158,25 @@ func (f *filler) object(p parameter) []byte {
 	usual := f.usualOption(p, required, optional)
 	for _, name := range optional {
 		member := f.member(p, name)
-		if place := member.place() + "?"; f.choice[place] > 0 || name == usual || f.seedFor(member).Exists() {
+		switch place := member.place() + "?"; {
+		case f.choice[place] > 0 || name == usual && f.choice[place] == 0 || f.seedFor(member).Exists():
 			object[name] = f.value(member)
-		} else {
+		case f.isFull && f.choice[place] == 0 && len(p.path) < maxFullDepth && f.filled < maxValues/2:
+			f.step.options = append(f.step.options, member.place())
+			object[name] = f.value(member)
+		default:
 			f.step.forks = append(f.step.forks, fork{place: place, name: name, left: 1, optional: true})
 		}
 	}
+	// An object of any members that is asked for on purpose should hold something.
+	isOpen := len(required)+len(optional) == 0 && string(p.shape.get("additionalProperties").Raw()) != "false"
+	if isOpen && len(p.path) > 0 && f.choose != nil {
+		member := f.member(p, "topic")
+		member.shape = p.shape.all("additionalProperties")
+		object[member.name] = f.value(member)
+	}
 	if len(p.path) == 0 {
-		for name, seed := range f.seeds.byTool[f.step.tool.Name].Members() {
+		for name, seed := range f.seeds.example(f.step.tool, f.example).Members() {
 			if object[name.Text()] == nil {
 				object[name.Text()] = seed.Raw()
 			}
@@ -165,7 +209,7 @@ func (f *filler) usualOption(p parameter, required, optional []string) string {
 
 // seedFor returns the seed for a tool's own parameter, or else the one for any parameter of that name.
 func (f *filler) seedFor(p parameter) jsondoc.Value {
-	if seed := f.seeds.byTool[f.step.tool.Name].Get(p.name); len(p.path) == 1 && seed.Exists() {
+	if seed := f.seeds.example(f.step.tool, f.example).Get(p.name); len(p.path) == 1 && seed.Exists() {
 		return seed
 	}
 	return f.seeds.byName[p.name]
@@ -208,6 +252,11 @@ func (f *filler) scalar(p parameter) []byte {
 	}
 	chosen := min(f.choice[p.place()], len(candidates)-1)
 	s.candidate = candidates[chosen]
+	if f.choose != nil {
+		if c, isChosen := f.choose(s, candidates); isChosen {
+			s.candidate = c
+		}
+	}
 	f.step.slots = append(f.step.slots, s)
 	f.step.forks = append(f.step.forks, fork{place: p.place(), name: p.name, left: len(candidates) - 1 - chosen, slot: s})
 	return s.json
@@ -236,7 +285,9 @@ func (f *filler) list(p parameter) []byte {
 	fewest, _ := p.shape.get("minItems").Float()
 	most, bounded := p.shape.get("maxItems").Float()
 	if len(items) == 0 {
-		fewest = max(fewest, 1)
+		if fewest = max(fewest, 1); f.isLong {
+			fewest = max(fewest, 2)
+		}
 		if (parameter{shape: item}).isNumber() && p.class != classID {
 			fewest = max(fewest, 3)
 		}

@@ -104,6 +104,7 @@ func (l *shortlist) addPaths(weight int, name string) {
 	}
 	extensions := extensionsFor(l.name+" "+l.description, t.Name+" "+t.Description)
 	isDirectory := directoryWords.hasAny(l.words) || len(l.words) == 1 && directoryWords.hasAny(t.subject)
+	isDirectory = isDirectory && !vocabulary(Words("file filename filepath")).hasAny(l.words) // as in project_file
 	if isDirectory {
 		extensions = []string{""}
 	}

@@ -79,7 +79,11 @@ func (p *Player) follow(ctx context.Context, w Wish) (main answer, err error) {
 	if len(stored) == 0 {
 		return main, errors.New(recipe.Obstacle)
 	}
-	steps, err := p.load(p.survey.arrange(w.Tool, stored, w.Manner))
+	stored = p.survey.arrange(w.Tool, stored, w.Manner)
+	if w.Manner == "" && (!w.ReadOnly || !slices.ContainsFunc(slices.Concat(recipe.Steps, recipe.Sweep), writes)) {
+		stored = slices.Concat(stored, recipe.Sweep)
+	}
+	steps, err := p.load(stored)
 	for _, s := range steps {
 		a := p.run(ctx, s)
 		if s.purpose == schemas.PurposeMain || s.purpose == schemas.PurposeSetup && a.failed {

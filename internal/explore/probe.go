@@ -112,23 +112,31 @@ func unknownLike(s *slot) string {
 	return "missing"
 }
 
-// probe adds the probes that the server survives. After one that it does not, a new session goes on with the rest.
+// runLimited makes a call that may take too long or end the session. The latter is the tool's bug, and is reported
+// in its own rehearsal.
+func (r *rehearsal) runLimited(ctx context.Context, t *trial, s *step) answer {
+	limited, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	a := t.run(limited, s)
+	if a.made && t.broken != nil && limited.Err() == nil && s.tool == r.main.tool {
+		r.warnings = append(r.warnings, scrub.Message(fmt.Sprintf(
+			"a bug in the server: %s %s fits the schema, but ends the session: %v", s.tool.Name, a.arguments, t.broken)))
+	}
+	return a
+}
+
+// probe adds the probes that the server survives, and then the sweep. After a probe that it does not survive, a new
+// session goes on with the rest.
 func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
 	defer func() { end() }()
+	readBacks := slices.Clone(r.afterward)
 	for _, probe := range probesOf(r.main) {
-		limited, cancel := context.WithTimeout(ctx, probeTime)
-		a := t.run(limited, probe)
-		isSlow := limited.Err() != nil
-		cancel()
+		a := r.runLimited(ctx, t, probe)
 		if isPlain(a) {
 			r.afterward = append(r.afterward, probe)
 		}
 		if !a.made || isPlain(a) || ctx.Err() != nil {
 			continue
-		}
-		if t.broken != nil && !isSlow {
-			r.warnings = append(r.warnings, scrub.Message(fmt.Sprintf(
-				"a bug in the server: %s %s fits the schema, but ends the session: %v", probe.tool.Name, a.arguments, t.broken)))
 		}
 		end()
 		t, end = r.open(ctx)
@@ -136,4 +144,5 @@ func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
 			t.run(ctx, s)
 		}
 	}
+	r.swept = r.sweep(ctx, t, readBacks)
 }

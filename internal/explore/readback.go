@@ -34,15 +34,7 @@ func (r *rehearsal) watch(ctx context.Context, t *trial) *watch {
 	if r.main.tool.effect == Reads {
 		return w
 	}
-	readers := slices.DeleteFunc(r.toolsWithEffects(Reads), func(reader *tool) bool { return !r.best[reader].worked() })
-	promise := func(reader *tool) int {
-		read := r.best[reader].step
-		if read.shows != nil {
-			return relatedness(reader, r.main.tool) + commonValues(read, r.main) + 2
-		}
-		return relatedness(reader, r.main.tool) + commonValues(read, r.main)
-	}
-	slices.SortStableFunc(readers, func(a, b *tool) int { return promise(b) - promise(a) })
+	readers := r.likelyReaders()
 	_, touched, _ := t.bind(r.main) // if that fails, so does the main call
 	for _, reader := range readers[:min(len(readers), maxWatched)] {
 		read := watchedRead{finding: finding{step: t.plan(reader, r.best[reader].step.variation, touched...)}}
@@ -52,6 +44,31 @@ func (r *rehearsal) watch(ctx context.Context, t *trial) *watch {
 		w.reads = append(w.reads, read)
 	}
 	return w
+}
+
+// likelyReaders lists the reading tools that work, first those likeliest to show the main call's effect.
+func (r *rehearsal) likelyReaders() []*tool {
+	readers := slices.DeleteFunc(r.toolsWithEffects(Reads), func(reader *tool) bool { return !r.best[reader].worked() })
+	promise := func(reader *tool) int {
+		read := r.best[reader].step
+		if read.shows != nil {
+			return relatedness(reader, r.main.tool) + commonValues(read, r.main) + 2
+		}
+		return relatedness(reader, r.main.tool) + commonValues(read, r.main)
+	}
+	slices.SortStableFunc(readers, func(a, b *tool) int { return promise(b) - promise(a) })
+	return readers
+}
+
+// touchedBy lists the values that a call which has been made took, and the ids of what it made.
+func (t *trial) touchedBy(s *step, a answer) []string {
+	_, touched, _ := t.bind(s) // it has been bound before
+	for _, seen := range a.sightings {
+		if seen.ours {
+			touched = append(touched, seen.text)
+		}
+	}
+	return touched
 }
 
 // callOutsideRecipe makes a call that is not yet part of a recipe, so nothing may come to rest on its result.
@@ -71,12 +88,7 @@ func showAlike(a, b answer) bool {
 
 // readBacks returns the reads that show what the main call did: those that work first, and the shortest of them.
 func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
-	_, touched, _ := w.bind(w.main) // it has just been made
-	for _, s := range main.sightings {
-		if s.ours {
-			touched = append(touched, s.text)
-		}
-	}
+	touched := w.touchedBy(w.main, main)
 	var showing []finding
 	for _, read := range w.reads {
 		// A read of the very thing that was made could not be tried beforehand.

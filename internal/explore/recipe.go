@@ -33,6 +33,8 @@ func (s *Survey) Obstacle(tool string) string {
 type Recipe struct {
 	// Steps are the set-up, the main call, the reads that show its effect, and the probes.
 	Steps []Step `json:"steps,omitempty"`
+	// Sweep fills the store, and sends each argument with ordinary values. Its links count on from Steps.
+	Sweep []Step `json:"sweep,omitempty"`
 	// ReadOnly is a way to call a reading tool that needs no write, if there is one.
 	ReadOnly []Step `json:"read_only,omitempty"`
 	// Reads is set if the tool hints that it only reads.
@@ -71,7 +73,13 @@ type Source struct {
 
 func (r *rehearsal) recipe() Recipe {
 	t := r.main.tool
-	recipe := Recipe{Steps: export(r.setup, r.main, r.afterward), Reads: t.ReadOnly}
+	steps := export(r.setup, r.main, slices.Concat(r.afterward, r.swept))
+	n := len(steps) - len(r.swept)
+	recipe := Recipe{Steps: steps[:n:n], Reads: t.ReadOnly}
+	for _, s := range steps[n:] {
+		s.Purpose, s.Probe = schemas.PurposeProbe, schemas.ProbeOtherValue // so that no guide takes it for a step
+		recipe.Sweep = append(recipe.Sweep, s)
+	}
 	if r.hasKnownState || t.ReadOnly {
 		recipe.Others = export(r.setup, r.main, variantsOf(r.main))[len(r.setup)+1:]
 	}

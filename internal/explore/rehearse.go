@@ -21,6 +21,7 @@ type rehearsal struct {
 	worked           bool
 	failure          answer
 	setup, afterward []*step
+	swept            []*step
 	warnings         []string
 }
 
@@ -124,6 +125,11 @@ func (r *rehearsal) rehearse(ctx context.Context) {
 		if r.mustShow { // a read that shows nothing is still a call that works
 			r.mustShow = false
 			r.performAfresh(ctx, closure(r.main.needs()...))
+		}
+		for _, rival := range r.rivals() { // each needs a session, since it may take the record away
+			if rival.spoils && r.performAfresh(ctx, closure(append(slices.Clone(least), rival)...)) {
+				break
+			}
 		}
 		return
 	}

@@ -49,6 +49,11 @@ type search struct {
 // find makes up to that many calls. A read that shows nothing is kept, while a better one is looked for.
 func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle bool) (best finding) {
 	s := &search{trial: t, tool: called, mayDangle: mayDangle, guesses: []guess{{}}, errors: map[string]bool{}}
+	if t.hasKnownState { // an example that fails must not hide a call that works
+		for _, v := range t.seeds.variations(called) {
+			s.guesses = append(s.guesses, guess{variation: v})
+		}
+	}
 	tried := map[string]bool{}
 	for plans := 6 * calls; calls > 0 && plans > 0 && len(s.guesses) > 0 && t.broken == nil; plans-- {
 		next := s.cheapest()

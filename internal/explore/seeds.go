@@ -12,8 +12,8 @@ import (
 
 // seeds are the charter's fixture_seeds.
 type seeds struct {
-	// byTool holds `TOOL {…}`: arguments for one tool.
-	byTool map[string]jsondoc.Value
+	// byTool holds `TOOL {…}`: examples of one tool's arguments.
+	byTool map[string][]jsondoc.Value
 	// byName holds the members of `{…}` and `NAME=VALUE`: values for any parameter of that name.
 	byName map[string]jsondoc.Value
 	// malformed holds those that have neither form.
@@ -21,7 +21,7 @@ type seeds struct {
 }
 
 func parseSeeds(written []string) seeds {
-	s := seeds{byTool: map[string]jsondoc.Value{}, byName: map[string]jsondoc.Value{}}
+	s := seeds{byTool: map[string][]jsondoc.Value{}, byName: map[string]jsondoc.Value{}}
 	for _, seed := range written {
 		tool, rest, _ := strings.Cut(seed, "{")
 		object, err := jsondoc.Parse([]byte("{" + rest))
@@ -32,7 +32,7 @@ func parseSeeds(written []string) seeds {
 				s.byName[name.Text()] = value
 			}
 		case err == nil && !strings.Contains(tool, "="):
-			s.byTool[tool] = object
+			s.byTool[tool] = slices.Insert(s.byTool[tool], 0, object) // the last is the main call's
 		case isPair && !strings.Contains(name, "{"):
 			s.byName[strings.TrimSpace(name)], _ = jsondoc.Parse(jsondoc.Quote(strings.TrimSpace(text)))
 		default:
@@ -40,6 +40,27 @@ func parseSeeds(written []string) seeds {
 		}
 	}
 	return s
+}
+
+// noExample stands for a call that takes nothing from the tool's seeds.
+const noExample = -1
+
+func (s seeds) example(t *tool, n int) jsondoc.Value {
+	if n == noExample || n >= len(s.byTool[t.Name]) {
+		return jsondoc.Value{}
+	}
+	return s.byTool[t.Name][n]
+}
+
+// variations returns one for each of a tool's examples, and one without any. It is empty if the tool has none.
+func (s seeds) variations(t *tool) (all []variation) {
+	for n := range s.byTool[t.Name] {
+		all = append(all, variation{example: n})
+	}
+	if len(all) > 0 {
+		all = append(all, variation{example: noExample})
+	}
+	return all
 }
 
 // unusable lists the seeds that no call can use.
@@ -67,9 +88,11 @@ func (s seeds) unusable(tools []*tool) (unusable []string) {
 			doubt("there is no allowed tool %q%s", name, spelling.Hint(name, slices.Sorted(maps.Keys(parameters))))
 			continue
 		}
-		for key := range s.byTool[name].Members() {
-			if !slices.Contains(known, key.Text()) {
-				doubt("%s has no parameter %q%s", name, key.Text(), spelling.Hint(key.Text(), known))
+		for _, example := range s.byTool[name] {
+			for key := range example.Members() {
+				if !slices.Contains(known, key.Text()) {
+					doubt("%s has no parameter %q%s", name, key.Text(), spelling.Hint(key.Text(), known))
+				}
 			}
 		}
 	}

@@ -26,6 +26,8 @@ type step struct {
 	slots    []*slot
 	forks    []fork
 	invented []string
+	// options are the places of the optional parameters that it has only for being full.
+	options []string
 	// unsafe is set if a parameter has no value that is safe to give.
 	unsafe bool
 	variation

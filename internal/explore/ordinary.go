@@ -1,0 +1,152 @@
+package explore
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+)
+
+// These end some invented texts. They are what people write, and what careless encoding, quoting or replacing spoils.
+const (
+	nameSpice = " " + sharedWord + " 茶"
+	textSpice = ": crème brûlée, 抹茶.\nIt's \"half price\", $& more"
+	// A search should find several records by sharedWord, and none by missingText.
+	sharedWord, missingText = "café", "zeppelin"
+)
+
+// isChoice reports whether the parameter has so few values that each is to be sent.
+func (p parameter) isChoice() bool {
+	return p.shape.get("enum").Exists() || p.shape.typeName() == "boolean"
+}
+
+// confirms reports whether the parameter asks to be told again what another one says.
+func (p parameter) confirms() bool {
+	return !p.isChoice() && strings.Contains(strings.ToLower(p.name), "confirm")
+}
+
+// enoughValues is how many values of a parameter show what it does.
+func enoughValues(called *tool, s *slot) int {
+	switch {
+	case called.effect == Reads && (s.class == classQuery || s.refers):
+		return 5
+	case called.effect == Reads, s.refers && shared(s.nouns, called.subject) == 0: // of two, one is not the present one
+		return 2
+	}
+	return 1
+}
+
+// spiced returns invented prose with text that is not plain ASCII, if the parameter takes that.
+func (p parameter) spiced(c candidate) candidate {
+	text := c.text + nameSpice
+	if p.class == classText {
+		text = c.text + textSpice
+	}
+	if c.text == c.invention && strings.Contains(c.text, " ") && p.shape.accepts(text) {
+		c.text, c.json = text, jsondoc.Quote(text)
+	}
+	return c
+}
+
+// isReserved reports whether a candidate is an address that leads nowhere.
+func isReserved(c candidate) bool {
+	return strings.Contains(c.text, "example.invalid") || strings.HasPrefix(c.text, "192.0.2.")
+}
+
+// plausible returns the candidates that are no wild guesses, or else the likeliest. It is never empty.
+func plausible(s *slot, candidates []candidate) []candidate {
+	if s.shape.get("enum").Exists() { // there may be more than a shortlist holds
+		l := &shortlist{slot: s}
+		for _, choice := range s.shape.get("enum").Items() {
+			l.addJSON(weightStated, choice)
+		}
+		if len(l.all) > 0 {
+			return l.all
+		}
+	}
+	isAddress := slices.ContainsFunc(candidates, isReserved)
+	hasForm := s.class == classOther && slices.ContainsFunc(candidates, func(c candidate) bool {
+		return c.weight == weightNamedKind || c.weight == weightFresh+1
+	})
+	kept := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
+		switch {
+		case s.isChoice() || c.isSeed:
+			return false
+		case isAddress && !s.refers && s.class != classText && s.class != className:
+			return !isReserved(c)
+		case strings.Contains(c.text, "://") && !isReserved(c):
+			return true
+		case s.refers:
+			return c.weight < weightRecalled
+		}
+		return c.text == "" || c.weight < weightMentioned-1 || hasForm && c.invention != ""
+	})
+	if len(kept) == 0 {
+		return candidates[:1]
+	}
+	return kept
+}
+
+// leastWritten puts first the values that no record has yet.
+func (s *sweep) leastWritten(p *slot, values []candidate) []candidate {
+	likeliest := values[0].weight
+	uses := func(c candidate) int {
+		n := s.written[[2]string{p.name, c.text}]
+		switch {
+		case p.refers: // a less likely one may name another kind of thing
+			return n + (likeliest-c.weight)*maxSweepSteps
+		case c.origin != nil: // another record has it, if under another name
+			return n + 1
+		}
+		return n
+	}
+	slices.SortStableFunc(values, func(a, b candidate) int { return uses(a) - uses(b) })
+	return values
+}
+
+// ordinary returns values for a parameter, those first that are the likeliest to change the answer: for a write what
+// no record has, and for a read what some have. It is never empty.
+func (s *sweep) ordinary(called *tool, p *slot, candidates []candidate) []candidate {
+	values := plausible(p, candidates)
+	l := &shortlist{slot: p}
+	switch {
+	case p.isChoice() && called.effect != Reads:
+		isPresent := func(c candidate) bool {
+			return slices.ContainsFunc(s.setup, func(model *step) bool {
+				return slices.ContainsFunc(cmp.Or(s.subject[model], model).slots, func(given *slot) bool {
+					return given.text == c.text
+				})
+			})
+		}
+		if at := slices.IndexFunc(values, isPresent); at >= 0 { // the record's own value comes last
+			return slices.Concat(values[at+1:], values[:at+1])
+		}
+	case p.isChoice():
+	case called.effect != Reads:
+		for _, c := range s.leastWritten(p, values) {
+			l.all = append(l.all, p.spiced(c), c)
+		}
+		return l.all
+	case p.isNumber() && !p.refers:
+		for _, seen := range slices.Backward(s.session.pool) {
+			if len(l.all) == 0 && seen.isArgument && seen.by.tool.effect != Reads && shared(seen.words, p.words) > 0 {
+				l.addTexts(weightRecalled, seen.text)
+			}
+		}
+		l.addTexts(weightStated, string(p.shape.nearest(2)), string(p.shape.nearest(1)))
+	case p.class == classQuery && !strings.HasPrefix(values[0].text, "SELECT "):
+		// A search gets a record's whole text, a word of it in another case, a word with an accent, and a miss.
+		l.all = append(l.all, values[0])
+		if words := strings.Fields(values[0].text); len(words) > 1 && values[0].source == nil {
+			l.addTexts(weightRecalled, strings.ToUpper(words[1]))
+		}
+		l.addTexts(weightRecalled, sharedWord, missingText)
+	}
+	for _, c := range values {
+		if l.all = append(l.all, c); c.invention != "" && len(s.steps) == 0 { // a tool that only computes
+			l.all[len(l.all)-1] = p.spiced(c)
+		}
+	}
+	return l.all
+}
