@@ -196,7 +196,7 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		if j.secondRun() == nil {
 			made.Took = timeOf(edges[min(n+1, len(edges)-1)]).Sub(timeOf(edges[max(n-1, 0)]))
 			if made.Stopped || made.At.IsZero() {
-				made.Took = time.Minute
+				made.Took = usualCall
 			}
 		}
 		calls = append(calls, call{made, n, tools[name]})
@@ -206,6 +206,9 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 	}
 	return calls, nil
 }
+
+// usualCall stands for how long a call took, where the evidence does not tell.
+const usualCall = 100 * time.Millisecond
 
 // timeOf is zero for an edge without a time.
 func timeOf(e trace.Edge) time.Time {

@@ -22,7 +22,9 @@ var (
 	nameInText  = lazy.Regexp(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 	amount      = lazy.Regexp(`^(-?\d+(?:\.(\d+))?(?:e-\d+)?)(\pL*)$`)
 	ofAge       = lazy.Regexp(`(?i)since|until|left|ago|remaining|overdue|(\b|_)(in|old|age)(\b|_)|^age`)
-	ofStopwatch = lazy.Regexp(`(?i:elapsed|took|latency|duration|time|^(in|after)$|(^|_)ms$)|Ms$`)
+	ofStopwatch = lazy.Regexp(`(?i)elapsed|took|latency|uptime|^duration$|(execution|processing|response|query)_?time`)
+	// A number under such a name is a duration only if it has a unit.
+	mayBeStopwatch = lazy.Regexp(`(?i:duration|time|^(in|after)$|(^|_)ms$)|Ms$`)
 )
 
 // unitIn returns the first unit of time that a text names, or zero.
@@ -59,13 +61,13 @@ func (c *clock) explainsAges(recorded, live string) bool {
 }
 
 // explainsCount reports whether a number that counts the time to or from some moment has moved as time has.
-func (c *clock) explainsCount(recorded, live, context string) bool {
+func (c *clock) explainsCount(recorded, live, label, following, around string) bool {
 	was, now := amount().FindStringSubmatch(recorded), amount().FindStringSubmatch(live)
-	if was == nil || now == nil || !ofAge().MatchString(context) {
+	if was == nil || now == nil || !ofAge().MatchString(label+" "+around) {
 		return false
 	}
-	unit := unitIn(context)
-	if unit == 0 && strings.HasPrefix(strings.ToLower(context), "age") {
+	unit := unitIn(was[3] + " " + following + " " + label)
+	if unit == 0 && strings.EqualFold(label, "age") {
 		unit = units["year"]
 	}
 	by := math.Abs(valueOf(now[1])-valueOf(was[1])) * float64(unit)
@@ -78,8 +80,9 @@ func (c *clock) explainsCount(recorded, live, context string) bool {
 // one to vary, only the live one is in doubt.
 func (c *clock) explainsDuration(recorded, live, label, following string, varied bool) bool {
 	// Two runs may have agreed on a duration this short by chance.
-	const brief = 20 * time.Millisecond
-	if !ofStopwatch().MatchString(label) && following != "ms" && !strings.HasSuffix(recorded, "ms") {
+	const brief = 10 * time.Millisecond
+	isNamed := ofStopwatch().MatchString(label)
+	if !isNamed && !mayBeStopwatch().MatchString(label) && following != "ms" && !strings.HasSuffix(recorded, "ms") {
 		return false
 	}
 	fits := func(text string, took time.Duration) bool {
@@ -91,11 +94,10 @@ func (c *clock) explainsDuration(recorded, live, label, following string, varied
 		if strings.Contains(strings.ToLower(label), "uptime") {
 			took += c.now.to.Sub(c.now.from) + startup
 		}
-		if unit == 0 && len(label) <= len("after") && !strings.EqualFold(label, "took") && m[2] == "" {
-			return false // "in 3 files"
-		} else if unit == 0 {
-			unit = time.Millisecond
+		if unit == 0 && !isNamed {
+			return false
 		}
+		unit = cmp.Or(unit, time.Millisecond)
 		value, rounding := valueOf(m[1]), math.Pow10(-len(m[2]))/2
 		return value >= 0 && (value-rounding)*float64(unit) <= float64(took+time.Millisecond)
 	}

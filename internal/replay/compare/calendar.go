@@ -15,6 +15,7 @@ var (
 	ofClock    = lazy.Regexp(`(?i)^(hour|minute|(milli|micro)?second)$`)
 	ofZone     = lazy.Regexp(`(?i)dst|daylight|weekend|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
 
+	weekday    = lazy.Regexp(`^` + weekdayForm + `$`)
 	partOfWord = lazy.Regexp(`\d+|\pL+|.`)
 	datePhrase = lazy.Regexp(`\b` + monthForm + `\b|(\b|\D)20\d\d(\b|\D)|\d ?/ ?\d\d? ?/ ?\d`)
 )
@@ -69,7 +70,16 @@ func (c *clock) isPresentPart(recorded, live string, isInDate bool) bool {
 	is := func(part, text string) bool {
 		return strings.EqualFold(strings.TrimLeft(part, "0"), strings.TrimLeft(text, "0"))
 	}
+	if c.dayMoved && weekday().MatchString(recorded) && weekday().MatchString(live) {
+		return true
+	}
 	before, after := c.then.wallClocks(), c.now.wallClocks()
+	if c.doubtful && isNamed {
+		// The recording may be from any time since.
+		for back := 27 * day; back < min(c.elapsed(), 10*units["year"]); back += 27 * day {
+			before = append(before, c.now.to.Add(-back))
+		}
+	}
 	for zone, then := range before {
 		for n, part := range calendarParts(then) {
 			if n < namedParts != isNamed || !is(part, recorded) {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ type clock struct {
 	correction time.Duration
 	// daysShown is how far the server's own date has moved.
 	daysShown time.Duration
-	// ticked and dayMoved say that the result in hand tells the present time, and that it or its date is another.
+	// ticked says that the result in hand tells the present time, and dayMoved that a date in it has moved with today.
 	ticked, dayMoved bool
 }
 
@@ -73,8 +74,12 @@ func (c *clock) advance(first, recorded, made Call) {
 func (c *clock) read(was, now *node) {
 	recorded, live := timesIn(was), timesIn(now)
 	for n := range min(len(recorded), len(live)) {
+		if recorded[n] == live[n] {
+			continue
+		}
 		for from, to := range pairsOfReadings(recorded[n], live[n]) {
-			if recorded[n] == live[n] || !c.wasPresent(from) || !c.now.holds(to) {
+			if !c.wasPresent(from) || !c.now.holds(to) {
+				c.dayMoved = c.dayMoved || c.keepsDays(dateOf(from.Time), dateOf(to.Time))
 				continue
 			}
 			c.daysShown = dateOf(to.Time).Sub(dateOf(from.Time))
@@ -101,7 +106,7 @@ func timesIn(tree *node) (times []string) {
 }
 
 // pairsOfReadings yields each way to read two times in the same form.
-func pairsOfReadings(recorded, live string) func(func(was, now reading) bool) {
+func pairsOfReadings(recorded, live string) iter.Seq2[reading, reading] {
 	return func(yield func(was, now reading) bool) {
 		for _, was := range readings(recorded) {
 			for _, now := range readings(live) {
@@ -148,8 +153,10 @@ func (c *clock) explainsDates(recorded, live string) bool {
 	for was, now := range pairsOfReadings(recorded, live) {
 		sameClock := was.Format(time.TimeOnly) == now.Format(time.TimeOnly)
 		isInOtherZone := was.Equal(now.Time) && !sameClock
+		offWholeDays := now.Sub(was.Time) - now.Sub(was.Time).Round(day)
+		isInSummerTime := c.elapsed() > day && offWholeDays.Abs() <= time.Hour && offWholeDays%time.Hour == 0
 		if c.wasPresent(was) && c.now.holds(now) || isInOtherZone || was.precision < day && c.keepsDistance(was, now) ||
-			sameClock && c.keepsDays(dateOf(was.Time), dateOf(now.Time)) {
+			(sameClock || isInSummerTime) && c.keepsDays(dateOf(was.Time), dateOf(now.Time)) {
 			return true
 		}
 	}

@@ -95,6 +95,8 @@ func TestOneResult(t *testing.T) {
 		{`{"duration_ms": 0}`, `{"duration_ms": 17}`, ""},
 		{`{"duration_ms": 0}`, `{"duration_ms": 900}`, Changed},
 		{`{"max_latency_ms": 200}`, `{"max_latency_ms": 0}`, Changed},
+		{`{"cook_time": 15}`, `{"cook_time": 0}`, Changed},
+		{`{"at": "2024-01-06T21:00:00+09:00", "is_dst": false}`, `{"at": "2024-07-09T20:00:00+09:00", "is_dst": true}`, ""},
 		{"Found in 3 files", "Found in 4 files", Changed},
 		{`[0.6000000000000001, 5.5e-17]`, `[0.6, 0]`, ""},
 		{`[0.600001]`, `[0.6]`, Changed},
@@ -193,6 +195,8 @@ func TestAMomentLater(t *testing.T) {
 		{"Due 2026-01-07 18:59:58", "Due 2026-01-08 09:00:03", ""},
 		{"Due 2026-01-07", "Due 2026-01-06", Changed},
 		{"Paid 2024-02-09 09:30:00", "Paid 2024-02-09 14:30:00", Changed},
+		{"3 tasks left this week", "2 tasks left this week", Changed},
+		{"Due 2026-01-02 (Friday)", "Due 2026-01-03 (Saturday)", ""},
 		{"Opens 09:00", "Opens 14:00", Changed},
 	} {
 		calls, live := recorded(`{}`, c.was), made(c.now)
