@@ -2,12 +2,14 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -118,7 +120,8 @@ func (r *rehearsal) runLimited(ctx context.Context, t *trial, s *step) answer {
 	limited, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	a := t.run(limited, s)
-	if a.made && t.broken != nil && limited.Err() == nil && s.tool == r.main.tool {
+	endedSession := t.broken != nil && !errors.Is(t.broken, body.ErrRateLimited)
+	if a.made && endedSession && limited.Err() == nil && s.tool == r.main.tool {
 		r.warnings = append(r.warnings, scrub.Message(fmt.Sprintf(
 			"a bug in the server: %s %s fits the schema, but ends the session: %v", s.tool.Name, a.arguments, t.broken)))
 	}
