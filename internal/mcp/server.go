@@ -33,6 +33,7 @@ type Server struct {
 	// closed. Both save later sessions time.
 	speaks     atomic.Pointer[dialect]
 	ignoresEOF atomic.Bool
+	lastList   lastList
 }
 
 // New checks the configuration, and reads the fixture. It starts nothing.

@@ -191,7 +191,9 @@ func (s *Session) list(ctx context.Context) (*discover.Listing, error) {
 	}
 	greeting := s.client.InitializeResult()
 	info := cmp.Or(greeting.ServerInfo, &sdk.Implementation{})
-	return s.server.listing(s.scratch.conceal.text(info.Name), info.Version, s.clean(greeting.Instructions), list)
+	return s.server.listingOnce(listSource{
+		s.scratch.conceal.text(info.Name), info.Version, s.clean(greeting.Instructions), list,
+	})
 }
 
 func (s *Server) listing(name, version, instructions string, list jsondoc.Value) (*discover.Listing, error) {
@@ -212,7 +214,7 @@ func (s *Server) listing(name, version, instructions string, list jsondoc.Value)
 }
 
 // pages merges the pages of tools/list into one array. It stops when a cursor repeats, and drops repeated tools.
-func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
+func (s *Session) pages(ctx context.Context) (list string, err error) {
 	var tools []string
 	cursors, listed, size := map[string]bool{}, map[jsondoc.Digest]bool{}, 0
 	var cursor jsondoc.Value
@@ -220,7 +222,8 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 		if _, err := s.client.ListTools(ctx, params); err != nil {
 			return list, err
 		}
-		page, refused, err := s.answer()
+		read, refused, err := s.pageOnce(len(cursors))
+		page := read.page
 		if size += len(page.Raw()); size > body.MaxResultBytes {
 			err = errTooLarge
 		}
@@ -233,8 +236,8 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 		if refused || page.Get("tools").Kind() != jsondoc.Array {
 			return list, fmt.Errorf("it answered tools/list with %s", s.server.secrets.appendJSON(nil, page))
 		}
-		for _, tool := range page.Get("tools").Items() {
-			if digest := tool.Hash(); !listed[digest] {
+		for n, tool := range page.Get("tools").Items() {
+			if digest := read.digests[n]; !listed[digest] {
 				listed[digest], tools = true, append(tools, string(tool.Raw()))
 			}
 		}
@@ -246,7 +249,7 @@ func (s *Session) pages(ctx context.Context) (list jsondoc.Value, err error) {
 		params = &sdk.ListToolsParams{Cursor: strconv.Itoa(len(cursors))}
 		s.tap.setParam("cursor", cursor.Raw())
 	}
-	return jsondoc.Parse([]byte("[" + strings.Join(tools, ",") + "]"))
+	return "[" + strings.Join(tools, ",") + "]", nil
 }
 
 // Call calls a tool and returns its answer as the server wrote it, less secrets and scratch paths. An error that

@@ -133,6 +133,16 @@ func (t *tap) awaits(data []byte) bool {
 	return ok && response.Error != nil && t.asked != nil && t.asked.ID == response.ID
 }
 
+// result returns the result of the last request, or nil if it has none.
+func (t *tap) result() []byte {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.answer == nil || t.answer.Error != nil {
+		return nil
+	}
+	return t.answer.Result
+}
+
 // take returns the answer to the last request, which the SDK has just seen succeed.
 func (t *tap) take() *jsonrpc.Response {
 	t.mu.Lock()

@@ -16,6 +16,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -43,6 +44,23 @@ type terms struct {
 	charter *charter.Charter
 	// toolList is nil unless the curriculum holds the server's tools.
 	toolList map[string]contract.Tool
+	// drifts holds the changes from toolList that were found so far, by the versions and fingerprints compared.
+	drifts *sync.Map
+}
+
+// driftOnce is [contractChanges], worked out once for all the skills that share a curriculum's tool list.
+func (t terms) driftOnce(recorded jsondoc.Value, held map[string]contract.Tool, live *discover.Listing) []Change {
+	if t.toolList == nil || !recorded.Get("excerpt_fingerprint").Exists() {
+		return contractChanges(recorded, held, t.toolList, live)
+	}
+	key := [...]string{
+		recorded.Get("server_version").Text(), recorded.Get("server_fingerprint").Text(), live.Version, live.Fingerprint,
+	}
+	changes, isKnown := t.drifts.Load(key)
+	if !isKnown {
+		changes, _ = t.drifts.LoadOrStore(key, contractChanges(recorded, held, t.toolList, live))
+	}
+	return slices.Clone(changes.([]Change))
 }
 
 func termsOf(subject *verify.Subject) (t terms, err error) {
@@ -50,7 +68,7 @@ func termsOf(subject *verify.Subject) (t terms, err error) {
 	if err != nil {
 		return t, err
 	}
-	t.charter = subject.Document.Charter
+	t.charter, t.drifts = subject.Document.Charter, new(sync.Map)
 	if list := curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"); list.Exists() {
 		t.toolList, err = contract.Tools(list)
 	}

@@ -106,7 +106,7 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 	defer session.Close()
 	p := &pass{job: j}
 	if server, isMCP := session.(*mcp.Session); isMCP {
-		j.ContractChanges = contractChanges(recorded, tools, j.toolList, server.Listing)
+		j.ContractChanges = j.driftOnce(recorded, tools, server.Listing)
 		p.liveTools = server.Listing.Tools
 	}
 	if p.calls, err = j.calls(tools, p.liveTools); err != nil {
