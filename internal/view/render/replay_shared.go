@@ -32,6 +32,9 @@ func causeOf(c replay.ResultChange) cause {
 	if len(was) == 0 || len(now) == 0 {
 		return found // a member that has come or gone, whatever its value
 	}
+	if c.Pointer == "" {
+		return cause{kind: c.Kind, now: c.Live} // one refusal takes the place of many answers
+	}
 	firstNotIn := func(words, others []string) string {
 		if n := slices.IndexFunc(words, func(w string) bool { return !slices.Contains(others, w) }); n >= 0 {
 			return words[n]
