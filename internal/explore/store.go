@@ -127,18 +127,23 @@ func (s *sweep) record(ctx context.Context, model *step, made copies) bool {
 	round := s.rounds[model.tool]
 	s.rounds[model.tool]++
 	v := model.full()
-	v.example, v.isLong = noExample, round == 1
+	v.example, v.isLong = noExample, round == 1 && len(s.shufflers) == 0
+	taken := map[[2]string]bool{} // the items of a list differ
 	choose := func(each *slot, candidates []candidate) (candidate, bool) {
 		if old := model.slotAt(each.place()); old != nil && (old.refers || old.origin != nil && old.invention == "") {
 			return candidate{}, false
 		}
-		c := s.leastWritten(each, plausible(each, candidates))[0]
+		values := s.leastWritten(each, plausible(each, candidates))
+		isFree := func(c candidate) bool { return !taken[[2]string{each.name, c.text}] }
+		c := values[max(0, slices.IndexFunc(values, isFree))]
+		taken[[2]string{each.name, c.text}] = true
 		if round%recordsOfAKind != 1 {
 			c = each.spiced(c)
 		}
 		return c, true
 	}
 	for range tries {
+		clear(taken)
 		planned := s.copyOf(model, v, made, choose)
 		dropped := planned.optionsWith(func(each *slot) bool { return each.refers && each.weight <= weightRemote })
 		if len(dropped) == 0 {

@@ -68,7 +68,7 @@ func (s *sweep) call(ctx context.Context, planned *step) (a answer, kept bool) {
 	isRead := planned.tool.effect == Reads
 	pool, made := s.session.pool, s.session.made
 	a = s.runLimited(ctx, s.session, planned)
-	if kept = !a.failed && (!isRead || isPlain(a)); kept {
+	if kept = !a.failed && (!isRead || isPlain(a) && !s.restsOnChance(planned, a)); kept {
 		s.steps = append(s.steps, planned)
 		s.count(planned)
 	}
@@ -240,7 +240,7 @@ func (s *sweep) vary(ctx context.Context, base *step) {
 		})
 	}
 	short, long := s.session.plan(base.tool, base.variation), base.variation
-	if long.isLong = true; len(s.session.plan(base.tool, long).slots) > len(short.slots) {
+	if long.isLong = len(s.shufflers) == 0; len(s.session.plan(base.tool, long).slots) > len(short.slots) {
 		s.send(ctx, base, long, nil)
 	}
 }

@@ -1,0 +1,88 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// findShufflers returns the reads that list the same records in another order in each session, as a store that goes
+// by random ids does. A second session is spent only if some order is not that in which the records were made.
+func (e *explorer) findShufflers(ctx context.Context) (shufflers []*tool) {
+	if !e.hasKnownState || !slices.ContainsFunc(e.history, func(s *step) bool { return s.shows != nil }) {
+		return nil
+	}
+	first, isPlain := e.listings(ctx), true
+	for _, order := range first {
+		isPlain = isPlain && (slices.IsSorted(order) || slices.IsSortedFunc(order, func(a, b int) int { return b - a }))
+	}
+	if isPlain {
+		return nil
+	}
+	second := e.listings(ctx)
+	return slices.DeleteFunc(e.toolsWithEffects(Reads), func(t *tool) bool { return slices.Equal(first[t], second[t]) })
+}
+
+// listings fills a new session, and returns the records that each read shows, each by when it was made.
+func (e *explorer) listings(ctx context.Context) map[*tool][]int {
+	const records = 8 // too many for two orders to agree by chance
+	t, end := e.open(ctx, "order")
+	defer end()
+	for _, s := range e.history {
+		if !s.spoils {
+			t.run(ctx, s)
+		}
+	}
+	for _, maker := range e.toolsWithEffects(Makes) {
+		for n := 0; n < records && e.best[maker].worked(); n++ {
+			v := e.best[maker].step.variation
+			v.example = noExample
+			t.run(ctx, t.plan(maker, v))
+		}
+	}
+	orders := map[*tool][]int{}
+	for _, reader := range e.toolsWithEffects(Reads) {
+		if read := e.best[reader]; read.worked() && read.step.shows != nil {
+			orders[reader] = t.recordsIn(t.callOutsideRecipe(ctx, t.plan(reader, read.step.lean())))
+		}
+	}
+	return orders
+}
+
+// recordsIn lists the records that an answer shows, in its order. Each goes by the place of its first value in made.
+func (t *trial) recordsIn(a answer) (records []int) {
+	shownAt := map[int]int{}
+	for n, made := range t.made {
+		isFirst := n == 0 || t.made[n-1].origin != made.origin
+		if at := indexOfPhrase(a.text, made.text); isFirst && at >= 0 {
+			records, shownAt[n] = append(records, n), at
+		}
+	}
+	slices.SortStableFunc(records, func(a, b int) int { return shownAt[a] - shownAt[b] })
+	return records
+}
+
+// indexOfPhrase is like [strings.Index], but does not take "Book club 2" for "Book club".
+func indexOfPhrase(text, phrase string) int {
+	for from := 0; phrase != ""; {
+		at := strings.Index(text[from:], phrase)
+		if at < 0 {
+			break
+		}
+		from += at + len(phrase)
+		if rest := strings.TrimPrefix(text[from:], " "); rest == "" || rest[0] < '0' || rest[0] > '9' {
+			return from - len(phrase)
+		}
+	}
+	return -1
+}
+
+// restsOnChance reports whether a read's answer may be another in the next session, for the order of the store alone.
+func (s *sweep) restsOnChance(read *step, a answer) bool {
+	isAimed := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.refers })
+	if len(s.shufflers) == 0 || isAimed && !slices.Contains(s.shufflers, read.tool) {
+		return false
+	}
+	isCut := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.isNumber() && !each.refers })
+	return isCut || len(s.session.recordsIn(a)) > 1
+}
