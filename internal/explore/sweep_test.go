@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/body"
@@ -26,7 +27,12 @@ type card struct {
 }
 
 // A kanban is a server whose answers say what each call found and did.
-type kanban struct{ cards []*card }
+type kanban struct {
+	cards []*card
+	// sessions is set if each session is to list its cards in another order, which turn then decides.
+	sessions *atomic.Int64
+	turn     int
+}
 
 func kanbanTools() (tools []body.Tool) {
 	const id, lane, text = `"id":{"type":"string"}`, `"lane":{"enum":["todo","doing","done"]}`, `{"type":"string"}`
@@ -49,8 +55,14 @@ func kanbanTools() (tools []body.Tool) {
 func (*kanban) Describe(context.Context) (*body.Description, error) {
 	return nil, errors.ErrUnsupported
 }
-func (*kanban) Open(context.Context) (body.Session, error) { return &kanban{}, nil }
-func (*kanban) Close() error                               { return nil }
+func (*kanban) Close() error { return nil }
+
+func (k *kanban) Open(context.Context) (body.Session, error) {
+	if k.sessions == nil {
+		return &kanban{}, nil
+	}
+	return &kanban{turn: int(k.sessions.Add(1))}, nil
+}
 
 func (k *kanban) Call(_ context.Context, tool string, arguments json.RawMessage) (body.Result, error) {
 	text := jsondoc.Quote(k.answer(tool, arguments))
@@ -67,7 +79,7 @@ func (k *kanban) answer(tool string, arguments json.RawMessage) string {
 	case tool == "add_card":
 		made := &card{ID: fmt.Sprint("card-", len(k.cards)+1), Lane: "todo"}
 		_ = json.Unmarshal(arguments, made)
-		k.cards = append(k.cards, made)
+		k.cards = slices.Insert(k.cards, len(k.cards)-k.turn%(len(k.cards)+1), made)
 		return fmt.Sprintf(`{"id":%q}`, made.ID)
 	case tool == "list_cards":
 		return k.page(given)
@@ -161,6 +173,23 @@ func TestTheSweepMakesCallsThatShowSomething(t *testing.T) {
 		if calls != again[tool] || regexp.MustCompile(`other_value .* Error`).MatchString(calls) {
 			t.Errorf("a refused guess was kept, or the calls differ:\n%s\nthen\n%s", calls, again[tool])
 		}
+	}
+}
+
+func TestNoReadRestsOnAnOrderThatVaries(t *testing.T) {
+	shuffling := &kanban{sessions: new(atomic.Int64)}
+	survey, err := Server(t.Context(), shuffling, Request{Tools: kanbanTools(), KnownState: scratch})
+	if err != nil {
+		t.Fatal(err)
+	}
+	reads := ""
+	for _, s := range survey.Recipes["list_cards"].Sweep {
+		if s.Tool == "list_cards" {
+			reads += string(s.Arguments)
+		}
+	}
+	if strings.Contains(reads, "limit") || strings.Contains(reads, "{}") || !strings.Contains(reads, missingText) {
+		t.Errorf("the reads are %s", reads)
 	}
 }
 
