@@ -15,7 +15,7 @@ var variants = map[string]struct {
 	forms int
 	why   string
 }{
-	"charter":        {3, "released: a policy's file, the file that stage seal seals under, and a switch of discover"},
+	"charter":        {4, "a policy's file, the file that stage seal or record seals under, and a switch of discover"},
 	"format":         {3, "each command lists the formats that it can write"},
 	"invariant-pack": {2, "released: school alumni takes one for each server"},
 	"jobs":           {2, "side by side, teaching spends faster, so it must be asked for; replay spends nothing"},

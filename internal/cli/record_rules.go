@@ -21,7 +21,8 @@ import (
 // withRules lets the record command make a curriculum of whole conversations, if it is given rules.
 func withRules(command *cli.Command) *cli.Command {
 	byTurns := command.Action
-	command.Description += "\n  supervisor record --rules policy.yaml runs/*.json | supervisor verify"
+	command.Description += "\n  supervisor record --rules examples/traces/rules.yaml examples/traces/*.json" +
+		" | supervisor verify"
 	command.Action = func(ctx context.Context, c *cli.Command) error {
 		if c.IsSet("rules") || c.IsSet("charter") || c.IsSet("print-charter") {
 			return runImport(c)

@@ -16,9 +16,11 @@ var buildingBlocks = []string{
 	"internal/check/finding", "internal/check/docfile", "internal/check/spelling", "internal/check/limits",
 }
 
-// dispatchPoints choose the code for a file by the version that it names, or hold what that code is given.
+// dispatchPoints choose the code for a file by the version or pattern that it names,
+// or hold what that code is given.
 var dispatchPoints = []string{
-	"internal/check/layout", "internal/check/evidence", "internal/check/coverage", "verify", "skillmd", "pack",
+	"internal/check/layout", "internal/check/evidence", "internal/check/coverage", "internal/check/contract",
+	"verify", "skillmd", "pack",
 }
 
 func TestTheTreeIsClosed(t *testing.T) {
