@@ -61,8 +61,6 @@ func verifySkill(skill []byte) (seal.Examined, error) {
 
 func refusal(findings []verify.Finding) *finding.Error {
 	refused := &finding.Error{}
-	for _, f := range findings {
-		refused.Findings = append(refused.Findings, f)
-	}
+	refused.Findings = append(refused.Findings, findings...)
 	return refused
 }
