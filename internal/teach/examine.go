@@ -60,7 +60,5 @@ func verifySkill(skill []byte) (seal.Examined, error) {
 }
 
 func refusal(findings []verify.Finding) *finding.Error {
-	refused := &finding.Error{}
-	refused.Findings = append(refused.Findings, findings...)
-	return refused
+	return &finding.Error{Findings: findings}
 }
