@@ -252,7 +252,7 @@ func TestAPlainRunOutwaitsAnOutage(t *testing.T) {
 
 	r.answerWhen("", unavailable("0"))
 	p = r.start()
-	if r.expect(p, 0); strings.Count(p.stderr.String(), "waiting") != 7 {
+	if r.expect(p, 3); strings.Count(p.stderr.String(), "waiting") != 7 {
 		t.Errorf("one outage should be waited for once:\n%s", &p.stderr)
 	}
 
@@ -260,7 +260,7 @@ func TestAPlainRunOutwaitsAnOutage(t *testing.T) {
 	r.charter = strings.Replace(r.charter, `"budget"`, `"trials": 1, "budget"`, 1)
 	asked := len(r.requests())
 	p = r.start()
-	if r.expect(p, 0); len(r.requests()) != asked+3 {
+	if r.expect(p, 3); len(r.requests()) != asked+3 {
 		t.Errorf("%d calls to a provider that is down for a day, want 3", len(r.requests())-asked)
 	}
 	p.expectSaid(t, "asks for a wait of 24h", "--run-dir")

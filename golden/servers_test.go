@@ -68,7 +68,15 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			validator := needs.Program(t, "agentskills", "skills-ref")
 			dir := t.TempDir()
 			flags := start(t, dir)
-			stream := output(t, starterCharter(t, flags), "supervisor", append([]string{"teach"}, flags...)...)
+			reviewed := starterCharter(t, flags)
+			var allowed schemas.Charter
+			if err := json.Unmarshal(reviewed, &allowed); err != nil {
+				t.Fatal(err)
+			}
+			for _, tool := range allowed.MCPTargets[0].ToolSubset { // three of the servers have no known state
+				flags = append(flags, "--allow-tool", tool)
+			}
+			stream := output(t, reviewed, "supervisor", append([]string{"teach"}, flags...)...)
 			printed := output(t, stream, "supervisor", "pack", "--publish-own-data", "-o", t.TempDir())
 			packed := strings.TrimSpace(string(printed))
 			var report verify.Report
