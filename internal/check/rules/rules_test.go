@@ -141,6 +141,9 @@ func TestMistakes(t *testing.T) {
 
 // A loop over (before + []) has no sieve, and must come out the same.
 func TestSievesChangeNoVerdict(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it only computes, and is slow under the race detector")
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	var condition func(depth int) string
@@ -172,6 +175,9 @@ func TestSievesChangeNoVerdict(t *testing.T) {
 }
 
 func TestLongConversation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it only computes, and is slow under the race detector")
+	}
 	var edges []string
 	for n := range 5000 {
 		edges = append(edges, act("", "read", fmt.Sprintf(`{"id":"<%d>"}`, n)), result("", strings.Repeat("word ", 40)))

@@ -6,6 +6,9 @@ import (
 )
 
 func TestMessagesShowNoPartOfASecretWhereverTheyAreCut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it only computes, and is slow under the race detector")
+	}
 	const secret = " sk-ZZZZZZZZZZZZZZZZZZZZZZZZZZZZZZ "
 	for _, cut := range []int{200, longestMessage * 2 / 3, longestMessage, longestSearched} {
 		for before := cut - len(secret); before <= cut; before++ {

@@ -208,6 +208,9 @@ func TestAMomentLater(t *testing.T) {
 }
 
 func TestAListThatIsTooMuchWorkIsNotJudged(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it only computes, and is slow under the race detector")
+	}
 	const count = 500
 	var was, now []string
 	for n := range count {
