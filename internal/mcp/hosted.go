@@ -78,7 +78,7 @@ func (h *Hosted) PlainListing(ctx context.Context) (*discover.Listing, error) {
 
 // Listing joins what the server told the host of itself with the array of tools that it listed.
 func (h *Hosted) Listing(name, version, instructions string, tools jsondoc.Value) (*discover.Listing, error) {
-	tools, err := jsondoc.Parse(h.server.portable(tools.Raw()))
+	tools, err := h.server.portableJSON(tools)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (h *Hosted) Conceal(v jsondoc.Value) (jsondoc.Value, error) {
 	if err != nil {
 		return v, err
 	}
-	return jsondoc.Parse(h.server.portable(v.Raw()))
+	return h.server.portableJSON(v)
 }
 
 // Message makes text fit to show.

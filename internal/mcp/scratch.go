@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
 var errNoScratch = errors.New(body.ScratchDir + " names a directory that only --scratch or --fixture makes")
@@ -89,6 +91,14 @@ func (s *Server) portable(text []byte) []byte {
 		return s.homes.Replace(text, "~")
 	}
 	return s.homes.Replace(text, body.HomeDir)
+}
+
+// portableJSON is [Server.portable] for a value. Most name no home, and are not parsed again.
+func (s *Server) portableJSON(v jsondoc.Value) (jsondoc.Value, error) {
+	if text := s.portable(v.Raw()); !bytes.Equal(text, v.Raw()) {
+		return jsondoc.Parse(text)
+	}
+	return v, nil
 }
 
 // expansion turns placeholders back into a session's real paths. Beside a scratch directory, the user's own home is

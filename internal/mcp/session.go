@@ -173,7 +173,7 @@ func (s *Session) answer() (answer jsondoc.Value, refused bool, err error) {
 		answer, err = s.scratch.conceal.json(answer)
 	}
 	if err == nil {
-		answer, err = jsondoc.Parse(s.server.portable(answer.Raw()))
+		answer, err = s.server.portableJSON(answer)
 	}
 	if err != nil {
 		return answer, refused, fmt.Errorf("the answer cannot be hashed: %w", err)
