@@ -20,7 +20,8 @@ import (
 // A Status sums up a tool's calls.
 type Status string
 
-// A tool is telling if any call is, hollow if its calls work and none is, and untested if none works.
+// A tool is telling if any call is, hollow if its calls work and none is, and untested if none works. An answer
+// that a call about something unknown gets too is an error.
 const (
 	Telling  Status = "telling"
 	Hollow   Status = "hollow"
@@ -115,7 +116,7 @@ func (g *Gauge) Add(skill jsondoc.Value) {
 	g.list(skill.Get("evidence", "mcp", "tools"))
 	for _, c := range readSession(skill, g.tools, cmp.Or(g.charter.ErrorPattern, coverage.UsualErrors())) {
 		switch {
-		case c.failed || c.isProbe:
+		case c.Failed || c.isProbe:
 		case c.telling:
 			c.tool.shown++
 		default:
@@ -138,7 +139,7 @@ func (g *Gauge) Report(curriculum jsondoc.Value) *Report {
 		tool.UnsentArguments, tool.UnsentValues = record.inputs.unsent(&r.OptionalArguments, &r.EnumValues)
 		if tool.TellingCalls.Count > 0 {
 			tool.Status = Telling
-		} else if tool.TellingCalls.Of > 0 {
+		} else if record.hasWorked() {
 			tool.Status = Hollow
 		}
 		r.TellingTools.add(min(tool.TellingCalls.Count, 1), 1)
@@ -149,6 +150,15 @@ func (g *Gauge) Report(curriculum jsondoc.Value) *Report {
 		return nil
 	}
 	return r
+}
+
+func (t *toolRecord) hasWorked() bool {
+	for answer := range t.doubtful {
+		if answer == (gist{}) || !t.answers.toUnknown[answer] {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *toolRecord) tellingCalls() Share {

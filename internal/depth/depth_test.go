@@ -49,12 +49,19 @@ func TestStatus(t *testing.T) {
 		calls     []string
 		find, put Status
 	}{
-		"a read shows it":     {[]string{put, `find|{}|[{"title":"Pay the rent"}]`}, Telling, Telling},
-		"a read changes":      {[]string{`find|{}|0`, put, `find|{}|1`}, Telling, Telling},
-		"the write is lost":   {[]string{`find|{}|[]`, put, `find|{}|[]`}, Hollow, Hollow},
-		"it is computed":      {[]string{`find|{"n":2}|4`, `find|{"n":0}|0|zero`}, Telling, Untested},
-		"an id is refused":    {[]string{`find|{"id":1}|Ann`, `find|{"id":9}|Error: who?|unknown_id`}, Telling, Untested},
-		"OK to everything":    {[]string{put, `put|{"title":"missing"}|OK|unknown_id`}, Untested, Hollow},
+		"a read shows it":   {[]string{put, `find|{}|[{"title":"Pay the rent"}]`}, Telling, Telling},
+		"a read changes":    {[]string{`find|{}|0`, put, `find|{}|1`}, Telling, Telling},
+		"the write is lost": {[]string{`find|{}|[]`, put, `find|{}|[]`}, Hollow, Hollow},
+		"it is computed":    {[]string{`find|{"n":2}|4`, `find|{"n":0}|0|zero`}, Telling, Untested},
+		"an id is refused":  {[]string{`find|{"id":1}|Ann`, `find|{"id":9}|Error: who?|unknown_id`}, Telling, Untested},
+		"OK to everything":  {[]string{put, `put|{"title":"missing"}|OK|unknown_id`}, Untested, Untested},
+		"lenient, but it shows": {
+			[]string{put, `find|{}|Pay the rent`, `put|{"title":"missing"}|OK|unknown_id`}, Telling, Telling,
+		},
+		"an unknown id in Finnish": {
+			[]string{`find|{"id":"a1"}|Ei löydy: a1`, `find|{"id":"zz"}|Ei löydy: zz|unknown_id`}, Untested, Untested,
+		},
+		"empty for any id":    {[]string{`find|{"id":1}|[]`, `find|{"id":9}|[]|unknown_id`}, Hollow, Untested},
 		"only errors":         {[]string{`find|{}|Error: no store`}, Untested, Untested},
 		"an error in Finnish": {[]string{`find|{"q":"Oslo"}|Virhe`, `find|{"q":""}|Virhe|empty`}, Hollow, Untested},
 		"a miss repeats the query": {[]string{

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -79,12 +81,15 @@ func (t *trial) callOutsideRecipe(ctx context.Context, s *step) answer {
 	return a
 }
 
-// noise is times of day and long numbers, such as a file's size. A change in these alone shows nothing.
-var noise = lazy.Regexp(`\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\b\d{4,}\b`)
-
-func showAlike(a, b answer) bool {
-	return a.failed == b.failed && noise().ReplaceAllString(a.text, "") == noise().ReplaceAllString(b.text, "")
+// asCall reads an answer as a state.
+func (a answer) asCall() *effect.Call {
+	arguments, _ := jsondoc.Parse(a.arguments)     // they are made from parts that parsed
+	observation, _ := jsondoc.Parse(a.Observation) // one that does not parse shows nothing
+	return &effect.Call{Arguments: arguments, State: effect.Read(observation), Failed: a.failed}
 }
+
+// differ reports whether two answers to one read differ in more than their times.
+func differ(a, b answer) bool { return len(effect.Diff(a.asCall(), b.asCall()).Real()) > 0 }
 
 // readBacks returns the reads that show what the main call did: those that work first, and the shortest of them.
 func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
@@ -107,9 +112,7 @@ func (w *watch) readBacks(ctx context.Context, main answer) (steps []*step) {
 			continue
 		}
 		after := w.callOutsideRecipe(ctx, read.step)
-		wasUseless := read.before.failed && after.failed
-		if isPlain(after) && !wasUseless && !showAlike(read.before, after) &&
-			showAlike(after, w.callOutsideRecipe(ctx, read.step)) {
+		if isPlain(after) && differ(read.before, after) && !differ(after, w.callOutsideRecipe(ctx, read.step)) {
 			showing = append(showing, finding{step: read.step, answer: after})
 		}
 	}

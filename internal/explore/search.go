@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 		}
 	}
 	tried := map[string]bool{}
+	var doubted *doubt
 	for plans := 6 * calls; calls > 0 && plans > 0 && len(s.guesses) > 0 && t.broken == nil; plans-- {
 		next := s.cheapest()
 		planned := t.plan(called, next.variation)
@@ -66,10 +68,11 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 			s.follow(next, planned, "")
 			continue
 		}
-		a := t.run(ctx, planned)
+		a, d := t.runControlled(ctx, planned)
 		if a.made {
 			calls--
 		}
+		doubted = cmp.Or(doubted, d)
 		if a.failed {
 			depth := s.follow(next, planned, a.text)
 			if best.step == nil || !best.worked() && a.made && (depth > best.depth || !best.answer.made) {
@@ -92,6 +95,10 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 		}
 		calls = min(calls, 4)
 		s.follow(next, planned, "")
+	}
+	if !best.worked() && doubted != nil && mayDangle { // the tool may only be lenient, with an effect that no read shows
+		t.pool, t.made = doubted.pool, doubted.made
+		return doubted.finding
 	}
 	return best
 }
