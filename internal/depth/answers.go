@@ -17,7 +17,7 @@ func setOf(words []string) set {
 	return all
 }
 
-// A gist is the hash of an answer's words, without those that it repeats from the arguments. It is zero if none is left.
+// A gist is the hash of the words that an answer does not repeat from the arguments. It is zero if there are none.
 type gist [sha256.Size]byte
 
 func gistOf(words []string, asked set) gist {
@@ -31,10 +31,13 @@ func gistOf(words []string, asked set) gist {
 type answers struct {
 	// vary is set once an answer has a word of its own that another lacks. A word from its arguments is not its own.
 	vary bool
+	// refusesUnknown is set once a call that named something which does not exist has failed.
+	refusesUnknown bool
 	// common has the words of every answer, and own those that any had of its own.
 	common, own set
-	// toUnknown has the answers to calls that named something which does not exist.
-	toUnknown map[gist]bool
+	// toUnknown has the answers to calls that named something which does not exist, and toOrdinary those to calls
+	// with no awkward value.
+	toUnknown, toOrdinary map[gist]bool
 }
 
 func (a *answers) see(words, asked set) {

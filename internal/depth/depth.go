@@ -103,6 +103,7 @@ func (g *Gauge) list(tools jsondoc.Value) {
 			g.tools[tool.Name()] = &toolRecord{
 				readOnly: tool.ReadOnly(), destructive: tool.Destructive(),
 				inputs: inputsOf(tool.Get("inputSchema")), doubtful: map[gist]int{},
+				answers: answers{toUnknown: map[gist]bool{}, toOrdinary: map[gist]bool{}},
 			}
 		}
 	}
@@ -152,9 +153,14 @@ func (g *Gauge) Report(curriculum jsondoc.Value) *Report {
 	return r
 }
 
+// hasWorked reports whether an ordinary call got an answer that is empty, or that no call about something unknown got.
+// A tool that is seen to refuse such a call says its errors in another way.
 func (t *toolRecord) hasWorked() bool {
-	for answer := range t.doubtful {
-		if answer == (gist{}) || !t.answers.toUnknown[answer] {
+	if len(t.doubtful) == 0 {
+		return false
+	}
+	for answer := range t.answers.toOrdinary {
+		if t.answers.refusesUnknown || answer == (gist{}) || !t.answers.toUnknown[answer] {
 			return true
 		}
 	}

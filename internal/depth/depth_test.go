@@ -61,6 +61,12 @@ func TestStatus(t *testing.T) {
 		"an unknown id in Finnish": {
 			[]string{`find|{"id":"a1"}|Ei löydy: a1`, `find|{"id":"zz"}|Ei löydy: zz|unknown_id`}, Untested, Untested,
 		},
+		"lenient, but not to a repeat": {
+			[]string{put, `put|{"title":"Pay the rent"}|Had it|repeat`, `put|{"title":"zz"}|OK|unknown_id`}, Untested, Hollow,
+		},
+		"lenient about one id of two": {
+			[]string{put, `put|{"tag":"zz"}|Error: who?|unknown_id`, `put|{"title":"zz"}|OK|unknown_id`}, Untested, Hollow,
+		},
 		"empty for any id":    {[]string{`find|{"id":1}|[]`, `find|{"id":9}|[]|unknown_id`}, Hollow, Untested},
 		"only errors":         {[]string{`find|{}|Error: no store`}, Untested, Untested},
 		"an error in Finnish": {[]string{`find|{"q":"Oslo"}|Virhe`, `find|{"q":""}|Virhe|empty`}, Hollow, Untested},

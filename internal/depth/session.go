@@ -107,16 +107,16 @@ func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDi
 func (c *call) compareWithOthers(probe string, words, asked set) {
 	others := &c.tool.answers
 	if c.Failed {
+		others.refusesUnknown = others.refusesUnknown || probe == schemas.ProbeUnknown
 		// These two fit the schema as well as the call that worked, so it is the state that refuses them.
 		others.vary = others.vary || probe == schemas.ProbeUnknown || probe == schemas.ProbeRepeat
 		return
 	}
 	others.see(words, asked)
 	if probe == schemas.ProbeUnknown {
-		if others.toUnknown == nil {
-			others.toUnknown = map[gist]bool{}
-		}
 		others.toUnknown[c.gist] = true
+	} else if !slices.Contains(awkwardProbes, probe) {
+		others.toOrdinary[c.gist] = true
 	}
 }
 

@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	opensJSON   = lazy.Regexp(`(?m)(?:^|: )[\[{]\s*(?:[\[{"']|[\]}]\s*$)`)
-	pythonToken = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|None|True|False`)
+	opensJSON = lazy.Regexp(`(?m)(?:^|: )[\[{]\s*(?:[\[{"']|[\]}]\s*$)`)
+	// A string need not be closed, so that no search for its end is made twice.
+	pythonToken = lazy.Regexp(`(?s)"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|None|True|False`)
 	marker      = lazy.Regexp(`^(?:(#{1,6})|[-*+•]|\d+[.)])\s+`)
 	labelled    = lazy.Regexp(`^[*_]*(\pL(?:[\pL\d_-]| \pL){0,39}?)[*_]*(?::[*_]*(?:\s+|$)|：|=)(.*)`)
 	separator   = lazy.Regexp(`[,;] |[|()\[\]\t，；（）]| [-–—] `)
@@ -27,7 +28,7 @@ func parse(text string) (jsondoc.Value, error) {
 		return v, nil
 	}
 	return jsondoc.Parse([]byte(pythonToken().ReplaceAllStringFunc(text, func(token string) string {
-		if token[0] == '\'' {
+		if len(token) > 1 && token[0] == '\'' && token[len(token)-1] == '\'' {
 			return `"` + pythonQuotes.Replace(token[1:len(token)-1]) + `"`
 		}
 		return cmp.Or(pythonWords[token], token)
