@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -24,6 +25,27 @@ type toolPage struct {
 }
 
 type listSource struct{ name, version, instructions, tools string }
+
+// knownPage stands for a page that is as it was, so that the SDK does not go through it again.
+const knownPage = `{"known_page":true}`
+
+// elide puts knownPage in the place of a message's result, if that is a page of the last list, which it also returns.
+func (l *lastList) elide(message []byte) (short, page []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, known := range l.pages {
+		before, after, found := bytes.Cut(message, known.raw)
+		if !found {
+			continue
+		}
+		short = slices.Concat(before, []byte(knownPage), after)
+		parsed, _ := jsondoc.Parse(short) // the SDK reports a malformed one
+		if result := parsed.Get("result"); string(result.Raw()) == knownPage && bytes.Count(short, result.Raw()) == 1 {
+			return short, known.raw
+		}
+	}
+	return message, nil
+}
 
 // pageOnce is [Session.answer] for the nth page of tools.
 func (s *Session) pageOnce(n int) (read toolPage, refused bool, err error) {

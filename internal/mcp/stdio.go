@@ -33,10 +33,11 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 	if s.child, err = process.Start(s.expand.each(server.command), dir, env); err != nil {
 		return nil, err
 	}
+	lines := bufio.NewReader(io.TeeReader(s.child.Stdout, &s.stdout))
 	stdout := struct {
 		io.Reader
 		io.Closer
-	}{&answerFilter{lines: bufio.NewReader(io.TeeReader(s.child.Stdout, &s.stdout)), tap: &s.tap}, s.child.Stdout}
+	}{&answerFilter{lines: lines, tap: &s.tap, last: &server.lastList}, s.child.Stdout}
 	return &sdk.IOTransport{Reader: stdout, Writer: s.child.Stdin, MaxLineLength: maxMessageBytes}, nil
 }
 
@@ -51,10 +52,11 @@ func (s *Session) stopChild() {
 }
 
 // An answerFilter drops the answer that some servers give to a notification. Hosts pass over it, but the SDK would end
-// the session. Any other answer with no id is an error that quotes it.
+// the session. Any other answer with no id is an error that quotes it. It also shortens a list of tools that is known.
 type answerFilter struct {
 	lines *bufio.Reader
 	tap   *tap
+	last  *lastList
 	rest  []byte
 	err   error
 	// inLine is set within a line that is too long to be such an answer.
@@ -69,7 +71,9 @@ func (f *answerFilter) Read(p []byte) (int, error) {
 		wasInLine := f.inLine
 		f.rest, f.err = f.lines.ReadSlice('\n')
 		if f.inLine = errors.Is(f.err, bufio.ErrBufferFull); f.inLine {
-			f.err = nil
+			if f.err = nil; !wasInLine && f.tap.awaitsTools() {
+				f.finishLine()
+			}
 		} else if !wasInLine && answersNoRequest(f.rest) {
 			if !f.tap.notified.Swap(false) {
 				f.err = fmt.Errorf("it sent an answer with no id: %s", bytes.TrimSpace(f.rest))
@@ -80,6 +84,18 @@ func (f *answerFilter) Read(p []byte) (int, error) {
 	n := copy(p, f.rest)
 	f.rest = f.rest[n:]
 	return n, nil
+}
+
+// finishLine reads the rest of a long line, and shortens it. One that is over the limit is left for the SDK to refuse.
+func (f *answerFilter) finishLine() {
+	line := slices.Clone(f.rest)
+	for f.inLine && len(line) <= maxMessageBytes {
+		f.rest, f.err = f.lines.ReadSlice('\n')
+		if line, f.inLine = append(line, f.rest...), errors.Is(f.err, bufio.ErrBufferFull); f.inLine {
+			f.err = nil
+		}
+	}
+	f.rest = f.tap.shorten(line, f.last)
 }
 
 func answersNoRequest(line []byte) bool {

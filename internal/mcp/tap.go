@@ -30,6 +30,9 @@ type tap struct {
 	// params are set in the next request, since the SDK's types would drop an empty one or respell it.
 	params jsondoc.Changes
 
+	// elided is the page that a knownPage stands for.
+	elided []byte
+
 	// refused says that the server turned down initialize. toolsChanged says that it notified of a change.
 	refused, toolsChanged atomic.Bool
 	// notified says that a notification was sent. onlyReads says that the tool being called is hinted to write nothing.
@@ -47,7 +50,7 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 		if params, err := jsondoc.Parse(request.Params); err == nil && t.params != nil {
 			request.Params = t.params.ApplyTo(params)
 		}
-		t.asked, t.answer, t.params = request, nil, nil
+		t.asked, t.answer, t.params, t.elided = request, nil, nil, nil
 		t.mu.Unlock()
 	} else if ok {
 		t.notified.Store(true)
@@ -102,6 +105,9 @@ func (t *tap) keep(response *jsonrpc.Response) *jsonrpc.Response {
 	case "server/discover":
 		return response
 	case "tools/list":
+		if t.elided != nil && string(response.Result) == knownPage {
+			response.Result = t.elided
+		}
 		if bytes.Contains(response.Result, []byte(`"x-mcp-header"`)) {
 			seen = schemasOnly(response.Result)
 		}
@@ -133,6 +139,24 @@ func (t *tap) awaits(data []byte) bool {
 	return ok && response.Error != nil && t.asked != nil && t.asked.ID == response.ID
 }
 
+func (t *tap) awaitsTools() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.asked != nil && t.asked.Method == "tools/list"
+}
+
+// shorten elides the result of a message that repeats a page of tools.
+func (t *tap) shorten(message []byte, last *lastList) []byte {
+	short, page := last.elide(message) // before locking, since a session that holds the list may ask the tap
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if page == nil || t.elided != nil {
+		return message
+	}
+	t.elided = page
+	return short
+}
+
 // result returns the result of the last request, or nil if it has none.
 func (t *tap) result() []byte {
 	t.mu.Lock()
@@ -156,7 +180,10 @@ func (t *tap) take() *jsonrpc.Response {
 func (t *tap) setParam(name string, value []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.params = jsondoc.Changes{name: value}
+	if t.params == nil {
+		t.params = jsondoc.Changes{}
+	}
+	t.params[name] = value
 }
 
 // requestState returns what [RequestState] finds in the answer to the last request.
