@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 		"mcp-sdk":     mcpSDK,
 		"mcp-keeper":  mcpKeeper,
 		"mcp-canned":  mcpCanned,
+		"mcp-shelf":   mcpShelf,
 		"mcp-quirk":   mcpQuirk,
 		"mcp-tasks":   mcpTasks,
 		"claude":      claudeStandIn,

@@ -76,6 +76,13 @@ type Session interface {
 	Close() error
 }
 
+// A Reader is a session whose server may have resources and prompts.
+type Reader interface {
+	Offers() (resources, prompts bool)
+	// Read makes a request with one of the methods of a [trace.Read].
+	Read(ctx context.Context, method string, params json.RawMessage) (Result, error)
+}
+
 // Finish tells a session that its last call has been made, so that it can check that the calls are valid.
 // An error means that the attempt is void.
 func Finish(ctx context.Context, session Session) error {

@@ -50,6 +50,10 @@ func (p *pass) liveSkill() (jsondoc.Value, error) {
 			}
 		}
 		if n := slices.IndexFunc(p.calls, func(c call) bool { return c.asked == e.Position }); n >= 0 {
+			if p.calls[n].Method != "" { // no gate of a charter is about a read
+				edges = append(edges, e.Whole.Raw())
+				continue
+			}
 			changes["tool_call"] = jsondoc.Changes{"arguments": p.made[n].Arguments.Raw()}.ApplyTo(e.ToolCall)
 			setHash("args_hash", p.made[n].Arguments)
 		}

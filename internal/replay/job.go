@@ -180,6 +180,14 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		edges = append(edges, *e)
 	}
 	for n, e := range edges {
+		if e.Kind.Is(trace.MCPRead) && !e.ToolCall.Exists() && !e.ToolID.Exists() {
+			read, isWellFormed := trace.ReadIn(e.Observation)
+			if !isWellFormed || j.onSimulator || scrub.HoldsMarker(read.Params) {
+				return nil, fmt.Errorf("edge %d is no well-formed read, or was redacted", n)
+			}
+			calls = append(calls, call{Call: j.timed(compare.OfRead(n, read), edges, n), asked: n})
+			continue
+		}
 		answer := e
 		if j.onSimulator && e.ToolCall.Exists() && n+1 < len(edges) && edges[n+1].Kind.Is(trace.Observe) {
 			answer = edges[n+1]
@@ -210,19 +218,24 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		if j.onSimulator && made.Outcome == "" {
 			made.Outcome = trace.OK
 		}
-		made.At, made.Stopped = timeOf(e), hasStoppedClock(edges)
-		if j.secondRun() == nil {
-			made.Took = timeOf(edges[min(n+1, len(edges)-1)]).Sub(timeOf(edges[max(n-1, 0)]))
-			if made.Stopped || made.At.IsZero() {
-				made.Took = usualCall
-			}
-		}
-		calls = append(calls, call{made, n, tools[name]})
+		calls = append(calls, call{j.timed(made, edges, n), n, tools[name]})
 	}
-	if len(calls) == 0 {
+	if !slices.ContainsFunc(calls, func(c call) bool { return c.Method == "" }) {
 		return nil, errors.New("the skill has no calls")
 	}
 	return calls, nil
+}
+
+// timed adds to the call of the nth edge when it was made, and how long it can have taken.
+func (j *job) timed(made compare.Call, edges []trace.Edge, n int) compare.Call {
+	made.At, made.Stopped = timeOf(edges[n]), hasStoppedClock(edges)
+	if j.secondRun() == nil {
+		made.Took = timeOf(edges[min(n+1, len(edges)-1)]).Sub(timeOf(edges[max(n-1, 0)]))
+		if made.Stopped || made.At.IsZero() {
+			made.Took = usualCall
+		}
+	}
+	return made
 }
 
 // usualCall stands for how long a call took, where the evidence does not tell.

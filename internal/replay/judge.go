@@ -40,7 +40,7 @@ func (p *pass) worsen(level severity, reason string, difference *Difference) {
 
 // judge compares the nth live answer with the record.
 func (p *pass) judge(n int) {
-	if p.judgeAgainstRecord(n); p.worst < broken {
+	if p.judgeAgainstRecord(n); p.worst < broken && p.calls[n].Method == "" {
 		p.judgeAgainstLiveSchema(p.calls[n])
 	}
 }
@@ -78,7 +78,7 @@ func (p *pass) judgeAgainstRecord(n int) {
 			contract.Failed(c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
 		found := p.comparer.Compare(n, live, failed && (!p.onSimulator || c.Outcome != trace.OK))
 		if p.ByValue {
-			p.judgeValues(c, found)
+			p.judgeValues(c, found, onlyGrew(c.Call, live))
 			return
 		}
 		level, reason = judgeShape(&p.checker, c, live.Result)
@@ -90,7 +90,7 @@ func (p *pass) judgeAgainstRecord(n int) {
 	p.worsen(level, reason, difference)
 	if level == broken && p.ByValue {
 		text := func(result jsondoc.Value) string {
-			if p.onSimulator {
+			if p.onSimulator || c.Method != "" && contract.Outcome(result) == trace.OK {
 				return string(result.Compact())
 			}
 			return string(jsondoc.Quote(contract.Text(result)))
@@ -125,7 +125,7 @@ func (p *pass) judgeOutcome(c call, live compare.Call) (severity, string) {
 	return similar, ""
 }
 
-func (p *pass) judgeValues(c call, found compare.Comparison) {
+func (p *pass) judgeValues(c call, found compare.Comparison, isCompatible bool) {
 	listed := map[Mask]bool{}
 	for _, mask := range found.Masks {
 		m := Mask{c.Edge, c.Tool, scrub.Message(mask.Pointer), mask.By, mask.What}
@@ -141,7 +141,7 @@ func (p *pass) judgeValues(c call, found compare.Comparison) {
 	for _, d := range found.Differences {
 		m := between(d.Pointer, d.Recorded, d.Live)
 		level, reason, impact := drifted, onlyCompatible, Compatible
-		if d.Breaking() {
+		if d.Breaking() && !isCompatible {
 			level, reason, impact = broken, "a result has changed", Breaking
 		} else if p.options.OnlyBreaking {
 			level = similar
@@ -149,6 +149,25 @@ func (p *pass) judgeValues(c call, found compare.Comparison) {
 		p.worsen(level, reason, &Difference{c.Edge, c.Tool, m})
 		p.addChange(c, string(d.Kind), impact, m)
 	}
+}
+
+// onlyGrew reports whether a list of prompts or templates still has all that it had. As among tools, a new entry or
+// description breaks nothing, and whether the old ones still work is seen when they are asked for.
+func onlyGrew(recorded, live compare.Call) bool {
+	key := map[string]string{trace.ListPrompts: "name", trace.ListTemplates: "uriTemplate"}[recorded.Method]
+	if key == "" || recorded.Outcome != trace.OK {
+		return false
+	}
+	listed := map[string]bool{}
+	for _, item := range (trace.Read{Method: live.Method, Answer: live.Result}).Listed().Items() {
+		listed[item.Get(key).Text()] = true
+	}
+	for _, item := range (trace.Read{Method: recorded.Method, Answer: recorded.Result}).Listed().Items() {
+		if !listed[item.Get(key).Text()] {
+			return false
+		}
+	}
+	return true
 }
 
 // maxResultChanges limits the changes of each impact that are listed for one skill.

@@ -131,7 +131,8 @@ func (j *job) hasKnownState() bool { return j.onSimulator || j.options.Server.Kn
 
 // mayRepeat reports whether the calls can be made any number of times without harm.
 func (p *pass) mayRepeat() bool {
-	return p.hasKnownState() || !slices.ContainsFunc(p.calls, func(c call) bool { return !p.liveTools[c.Tool].ReadOnly() })
+	mayWrite := func(c call) bool { return c.Method == "" && !p.liveTools[c.Tool].ReadOnly() }
+	return p.hasKnownState() || !slices.ContainsFunc(p.calls, mayWrite)
 }
 
 // repeat makes the calls again. It stops at the first that breaks, after which the server's state is no longer the
@@ -140,7 +141,13 @@ func (p *pass) mayRepeat() bool {
 func (p *pass) repeat(ctx context.Context, session body.Session) {
 	p.Status = Exact
 	goesOn := p.mayRepeat() && (p.hasKnownState() && p.hasGates() || p.ByValue && p.secondRun() == nil)
+	isAstray := false
 	for n, c := range p.calls {
+		if c.Method != "" && !p.hasKnownState() {
+			p.worsen(unjudged, scrub.Messagef("edge %d (%s) was not read, since it may be your own data; "+
+				"add the --scratch, --fixture or --reset that teaching had", c.Edge, c.Tool), nil)
+			return
+		}
 		if limits.Reached() {
 			p.worsen(unjudged, limits.ErrReached.Error(), nil)
 			return
@@ -156,9 +163,13 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 			p.worsen(severityOf(err), scrub.Messagef("edge %d (%s): %v", c.Edge, c.Tool, err), nil)
 			return
 		}
-		if p.worst == broken {
+		if isAstray {
 			p.comparer.Compare(n, p.made[n], false) // for its ids
-		} else if p.judge(n); p.worst == broken && !goesOn {
+			continue
+		}
+		p.judge(n)
+		// A read leaves the state as it is, so those after it are still judged.
+		if isAstray = p.worst == broken && c.Method == ""; isAstray && !goesOn {
 			return
 		}
 	}
@@ -184,14 +195,14 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 		return err
 	}
 	began := time.Now()
-	result, err := session.Call(ctx, c.Tool, arguments.Raw())
+	result, err := c.Make(ctx, session, arguments.Raw())
 	took := time.Since(began)
 	if err != nil {
 		return err
 	}
 	p.latest, err = jsondoc.Parse(result.Observation)
 	p.made = append(p.made, compare.Call{
-		Edge: c.Edge, Tool: c.Tool, Outcome: result.Outcome, Arguments: arguments,
+		Edge: c.Edge, Tool: c.Tool, Method: c.Method, Outcome: result.Outcome, Arguments: arguments,
 		Result: compare.RedactedAs(c.Result, p.latest), At: began.Add(took), Took: took,
 	})
 	return err

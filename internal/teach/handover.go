@@ -94,11 +94,11 @@ func (r *run) leaveToNextLead(a *Attempt) bool {
 	return true
 }
 
-// leadsEdges returns the edges of a sealed skill without a scenario's set-up and checks, and without secrets.
+// leadsEdges returns the edges of a sealed skill without a scenario's set-up and checks, reads and secrets.
 func leadsEdges(skill jsondoc.Value) json.RawMessage {
 	var shown [][]byte
 	for e := range trace.Of(skill) {
-		if !schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() {
+		if !schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() && !e.Kind.Is(trace.MCPRead) {
 			edge, _ := redact.JSON(e.Whole)
 			shown = append(shown, edge)
 		}

@@ -96,7 +96,7 @@ func (t *Teacher) leadScenario(ctx context.Context, a *Attempt, description *bod
 		t.warn(fmt.Sprintf(
 			"the scenario %s passes with no work done; add a check that holds only once its goal is met", s.ID))
 	}
-	return t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
+	return t.record(ctx, a.Cell, description, nil, func(recorder *body.Recorder) error {
 		sitting, goal, err := examiner.Begin(ctx, s, description, recorder)
 		if failed, ok := errors.AsType[*examiner.SetupError](err); ok {
 			a.Breakdown = &schemas.Breakdown{Manifestation: a.Cell, Setup: t.setupCause(failed, a.Cell, description)}
@@ -141,7 +141,7 @@ func (t *Teacher) passesWithoutWork(ctx context.Context, cell schemas.Cell, desc
 		return false
 	}
 	var faults []string
-	_, err := t.record(ctx, cell, description, func(recorder *body.Recorder) error {
+	_, err := t.record(ctx, cell, description, nil, func(recorder *body.Recorder) error {
 		sitting, _, err := examiner.Begin(ctx, t.Charter.Scenario(cell), description, recorder)
 		if err == nil {
 			faults, err = sitting.Check(ctx)

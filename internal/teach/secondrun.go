@@ -50,13 +50,17 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 	var calls []compare.Call
 	runs := 1
 	for n, e := range edges {
-		if e.Kind != trace.ToolCall {
+		var call compare.Call
+		switch observation, _ := jsondoc.Parse(e.Observation); e.Kind { // it has been parsed, as have the arguments
+		case trace.ToolCall:
+			call = compare.Call{Edge: n, Tool: e.ToolCall.Name, Outcome: e.Outcome, Result: observation}
+			call.Arguments, _ = jsondoc.Parse(e.ToolCall.Arguments)
+		case trace.MCPRead:
+			read, _ := trace.ReadIn(observation)
+			call = compare.OfRead(n, read)
+		default:
 			continue
 		}
-		// The recorder has parsed both.
-		call := compare.Call{Edge: n, Tool: e.ToolCall.Name, Outcome: e.Outcome}
-		call.Arguments, _ = jsondoc.Parse(e.ToolCall.Arguments)
-		call.Result, _ = jsondoc.Parse(e.Observation)
 		if rules != nil { // a replay compares with what the skill holds
 			redacted, _ := rules.JSON(call.Result)
 			call.Result, _ = jsondoc.Parse(redacted)

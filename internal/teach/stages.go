@@ -167,7 +167,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	if err != nil {
 		return nil, err
 	}
-	edges, err := t.record(ctx, a.Cell, description, func(recorder *body.Recorder) error {
+	edges, err := t.record(ctx, a.Cell, description, t.tourAfter(a, description), func(recorder *body.Recorder) error {
 		talk := t.newConversation(a.Cell, recorder, turns(a.Goal, a.Cell)...)
 		return t.work(ctx, lead, a, description, talk)
 	})
@@ -181,9 +181,10 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 	return edges, nil
 }
 
-// record returns the trace of some work in a fresh session of the cell's body.
+// record returns the trace of some work in a fresh session of the cell's body. after may be nil.
 func (t *Teacher) record(
-	ctx context.Context, cell schemas.Cell, description *body.Description, work func(*body.Recorder) error,
+	ctx context.Context, cell schemas.Cell, description *body.Description, after epilogue,
+	work func(*body.Recorder) error,
 ) ([]schemas.Edge, error) {
 	b, err := t.findBody(t.bodyOf(cell))
 	if err != nil {
@@ -203,7 +204,10 @@ func (t *Teacher) record(
 	if err = cmp.Or(failure, err); err != nil {
 		return nil, err
 	}
-	return edges, body.Finish(ctx, session)
+	if err := body.Finish(ctx, session); err != nil || after == nil {
+		return edges, err
+	}
+	return after(ctx, session, edges), context.Cause(ctx)
 }
 
 func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.LeadRequest {

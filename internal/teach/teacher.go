@@ -78,6 +78,8 @@ type Teacher struct {
 	warn func(string)
 	// isDown is set from when an outage has outlasted the waiting until a call is answered.
 	isDown atomic.Bool
+	// tourBroke is set once the server has died or hung over a resource or a prompt.
+	tourBroke atomic.Bool
 
 	mu       sync.Mutex
 	bodies   map[schemas.Body]func() (*body.Description, error)

@@ -14,12 +14,17 @@
 package compare
 
 import (
+	"context"
+	"errors"
 	"time"
 
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -34,6 +39,27 @@ type Call struct {
 	Stopped bool
 	// Took is the longest that the call can have taken, or zero if a second run would have shown a duration to vary.
 	Took time.Duration
+	// Method is set for a read of resources or prompts. Tool is then only its title.
+	Method string
+}
+
+// OfRead presents a read as a call.
+func OfRead(edge int, r trace.Read) Call {
+	return Call{
+		Edge: edge, Tool: scrub.Message(r.Title()), Method: r.Method, Outcome: contract.Outcome(r.Answer),
+		Arguments: r.Params, Result: r.Answer,
+	}
+}
+
+// Make makes the call again, with these arguments.
+func (c Call) Make(ctx context.Context, session body.Session, arguments []byte) (body.Result, error) {
+	if c.Method == "" {
+		return session.Call(ctx, c.Tool, arguments)
+	}
+	if reader, reads := session.(body.Reader); reads {
+		return reader.Read(ctx, c.Method, arguments)
+	}
+	return body.Result{}, errors.New("the body has no resources or prompts")
 }
 
 // Rules say what may differ.

@@ -74,7 +74,7 @@ func (c *Comparer) repeat(ctx context.Context, open Opener) (stoppedAt *int) {
 	defer session.Close()
 	for n, call := range c.calls {
 		began := time.Now()
-		result, err := session.Call(ctx, call.Tool, c.Carry(call.Arguments))
+		result, err := call.Make(ctx, session, c.Carry(call.Arguments))
 		if err != nil || result.Outcome != call.Outcome {
 			return &call.Edge
 		}
