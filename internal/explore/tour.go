@@ -95,7 +95,7 @@ func (t *Tour) read(ctx context.Context, method string, params readParams) trace
 	r.Answer, _ = jsondoc.Parse(result.Observation) // the session has parsed it
 	if t.bytes += min(len(result.Observation), bytesOfRead); len(result.Observation) > bytesOfRead {
 		t.unread = append(t.unread, r.Title())
-	} else {
+	} else if method != trace.ListTemplates || result.Outcome == trace.OK { // a first template breaks nothing
 		t.Keep(r)
 	}
 	return r
@@ -152,13 +152,17 @@ func (t *Tour) readResources(ctx context.Context) {
 // getPrompts gets each prompt with its required arguments, and with all. It tries other values if those are refused.
 func (t *Tour) getPrompts(ctx context.Context) {
 	for _, prompt := range t.list(ctx, trace.ListPrompts) {
-		for _, withOptional := range []bool{false, true} {
+		var required, all []string
+		for _, argument := range prompt.Get("arguments").Items() {
+			if all = append(all, argument.Get("name").Text()); argument.Get("required").IsTrue() {
+				required = append(required, argument.Get("name").Text())
+			}
+		}
+		for _, names := range slices.CompactFunc([][]string{required, all}, slices.Equal) {
 			for choice := range choices {
 				params := readParams{Name: prompt.Get("name").Text(), Arguments: map[string]string{}}
-				for _, argument := range prompt.Get("arguments").Items() {
-					if name := argument.Get("name").Text(); withOptional || argument.Get("required").IsTrue() {
-						params.Arguments[name] = t.value(name, choice)
-					}
+				for _, name := range names {
+					params.Arguments[name] = t.value(name, choice)
 				}
 				if got := t.read(ctx, trace.GetPrompt, params).Answer; got.Exists() && contract.Outcome(got) == trace.OK {
 					break

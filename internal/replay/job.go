@@ -180,7 +180,7 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		edges = append(edges, *e)
 	}
 	for n, e := range edges {
-		if e.Kind.Is(trace.MCPRead) && !e.ToolCall.Exists() && !e.ToolID.Exists() {
+		if e.IsRead() {
 			read, isWellFormed := trace.ReadIn(e.Observation)
 			if !isWellFormed || j.onSimulator || scrub.HoldsMarker(read.Params) {
 				return nil, fmt.Errorf("edge %d is no well-formed read, or was redacted", n)

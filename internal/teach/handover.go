@@ -98,7 +98,7 @@ func (r *run) leaveToNextLead(a *Attempt) bool {
 func leadsEdges(skill jsondoc.Value) json.RawMessage {
 	var shown [][]byte
 	for e := range trace.Of(skill) {
-		if !schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() && !e.Kind.Is(trace.MCPRead) {
+		if !schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() && !e.IsRead() {
 			edge, _ := redact.JSON(e.Whole)
 			shown = append(shown, edge)
 		}

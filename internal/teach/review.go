@@ -29,6 +29,17 @@ func withoutChecks(request model.ReviewRequest, skill jsondoc.Value) model.Revie
 	return request
 }
 
+// withoutReads returns a skill's edges without its resources and prompts, which come last and are no part of its work.
+func withoutReads(skill jsondoc.Value) []byte {
+	var shown [][]byte
+	for e := range trace.Of(skill) {
+		if !e.IsRead() {
+			shown = append(shown, e.Whole.Raw())
+		}
+	}
+	return jsonArray(shown)
+}
+
 func jsonArray(items [][]byte) []byte {
 	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }

@@ -241,7 +241,7 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 		Brief:        t.registry().ForReview(t.domainOf(a.Cell), difficulty),
 		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
-		Edges:        skill.Get("interaction_trace", "edges").Raw(),
+		Edges:        withoutReads(skill),
 		Errors:       t.errorPattern(),
 	}
 	if t.Charter.HasScenarios() {

@@ -11,6 +11,11 @@ import (
 // tool_call, so no gate takes it for work. Its observation holds the request too, so that one hash covers both.
 const MCPRead = "mcp_read"
 
+// IsRead reports whether the edge is a read. Anyone can write the kind, so it must not name a call as well.
+func (e *Edge) IsRead() bool {
+	return e.Kind.Is(MCPRead) && !e.ToolCall.Exists() && !e.ToolID.Exists() && !e.Capability.Exists()
+}
+
 // The methods of a read.
 const (
 	ListResources = "resources/list"
