@@ -66,6 +66,9 @@ func (c *clock) explainsCount(recorded, live, label, following, around string) b
 	if was == nil || now == nil || !ofAge().MatchString(label+" "+around) {
 		return false
 	}
+	if strings.EqualFold(label, "age") && c.elapsed() >= 0 && valueOf(now[1]) < valueOf(was[1]) {
+		return false
+	}
 	unit := unitIn(was[3] + " " + following + " " + label)
 	if unit == 0 && strings.EqualFold(label, "age") {
 		unit = units["year"]

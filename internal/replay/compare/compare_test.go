@@ -91,6 +91,7 @@ func TestOneResult(t *testing.T) {
 		{"Seen 3 days ago", "Seen 6 months ago", ""},
 		{"Seen 3 days ago", "Seen 54 years ago", Changed},
 		{`{"days_left": 200, "age_days": 3}`, `{"days_left": 15, "age_days": 188}`, ""},
+		{`{"age": 36}`, `{"age": 35}`, Changed},
 		{`{"days_left": 200}`, `{"days_left": 100}`, Changed},
 		{`{"duration_ms": 0}`, `{"duration_ms": 17}`, ""},
 		{`{"duration_ms": 0}`, `{"duration_ms": 900}`, Changed},
