@@ -213,7 +213,7 @@ func (l *shortlist) wantsFresh() bool {
 	case t.effect != Makes || !l.class.identifies() || roleWords.hasAny(l.words):
 		return false
 	case l.class != classPath:
-		return !l.ownNoun || shared(l.nouns, t.subject) > 0 || len(t.subject) == 0
+		return !l.ownNoun || shared(l.nouns, t.subject) > 0 && !l.isMadeElsewhere(t, l.nouns) || len(t.subject) == 0
 	case vocabulary(Words("import load upload copy")).hasAny(t.words) && l.ownNoun:
 		return false
 	case l.ownNoun:
@@ -226,12 +226,23 @@ func (l *shortlist) wantsFresh() bool {
 	})
 }
 
+// isMadeElsewhere reports whether some nouns are only part of what a tool makes, and the whole of what another does:
+// add_task_comment makes no task.
+func (c *setting) isMadeElsewhere(maker *tool, nouns []string) bool {
+	return len(without(maker.subject, nouns)) > 0 && slices.ContainsFunc(c.tools, func(other *tool) bool {
+		return other.effect == Makes && slices.Equal(other.subject, nouns)
+	})
+}
+
+// waitWords name a number that a tool may take as long as.
+var waitWords = vocabulary(Words("duration delay sleep wait"))
+
 func (l *shortlist) addNumbers(described []string) {
 	if l.refers {
 		l.addTexts(weightGuess, string(l.shape.nearest(1)), string(l.shape.nearest(0)))
 		return
 	}
-	if vocabulary(Words("duration delay sleep wait")).hasAny(l.words) { // a default may be long
+	if waitWords.hasAny(l.words) { // a default may be long
 		l.addTexts(weightStated+1, string(l.shape.nearest(1)))
 	}
 	for _, word := range slices.Concat(l.words, described[:min(len(described), 2)]) {

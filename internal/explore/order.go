@@ -4,27 +4,42 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // findShufflers returns the reads that list the same records in another order in each session, as a store that goes
-// by random ids does. A second session is spent only if some order is not that in which the records were made.
+// by random ids does, or by a time in whole seconds. A second session is spent only if some order is not that in which
+// the records were made, or if such a time is shown.
 func (e *explorer) findShufflers(ctx context.Context) (shufflers []*tool) {
 	if !e.hasKnownState || !slices.ContainsFunc(e.history, func(s *step) bool { return s.shows != nil }) {
 		return nil
 	}
-	first, isPlain := e.listings(ctx), true
+	first, showsSeconds := e.listings(ctx, 0)
+	isPlain, pause := !showsSeconds, time.Duration(0)
 	for _, order := range first {
-		isPlain = isPlain && (slices.IsSorted(order) || slices.IsSortedFunc(order, func(a, b int) int { return b - a }))
+		isPlain = isPlain && isMonotone(order)
 	}
 	if isPlain {
 		return nil
 	}
-	second := e.listings(ctx)
+	if showsSeconds {
+		pause = time.Second
+	}
+	second, _ := e.listings(ctx, pause)
 	return slices.DeleteFunc(e.toolsWithEffects(Reads), func(t *tool) bool { return slices.Equal(first[t], second[t]) })
 }
 
-// listings fills a new session, and returns the records that each read shows, each by when it was made.
-func (e *explorer) listings(ctx context.Context) map[*tool][]int {
+func isMonotone(order []int) bool {
+	return slices.IsSorted(order) || slices.IsSortedFunc(order, func(a, b int) int { return b - a })
+}
+
+var wholeSeconds = lazy.Regexp(`\d:\d\d:\d\d(?:[^.,\d]|$)`)
+
+// listings fills a new session, with a pause halfway, and returns the records that each read shows, each by when
+// it was made.
+func (e *explorer) listings(ctx context.Context, pause time.Duration) (orders map[*tool][]int, showsSeconds bool) {
 	const records = 8 // too many for two orders to agree by chance
 	t, end := e.open(ctx, "order")
 	defer end()
@@ -33,20 +48,26 @@ func (e *explorer) listings(ctx context.Context) map[*tool][]int {
 			t.run(ctx, s)
 		}
 	}
-	for _, maker := range e.toolsWithEffects(Makes) {
-		for n := 0; n < records && e.best[maker].worked(); n++ {
-			v := e.best[maker].step.variation
-			v.example = noExample
-			t.run(ctx, t.plan(maker, v))
+	for n := range records {
+		if n == records/2 {
+			time.Sleep(pause)
+		}
+		for _, maker := range e.toolsWithEffects(Makes) {
+			if e.best[maker].worked() {
+				v := e.best[maker].step.variation
+				v.example = noExample
+				t.run(ctx, t.plan(maker, v))
+			}
 		}
 	}
-	orders := map[*tool][]int{}
+	orders = map[*tool][]int{}
 	for _, reader := range e.toolsWithEffects(Reads) {
 		if read := e.best[reader]; read.worked() && read.step.shows != nil {
-			orders[reader] = t.recordsIn(t.callOutsideRecipe(ctx, t.plan(reader, read.step.lean())))
+			a := t.callOutsideRecipe(ctx, t.plan(reader, read.step.lean()))
+			orders[reader], showsSeconds = t.recordsIn(a), showsSeconds || wholeSeconds().MatchString(a.text)
 		}
 	}
-	return orders
+	return orders, showsSeconds
 }
 
 // recordsIn lists the records that an answer shows, in its order. Each goes by the place of its first value in made.

@@ -12,8 +12,8 @@ import (
 const (
 	nameSpice = " " + sharedWord + " 茶"
 	textSpice = ": crème brûlée, 抹茶.\nIt's \"half price\", $& more"
-	// A search should find several records by sharedWord, and none by missingText.
-	sharedWord, missingText = "café", "zeppelin"
+	// A search should find several records by sharedWord, those with a text by bodyWord, and none by missingText.
+	sharedWord, bodyWord, missingText = "café", "price", "zeppelin"
 )
 
 // isChoice reports whether the parameter has so few values that each is to be sent.
@@ -29,7 +29,9 @@ func (p parameter) confirms() bool {
 // enoughValues is how many values of a parameter show what it does.
 func enoughValues(called *tool, s *slot) int {
 	switch {
-	case called.effect == Reads && (s.class == classQuery || s.refers):
+	case called.effect == Reads && s.class == classQuery:
+		return 7
+	case called.effect == Reads && s.refers:
 		return 5
 	case called.effect == Reads, s.refers && shared(s.nouns, called.subject) == 0: // of two, one is not the present one
 		return 2
@@ -40,8 +42,11 @@ func enoughValues(called *tool, s *slot) int {
 // spiced returns invented prose with text that is not plain ASCII, if the parameter takes that.
 func (p parameter) spiced(c candidate) candidate {
 	text := c.text + nameSpice
-	if p.class == classText {
+	switch p.class {
+	case classText:
 		text = c.text + textSpice
+	case classOther: // such as what a patch puts in
+		text += " $&"
 	}
 	if c.text == c.invention && strings.Contains(c.text, " ") && p.shape.accepts(text) {
 		c.text, c.json = text, jsondoc.Quote(text)
@@ -136,12 +141,13 @@ func (s *sweep) ordinary(called *tool, p *slot, candidates []candidate) []candid
 		}
 		l.addTexts(weightStated, string(p.shape.nearest(2)), string(p.shape.nearest(1)))
 	case p.class == classQuery && !strings.HasPrefix(values[0].text, "SELECT "):
-		// A search gets a record's whole text, a word of it in another case, a word with an accent, and a miss.
+		// A search gets a record's whole text, a word of it in another case, part of a word, a word with an accent,
+		// one that is in no title, and a miss.
 		l.all = append(l.all, values[0])
 		if words := strings.Fields(values[0].text); len(words) > 1 && values[0].source == nil {
-			l.addTexts(weightRecalled, strings.ToUpper(words[1]))
+			l.addTexts(weightRecalled, strings.ToUpper(words[1]), string([]rune(words[0])[1:]))
 		}
-		l.addTexts(weightRecalled, sharedWord, missingText)
+		l.addTexts(weightRecalled, sharedWord, bodyWord, missingText)
 	}
 	for _, c := range values {
 		if l.all = append(l.all, c); c.invention != "" && len(s.steps) == 0 { // a tool that only computes

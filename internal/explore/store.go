@@ -31,18 +31,13 @@ func (s *sweep) fill(ctx context.Context) {
 	for round := range recordsOfAKind {
 		made := copies{}
 		for _, maker := range makers {
-			if round < recordsOfAKind-1 && s.record(ctx, maker, copies{}) {
-				continue
+			own := copies{}
+			if round == recordsOfAKind-1 || !s.record(ctx, maker, own) {
+				if own = made; !s.record(ctx, maker, made) {
+					continue
+				}
 			}
-			s.record(ctx, maker, made)
-		}
-	}
-	if len(s.steps) == 0 || s.main.tool.effect != Makes {
-		return
-	}
-	for _, written := range slices.Clone(s.steps) {
-		if written.tool == s.main.tool {
-			s.readAfter(ctx, written)
+			s.records[maker.tool] = append(s.records[maker.tool], own[maker])
 		}
 	}
 }
@@ -52,7 +47,8 @@ func (r *rehearsal) makers() (makers []*step) {
 	own := append(slices.Clone(r.setup), r.main)
 	names := func(called *tool, maker *step) bool {
 		return called != maker.tool && slices.ContainsFunc(parameterNames(called.schema), func(name string) bool {
-			return shared(newLabel(name, nil).nouns, maker.tool.subject) > 0
+			nouns := newLabel(name, nil).nouns
+			return shared(nouns, maker.tool.subject) > 0 && !r.isMadeElsewhere(maker.tool, nouns)
 		})
 	}
 	add := func(among []*step, bears func(*step) bool) {
@@ -68,10 +64,14 @@ func (r *rehearsal) makers() (makers []*step) {
 	if len(makers) == 0 {
 		add(r.history, func(s *step) bool { return shared(s.tool.subject, r.main.tool.subject) > 0 })
 	}
+	if len(makers) == 0 && r.main.tool.effect == Reads && len(r.main.slots) == 0 { // it may sum up the whole store
+		add(r.history, func(s *step) bool { return len(s.needs()) == 0 && !s.spoils })
+	}
 	isParent := func(s *step) bool {
 		return slices.ContainsFunc(slices.Concat(own, makers), func(child *step) bool { return names(child.tool, s) })
 	}
 	add(r.history, isParent)
+	add(r.history, isParent)                                                // and the parents' parents
 	if effect := r.main.tool.effect; effect == Reads || effect == Removes { // these show or take a record's children
 		add(r.history, func(s *step) bool {
 			return slices.ContainsFunc(s.needs(), func(parent *step) bool { return slices.Contains(r.setup, parent) })
@@ -145,7 +145,7 @@ func (s *sweep) record(ctx context.Context, model *step, made copies) bool {
 	for range tries {
 		clear(taken)
 		planned := s.copyOf(model, v, made, choose)
-		dropped := planned.optionsWith(func(each *slot) bool { return each.refers && each.weight <= weightRemote })
+		dropped := planned.optionsWith(func(each *slot) bool { return each.refers && each.weight < weightMentioned })
 		if len(dropped) == 0 {
 			a, kept := s.call(ctx, planned)
 			if kept {

@@ -6,21 +6,28 @@ import (
 	"strings"
 )
 
-// The bounds on one tool's sweep: the calls that are tried, those that are kept, and the pages of one list.
+// The bounds on one tool's sweep: the calls that are tried, those that are kept, the refusals among those, and the
+// pages of one list.
 const (
-	maxSweepCalls = 320
-	maxSweepSteps = 160
+	maxSweepCalls = 400
+	maxSweepSteps = 320
+	maxRefusals   = 6
 	maxPages      = 30
 )
 
 // A sweep goes on in a rehearsal's session. It fills the store, sends the main call's tool each of its arguments with
-// ordinary values, and reads the state after each write. Only calls that work are kept, since a refused guess says
-// nothing of the server.
+// ordinary values, and reads the state around each write.
 type sweep struct {
 	*rehearsal
 	session *trial
-	// readers are the reads that show the state.
-	readers []*step
+	views   []*view
+	// looks holds the reads that have been tried since the last write, by keyOf.
+	looks map[string]*look
+	// records are those that fill the store, by the tool that made them. Writes take them by turn.
+	records map[*tool][]*step
+	turn    int
+	// refusals are the kinds of error that have been kept.
+	refusals []string
 	// subject is a copy of the main call's set-up, for writes to work on. It is spent once one has.
 	subject copies
 	isSpent bool
@@ -33,42 +40,59 @@ type sweep struct {
 	steps   []*step
 }
 
-// sweep returns the calls that follow the probes. The readers are those that showed the main call's effect.
-func (r *rehearsal) sweep(ctx context.Context, t *trial, readers []*step) []*step {
-	s := &sweep{rehearsal: r, session: t, readers: readers, written: map[[2]string]int{}, rounds: map[*tool]int{}}
+// sweep returns the calls that follow the probes. The read-backs are those that showed the main call's effect.
+func (r *rehearsal) sweep(ctx context.Context, t *trial, readBacks []*step) []*step {
+	s := &sweep{
+		rehearsal: r, session: t, looks: map[string]*look{}, records: map[*tool][]*step{},
+		written: map[[2]string]int{}, rounds: map[*tool]int{},
+	}
 	for _, made := range append(slices.Clone(r.setup), r.main) {
 		s.count(made)
 	}
-	isUnseen := len(readers) == 0
-	if isUnseen {
-		likely := slices.DeleteFunc(r.likelyReaders(), func(reader *tool) bool {
-			return r.best[reader].step.shows == nil || r.main.tool.effect == Unknown && len(r.setup) == 0
-		})
-		for _, reader := range likely[:min(len(likely), maxReadBacks)] {
-			s.readers = append(s.readers, r.best[reader].step)
+	s.fill(ctx)
+	effect := r.main.tool.effect
+	if effect != Reads {
+		s.findViews(ctx, readBacks)
+	}
+	if effect == Makes {
+		for _, made := range s.records[r.main.tool] {
+			s.readMade(ctx, made)
 		}
 	}
-	s.fill(ctx)
 	base := s.sendExamples(ctx)
-	if isUnseen {
-		s.sendAfterRivals(ctx)
-	}
-	if base.tool.effect == Reads {
+	if effect == Reads {
 		base = s.widen(ctx, base)
+		s.stir(ctx, base)
+		s.show(ctx, s.copyOf(base, base.variation, nil, nil))
 	}
 	s.vary(ctx, base)
+	if effect != Reads && effect != Makes {
+		s.sendOnRelated(ctx)
+		s.sendAfterRivals(ctx)
+	}
+	// These come last, since they are the likeliest to end the session.
+	s.sendBounds(ctx, base)
+	if effect != Reads {
+		s.sendCrossed(ctx)
+	}
+	s.exceedDefault(ctx, base)
 	return s.steps
 }
 
+func (s *sweep) isFull() bool { return s.calls >= maxSweepCalls || len(s.steps) >= maxSweepSteps }
+
 // call makes a call, and keeps it if it works.
 func (s *sweep) call(ctx context.Context, planned *step) (a answer, kept bool) {
-	if s.calls++; s.calls > maxSweepCalls || len(s.steps) >= maxSweepSteps || planned.unsafe {
+	isFull := s.isFull()
+	if s.calls++; isFull || planned.unsafe {
 		return a, false
 	}
 	isRead := planned.tool.effect == Reads
 	pool, made := s.session.pool, s.session.made
-	a = s.runLimited(ctx, s.session, planned)
-	if kept = !a.failed && (!isRead || isPlain(a) && !s.restsOnChance(planned, a)); kept {
+	if a = s.runLimited(ctx, s.session, planned); !isRead {
+		clear(s.looks)
+	}
+	if kept = !a.failed && (!isRead || isKeepable(a) && !s.restsOnChance(planned, a)); kept {
 		s.steps = append(s.steps, planned)
 		s.count(planned)
 	}
@@ -79,6 +103,28 @@ func (s *sweep) call(ctx context.Context, planned *step) (a answer, kept bool) {
 	return a, kept
 }
 
+// keepRefusal keeps a call that the server has refused in new words, if it does so again: a guard can be lost too.
+func (s *sweep) keepRefusal(ctx context.Context, planned *step, a answer) {
+	if !a.failed || !isPlain(a) || len(s.refusals) == maxRefusals {
+		return
+	}
+	said := a.text
+	_, texts, _ := s.session.bind(planned) // it has just been sent
+	for _, text := range texts {
+		said = strings.ReplaceAll(said, text, "")
+	}
+	// Words with digits are left out, since they may be ids.
+	words := slices.DeleteFunc(strings.Fields(said), func(word string) bool {
+		return strings.ContainsAny(word, "0123456789")
+	})
+	if said = strings.Join(words, " "); slices.Contains(s.refusals, said) {
+		return
+	}
+	if again, worked := s.call(ctx, planned); !worked && again.made && showAlike(a, again) {
+		s.refusals, s.steps = append(s.refusals, said), append(s.steps, planned)
+	}
+}
+
 func (s *sweep) count(made *step) {
 	for _, each := range made.slots {
 		if made.tool.effect != Reads {
@@ -87,51 +133,40 @@ func (s *sweep) count(made *step) {
 	}
 }
 
-// show makes a call to the main tool, and then those that show what it did: reads of the state, or the next pages.
-func (s *sweep) show(ctx context.Context, planned *step) bool {
-	if planned.tool.effect == Reads && s.hasAsked(planned) {
-		return true
-	}
-	a, kept := s.call(ctx, planned)
+// show makes a call to the main tool, with those that show what it did: reads of the state, or the next pages.
+// It reports whether the call worked.
+func (s *sweep) show(ctx context.Context, planned *step) (worked bool) {
+	var a answer
 	switch {
-	case !kept:
-	case planned.tool.effect == Reads:
-		s.turnPages(ctx, planned, a)
+	case planned.tool.effect != Reads:
+		a, worked = s.watchWrite(ctx, planned)
+		s.isSpent = s.isSpent || worked
+	case s.hasAsked(planned):
+		return true
 	default:
-		s.isSpent = true
-		s.readAfter(ctx, planned)
-	}
-	return kept
-}
-
-// readAfter reads the state of what a write has touched.
-func (s *sweep) readAfter(ctx context.Context, write *step) {
-	touched := s.session.touchedBy(write, s.session.done[write])
-	for _, reader := range s.readers {
-		for _, v := range []variation{reader.lean(), reader.variation} {
-			aimed := s.session.plan(reader.tool, v, touched...)
-			if aimed.lacksReferent() || s.hasAsked(aimed) {
-				break
-			}
-			if a, _ := s.call(ctx, aimed); s.session.shown(a) != nil {
-				break
-			}
+		if a, worked = s.call(ctx, planned); worked {
+			s.turnPages(ctx, planned, a)
 		}
 	}
+	s.keepRefusal(ctx, planned, a)
+	return worked
 }
 
-// hasAsked reports whether the same read has been made since the last write.
-func (s *sweep) hasAsked(read *step) bool {
-	asked, _, _ := s.session.bind(read) // one that cannot be bound is like no other
-	for _, earlier := range slices.Backward(s.steps) {
+// hasAsked reports whether the same read has been kept since the last write.
+func (s *sweep) hasAsked(read *step) bool { return s.hasAskedBy(len(s.steps), read) }
+
+// hasAskedBy is like hasAsked, when only so many steps had been kept.
+func (s *sweep) hasAskedBy(steps int, read *step) bool {
+	asked := s.keyOf(read)
+	for _, earlier := range slices.Backward(s.steps[:steps]) {
 		if earlier.tool.effect != Reads {
 			break
 		}
-		if earlier.tool == read.tool && string(s.session.done[earlier].arguments) == string(asked) {
+		if earlier.tool == read.tool && s.keyOf(earlier) == asked {
 			return true
 		}
 	}
-	return len(s.steps) == 0 && string(s.session.done[s.main].arguments) == string(asked)
+	return steps == 0 && s.keyOf(s.main) == asked
 }
 
 // send makes a call like the model. A write gets a new subject if it needs one that no other write has been at.
@@ -174,7 +209,7 @@ func (s *sweep) sendExamples(ctx context.Context) (base *step) {
 	return base
 }
 
-// sendAfterRivals makes the main call after each write that it may undo, since it changed nothing by itself.
+// sendAfterRivals makes the main call after each write that it may undo, or that may forbid it.
 func (s *sweep) sendAfterRivals(ctx context.Context) {
 	for _, rival := range s.rivals() {
 		s.renewSubject(ctx)
@@ -210,18 +245,20 @@ func (s *sweep) widen(ctx context.Context, search *step) *step {
 	return search
 }
 
-// vary sends the base call with one thing changed at a time, so that a difference in the answers has one cause.
+// vary sends the base call with one thing changed at a time, so that a difference in the answers has one cause,
+// and then with several.
 func (s *sweep) vary(ctx context.Context, base *step) {
 	full := s.session.plan(base.tool, base.full())
-	numbers, seen := base.variation, 0
+	var telling []*slot
 	for _, each := range full.slots {
-		if !slices.Contains(each.words, "cursor") { // only the server can give one
-			s.varySlot(ctx, base, each.place())
+		if slices.Contains(each.words, "cursor") { // only the server can give one
+			continue
 		}
-		if each.isNumber() && !each.refers {
-			numbers, seen = numbers.giving(each.place()), seen+1
+		if best := s.varySlot(ctx, base, each.place()); best != nil {
+			telling = append(telling, best)
 		}
 	}
+	s.combine(ctx, base, telling)
 	for _, place := range full.options {
 		if !slices.ContainsFunc(full.slots, func(each *slot) bool { return isWithin(each.place(), place) }) {
 			s.send(ctx, base, base.giving(place), nil)
@@ -234,19 +271,51 @@ func (s *sweep) vary(ctx context.Context, base *step) {
 			}
 		}
 	}
-	if seen > 1 && base.tool.effect == Reads { // such as a limit with an offset
-		s.send(ctx, base, numbers, func(each *slot, candidates []candidate) (candidate, bool) {
-			return s.ordinary(base.tool, each, candidates)[0], each.isNumber() && !each.refers
-		})
-	}
 	short, long := s.session.plan(base.tool, base.variation), base.variation
 	if long.isLong = len(s.shufflers) == 0; len(s.session.plan(base.tool, long).slots) > len(short.slots) {
 		s.send(ctx, base, long, nil)
 	}
 }
 
-// varySlot sends values for one parameter until enough have worked.
-func (s *sweep) varySlot(ctx context.Context, base *step, place string) {
+// combine sends values that have worked alone all together. A read gets them in pairs too, neighbours first, such as
+// a sort with its order, or a filter with a limit.
+func (s *sweep) combine(ctx context.Context, base *step, values []*slot) {
+	const mostPairs = 20
+	send := func(some ...*slot) {
+		p := pins{}
+		for _, each := range some {
+			p[each.place()] = each.candidate
+		}
+		s.send(ctx, base, p.given(base.variation), p.choose)
+	}
+	if base.tool.effect != Reads {
+		// A write keeps its subject, and a text that it has written once may have to be unique.
+		values = slices.DeleteFunc(values, func(each *slot) bool { return each.refers && base.slotAt(each.place()) != nil })
+		v := base.variation
+		for _, each := range values {
+			v = v.giving(each.place())
+		}
+		if len(values) > 1 {
+			s.send(ctx, base, v, func(each *slot, candidates []candidate) (candidate, bool) {
+				isVaried := slices.ContainsFunc(values, func(other *slot) bool { return other.place() == each.place() })
+				return s.ordinary(base.tool, each, candidates)[0], isVaried
+			})
+		}
+		return
+	}
+	for gap, pairs := 1, 0; gap < len(values); gap++ {
+		for n := 0; n+gap < len(values) && pairs < mostPairs; n, pairs = n+1, pairs+1 {
+			send(values[n], values[n+gap])
+		}
+	}
+	if len(values) > 2 {
+		send(values...)
+	}
+}
+
+// varySlot sends values for one parameter until enough have worked. It returns one of those, if there is any: for a
+// read, the one that changes the answer and still shows the most.
+func (s *sweep) varySlot(ctx context.Context, base *step, place string) (best *slot) {
 	const mostRefusals = 3
 	v, tried := base.variation, map[string]bool{}
 	switch present := s.copyOf(base, v, s.subject, nil).slotAt(place); {
@@ -256,7 +325,8 @@ func (s *sweep) varySlot(ctx context.Context, base *step, place string) {
 		tried[present.text] = true
 	}
 	v = v.giving(place)
-	for worked, refused := 0, 0; s.calls < maxSweepCalls; {
+	most := -1
+	for worked, refused := 0, 0; !s.isFull(); {
 		var varied *slot
 		choose := func(each *slot, candidates []candidate) (candidate, bool) {
 			if each.place() != place {
@@ -272,19 +342,39 @@ func (s *sweep) varySlot(ctx context.Context, base *step, place string) {
 		}
 		planned := s.copyOf(base, v, s.subject, choose)
 		if varied == nil {
-			return
+			break
 		}
 		if !varied.isChoice() && (worked >= enoughValues(base.tool, varied) || refused >= mostRefusals) {
-			return
+			break
 		}
 		// A new subject would not make a wrong reference right.
 		if varied.refers && s.show(ctx, planned) || !varied.refers && s.send(ctx, base, v, choose) != nil {
 			worked++
+			if shown := s.narrowing(base, planned); shown > most {
+				best, most = varied, shown
+			}
 		} else {
 			refused++
 		}
 		tried[varied.text] = true
 	}
+	return best
+}
+
+// narrowing counts the records that a read has shown, or is 0 if it answered as the base call does.
+func (s *sweep) narrowing(base, read *step) int {
+	latest := func(call *step) answer {
+		for _, made := range slices.Backward(s.steps) {
+			if made.tool == call.tool && s.keyOf(made) == s.keyOf(call) {
+				return s.session.done[made]
+			}
+		}
+		return answer{}
+	}
+	if read.tool.effect != Reads || showAlike(latest(base), latest(read)) {
+		return 0
+	}
+	return len(s.session.recordsIn(latest(read)))
 }
 
 // turnPages follows the cursor in a read's answer to the end of the list.

@@ -153,10 +153,11 @@ func TestTheSweepMakesCallsThatShowSomething(t *testing.T) {
 		"add_card": {`add_card \{"body":".*茶.*\\n.*\$&.*"lane".*\n(?s:.*)list_cards .*crème`},
 		"list_cards": {
 			`\{"lane":"doing".*"lane":"doing"`, `\{"lane":"done".*"lane":"done"`,
+			`other_value close_card (?s:.*)list_cards \{"lane":"doing"\} `, `\{"lane":"\w+","limit":2\}`,
 			`"query":"café"\} \{"cards":\[`, `"query":"zeppelin"\} \{"cards":null`,
 		},
 		"update_card": {`moved=true`, `\{"id":"[^"]+","title":"[^"]+"\} moved=false had_body=true\n\w+ list_cards`},
-		"reopen_card": {`setup close_card .*\nmain reopen_card .* OK`},
+		"reopen_card": {`setup close_card .*\nmain reopen_card .* OK`, `other_value reopen_card .* it is so already`},
 		"delete_card": {`main delete_card \{"confirm_id":"card-1","id":"card-1"\} OK`},
 	} {
 		for _, pattern := range wanted {
@@ -165,13 +166,32 @@ func TestTheSweepMakesCallsThatShowSomething(t *testing.T) {
 			}
 		}
 	}
-	lastPage := regexp.MustCompile(`(?m)\{"cursor":"at3","limit":1\} \{"cards":\[.*"card-4".*\]\}$`)
+	lastPage := regexp.MustCompile(`(?m)\{"cursor":"at\d+","limit":1\} \{"cards":\[.*\]\}$`)
 	if !lastPage.MatchString(all["list_cards"]) {
 		t.Errorf("the cursor was not followed to the end:\n%s", all["list_cards"])
 	}
 	for tool, calls := range all {
-		if calls != again[tool] || regexp.MustCompile(`other_value .* Error`).MatchString(calls) {
-			t.Errorf("a refused guess was kept, or the calls differ:\n%s\nthen\n%s", calls, again[tool])
+		if calls != again[tool] || strings.Count(calls, "bad code") > 1 {
+			t.Errorf("a refusal was kept twice, or the calls differ:\n%s\nthen\n%s", calls, again[tool])
+		}
+	}
+}
+
+func TestEachWriteOfTheSweepStandsBetweenTheSameReads(t *testing.T) {
+	all := transcripts(t)
+	for _, tool := range []string{"update_card", "delete_card", "close_card"} {
+		calls, writes := strings.Split(all[tool], "\n"), 0
+		for n, call := range calls {
+			if !strings.HasPrefix(call, "other_value "+tool) || strings.Contains(call, "Error") {
+				continue
+			}
+			const read = "other_value list_cards {} "
+			if writes++; !strings.HasPrefix(calls[n-1], read) || !strings.HasPrefix(calls[n+1], read) {
+				t.Errorf("a write is not watched:\n%s", strings.Join(calls[n-1:n+2], "\n"))
+			}
+		}
+		if writes == 0 {
+			t.Errorf("the sweep has no call to %s", tool)
 		}
 	}
 }
