@@ -72,8 +72,8 @@ type explorer struct {
 	// crashes counts the sessions that each tool has ended.
 	crashes  map[*tool]int
 	sessions int
-	// shufflers are the reads whose order differs between sessions.
-	shufflers []*tool
+	// shufflers are the reads whose order differs between sessions. If there are any, others are trusted only if steady.
+	shufflers, steady []*tool
 }
 
 // Server explores a server. It fails only if ctx ends: what goes wrong with a tool is part of the survey.
@@ -85,7 +85,7 @@ func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 	e.hasKnownState = r.KnownState != nil
 	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.hasKnownState, Warnings: e.seeds.unusable(e.tools)}
 	e.explore(ctx)
-	e.shufflers = e.findShufflers(ctx)
+	e.shufflers, e.steady = e.findShufflers(ctx)
 	e.rehearseAll(ctx, survey)
 	return survey, context.Cause(ctx)
 }

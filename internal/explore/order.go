@@ -11,10 +11,10 @@ import (
 
 // findShufflers returns the reads that list the same records in another order in each session, as a store that goes
 // by random ids does, or by a time in whole seconds. A second session is spent only if some order is not that in which
-// the records were made, or if such a time is shown.
-func (e *explorer) findShufflers(ctx context.Context) (shufflers []*tool) {
+// the records were made, or if such a time is shown. The steady reads listed many records alike in both.
+func (e *explorer) findShufflers(ctx context.Context) (shufflers, steady []*tool) {
 	if !e.hasKnownState || !slices.ContainsFunc(e.history, func(s *step) bool { return s.shows != nil }) {
-		return nil
+		return nil, nil
 	}
 	first, showsSeconds := e.listings(ctx, 0)
 	isPlain, pause := !showsSeconds, time.Duration(0)
@@ -22,14 +22,24 @@ func (e *explorer) findShufflers(ctx context.Context) (shufflers []*tool) {
 		isPlain = isPlain && isMonotone(order)
 	}
 	if isPlain {
-		return nil
+		return nil, nil
 	}
 	if showsSeconds {
 		pause = time.Second
 	}
 	second, _ := e.listings(ctx, pause)
-	return slices.DeleteFunc(e.toolsWithEffects(Reads), func(t *tool) bool { return slices.Equal(first[t], second[t]) })
+	for _, t := range e.toolsWithEffects(Reads) {
+		if !slices.Equal(first[t], second[t]) {
+			shufflers = append(shufflers, t)
+		} else if len(first[t]) >= listedRecords {
+			steady = append(steady, t)
+		}
+	}
+	return shufflers, steady
 }
+
+// listedRecords is too many for two orders to agree by chance.
+const listedRecords = 8
 
 func isMonotone(order []int) bool {
 	return slices.IsSorted(order) || slices.IsSortedFunc(order, func(a, b int) int { return b - a })
@@ -40,7 +50,6 @@ var wholeSeconds = lazy.Regexp(`\d:\d\d:\d\d(?:[^.,\d]|$)`)
 // listings fills a new session, with a pause halfway, and returns the records that each read shows, each by when
 // it was made.
 func (e *explorer) listings(ctx context.Context, pause time.Duration) (orders map[*tool][]int, showsSeconds bool) {
-	const records = 8 // too many for two orders to agree by chance
 	t, end := e.open(ctx, "order")
 	defer end()
 	for _, s := range e.history {
@@ -48,8 +57,8 @@ func (e *explorer) listings(ctx context.Context, pause time.Duration) (orders ma
 			t.run(ctx, s)
 		}
 	}
-	for n := range records {
-		if n == records/2 {
+	for n := range listedRecords {
+		if n == listedRecords/2 {
 			time.Sleep(pause)
 		}
 		for _, maker := range e.toolsWithEffects(Makes) {
@@ -101,7 +110,7 @@ func indexOfPhrase(text, phrase string) int {
 // restsOnChance reports whether a read's answer may be another in the next session, for the order of the store alone.
 func (s *sweep) restsOnChance(read *step, a answer) bool {
 	isAimed := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.refers })
-	if len(s.shufflers) == 0 || isAimed && !slices.Contains(s.shufflers, read.tool) {
+	if len(s.shufflers) == 0 || slices.Contains(s.steady, read.tool) || isAimed && !slices.Contains(s.shufflers, read.tool) {
 		return false
 	}
 	isCut := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.isNumber() && !each.refers })

@@ -33,6 +33,10 @@ func enoughValues(called *tool, s *slot) int {
 		return 7
 	case called.effect == Reads && s.refers:
 		return 5
+	case called.effect == Reads && !s.isNumber():
+		return 4
+	case s.class == classOther && !s.refers && !s.isNumber(): // its description may list the choices
+		return min(max(len(offeredIn(s.description)), 1), 5)
 	case called.effect == Reads, s.refers && shared(s.nouns, called.subject) == 0: // of two, one is not the present one
 		return 2
 	}
@@ -140,6 +144,9 @@ func (s *sweep) ordinary(called *tool, p *slot, candidates []candidate) []candid
 			}
 		}
 		l.addTexts(weightStated, string(p.shape.nearest(2)), string(p.shape.nearest(1)))
+	case strings.HasPrefix(values[0].text, "2030-"): // a date on each side of the present
+		l.all = append(l.all, values[0])
+		l.addTexts(weightRecalled, strings.Replace(values[0].text, "2030", "2020", 1))
 	case p.class == classQuery && !strings.HasPrefix(values[0].text, "SELECT "):
 		// A search gets a record's whole text, a word of it in another case, part of a word, a word with an accent,
 		// one that is in no title, and a miss.

@@ -172,7 +172,9 @@ func (s *sweep) hasAskedBy(steps int, read *step) bool {
 // send makes a call like the model. A write gets a new subject if it needs one that no other write has been at.
 func (s *sweep) send(ctx context.Context, model *step, v variation, choose chooser) *step {
 	effect := model.tool.effect
-	if effect != Reads && effect != Makes && (s.subject == nil || s.isSpent && effect == Removes) {
+	relates := effect == Makes && len(model.named()) > 1 // a second relation of the same two may do nothing
+	isDue := s.subject == nil || s.isSpent && (effect == Removes || relates)
+	if isDue && effect != Reads && (effect != Makes || relates) {
 		s.renewSubject(ctx)
 	}
 	planned := s.copyOf(model, v, s.subject, choose)
