@@ -35,7 +35,7 @@ func (s *step) named() (makers []*step) {
 func (s *sweep) stirrers() (writes []*step) {
 	for _, t := range s.toolsWithEffects(Changes, Unknown, Makes, Removes) {
 		write := s.best[t].step
-		if !s.best[t].worked() || t == s.main.tool || write.spoils && t.effect != Removes {
+		if !s.best[t].worked() || t == s.main.tool {
 			continue
 		}
 		if slices.ContainsFunc(write.named(), func(maker *step) bool { return len(s.records[maker.tool]) > 0 }) {
@@ -155,7 +155,7 @@ func (s *sweep) sendOnRelated(ctx context.Context) {
 			s.repeat(ctx, t.write, s.cast(ctx, t.write, copies{t.part: record}))
 		}
 	}
-	s.show(ctx, s.copyOf(s.main, s.main.variation, s.subject, nil))
+	s.show(ctx, s.copyOf(s.main, s.main.variation, s.subject, s.elsewhere.choose))
 	s.subject = nil
 }
 

@@ -61,8 +61,9 @@ func (b *notebook) answer(tool string, arguments json.RawMessage) any {
 	switch {
 	case tool == "create_note":
 		b.made++
-		b.notes = append(b.notes, note{fmt.Sprint("note-", b.made), given.Get("title").Text(), given.Get("body").Text(), "draft"})
-		return map[string]string{"id": fmt.Sprint("note-", b.made)}
+		id := fmt.Sprint("note-", b.made)
+		b.notes = append(b.notes, note{id, given.Get("title").Text(), given.Get("body").Text(), "draft"})
+		return map[string]string{"id": id}
 	case tool == "list_notes":
 		return b.list(given)
 	case tool == "list_links":

@@ -28,6 +28,8 @@ type sweep struct {
 	turn    int
 	// refusals are the kinds of error that have been kept.
 	refusals []string
+	// elsewhere has other choices for a change that showed no effect, such as a move to where the record is.
+	elsewhere pins
 	// subject is a copy of the main call's set-up, for writes to work on. It is spent once one has.
 	subject copies
 	isSpent bool
@@ -60,6 +62,10 @@ func (r *rehearsal) sweep(ctx context.Context, t *trial, readBacks []*step) []*s
 		}
 	}
 	base := s.sendExamples(ctx)
+	if effect != Reads && effect != Makes && len(readBacks) == 0 && base == r.main {
+		s.elsewhere = otherChoices(base)
+		base = s.copyOf(base, base.variation, nil, s.elsewhere.choose)
+	}
 	if effect == Reads {
 		base = s.widen(ctx, base)
 		s.stir(ctx, base)
@@ -216,10 +222,22 @@ func (s *sweep) sendAfterRivals(ctx context.Context) {
 	for _, rival := range s.rivals() {
 		s.renewSubject(ctx)
 		if _, kept := s.call(ctx, s.copyOf(rival, rival.variation, s.subject, nil)); kept {
-			s.show(ctx, s.copyOf(s.main, s.main.variation, s.subject, nil))
+			s.show(ctx, s.copyOf(s.main, s.main.variation, s.subject, s.elsewhere.choose))
 			s.subject = nil
 		}
 	}
+}
+
+// otherChoices pins each enum and boolean of a call to a value that it does not have.
+func otherChoices(call *step) pins {
+	others := pins{}
+	for _, each := range call.slots {
+		choices := choicesOf(each)
+		if at := slices.IndexFunc(choices, func(c candidate) bool { return c.text != each.text }); at >= 0 {
+			others[each.place()] = choices[at]
+		}
+	}
+	return others
 }
 
 // lean returns the step's variation without the optional parameters that no error or seed asked for.

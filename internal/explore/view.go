@@ -126,7 +126,7 @@ func (s *sweep) deepen(ctx context.Context, v *view, fullest *look) {
 				break
 			}
 			// An answer that is only a little longer may just repeat the argument.
-			if len(seen.answer.text) > len(fullest.answer.text)*9/8 {
+			if len(seen.answer.text) > len(fullest.answer.text)+2*len(each.name+c.text) {
 				v.pins, fullest = other.pins, seen
 			}
 		}
