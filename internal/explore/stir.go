@@ -107,7 +107,10 @@ func (s *sweep) stir(ctx context.Context, read *step) {
 				continue
 			}
 			seen := s.look(ctx, v, s.session.touchedBy(planned, answer{})...)
-			if seen != nil && !showAlike(last[s.keyOf(seen.step)], seen.answer) {
+			if seen == nil {
+				continue
+			}
+			if was := last[s.keyOf(seen.step)]; !was.made || differ(was, seen.answer) {
 				last[s.keyOf(seen.step)] = seen.answer
 				s.keepLook(seen)
 			}

@@ -126,7 +126,7 @@ func (s *sweep) keepRefusal(ctx context.Context, planned *step, a answer) {
 	if said = strings.Join(words, " "); slices.Contains(s.refusals, said) {
 		return
 	}
-	if again, worked := s.call(ctx, planned); !worked && again.made && showAlike(a, again) {
+	if again, worked := s.call(ctx, planned); !worked && again.made && !differ(a, again) {
 		s.refusals, s.steps = append(s.refusals, said), append(s.steps, planned)
 	}
 }
@@ -391,7 +391,7 @@ func (s *sweep) narrowing(base, read *step) int {
 		}
 		return answer{}
 	}
-	if read.tool.effect != Reads || showAlike(latest(base), latest(read)) {
+	if read.tool.effect != Reads || latest(base).text == latest(read).text {
 		return 0
 	}
 	return len(s.session.recordsIn(latest(read)))

@@ -101,7 +101,7 @@ func (s *sweep) findViews(ctx context.Context, readBacks []*step) {
 			v.variation = reader.variation
 			seen = s.look(ctx, v)
 		}
-		isMoved := seen != nil && !showAlike(seen.answer, s.best[reader.tool].answer)
+		isMoved := seen != nil && differ(seen.answer, s.best[reader.tool].answer)
 		if n < len(readBacks) || reader.shows != nil || isMoved {
 			s.views = append(s.views, v)
 			s.deepen(ctx, v, seen)
@@ -222,7 +222,7 @@ func (s *sweep) watchWrite(ctx context.Context, write *step) (a answer, worked b
 		if changed == maxChanged || slices.Contains(witnesses, before) {
 			continue
 		}
-		if after := s.lookAgain(ctx, before); after != nil && !showAlike(before.answer, after.answer) {
+		if after := s.lookAgain(ctx, before); after != nil && differ(before.answer, after.answer) {
 			keep(before, after)
 			changed++
 			before.view.changes++
