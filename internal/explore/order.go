@@ -110,7 +110,8 @@ func indexOfPhrase(text, phrase string) int {
 // restsOnChance reports whether a read's answer may be another in the next session, for the order of the store alone.
 func (s *sweep) restsOnChance(read *step, a answer) bool {
 	isAimed := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.refers })
-	if len(s.shufflers) == 0 || slices.Contains(s.steady, read.tool) || isAimed && !slices.Contains(s.shufflers, read.tool) {
+	isTrusted := slices.Contains(s.steady, read.tool) || isAimed && !slices.Contains(s.shufflers, read.tool)
+	if len(s.shufflers) == 0 || isTrusted {
 		return false
 	}
 	isCut := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.isNumber() && !each.refers })

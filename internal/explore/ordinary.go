@@ -30,7 +30,7 @@ func (p parameter) confirms() bool {
 func enoughValues(called *tool, s *slot) int {
 	switch {
 	case called.effect == Reads && s.class == classQuery:
-		return 7
+		return 8
 	case called.effect == Reads && s.refers:
 		return 5
 	case called.effect == Reads && !s.isNumber():
@@ -148,11 +148,16 @@ func (s *sweep) ordinary(called *tool, p *slot, candidates []candidate) []candid
 		l.all = append(l.all, values[0])
 		l.addTexts(weightRecalled, strings.Replace(values[0].text, "2030", "2020", 1))
 	case p.class == classQuery && !strings.HasPrefix(values[0].text, "SELECT "):
-		// A search gets a record's whole text, a word of it in another case, part of a word, a word with an accent,
-		// one that is in no title, and a miss.
+		// A search gets a record's whole name, a word of it in another case, part of a word, a record's text,
+		// a word with an accent, one that is in no name, and a miss.
 		l.all = append(l.all, values[0])
 		if words := strings.Fields(values[0].text); len(words) > 1 && values[0].source == nil {
 			l.addTexts(weightRecalled, strings.ToUpper(words[1]), string([]rune(words[0])[1:]))
+		}
+		if at := slices.IndexFunc(s.session.pool, func(seen sighting) bool {
+			return seen.ours && seen.isArgument && seen.class == classText
+		}); at >= 0 {
+			l.addTexts(weightRecalled, s.session.pool[at].text)
 		}
 		l.addTexts(weightRecalled, sharedWord, bodyWord, missingText)
 	}

@@ -68,6 +68,10 @@ func (r *rehearsal) sweep(ctx context.Context, t *trial, readBacks []*step) []*s
 	}
 	if effect == Reads {
 		base = s.widen(ctx, base)
+		if len(s.shufflers) > 0 && !base.lacksQuery() {
+			// No wide search may be kept, but in so small a store a filter alone can find one record, which has no order.
+			s.vary(ctx, s.copyOf(base, base.lean(), nil, nil))
+		}
 		s.stir(ctx, base)
 		s.show(ctx, s.copyOf(base, base.variation, nil, nil))
 	}
@@ -293,7 +297,11 @@ func (s *sweep) vary(ctx context.Context, base *step) {
 	}
 	short, long := s.session.plan(base.tool, base.variation), base.variation
 	if long.isLong = len(s.shufflers) == 0; len(s.session.plan(base.tool, long).slots) > len(short.slots) {
-		s.send(ctx, base, long, nil)
+		s.send(ctx, base, long, func(each *slot, candidates []candidate) (candidate, bool) {
+			// The likeliest record may be the one that the main call has removed.
+			isAdded := each.refers && base.slotAt(each.place()) == nil && base.tool.effect == Removes
+			return s.ordinary(base.tool, each, candidates)[0], isAdded
+		})
 	}
 }
 

@@ -208,7 +208,8 @@ func TestNoReadRestsOnAnOrderThatVaries(t *testing.T) {
 			reads += string(s.Arguments)
 		}
 	}
-	if strings.Contains(reads, "limit") || strings.Contains(reads, "{}") || !strings.Contains(reads, missingText) {
+	if strings.Contains(reads, "limit") || strings.Contains(reads, "{}") || !strings.Contains(reads, missingText) ||
+		!strings.Contains(reads, `{"lane":"done"}`) {
 		t.Errorf("the reads are %s", reads)
 	}
 }
