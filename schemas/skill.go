@@ -70,6 +70,8 @@ type Edge struct {
 	// Purpose says why a call was made, if its teacher said so. Probe says what is awkward about a probe.
 	Purpose Purpose `json:"purpose,omitempty"`
 	Probe   string  `json:"probe,omitempty"`
+	// Reads marks a call that was made as a read, though its tool does not hint that it only reads.
+	Reads bool `json:"reads,omitempty"`
 
 	// CallID, if a trace has it, is the same on a call and on the edge that answers or refuses it.
 	CallID string `json:"call_id,omitempty"`

@@ -110,6 +110,8 @@ type Call struct {
 	Purpose   schemas.Purpose
 	// Probe names the kind of awkward input that the call tries, if its purpose is to probe.
 	Probe string
+	// Reads is set if the caller takes the tool for one that only reads. It grants nothing.
+	Reads bool
 }
 
 // A Result is what a call returned.

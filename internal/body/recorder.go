@@ -257,6 +257,7 @@ func (r *Recorder) record(tool Tool, made Call, result Result) {
 	switch {
 	case r.body.Contract != nil:
 		call.Kind, call.Observation, call.Outcome = trace.ToolCall, result.Observation, result.Outcome
+		call.Reads = made.Reads && !tool.ReadOnly
 		call.ToolID, call.ServerVersion = r.body.Server+"."+tool.Name, r.body.Contract.ServerVersion
 		r.add(call)
 	case tool.Perceives:

@@ -7,6 +7,7 @@ package depth
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
@@ -20,8 +21,7 @@ import (
 // A Status sums up a tool's calls.
 type Status string
 
-// A tool is telling if any call is, hollow if its calls work and none is, and untested if none works. An answer
-// that a call about something unknown gets too is an error.
+// A tool is telling if any call is, hollow if its calls work and none is, and untested if none works.
 const (
 	Telling  Status = "telling"
 	Hollow   Status = "hollow"
@@ -39,7 +39,7 @@ func (s *Share) add(count, of int) { s.Count, s.Of = s.Count+count, s.Of+of }
 // A Report is the depth of the tools that a charter allows.
 type Report struct {
 	TellingTools Share `json:"telling_tools"`
-	// TellingCalls are out of the calls that worked, without the probes.
+	// TellingCalls are out of the calls that worked, without the awkward probes.
 	TellingCalls      Share  `json:"telling_calls"`
 	OptionalArguments Share  `json:"optional_arguments"`
 	EnumValues        Share  `json:"enum_values"`
@@ -51,6 +51,8 @@ type Tool struct {
 	Name         string `json:"name"`
 	Status       Status `json:"status"`
 	TellingCalls Share  `json:"telling_calls"`
+	// AnswersUnknownAlike marks a hollow tool whose answers may be errors: a call about something unknown gets them too.
+	AnswersUnknownAlike bool `json:"answers_unknown_alike,omitempty"`
 	// UnsentArguments are the optional ones that never had an ordinary value.
 	UnsentArguments []string `json:"unsent_arguments"`
 	// UnsentValues are the enum values that were never sent, each as ARGUMENT=JSON.
@@ -117,13 +119,25 @@ func (g *Gauge) Add(skill jsondoc.Value) {
 	g.list(skill.Get("evidence", "mcp", "tools"))
 	for _, c := range readSession(skill, g.tools, cmp.Or(g.charter.ErrorPattern, coverage.UsualErrors())) {
 		switch {
-		case c.Failed || c.isProbe:
+		case c.Failed || c.tool == nil || !c.isOrdinary():
 		case c.telling:
 			c.tool.shown++
 		default:
 			c.tool.doubtful[c.gist]++
 		}
 	}
+}
+
+// Shown returns the tools with an ordinary call whose effect a read in the skill shows. Each of them is telling.
+func Shown(skill jsondoc.Value, errorPattern *regexp.Regexp) map[string]bool {
+	g, shown := NewGauge(nil), map[string]bool{}
+	g.list(skill.Get("evidence", "mcp", "tools"))
+	for _, c := range readSession(skill, g.tools, errorPattern) {
+		if c.isShown && c.isOrdinary() {
+			shown[c.Tool] = true
+		}
+	}
+	return shown
 }
 
 // Report sums up the skills of a curriculum, which may list tools that none of them holds. It is nil if no tool is
@@ -140,8 +154,8 @@ func (g *Gauge) Report(curriculum jsondoc.Value) *Report {
 		tool.UnsentArguments, tool.UnsentValues = record.inputs.unsent(&r.OptionalArguments, &r.EnumValues)
 		if tool.TellingCalls.Count > 0 {
 			tool.Status = Telling
-		} else if record.hasWorked() {
-			tool.Status = Hollow
+		} else if tool.TellingCalls.Of > 0 {
+			tool.Status, tool.AnswersUnknownAlike = Hollow, !record.hasWorked()
 		}
 		r.TellingTools.add(min(tool.TellingCalls.Count, 1), 1)
 		r.TellingCalls.add(tool.TellingCalls.Count, tool.TellingCalls.Of)
@@ -156,9 +170,6 @@ func (g *Gauge) Report(curriculum jsondoc.Value) *Report {
 // hasWorked reports whether an ordinary call got an answer that is empty, or that no call about something unknown got.
 // A tool that is seen to refuse such a call says its errors in another way.
 func (t *toolRecord) hasWorked() bool {
-	if len(t.doubtful) == 0 {
-		return false
-	}
 	for answer := range t.answers.toOrdinary {
 		if t.answers.refusesUnknown || answer == (gist{}) || !t.answers.toUnknown[answer] {
 			return true

@@ -17,12 +17,17 @@ const tools = `[{"name":"find","annotations":{"readOnlyHint":true}},{"name":"put
 	"required":["title"],"properties":{"title":{},"limit":{},"tag":{},"part":{"$ref":"#/$defs/part"},
 	"mode":{"anyOf":[{"const":1},{"const":2},{"type":"null"}]}}}}]`
 
-// measure reads one session. A call is "TOOL|ARGUMENTS|ANSWER", with "|PROBE" for a probe.
-func measure(t *testing.T, calls ...string) *Report {
+// skillOf makes one session. A call is "TOOL|ARGUMENTS|ANSWER", with "|PROBE" for a probe. "memo" is a resource.
+func skillOf(t *testing.T, calls ...string) jsondoc.Value {
 	t.Helper()
 	var edges []string
 	for _, each := range calls {
 		parts, purpose := strings.Split(each+"|", "|"), schemas.PurposeMain
+		if parts[0] == "memo" {
+			edges = append(edges, fmt.Sprintf(`{"kind":"mcp_read","purpose":"probe","observation":{"method":"resources/read",
+				"params":%s,"answer":{"contents":[{"text":%q}]}}}`, parts[1], parts[2]))
+			continue
+		}
 		if parts[0] == "find" {
 			purpose = schemas.PurposeReadBack
 		}
@@ -38,8 +43,13 @@ func measure(t *testing.T, calls ...string) *Report {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return skill
+}
+
+func measure(t *testing.T, calls ...string) *Report {
+	t.Helper()
 	g := NewGauge(&charter.Charter{Target: &schemas.MCPTarget{}})
-	g.Add(skill)
+	g.Add(skillOf(t, calls...))
 	return g.Report(jsondoc.Value{})
 }
 
@@ -54,12 +64,12 @@ func TestStatus(t *testing.T) {
 		"the write is lost": {[]string{`find|{}|[]`, put, `find|{}|[]`}, Hollow, Hollow},
 		"it is computed":    {[]string{`find|{"n":2}|4`, `find|{"n":0}|0|zero`}, Telling, Untested},
 		"an id is refused":  {[]string{`find|{"id":1}|Ann`, `find|{"id":9}|Error: who?|unknown_id`}, Telling, Untested},
-		"OK to everything":  {[]string{put, `put|{"title":"missing"}|OK|unknown_id`}, Untested, Untested},
+		"OK to everything":  {[]string{put, `put|{"title":"missing"}|OK|unknown_id`}, Untested, Hollow},
 		"lenient, but it shows": {
 			[]string{put, `find|{}|Pay the rent`, `put|{"title":"missing"}|OK|unknown_id`}, Telling, Telling,
 		},
 		"an unknown id in Finnish": {
-			[]string{`find|{"id":"a1"}|Ei löydy: a1`, `find|{"id":"zz"}|Ei löydy: zz|unknown_id`}, Untested, Untested,
+			[]string{`find|{"id":"a1"}|Ei löydy: a1`, `find|{"id":"zz"}|Ei löydy: zz|unknown_id`}, Hollow, Untested,
 		},
 		"lenient, but not to a repeat": {
 			[]string{put, `put|{"title":"Pay the rent"}|Had it|repeat`, `put|{"title":"zz"}|OK|unknown_id`}, Untested, Hollow,
@@ -79,6 +89,35 @@ func TestStatus(t *testing.T) {
 	} {
 		if got := measure(t, c.calls...).Tools; got[0].Status != c.find || got[1].Status != c.put {
 			t.Errorf("%s: find is %s and put is %s, want %s and %s", name, got[0].Status, got[1].Status, c.find, c.put)
+		}
+	}
+}
+
+func TestShownAgreesWithTheStatus(t *testing.T) {
+	const put, none = `put|{"title":"Pay the rent"}|OK`, `find|{}|0|other_value`
+	for name, c := range map[string]struct {
+		calls []string
+		want  bool
+	}{
+		"a pair in the sweep":     {[]string{put, none, put + "|other_value", `find|{}|1|other_value`}, true},
+		"a pair that is the same": {[]string{put, none, put + "|other_value", none}, false},
+		"only an awkward probe":   {[]string{put, none, `put|{"title":""}|OK|empty`, `find|{}|1|other_value`}, false},
+		"a resource holds it":     {[]string{put, `memo|{"uri":"memo://a"}|- Pay the rent`}, true},
+		"a resource lacks it":     {[]string{put, `memo|{"uri":"memo://a"}|Nothing yet`}, false},
+	} {
+		shown, status := Shown(skillOf(t, c.calls...), nil)["put"], measure(t, c.calls...).Tools[1].Status
+		if shown != c.want || (status == Telling) != c.want {
+			t.Errorf("%s: shown is %v and the status is %s", name, shown, status)
+		}
+	}
+}
+
+func TestAnAnswerThatMayBeAnErrorIsMarked(t *testing.T) {
+	for unknown, want := range map[string]bool{"OK": true, "Error: who?": false} {
+		put := measure(t, `put|{"title":"Rent"}|OK`, `put|{"title":"Rent"}|OK|empty`,
+			`put|{"title":"zz"}|`+unknown+`|unknown_id`).Tools[1]
+		if put.AnswersUnknownAlike != want {
+			t.Errorf("with %q for an unknown name, got %+v", unknown, put)
 		}
 	}
 }

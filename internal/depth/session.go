@@ -6,12 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/limits"
-	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -28,12 +25,18 @@ const (
 	maxFollowed = 200
 )
 
-// A call is one recorded call, with what its own session shows of it.
+// A call is one recorded call, with what its own session shows of it. A read of a resource has no tool.
 type call struct {
 	*effect.Call
-	tool             *toolRecord
-	gist             gist
-	isProbe, telling bool
+	tool *toolRecord
+	gist gist
+	// isShown is set for a write whose effect a read shows.
+	telling, isShown bool
+}
+
+// isOrdinary reports whether the call is no probe, or only one with another ordinary value.
+func (c *call) isOrdinary() bool {
+	return c.Purpose != schemas.PurposeProbe || c.Probe == schemas.ProbeOtherValue
 }
 
 // A session follows one skill's calls in order.
@@ -53,13 +56,6 @@ type sentValue struct {
 
 // readSession returns a skill's calls, and notes their arguments and answers in the tools' records.
 func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *regexp.Regexp) []*call {
-	// A server need not hint at its reads, so a tool that the skill reads back with counts as one.
-	readsBack := set{}
-	for e := range trace.Of(skill) {
-		if e.Purpose.Is(string(schemas.PurposeReadBack)) {
-			readsBack[e.ToolCall.Get("name").Text()] = true
-		}
-	}
 	unsteady := map[float64]bool{}
 	for _, mask := range skill.Get("evidence", "second_run", "varies").Items() {
 		if edge, isStated := mask.Get("edge").Float(); isStated {
@@ -67,28 +63,23 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 		}
 	}
 	s := &session{}
-	for e := range trace.Of(skill) {
-		name, probe := e.ToolCall.Get("name").Text(), e.Whole.Get("probe").Text()
-		tool := tools[name]
-		if tool == nil || !e.Kind.Is(trace.ToolCall) || !e.Observation.Exists() || limits.Reached() {
+	for _, made := range effect.CallsOf(skill, errors) {
+		c := &call{Call: made, tool: tools[made.Tool]}
+		if c.tool == nil && c.Method == "" {
 			continue
 		}
-		c := &call{tool: tool, isProbe: e.Purpose.Is(string(schemas.PurposeProbe)), Call: &effect.Call{
-			Edge: e.Position, Tool: name, Arguments: e.Arguments(), State: effect.Read(e.Observation),
-			Failed: !e.Outcome.Is(trace.OK) || contract.Failed(e.Observation, errors),
-			Reads:  tool.readOnly || readsBack[name],
-		}}
-		tool.inputs.see(e.Arguments(), slices.Contains(awkwardProbes, probe))
-
-		fresh := setOf(effect.Words(strings.Join(uuid().FindAllString(string(e.Observation.Raw()), -1), " ")))
+		fresh := setOf(effect.Words(strings.Join(uuidsIn(c.State), " ")))
 		words := slices.DeleteFunc(c.State.Words(), func(word string) bool {
-			return fresh[word] || unsteady[float64(e.Position)] && hasDigit(word) // a duration or a fresh id
+			return fresh[word] || unsteady[float64(c.Edge)] && hasDigit(word) // a duration or a fresh id
 		})
 		asked := effect.Words(strings.Join(effect.Values(c.Arguments), " "))
 		c.gist = gistOf(words, setOf(asked))
-		c.compareWithOthers(probe, setOf(words), setOf(asked))
+		if c.tool != nil {
+			c.tool.inputs.see(c.Arguments, slices.Contains(awkwardProbes, c.Probe))
+			c.compareWithOthers(setOf(words), setOf(asked))
+		}
 		if !c.Failed {
-			s.findValues(c, " "+strings.Join(asked, " ")+" ", e.Purpose.Is(string(schemas.PurposeReadBack)))
+			s.findValues(c, " "+strings.Join(asked, " ")+" ")
 		}
 		if !c.Failed && !c.Reads {
 			s.write(c)
@@ -101,11 +92,21 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 
 var uuid = lazy.Regexp(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
+func uuidsIn(state *effect.Record) (found []string) {
+	for record := range state.All() {
+		found = append(found, uuid().FindAllString(record.Place, -1)...)
+		for _, f := range record.Fields {
+			found = append(found, uuid().FindAllString(f.Name+" "+f.Value, -1)...)
+		}
+	}
+	return found
+}
+
 func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
 
 // compareWithOthers adds a call's answer to those of its tool.
-func (c *call) compareWithOthers(probe string, words, asked set) {
-	others := &c.tool.answers
+func (c *call) compareWithOthers(words, asked set) {
+	others, probe := &c.tool.answers, c.Probe
 	if c.Failed {
 		others.refusesUnknown = others.refusesUnknown || probe == schemas.ProbeUnknown
 		// These two fit the schema as well as the call that worked, so it is the state that refuses them.
@@ -122,16 +123,18 @@ func (c *call) compareWithOthers(probe string, words, asked set) {
 
 // findValues credits an answer that holds what an earlier write sent, and that write too. A read-back also shows a
 // removal, if it lacks a value that the latest write named, and has others that the same tool made.
-func (s *session) findValues(c *call, asked string, isReadBack bool) {
+func (s *session) findValues(c *call, asked string) {
 	makers := map[*toolRecord]bool{}
 	holds := func(v sentValue) bool { return c.State.Holding(v.phrase) != nil }
 	for _, v := range latest(s.sent) {
 		if !strings.Contains(asked, " "+v.phrase+" ") && holds(v) {
 			c.telling, v.by.telling, makers[v.by.tool] = true, true, true
+			v.by.isShown = v.by.isShown || c.Reads
 		}
 	}
-	if isReadBack && slices.ContainsFunc(s.named, func(v sentValue) bool { return makers[v.by.tool] && !holds(v) }) {
-		s.latest.telling = true
+	isGone := func(v sentValue) bool { return makers[v.by.tool] && !holds(v) }
+	if c.Purpose == schemas.PurposeReadBack && slices.ContainsFunc(s.named, isGone) {
+		s.latest.telling, s.latest.isShown = true, true
 	}
 }
 
@@ -170,7 +173,7 @@ func (s *session) creditChanges() {
 		for _, p := range e.Pairs {
 			// The gists leave out what varied in the second run.
 			if !p.Unsteady && len(p.Changes.Real()) > 0 && of[p.Before].gist != of[p.After].gist {
-				of[e.Write].telling, of[p.After].telling = true, true
+				of[e.Write].telling, of[e.Write].isShown, of[p.After].telling = true, true, true
 			}
 		}
 	}

@@ -172,7 +172,9 @@ func (t *trial) run(ctx context.Context, s *step) answer {
 
 // send makes a call whose slots have the given texts, and learns from it.
 func (t *trial) send(ctx context.Context, s *step, arguments []byte, texts []string) answer {
-	result, err := t.caller(ctx, body.Call{Tool: s.tool.Name, Arguments: arguments, Purpose: s.purpose, Probe: s.probe})
+	result, err := t.caller(ctx, body.Call{
+		Tool: s.tool.Name, Arguments: arguments, Purpose: s.purpose, Probe: s.probe, Reads: s.tool.effect == Reads,
+	})
 	if _, isRefused := errors.AsType[*body.Refusal](err); isRefused {
 		return answer{arguments: arguments, text: err.Error(), failed: true}
 	}

@@ -135,6 +135,8 @@ type ReviewRequest struct {
 	Brief        Brief           `json:"brief"`
 	// Checked is set if a scenario's checks looked at the outcome. Their edges are not among Edges.
 	Checked bool `json:"-"`
+	// Shown has the tools whose effect a read in the skill shows. That read need not be among Edges.
+	Shown map[string]bool `json:"-"`
 	// Errors matches the text of a failed call, or is nil.
 	Errors *regexp.Regexp `json:"-"`
 	Seed   int64          `json:"seed"`

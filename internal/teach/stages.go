@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
@@ -243,6 +244,7 @@ func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
 		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
 		Edges:        withoutReads(skill),
 		Errors:       t.errorPattern(),
+		Shown:        depth.Shown(skill, t.errorPattern()),
 	}
 	if t.Charter.HasScenarios() {
 		request = withoutChecks(request, skill)

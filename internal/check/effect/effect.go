@@ -1,13 +1,19 @@
 package effect
 
-import "github.com/supervisor/supervisor/internal/check/jsondoc"
+import (
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/schemas"
+)
 
 // A Call is one call of a session.
 type Call struct {
 	// Edge is its position in the trace.
-	Edge      int
-	Tool      string
-	Arguments jsondoc.Value
+	Edge int
+	// Method stands in place of Tool for a read of resources or prompts.
+	Tool, Method string
+	Purpose      schemas.Purpose
+	Probe        string
+	Arguments    jsondoc.Value
 	// State is what [Read] makes of its answer.
 	State         *Record
 	Failed, Reads bool
@@ -40,7 +46,9 @@ func (e Effect) Shows() bool {
 	return false
 }
 
-func (c *Call) key() string { return c.Tool + "\x00" + string(c.Arguments.Canonical()) }
+func (c *Call) key() string {
+	return c.Method + "\x00" + c.Tool + "\x00" + string(c.Arguments.Canonical())
+}
 
 // Of returns the effect of each write of a session, in order.
 func Of(calls []*Call) (effects []Effect) {

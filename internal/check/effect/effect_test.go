@@ -21,7 +21,10 @@ func document(text string) jsondoc.Value {
 // call makes a call that got a text. The tool "get" reads, and a text that opens with "!" is a failure.
 func call(tool, arguments, text string) *Call {
 	answer := document(fmt.Sprintf(`{"content":[{"type":"text","text":%s}]}`, jsondoc.Quote(text)))
-	return &Call{0, tool, document(arguments), Read(answer), strings.HasPrefix(text, "!"), tool == "get"}
+	return &Call{
+		Tool: tool, Arguments: document(arguments), State: Read(answer),
+		Failed: strings.HasPrefix(text, "!"), Reads: tool == "get",
+	}
 }
 
 func describe(changes Changes) string {
@@ -103,6 +106,27 @@ func TestOf(t *testing.T) {
 		got = append(got, fmt.Sprint(len(e.Pairs), len(e.Later), e.Shows()))
 	}
 	if want := []string{"1 1 true", "2 0 false", "0 0 false", "0 1 false"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestCallsOf(t *testing.T) {
+	edge := func(tool, more string) string {
+		return fmt.Sprintf(`{"kind":"tool_call","outcome":"ok","tool_call":{"name":%q},"observation":{}%s},`, tool, more)
+	}
+	const read = `{"kind":"mcp_read","observation":{"method":"resources/read","params":{},"answer":%s}}`
+	skill := document(`{"evidence":{"mcp":{"tools":[{"name":"hinted","annotations":{"readOnlyHint":true}}]}},` +
+		`"interaction_trace":{"edges":[{"kind":"authorize"},` + edge("hinted", "") + edge("marked", `,"reads":true`) +
+		edge("back", "") + edge("back", `,"purpose":"read_back"`) + edge("put", `,"reads":false`) +
+		fmt.Sprintf(read+","+read, `{"contents":[{"text":"k: v"}]}`, `{"code":-32002,"message":"gone"}`) + `]}}`)
+	var got []string
+	for _, c := range CallsOf(skill, nil) {
+		got = append(got, fmt.Sprint(c.Edge, c.Reads, c.Failed))
+	}
+	want := []string{
+		"1 true false", "2 true false", "3 true false", "4 true false", "5 false false", "6 true false", "7 true true",
+	}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

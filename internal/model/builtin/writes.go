@@ -35,7 +35,7 @@ func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []c
 				found = append(found, cheapPass{"phantom_reference", fmt.Sprintf(
 					"%s accepted a reference to something that does not exist, so its success shows little.", name), e.Position})
 			}
-		case purpose == schemas.PurposeReadBack, worked && effect == explore.Reads:
+		case purpose == schemas.PurposeReadBack, worked && effect == explore.Reads, writes && request.Shown[name]:
 			unseen = nil
 		case writes:
 			unseen = &cheapPass{"unseen_write", fmt.Sprintf(

@@ -9,14 +9,15 @@ import (
 	"github.com/supervisor/supervisor/internal/view/terminal"
 )
 
-// Depth writes the totals, a line for each tool with something unsent, and a line for the others of each status.
-// It writes nothing for a nil report.
+// Depth writes the totals, a line for each tool with something unsent or doubtful, and a line for the others of
+// each status. It writes nothing for a nil report.
 func Depth(w io.Writer, r *depth.Report, indent string) {
 	if r == nil {
 		return
 	}
 	of := func(s depth.Share) string { return fmt.Sprintf("%d of %d", s.Count, s.Of) }
-	terminal.Linef(w, "%sdepth: %s tools and %s calls are telling; %s optional arguments and %s enum values were sent",
+	terminal.Linef(w, "%sdepth: %s tools and %s ordinary calls that worked are telling; "+
+		"%s optional arguments and %s enum values were sent",
 		indent, of(r.TellingTools), of(r.TellingCalls), of(r.OptionalArguments), of(r.EnumValues))
 	for _, status := range []depth.Status{depth.Untested, depth.Hollow, depth.Telling} {
 		var names []string
@@ -24,10 +25,17 @@ func Depth(w io.Writer, r *depth.Report, indent string) {
 			if tool.Status != status {
 				continue
 			}
-			if unsent := unsentOf(tool); unsent == "" {
+			var notes string
+			if tool.AnswersUnknownAlike {
+				notes = "; an unknown id or name gets the same answer, which may be an error"
+			}
+			if unsent := unsentOf(tool); unsent != "" {
+				notes += "; never sent: " + unsent
+			}
+			if notes == "" {
 				names = append(names, short(tool.Name))
 			} else {
-				terminal.Linef(w, "%s  %-8s  %s; never sent: %s", indent, status, short(tool.Name), unsent)
+				terminal.Linef(w, "%s  %-8s  %s%s", indent, status, short(tool.Name), notes)
 			}
 		}
 		if names != nil {
