@@ -35,7 +35,7 @@ func (t *trial) runControlled(ctx context.Context, s *step) (answer, *doubt) {
 		return a, nil
 	}
 	d := &doubt{finding{step: s, answer: a}, t.pool, t.made}
-	t.pool, t.made, a.failed = pool, made, true
+	t.pool, t.made, a.failed, s.wasDoubted = pool, made, true, true
 	return a, d
 }
 

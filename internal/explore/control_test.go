@@ -50,3 +50,15 @@ func TestAWriteAnsweredLikeABadOneDidNotWork(t *testing.T) {
 		}
 	}
 }
+
+func TestADoubtedWriteMayHelpACallThatWorkedBeforeItWasKept(t *testing.T) {
+	writer := func(name string, order int, wasDoubted bool) *step {
+		return &step{tool: &tool{Tool: body.Tool{Name: name}, effect: Changes}, order: order, wasDoubted: wasDoubted}
+	}
+	main, doubted, dependent := writer("summarize", 1, false), writer("log", 3, true), writer("sign", 4, true)
+	dependent.setup = []*step{main}
+	r := &rehearsal{explorer: &explorer{history: []*step{main, writer("close", 2, false), doubted, dependent}}, main: main}
+	if got := r.helpers(nil); len(got) != 1 || got[0] != doubted {
+		t.Errorf("the helpers are %v, want only the doubted write that does not rest on the main call", got)
+	}
+}

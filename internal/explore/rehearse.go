@@ -198,7 +198,8 @@ func commonValues(earlier, later *step) int {
 func (r *rehearsal) helpers(setup []*step) []*step {
 	const most = 40
 	helpers := slices.DeleteFunc(slices.Clone(r.history), func(s *step) bool {
-		cameLater := r.main.order > 0 && s.order >= r.main.order
+		// A doubted write enters the history late, but its first tries may be why the main call worked.
+		cameLater := r.main.order > 0 && s.order >= r.main.order && (!s.wasDoubted || slices.Contains(closure(s), r.main))
 		return s.tool.effect == Reads || s.spoils || s.tool == r.main.tool || cameLater || slices.Contains(setup, s) ||
 			s.twin != nil && s.twin.order < s.order
 	})

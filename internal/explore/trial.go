@@ -45,6 +45,8 @@ type step struct {
 	spoils bool
 	// setup is known once the step has been rehearsed.
 	setup []*step
+	// wasDoubted is set for a write that was answered as a bad one is, and that no read showed.
+	wasDoubted bool
 }
 
 // inventions lists the texts that the step brings into a session.
