@@ -159,6 +159,9 @@ func (l *shortlist) addOpenValues() {
 	if l.hasKnownState && l.confirms() {
 		l.addRepeats()
 	}
+	if l.quotes(t) {
+		l.addQuotes()
+	}
 	stated := weightStated
 	if l.class.identifies() && !isFresh {
 		stated = weightExample
@@ -276,7 +279,7 @@ func (l *shortlist) addWellKnown(described []string) {
 		if vocabulary(Words("type kind category priority status state")).hasAny(l.words) { // each server has its own
 			offered = named + 1
 		}
-		l.addTexts(offered, offeredIn(l.description)...)
+		l.addTexts(offered, without(offeredIn(l.description), l.step.choices())...)
 	}
 	l.addTexts(mentioned+2, wellKnown(described[:min(len(described), 6)])...)
 	l.addTexts(mentioned, wellKnown(l.step.tool.words)...)

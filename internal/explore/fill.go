@@ -159,7 +159,8 @@ func (f *filler) object(p parameter) []byte {
 	for _, name := range optional {
 		member := f.member(p, name)
 		switch place := member.place() + "?"; {
-		case f.choice[place] > 0 || name == usual && f.choice[place] == 0 || f.seedFor(member).Exists():
+		case f.choice[place] > 0 || (name == usual || f.isCalledFor(member)) && f.choice[place] == 0 ||
+			f.seedFor(member).Exists():
 			object[name] = f.value(member)
 		case f.isFull && f.choice[place] == 0 && len(p.path) < maxFullDepth && f.filled < maxValues/2:
 			f.step.options = append(f.step.options, member.place())
@@ -170,7 +171,7 @@ func (f *filler) object(p parameter) []byte {
 	}
 	// An object of any members that is asked for on purpose should hold something.
 	isOpen := len(required)+len(optional) == 0 && string(p.shape.get("additionalProperties").Raw()) != "false"
-	if isOpen && len(p.path) > 0 && f.choose != nil {
+	if isOpen && len(p.path) > 0 && (f.choose != nil || f.step.tool.effect == Changes) {
 		member := f.member(p, "topic")
 		member.shape = p.shape.all("additionalProperties")
 		object[member.name] = f.value(member)
@@ -183,6 +184,15 @@ func (f *filler) object(p parameter) []byte {
 		}
 	}
 	return object.ApplyTo(jsondoc.Value{})
+}
+
+// isCalledFor reports whether an optional parameter says that a choice which the call has made requires it.
+func (f *filler) isCalledFor(p parameter) bool {
+	described := Words(p.description)
+	return slices.Contains(described, "required") && slices.ContainsFunc(f.step.slots, func(chosen *slot) bool {
+		words := Words(chosen.text)
+		return chosen.shape.get("enum").Exists() && len(words) > 0 && shared(words, described) == len(words)
+	})
 }
 
 // usualOption names the optional parameter without which a call would be pointless, or returns "".

@@ -102,7 +102,7 @@ func (l *shortlist) addPaths(weight int, name string) {
 		}
 		places = slices.Insert(places, at, body.ScratchDir+"/")
 	}
-	extensions := extensionsFor(l.name+" "+l.description, t.Name+" "+t.Description)
+	extensions := extensionsFor(l.tools, l.name+" "+l.description, t.Name+" "+t.Description)
 	isDirectory := directoryWords.hasAny(l.words) || len(l.words) == 1 && directoryWords.hasAny(t.subject)
 	isDirectory = isDirectory && !vocabulary(Words("file filename filepath")).hasAny(l.words) // as in project_file
 	if isDirectory {

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -79,7 +80,7 @@ func wellKnown(words []string) (values []string) {
 var usualNumbers = map[string]float64{
 	"year": 2030, "latitude": 38.7, "lat": 38.7, "longitude": -9.1, "lon": -9.1, "lng": -9.1, "port": 8080,
 	"limit": 10, "max": 10, "offset": 0, "index": 0, "idx": 0, "position": 0, "page": 1, "timeout": 5, "base": 10,
-	"radix": 10,
+	"radix": 10, "start": 1, "end": 2,
 	"width": 120, "height": 60, "x": 40, "y": 40, "price": 12, "amount": 12,
 }
 
@@ -118,7 +119,7 @@ func extensionsIn(text string) (extensions []string) {
 }
 
 // extensionsFor lists how a file's name may end, going by texts of which the first is the closest to it.
-func extensionsFor(texts ...string) (extensions []string) {
+func extensionsFor(tools []*tool, texts ...string) (extensions []string) {
 	for _, text := range texts {
 		extensions = append(extensions, extensionsIn(text)...)
 		words := Words(text)
@@ -128,8 +129,17 @@ func extensionsFor(texts ...string) (extensions []string) {
 			}
 		}
 	}
-	return append(extensions[:min(len(extensions), 2)], ".txt")
+	extensions = extensions[:min(len(extensions), 2)]
+	// A server's searches and links may see only the kind of prose that one of its tools mentions.
+	for _, t := range tools {
+		if match := proseExtension().FindStringSubmatch(t.Description + " " + string(t.InputSchema)); match != nil {
+			return append(extensions, strings.ToLower(cmp.Or(match[1], ".md")), ".txt")
+		}
+	}
+	return append(extensions, ".txt")
 }
+
+var proseExtension = lazy.Regexp(`(?i)(\.mdx?|\B\.(?:org|rst|adoc))\b|\bmarkdown (?:file|note|document)`)
 
 // The invented values read as a person's would, since they end up as a skill's examples.
 var (

@@ -37,6 +37,8 @@ func enoughValues(called *tool, s *slot) int {
 		return 4
 	case s.class == classOther && !s.refers && !s.isNumber(): // its description may list the choices
 		return min(max(len(offeredIn(s.description)), 1), 5)
+	case s.class == classPath && s.invention != "": // in a directory, and at the top
+		return 2
 	case called.effect == Reads, s.refers && shared(s.nouns, called.subject) == 0: // of two, one is not the present one
 		return 2
 	}
@@ -134,6 +136,12 @@ func (s *sweep) ordinary(called *tool, p *slot, candidates []candidate) []candid
 	case p.isChoice():
 	case called.effect != Reads:
 		for _, c := range s.leastWritten(p, values) {
+			if p.class == classPath && c.invention != "" && !p.refers && len(l.all) == 0 { // a file in a directory
+				l.add(candidate{
+					value:  value{text: strings.Replace(c.text, c.invention, "archive/"+c.invention, 1)},
+					weight: c.weight, invention: c.invention,
+				})
+			}
 			l.all = append(l.all, p.spiced(c), c)
 		}
 		return l.all

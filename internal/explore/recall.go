@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -15,6 +16,11 @@ func (l *shortlist) addRecalled(isFresh bool) {
 	writesText := (effect == Makes || effect == Changes) && l.class == classText && !slices.Contains(l.words, "old")
 	writesText = writesText || effect == Makes && l.class == classOther && shared(l.words, l.step.tool.subject) > 0
 	for _, s := range l.pool {
+		if effect == Reads && s.ours && s.source == nil && s.class == classPath && l.class != classQuery {
+			bare := s.value // a file may go by its name alone
+			bare.text = strings.TrimSuffix(path.Base(s.text), path.Ext(s.text))
+			l.add(candidate{value: bare, weight: weightGuess})
+		}
 		score := l.matchScore(s)
 		if score == 0 {
 			continue

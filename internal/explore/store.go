@@ -210,6 +210,9 @@ func (s *sweep) copyOf(model *step, v variation, made copies, choose chooser) *s
 			}
 		}
 		old := model.slotAt(each.place())
+		if each.quotes(model.tool) && candidates[0].weight >= weightRepeated && (old == nil || !old.isSeed) {
+			return candidates[0], true // the copy's record has its own text
+		}
 		if old == nil || old.invention != "" && model.tool.effect != Reads || old.isSeed && v.example != model.example {
 			return candidate{}, false
 		}

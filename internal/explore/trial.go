@@ -60,6 +60,14 @@ func (s *step) inventions() []string {
 	return texts
 }
 
+// choices lists the values that the step's enums allow.
+func (s *step) choices() (texts []string) {
+	for _, each := range s.slots {
+		texts = append(texts, each.shape.get("enum").Texts()...)
+	}
+	return texts
+}
+
 // lacksReferent reports whether the step refers to something for which no earlier call gave a name.
 func (s *step) lacksReferent() bool {
 	return slices.ContainsFunc(s.slots, func(each *slot) bool { return each.refers && each.weight <= weightGuess })

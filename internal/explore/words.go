@@ -109,7 +109,7 @@ func newLabel(name string, surroundings []string) label {
 		l.class = classID
 	case nameWords.hasAny(l.words):
 		l.class = className
-	case textWords.hasAny(l.words):
+	case textWords.hasAny(l.words), shared(Words("old new"), l.words) > 0 && shared(Words("string str"), l.words) > 0:
 		l.class = classText
 	}
 	l.nouns = without(l.words, idWords, nameWords, pathWords, queryWords, textWords, roleWords, freshWords, smallWords)
