@@ -60,6 +60,9 @@ func TestCallsToAServerOfFilesMakeSense(t *testing.T) {
 		schema := fmt.Appendf(nil, `{"required":[%s],"properties":{"path":%s,%s}}`, each[1], text, each[2])
 		tools = append(tools, body.Tool{Name: each[0], InputSchema: schema})
 	}
+	if got := EffectOf(body.Tool{Name: "short_link", Description: "Read what a link leads to"}); got != Reads {
+		t.Errorf("short_link has effect %d", got)
+	}
 	survey, err := Server(t.Context(), binder{}, Request{Tools: tools, KnownState: &schemas.KnownState{By: "reset"}})
 	if err != nil {
 		t.Fatal(err)

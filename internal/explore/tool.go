@@ -25,8 +25,14 @@ func EffectOf(t body.Tool) Effect {
 	if t.ReadOnly {
 		return Reads
 	}
-	described := Words(t.Description)
-	for _, words := range [][]string{Words(t.Name), described[:min(len(described), 1)]} {
+	named, described := Words(t.Name), Words(t.Description)
+	// An adding verb that ends a name is a noun if the tool says that it reads, as for short_link.
+	last := len(named) - 1
+	if last > 0 && addingVerbs.has(named[last]) && effectOfWords(named[:last]) == Unknown && len(described) > 0 &&
+		vocabulary(Words("read get")).has(described[0]) && effectOfWords(described[:min(len(described), 3)]) == Reads {
+		return Reads
+	}
+	for _, words := range [][]string{named, described[:min(len(described), 1)]} {
 		if effect := effectOfWords(words); effect != Unknown {
 			return effect
 		}
