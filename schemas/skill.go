@@ -67,6 +67,8 @@ type Edge struct {
 	ResultHash    string `json:"result_hash,omitempty"`
 	// Outcome is ok, tool_error or protocol_error. It also stands on an observe edge that reports an error.
 	Outcome string `json:"outcome,omitempty"`
+	// Stray is a line that the server wrote to stdout, and that was no message of the protocol.
+	Stray string `json:"stray,omitempty"`
 	// Purpose says why a call was made, if its teacher said so. Probe says what is awkward about a probe.
 	Purpose Purpose `json:"purpose,omitempty"`
 	Probe   string  `json:"probe,omitempty"`
@@ -206,6 +208,15 @@ type Evidence struct {
 	Skill *GivenSkill `json:"skill,omitempty"`
 	// HandedOn lists the models of a ladder that had the cell before Model did.
 	HandedOn []Handover `json:"handed_on,omitempty"`
+	// Bug is set if the skill is the fewest calls that show a fault of the server. It then belongs to no cell.
+	Bug *StatedBug `json:"bug,omitempty"`
+}
+
+// A StatedBug is the producer's word for what a skill's edges show. A verifier finds it again, or refuses the skill.
+type StatedBug struct {
+	Kind  string `json:"kind"`
+	Tool  string `json:"tool"`
+	Edges []int  `json:"edges"`
 }
 
 // A Handover says why a model of a ladder passed a cell to the next.

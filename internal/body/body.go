@@ -119,6 +119,8 @@ type Result struct {
 	Observation json.RawMessage
 	// Outcome is trace.OK, trace.ToolError or trace.ProtocolError; or trace.Deny from a [Recorder].
 	Outcome string
+	// Stray is the first line since the last call that an MCP server wrote to stdout, and that was no message.
+	Stray string
 }
 
 // A Refusal is a call that was stopped before it had any effect. Capability must
@@ -131,10 +133,10 @@ func (r *Refusal) Error() string { return r.Reason }
 func Answer[T any](value T, failure error) (Result, error) {
 	if failure != nil {
 		observation, err := json.Marshal(map[string]string{"error": failure.Error()})
-		return Result{observation, trace.ToolError}, err
+		return Result{Observation: observation, Outcome: trace.ToolError}, err
 	}
 	observation, err := json.Marshal(value)
-	return Result{observation, trace.OK}, err
+	return Result{Observation: observation, Outcome: trace.OK}, err
 }
 
 // StringsSchema returns the schema of arguments that are all required strings, from pairs of name and description.

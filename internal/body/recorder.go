@@ -144,7 +144,7 @@ func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 			Kind: trace.Authorize, Decision: trace.Deny, DeniedCapability: refusal.Capability,
 			Observation: r.withArguments(observation, call),
 		})
-		return Result{observation, trace.Deny}, r.broken
+		return Result{Observation: observation, Outcome: trace.Deny}, r.broken
 	}
 	if err != nil {
 		r.broken = fmt.Errorf("calling %s: %w", call.Tool, err)

@@ -95,6 +95,17 @@ func (p *Player) follow(ctx context.Context, w Wish) (main answer, err error) {
 	return main, err
 }
 
+// Reproduce makes a bug's calls, whatever they answer. An error means that they could not all be made.
+func (p *Player) Reproduce(ctx context.Context, r Reproduction) error {
+	steps, err := p.load(r.Steps)
+	for _, s := range steps {
+		if a := p.run(ctx, s); !a.made {
+			return errors.New(a.text)
+		}
+	}
+	return err
+}
+
 // improvise searches in the recorded session itself. It is for the product's own bodies, whose tools are few and plain.
 func (p *Player) improvise(ctx context.Context, called *tool, readOnly bool) (answer, error) {
 	const calls, mostHelpers = 3, 3

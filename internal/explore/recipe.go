@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/bug"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
@@ -19,6 +20,15 @@ type Survey struct {
 	KnownState bool `json:"known_state,omitempty"`
 	// Warnings are about seeds that cannot be used, and faults of the server.
 	Warnings []string `json:"warnings,omitempty"`
+	// Bugs has one entry for each cause, worst first.
+	Bugs []Reproduction `json:"bugs,omitempty"`
+}
+
+// A Reproduction is the fewest calls that show a bug in a fresh session. Its links count as those of a recipe do.
+type Reproduction struct {
+	Kind  bug.Kind `json:"kind"`
+	Tool  string   `json:"tool"`
+	Steps []Step   `json:"steps"`
 }
 
 // Obstacle says why a tool has no working call. It is "" if it has one, or if there is no survey.

@@ -27,6 +27,8 @@ const (
 	OK            = "ok"
 	ToolError     = "tool_error"
 	ProtocolError = "protocol_error"
+	// Breakdown is the outcome of a call over which the server died, hung or broke the protocol.
+	Breakdown = "breakdown"
 )
 
 // The decisions of an authorize edge.
