@@ -10,6 +10,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // A Level says what a bug contradicts.
@@ -112,6 +113,8 @@ type Call struct {
 	Outcome string
 	// Stray is a line on stdout that was no message of the protocol.
 	Stray string
+	// Reads is set if the call was meant as a read. One such call marks its tool, as a read-only hint does.
+	Reads bool
 }
 
 // CallsOf returns a skill's calls to an MCP server.
@@ -121,6 +124,7 @@ func CallsOf(skill jsondoc.Value) (calls []Call) {
 			calls = append(calls, Call{
 				Edge: e.Position, Tool: e.ToolCall.Get("name").Text(), Arguments: e.Arguments(), Answer: e.Observation,
 				Outcome: e.Outcome.Text(), Stray: e.Whole.Get("stray").Text(),
+				Reads: e.Whole.Get("reads").IsTrue() || e.Purpose.Is(string(schemas.PurposeReadBack)),
 			})
 		}
 	}
