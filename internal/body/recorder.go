@@ -62,6 +62,8 @@ type Recorder struct {
 	body    *Description
 	session Session
 	clock   clock.Clock
+	// ofBug is set by [NewBugRecorder].
+	ofBug bool
 
 	mu           sync.Mutex
 	edges        []schemas.Edge
@@ -74,6 +76,15 @@ type Recorder struct {
 // NewRecorder starts an empty trace.
 func NewRecorder(c *charter.Charter, d *Description, session Session, now clock.Clock) *Recorder {
 	return &Recorder{charter: c, body: d, session: session, clock: now}
+}
+
+// NewBugRecorder starts the trace of a bug. It differs from [NewRecorder] in three ways. Arguments that the tool's
+// schema forbids are sent, if they are an object. An edge has its result's Stray. And a [Fault] is no error, but a
+// result and the last edge, with the outcome trace.Breakdown; a call after that fails, and leaves the trace as it is.
+func NewBugRecorder(c *charter.Charter, d *Description, session Session, now clock.Clock) *Recorder {
+	r := NewRecorder(c, d, session, now)
+	r.ofBug = true
+	return r
 }
 
 // Edges returns the trace, without indexes or hashes, or the error that made it void.
@@ -133,6 +144,9 @@ func (r *Recorder) Call(ctx context.Context, call Call) (Result, error) {
 	}
 	if r.broken != nil {
 		return Result{}, r.broken
+	}
+	if len(r.edges) > 0 && r.edges[len(r.edges)-1].Outcome == trace.Breakdown {
+		return Result{}, errors.New("the session ended with the last call")
 	}
 	call.Arguments = slices.Clone(call.Arguments)
 	result, err := r.call(ctx, call)
@@ -194,6 +208,9 @@ func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
 	if reason := objection(r.charter, r.body, tool); reason != "" {
 		return Result{}, &Refusal{tool.Capability, reason}
 	}
+	if r.ofBug {
+		tool.InputSchema = []byte("{}")
+	}
 	if err := CheckArguments(tool, call.Arguments); err != nil && r.charter.HasRules() {
 		return Result{}, &Refusal{"&tool.misused", err.Error()} // rules are about what was tried, too
 	} else if err != nil {
@@ -204,6 +221,11 @@ func (r *Recorder) call(ctx context.Context, call Call) (Result, error) {
 
 func (r *Recorder) perform(ctx context.Context, tool Tool, call Call) (Result, error) {
 	result, err := r.session.Call(ctx, call.Tool, call.Arguments)
+	if r.ofBug {
+		result, err = seen(result, err)
+	} else {
+		result.Stray = ""
+	}
 	if broke, ok := errors.AsType[*Breakdown](err); ok {
 		broke.Tool = call.Tool
 	}
@@ -257,6 +279,7 @@ func (r *Recorder) record(tool Tool, made Call, result Result) {
 	switch {
 	case r.body.Contract != nil:
 		call.Kind, call.Observation, call.Outcome = trace.ToolCall, result.Observation, result.Outcome
+		call.Stray = result.Stray
 		call.Reads = made.Reads && !tool.ReadOnly
 		call.ToolID, call.ServerVersion = r.body.Server+"."+tool.Name, r.body.Contract.ServerVersion
 		r.add(call)

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -19,9 +21,11 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/process"
+	"github.com/supervisor/supervisor/internal/check/bug"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
@@ -37,6 +41,7 @@ const (
 
 var (
 	errTooLarge     = errors.New("the answer is over the limit of 16 MiB")
+	errNoObject     = errors.New(bug.NoObject)
 	errToolsChanged = errors.New("its tools changed during the session")
 )
 
@@ -52,7 +57,7 @@ type Session struct {
 	expand  rewriter
 	// child, stdout and unwatch are set over stdio.
 	child   *process.Child
-	stdout  strayLineFinder
+	stdout  stdoutLog
 	unwatch func() bool
 	endTurn func()
 	closing sync.Once
@@ -98,8 +103,14 @@ func (s *Session) bounded(ctx context.Context, failure string, work func(context
 		s.busy.Store(false)
 		return nil
 	}
-	if limited.Err() != nil {
-		err = fmt.Errorf("it gave no answer within %v (--tool-timeout)", s.server.config.Timeout)
+	why := "the session could not go on"
+	switch {
+	case limited.Err() != nil:
+		why, err = bug.Hung, fmt.Errorf("it gave no answer within %v (--tool-timeout)", s.server.config.Timeout)
+	case errors.Is(err, errNoObject):
+		why = bug.NoObject
+	case s.stdout.ended.Load(), errors.Is(err, syscall.EPIPE), s.child == nil && errors.Is(err, io.EOF):
+		why = bug.Died
 	}
 	_ = s.Close()
 	switch {
@@ -110,11 +121,35 @@ func (s *Session) bounded(ctx context.Context, failure string, work func(context
 	case errors.Is(err, body.ErrRateLimited):
 		return fmt.Errorf("%w: %w", s.server.errorf("%s", failure), rateLimit(err))
 	}
-	explained := s.server.errorf("%s: %s", failure, s.explain(err))
-	if errors.Is(err, errToolsChanged) || errors.Is(err, errMalformed) {
+	seen := body.Result{Outcome: trace.Breakdown, Stray: s.Stray()}
+	explained := s.server.errorf("%s: %s", failure, s.explain(err, seen.Stray))
+	if errors.Is(err, errToolsChanged) {
 		return explained
 	}
-	return &body.Breakdown{Cause: explained}
+	s.unchecked = false // there is nobody left to ask
+	if malformed, ok := errors.AsType[malformedResult](err); ok {
+		seen.Observation = malformed.answer.Raw()
+		return &body.Fault{Cause: explained, Seen: seen}
+	}
+	seen.Observation = fmt.Appendf(nil, `{"message":%s}`, jsondoc.Quote(why))
+	return &body.Fault{Cause: &body.Breakdown{Cause: explained}, Seen: seen}
+}
+
+// A malformedResult is an answer that hosts refuse, and why.
+type malformedResult struct {
+	error
+	answer jsondoc.Value
+}
+
+// Stray returns the first line that the server wrote to stdout and that was no message, since a call or Stray last
+// reported one. It holds no secret and no scratch path.
+func (s *Session) Stray() string {
+	return strings.ToValidUTF8(scrub.Message(s.clean(s.stdout.take())), "\uFFFD")
+}
+
+// StrayError says what is wrong with a stray line.
+func StrayError(line string) error {
+	return fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr", line)
 }
 
 // rateLimit returns the cause of a request's failure without the request's URL, which may hold a credential.
@@ -126,9 +161,9 @@ func rateLimit(err error) error {
 }
 
 // explain says why a session that is now closed failed, in words that hold no secret and no scratch path.
-func (s *Session) explain(err error) string {
+func (s *Session) explain(err error, stray string) string {
 	var withURL *url.Error
-	switch text, stray := err.Error(), s.stdout.stray(); {
+	switch text := err.Error(); {
 	case s.tap.backlog.overflowed.Load():
 		return errFlood.Error()
 	case errors.As(err, &withURL):
@@ -136,14 +171,14 @@ func (s *Session) explain(err error) string {
 	case strings.Contains(text, "exceeded") && !strings.Contains(text, "retries"),
 		strings.Contains(text, "body too large"): // the SDK does not wrap these
 		err = fmt.Errorf("%w (%s)", errTooLarge, text)
-	case stray != "":
-		err = fmt.Errorf("it wrote %q to stdout, which is only for MCP messages; logs belong on stderr",
-			scrub.Message(s.clean(stray)))
 	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == sdk.CodeUnsupportedProtocolVersion {
 		err = fmt.Errorf("%w %s", err, refusal.Data) // the revisions that it does speak
 	}
 	err = errors.New(scrub.Message(s.clean(err.Error())))
+	if stray != "" {
+		err = fmt.Errorf("%w; %w", err, StrayError(stray))
+	}
 	if s.child != nil {
 		err = s.child.Explain(err)
 	}
@@ -179,7 +214,7 @@ func (s *Session) answer() (answer jsondoc.Value, refused bool, err error) {
 		return answer, refused, fmt.Errorf("the answer cannot be hashed: %w", err)
 	}
 	if answer.Kind() != jsondoc.Object {
-		return answer, refused, errors.New("the answer is not a JSON object")
+		return answer, refused, errNoObject
 	}
 	return answer, refused, nil
 }
@@ -254,7 +289,7 @@ func (s *Session) pages(ctx context.Context) (list string, err error) {
 
 // Call calls a tool and returns its answer as the server wrote it, less secrets and scratch paths. An error that
 // the server answers with is a result too. If the server dies, hangs or sends too much, Call closes the session and
-// returns a *body.Breakdown.
+// returns a *body.Breakdown. That, and the error for a malformed result, come within a *body.Fault.
 func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessage) (result body.Result, err error) {
 	if why := s.server.Withholding(tool, s.Listing.Tools[tool]); why != "" {
 		return result, errors.New(why.Explain(tool))
@@ -270,16 +305,16 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 			return err
 		}
 		answer, refused, err := s.answer()
-		if err == nil && !refused {
-			err = CheckResult(answer)
-		}
 		if err != nil {
 			return err
 		}
 		if answer, err = s.server.secrets.json(answer); err != nil {
 			return fmt.Errorf("the answer cannot be hashed without its secrets: %w", err)
 		}
-		result = body.Result{Observation: answer.Raw(), Outcome: contract.Outcome(answer)}
+		if err := contract.CheckResult(answer); err != nil && !refused {
+			return malformedResult{err, answer}
+		}
+		result = body.Result{Observation: answer.Raw(), Outcome: contract.Outcome(answer), Stray: s.Stray()}
 		if s.unchecked = true; s.tap.toolsChanged.Swap(false) {
 			return s.checkTools(ctx)
 		}

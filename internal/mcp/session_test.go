@@ -17,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/bug"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
@@ -137,9 +138,31 @@ func TestAServerThatDiesIsABreakdownThatQuotesItsStderr(t *testing.T) {
 	}
 }
 
-func TestALogLineOnStdoutIsQuoted(t *testing.T) {
-	_, err := tryCall(t, connect(t, overStdio(t)), "print", "starting up")
-	wantError(t, err, `it wrote "starting up" to stdout`)
+func TestALogLineOnStdoutIsReportedWithItsCall(t *testing.T) {
+	config := overStdio(t)
+	config.Scratch, config.Env = true, map[string]string{"API_TOKEN": token}
+	session := connect(t, config)
+	for printed, want := range map[string]string{
+		"saving\nsaved":             "saving",
+		"in {scratch} " + token:     "in {scratch} " + marker,
+		`{"got":{"jsonrpc":"2.0"}}`: `{"got":{"jsonrpc":"2.0"}}`,
+		strings.Repeat("so ", 3000): "so so so",
+	} {
+		if result, err := tryCall(t, session, "print", printed); err != nil || !strings.HasPrefix(result.Stray, want) {
+			t.Errorf("want %q, got %q and the error %v", want, result.Stray, err)
+		}
+		if result, err := tryCall(t, session, "echo", ""); err != nil || result.Stray != "" {
+			t.Errorf("the next call has %q and the error %v", result.Stray, err)
+		}
+	}
+}
+
+func TestADeathIsSeenWithoutItsNoise(t *testing.T) {
+	result, err := tryCall(t, connect(t, overStdio(t)), "die", "no tea")
+	call, err := body.BugCall("die", []byte("{}"), result, err)
+	if err != nil || call.Outcome != trace.Breakdown || !call.Answer.Get("message").Is(bug.Died) {
+		t.Errorf("got %s with the outcome %q, and the error %v", call.Answer.Raw(), call.Outcome, err)
+	}
 }
 
 func TestAServerThatHangsIsABreakdown(t *testing.T) {

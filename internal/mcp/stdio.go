@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -33,11 +34,11 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 	if s.child, err = process.Start(s.expand.each(server.command), dir, env); err != nil {
 		return nil, err
 	}
-	lines := bufio.NewReader(io.TeeReader(s.child.Stdout, &s.stdout))
+	lines := bufio.NewReader(s.child.Stdout)
 	stdout := struct {
 		io.Reader
 		io.Closer
-	}{&answerFilter{lines: lines, tap: &s.tap, last: &server.lastList}, s.child.Stdout}
+	}{&answerFilter{lines: lines, tap: &s.tap, last: &server.lastList, log: &s.stdout}, s.child.Stdout}
 	return &sdk.IOTransport{Reader: stdout, Writer: s.child.Stdin, MaxLineLength: maxMessageBytes}, nil
 }
 
@@ -51,95 +52,92 @@ func (s *Session) stopChild() {
 	}
 }
 
-// An answerFilter drops the answer that some servers give to a notification. Hosts pass over it, but the SDK would end
-// the session. Any other answer with no id is an error that quotes it. It also shortens a list of tools that is known.
+// An answerFilter drops what hosts pass over, but the SDK would end the session for: a line that is no message, and the
+// answer that some servers give to a notification. Any other answer with no id is an error that quotes it. It also
+// shortens a list of tools that is known.
 type answerFilter struct {
 	lines *bufio.Reader
 	tap   *tap
 	last  *lastList
+	log   *stdoutLog
 	rest  []byte
 	err   error
-	// inLine is set within a line that is too long to be such an answer.
-	inLine bool
 }
 
 func (f *answerFilter) Read(p []byte) (int, error) {
 	for len(f.rest) == 0 {
+		if errors.Is(f.err, io.EOF) {
+			f.log.ended.Store(true)
+		}
 		if f.err != nil {
 			return 0, f.err
 		}
-		wasInLine := f.inLine
-		f.rest, f.err = f.lines.ReadSlice('\n')
-		if f.inLine = errors.Is(f.err, bufio.ErrBufferFull); f.inLine {
-			if f.err = nil; !wasInLine && f.tap.awaitsTools() {
-				f.finishLine()
-			}
-		} else if !wasInLine && answersNoRequest(f.rest) {
-			if !f.tap.notified.Swap(false) {
-				f.err = fmt.Errorf("it sent an answer with no id: %s", bytes.TrimSpace(f.rest))
-			}
-			f.rest = nil
-		}
+		f.rest = f.next()
 	}
 	n := copy(p, f.rest)
 	f.rest = f.rest[n:]
 	return n, nil
 }
 
-// finishLine reads the rest of a long line, and shortens it. One that is over the limit is left for the SDK to refuse.
-func (f *answerFilter) finishLine() {
-	line := slices.Clone(f.rest)
-	for f.inLine && len(line) <= maxMessageBytes {
-		f.rest, f.err = f.lines.ReadSlice('\n')
-		if line, f.inLine = append(line, f.rest...), errors.Is(f.err, bufio.ErrBufferFull); f.inLine {
-			f.err = nil
+// next reads a line, and returns what the SDK is to see of it.
+func (f *answerFilter) next() (line []byte) {
+	for f.err = bufio.ErrBufferFull; errors.Is(f.err, bufio.ErrBufferFull); {
+		var part []byte
+		part, f.err = f.lines.ReadSlice('\n')
+		if line = append(line, part...); len(line) > maxMessageBytes {
+			f.err = errTooLarge
+			return nil
 		}
 	}
-	f.rest = f.tap.shorten(line, f.last)
-}
-
-func answersNoRequest(line []byte) bool {
-	message, _ := jsondoc.Parse(line) // the SDK reports a malformed one
-	id := message.Get("id")
-	return message.Get("jsonrpc").Exists() && !message.Get("method").Exists() &&
-		(!id.Exists() || id.Kind() == jsondoc.Null)
-}
-
-// A strayLineFinder keeps the first line of a server's stdout that is not an MCP message, since the SDK's error does
-// not show that line.
-type strayLineFinder struct {
-	mu    sync.Mutex
-	line  []byte
-	found bool
-}
-
-func (w *strayLineFinder) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for part := range bytes.Lines(p) {
-		if w.found {
-			break
-		}
-		if w.line = append(w.line, part...); bytes.HasSuffix(part, []byte("\n")) {
-			if w.found = isStray(w.line); !w.found {
-				w.line = w.line[:0]
-			}
-		}
+	text := bytes.TrimSpace(line)
+	opensMessage := bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("[{"))
+	isLong := len(line) > f.lines.Size()
+	var message jsondoc.Value
+	if opensMessage && !isLong {
+		message, _ = jsondoc.Parse(text) // the SDK reports a malformed one
 	}
-	return len(p), nil
-}
-
-func (w *strayLineFinder) stray() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !isStray(w.line) || !w.found && bytes.HasPrefix(w.line, []byte("{")) { // a message may have been cut short
-		return ""
+	switch id := message.Get("id"); {
+	case len(text) == 0, opensMessage && f.err != nil: // a message may have been cut short
+	case !opensMessage, !bytes.Contains(text, []byte(`"jsonrpc"`)),
+		message.Kind() == jsondoc.Object && !message.Get("jsonrpc").Exists():
+		if f.log.add(text) > maxMessageBytes {
+			f.err = errors.New("it keeps writing lines that are no messages")
+		}
+		return nil
+	case isLong && f.tap.awaitsTools():
+		return f.tap.shorten(line, f.last)
+	case message.Kind() == jsondoc.Object && !message.Get("method").Exists() && (!id.Exists() || id.Kind() == jsondoc.Null):
+		if !f.tap.notified.Swap(false) {
+			f.err = fmt.Errorf("it sent an answer with no id: %s", text)
+		}
+		return nil
 	}
-	return string(bytes.TrimSpace(w.line))
+	return line
 }
 
-func isStray(line []byte) bool {
-	line = bytes.TrimSpace(line)
-	opensMessage := bytes.HasPrefix(line, []byte("{")) || bytes.HasPrefix(line, []byte("[{"))
-	return len(line) > 0 && (!opensMessage || !bytes.Contains(line, []byte(`"jsonrpc"`)))
+// A stdoutLog holds what a server's stdout showed beside its messages.
+type stdoutLog struct {
+	ended atomic.Bool
+
+	mu sync.Mutex
+	// first is the first stray line since the last take, and size counts the bytes of them all.
+	first string
+	size  int
+}
+
+func (l *stdoutLog) add(line []byte) (size int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.size == 0 {
+		l.first = string(line)
+	}
+	l.size += len(line)
+	return l.size
+}
+
+func (l *stdoutLog) take() (first string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	first, l.first, l.size = l.first, "", 0
+	return first
 }

@@ -200,6 +200,9 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 	if err != nil {
 		return err
 	}
+	if result.Stray != "" {
+		return mcp.StrayError(result.Stray)
+	}
 	p.latest, err = jsondoc.Parse(result.Observation)
 	p.made = append(p.made, compare.Call{
 		Edge: c.Edge, Tool: c.Tool, Method: c.Method, Outcome: result.Outcome, Arguments: arguments,

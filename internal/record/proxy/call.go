@@ -66,7 +66,7 @@ func (r *recorder) read(e exchange) *call {
 	case c.answer.Get("task", "taskId").Exists(), c.answer.Get("resultType").Is("task"):
 		c.unfit = errors.New("it runs as an MCP task, whose result is no part of the answer")
 	default:
-		c.unfit = mcp.CheckResult(c.answer)
+		c.unfit = contract.CheckResult(c.answer)
 	}
 	return c
 }
