@@ -19,6 +19,7 @@ type Curriculum struct {
 	MCPTargetsResolved []ResolvedTarget   `json:"mcp_targets_resolved,omitempty"`
 	Searches           []Search           `json:"counterexample_searches,omitempty"`
 	Breakdowns         []Breakdown        `json:"breakdowns,omitempty"`
+	Bugs               []string           `json:"bugs,omitempty"` // the hashes of skills that show a fault of the server
 	PanelSummary       *PanelSummary      `json:"panel_summary,omitempty"`
 	BudgetConsumed     BudgetConsumed     `json:"budget_consumed"`
 	PrismScores        map[string]float64 `json:"prism_scores,omitempty"`

@@ -11,8 +11,14 @@ import (
 	"github.com/supervisor/supervisor/internal/check/scrub"
 )
 
+// A contracted is a skill that may hold a contract, and where the curriculum lists it.
+type contracted struct {
+	at      string
+	summary *skillSummary
+}
+
 // checkContracts checks that the charter, mcp_targets_resolved and every skill describe the same server.
-func (a *auditor) checkContracts() {
+func (a *auditor) checkContracts(bugSkills []contracted) {
 	target, resolved := a.charter.Target, a.stated.MCPTargetsResolved
 	if len(resolved) > len(a.charter.MCPTargets) {
 		a.Addf(finding.Contract, "/mcp_targets_resolved", "mcp_targets_resolved has %d server(s), but the charter targets %d",
@@ -33,12 +39,15 @@ func (a *auditor) checkContracts() {
 	}
 	var first *namedServer
 	list := a.readToolList()
+	var skills []contracted
 	for n, listing := range a.stated.SkillBundles {
-		summary := a.listed[listing.ContentHash].summary
+		skills = append(skills, contracted{fmt.Sprintf("/skill_bundles/%d", n), a.listed[listing.ContentHash].summary})
+	}
+	for _, skill := range append(skills, bugSkills...) {
+		at, summary := skill.at, skill.summary
 		if summary == nil || summary.Server == nil {
 			continue
 		}
-		at := fmt.Sprintf("/skill_bundles/%d", n)
 		recorded := namedServer{scrub.Messagef("the contract of %q", summary.Slug), summary.Server}
 		for _, witness := range witnesses {
 			a.checkSameServer(at, recorded, witness)

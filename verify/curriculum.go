@@ -82,12 +82,13 @@ func (a *auditor) run() {
 	a.subject.Coverage.sealed = a.sealed
 	a.subject.Coverage.Scenarios = scenarioResults(a.tally)
 	a.subject.Rules = ruleResults(a.tally, a.subject.Skills)
+	bugSkills := a.checkBugs()
 	a.checkTrials()
 	a.checkClaims()
 	a.checkCoverage()
 	a.checkScores()
 	a.checkBudget()
-	a.checkContracts()
+	a.checkContracts(bugSkills)
 	a.noteSkeletons()
 	a.noteIdleBans()
 	a.keepCopies()
@@ -251,6 +252,9 @@ func (c *copies) absorb() {
 }
 
 func (a *auditor) checkAgreement(at string, listing schemas.Listing, s *skillSummary) {
+	if s.IsBug {
+		a.Addf(finding.BugListing, at, "%q is the evidence of a bug, and may stand only under bugs", s.Slug)
+	}
 	if listing.SkillSlug != nil && *listing.SkillSlug != s.Slug {
 		a.Addf(finding.Listing, at+"/skill_slug", "skill_slug is stated as %q, but the skill's slug is %q",
 			*listing.SkillSlug, s.Slug)

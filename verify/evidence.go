@@ -37,15 +37,15 @@ func evidenceOf(subjects []*Subject) (*evidence.Set, error) {
 	set := &evidence.Set{File: subjects[0].File, Published: map[string]bool{}}
 	packs, seen := invariantPacks(subjects), map[string]bool{}
 	for _, s := range subjects {
-		if s.Kind == schemas.KindSkill {
+		if s.Kind == schemas.KindSkill && len(s.Bugs) == 0 {
 			set.Skills = append(set.Skills, s.asSkill())
 		} else if s.Kind == schemas.KindCurriculum && !seen[s.ContentHash] {
 			set.Curricula, seen[s.ContentHash] = append(set.Curricula, s.asCurriculum(packs)), true
 		}
 		for holder := s; s.published && holder != nil; holder = holder.Parent {
 			set.Published[holder.ContentHash] = true
-			for _, skill := range holder.Skills {
-				set.Published[skill.ContentHash] = true
+			for _, skill := range holder.Carried() {
+				set.Published[skill.Hash] = true
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func (s *Subject) asCurriculum(packs map[string]*Subject) *evidence.Curriculum {
 		Document: s.Document, Skills: s.listedSkills(), Server: s.server(), Signatures: s.envelopes(),
 		CellsCovered: sealed.Covered, CellsVisited: s.Coverage.CellsVisited, CellsTotal: s.Coverage.CellsTotal,
 		Bound: sealed.Score(), Asserted: s.Coverage.Asserted, Counterexamples: s.Coverage.Counterexamples,
-		OverBudget: s.hasFinding(finding.Overrun),
+		OverBudget: s.hasFinding(finding.Overrun), Bugs: s.bugDocuments(),
 	}
 	if s.Coverage.Trials != nil {
 		t := trialsOf(sealed)

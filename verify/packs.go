@@ -184,6 +184,10 @@ func (d *directory) compareSkill(reviews map[*evidence.Document]compiler.Review)
 			"it holds no verifiable skill, so %s cannot be checked", layout.SkillFile)
 		return
 	}
+	if e.skill.IsBug {
+		d.addf(finding.PackNoEvidence, bundle.Name, "it is the evidence of a bug, which compiles to no %s", layout.SkillFile)
+		return
+	}
 	source := e.asSkill()
 	path, page := d.skillPage()
 	if page != nil && compiler.ShowsReview(compiler.NamedBy(page)) {

@@ -33,7 +33,7 @@ type Policy struct {
 	MinCoverage *float64
 	// RequireAllPass asks for at least one listed skill, and that each passes its gates,
 	// the gate of record and the charter's own gates and rules.
-	// Each of the charter's scenarios must also have run and passed, and the server must never have broken down.
+	// Each of the charter's scenarios must also have run and passed, and the server must have no bug or breakdown.
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
 	RequireWitnessed bool
@@ -194,6 +194,7 @@ func (p Policy) judge(s *Subject, pinned *charter.Charter) {
 		requireRules(s.Rules, findings)
 		requireScenarios(c.tally, findings)
 		refuseBreakdowns(c, findings)
+		refuseBugs(s.Bugs, findings)
 	}
 	if p.RequireWitnessed {
 		requireWitnessed(c.tally, findings)

@@ -152,6 +152,9 @@ func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 		}
 		e.Document = evidence.Stored(e.File, e.ContentHash, load)
 		e.Document.Skill = evidence.FactsOf(doc.Value)
+		for _, b := range e.Bugs {
+			b.Document = e.Document
+		}
 	case schemas.KindCurriculum:
 		e.hold(doc.Value, doc.Get("curriculum_id"))
 		e.located = doc

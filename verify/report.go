@@ -74,6 +74,8 @@ type Subject struct {
 	PassK []float64 `json:"pass_k,omitempty"`
 	// Rules has a result for each rule of a curriculum's charter.
 	Rules []RuleResult `json:"rules,omitempty"`
+	// Bugs are those that a curriculum lists, worst first, or the one that a lone skill shows.
+	Bugs []*Bug `json:"bugs,omitempty"`
 	// Skills are those of a curriculum that are present and not unverifiable, in its order.
 	Skills []*ListedSkill `json:"skills,omitempty"`
 	// Parent is the falsified curriculum that this one repairs, and Repair is how the two differ.

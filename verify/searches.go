@@ -76,6 +76,9 @@ func (s *Subject) mayFalsify(c *charter.Charter) bool {
 	if err != nil || !s.status().IsHonest() {
 		return true
 	}
+	if s.skill.IsBug {
+		return coverage.BugSpeaksAgainst(c, s.skill.Skill, document)
+	}
 	var label schemas.Cell
 	if jsondoc.Decode(document.Get("evidence", "manifestation"), &label) != nil {
 		return true

@@ -54,8 +54,8 @@ func attachSignatures(entries []*entry) {
 			e.Notes = append(e.Notes, uncheckedNote)
 		}
 		own := len(e.Signatures)
-		for _, skill := range e.Skills {
-			e.Signatures = append(e.Signatures, byArtifact[skill.ContentHash]...)
+		for _, skill := range e.Carried() {
+			e.Signatures = append(e.Signatures, byArtifact[skill.Hash]...)
 		}
 		if len(e.Signatures) > own {
 			e.Notes = append(e.Notes, "the signatures of its listed skills were not checked; only the curriculum's own counts")

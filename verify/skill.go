@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -52,11 +53,17 @@ func (e *entry) checkSkill(skill jsondoc.Value, findings *finding.List) {
 		checkIdentity(skill, findings)
 		s.checkProof(skill.Get("proof"), findings)
 	}
+	if s.IsBug && findings.Len() == 0 {
+		e.checkBug(skill, findings)
+	}
 	if findings.Len() > 0 {
 		return
 	}
 	e.Notes = append(e.Notes, proofNotes(skill.Get("proof"), s.Skill)...)
 	for _, result := range s.Gates {
+		if s.IsBug && slices.Contains(gate.Tool, result.ID) { // to break the contract may be its whole point
+			continue
+		}
 		addFaults(findings, finding.NotPassed, &result, fmt.Sprintf("%s gives %s", result.ID, result.Verdict))
 	}
 }

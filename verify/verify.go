@@ -69,15 +69,15 @@ func guarded(names []string, search func(string) input.Found) *Report {
 	return newReport(refusals)
 }
 
-// checkRepeats refuses a report that is small in memory and huge in print. Subjects share their signatures and
-// ancestors, and each prints them again.
+// checkRepeats refuses a report that is small in memory and huge in print. Subjects share their signatures, bugs
+// and ancestors, and each prints them again.
 func checkRepeats(report *Report) error {
 	size := 0
 	for _, s := range report.Subjects {
-		if len(s.Signatures) == 0 && s.Parent == nil || limits.Reached() {
+		if len(s.Signatures)+len(s.Bugs) == 0 && s.Parent == nil || limits.Reached() {
 			continue
 		}
-		printed, _ := json.Marshal([]any{s.Signatures, s.Parent}) // what cannot be encoded is not printed
+		printed, _ := json.Marshal([]any{s.Signatures, s.Parent, s.Bugs}) // what cannot be encoded is not printed
 		if size += len(printed); size > limits.DocumentBytes {
 			return limits.Error("the signatures and ancestors in its report are over the limit of 512 MiB")
 		}

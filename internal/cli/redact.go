@@ -68,6 +68,13 @@ func runRedact(_ context.Context, c *cli.Command) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.File, err)
 		}
+		if len(s.Bugs) > 0 {
+			if _, err := seal.BugOf(redacted.Document); err != nil {
+				warnf("the bug %s is left out, since once it is redacted %v", redacted.Slug, err)
+				status = exit(exitFailed)
+				continue
+			}
+		}
 		if err := printLine(redacted.Document); err != nil {
 			return err
 		}
@@ -75,7 +82,7 @@ func runRedact(_ context.Context, c *cli.Command) error {
 			warnDamaged("the skill " + redacted.Slug)
 		}
 		anyChanged = anyChanged || redacted.Changed
-		if !warnUnlessPassing(redacted) {
+		if len(s.Bugs) == 0 && !warnUnlessPassing(redacted) {
 			status = exit(exitFailed)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/internal/redact"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // An Entry is an examined skill, ready to be listed.
@@ -58,6 +59,8 @@ func (e Examined) Place(c *charter.Charter, cell int) Entry {
 type Curriculum struct {
 	*coverage.Tally
 	Searches []schemas.Search
+	// Bugs are those that [Curriculum.ListBugs] kept.
+	Bugs []*verify.Bug
 	// ToolList is needed if a skill holds only some of its server's tools.
 	ToolList *schemas.ToolList
 	// HasEstimatedCost is set if the spending that Seal is given is not exact.
@@ -179,6 +182,9 @@ func (c *Curriculum) Seal(spent schemas.BudgetConsumed, at string) ([]byte, erro
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.breakdowns)) {
 		curriculum.Breakdowns = append(curriculum.Breakdowns, c.breakdowns[key])
+	}
+	for _, b := range c.Bugs {
+		curriculum.Bugs = append(curriculum.Bugs, b.Skill)
 	}
 	if grid.Total() < grid.Size() {
 		curriculum.Coverage.IntentionallyExcluded = grid.AppendJSON(nil, grid.ExcludedCells())

@@ -94,6 +94,7 @@ func redactEdge(e *trace.Edge, profile schemas.Profile, rules *redact.Rules) []b
 	if profile == schemas.ProfileFull {
 		edits := redactMembers(rules, e.Whole, append(spared, "observation", "tool_call")...)
 		edits["observation"], edits["state_hash"], edits["result_hash"], edits["args_hash"] = nil, nil, nil, nil
+		edits["stray"] = nil
 		if e.ToolCall.Kind() == jsondoc.Object {
 			call := redactCall(rules, e.ToolCall, "arguments")
 			call["arguments"] = []byte("{}")

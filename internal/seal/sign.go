@@ -21,8 +21,8 @@ func Sign(w io.Writer, report *verify.Report, key crypto.Signer) error {
 		evidence = append(append(evidence, s.Ancestors()...), s)
 	}
 	for _, s := range evidence {
-		for _, skill := range s.Skills {
-			out.write(skill.Document.Load())
+		for _, skill := range s.Carried() {
+			out.write(skill.Load())
 		}
 		out.write(s.Document.Load())
 	}

@@ -73,10 +73,18 @@ func ancestry(source jsondoc.Value, documents []input.Document) gate.Set {
 			return hashes
 		}
 		hashes[hash], source = true, parent.Get("charter")
-		for _, listing := range parent.Get("skill_bundles").Items() {
-			hashes[listing.Get("content_hash").Text()] = true
+		for _, skill := range skillsOf(parent) {
+			hashes[skill] = true
 		}
 	}
+}
+
+// skillsOf returns the hashes of a curriculum's skills: those of its cells, and then those of its bugs.
+func skillsOf(curriculum jsondoc.Value) (hashes []string) {
+	for _, listing := range curriculum.Get("skill_bundles").Items() {
+		hashes = append(hashes, listing.Get("content_hash").Text())
+	}
+	return append(hashes, curriculum.Get("bugs").Texts()...)
 }
 
 // CheckAncestors finds a broken lineage before anything is spent, by verifying a curriculum that has no skills yet.

@@ -32,6 +32,7 @@ type Collector struct {
 	curriculum *seal.Curriculum
 	listed     map[string]schemas.Cell
 	toolLists  map[string]*schemas.ToolList
+	bugs       []*verify.Bug
 	stream     bytes.Buffer
 	spent      budget.Total
 	seconds    float64
@@ -66,6 +67,11 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 	if c.curriculum.ToolList, err = c.toolList(name); err != nil {
 		return nil, Status{}, err
 	}
+	bugSkills, err := c.curriculum.ListBugs(c.bugs)
+	if err != nil {
+		return nil, Status{}, err
+	}
+	c.stream.Write(bugSkills)
 	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
 	status.CutShort = c.ending.cause(nil)
 	status.HaltReason = cmp.Or(
@@ -141,6 +147,14 @@ func (c *Collector) sort(name string, documents Documents) (work []input.Documen
 }
 
 func (c *Collector) add(doc input.Document) error {
+	if isBug(doc.Value) {
+		found, err := seal.BugOf(doc.Raw())
+		if err != nil {
+			return finding.Refusef(finding.Bug, doc.File, "%v", err)
+		}
+		c.bugs = append(c.bugs, found)
+		return nil
+	}
 	if why := c.misfit(doc.Value); why != "" {
 		c.Observer.Warn(fmt.Sprintf("%s: the recorded skill %q is left out, since %s",
 			doc.File, doc.Get("manifest", "slug").Text(), why))

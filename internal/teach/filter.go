@@ -105,7 +105,7 @@ func (s Stage) Filter(
 }
 
 // begin checks the MCP server before the goal and lead stages. The lead stage also writes the server's invariant
-// pack, because its skills refer to it.
+// pack, because its skills refer to it, and the skills of its bugs.
 func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn func(string)) error {
 	if t.warn = warn; s.needs == "skill" {
 		return nil
@@ -126,7 +126,10 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn fun
 	if invariantPack, err = withToolList(invariantPack, t.toolList(ctx)); err == nil {
 		_, err = output.Write(invariantPack)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return t.writeBugs(ctx, output)
 }
 
 // apply runs the stage on one attempt, and returns the attempt's document with the stage's changes.

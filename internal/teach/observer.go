@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // A Phase is one of the five steps of the loop.
@@ -44,6 +45,8 @@ type Status struct {
 	Disposition schemas.Disposition
 	// Depth is set when the run is sealed, if it taught a server.
 	Depth *depth.Report
+	// Bugs are set when the run is sealed, worst first.
+	Bugs []*verify.Bug
 	// Paused says why a durable run stopped without being sealed.
 	Paused string
 	// Refused is set if the run was ended by something that the user must put right, such as a bad key.
@@ -76,6 +79,6 @@ func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Sta
 		Standing: journal.Standing{
 			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Score(),
 		},
-		Spent: spent, Budget: limits, TrialsPassed: passed, Trials: c.Charter.TotalTrials(),
+		Spent: spent, Budget: limits, Bugs: c.Bugs, TrialsPassed: passed, Trials: c.Charter.TotalTrials(),
 	}
 }

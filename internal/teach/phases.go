@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -56,6 +57,9 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
 	r.router = t.newRouter(context.WithoutCancel(ctx), r.options.Order, warn)
 	if err := t.explore(ctx, r.runLog.Dir, warn); err != nil {
+		return nil, err
+	}
+	if r.bugs, err = t.bugs(ctx, r.runLog.Dir, r.options.Jobs); err != nil {
 		return nil, err
 	}
 	if len(t.leads) == 1 && !plan.IsOfFirstRelease() && t.Charter.Trials == 0 {
@@ -130,6 +134,10 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	if err := r.collectLeftoverSkills(ctx); err != nil {
 		return Status{}, err
 	}
+	bugSkills, err := r.curriculum.ListBugs(r.bugs)
+	if err != nil {
+		return Status{}, err
+	}
 	r.schoolLink.archiveLessons(r.runLog.Source())
 	status := r.status()
 	status.HaltReason, status.Refused = halt, refused
@@ -157,6 +165,6 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	}
 	interrupted := status.HaltReason == schemas.HaltUserAborted && !errors.Is(context.Cause(ctx), errCancelled)
 	err = r.runLog.keepCurriculum(sealed, status.Standing, interrupted)
-	_, outputErr := r.options.Output.Write(append(sealed, '\n'))
+	_, outputErr := r.options.Output.Write(slices.Concat(bugSkills, sealed, []byte("\n")))
 	return status, cmp.Or(outputErr, err)
 }

@@ -108,7 +108,7 @@ func (p *Progress) Warn(message string) {
 	terminal.Linef(p.Output, "supervisor: %s", scrub.Message(message))
 }
 
-// Done sums the run up.
+// Done sums the run up. It ends with the bugs, which even a quiet one shows.
 func (p *Progress) Done(status Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -126,6 +126,7 @@ func (p *Progress) Done(status Status) {
 			terminal.Linef(p.Output, "the claim is %s", status.Disposition)
 		}
 	}
+	render.Bugs(p.Output, status.Bugs, "")
 }
 
 func (s Status) String() string {

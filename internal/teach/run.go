@@ -12,6 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // Options say how a run is carried out. None changes what counts as covered.
@@ -48,6 +49,7 @@ type run struct {
 	runLog    *runLog
 	router    *router
 	scheduler *scheduler
+	bugs      []*verify.Bug
 
 	// search is nil until the run turns to the advocate's challenges.
 	search *schemas.Search

@@ -234,8 +234,8 @@ func (l *runLog) repeatSealed(output io.Writer) error {
 	if err != nil || !curriculum.ContentHash().IsStatedBy(curriculum.Get("content_hash")) {
 		return fmt.Errorf("the curriculum in %s is damaged; remove it, and the run is sealed again from its journal", l.path)
 	}
-	for _, listing := range curriculum.Get("skill_bundles").Items() {
-		skill, err := l.Dir.Skill(listing.Get("content_hash").Text())
+	for _, contentHash := range skillsOf(curriculum) {
+		skill, err := l.Dir.Skill(contentHash)
 		if err == nil {
 			_, err = output.Write(append(skill, '\n'))
 		}

@@ -127,6 +127,9 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if c.Repair != nil && !document.Get("evidence", "charter_ref").Is(c.Ref) {
 		p.objectf("a repair counts only skills taught for it, and its evidence.charter_ref is not this charter's")
 	}
+	if s.IsBug {
+		p.objectf("it is the evidence of a bug, which belongs to no cell")
+	}
 	p.checkGates(c)
 	p.checkRubric(c.Rubric, lead)
 	if !s.HasObservation && s.Profile != schemas.ProfileFull {
@@ -253,6 +256,8 @@ type Tally struct {
 	traces map[[2]jsondoc.Digest]*Placement
 	// keepsTrimmings makes two traces differ if only their ids or empty edges do.
 	keepsTrimmings bool
+	// bugDoubt says what the skill of a bug has against the claim.
+	bugDoubt string
 }
 
 // NewTally returns a tally in which no cell is covered.

@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,7 +23,7 @@ func (t *Tally) Disposition(searches []schemas.Search, halt schemas.HaltReason) 
 	if len(t.Counterexamples()) > 0 {
 		return schemas.Falsified, ""
 	}
-	if why := t.whyUnsupported(searches, halt); why != "" {
+	if why := cmp.Or(t.whyUnsupported(searches, halt), t.bugDoubt); why != "" {
 		return schemas.Unresolved, why
 	}
 	return schemas.Supported, ""

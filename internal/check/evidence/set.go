@@ -11,7 +11,7 @@ type Set struct {
 	File string
 	// Curricula are distinct.
 	Curricula []*Curriculum
-	// Skills are those that no curriculum lists, with one entry for each copy.
+	// Skills are those that no curriculum lists, with one entry for each copy. That of a bug is none of them.
 	Skills []Skill
 	// Published has the hashes of the skills that were found in a pack, a guide or a compiled skill.
 	Published map[string]bool
@@ -38,6 +38,8 @@ func (s Skill) IsInstallable() bool { return s.Covers && s.Verdict == schemas.Pa
 type Curriculum struct {
 	*Document
 	Skills []Skill
+	// Bugs are the skills that show a fault of the server, worst first. They are carried, and never compiled.
+	Bugs []*Document
 	// Parent is the curriculum that it repairs, if any.
 	Parent *Curriculum
 	// Server is nil unless the charter targets one.

@@ -30,6 +30,7 @@ const (
 	Identity       = "skill.identity"
 	EvidenceTrace  = "skill.evidence_trace"
 	Undecided      = "skill.undecided"
+	Bug            = "skill.bug"
 	NotPassed      = "skill.not_passed"
 
 	CharterRef        = "curriculum.charter_ref"
@@ -50,6 +51,7 @@ const (
 	Search            = "curriculum.search"
 	Trial             = "curriculum.trial"
 	Lineage           = "curriculum.lineage"
+	BugListing        = "curriculum.bug"
 	Contract          = "curriculum.contract"
 
 	PackEdited     = "pack.edited"
@@ -65,6 +67,7 @@ const (
 	PolicyCharter      = "policy.charter"
 	PolicyCoverage     = "policy.min_coverage"
 	PolicyAllPass      = "policy.all_pass"
+	PolicyBug          = "policy.bug"
 	PolicyWitnessed    = "policy.witnessed"
 	PolicySupported    = "policy.supported"
 	PolicySignature    = "policy.signature"
@@ -91,7 +94,7 @@ func IsHonest(code string) bool {
 	switch code {
 	case NotPassed, Overrun, SignatureStray, RankReplay, PolicySupported, PolicySpending, PolicyEvidence, PolicyUnlisted,
 		PolicyCharter, PolicyCoverage, PolicyAllPass, PolicyWitnessed, PolicySignature, PolicyNoCurriculum,
-		IdleBan, HiddenSpending, Outdated:
+		PolicyBug, IdleBan, HiddenSpending, Outdated:
 		return true
 	}
 	return false

@@ -42,6 +42,8 @@ type Facts struct {
 	Acted bool
 	// ClaimsExaminer is set if an edge is marked as the examiner's.
 	ClaimsExaminer bool
+	// IsBug is set if the skill states that it shows a fault of its server.
+	IsBug bool
 	// TraceHash hashes each edge's kind, capability and observation, and the server, name and arguments of its call.
 	// A copy of the skill with new IDs and a new content_hash therefore has the same TraceHash.
 	TraceHash jsondoc.Digest
@@ -107,6 +109,7 @@ func newFacts(skill jsondoc.Value) Facts {
 		Profile:  schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
 		Declared: NewSet(declared.Texts()),
 		Used:     Set{},
+		IsBug:    skill.Get("evidence", "bug").Kind() == jsondoc.Object,
 		Conduct:  Conduct{Reached: Set{}},
 	}
 }

@@ -104,11 +104,13 @@ func companions(c *evidence.Curriculum) (documents []*evidence.Document) {
 			documents = append(documents, skill.Document)
 		}
 	}
+	documents = append(documents, c.Bugs...)
 	signatures := slices.Clone(c.Signatures)
 	for _, ancestor := range c.Parent.Lineage() {
 		for _, skill := range ancestor.Skills {
 			documents = append(documents, skill.Document)
 		}
+		documents = append(documents, ancestor.Bugs...)
 		documents, signatures = append(documents, ancestor.Document), append(signatures, ancestor.Signatures...)
 	}
 	return append(documents, signatures...)

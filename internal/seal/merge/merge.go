@@ -84,11 +84,18 @@ func Curricula(report *verify.Report) (*Result, error) {
 	for _, entry := range listingOrder(entries) {
 		merged.List(entry)
 	}
+	var bugs []*verify.Bug
 	for _, p := range parts {
 		for _, b := range p.stated.Breakdowns {
 			merged.AddBreakdown(&b)
 		}
+		bugs = append(bugs, p.Bugs...)
 	}
+	bugSkills, err := merged.ListBugs(bugs)
+	if err != nil {
+		return nil, err
+	}
+	out.Write(bugSkills)
 	merged.Searches, merged.ToolList, merged.HasEstimatedCost = searches(parts), toolList(parts), isEstimate
 	sealed, err := merged.Seal(spent, lastSealed(parts))
 	if err != nil {
@@ -153,10 +160,7 @@ func companions(first part, packs []*verify.Subject) (documents []*evidence.Docu
 		documents = append(documents, pack.Document)
 	}
 	for _, ancestor := range first.Ancestors() {
-		for _, skill := range ancestor.Skills {
-			documents = append(documents, skill.Document)
-		}
-		documents = append(documents, ancestor.Document)
+		documents = append(append(documents, ancestor.Carried()...), ancestor.Document)
 	}
 	return documents
 }

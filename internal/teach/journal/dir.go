@@ -25,6 +25,7 @@ const (
 	skillsDir      = "skills"
 	curriculumFile = "curriculum.json"
 	surveyFile     = "survey.json"
+	bugsFile       = "bugs.json"
 	lockFile       = "lock"
 	ignoreFile     = ".gitignore"
 )
@@ -181,6 +182,38 @@ func (d *Dir) PutSurvey(survey *explore.Survey) error { return put(d, surveyFile
 
 // Survey returns what PutSurvey kept, or nil if there is nothing.
 func (d *Dir) Survey() (*explore.Survey, error) { return get[explore.Survey](d, surveyFile) }
+
+// PutBugs keeps the skills that reproduce the survey's bugs.
+func (d *Dir) PutBugs(skills [][]byte) error {
+	hashes := []string{}
+	for _, skill := range skills {
+		contentHash, err := hash.Content(skill)
+		if err == nil {
+			err = d.PutSkill(contentHash, skill)
+		}
+		if err != nil {
+			return err
+		}
+		hashes = append(hashes, contentHash)
+	}
+	return put(d, bugsFile, &hashes)
+}
+
+// Bugs returns what PutBugs kept, and whether it has been called.
+func (d *Dir) Bugs() (skills [][]byte, found bool, err error) {
+	hashes, err := get[[]string](d, bugsFile)
+	if hashes == nil {
+		return nil, false, err
+	}
+	for _, contentHash := range *hashes {
+		skill, err := d.Skill(contentHash)
+		if err != nil {
+			return nil, false, err
+		}
+		skills = append(skills, skill)
+	}
+	return skills, true, nil
+}
 
 func settingFile(kind schemas.Body) string { return "setting-" + string(kind) + ".json" }
 

@@ -59,8 +59,8 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each subject, scenario and rule. A failed subject is a failure, and a worse one an
-// error.
+// JUnit writes a test case for each subject, scenario, rule and bug. A failed subject is a failure, and a worse one
+// an error.
 func JUnit(w io.Writer, report *verify.Report) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor verify"}, seen: map[string]int{}}
 	for _, s := range report.Subjects {
@@ -76,6 +76,7 @@ func JUnit(w io.Writer, report *verify.Report) error {
 		suite.add(c)
 		suite.addScenarios(s)
 		suite.addRules(s)
+		suite.addBugs(s)
 	}
 	return suite.writeTo(w)
 }

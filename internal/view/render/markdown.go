@@ -59,6 +59,7 @@ func Markdown(w io.Writer, report *verify.Report) error {
 		m.linef("| | and %d more | |", len(ordered)-maxRows)
 	}
 	for _, s := range ordered {
+		m.bugs(s)
 		m.rules(s)
 		m.details(s)
 	}

@@ -185,6 +185,7 @@ func (p page) details(s *verify.Subject) {
 	for _, note := range s.Notes {
 		p.linef("  note: %s", note)
 	}
+	Bugs(p, s.Bugs, "  ")
 }
 
 // CellLabel spells a cell as name=value pairs.

@@ -44,6 +44,8 @@ type subject struct {
 	Run     *run      `json:"run,omitempty"`
 	// Rules are the results of the charter's rules.
 	Rules []verify.RuleResult `json:"rules,omitempty"`
+	// Bugs are worst first.
+	Bugs []*shownBug `json:"bugs,omitempty"`
 	// Strategies are those of the counterexample searches.
 	Strategies []string `json:"strategies,omitempty"`
 	// Parent is a key of the view's Ancestors.
@@ -108,6 +110,9 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 	}
 	for _, listed := range shown.Skills {
 		shown.documents = append(shown.documents, listed.Document)
+	}
+	if err := v.addBugs(shown, s.Bugs); err != nil {
+		return nil, err
 	}
 	if whole && !holdsSecret(s.Gates) && !slices.Contains(shown.documents, "") {
 		if shown.Document, err = v.Blobs.addDocument(s.Document); err != nil {

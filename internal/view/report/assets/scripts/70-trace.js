@@ -9,7 +9,7 @@ const PURPOSES = {
   examiner_check: "examiner's check",
 };
 
-const OUTCOMES = { tool_error: "tool error", protocol_error: "protocol error" };
+const OUTCOMES = { tool_error: "tool error", protocol_error: "protocol error", breakdown: "breakdown" };
 
 const REDACTIONS = {
   full:
@@ -59,14 +59,14 @@ function drawEdge(edge, position, { address, objections, isBlank }) {
   return row;
 }
 
-function drawTrace(subject, skill, bundle) {
+function drawTrace(subject, skill, bundle, addressOfEdge = skillAddress) {
   const { edges } = bundle.interaction_trace;
   const profile = bundle.proof.redaction_result?.profile;
   const objections = Map.groupBy(objectionsTo(skill), (objection) => objection.edge);
   const named = here().edge;
   const row = (edge, position) =>
     drawEdge(edge, position, {
-      address: skillAddress(subject, skill, position),
+      address: addressOfEdge(subject, skill, position),
       objections: objections.get(position) ?? [],
       isBlank: profile === "full",
     });
