@@ -106,7 +106,8 @@ func (f *answerFilter) next() (line []byte) {
 		return nil
 	case isLong && f.tap.awaitsTools():
 		return f.tap.shorten(line, f.last)
-	case message.Kind() == jsondoc.Object && !message.Get("method").Exists() && (!id.Exists() || id.Kind() == jsondoc.Null):
+	case message.Kind() == jsondoc.Object && !message.Get("method").Exists() &&
+		(!id.Exists() || id.Kind() == jsondoc.Null):
 		if !f.tap.notified.Swap(false) {
 			f.err = fmt.Errorf("it sent an answer with no id: %s", text)
 		}

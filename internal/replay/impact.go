@@ -28,19 +28,8 @@ func refusal(tool contract.Tool, server *discover.Listing) *Mismatch {
 
 // unsoundSchema finds a schema for which hosts refuse the server's whole list of tools, or returns nil.
 func unsoundSchema(tool contract.Tool) *Mismatch {
-	empty, _ := jsondoc.Parse([]byte("{}"))
-	for _, key := range []string{"inputSchema", "outputSchema"} {
-		schema := tool.Get(key)
-		if key == "outputSchema" && !outputSchema(tool).Exists() {
-			continue
-		}
-		fit, why := new(contract.Checker).Check(schema, empty)
-		if !schema.Get("type").Is("object") {
-			why = `its type is not "object"`
-		} else if fit != contract.Unknown {
-			continue
-		}
-		return new(between("/"+key, "", "one that hosts refuse: "+why))
+	if fault := new(contract.Checker).Unsound(tool); fault != nil {
+		return new(between("/"+fault.Key, "", "one that hosts refuse: "+fault.Why))
 	}
 	return nil
 }
