@@ -46,6 +46,8 @@ type terms struct {
 	toolList map[string]contract.Tool
 	// drifts holds the changes from toolList that were found so far, by the versions and fingerprints compared.
 	drifts *sync.Map
+	// mayPrint is set if the curriculum lists noise on stdout as a bug.
+	mayPrint bool
 }
 
 // driftOnce is [contractChanges], worked out once for all the skills that share a curriculum's tool list.
@@ -68,7 +70,7 @@ func termsOf(subject *verify.Subject) (t terms, err error) {
 	if err != nil {
 		return t, err
 	}
-	t.charter, t.drifts = subject.Document.Charter, new(sync.Map)
+	t.charter, t.drifts, t.mayPrint = subject.Document.Charter, new(sync.Map), listsNoise(subject)
 	if list := curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"); list.Exists() {
 		t.toolList, err = contract.Tools(list)
 	}
@@ -84,7 +86,7 @@ func (t terms) errorPattern() *regexp.Regexp {
 
 func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) {
 	for _, subject := range evidence.Subjects {
-		if subject.Kind == schemas.KindSkill {
+		if subject.Kind == schemas.KindSkill && len(subject.Bugs) == 0 {
 			document, err := subject.Document.Load()
 			if err != nil {
 				return nil, err

@@ -173,7 +173,13 @@ func (p *pass) repeat(ctx context.Context, session body.Session) {
 			return
 		}
 	}
-	if err := body.Finish(ctx, session); err != nil {
+	err := body.Finish(ctx, session)
+	if server, isMCP := session.(*mcp.Session); isMCP && err == nil && !p.mayPrint {
+		if late := server.Stray(); late != "" {
+			err = mcp.StrayError(late)
+		}
+	}
+	if err != nil {
 		p.worsen(severityOf(err), scrub.Message(err.Error()), nil)
 	} else if p.hasGates() {
 		p.checkGates()
@@ -200,7 +206,7 @@ func (p *pass) call(ctx context.Context, session body.Session, c call) error {
 	if err != nil {
 		return err
 	}
-	if result.Stray != "" {
+	if result.Stray != "" && !p.mayPrint {
 		return mcp.StrayError(result.Stray)
 	}
 	p.latest, err = jsondoc.Parse(result.Observation)

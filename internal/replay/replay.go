@@ -34,6 +34,8 @@ type Options struct {
 	// DistrustMasks ignores what the evidence says varies, for evidence from a stranger. If the server has a known
 	// state, what varies is learnt from the server instead.
 	DistrustMasks bool
+	// SkipBugs leaves out the skills of bugs.
+	SkipBugs bool
 	// Jobs limits how many skills are replayed side by side. Zero means one for each processor.
 	Jobs int
 	// Progress, if set, is called after each skill, from any goroutine.
@@ -44,7 +46,8 @@ type Options struct {
 func NeedsServer(evidence *verify.Report) bool {
 	isOfServer := func(skill *verify.ListedSkill) bool { return skill.Document.Skill.Server != nil }
 	return slices.ContainsFunc(evidence.Subjects, func(s *verify.Subject) bool {
-		return s.Kind == schemas.KindSkill && s.Document.Skill.Server != nil || slices.ContainsFunc(s.Skills, isOfServer)
+		return s.Kind == schemas.KindSkill && s.Document.Skill.Server != nil || len(s.Bugs) > 0 ||
+			slices.ContainsFunc(s.Skills, isOfServer)
 	})
 }
 
@@ -55,7 +58,11 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	if err != nil {
 		return nil, err
 	}
-	if len(jobs) == 0 {
+	bugs, err := bugJobsOf(evidence, &options)
+	if err != nil {
+		return nil, err
+	}
+	if len(jobs)+len(bugs) == 0 {
 		return nil, finding.Refusef(finding.Empty, evidence.Subjects[0].File, "there is no skill to replay")
 	}
 	all := len(jobs)
@@ -68,7 +75,11 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 			j.onSimulator = j.isOfSimulator()
 		}
 	}
-	if err := options.confirmState(ctx, jobs); err != nil {
+	callers := slices.Clone(jobs)
+	for _, b := range bugs {
+		callers = append(callers, b.job)
+	}
+	if err := options.confirmState(ctx, callers); err != nil {
 		return nil, err
 	}
 	undisturbed := !slices.ContainsFunc(jobs, func(j *job) bool {
@@ -94,12 +105,22 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	if err := options.forgiveShuffles(ctx, jobs); err != nil {
 		return nil, err
 	}
-	report := &Report{Passed: true, OnlyBreaking: options.OnlyBreaking}
+	report := &Report{Passed: true, Skills: []Skill{}, OnlyBreaking: options.OnlyBreaking}
 	for _, j := range jobs {
 		report.Skills = append(report.Skills, j.Skill)
 		report.Passed = report.Passed && report.Passes(j.Skill)
 	}
 	report.Notes = notes(jobs, report)
+	for _, j := range bugs {
+		outcome, err := j.replay(ctx)
+		if err != nil {
+			return nil, err
+		}
+		report.Bugs = append(report.Bugs, outcome)
+	}
+	if len(jobs) == 0 { // nothing was replayed, unless a bug was
+		report.Passed = slices.ContainsFunc(report.Bugs, func(b Bug) bool { return b.Status != NotReplayable })
+	}
 	if all > len(jobs) {
 		report.Notes = append(report.Notes,
 			fmt.Sprintf("%d recorded skill(s) of a guide have no contract, and were not replayed", all-len(jobs)))

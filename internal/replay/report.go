@@ -29,6 +29,8 @@ type Report struct {
 	// Passed means that every skill is exact or structural, and that no contract changed in a way that fails.
 	Passed bool    `json:"passed"`
 	Skills []Skill `json:"skills"`
+	// Bugs are those of the evidence. Whether they are still there has no part in Passed.
+	Bugs []Bug `json:"bugs,omitempty"`
 	// Notes say what was not checked, and what to do about a failure.
 	Notes []string `json:"notes,omitempty"`
 	// OnlyBreaking is set if compatible changes were let pass.

@@ -58,7 +58,7 @@ func (r *Replayer) replay(ctx context.Context, s *verify.Subject) (reasons, note
 	}
 	// Strict, since it is the submitter who says whether the evidence is from a known state.
 	result, err := replay.Run(ctx, &verify.Report{Subjects: []*verify.Subject{s}},
-		replay.Options{Server: r.Server, Tools: r.Tools, Strict: true, DistrustMasks: true})
+		replay.Options{Server: r.Server, Tools: r.Tools, Strict: true, DistrustMasks: true, SkipBugs: true})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -86,8 +86,16 @@ func driftLines(changes []replay.Change) (lines []string) {
 	return lines
 }
 
+// replayedBugLine says what has become of a bug.
+func replayedBugLine(b replay.Bug) string {
+	return fmt.Sprintf("bug %s: %s in %s: %s", b.Status, b.Kind, b.Tool, cmp.Or(b.Reason, b.Message))
+}
+
 func replayFooter(r *replay.Report) []string {
 	lines := slices.Concat(maskLines(r.Skills...), driftLines(r.ContractChanges()))
+	for _, b := range r.Bugs {
+		lines = append(lines, replayedBugLine(b))
+	}
 	for _, note := range r.Notes {
 		lines = append(lines, "note: "+note)
 	}
@@ -148,6 +156,7 @@ func ReplayMarkdown(w io.Writer, r *replay.Report) error {
 }
 
 // ReplayJUnit writes a test case for each skill. One that fails is a failure, and an inconclusive one an error.
+// A bug has a case that passes, and says what has become of it.
 func ReplayJUnit(w io.Writer, r *replay.Report) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "supervisor replay"}, seen: map[string]int{}}
 	for _, s := range r.Skills {
@@ -172,6 +181,12 @@ func ReplayJUnit(w io.Writer, r *replay.Report) error {
 			problem.Type, problem.Message, c.Failure = "drift", "the server's contract has changed", problem
 		}
 		suite.add(c)
+	}
+	for _, b := range r.Bugs {
+		suite.add(junitCase{
+			Name: terminal.Safe(fmt.Sprintf("%s in %s", b.Kind, b.Tool)), Class: "supervisor.replay.bugs",
+			Output: terminal.Safe(replayedBugLine(b)),
+		})
 	}
 	return suite.writeTo(w)
 }
