@@ -26,6 +26,9 @@ type Record struct {
 	Fields  []Field
 	Records []*Record
 	Parent  *Record
+	// Text is what the record itself says: the lines that it was read from if IsProse, and otherwise its values.
+	Text    string
+	IsProse bool
 
 	// prose is the lines that the fields were read from.
 	prose []string
@@ -120,6 +123,7 @@ func (r *Record) seal() *Record {
 		fmt.Fprintf(sum, "%q%x", inner.Place, inner.seal().digest)
 	}
 	sum.Sum(r.digest[:0])
+	r.Text, r.IsProse = strings.Join(said, "\n"), r.prose != nil
 	for n, text := range said {
 		said[n] = spaced(text)
 	}

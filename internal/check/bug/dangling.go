@@ -1,0 +1,105 @@
+package bug
+
+// What the kind needs in order to show:
+//
+//	dangling_reference  a write that refers to an id or name which nothing has, and AFTER it, before any other write, a
+//	                    read that proves that there is still no such thing: a get of it that fails or finds nothing, or
+//	                    a list of its sort, with no arguments. For a link between two things, one end should be real.
+
+import (
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/effect"
+)
+
+var (
+	linking = vocabulary{"relation", "relationship", "relate", "link", "edge", "connect", "connection", "dependency"}
+	ends    = vocabulary{"from", "to", "source", "target"}
+	// forward are the words of a description that allows a reference to what is not there.
+	forward = vocabulary{"yet", "external", "dangling", "unresolved", "forward", "url"}
+)
+
+func danglingAccepted(w *write) *Bug {
+	if w.does == deletes || len(w.after) == 0 || !w.claimsSuccess() {
+		return nil
+	}
+	for _, a := range w.arguments {
+		sort, refers := w.refersTo(a)
+		if !refers || !a.fits() || a.isChoice() || letters(a.value) == "" || a.value == "0" || a.value == "-1" ||
+			forward.meets(slices.Concat(w.description, terms(a.schema.Get("description").Text()))) {
+			continue
+		}
+		isKept := w.does == creates || w.does == updates || linking.meets(w.nouns) || w.changesAny()
+		for _, read := range w.after {
+			if isKept && w.provesAbsent(a, sort, read) {
+				return w.accuse(DanglingAccepted, "a refusal, as "+a.name+" names nothing",
+					"the call was accepted, and "+read.Tool+" shows no such thing", read)
+			}
+		}
+	}
+	return nil
+}
+
+// refersTo returns the sort of thing that an argument must name. It is nil for an end of a link, which may be of any.
+func (w *write) refersTo(a argument) (sort vocabulary, refers bool) {
+	name := a.terms
+	if a.isID() || a.last() == "name" {
+		name = name[:len(name)-1]
+	}
+	if len(name) == 0 {
+		return nil, false
+	}
+	switch noun := name[len(name)-1]; {
+	case ends.has(noun):
+		return nil, linking.meets(w.nouns)
+	case noun == "parent":
+		return w.nouns, a.isID()
+	default: // a maker may let its caller choose the new thing's own id
+		isOwn := w.does == creates && len(name) == 1 && len(w.nouns) > 0 && w.nouns[len(w.nouns)-1] == noun
+		return vocabulary{noun}, len(name) < len(a.terms) && w.known.isCreated[noun] && !isOwn
+	}
+}
+
+func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
+	t := w.known.thingNamed(w.step, a)
+	isNew := (t == nil || t.maker.Edge >= w.Edge) && (w.known.told[a.value] == nil || w.known.told[a.value].Edge > w.Edge)
+	isAsked := len(read.arguments) == 1 && read.sends(a.value) && read.isComplete()
+	isOfSort := sort == nil || len(read.nouns) > 0 && sort.meets(read.nouns[len(read.nouns)-1:])
+	switch {
+	case !isOfSort || !isAsked && len(read.arguments) > 0:
+		return false
+	case read.Failed: // a get by name says nothing of an id
+		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() || isNew)
+	case !isNew || len(itemsOf(read)) >= 2*fewItems:
+		return false
+	case sort != nil:
+		return !isAsked && (read.does == lists || read.does == gets) && w.isOnlyIn(read, a) && w.showsKeys(read, a)
+	}
+	// A read of everything must show the real end apart from the link, or it might list nothing but links.
+	return w.isOnlyIn(read, a) && !linking.meets(read.nouns) && (isAsked && read.does == gets || w.showsOtherEnd(read, a))
+}
+
+// isOnlyIn reports whether a read has a value nowhere but in what the write stored.
+func (w *write) isOnlyIn(read *step, a argument) bool {
+	return !slices.ContainsFunc(read.State.Holding(a.value), func(r *effect.Record) bool { return !w.stored(r, a) })
+}
+
+// stored reports whether a record has one of the write's other texts.
+func (w *write) stored(r *effect.Record, beside argument) bool {
+	return slices.ContainsFunc(w.arguments, func(a argument) bool {
+		return a.value != beside.value && a.isText() && len(r.Holding(a.value)) > 0 && (a.isKey() || ends.meets(a.terms))
+	})
+}
+
+// showsKeys reports whether a list would have shown a thing: it is empty, or has the id of each thing in it.
+func (w *write) showsKeys(read *step, a argument) bool {
+	return !a.isID() || !slices.ContainsFunc(read.shown, func(m *mark) bool {
+		return m.owner != nil && m.owner.handle != "" && read.count(m.owner.handle) == 0
+	})
+}
+
+func (w *write) showsOtherEnd(read *step, a argument) bool {
+	return len(read.arguments) == 0 && read.count(a.value) > 0 && slices.ContainsFunc(w.arguments, func(end argument) bool {
+		return ends.meets(end.terms) && end.value != a.value && !w.isOnlyIn(read, end)
+	})
+}
