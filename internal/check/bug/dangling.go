@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 var (
@@ -18,6 +19,8 @@ var (
 	// forward are the words of a description that allows a reference to what is not there.
 	forward = vocabulary{"yet", "external", "dangling", "unresolved", "forward", "url"}
 )
+
+var saysNothing = lazy.Regexp(`(?i)^\s*(null|none)?\s*$|^.{0,80}(not found|not exist|no such)`)
 
 func danglingAccepted(w *write) *Bug {
 	if w.does == deletes || len(w.after) == 0 || !w.claimsSuccess() {
@@ -68,7 +71,7 @@ func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 	switch {
 	case !isOfSort || !isAsked && len(read.arguments) > 0:
 		return false
-	case read.Failed: // a get by name says nothing of an id
+	case read.Failed || isAsked && sort != nil && saysNothing().MatchString(read.text): // a get by name says nothing of an id
 		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() || isNew)
 	case !isNew || len(itemsOf(read)) >= 2*fewItems:
 		return false
@@ -81,6 +84,9 @@ func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 
 // isOnlyIn reports whether a read has a value nowhere but in what the write stored.
 func (w *write) isOnlyIn(read *step, a argument) bool {
+	if a.isText() && read.count(a.value) == 0 && read.mentions(a.value) { // names may match in any case
+		return false
+	}
 	return !slices.ContainsFunc(read.State.Holding(a.value), func(r *effect.Record) bool { return !w.stored(r, a) })
 }
 

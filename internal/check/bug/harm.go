@@ -13,6 +13,7 @@ package bug
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -225,7 +226,8 @@ func updateWipes(w *write) *Bug {
 			continue
 		}
 		for _, m := range p.lost() {
-			if m.owner == w.target && w.omits(m.argument) && !w.overwrote(p, m) {
+			if m.owner == w.target && w.earlier[m.name].by == m.by && w.omits(m.argument) && !w.overwrote(p, m) &&
+				!p.cutShort(m) {
 				return w.accuse(UpdateWipes, fmt.Sprintf("%s to stay, as the update leaves it out", m), p.gone(),
 					m.by, w.target.maker, p.before, p.after)
 			}
@@ -236,6 +238,15 @@ func updateWipes(w *write) *Bug {
 		}
 	}
 	return nil
+}
+
+// cutShort reports whether a mark may only have been pushed out of a preview.
+func (p pair) cutShort(m *mark) bool {
+	opening := strings.Join(m.words[:min(len(m.words), 2)], " ")
+	return len(m.words) > 3 && p.after.count(opening) >= p.before.count(opening) ||
+		slices.ContainsFunc(p.before.holder[m].Fields, func(f effect.Field) bool {
+			return (vocabulary{"preview", "snippet", "excerpt"}).meets(terms(f.Name)) && strings.Contains(f.Value, m.words[0])
+		})
 }
 
 // mayReplace reports whether the tool or the call says that it replaces the whole.
@@ -327,22 +338,24 @@ func namesCollide(w *write) *Bug {
 }
 
 // differsInName returns the names of an untouched thing and of the one that the write made with the same tool, if
-// they differ in more than a server commonly tidies, as does every other key.
+// they differ in more than a server commonly tidies. So must all else that may be a key, but for the id of a parent.
 func (w *write) differsInName(first *thing) (a, b string, ok bool) {
 	if first == w.made || first.maker.Tool != w.Tool || !first.isUntouched(w.step) {
 		return "", "", false
 	}
+	tidied := func(name string) string { return fold(strings.TrimSuffix(name, path.Ext(name))) }
+	isKey := false
 	for _, second := range w.arguments {
 		old := first.fields[second.name]
-		if !second.isText() || w.known.told[second.value] != nil || !second.isKey() && !second.isRequired {
+		if second.isChoice() || !second.isKey() && !second.isRequired || second.isID() && w.known.thingNamed(w.step, second) != nil {
 			continue
 		}
-		if fold(old.value) == fold(second.value) {
+		if tidied(old.value) == tidied(second.value) || fold(old.value) == fold(second.value) {
 			return "", "", false
 		}
-		if old.by != nil && (!ok || second.isKey()) {
-			a, b, ok = old.value, second.value, true
+		if old.by != nil && second.kind == jsondoc.String && !isKey && (!ok || second.isKey()) {
+			a, b, ok, isKey = old.value, second.value, true, second.isKey()
 		}
 	}
-	return a, b, ok
+	return a, b, ok && (isKey || w.listing.Get("inputSchema", "required").Len() > 1)
 }

@@ -10,6 +10,7 @@ package bug
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -56,7 +57,7 @@ func repeatAdds(w *write) *Bug {
 		for _, a := range w.arguments {
 			if m := w.known.marks[phrase(a.value)]; m != nil && p.before.count(a.value) > 0 && p.gained(a.value) {
 				return w.accuse(RepeatAdds, expected, fmt.Sprintf("%s shows %s once more", p.after.Tool, quote(a.value)),
-					first.step, p.before, p.after)
+					first.step, w.known.senders[a.value][0], p.before, p.after)
 			}
 		}
 		if c, ok := p.shifted(w); ok {
@@ -79,10 +80,11 @@ func additiveDestroys(w *write) *Bug {
 			continue
 		}
 		for _, m := range p.lost() {
-			wasItem := slices.ContainsFunc(p.changes, func(c effect.Change) bool {
-				return c.Kind == effect.Removed && c.Before == p.before.holder[m] && c.Before.Listed && m.by.Tool == w.Tool
-			})
-			if w.does != other || wasItem {
+			// A tool such as "tag" adds one to several, while one such as "assign" replaces the only one.
+			holder := p.before.holder[m]
+			wasOneOfSeveral := m.by.Tool == w.Tool && !m.isItem && (holder.Listed && !holder.IsProse ||
+				slices.ContainsFunc(holder.Fields, func(f effect.Field) bool { return strings.EqualFold(f.Name, m.name+"s") }))
+			if w.does != other || wasOneOfSeveral {
 				return w.accuse(AdditiveDestroys, fmt.Sprintf("%s to stay, as the tool is hinted not to destroy", m),
 					p.gone(), m.by, w.target.maker, p.before, p.after)
 			}

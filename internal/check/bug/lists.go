@@ -57,18 +57,23 @@ func filterLeaks(steps []*step) (bugs []Bug) {
 		if !a.fits() || letters(a.value) == "" || a.value == "true" || a.kind == jsondoc.Number && !a.isID() ||
 			read.does != lists && (a.isRequired || read.does != gets) || a.isID() && read.nouns.meets(a.terms) ||
 			(vocabulary{"all", "any", "both", "none"}).has(fold(a.value)) ||
-			loose.meets(terms(read.property(a.name).Get("description").Text())) {
+			read.isSearch(a) || loose.meets(terms(read.property(a.name).Get("description").Text())) {
 			continue
 		}
-		for _, m := range read.shown {
+		for _, m := range read.shown[:min(len(read.shown), mostReads)] {
 			if set, leaks := read.leaks(a, m); leaks {
 				bugs = append(bugs, *read.accuse(FilterLeaks, "only those with "+read.describe(a),
-					fmt.Sprintf("it lists %s, which has another", quote(m.value)), m.by, set))
+					fmt.Sprintf("%s lists %s, which has another", read.Tool, quote(m.value)), m.by, set, read.origin()))
 				break
 			}
 		}
 	}
 	return bugs
+}
+
+// isSearch reports whether an argument is words to search for, which need not all match.
+func (s *step) isSearch(a argument) bool {
+	return a.isText() && !a.isID() && !terms(s.Tool).has("list") && len(effect.Words(a.value)) > 1
 }
 
 // leaks reports whether the owner of a mark is known not to meet a filter, and returns any write that this rests on.
@@ -155,13 +160,27 @@ func pageOf(read *step) (p page, rest string) {
 	}
 	things, cards := map[*thing]bool{}, map[*effect.Record]bool{}
 	for _, m := range read.shown {
-		// What others refer to, such as their folder, may be named on every page.
-		if t := m.owner; t != nil && m.isOwn(read) && !things[t] && !cards[read.card(m)] && t.isUntouched(read) &&
-			(t.maker.target == nil || t.maker.does == creates) {
+		if t := m.owner; t != nil && m.isOwn(read) && !things[t] && !cards[read.card(m)] && read.mayList(t) {
 			things[t], cards[read.card(m)], p.items = true, true, append(p.items, m)
 		}
 	}
 	return p, rest
+}
+
+// mayList reports whether a thing is an entry of a read, and not what entries refer to, which any page may name.
+func (s *step) mayList(t *thing) bool {
+	if t == s.target || t.maker.target != nil && t.maker.does != creates {
+		return false
+	}
+	return t.isUntouched(s) || t.maker.nouns.meets(s.nouns) && t.touched.Tool != t.maker.Tool && !linking.meets(t.touched.nouns)
+}
+
+// makers returns the writes that stored the first entries of a page.
+func (p page) makers(entries int) (steps []*step) {
+	for _, m := range p.items[:min(entries, len(p.items))] {
+		steps = append(steps, m.by)
+	}
+	return steps
 }
 
 // isFirst reports whether a page starts where the list does, however its positions are counted.
@@ -220,12 +239,12 @@ func compareNeighbours(a, b, whole page) *Bug {
 		}
 		for _, m := range b.items {
 			if inA[m] {
-				var proof *step
+				proof := slices.Concat(a.makers(mostCompared), b.makers(mostCompared), []*step{a.step})
 				if slices.Equal(a.items, b.items) {
-					proof = whole.step
+					proof = append(append(proof, whole.makers(len(a.items)+1)...), whole.step)
 				}
 				return b.accuse(PagesWrong, "each entry on one page only",
-					quote(m.value)+" is on a page and on the next", m.by, a.step, proof)
+					quote(m.value)+" is on a page and on the next", proof...)
 			}
 		}
 	}
@@ -238,7 +257,7 @@ func compareNeighbours(a, b, whole page) *Bug {
 	isPassed := len(b.items) > 0 && slices.Index(whole.items, b.items[0]) > n || len(b.shown) == 0 && len(itemsOf(b.step)) == 0
 	if isPassed && b.count(m.value) == 0 && a.count(m.value) == 0 {
 		return b.accuse(PagesWrong, "each entry on some page", quote(m.value)+" is in the whole list, and falls between two pages",
-			m.by, a.step, whole.step)
+			slices.Concat(whole.makers(n+1), b.makers(1), []*step{a.step, whole.step})...)
 	}
 	return nil
 }

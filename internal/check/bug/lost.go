@@ -35,7 +35,8 @@ func updateLost(w *write) *Bug {
 		for _, read := range w.after {
 			if old, ok := w.stillShown(a, read); ok {
 				return w.accuse(WriteLost, w.describe(a)+" after the update",
-					fmt.Sprintf("%s still shows %s", read.Tool, old), w.earlier[a.name].by, w.target.maker, read)
+					fmt.Sprintf("%s still shows %s", read.Tool, old), w.earlier[a.name].by, w.target.maker,
+					w.before(read), read)
 			}
 		}
 	}
@@ -67,7 +68,8 @@ func (w *write) stillShown(a argument, read *step) (string, bool) {
 	case a.kind == jsondoc.Bool:
 		return shown, shown == "true" || shown == "false"
 	case a.isChoice():
-		return quote(shown), slices.Contains(effect.Values(a.schema.Get("enum")), shown) && w.leftAlone(read)
+		return quote(shown), slices.Contains(effect.Values(a.schema.Get("enum")), shown) && w.leftAlone(read) &&
+			(shown == old.value || w.before(read) != nil)
 	case a.isID():
 		return "the old one", shown == old.value && w.known.thingNamed(w.step, a) != nil
 	}
@@ -77,6 +79,14 @@ func (w *write) stillShown(a argument, read *step) (string, bool) {
 // leftAlone reports whether a read is not known to have changed. If it has, the server made something of the write.
 func (w *write) leftAlone(read *step) bool {
 	return !slices.ContainsFunc(w.pairs, func(p pair) bool { return p.after == read && len(p.changes) > 0 })
+}
+
+// before returns the same read before the write, or nil.
+func (w *write) before(read *step) *step {
+	if n := slices.IndexFunc(w.pairs, func(p pair) bool { return p.after == read }); n >= 0 {
+		return w.pairs[n].before
+	}
+	return nil
 }
 
 func same(a, b string) bool {

@@ -75,6 +75,7 @@ func writesOf(steps []*step) (writes []*write) {
 				w.after = append(w.after, of[read])
 			}
 		}
+		w.pairs, w.after = w.pairs[:min(len(w.pairs), mostReads)], w.after[:min(len(w.after), mostReads)]
 		if previous = w; len(w.arguments) <= mostArguments {
 			writes = append(writes, w)
 		}
@@ -95,6 +96,9 @@ func (p pair) lost() (marks []*mark) {
 		return nil
 	}
 	for _, m := range p.before.shown {
+		if len(marks) == mostCompared || limits.Reached() {
+			break
+		}
 		if p.after.Failed || p.after.holder[m] == nil && p.after.count(m.value) == 0 {
 			marks = append(marks, m)
 		}
@@ -134,6 +138,14 @@ func (s *step) accuse(kind Kind, expected, seen string, others ...*step) *Bug {
 	}
 	slices.Sort(edges)
 	return &Bug{Kind: kind, Tool: s.Tool, Edges: slices.Compact(edges), Expected: expected, Seen: seen, Cause: s.Tool}
+}
+
+// origin returns the write that made the call's target, or nil.
+func (s *step) origin() *step {
+	if s.target == nil {
+		return nil
+	}
+	return s.target.maker
 }
 
 // quote shortens a text, and puts it in quotes.

@@ -15,6 +15,7 @@ import (
 const (
 	mostArguments = 64
 	mostCompared  = 32
+	mostReads     = 128
 )
 
 // A tool is a listed tool, and what its name and description say.
@@ -228,7 +229,9 @@ func (a argument) fits() bool {
 }
 
 // names reports whether a field has the argument's name, in any style.
-func (a argument) names(field string) bool { return len(a.terms) > 0 && slices.Equal(a.terms, terms(field)) }
+func (a argument) names(field string) bool {
+	return len(a.terms) > 0 && slices.Equal(a.terms, terms(field))
+}
 
 // field returns the value of the one field in or under a record that has the argument's name.
 func (a argument) field(r *effect.Record) (value string, holder *effect.Record) {

@@ -8,6 +8,7 @@ package bug
 import (
 	"fmt"
 	"html"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -64,7 +65,7 @@ func textAltered(w *write) *Bug {
 		return nil
 	}
 	for _, a := range w.arguments {
-		if !a.isText() || !a.fits() || a.isID() || w.known.senders[a.value][0] != w.step || w.known.told[a.value] != nil {
+		if !a.isText() || !utf8.ValidString(a.value) || !a.fits() || a.isID() || w.known.senders[a.value][0] != w.step || w.known.told[a.value] != nil {
 			continue
 		}
 		for _, read := range w.after {
@@ -73,7 +74,7 @@ func textAltered(w *write) *Bug {
 			}
 			if shown, cause := w.alteration(a, read); shown != "" {
 				found := w.accuse(TextAltered, w.describe(a)+" to come back as it was sent",
-					fmt.Sprintf("%s shows %s", read.Tool, quote(shown)), read)
+					fmt.Sprintf("%s shows %s", read.Tool, quote(shown)), read, w.origin())
 				found.Cause = cause
 				return found
 			}
@@ -94,7 +95,8 @@ func (w *write) alteration(a argument, read *step) (shown, cause string) {
 		return "", ""
 	}
 	// Anything else might be how an answer quotes, shortens or derives, unless it is the field itself in a read of the thing.
-	if read.target == nil || read.target != w.made && (read.target != w.target || !w.changesWhole()) || read.does == lists {
+	if read.target == nil || read.target != w.made && (read.target != w.target || !w.changesWhole()) || read.does == lists ||
+		!read.asksOnlyFor(read.target) || (vocabulary{"path", "filename", "slug", "key", "url"}).has(a.last()) {
 		return "", ""
 	}
 	shown, holder := a.field(read.State)
@@ -108,6 +110,10 @@ func (w *write) alteration(a argument, read *step) (shown, cause string) {
 func isRemnant(shown, sent string, holder *effect.Record) bool {
 	isSlug := strings.Contains(sent, " ") && !strings.Contains(shown, " ")
 	if isSlug || len(letters(shown)) < 3 || strings.HasSuffix(shown, "...") || strings.HasSuffix(shown, "…") {
+		return false
+	}
+	// Such as a tag without its "#", or a name without its extension.
+	if bare := fold(shown); bare == fold(strings.TrimLeft(sent, "#@")) || bare == fold(strings.TrimSuffix(sent, path.Ext(sent))) {
 		return false
 	}
 	if html.UnescapeString(shown) == sent {

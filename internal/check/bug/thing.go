@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // A thing is what one write may have made.
@@ -150,14 +151,32 @@ func (s *step) answered() (values []string) {
 	return values
 }
 
+var tokenLabel = lazy.Regexp(`(?i)^.*(=|id:)`)
+
 // tokens returns the parts of a text that may be ids: those with a digit.
 func tokens(text string) (found []string) {
 	for token := range strings.FieldsSeq(text) {
-		if token = strings.Trim(token[strings.LastIndex(token, "=")+1:], "#.,:;!()[]<>'\"`*"); hasDigit(token) {
-			found = append(found, token)
+		if hasDigit(token) {
+			found = append(found, strings.Trim(tokenLabel().ReplaceAllString(token, ""), "#.,:;!()[]<>'\"`*"))
 		}
 	}
 	return found
+}
+
+// idIn returns the token after the tool's noun, or else the first that is called an id, or else the first.
+func (s *step) idIn(text string) string {
+	for _, a := range s.arguments {
+		if a.kind == jsondoc.String && len(a.value) > 2 {
+			text = strings.ReplaceAll(text, a.value, " ")
+		}
+	}
+	parts := strings.Fields(text)
+	for n := 1; n < len(parts); n++ {
+		if hasDigit(parts[n]) && s.nouns.has(letters(parts[n-1])) {
+			return tokens(parts[n])[0]
+		}
+	}
+	return append(slices.Concat(tokens(announcesID().FindString(text)), tokens(text)), "")[0]
 }
 
 var announcesID = lazy.Regexp(`(?i)\bid\b[:= ]*\S+|#\d+`)
@@ -166,14 +185,8 @@ var announcesID = lazy.Regexp(`(?i)\bid\b[:= ]*\S+|#\d+`)
 func (s *step) handle() string {
 	for r := range s.State.All() {
 		if r.IsProse {
-			text := r.Text
-			for _, a := range s.arguments {
-				if a.kind == jsondoc.String && len(a.value) > 2 {
-					text = strings.ReplaceAll(text, a.value, " ")
-				}
-			}
-			if found := append(tokens(announcesID().FindString(text)), tokens(text)...); len(found) > 0 {
-				return found[0]
+			if id := s.idIn(r.Text); id != "" {
+				return id
 			}
 			continue
 		}
@@ -245,7 +258,7 @@ func (k *knowledge) findMarks(s *step) {
 		if inLog(r) {
 			continue
 		}
-		for words := effect.Words(r.Text); len(words) > 0; {
+		for words := effect.Words(r.Text); len(words) > 0 && !limits.Reached(); {
 			var longest *mark
 			for _, m := range k.starting[words[0]] {
 				if n := len(m.words); n <= len(words) && slices.Equal(m.words, words[:n]) &&
