@@ -71,7 +71,8 @@ func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 	switch {
 	case !isOfSort || !isAsked && len(read.arguments) > 0:
 		return false
-	case read.Failed || isAsked && sort != nil && saysNothing().MatchString(read.text): // a get by name says nothing of an id
+	case read.Failed || isAsked && sort != nil &&
+		saysNothing().MatchString(read.text): // a get by name says nothing of an id
 		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() || isNew)
 	case !isNew || len(itemsOf(read)) >= 2*fewItems:
 		return false
@@ -105,7 +106,8 @@ func (w *write) showsKeys(read *step, a argument) bool {
 }
 
 func (w *write) showsOtherEnd(read *step, a argument) bool {
-	return len(read.arguments) == 0 && read.count(a.value) > 0 && slices.ContainsFunc(w.arguments, func(end argument) bool {
-		return ends.meets(end.terms) && end.value != a.value && !w.isOnlyIn(read, end)
-	})
+	return len(read.arguments) == 0 && read.count(a.value) > 0 &&
+		slices.ContainsFunc(w.arguments, func(end argument) bool {
+			return ends.meets(end.terms) && end.value != a.value && !w.isOnlyIn(read, end)
+		})
 }

@@ -122,7 +122,8 @@ func bystanderChanged(w *write) *Bug {
 		return !tied[b] && !tied[nil] && !w.isAbove(b)
 	}
 	for _, p := range w.pairs {
-		isWindow := slices.ContainsFunc(p.after.shown, func(m *mark) bool { return p.before.holder[m] == nil && m.by != w.step })
+		isWindow := slices.ContainsFunc(p.after.shown,
+			func(m *mark) bool { return p.before.holder[m] == nil && m.by != w.step })
 		for _, m := range p.lost() {
 			if !isWindow && isBystander(p, m) {
 				return w.accuse(BystanderChanged, fmt.Sprintf("%s to stay, as the call names something else", m), p.gone(),
@@ -144,7 +145,8 @@ func bystanderChanged(w *write) *Bug {
 func (w *write) spilled(p pair, m *mark) (argument, bool) {
 	for _, c := range p.changes[:min(len(p.changes), mostCompared)] {
 		for _, a := range w.arguments {
-			if c.To == a.value && c.After == p.after.holder[m] && c.Before == p.before.holder[m] && a.names(c.Field) && !a.isID() {
+			if c.To == a.value && c.After == p.after.holder[m] && c.Before == p.before.holder[m] && a.names(c.Field) &&
+				!a.isID() {
 				return a, true
 			}
 		}
@@ -213,8 +215,9 @@ func (w *write) isAbove(t *thing) bool {
 }
 
 var (
-	replacing = vocabulary{"replace", "replacing", "replaced", "overwrite", "overwritten", "cleared", "reset", "removed", "put"}
-	sparing   = vocabulary{"only", "partial", "unchanged", "kept", "keep"}
+	replacing = vocabulary{"replace", "replacing", "replaced", "overwrite", "overwritten", "cleared", "reset", "removed",
+		"put"}
+	sparing = vocabulary{"only", "partial", "unchanged", "kept", "keep"}
 )
 
 func updateWipes(w *write) *Bug {
@@ -328,7 +331,8 @@ func namesCollide(w *write) *Bug {
 		}
 		for _, m := range p.lost() {
 			if m.owner != nil && p.after.markOf(w.made) != nil {
-				if found := accuse(m.owner, fmt.Sprintf("%s no longer shows %s", p.after.Tool, m), p.before, p.after); found != nil {
+				if found := accuse(m.owner, fmt.Sprintf("%s no longer shows %s", p.after.Tool, m), p.before,
+					p.after); found != nil {
 					return found
 				}
 			}
@@ -347,7 +351,8 @@ func (w *write) differsInName(first *thing) (a, b string, ok bool) {
 	isKey := false
 	for _, second := range w.arguments {
 		old := first.fields[second.name]
-		if second.isChoice() || !second.isKey() && !second.isRequired || second.isID() && w.known.thingNamed(w.step, second) != nil {
+		if second.isChoice() || !second.isKey() && !second.isRequired || second.isID() &&
+			w.known.thingNamed(w.step, second) != nil {
 			continue
 		}
 		if tidied(old.value) == tidied(second.value) || fold(old.value) == fold(second.value) {

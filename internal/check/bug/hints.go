@@ -61,7 +61,8 @@ func repeatAdds(w *write) *Bug {
 			}
 		}
 		if c, ok := p.shifted(w); ok {
-			return w.accuse(RepeatAdds, expected, fmt.Sprintf("%s shows %s go from %s to %s", p.after.Tool, c.Field, c.From, c.To),
+			return w.accuse(RepeatAdds, expected, fmt.Sprintf("%s shows %s go from %s to %s", p.after.Tool, c.Field, c.From,
+				c.To),
 				first.step, p.before, p.after)
 		}
 	}
@@ -71,7 +72,8 @@ func repeatAdds(w *write) *Bug {
 // additiveDestroys spares an update, which is asked to replace a value, and a list, which may only have filtered.
 func additiveDestroys(w *write) *Bug {
 	hint := w.listing.Get("annotations", "destructiveHint")
-	if w.Failed || hint.Kind() != jsondoc.Bool || hint.IsTrue() || w.target == nil || w.does == updates || w.does == moves ||
+	if w.Failed || hint.Kind() != jsondoc.Bool || hint.IsTrue() || w.target == nil || w.does == updates ||
+		w.does == moves ||
 		w.does == deletes && keeping.meets(w.description) {
 		return nil
 	}

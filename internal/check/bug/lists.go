@@ -79,7 +79,8 @@ func (s *step) isSearch(a argument) bool {
 // leaks reports whether the owner of a mark is known not to meet a filter, and returns any write that this rests on.
 func (s *step) leaks(filter argument, m *mark) (*step, bool) {
 	t := m.owner
-	if t == nil || !m.isOwn(s) || m.by != t.maker || len(s.nouns) > 0 && len(t.maker.nouns) > 0 && !t.maker.nouns.meets(s.nouns) {
+	if t == nil || !m.isOwn(s) || m.by != t.maker || len(s.nouns) > 0 && len(t.maker.nouns) > 0 &&
+		!t.maker.nouns.meets(s.nouns) {
 		return nil, false
 	}
 	// A value that no thing can have, such as "open", may stand for several that it can.
@@ -100,7 +101,8 @@ func (s *step) leaks(filter argument, m *mark) (*step, bool) {
 			slices.Contains(effect.Values(filter.schema.Get("enum")), shown) && s.known.isStored(filter))
 	}
 	sent := slices.DeleteFunc(slices.Clone(t.maker.arguments), func(a argument) bool { return !filter.names(a.name) })
-	return t.maker, len(sent) > 0 && t.isUntouched(s) && (isInteger(filter.value) || len(card.Holding(filter.value)) == 0) &&
+	return t.maker, len(sent) > 0 && t.isUntouched(s) &&
+		(isInteger(filter.value) || len(card.Holding(filter.value)) == 0) &&
 		(len(choices) > 0 || s.known.isStored(filter)) &&
 		!slices.ContainsFunc(sent, func(a argument) bool { return !differs(a.value) })
 }
@@ -172,7 +174,8 @@ func (s *step) mayList(t *thing) bool {
 	if t == s.target || t.maker.target != nil && t.maker.does != creates {
 		return false
 	}
-	return t.isUntouched(s) || t.maker.nouns.meets(s.nouns) && t.touched.Tool != t.maker.Tool && !linking.meets(t.touched.nouns)
+	return t.isUntouched(s) || t.maker.nouns.meets(s.nouns) && t.touched.Tool != t.maker.Tool &&
+		!linking.meets(t.touched.nouns)
 }
 
 // makers returns the writes that stored the first entries of a page.
@@ -254,9 +257,11 @@ func compareNeighbours(a, b, whole page) *Bug {
 	}
 	// The next thing is passed over if the second page is empty, or has one that comes after it.
 	m := whole.items[n]
-	isPassed := len(b.items) > 0 && slices.Index(whole.items, b.items[0]) > n || len(b.shown) == 0 && len(itemsOf(b.step)) == 0
+	isPassed := len(b.items) > 0 && slices.Index(whole.items, b.items[0]) > n || len(b.shown) == 0 &&
+		len(itemsOf(b.step)) == 0
 	if isPassed && b.count(m.value) == 0 && a.count(m.value) == 0 {
-		return b.accuse(PagesWrong, "each entry on some page", quote(m.value)+" is in the whole list, and falls between two pages",
+		return b.accuse(PagesWrong, "each entry on some page",
+			quote(m.value)+" is in the whole list, and falls between two pages",
 			slices.Concat(whole.makers(n+1), b.makers(1), []*step{a.step, whole.step})...)
 	}
 	return nil

@@ -109,7 +109,8 @@ func creationLost(w *write) *Bug {
 			len(read.arguments) != 1 {
 			continue
 		}
-		byName := read.key.isKey() && w.Arguments.Get(read.key.name).Is(read.key.value) && strings.Contains(w.text, read.key.value)
+		byName := read.key.isKey() && w.Arguments.Get(read.key.name).Is(read.key.value) &&
+			strings.Contains(w.text, read.key.value)
 		if byName || read.key.isID() && read.key.value == w.made.handle {
 			return w.accuse(WriteLost, "what was made to be there", read.Tool+" fails on its "+read.key.name, read)
 		}
@@ -142,7 +143,8 @@ func (s *step) isComplete() bool {
 func (s *step) isLike(o *step) bool {
 	return s.Tool == o.Tool && slices.EqualFunc(s.arguments, o.arguments, func(a, b argument) bool {
 		isPlain := a.isText() && !a.isID() && !strings.ContainsAny(a.value+b.value, "/.")
-		return a.name == b.name && (a.value == b.value && !a.isKey() || a.value != b.value && isPlain || a.isID() && a.value == b.value)
+		return a.name == b.name && (a.value == b.value && !a.isKey() || a.value != b.value && isPlain || a.isID() &&
+			a.value == b.value)
 	})
 }
 

@@ -103,7 +103,8 @@ var stateCases = []struct {
 }{
 	{ReadOnlyWrites, madeInJSON + bothJSON + bothJSON + getRed + red + "\n" + listAll,
 		[]string{`[` + blue + `]`, `[` + blue + `,` + red + `]`}},
-	{ReadOnlyWrites, madeInProse + listAll + "Red Sea, 10:15\n" + listAll + "Red Sea, 10:15\n" + getFirst + redText + "\n" + listAll,
+	{ReadOnlyWrites, madeInProse + listAll + "Red Sea, 10:15\n" + listAll + "Red Sea, 10:15\n" + getFirst + redText +
+		"\n" + listAll,
 		[]string{"Red Sea (seen), 10:15", "Red Sea, 10:16"}},
 	{RepeatAdds, madeInJSON + `tag_book {"book_id":"bk_a1","tag":"sea tales"} > {}
 		` + getRed + `{"tags":["sea tales"],"version":1}
@@ -137,7 +138,8 @@ var stateCases = []struct {
 		` + listAll, []string{"[]", "[" + blue + "]"}},
 	{BystanderChanged, madeInProse, []string{
 		bothProse + `delete_book {"book_id":1} > Deleted` + "\n" + listAll + "No books.",
-		`link_books {"source_id":1,"target_id":2} > Linked` + "\n" + bothProse + `delete_book {"book_id":1} > Deleted` + "\n" +
+		`link_books {"source_id":1,"target_id":2} > Linked` + "\n" + bothProse + `delete_book {"book_id":1} > Deleted` +
+			"\n" +
 			listAll + "No books.",
 	}},
 	{BystanderChanged, madeInJSON + bothJSON + `update_book {"book_id":"bk_b2","pages":7} > {}
@@ -162,7 +164,8 @@ var stateCases = []struct {
 		`"Plan-A"} > {}` + "\n" + `read_note {"path":"plan a"} > {"content":"Order more paper"}`,
 	}},
 	{WriteLost, madeInJSON + `update_book {"book_id":"bk_a1","format":"audio"} > `, []string{
-		"{}\n" + getRed + red, "{}\n" + getRed + strings.Replace(red, "paper", "audio", 1), `{"updated":false}` + "\n" + getRed + red,
+		"{}\n" + getRed + red, "{}\n" + getRed + strings.Replace(red, "paper", "audio", 1), `{"updated":false}` + "\n" +
+			getRed + red,
 	}},
 	{WriteLost, madeInProse + `update_book {"book_id":1,"title":"Dead Sea"} > `, []string{
 		"Updated\n" + getFirst + redText, "Updated\n" + getFirst + "# DEAD SEA¶Was: Red Sea",
@@ -180,7 +183,8 @@ var stateCases = []struct {
 		`delete_book {"book_id":1} > Nothing was deleted` + "\n" + bothProse,
 	}},
 	{TextAltered, `add_book {"title":" Café & tea "} > {"book_id":"bk_a1"}
-		` + getRed, []string{`{"title":"Caf & tea"}`, `{"title":"Cafe\u0301 & Tea"}`, `{"title":"caf-tea"}`, `{"title":"Café…"}`}},
+		` + getRed, []string{`{"title":"Caf & tea"}`, `{"title":"Cafe\u0301 & Tea"}`,
+		`{"title":"Café & tea"}`, `{"title":"caf-tea"}`, `{"title":"Café…"}`}},
 	{TextAltered, `add_book {"title":"Café by night"} > Added book #1.
 		` + listAll, []string{"1. CafÃ© by night", "1. Café by night (cafe-by-night)", "1. Café by…"}},
 	{DanglingAccepted, `add_book {"title":"Red Sea","shelf_id":"sh_9"} > {"book_id":"bk_a1"}
@@ -188,7 +192,8 @@ var stateCases = []struct {
 	{DanglingAccepted, `create_entity {"name":"Red Sea"} > Created
 		create_relation {"from":"Red Sea","to":"Blue Sky"} > Created
 		read_graph {} > `, []string{
-		"Entities:¶- Red Sea¶Relations:¶- Red Sea to Blue Sky", "Entities:¶- Red Sea¶- Blue Sky¶Relations:¶- Red Sea to Blue Sky",
+		"Entities:¶- Red Sea¶Relations:¶- Red Sea to Blue Sky",
+		"Entities:¶- Red Sea¶- Blue Sky¶Relations:¶- Red Sea to Blue Sky",
 		"Relations:¶- Red Sea to Blue Sky",
 	}},
 	{FilterLeaks, madeInJSON + `list_books {"format":"audio"} > `,

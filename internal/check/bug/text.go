@@ -65,7 +65,8 @@ func textAltered(w *write) *Bug {
 		return nil
 	}
 	for _, a := range w.arguments {
-		if !a.isText() || !utf8.ValidString(a.value) || !a.fits() || a.isID() || w.known.senders[a.value][0] != w.step || w.known.told[a.value] != nil {
+		if !a.isText() || !utf8.ValidString(a.value) || !a.fits() || a.isID() || w.known.senders[a.value][0] != w.step ||
+			w.known.told[a.value] != nil {
 			continue
 		}
 		for _, read := range w.after {
@@ -94,8 +95,9 @@ func (w *write) alteration(a argument, read *step) (shown, cause string) {
 	if tidying.meets(slices.Concat(w.description, read.description, terms(a.schema.Get("description").Text()))) {
 		return "", ""
 	}
-	// Anything else might be how an answer quotes, shortens or derives, unless it is the field itself in a read of the thing.
-	if read.target == nil || read.target != w.made && (read.target != w.target || !w.changesWhole()) || read.does == lists ||
+	// Anything else may be how an answer quotes or shortens, unless it is the field itself in a read of the thing.
+	if read.target == nil || read.target != w.made && (read.target != w.target || !w.changesWhole()) ||
+		read.does == lists ||
 		!read.asksOnlyFor(read.target) || (vocabulary{"path", "filename", "slug", "key", "url"}).has(a.last()) {
 		return "", ""
 	}
@@ -113,7 +115,8 @@ func isRemnant(shown, sent string, holder *effect.Record) bool {
 		return false
 	}
 	// Such as a tag without its "#", or a name without its extension.
-	if bare := fold(shown); bare == fold(strings.TrimLeft(sent, "#@")) || bare == fold(strings.TrimSuffix(sent, path.Ext(sent))) {
+	if bare := fold(shown); bare == fold(strings.TrimLeft(sent, "#@")) ||
+		bare == fold(strings.TrimSuffix(sent, path.Ext(sent))) {
 		return false
 	}
 	if html.UnescapeString(shown) == sent {
