@@ -40,7 +40,7 @@ func (p parameter) statedDefault() int {
 // A limit is a number that shortens the list when it is 1.
 func (s *sweep) exceedDefault(ctx context.Context, base *step) {
 	const greatest = 50
-	if base.tool.effect != Reads || len(s.shufflers) > 0 && !slices.Contains(s.steady, base.tool) {
+	if s.bugsOnly || base.tool.effect != Reads || len(s.shufflers) > 0 && !slices.Contains(s.steady, base.tool) {
 		return
 	}
 	whole := s.lookAgain(ctx, &look{finding: finding{step: base}})

@@ -104,8 +104,8 @@ func (x *exploration) try(ctx context.Context, t *tool, p pass) bool {
 	}
 	before := len(x.trial.done)
 	found := x.trial.find(ctx, t, p.calls, p.mayDangle)
-	if found.worked() && (!x.best[t].worked() || found.step.shows != nil ||
-		len(found.step.named()) > len(x.best[t].step.named())) ||
+	if found.worked() && (!x.best[t].worked() || (!found.answer.isFlawed || x.best[t].answer.isFlawed) &&
+		(found.step.shows != nil || len(found.step.named()) > len(x.best[t].step.named()))) ||
 		!x.best[t].worked() && found.step != nil && found.depth >= x.best[t].depth {
 		x.best[t] = found
 	}

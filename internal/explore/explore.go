@@ -6,6 +6,9 @@
 // its effect, and what the server makes of awkward values. In the same session it fills the store, and sends each
 // argument with ordinary values. The result is a [Recipe] for each tool, which a [Player] follows in a recorded
 // session. Nothing here is random, so the same server gives the same recipes.
+//
+// From a known state it also hunts for bugs: each rehearsal ends with calls that no recipe keeps, every session's log
+// goes to the judge, and what that finds is shrunk to a [Reproduction].
 package explore
 
 import (
@@ -18,6 +21,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -32,6 +36,8 @@ type Request struct {
 	KnownState *schemas.KnownState
 	// Seed sets the tags that keep invented names apart from those of other runs.
 	Seed int64
+	// BugsOnly skips what only recipes need, and leaves them out of the survey.
+	BugsOnly bool
 }
 
 // A setting is what all sessions with one server share.
@@ -42,12 +48,15 @@ type setting struct {
 	seed   int64
 	// hasKnownState allows any call, because each session starts from a known state.
 	hasKnownState, hasScratch bool
+	// listed has the tools as an MCP server listed them. No bugs are looked for without it.
+	listed   map[string]contract.Tool
+	bugsOnly bool
 }
 
 func newSetting(r Request) *setting {
 	return &setting{
 		tools: newTools(r.Tools), seeds: parseSeeds(r.Seeds), errors: cmp.Or(r.Errors, contract.DefaultErrors()),
-		seed: r.Seed, hasScratch: r.KnownState != nil && r.KnownState.By != "reset",
+		seed: r.Seed, hasScratch: r.KnownState != nil && r.KnownState.By != "reset", bugsOnly: r.BugsOnly,
 	}
 }
 
@@ -74,6 +83,7 @@ type explorer struct {
 	sessions int
 	// shufflers are the reads whose order differs between sessions. If there are any, others are trusted only if steady.
 	shufflers, steady []*tool
+	docket            docket
 }
 
 // Server explores a server. It fails only if ctx ends: what goes wrong with a tool is part of the survey.
@@ -81,17 +91,33 @@ func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 	e := &explorer{
 		setting: newSetting(r), openSession: server.Open,
 		best: map[*tool]finding{}, untouched: map[*tool]finding{}, crashes: map[*tool]int{},
+		docket: docket{suspects: map[cause]suspect{}},
 	}
 	e.hasKnownState = r.KnownState != nil
+	if described, err := server.Describe(ctx); err == nil && described.Contract != nil {
+		list, _ := jsondoc.From(described.Contract.Tools) // describing has parsed it, and checked it
+		e.listed, _ = contract.Tools(list)
+	}
 	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.hasKnownState, Warnings: e.seeds.unusable(e.tools)}
 	e.explore(ctx)
-	e.shufflers, e.steady = e.findShufflers(ctx)
+	if !r.BugsOnly {
+		e.shufflers, e.steady = e.findShufflers(ctx)
+	}
 	e.rehearseAll(ctx, survey)
+	if survey.Bugs = e.reproductions(ctx); r.BugsOnly {
+		clear(survey.Recipes)
+	}
 	return survey, context.Cause(ctx)
 }
 
-// open starts a session. One that cannot be started is broken from the beginning.
-func (e *explorer) open(ctx context.Context, name string) (t *trial, end func()) {
+// open starts a session whose log is judged when it ends.
+func (e *explorer) open(ctx context.Context, name string) (*trial, func()) {
+	t, end := e.start(ctx, name)
+	return t, func() { end(); e.judge(name, t.log) }
+}
+
+// start starts a session. One that cannot be started is broken from the beginning.
+func (e *explorer) start(ctx context.Context, name string) (t *trial, end func()) {
 	session, err := e.openSession(ctx)
 	t = e.newTrial(func(ctx context.Context, call body.Call) (body.Result, error) {
 		return session.Call(ctx, call.Tool, call.Arguments)

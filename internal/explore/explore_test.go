@@ -222,9 +222,6 @@ func TestRecipesFromAKnownState(t *testing.T) {
 		if len(played) != len(boardTools())-1 || !strings.Contains(survey.Obstacle("redeem"), `'redeem {"voucher": …}'`) {
 			t.Errorf("%s: %d tools worked, and of redeem it says: %s", name, len(played), survey.Obstacle("redeem"))
 		}
-		if len(survey.Warnings) != 1 || !strings.Contains(survey.Warnings[0], `find_tasks {"query":""}`) {
-			t.Errorf("%s: the warnings are %q, and should name the call that killed the server", name, survey.Warnings)
-		}
 	}
 }
 

@@ -111,7 +111,7 @@ func indexOfPhrase(text, phrase string) int {
 func (s *sweep) restsOnChance(read *step, a answer) bool {
 	isAimed := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.refers })
 	isTrusted := slices.Contains(s.steady, read.tool) || isAimed && !slices.Contains(s.shufflers, read.tool)
-	if len(s.shufflers) == 0 || isTrusted {
+	if len(s.shufflers) == 0 || isTrusted || s.isHunting {
 		return false
 	}
 	isCut := slices.ContainsFunc(read.slots, func(each *slot) bool { return each.isNumber() && !each.refers })

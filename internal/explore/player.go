@@ -97,9 +97,14 @@ func (p *Player) follow(ctx context.Context, w Wish) (main answer, err error) {
 
 // Reproduce makes a bug's calls, whatever they answer. An error means that they could not all be made.
 func (p *Player) Reproduce(ctx context.Context, r Reproduction) error {
-	steps, err := p.load(r.Steps)
+	return p.play(ctx, r.Steps)
+}
+
+func (t *trial) play(ctx context.Context, stored []Step) error {
+	steps, err := t.load(stored)
 	for _, s := range steps {
-		if a := p.run(ctx, s); !a.made {
+		s.isForbidden = t.hasKnownState
+		if a := t.run(ctx, s); !a.made {
 			return errors.New(a.text)
 		}
 	}

@@ -2,17 +2,13 @@ package explore
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -114,38 +110,53 @@ func unknownLike(s *slot) string {
 	return "missing"
 }
 
-// runLimited makes a call that may take too long or end the session. The latter is the tool's bug, and is reported
-// in its own rehearsal.
-func (r *rehearsal) runLimited(ctx context.Context, t *trial, s *step) answer {
+// runLimited makes a call that may take too long or end the session.
+func (s *sweep) runLimited(ctx context.Context, call *step) answer {
+	s.revive(ctx)
 	limited, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	a := t.run(limited, s)
-	endedSession := t.broken != nil && !errors.Is(t.broken, body.ErrRateLimited)
-	if a.made && endedSession && limited.Err() == nil && s.tool == r.main.tool {
-		r.warnings = append(r.warnings, scrub.Message(fmt.Sprintf(
-			"a bug in the server: %s %s fits the schema, but ends the session: %v", s.tool.Name, a.arguments, t.broken)))
+	return s.session.run(limited, call)
+}
+
+// revive replaces a session that the server has ended, a few times at most, so that one bug does not hide the rest.
+func (s *sweep) revive(ctx context.Context) {
+	if !s.session.hasCrashed() || s.revivals == maxCrashes {
+		return
 	}
-	return a
+	s.revivals++
+	s.docket.mu.Lock()
+	s.docket.restarts++
+	s.docket.mu.Unlock()
+	s.reopen(ctx)
+}
+
+// reopen goes on in a new session, after the calls that have been kept.
+func (s *sweep) reopen(ctx context.Context) {
+	s.end()
+	s.session, s.end = s.open(ctx)
+	clear(s.looks)
+	for _, kept := range slices.Concat(s.setup, []*step{s.main}, s.afterward, s.steps) {
+		if !kept.isLook {
+			s.session.run(ctx, kept)
+		}
+	}
 }
 
 // probe adds the probes that the server survives, and then the sweep. After a probe that it does not survive, a new
-// session goes on with the rest.
+// session goes on with the rest. The hunt comes last.
 func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
-	defer func() { end() }()
+	s := r.newSweep(t, end)
+	defer func() { s.end() }()
 	readBacks := slices.Clone(r.afterward)
 	for _, probe := range probesOf(r.main) {
-		a := r.runLimited(ctx, t, probe)
-		if isPlain(a) {
+		a := s.runLimited(ctx, probe)
+		switch {
+		case isPlain(a):
 			r.afterward = append(r.afterward, probe)
-		}
-		if !a.made || isPlain(a) || ctx.Err() != nil {
-			continue
-		}
-		end()
-		t, end = r.open(ctx)
-		for _, s := range slices.Concat(r.setup, []*step{r.main}, r.afterward) {
-			t.run(ctx, s)
+		case a.made && ctx.Err() == nil && !(a.isFlawed && probe.tool.effect == Reads):
+			s.reopen(ctx)
 		}
 	}
-	r.swept = r.sweep(ctx, t, readBacks)
+	r.swept = slices.Clone(s.run(ctx, readBacks))
+	s.hunt(ctx)
 }

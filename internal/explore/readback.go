@@ -140,7 +140,7 @@ func (w *watch) clarity(read finding, touched []string) (score int) {
 
 // isPlain reports whether an answer is short text, which a reader of the skill can check.
 func isPlain(a answer) bool {
-	return a.Observation != nil && len(a.Observation) <= maxResultBytes && !binaryBlock().Match(a.Observation)
+	return isKeepable(a) && len(a.Observation) <= maxResultBytes
 }
 
 var binaryBlock = lazy.Regexp(`"(?:blob|mimeType)"\s*:`)

@@ -18,7 +18,7 @@ type Survey struct {
 	Recipes map[string]Recipe `json:"recipes"`
 	// KnownState is set if each session began from one, so that any call could be made.
 	KnownState bool `json:"known_state,omitempty"`
-	// Warnings are about seeds that cannot be used, and faults of the server.
+	// Warnings are about seeds that cannot be used.
 	Warnings []string `json:"warnings,omitempty"`
 	// Bugs has one entry for each cause, worst first.
 	Bugs []Reproduction `json:"bugs,omitempty"`

@@ -22,8 +22,11 @@ type rehearsal struct {
 	failure          answer
 	setup, afterward []*step
 	swept            []*step
-	warnings         []string
+	wasHunted        bool
 }
+
+// maxParallel is how many sessions may run at once.
+const maxParallel = 8
 
 // rehearseAll goes in waves, so that the later ones can use the set-up that the earlier ones found.
 func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
@@ -45,7 +48,7 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 		wave := waves[n]
 		var group errgroup.Group
 		if group.SetLimit(1); e.hasKnownState { // otherwise the sessions share one state
-			group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+			group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallel))
 		}
 		for _, r := range wave {
 			group.Go(func() error { r.rehearse(ctx); return nil })
@@ -57,7 +60,7 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 				r.main.setup, r.main.spoils = r.setup, r.main.spoils || r.main.tool.effect == Removes
 				e.keep(r.main)
 			}
-			survey.Recipes[r.main.tool.Name], survey.Warnings = r.recipe(), append(survey.Warnings, r.warnings...)
+			survey.Recipes[r.main.tool.Name] = r.recipe()
 		}
 		// A call that has only now worked may be what another one lacked.
 		if len(e.history) > known {
@@ -119,6 +122,11 @@ func (r *rehearsal) rehearse(ctx context.Context) {
 			helped = true
 			break
 		}
+	}
+	if !helped && !r.mustShow && r.hasKnownState && !r.wasHunted { // a tool need not work to have bugs
+		s := r.newSweep(t, end)
+		s.hunt(ctx)
+		r.wasHunted, end = true, s.end
 	}
 	end()
 	if !helped {

@@ -86,8 +86,15 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 		if called.effect == Reads {
 			planned.shows = t.shown(a)
 		}
+		if a.isFlawed { // it is a bug, and the tool's call only if no other works
+			if calls = min(calls, 4); !best.worked() {
+				best = finding{step: planned, answer: a}
+			}
+			s.follow(next, planned, "")
+			continue
+		}
 		isEmpty := called.effect == Reads && planned.shows == nil && !t.showsKnown(a)
-		if !best.worked() || !isEmpty {
+		if !best.worked() || !isEmpty || best.answer.isFlawed {
 			best = finding{step: planned, answer: a}
 		}
 		if !isEmpty || !slices.ContainsFunc(planned.slots, func(s *slot) bool { return s.refers || s.class == classQuery }) {

@@ -20,7 +20,11 @@ const (
 type sweep struct {
 	*rehearsal
 	session *trial
-	views   []*view
+	end     func()
+	// revivals counts the sessions that have replaced one which the server ended.
+	revivals  int
+	isHunting bool
+	views     []*view
 	// looks holds the reads that have been tried since the last write, by keyOf.
 	looks map[string]*look
 	// records are those that fill the store, by the tool that made them. Writes take them by turn.
@@ -42,27 +46,30 @@ type sweep struct {
 	steps   []*step
 }
 
-// sweep returns the calls that follow the probes. The read-backs are those that showed the main call's effect.
-func (r *rehearsal) sweep(ctx context.Context, t *trial, readBacks []*step) []*step {
-	s := &sweep{
-		rehearsal: r, session: t, looks: map[string]*look{}, records: map[*tool][]*step{},
+func (r *rehearsal) newSweep(t *trial, end func()) *sweep {
+	return &sweep{
+		rehearsal: r, session: t, end: end, looks: map[string]*look{}, records: map[*tool][]*step{},
 		written: map[[2]string]int{}, rounds: map[*tool]int{},
 	}
-	for _, made := range append(slices.Clone(r.setup), r.main) {
+}
+
+// run returns the calls that follow the probes. The read-backs are those that showed the main call's effect.
+func (s *sweep) run(ctx context.Context, readBacks []*step) []*step {
+	for _, made := range append(slices.Clone(s.setup), s.main) {
 		s.count(made)
 	}
 	s.fill(ctx)
-	effect := r.main.tool.effect
+	effect := s.main.tool.effect
 	if effect != Reads {
 		s.findViews(ctx, readBacks)
 	}
 	if effect == Makes {
-		for _, made := range s.records[r.main.tool] {
+		for _, made := range s.records[s.main.tool] {
 			s.readMade(ctx, made)
 		}
 	}
 	base := s.sendExamples(ctx)
-	if effect != Reads && effect != Makes && len(readBacks) == 0 && base == r.main {
+	if effect != Reads && effect != Makes && len(readBacks) == 0 && base == s.main {
 		s.elsewhere = otherChoices(base)
 		base = s.copyOf(base, base.variation, nil, s.elsewhere.choose)
 	}
@@ -89,7 +96,9 @@ func (r *rehearsal) sweep(ctx context.Context, t *trial, readBacks []*step) []*s
 	return s.steps
 }
 
-func (s *sweep) isFull() bool { return s.calls >= maxSweepCalls || len(s.steps) >= maxSweepSteps }
+func (s *sweep) isFull() bool {
+	return s.calls >= maxSweepCalls || len(s.steps) >= maxSweepSteps && !s.isHunting
+}
 
 // call makes a call, and keeps it if it works.
 func (s *sweep) call(ctx context.Context, planned *step) (a answer, kept bool) {
@@ -98,9 +107,15 @@ func (s *sweep) call(ctx context.Context, planned *step) (a answer, kept bool) {
 		return a, false
 	}
 	isRead := planned.tool.effect == Reads
+	s.revive(ctx)
 	pool, made := s.session.pool, s.session.made
-	if a = s.runLimited(ctx, s.session, planned); !isRead {
+	if a = s.runLimited(ctx, planned); !isRead {
 		clear(s.looks)
+	}
+	if a.isFlawed && !s.isHunting { // nothing may rest on it
+		delete(s.session.done, planned)
+		s.session.pool, s.session.made = pool, made
+		return a, false
 	}
 	if kept = !a.failed && (!isRead || isKeepable(a) && !s.restsOnChance(planned, a)); kept {
 		s.steps = append(s.steps, planned)
@@ -115,7 +130,7 @@ func (s *sweep) call(ctx context.Context, planned *step) (a answer, kept bool) {
 
 // keepRefusal keeps a call that the server has refused in new words, if it does so again: a guard can be lost too.
 func (s *sweep) keepRefusal(ctx context.Context, planned *step, a answer) {
-	if !a.failed || !isPlain(a) || len(s.refusals) == maxRefusals {
+	if s.bugsOnly || !a.failed || !isPlain(a) || len(s.refusals) == maxRefusals {
 		return
 	}
 	said := a.text
@@ -282,7 +297,9 @@ func (s *sweep) vary(ctx context.Context, base *step) {
 			telling = append(telling, best)
 		}
 	}
-	s.combine(ctx, base, telling)
+	if !s.bugsOnly || base.tool.effect != Reads {
+		s.combine(ctx, base, telling)
+	}
 	for _, place := range full.options {
 		if !slices.ContainsFunc(full.slots, func(each *slot) bool { return isWithin(each.place(), place) }) {
 			s.send(ctx, base, base.giving(place), nil)

@@ -47,6 +47,10 @@ type step struct {
 	setup []*step
 	// wasDoubted is set for a write that was answered as a bad one is, and that no read showed.
 	wasDoubted bool
+	// isForbidden lets the call be made although it does not fit its tool's schema.
+	isForbidden bool
+	// isLook is set for a read whose result no call takes a value from.
+	isLook bool
 }
 
 // inventions lists the texts that the step brings into a session.
@@ -88,7 +92,9 @@ type answer struct {
 	text      string
 	failed    bool
 	// made is false if the call was never sent.
-	made      bool
+	made bool
+	// isFlawed is set if the call worked, but its result breaks the tool's outputSchema.
+	isFlawed  bool
 	sightings []sighting
 }
 
@@ -107,7 +113,9 @@ type trial struct {
 	made       []value
 	done       map[*step]answer
 	// broken is why the session is of no more use.
-	broken error
+	broken  error
+	log     []entry
+	checker contract.Checker
 }
 
 func (c *setting) newTrial(caller Caller, tag string) *trial {
@@ -168,7 +176,7 @@ func replaceAt(document []byte, path []string, with []byte) []byte {
 // run makes a step's call, unless its arguments cannot be had or do not fit the tool's schema.
 func (t *trial) run(ctx context.Context, s *step) answer {
 	arguments, texts, err := t.bind(s)
-	if err == nil {
+	if err == nil && !s.isForbidden {
 		err = fits(s.tool, arguments)
 	}
 	if err == nil {
@@ -185,6 +193,7 @@ func (t *trial) send(ctx context.Context, s *step, arguments []byte, texts []str
 	result, err := t.caller(ctx, body.Call{
 		Tool: s.tool.Name, Arguments: arguments, Purpose: s.purpose, Probe: s.probe, Reads: s.tool.effect == Reads,
 	})
+	t.note(s, arguments, result, err)
 	if _, isRefused := errors.AsType[*body.Refusal](err); isRefused {
 		return answer{arguments: arguments, text: err.Error(), failed: true}
 	}
@@ -198,6 +207,7 @@ func (t *trial) send(ctx context.Context, s *step, arguments []byte, texts []str
 		a.sightings = t.learn(s, texts, observation)
 		t.done[s] = a
 	}
+	a.isFlawed = result.Outcome == trace.OK && t.breaksSchema(s.tool, observation)
 	return a
 }
 
@@ -214,6 +224,9 @@ func fits(called *tool, arguments json.RawMessage) error {
 
 // learn adds a successful call's arguments and result to the pool, and returns the result's part.
 func (t *trial) learn(s *step, texts []string, observation jsondoc.Value) []sighting {
+	if s.isLook {
+		return nil
+	}
 	var invented []string
 	for _, text := range s.inventions() {
 		// Only a tagged text shows that a record is new, since the user's own could hold any other.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-
-	"github.com/supervisor/supervisor/schemas"
 )
 
 const (
@@ -48,9 +46,9 @@ type look struct {
 	view *view
 }
 
-// isKeepable reports whether an answer is text of a length that a suite can hold many of.
+// isKeepable reports whether an answer is text of a length that a suite can hold many of, and that a skill passes with.
 func isKeepable(a answer) bool {
-	return a.Observation != nil && len(a.Observation) <= maxSweepBytes && !binaryBlock().Match(a.Observation)
+	return a.Observation != nil && !a.isFlawed && len(a.Observation) <= maxSweepBytes && !binaryBlock().Match(a.Observation)
 }
 
 // look aims a view at the records that some values name. It is nil if the read could not be kept.
@@ -69,9 +67,9 @@ func (s *sweep) lookAgain(ctx context.Context, earlier *look) *look {
 		return known
 	}
 	read := *earlier.step
-	read.purpose = schemas.PurposeProbe // so that nothing is learnt from it
-	a := s.runLimited(ctx, s.session, &read)
-	if s.looks[key] = nil; isKeepable(a) && !s.restsOnChance(&read, a) {
+	read.isLook = true
+	a := s.runLimited(ctx, &read)
+	if s.looks[key] = nil; isKeepable(a) && !s.restsOnChance(&read, a) || s.isHunting && a.Observation != nil {
 		s.looks[key] = &look{finding{step: &read, answer: a}, earlier.view}
 	}
 	return s.looks[key]
