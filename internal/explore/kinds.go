@@ -132,11 +132,19 @@ func extensionsFor(tools []*tool, texts ...string) (extensions []string) {
 	extensions = extensions[:min(len(extensions), 2)]
 	// A server's searches and links may see only the kind of prose that one of its tools mentions.
 	for _, t := range tools {
-		if match := proseExtension().FindStringSubmatch(t.Description + " " + string(t.InputSchema)); match != nil {
-			return append(extensions, strings.ToLower(cmp.Or(match[1], ".md")), ".txt")
+		if t.proseEnding != "" {
+			return append(extensions, t.proseEnding, ".txt")
 		}
 	}
 	return append(extensions, ".txt")
+}
+
+// proseEndingIn returns the ending of the first kind of prose file that a text mentions, or "".
+func proseEndingIn(text string) string {
+	if match := proseExtension().FindStringSubmatch(text); match != nil {
+		return strings.ToLower(cmp.Or(match[1], ".md"))
+	}
+	return ""
 }
 
 var proseExtension = lazy.Regexp(`(?i)(\.mdx?|\B\.(?:org|rst|adoc))\b|\bmarkdown (?:file|note|document)`)

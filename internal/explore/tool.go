@@ -67,6 +67,8 @@ type tool struct {
 	words, subject []string
 	// risky marks a tool that could change or remove what is already there.
 	risky bool
+	// proseEnding is that of a kind of prose file which the tool mentions, such as ".md".
+	proseEnding string
 }
 
 func newTools(listed []body.Tool) (tools []*tool) {
@@ -77,7 +79,7 @@ func newTools(listed []body.Tool) (tools []*tool) {
 	for _, each := range listed {
 		t := &tool{Tool: each, effect: EffectOf(each), words: Words(strings.TrimPrefix(each.Name, prefix))}
 		t.schema, _ = jsondoc.Parse(each.InputSchema) // without one, the tool takes no arguments
-		t.subject = subjectOf(t.words)
+		t.subject, t.proseEnding = subjectOf(t.words), proseEndingIn(t.Description+" "+string(t.InputSchema))
 		switch t.effect {
 		case Makes:
 			t.risky = storingVerbs.hasAny(t.words) || len(t.words) > 0 && t.words[0] == "import"
