@@ -1,11 +1,15 @@
 package body_test
 
 import (
+	"context"
+	"encoding/json"
+	"io"
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -47,5 +51,34 @@ func TestADenialToTheLeadDoesNotBindTheExaminer(t *testing.T) {
 	edges, _ := recorder.Edges()
 	if len(edges) != 3 || edges[0].DeniedCapability == "" || edges[1].AllowedCapability != edges[0].DeniedCapability {
 		t.Errorf("the denial is not lifted before the check: %+v", edges)
+	}
+}
+
+// A dying session answers its first call with a stray line, and breaks down over the next.
+type dying struct{ calls int }
+
+func (d *dying) Call(context.Context, string, json.RawMessage) (body.Result, error) {
+	if d.calls++; d.calls == 1 {
+		return body.Result{Observation: []byte("{}"), Outcome: trace.OK, Stray: "saving"}, nil
+	}
+	seen := body.Result{Observation: []byte("{}"), Outcome: trace.Breakdown}
+	return body.Result{}, &body.Fault{Cause: io.EOF, Seen: seen}
+}
+
+func (*dying) Close() error { return nil }
+
+func TestABugsTraceHasForbiddenCallsAndEndsInTheBreakdown(t *testing.T) {
+	description := &body.Description{Contract: &schemas.Contract{}, Tools: []body.Tool{
+		{Name: "get", ReadOnly: true, InputSchema: body.StringsSchema("id", "")}, {Name: "other"},
+	}}
+	c, session := &charter.Charter{Target: &schemas.MCPTarget{ToolSubset: []string{"get"}}}, new(dying)
+	recorder := body.NewBugRecorder(c, description, session, clock.Clock{})
+	for _, call := range [][2]string{{"other", "{}"}, {"get", "[]"}, {"get", "{}"}, {"get", "{}"}, {"get", "{}"}} {
+		_, _ = recorder.Call(t.Context(), body.Call{Tool: call[0], Arguments: []byte(call[1])})
+	}
+	edges, err := recorder.Edges()
+	if err != nil || session.calls != 2 || len(edges) != 3 ||
+		edges[0].Decision != trace.Deny || edges[1].Stray != "saving" || edges[2].Outcome != trace.Breakdown {
+		t.Errorf("%d calls gave %+v and the error %v", session.calls, edges, err)
 	}
 }
