@@ -70,6 +70,7 @@ func TestScripts(t *testing.T) {
 			"retarget":     retarget,
 			"lastline":     lastLine,
 			"replace":      replace,
+			"keepline":     keepLine,
 			"rehash":       rehash,
 			"model-server": modelServer,
 			"provider":     providerServer,

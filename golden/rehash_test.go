@@ -2,6 +2,7 @@ package golden
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -24,4 +25,14 @@ func rehash(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(stream), 0o666))
+}
+
+// keepline FILE TEXT leaves in a file only the lines that hold a text.
+func keepLine(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: keepline FILE TEXT")
+	}
+	lacks := func(line string) bool { return !strings.Contains(line, args[1]) }
+	kept := slices.DeleteFunc(slices.Collect(strings.Lines(ts.ReadFile(args[0]))), lacks)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Join(kept, "")), 0o666))
 }

@@ -81,6 +81,9 @@ func (s *Subject) conclude() {
 	if s.Status = s.status(); s.Findings == nil {
 		s.Findings = []Finding{}
 	}
+	if !s.Status.IsHonest() { // they may be of another server
+		s.Bugs = nil
+	}
 	if !s.Status.IsHonest() && s.Coverage != nil && s.Coverage.Disposition == schemas.Supported {
 		s.Coverage.withdrawSupport("its evidence is " + string(s.Status))
 	}

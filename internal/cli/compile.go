@@ -88,7 +88,7 @@ func printSkill(c *cli.Command, report *verify.Report) error {
 		switch {
 		case s.Kind == schemas.KindCurriculum:
 			return usageError(c, "a curriculum compiles to several files; pass -o DIR")
-		case s.Kind != schemas.KindSkill:
+		case s.Kind != schemas.KindSkill || len(s.Bugs) > 0:
 			leftOut = append(leftOut, s)
 		case skill != nil && skill.ContentHash != s.ContentHash:
 			return usageError(c, "the input holds several skills, and stdout takes one; pass -o DIR")

@@ -124,9 +124,6 @@ func (t *Teacher) recordBug(ctx context.Context, d *body.Description, r explore.
 	}
 	defer session.Close()
 	recorder := body.NewBugRecorder(t.Charter, d, session, t.env.Clock)
-	if len(r.Steps) == 0 { // a fault of the tool list takes no call, and a trace needs an edge
-		recorder.Hear("List the tools.")
-	}
 	player := explore.NewPlayer(explore.Request{
 		Tools: body.Allowed(t.Charter, d), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(), Seed: t.Charter.RNGSeed,
 	}, t.survey, recorder.Call)

@@ -130,6 +130,9 @@ func (g *redaction) see(e *trace.Edge, tracePointer string) {
 		if what := g.detect(e.ToolCall); what != "" {
 			remains("/tool_call", what+" in its tool_call")
 		}
+		if what := g.detect(e.Whole.Get("stray")); what != "" && e.Kind.Is(trace.ToolCall) {
+			remains("/stray", what+" in its stray line")
+		}
 	case schemas.ProfileFull:
 		if e.Observation.Exists() {
 			remains("/observation", "its observation")

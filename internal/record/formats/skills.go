@@ -8,10 +8,11 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// readSkill keeps a skill's edges as they are, without those of its examiner. It is nil for a second copy.
+// readSkill keeps a skill's edges as they are, without those of its examiner. It is nil for a second copy, and
+// for the skill of a bug, which is no conversation.
 func (f *file) readSkill(v jsondoc.Value) *talk {
 	hash := v.ContentHash()
-	if f.skills[hash] {
+	if f.skills[hash] || v.Get("evidence", "bug").Kind() == jsondoc.Object {
 		f.results++
 		return nil
 	}
