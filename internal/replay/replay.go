@@ -118,6 +118,9 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 		}
 		report.Bugs = append(report.Bugs, outcome)
 	}
+	if !report.Passed && slices.ContainsFunc(report.Bugs, func(b Bug) bool { return b.Status == Fixed }) {
+		report.Notes = append(report.Notes, "a bug was fixed, and the skills that fail may have recorded what it did")
+	}
 	if len(jobs) == 0 { // nothing was replayed, unless a bug was
 		report.Passed = slices.ContainsFunc(report.Bugs, func(b Bug) bool { return b.Status != NotReplayable })
 	}
