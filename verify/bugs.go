@@ -76,7 +76,7 @@ func (e *entry) checkBug(skill jsondoc.Value, findings *finding.List) {
 	for _, call := range bug.CallsOf(skill) {
 		answer := cmp.Or(contract.Text(call.Answer), string(call.Answer.Compact()))
 		if call.Outcome == trace.Breakdown {
-			answer = call.Answer.Get("message").Text()
+			answer = cmp.Or(call.Answer.Get("message").Text(), string(call.Answer.Compact())) // or a malformed result
 		}
 		b.Calls = append(b.Calls, BugCall{
 			Edge: call.Edge, Tool: scrub.Message(call.Tool), Arguments: scrub.Message(scrub.Value(call.Arguments)),
