@@ -8,8 +8,10 @@ package bug
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
@@ -59,8 +61,15 @@ func (w *write) refersTo(a argument) (sort vocabulary, refers bool) {
 		return w.nouns, a.isID()
 	default: // a maker may let its caller choose the new thing's own id
 		isOwn := w.does == creates && len(name) == 1 && len(w.nouns) > 0 && w.nouns[len(w.nouns)-1] == noun
-		return vocabulary{noun}, len(name) < len(a.terms) && w.known.isCreated[noun] && !isOwn
+		return vocabulary{noun}, (len(name) < len(a.terms) || w.isBareID(a)) && w.known.isCreated[noun] && !isOwn
 	}
+}
+
+// isBareID reports whether an argument that has only a noun for its name is an id: it is described as one, or is a
+// number whose name is in the singular.
+func (w *write) isBareID(a argument) bool {
+	return len(a.terms) == 1 && (idWords.meets(terms(a.schema.Get("description").Text())) ||
+		a.kind == jsondoc.Number && strings.EqualFold(a.name, a.last()))
 }
 
 func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
@@ -73,7 +82,7 @@ func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 		return false
 	case read.Failed || isAsked && sort != nil &&
 		saysNothing().MatchString(read.text): // a get by name says nothing of an id
-		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() || isNew)
+		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() || read.arguments[0].name == a.name || isNew)
 	case !isNew || len(itemsOf(read)) >= 2*fewItems:
 		return false
 	case sort != nil:

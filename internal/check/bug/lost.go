@@ -111,7 +111,7 @@ func creationLost(w *write) *Bug {
 		}
 		byName := read.key.isKey() && w.Arguments.Get(read.key.name).Is(read.key.value) &&
 			strings.Contains(w.text, read.key.value)
-		if byName || read.key.isID() && read.key.value == w.made.handle {
+		if byName || (read.key.isID() || w.nouns.covers(read.key.terms)) && read.key.value == w.made.handle {
 			return w.accuse(WriteLost, "what was made to be there", read.Tool+" fails on its "+read.key.name, read)
 		}
 	}

@@ -24,6 +24,8 @@ var library = map[string][3]string{
 	"tag_book":        {"", `"idempotentHint":true,"destructiveHint":false`, "*book_id *tag"},
 	"delete_book":     {"", "", "*book_id"},
 	"remove_book":     {"Move a book to the trash.", "", "*book_id"},
+	"scrap_book":      {"Delete a book.", "", "*book_id"},
+	"return_book":     {"Remove a book from its reader.", "", "*book_id"},
 	"write_note":      {"", "", "*path *content"},
 	"read_note":       {"", `"readOnlyHint":true`, "*path"},
 	"move_note":       {"", "", "*oldPath *newPath"},
@@ -181,6 +183,9 @@ var stateCases = []struct {
 	{DeleteLost, madeInProse + bothProse, []string{
 		`delete_book {"book_id":1} > Deleted` + "\n" + bothProse, `remove_book {"book_id":1} > Done` + "\n" + bothProse,
 		`delete_book {"book_id":1} > Nothing was deleted` + "\n" + bothProse,
+	}},
+	{DeleteLost, madeInProse + bothProse, []string{
+		`scrap_book {"book_id":1} > Done` + "\n" + bothProse, `return_book {"book_id":1} > Done` + "\n" + bothProse,
 	}},
 	{TextAltered, `add_book {"title":" Café & tea "} > {"book_id":"bk_a1"}
 		` + getRed, []string{`{"title":"Caf & tea"}`, `{"title":"Cafe\u0301 & Tea"}`,

@@ -56,16 +56,15 @@ type argument struct {
 
 func stepsOf(s Session) (steps []*step) {
 	known, tools, reads := newKnowledge(), map[string]*tool{}, map[string]bool{}
-	for name, listing := range s.Tools {
-		t := &tool{listing: listing, description: terms(listing.Get("description").Text())}
-		t.does, t.nouns = meaning(name)
-		tools[name], reads[name] = t, listing.ReadOnly()
-		for _, noun := range t.nouns {
-			known.isCreated[noun] = known.isCreated[noun] || t.does == creates
-		}
-	}
 	for _, c := range s.Calls {
 		reads[c.Tool] = reads[c.Tool] || c.Reads
+	}
+	for name, listing := range s.Tools {
+		reads[name] = reads[name] || listing.ReadOnly()
+		tools[name] = describe(listing, reads[name])
+		for _, noun := range tools[name].nouns {
+			known.isCreated[noun] = known.isCreated[noun] || tools[name].does == creates
+		}
 	}
 	for _, c := range s.Calls {
 		if c.Outcome == trace.Breakdown || limits.Reached() {

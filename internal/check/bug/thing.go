@@ -215,7 +215,8 @@ func (k *knowledge) thingNamed(s *step, a argument) (named *thing) {
 		sort = s.nouns
 	}
 	for _, t := range candidates[max(0, len(candidates)-mostCompared):] {
-		if t.maker.does == creates && (t.maker.nouns.meets(sort) || len(t.maker.nouns) == 0 && a.isID()) {
+		if (t.maker.does == creates || t.maker.target == nil && !t.maker.sends(t.handle)) &&
+			(t.maker.nouns.meets(sort) || len(t.maker.nouns) == 0 && a.isID()) {
 			if named != nil && named.maker.Tool != t.maker.Tool {
 				return nil
 			}

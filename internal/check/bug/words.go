@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
@@ -26,11 +27,11 @@ const (
 
 var verbs = map[verb]vocabulary{
 	creates: {"create", "add", "new", "insert", "save", "store", "write", "put", "append", "register", "remember"},
-	updates: {"update", "edit", "modify", "change", "patch", "set"},
+	updates: {"update", "edit", "modify", "change", "patch", "set", "amend", "revise"},
 	moves:   {"move", "rename", "copy", "merge", "transfer"},
-	deletes: {"delete", "remove", "erase", "forget", "drop"},
-	gets:    {"get", "read", "show", "view", "fetch", "open", "describe", "recall"},
-	lists:   {"list", "search", "find", "query"},
+	deletes: {"delete", "remove", "erase", "forget", "drop", "destroy"},
+	gets:    {"get", "read", "show", "view", "fetch", "open", "describe", "recall", "lookup", "retrieve"},
+	lists:   {"list", "search", "find", "query", "browse"},
 }
 
 // A vocabulary is words in lower case and in the singular.
@@ -77,20 +78,41 @@ func singular(word string) string {
 	return word
 }
 
-// meaning takes a tool's name apart into its first verb and the other words.
-func meaning(name string) (does verb, nouns vocabulary) {
-	for _, word := range terms(name) {
-		isVerb := false
-		for v, words := range verbs {
-			if does == other && words.has(word) {
-				does, isVerb = v, true
-			}
-		}
-		if !isVerb && word != "all" && word != "by" && !idWords.has(word) {
-			nouns = append(nouns, word)
+func verbOf(word string, reads bool) verb {
+	for v, words := range verbs {
+		if words.has(word) && reads == (v >= gets) {
+			return v
 		}
 	}
-	return does, nouns
+	if !reads && word == "open" {
+		return creates
+	}
+	return other
+}
+
+// describe takes a tool's name apart into its first verb and the other words. If it has no known verb, a reading tool
+// goes by whether it needs an argument, and any other by how its description opens, as in "Delete a ticket".
+func describe(listing contract.Tool, reads bool) *tool {
+	t := &tool{listing: listing, description: terms(listing.Get("description").Text())}
+	for _, word := range terms(listing.Name()) {
+		if t.does == other && verbOf(word, reads) != other {
+			t.does = verbOf(word, reads)
+		} else if word != "all" && word != "by" && !idWords.has(word) {
+			t.nouns = append(t.nouns, word)
+		}
+	}
+	opening := slices.DeleteFunc(slices.Clone(t.description),
+		vocabulary{"a", "an", "the", "one", "new", "existing", "given", "permanently"}.has)
+	switch {
+	case t.does != other:
+	case reads && listing.Get("inputSchema", "required").Len() == 0:
+		t.does = lists
+	case !reads && len(t.nouns) == 2 && len(opening) > 1 && verbOf(opening[0], reads) != other &&
+		(opening[1] == t.nouns[1] || opening[1] == "field") && !slices.Contains(opening, "from") &&
+		!slices.Contains(opening, "s"):
+		t.does, t.nouns = verbOf(opening[0], reads), t.nouns[1:]
+	}
+	return t
 }
 
 // fold drops what servers commonly tidy: case, the form of accents, spaces and their stand-ins.
