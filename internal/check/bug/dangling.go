@@ -82,7 +82,8 @@ func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 		return false
 	case read.Failed || isAsked && sort != nil &&
 		saysNothing().MatchString(read.text): // a get by name says nothing of an id
-		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() || read.arguments[0].name == a.name || isNew)
+		return isAsked && read.does == gets && (sort != nil && read.arguments[0].isID() == a.isID() ||
+			read.arguments[0].name == a.name || isNew)
 	case !isNew || len(itemsOf(read)) >= 2*fewItems:
 		return false
 	case sort != nil:

@@ -44,8 +44,12 @@ func selfTargetLoses(w *write) *Bug {
 	}
 	const why = ", as source and target are the same"
 	for _, p := range w.pairs {
-		if lost := p.lost(); len(lost) > 0 {
-			return w.accuse(SelfTargetLoses, lost[0].String()+" to stay"+why, p.gone(), lost[0].by, p.before, p.after)
+		// What is moved may enter a list of the latest, and push another out.
+		isWindow := slices.ContainsFunc(p.changes, func(c effect.Change) bool { return c.Kind != effect.Removed })
+		for _, m := range p.lost() {
+			if !isWindow || w.target != nil && (p.after.target == w.target || m.owner == w.target) {
+				return w.accuse(SelfTargetLoses, m.String()+" to stay"+why, p.gone(), m.by, w.origin(), p.before, p.after)
+			}
 		}
 		if p.broke() {
 			return w.accuse(SelfTargetLoses, "nothing to be lost"+why, p.gone(), p.before, p.after)

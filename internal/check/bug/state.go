@@ -75,12 +75,22 @@ func writesOf(steps []*step) (writes []*write) {
 				w.after = append(w.after, of[read])
 			}
 		}
+		// A read of the thing itself makes a plainer report than a list does.
+		slices.SortStableFunc(w.pairs, func(a, b pair) int { return w.distance(a.after) - w.distance(b.after) })
+		slices.SortStableFunc(w.after, func(a, b *step) int { return w.distance(a) - w.distance(b) })
 		w.pairs, w.after = w.pairs[:min(len(w.pairs), mostReads)], w.after[:min(len(w.after), mostReads)]
 		if previous = w; len(w.arguments) <= mostArguments {
 			writes = append(writes, w)
 		}
 	}
 	return writes
+}
+
+func (w *write) distance(read *step) int {
+	if read.target != nil && (read.target == w.target || read.target == w.made) {
+		return 0
+	}
+	return 1
 }
 
 // outsideLogs leaves out the changes of time, of order and in a log.

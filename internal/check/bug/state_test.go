@@ -18,7 +18,7 @@ var library = map[string][3]string{
 	"add_book":        {"", `"destructiveHint":false`, "*title author format pages shelf_id"},
 	"get_book":        {"", `"readOnlyHint":true`, "*book_id"},
 	"list_books":      {"", `"readOnlyHint":true`, "format author limit offset page cursor"},
-	"get_history":     {"", `"readOnlyHint":true`, ""},
+	"get_latest":      {"", `"readOnlyHint":true`, ""},
 	"update_book":     {"", "", "*book_id title author format pages shelf_id"},
 	"set_book":        {"Replace a book.", "", "*book_id title author"},
 	"tag_book":        {"", `"idempotentHint":true,"destructiveHint":false`, "*book_id *tag"},
@@ -131,6 +131,10 @@ var stateCases = []struct {
 		`"plan.md"} > {}` + "\n" + `read_note {"path":"plan.md"} > {"content":""}`,
 		`"next.md"} > {}` + "\n" + `read_note {"path":"plan.md"} > !No such note`,
 	}},
+	{SelfTargetLoses, note + `write_note {"path":"old.md","content":"Order more paper"} > Wrote old.md
+		get_latest {} > ["old.md"]
+		move_note {"oldPath":"plan.md","newPath":"plan.md"} > Moved
+		get_latest {} > `, []string{`[]`, `["plan.md"]`}},
 	{RefusalChanged, note + `write_note {"path":"plan.md","content":7} > !Not a text
 		read_note {"path":"plan.md"} > `, []string{"(empty)", "Water the plants¶Failed writes: 1"}},
 	{RefusalChanged, madeInJSON + getRed + red + `
