@@ -196,6 +196,8 @@ var stateCases = []struct {
 		`{"title":"Café & tea"}`, `{"title":"caf-tea"}`, `{"title":"Café…"}`}},
 	{TextAltered, `add_book {"title":"Café by night"} > Added book #1.
 		` + listAll, []string{"1. CafÃ© by night", "1. Café by night (cafe-by-night)", "1. Café by…"}},
+	{TextAltered, `add_book {"title":"Night café 茶"} > Added book #1.
+		` + getFirst, []string{"# Night caf", "# Night caf…", "# Night cafe", "# night-caf"}},
 	{DanglingAccepted, `add_book {"title":"Red Sea","shelf_id":"sh_9"} > {"book_id":"bk_a1"}
 		list_shelves {} > `, []string{`{"shelves":[]}`, `{"shelves":[{"shelf_id":"sh_9"}]}`}},
 	{DanglingAccepted, `create_entity {"name":"Red Sea"} > Created
@@ -237,5 +239,17 @@ func TestWhatTheStateShows(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestALongSessionOfAnHonestServerShowsNothing(t *testing.T) {
+	var script, listed strings.Builder
+	for n := 1; n <= 100; n++ {
+		fmt.Fprintf(&listed, "%d. Volume %d¶", n, n)
+		fmt.Fprintf(&script, "add_book {\"title\":\"Volume %d\"} > Added book #%d.\n", n, n)
+		fmt.Fprintf(&script, "get_book {\"book_id\":%d} > # Volume %d\n%s%s\n", n, n, listAll, listed.String())
+	}
+	if bugs := ofState(played(t, script.String())); len(bugs) > 0 {
+		t.Error(bugs)
 	}
 }

@@ -101,6 +101,13 @@ func (w *write) alteration(a argument, read *step) (shown, cause string) {
 		!read.asksOnlyFor(read.target) || (vocabulary{"path", "filename", "slug", "key", "url"}).has(a.last()) {
 		return "", ""
 	}
+	// Prose need not label a text, but a word that has lost its accented letters gives it away.
+	bare := strings.Join(strings.Fields(ascii(a.value)), " ")
+	if strings.Contains(bare, " ") && isShown(bare) &&
+		read.count(bare) > 0 && !strings.Contains(read.text, bare+"…") && !strings.Contains(read.text, bare+".") &&
+		!vocabulary(effect.Words(a.value)).covers(effect.Words(bare)) {
+		return bare, "encoding"
+	}
 	shown, holder := a.field(read.State)
 	if holder == nil || w.known.senders[shown] != nil || !isRemnant(shown, a.value, holder) {
 		return "", ""
