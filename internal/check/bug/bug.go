@@ -139,6 +139,8 @@ func (s Session) failed(c Call) bool {
 // Find returns the bugs that a session shows, worst first.
 func Find(s Session) []Bug {
 	bugs := slices.Concat(ofProtocol(s), ofState(s))
-	slices.SortStableFunc(bugs, func(a, b Bug) int { return cmp.Or(a.Kind.Compare(b.Kind), slices.Compare(a.Edges, b.Edges)) })
+	slices.SortStableFunc(bugs, func(a, b Bug) int {
+		return cmp.Or(a.Kind.Compare(b.Kind), slices.Compare(a.Edges, b.Edges))
+	})
 	return bugs
 }
