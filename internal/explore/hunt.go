@@ -60,7 +60,7 @@ func (s *sweep) hunt(ctx context.Context) {
 // form plans the main call on a subject that is still there.
 func (h *hunt) form(ctx context.Context, v variation, choose chooser) *step {
 	h.revive(ctx)
-	if effect := h.main.tool.effect; effect != Reads && (h.subject == nil || h.isSpent) {
+	if h.main.tool.effect != Reads && (h.subject == nil || h.isSpent) {
 		h.renewSubject(ctx)
 	}
 	return h.copyOf(h.main, v, h.subject, choose)
@@ -286,7 +286,8 @@ func endsOf(slots []*slot) (source, target *slot) {
 				(source.source == nil || source.class == target.class || target.class == classOther)
 			isAlike := target.refers && target.origin != nil && target.origin.tool == source.origin.tool &&
 				target.class == source.class && target.text != source.text
-			if isNewName || isAlike || source.class == classPath && (target.class == classPath || roleWords.hasAny(target.words)) {
+			isPlace := source.class == classPath && (target.class == classPath || roleWords.hasAny(target.words))
+			if isNewName || isAlike || isPlace {
 				return source, target
 			}
 		}
@@ -306,7 +307,9 @@ func (h *hunt) sendMistakes(ctx context.Context) {
 			continue
 		}
 		// A server that has refused a few most likely checks them all before it writes, so reads would show nothing.
-		if sent++; sent > maxAwkward+1 && isStrict {
+		// But a text is often first looked at when it is being written.
+		given := call.slotAt(jsondoc.Pointer(m.path...))
+		if sent++; sent > maxAwkward && isStrict && (given == nil || given.class != classText) {
 			isStrict = h.runLimited(ctx, wrong).failed
 			if clear(h.looks); isStrict {
 				continue

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,10 +62,14 @@ func gardenTools() (tools []body.Tool) {
 	return tools
 }
 
-func (*garden) Describe(context.Context) (*body.Description, error) {
+func (g *garden) Describe(context.Context) (*body.Description, error) {
 	listed := &schemas.Contract{}
 	for _, t := range gardenTools() {
-		listed.Tools = append(listed.Tools, fmt.Appendf(nil, `{"name":%q,"inputSchema":%s}`, t.Name, t.InputSchema))
+		more := ""
+		if g.has("misshapen") && t.Name == "list_plants" {
+			more = `,"outputSchema":{"type":"object","required":["total"]}`
+		}
+		listed.Tools = append(listed.Tools, fmt.Appendf(nil, `{"name":%q,"inputSchema":%s%s}`, t.Name, t.InputSchema, more))
 	}
 	return &body.Description{Contract: listed}, nil
 }
@@ -95,7 +100,12 @@ func (g *garden) Call(_ context.Context, tool string, arguments json.RawMessage)
 	if err != nil {
 		text, outcome = err.Error(), trace.ToolError
 	}
-	observation := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%v}`, jsondoc.Quote(text), err != nil)
+	more := ""
+	if g.has("misshapen") && tool == "list_plants" && given.Light != "shade" {
+		more = fmt.Sprintf(`,"structuredContent":{"total":%s}`, jsondoc.Quote(text))
+	}
+	observation := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%v%s}`,
+		jsondoc.Quote(text), err != nil, more)
 	return body.Result{Observation: observation, Outcome: outcome}, nil
 }
 
@@ -138,7 +148,7 @@ func (g *garden) answer(tool string, given gardenArguments) (text string, err er
 		return "", noBed
 	case tool == "create_plant":
 		g.issued++
-		g.plants = append(g.plants, plant{ID: g.issued, Light: map[bool]string{true: "sun"}[given.Light == ""] + given.Light})
+		g.plants = append(g.plants, plant{ID: g.issued, Light: cmp.Or(given.Light, "sun")})
 		set(&g.plants[len(g.plants)-1])
 		return fmt.Sprintf("Created plant with ID: %d", g.issued), nil
 	case tool == "search_plants" && g.has("chokes") && strings.Contains(given.Query, "-"):
@@ -235,15 +245,20 @@ func TestHuntingIsBoundedAndRepeats(t *testing.T) {
 	}
 }
 
-func TestACrashDoesNotEndTheSweep(t *testing.T) {
-	survey, _ := huntIn(t, false, "dies")
-	sweep := survey.Recipes["create_plant"].Sweep
-	gives := func(text string) bool {
-		return slices.ContainsFunc(sweep, func(s Step) bool {
-			return s.Tool == "create_plant" && strings.Contains(string(s.Arguments), text)
-		})
-	}
-	if gives("shade") || !gives("bed_id") || !slices.ContainsFunc(sweep, func(s Step) bool { return s.Tool == "show_plant" }) {
-		t.Errorf("the sweep has %d calls, and the fatal one: %v", len(sweep), gives("shade"))
+func TestABugDoesNotCostItsToolTheRest(t *testing.T) {
+	for fault, want := range map[string][2]string{
+		"dies": {"create_plant", "bed_id"}, "misshapen": {"list_plants", "per_page"},
+	} {
+		survey, _ := huntIn(t, false, fault)
+		recipe := survey.Recipes[want[0]]
+		gives := func(text string) bool {
+			return slices.ContainsFunc(slices.Concat(recipe.Steps, recipe.Sweep), func(s Step) bool {
+				return s.Tool == want[0] && strings.Contains(string(s.Arguments), text)
+			})
+		}
+		if len(survey.Bugs) != 1 || gives("shade") || !gives(want[1]) {
+			t.Errorf("%s: %d bugs; the recipe has the bad call: %v, and the later one: %v",
+				fault, len(survey.Bugs), gives("shade"), gives(want[1]))
+		}
 	}
 }

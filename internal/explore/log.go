@@ -47,6 +47,25 @@ func (t *trial) note(s *step, arguments []byte, result body.Result, err error) {
 	t.log = append(t.log, e)
 }
 
+// noteHang logs a call that was given up on, if the judge sees no reason why it should take long. Only the recorded
+// reproduction waits for the whole time-out.
+func (t *trial) noteHang(s *step, arguments []byte) {
+	before := t.log
+	why := jsondoc.Changes{"message": jsondoc.Quote(bug.Hung)}.ApplyTo(jsondoc.Value{})
+	t.note(s, arguments, body.Result{Observation: why, Outcome: trace.Breakdown}, nil)
+	if len(t.crashIn(t.log)) == 0 {
+		t.log = before
+	}
+}
+
+// crashIn judges the call that ended a session apart from the others, of which a large one would excuse a hang.
+func (c *setting) crashIn(log []entry) []bug.Bug {
+	if len(log) == 0 || log[len(log)-1].Outcome != trace.Breakdown {
+		return nil
+	}
+	return slices.DeleteFunc(c.bugsIn(withSupport(log, len(log)-1)), func(b bug.Bug) bool { return b.Kind != bug.Crash })
+}
+
 // hasCrashed reports whether the server ended the session.
 func (t *trial) hasCrashed() bool {
 	return len(t.log) > 0 && t.log[len(t.log)-1].Outcome == trace.Breakdown

@@ -115,7 +115,11 @@ func (s *sweep) runLimited(ctx context.Context, call *step) answer {
 	s.revive(ctx)
 	limited, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	return s.session.run(limited, call)
+	a := s.session.run(limited, call)
+	if a.made && s.session.broken != nil && limited.Err() != nil && ctx.Err() == nil {
+		s.session.noteHang(call, a.arguments)
+	}
+	return a
 }
 
 // revive replaces a session that the server has ended, a few times at most, so that one bug does not hide the rest.
@@ -153,7 +157,7 @@ func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
 		switch {
 		case isPlain(a):
 			r.afterward = append(r.afterward, probe)
-		case a.made && ctx.Err() == nil && !(a.isFlawed && probe.tool.effect == Reads):
+		case a.made && ctx.Err() == nil && (!a.isFlawed || probe.tool.effect != Reads):
 			s.reopen(ctx)
 		}
 	}

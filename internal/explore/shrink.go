@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/bug"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
@@ -32,6 +33,9 @@ type cut struct {
 // reproduction has no steps if the bug does not show again.
 func (s *shrinking) reproduction(ctx context.Context) Reproduction {
 	guesses := s.guesses()
+	if s.Kind == bug.Crash && s.Seen == bug.Hung { // each try would take a whole time-out
+		return Reproduction{Kind: s.Kind, Tool: s.Tool, Steps: s.export(guesses[0])}
+	}
 	for n, guess := range guesses {
 		if len(guess) == 1 && guess[0].Edge == 0 { // it was a fresh session's first call
 			s.calls = guess
@@ -39,7 +43,7 @@ func (s *shrinking) reproduction(ctx context.Context) Reproduction {
 		}
 		// The boldest try comes first, since it mostly works and then is the only one.
 		bare := s.without(guess, s.idleArguments(guess))
-		if n == 0 && s.starts > 1 && s.size(bare) < s.size(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
+		if n == 0 && s.starts > 1 && sizeOf(bare) < sizeOf(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
 			break
 		}
 	}
@@ -64,13 +68,13 @@ func (s *shrinking) narrow(ctx context.Context) {
 	for queue := [][]cut{others, idle, named}; len(queue) > 0 && s.starts > 0; queue = queue[1:] {
 		batch := queue[0]
 		fewer := s.without(s.calls, batch)
-		if s.size(fewer) < s.size(s.calls) && !s.shows(ctx, fewer) && len(batch) > 1 {
+		if sizeOf(fewer) < sizeOf(s.calls) && !s.shows(ctx, fewer) && len(batch) > 1 {
 			queue = append(queue, batch[:len(batch)/2], batch[len(batch)/2:])
 		}
 	}
 }
 
-func (*shrinking) size(calls []entry) (n int) {
+func sizeOf(calls []entry) (n int) {
 	for _, e := range calls {
 		n += 1 + e.Arguments.Len()
 	}
@@ -113,7 +117,13 @@ func (s *shrinking) idleArguments(calls []entry) []cut {
 // without applies cuts. A call stays while another takes a value from it, and goes with the last argument that did.
 func (s *shrinking) without(calls []entry, cuts []cut) []entry {
 	calls = slices.Clone(calls)
-	isSupport := map[int]bool{}
+	isSupport, isRedone := map[int]bool{}, map[int]bool{}
+	for _, e := range calls { // a maker that stores under an earlier one's name may do for both
+		for _, each := range e.ties {
+			isRedone[each.on] = isRedone[each.on] || each.source == nil && e.step.tool.effect == Makes &&
+				e.Tool == s.log[each.on].Tool && slices.Contains(s.Edges, e.Edge) && slices.Contains(cuts, cut{edge: each.on})
+		}
+	}
 	for n, e := range calls {
 		dropped := jsondoc.Changes{}
 		for _, c := range cuts {
@@ -125,7 +135,7 @@ func (s *shrinking) without(calls []entry, cuts []cut) []entry {
 		calls[n].ties = slices.DeleteFunc(slices.Clone(e.ties), func(each tie) bool {
 			_, isDropped := dropped[each.path[0]]
 			isSupport[each.on] = isSupport[each.on] || isDropped
-			return isDropped
+			return isDropped || isRedone[each.on] && each.source == nil
 		})
 	}
 	var wanted []int

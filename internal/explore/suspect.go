@@ -45,10 +45,7 @@ type docket struct {
 
 // judge adds what a session has shown to the docket.
 func (e *explorer) judge(session string, log []entry) {
-	var bugs []bug.Bug
-	if len(log) > 0 {
-		bugs = e.bugsIn(log)
-	}
+	bugs := append(e.bugsIn(log), e.crashIn(log)...)
 	e.docket.mu.Lock()
 	defer e.docket.mu.Unlock()
 	e.docket.starts++
@@ -119,9 +116,7 @@ func (s suspect) guesses() (guesses [][]entry) {
 			}
 		}
 		guess := withSupport(log, edges...)
-		// Lists that are wrong need records.
-		isEmpty := (s.Kind == bug.FilterLeaks || s.Kind == bug.PagesWrong) && len(guesses) == 0
-		if isEmpty {
+		if s.Kind == bug.PagesWrong && len(guesses) == 0 { // pages need more records than the one that is named
 			guess = nil
 		}
 		if len(guesses) == 0 || len(guess) > len(guesses[len(guesses)-1]) {
