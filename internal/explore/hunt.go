@@ -40,6 +40,7 @@ func (s *sweep) hunt(ctx context.Context) {
 	}
 	h := &hunt{sweep: s}
 	h.isHunting, h.revivals, h.subject = true, 0, nil
+	h.isBare = true // plain records make short reports, and the sweep has tried full ones
 	if h.main.tool.effect == Reads && h.worked {
 		h.findViews(ctx, nil)
 		h.views = slices.DeleteFunc(h.views, func(v *view) bool { return v.tool == h.main.tool })

@@ -117,13 +117,7 @@ func (s *shrinking) idleArguments(calls []entry) []cut {
 // without applies cuts. A call stays while another takes a value from it, and goes with the last argument that did.
 func (s *shrinking) without(calls []entry, cuts []cut) []entry {
 	calls = slices.Clone(calls)
-	isSupport, isRedone := map[int]bool{}, map[int]bool{}
-	for _, e := range calls { // a maker that stores under an earlier one's name may do for both
-		for _, each := range e.ties {
-			isRedone[each.on] = isRedone[each.on] || each.source == nil && e.step.tool.effect == Makes &&
-				e.Tool == s.log[each.on].Tool && slices.Contains(s.Edges, e.Edge) && slices.Contains(cuts, cut{edge: each.on})
-		}
-	}
+	isSupport := map[int]bool{}
 	for n, e := range calls {
 		dropped := jsondoc.Changes{}
 		for _, c := range cuts {
@@ -135,7 +129,7 @@ func (s *shrinking) without(calls []entry, cuts []cut) []entry {
 		calls[n].ties = slices.DeleteFunc(slices.Clone(e.ties), func(each tie) bool {
 			_, isDropped := dropped[each.path[0]]
 			isSupport[each.on] = isSupport[each.on] || isDropped
-			return isDropped || isRedone[each.on] && each.source == nil
+			return isDropped || slices.Contains(cuts, cut{edge: each.on}) && s.isMadeTwice(e, each)
 		})
 	}
 	var wanted []int
@@ -145,6 +139,15 @@ func (s *shrinking) without(calls []entry, cuts []cut) []entry {
 		}
 	}
 	return withSupport(calls, wanted...)
+}
+
+// isMadeTwice reports whether a name that a call takes is also given by a call that the bug needs anyway.
+func (s *shrinking) isMadeTwice(e entry, name tie) bool {
+	text := textOf(e.Arguments.At(jsondoc.Pointer(name.path...)))
+	return name.source == nil && slices.ContainsFunc(s.Edges, func(edge int) bool {
+		other := s.log[edge]
+		return edge <= e.Edge && other.Tool == s.log[name.on].Tool && slices.Contains(effect.Values(other.Arguments), text)
+	})
 }
 
 // shows makes the calls in a fresh session, and keeps them if the judge sees the same bug there.

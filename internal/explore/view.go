@@ -46,7 +46,7 @@ type look struct {
 	view *view
 }
 
-// isKeepable reports whether an answer is text of a length that a suite can hold many of, and that a skill passes with.
+// isKeepable reports whether an answer fits its schema, and is text of a length that a suite can hold many of.
 func isKeepable(a answer) bool {
 	return a.Observation != nil && !a.isFlawed && len(a.Observation) <= maxSweepBytes && !binaryBlock().Match(a.Observation)
 }
