@@ -42,7 +42,13 @@ func (s *shrinking) reproduction(ctx context.Context) Reproduction {
 			break
 		}
 		// The boldest try comes first, since it mostly works and then is the only one.
-		bare := s.without(guess, s.idleArguments(guess))
+		cuts := s.idleArguments(guess)
+		for _, e := range guess {
+			for _, each := range e.ties { // which keeps the call, unless another gives the same name
+				cuts = append(cuts, cut{edge: each.on})
+			}
+		}
+		bare := s.without(guess, cuts)
 		if n == 0 && s.starts > 1 && sizeOf(bare) < sizeOf(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
 			break
 		}
