@@ -86,8 +86,9 @@ func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 			read.arguments[0].name == a.name || isNew)
 	case !isNew || len(itemsOf(read)) >= 2*fewItems:
 		return false
-	case sort != nil:
-		return !isAsked && (read.does == lists || read.does == gets) && w.isOnlyIn(read, a) && w.showsKeys(read, a)
+	case sort != nil: // a list with more in its name, such as "overdue", has only some of them
+		return !isAsked && slices.Concat(sort, w.nouns).covers(read.nouns) &&
+			(read.does == lists || read.does == gets) && w.isOnlyIn(read, a) && w.showsKeys(read, a)
 	}
 	// A read of everything must show the real end apart from the link, or it might list nothing but links.
 	return w.isOnlyIn(read, a) && !linking.meets(read.nouns) && (isAsked && read.does == gets || w.showsOtherEnd(read, a))

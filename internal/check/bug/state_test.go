@@ -13,26 +13,27 @@ import (
 
 // library has each tool's description, hints, and parameters. A star marks one that is required.
 var library = map[string][3]string{
-	"add_shelf":       {"", "", "*name"},
-	"list_shelves":    {"", `"readOnlyHint":true`, ""},
-	"add_book":        {"", `"destructiveHint":false`, "*title author format pages shelf_id"},
-	"get_book":        {"", `"readOnlyHint":true`, "*book_id"},
-	"list_books":      {"", `"readOnlyHint":true`, "format author limit offset page cursor"},
-	"get_latest":      {"", `"readOnlyHint":true`, ""},
-	"update_book":     {"", "", "*book_id title author format pages shelf_id"},
-	"set_book":        {"Replace a book.", "", "*book_id title author"},
-	"tag_book":        {"", `"idempotentHint":true,"destructiveHint":false`, "*book_id *tag"},
-	"delete_book":     {"", "", "*book_id"},
-	"remove_book":     {"Move a book to the trash.", "", "*book_id"},
-	"scrap_book":      {"Delete a book.", "", "*book_id"},
-	"return_book":     {"Remove a book from its reader.", "", "*book_id"},
-	"write_note":      {"", "", "*path *content"},
-	"read_note":       {"", `"readOnlyHint":true`, "*path"},
-	"move_note":       {"", "", "*oldPath *newPath"},
-	"create_entity":   {"", "", "*name"},
-	"create_relation": {"", "", "*from *to"},
-	"read_graph":      {"", `"readOnlyHint":true`, ""},
-	"link_books":      {"", "", "*source_id *target_id"},
+	"add_shelf":         {"", "", "*name"},
+	"list_shelves":      {"", `"readOnlyHint":true`, ""},
+	"list_full_shelves": {"", `"readOnlyHint":true`, ""},
+	"add_book":          {"", `"destructiveHint":false`, "*title author format pages shelf_id"},
+	"get_book":          {"", `"readOnlyHint":true`, "*book_id"},
+	"list_books":        {"", `"readOnlyHint":true`, "format author limit offset page cursor"},
+	"get_latest":        {"", `"readOnlyHint":true`, ""},
+	"update_book":       {"", "", "*book_id title author format pages shelf_id"},
+	"set_book":          {"Replace a book.", "", "*book_id title author"},
+	"tag_book":          {"", `"idempotentHint":true,"destructiveHint":false`, "*book_id *tag"},
+	"delete_book":       {"", "", "*book_id"},
+	"remove_book":       {"Move a book to the trash.", "", "*book_id"},
+	"scrap_book":        {"Delete a book.", "", "*book_id"},
+	"return_book":       {"Remove a book from its reader.", "", "*book_id"},
+	"write_note":        {"", "", "*path *content"},
+	"read_note":         {"", `"readOnlyHint":true`, "*path"},
+	"move_note":         {"", "", "*oldPath *newPath"},
+	"create_entity":     {"", "", "*name"},
+	"create_relation":   {"", "", "*from *to"},
+	"read_graph":        {"", `"readOnlyHint":true`, ""},
+	"link_books":        {"", "", "*source_id *target_id"},
 }
 
 func mustParse(t *testing.T, text string) jsondoc.Value {
@@ -199,7 +200,10 @@ var stateCases = []struct {
 	{TextAltered, `add_book {"title":"Night café 茶"} > Added book #1.
 		` + getFirst, []string{"# Night caf", "# Night caf…", "# Night cafe", "# night-caf"}},
 	{DanglingAccepted, `add_book {"title":"Red Sea","shelf_id":"sh_9"} > {"book_id":"bk_a1"}
-		list_shelves {} > `, []string{`{"shelves":[]}`, `{"shelves":[{"shelf_id":"sh_9"}]}`}},
+		`, []string{
+		`list_shelves {} > {"shelves":[]}`, `list_shelves {} > {"shelves":[{"shelf_id":"sh_9"}]}`,
+		`list_full_shelves {} > {"shelves":[]}`,
+	}},
 	{DanglingAccepted, `create_entity {"name":"Red Sea"} > Created
 		create_relation {"from":"Red Sea","to":"Blue Sky"} > Created
 		read_graph {} > `, []string{
