@@ -49,7 +49,7 @@ func (s *shrinking) reproduction(ctx context.Context) Reproduction {
 			}
 		}
 		bare := s.without(guess, cuts)
-		if n == 0 && s.starts > 1 && sizeOf(bare) < sizeOf(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
+		if n == 0 && s.starts > 0 && sizeOf(bare) < sizeOf(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
 			break
 		}
 	}
