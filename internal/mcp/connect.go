@@ -46,6 +46,9 @@ func (s *Server) dialects() []dialect {
 // Connect starts the server, or reaches it, and lists its tools. Cancelling ctx stops its process.
 // With a reset command it waits until the last session is closed, so a caller must not hold two.
 func (s *Server) Connect(ctx context.Context) (*Session, error) {
+	if err := s.build(ctx); err != nil {
+		return nil, err
+	}
 	var refusal error
 	for _, d := range s.dialects() {
 		session := &Session{server: s, tap: tap{answerTimeout: s.config.Timeout}}

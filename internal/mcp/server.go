@@ -26,6 +26,7 @@ type Server struct {
 	// homes has the user's home directory, which evidence does not name.
 	homes   redact.Homes
 	fixture *fixture
+	goBuild *goBuild
 	reset   []string
 	turn    chan struct{}
 
@@ -68,6 +69,9 @@ func (s *Server) hasScratch() bool { return s.config.Scratch || s.config.Fixture
 func (s *Server) planScratch() (err error) {
 	switch {
 	case s.hasScratch():
+		if err := s.planGoBuild(); err != nil {
+			return err
+		}
 		s.command = anchored(s.command, s.config.Dir)
 		if err := s.checkInside(); err != nil {
 			return err
