@@ -1,8 +1,9 @@
-// Package layout says which files verified evidence compiles to, as a pack, a guide or a lone skill.
+// Package layout says which files verified evidence compiles to, as a pack, a guide, a lone skill or a suite.
 // Package pack writes those files, and package verify compares a directory with them.
 package layout
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -44,6 +45,8 @@ var (
 	Guide = Form{EvidenceFile: GuideEvidenceFile}
 	// LoneSkill is one skill beside its bundle.
 	LoneSkill = Form{EvidenceFile: BundleFile}
+	// TestSuite is the folder of `supervisor test`, which also holds files of the user's own.
+	TestSuite = Form{EvidenceFile: SuiteToolsFile}
 )
 
 // A File holds fixed bytes, or else JSON documents, which are loaded only when they are needed.
@@ -53,6 +56,9 @@ type File struct {
 	Documents []*evidence.Document
 	// Skill is set for a SKILL.md, and is what it was compiled from.
 	Skill *Skill
+
+	// inLines spreads each document over many lines.
+	inLines bool
 }
 
 // Content returns the bytes that are written.
@@ -63,7 +69,16 @@ func (f File) Content() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		content = append(append(content, v.Compact()...), '\n')
+		text := v.Compact()
+		if f.inLines {
+			if v, err = jsondoc.Parse(text); err != nil {
+				return nil, err
+			}
+			var lines bytes.Buffer
+			writeInLines(&lines, v, "", "")
+			text = lines.Bytes()
+		}
+		content = append(append(content, text...), '\n')
 	}
 	return content, limits.Err() // a page may have been cut short
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/wordform"
 )
 
 var (
@@ -15,9 +16,9 @@ var (
 	ofClock    = lazy.Regexp(`(?i)^(hour|minute|(milli|micro)?second)$`)
 	ofZone     = lazy.Regexp(`(?i)dst|daylight|weekend|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
 
-	weekday    = lazy.Regexp(`^` + weekdayForm + `$`)
+	weekday    = lazy.Regexp(`^` + wordform.Weekday + `$`)
 	partOfWord = lazy.Regexp(`\d+|\pL+|.`)
-	datePhrase = lazy.Regexp(`\b` + monthForm + `\b|(\b|\D)20\d\d(\b|\D)|\d ?/ ?\d\d? ?/ ?\d`)
+	datePhrase = lazy.Regexp(`\b` + wordform.Month + `\b|(\b|\D)20\d\d(\b|\D)|\d ?/ ?\d\d? ?/ ?\d`)
 )
 
 // derives reports whether a member of that name follows from the present time, which the result shows to be another.
@@ -60,7 +61,7 @@ func (c *clock) explainsParts(recorded, live string, isInDate bool) bool {
 	return true
 }
 
-var namedPart = lazy.Regexp(`(?i)^(20\d\d(\d\d)?|` + monthForm + `|` + weekdayForm + `)$`)
+var namedPart = lazy.Regexp(`(?i)^(20\d\d(\d\d)?|` + wordform.Month + `|` + wordform.Weekday + `)$`)
 
 func (c *clock) isPresentPart(recorded, live string, isInDate bool) bool {
 	isNamed := namedPart().MatchString(recorded)

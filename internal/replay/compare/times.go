@@ -6,25 +6,10 @@ import (
 	"time"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/wordform"
 )
 
 const (
-	weekdayForm = `(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?`
-	monthForm   = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}`
-	zoneForm    = `(?:Z| ?(?:GMT|UTC)?[+-]\d\d:?\d\d(?: \([A-Z][A-Za-z ]+\))?| (?:UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?`
-	clockForm   = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ \x{202f}]?[AaPp][Mm]\b)?` + zoneForm
-	andClock    = `(?:(?:T|,? | at )` + clockForm + `)?`
-	unitForm    = `(?:second|sec|minute|min|hour|day|week|month|year)s?`
-
-	// timeForms has ISO 8601; git and ctime; JavaScript and English; RFC 1123; locales' numbers; a time of day; an age.
-	timeForms = `\d{4}-\d\d-\d\d(?:(?:T|,? | at )` + clockForm + `|\b)` +
-		`|` + weekdayForm + ` ` + monthForm + ` +\d\d? ` + clockForm + ` \d{4}` + zoneForm +
-		`|(?:` + weekdayForm + `,? )?(?:` + monthForm + ` \d\d?(?:st|nd|rd|th)?,?|\d\d? ` + monthForm + `) \d{4}` +
-		andClock +
-		`|(?:\d\d?/\d\d?/\d{4}|\d\d?\.\d\d?\.\d{4}|\d{4}/\d\d?/\d\d?)` + andClock +
-		`|` + clockForm +
-		`|(?:\d+|an?|a few|less than a) ?(?:` + unitForm + `|[smhd]) ago\b|[Jj]ust now\b`
-
 	dateLayout = "2006-01-02"
 	day        = 24 * time.Hour
 )
@@ -32,7 +17,7 @@ const (
 var (
 	isoDate   = lazy.Regexp(`(\d{4})[-/](\d\d?)[-/](\d\d?)`)
 	localDate = lazy.Regexp(`^(\d\d?)[/.](\d\d?)[/.](\d{4})`)
-	namedDate = lazy.Regexp(`(?:(\d\d?) )?(` + monthForm + `)(?: +(\d\d?)(?:\D.*?)?)? (\d{4})`)
+	namedDate = lazy.Regexp(`(?:(\d\d?) )?(` + wordform.Month + `)(?: +(\d\d?)(?:\D.*?)?)? (\d{4})`)
 	timeOfDay = lazy.Regexp(`(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:[ \x{202f}]?([AaPp])[Mm]\b)?(?: \d{4})?` +
 		`(?: ?(?:GMT|UTC)?([+-]\d\d):?(\d\d)|(Z| UTC| GMT))?`)
 	epoch = lazy.Regexp(`^(\d{10})(\d{3}|\d{6}|\d{9}|\.\d+)?$`)

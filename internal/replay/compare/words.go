@@ -3,25 +3,19 @@ package compare
 import (
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/wordform"
 )
 
-// A word is a time, a run of letters and digits, or any other single character that is no space. Evidence counts
-// words to say which of them vary, so how a text is split is part of its format.
+// A word is a time, a run of letters and digits, or any other single character that is no space.
 type word struct {
 	// space is what stands before it.
 	space, text string
 	isTime      bool
 }
 
-// Scripts that put no spaces between words are left out, so that an id among their characters is a word of its own.
-const wordPart = `[\p{Latin}\p{Greek}\p{Cyrillic}\w-]+`
-
-var wordPattern = lazy.Regexp(`(` + timeForms + `)|` + wordPart + `(?:\.` + wordPart + `)*|\S`)
-
 func split(text string) (words []word) {
 	end := 0
-	for _, at := range wordPattern().FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range wordform.Pattern().FindAllStringSubmatchIndex(text, -1) {
 		words = append(words, word{text[end:at[0]], text[at[0]:at[1]], at[2] >= 0})
 		end = at[1]
 	}
