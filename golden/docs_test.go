@@ -21,7 +21,22 @@ var (
 	buildLine = regexp.MustCompile(`(?m)^(go test|go install|scripts/release) .*\n`)
 	// The prelude gives teach the stand-in's URL instead.
 	baseURL = regexp.MustCompile(` --base-url \S+`)
+	// A command with this comment must exit so.
+	failingLine = regexp.MustCompile(`(?m)^(.*\S) +# exits 3(:.*)?$`)
+	textBlock   = regexp.MustCompile("(?ms)^```text\n(.*?)^```")
 )
+
+// showRealOutput lists the pages whose text blocks are all printed by their commands.
+var showRealOutput = []string{"servers.md"}
+
+// statedResults has, for a page, what its prose says that the commands print, and what they must not.
+var statedResults = map[string]struct{ always, never string }{
+	"measuring.md": {
+		`(?s)sealed: 16 of 20 trials passed.*sealed: 20 of 20 trials passed.*` +
+			`with.jsonl +pass rate +\+0.200 [^\n]* no clear difference`,
+		`passes with no work done|holds the scenario`,
+	},
+}
 
 // outsidePrograms maps a word in a documented command to the program that it needs.
 var outsidePrograms = map[string]string{
@@ -69,8 +84,9 @@ func TestDocumentedCommandsRun(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it teaches some twenty curricula")
 	}
-	scripts := map[string]string{}
+	scripts, texts := map[string]string{}, map[string]string{}
 	for _, page := range pages(t) {
+		texts[filepath.Base(page)] = read(t, page)
 		for _, block := range shellBlock.FindAllStringSubmatch(read(t, page), -1) {
 			scripts[filepath.Base(page)] += buildLine.ReplaceAllString(block[1], "")
 		}
@@ -90,6 +106,11 @@ func TestDocumentedCommandsRun(t *testing.T) {
 	if err := os.CopyFS(filepath.Join(files, "examples"), os.DirFS("../examples")); err != nil {
 		t.Fatal(err)
 	}
+	for _, name := range []string{"go.mod", "go.sum"} { // for the example server
+		if err := os.WriteFile(filepath.Join(files, name), []byte(read(t, "../"+name)), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
 	runInBash(t, files, read(t, "docs/files.sh"))
 	for name, script := range scripts {
 		t.Run(name, func(t *testing.T) {
@@ -103,25 +124,55 @@ func TestDocumentedCommandsRun(t *testing.T) {
 			if err := os.CopyFS(dir, os.DirFS(files)); err != nil {
 				t.Fatal(err)
 			}
-			runInBash(t, dir, baseURL.ReplaceAllString(script, ""))
+			script = failingLine.ReplaceAllString(baseURL.ReplaceAllString(script, ""), "exits 3 $1")
+			wantStatedOutput(t, name, texts[name], runInBash(t, dir, script))
 		})
 	}
 }
 
-func runInBash(t *testing.T, dir, script string) {
+func wantStatedOutput(t *testing.T, name, page, log string) {
+	t.Helper()
+	if slices.Contains(showRealOutput, name) {
+		for _, block := range textBlock.FindAllStringSubmatch(page, -1) {
+			if !strings.Contains(log, block[1]) {
+				t.Errorf("the page shows\n%s\nbut its commands print\n%s", block[1], log)
+			}
+		}
+	}
+	if stated, has := statedResults[name]; has &&
+		(!regexp.MustCompile(stated.always).MatchString(log) || regexp.MustCompile(stated.never).MatchString(log)) {
+		t.Errorf("want %s and no %s in\n%s", stated.always, stated.never, log)
+	}
+}
+
+// goEnv lets the go command build in another home, from what is already downloaded and compiled.
+func goEnv(t *testing.T) []string {
+	t.Helper()
+	env := []string{"GOPROXY=off"}
+	names := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED"}
+	values := strings.Split(string(output(t, nil, "go", append([]string{"env"}, names...)...)), "\n")
+	for n, name := range names {
+		env = append(env, name+"="+values[n])
+	}
+	return env
+}
+
+func runInBash(t *testing.T, dir, script string) (log string) {
 	t.Helper()
 	home := t.TempDir()
 	model := standInModel("", filepath.Join(home, "requests.jsonl"))
 	defer model.Close()
 	bash := exec.CommandContext(t.Context(), needs.Program(t, "bash"), "-c", read(t, "docs/prelude.sh")+script)
 	bash.Dir = dir
-	bash.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "WORK=" + home, "MODEL_URL=" + model.URL + "/v1",
-		"GITHUB_STEP_SUMMARY=" + filepath.Join(home, "summary.md"), "DISABLE_TELEMETRY=1",
+	bash.Env = append(goEnv(t),
+		"PATH="+os.Getenv("PATH"), "HOME="+home, "WORK="+home, "MODEL_URL="+model.URL+"/v1",
+		"GITHUB_STEP_SUMMARY="+filepath.Join(home, "summary.md"), "DISABLE_TELEMETRY=1",
+	)
+	printed, err := bash.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, printed)
 	}
-	if log, err := bash.CombinedOutput(); err != nil {
-		t.Fatalf("%v:\n%s", err, log)
-	}
+	return string(printed)
 }
 
 func TestReferenceListsEveryCommandAndFlag(t *testing.T) {

@@ -44,11 +44,10 @@ func TestReplayCatchesBugsInTheRealMemoryServer(t *testing.T) {
 		if err := os.WriteFile(copied, []byte(seeded), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return []string{"--scratch", "--mcp", fmt.Sprintf("node %q", copied), "--mcp-env", "MEMORY_FILE_PATH={scratch}/g"}
+		return memoryFlags(fmt.Sprintf("node %q", copied))
 	}
 	sound := flagsFor(t, "readGraph", "return this.real();")
-	stream := output(t, starterCharter(t, sound), "supervisor",
-		append([]string{"teach", "--base-url", "http://127.0.0.1:1"}, sound...)...)
+	stream := taughtMemory(t)
 	output(t, stream, "supervisor", append([]string{"replay"}, sound...)...)
 
 	const (
@@ -75,21 +74,20 @@ func TestReplayCatchesBugsInTheRealMemoryServer(t *testing.T) {
 	}
 }
 
-// TestReplayCatchesTheBugThatTheReadmeShows uses two published releases. The later one broke its own outputSchema.
-func TestReplayCatchesTheBugThatTheReadmeShows(t *testing.T) {
+// TestReplayCatchesTheBugThatTheManualShows uses two published releases. The later one broke its own outputSchema.
+func TestReplayCatchesTheBugThatTheManualShows(t *testing.T) {
 	modules, node := needs.Folder(t, "SUPERVISOR_MEMORY_RELEASES"), needs.Program(t, "node")
 	flagsFor := func(release string) []string {
 		command := fmt.Sprintf("%q %q", node, filepath.Join(modules, release, "dist", "index.js"))
-		return []string{"--scratch", "--mcp", command, "--mcp-env", "MEMORY_FILE_PATH={scratch}/g"}
+		return append(memoryFlags(command), "--allow-tool", "create_entities", "--allow-tool", "read_graph")
 	}
-	stream := output(t, starterCharter(t, flagsFor("sound")), "supervisor",
-		append([]string{"teach", "--base-url", "http://127.0.0.1:1"}, flagsFor("sound")...)...)
+	stream := teachServer(t, starterCharter(t, flagsFor("sound")), flagsFor("sound"))
 	cmd := exec.CommandContext(t.Context(), "supervisor",
 		append([]string{"replay", "--fail-on", "breaking"}, flagsFor("broken")...)...)
 	cmd.Stdin = bytes.NewReader(stream)
 	said, _ := cmd.Output()
-	_, shown, _ := strings.Cut(read(t, "../README.md"), "```text\n")
+	_, shown, _ := strings.Cut(read(t, "../docs/stages.md"), "```text\n")
 	if shown, _, _ = strings.Cut(shown, "```"); shown == "" || !bytes.Contains(said, []byte(shown)) {
-		t.Errorf("the README shows\n%s\nbut replay says\n%s", shown, said)
+		t.Errorf("the manual shows\n%s\nbut replay says\n%s", shown, said)
 	}
 }

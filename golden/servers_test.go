@@ -38,10 +38,6 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 		t.Skip("it starts some sixty server processes")
 	}
 	for name, start := range map[string]func(t *testing.T, dir string) (flags []string){
-		"memory": func(t *testing.T, _ string) (flags []string) {
-			return []string{"--scratch", "--mcp", needs.Program(t, "mcp-server-memory"), "--mcp-env",
-				"MEMORY_FILE_PATH={scratch}/graph.jsonl"}
-		},
 		"filesystem": func(t *testing.T, dir string) (flags []string) {
 			return []string{"--mcp", fmt.Sprintf("%q %q", needs.Program(t, "mcp-server-filesystem"), dir)}
 		},
@@ -65,7 +61,6 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			validator := needs.Program(t, "agentskills", "skills-ref")
 			dir := t.TempDir()
 			flags := start(t, dir)
 			reviewed := starterCharter(t, flags)
@@ -76,25 +71,38 @@ func TestBuiltinCoversRealServers(t *testing.T) {
 			for _, tool := range allowed.MCPTargets[0].ToolSubset { // three of the servers have no known state
 				flags = append(flags, "--allow-tool", tool)
 			}
-			stream := output(t, reviewed, "supervisor", append([]string{"teach"}, flags...)...)
-			printed := output(t, stream, "supervisor", "pack", "--publish-own-data", "-o", t.TempDir())
-			packed := strings.TrimSpace(string(printed))
-			var report verify.Report
-			if err := json.Unmarshal(output(t, nil, "supervisor", "verify", "--format", "json", packed), &report); err != nil {
-				t.Fatal(err)
-			}
-			c := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool {
-				return s.Coverage != nil
-			})].Coverage
-			skills, _ := filepath.Glob(filepath.Join(packed, "skills", "*"))
-			if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered < c.CellsTotal ||
-				len(skills) != c.CellsCovered {
-				t.Errorf("%d skills do not cover every tool", len(skills))
-			}
-			for _, skill := range skills {
-				output(t, nil, validator, "validate", skill)
-			}
+			wantValidPackOfEveryTool(t, teachServer(t, reviewed, flags))
 		})
+	}
+	t.Run("memory", func(t *testing.T) {
+		t.Parallel()
+		wantValidPackOfEveryTool(t, taughtMemory(t))
+	})
+}
+
+func teachServer(t *testing.T, charter []byte, flags []string) (stream []byte) {
+	t.Helper()
+	return output(t, charter, "supervisor", append([]string{"teach", "--base-url", "http://127.0.0.1:1"}, flags...)...)
+}
+
+func wantValidPackOfEveryTool(t *testing.T, stream []byte) {
+	validator := needs.Program(t, "agentskills", "skills-ref")
+	printed := output(t, stream, "supervisor", "pack", "--publish-own-data", "-o", t.TempDir())
+	packed := strings.TrimSpace(string(printed))
+	var report verify.Report
+	if err := json.Unmarshal(output(t, nil, "supervisor", "verify", "--format", "json", packed), &report); err != nil {
+		t.Fatal(err)
+	}
+	c := report.Subjects[slices.IndexFunc(report.Subjects, func(s *verify.Subject) bool {
+		return s.Coverage != nil
+	})].Coverage
+	skills, _ := filepath.Glob(filepath.Join(packed, "skills", "*"))
+	if t.Logf("%d of %d tools", c.CellsCovered, c.CellsTotal); c.CellsCovered < c.CellsTotal ||
+		len(skills) != c.CellsCovered {
+		t.Errorf("%d skills do not cover every tool", len(skills))
+	}
+	for _, skill := range skills {
+		output(t, nil, validator, "validate", skill)
 	}
 }
 

@@ -4,13 +4,18 @@ set -euo pipefail
 supervisor() {
 	local confined=()
 	[[ $1 == teach ]] && confined+=(--base-url "$MODEL_URL")
-	[[ $* == *mcp-server-memory* && $* != *MEMORY_FILE_PATH* ]] && confined+=(--mcp-env "MEMORY_FILE_PATH=$PWD/graph.jsonl")
 	command supervisor "$@" ${confined[@]+"${confined[@]}"}
 }
 
 go() {
 	[[ "$1 $2" == "run ./cmd/supervisor" ]] || return 2
 	supervisor "${@:3}"
+}
+
+exits() {
+	local status=0
+	"${@:2}" || status=$?
+	[[ $status == "$1" ]]
 }
 
 # The installed program stands in for the download.

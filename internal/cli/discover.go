@@ -21,8 +21,8 @@ func discoverCommand() *cli.Command {
 		Name: "discover", Category: "Produce",
 		Usage: "write an MCP server's tools as an invariant pack, or as a starter charter",
 		Description: "Lists the tools, and calls none. An invariant pack describes them and their rules.\n" +
-			"With --charter, the output is ready for teach. See docs/servers.md.\n\n" +
-			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
+			"With --charter, the output is ready for teach. See docs/stages.md.\n\n" +
+			examples("supervisor discover --scratch --mcp 'go run ./examples/todo' --charter > charter.json",
 				"supervisor discover --charter --scenarios examples/stock.scenarios.yaml > charter.json"),
 		Flags: append(mcpFlags(),
 			&cli.BoolFlag{Name: "charter", Usage: "write a starter charter to stdout"},

@@ -24,7 +24,7 @@ func packCommand() *cli.Command {
 		Usage: "turn a curriculum and its skills into an installable pack that carries its own proof",
 		Description: "Without --output, the pack goes to stdout as a reproducible .tar.gz archive.\n" +
 			"With --guide, the curricula and recorded skills of one MCP server become one skill.\n" +
-			"With --key, each skill's directory is signed. See docs/servers.md.\n\n" +
+			"With --key, each skill's directory is signed. See docs/guides.md.\n\n" +
 			examples("supervisor pack -o dist run.jsonl", "supervisor pack curriculum.json skills/ > pack.tar.gz",
 				"supervisor pack --guide --key key.pem -o guides examples/guide/memory-server"),
 		Flags: []cli.Flag{

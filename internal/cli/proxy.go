@@ -24,9 +24,9 @@ func withProxy(command *cli.Command) *cli.Command {
 	command.Flags = slices.Concat(transcriptFlags, proxyOnly)
 	command.Usage += ", or of a host's use of an MCP server"
 	const withServer = "\nWith --mcp, a host starts this in place of the server, and its calls are added to --output.\n" +
-		"See docs/servers.md.\n\n"
+		"See docs/stages.md.\n\n"
 	command.Description = strings.Replace(command.Description, "\n\n", withServer, 1) +
-		"\n  supervisor record --mcp mcp-server-memory -o used.jsonl"
+		"\n  supervisor record --mcp 'go run ./examples/todo' -o used.jsonl"
 	command.Action = func(ctx context.Context, c *cli.Command) error {
 		action, others, rule := readTranscripts, proxyOnly, "--%s needs --mcp or --mcp-config"
 		if c.IsSet("mcp") || c.IsSet("mcp-config") {

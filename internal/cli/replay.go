@@ -16,14 +16,14 @@ import (
 )
 
 func replayCommand() *cli.Command {
-	const server = "--scratch --mcp mcp-server-memory --mcp-env 'MEMORY_FILE_PATH={scratch}/graph.jsonl'"
+	const server = "--scratch --mcp 'go run ./examples/todo'"
 	return &cli.Command{
 		Name: "replay", Category: "Check", ArgsUsage: inputsUsage,
 		Usage: "make verified skills' calls again, and report what has changed",
 		Description: "Without a known state (--scratch, --fixture or --reset), it calls only tools that read or that\n" +
-			"--allow-tool names. What writes is then compared by shape. See docs/servers.md.\n" +
+			"--allow-tool names. What writes is then compared by shape. See docs/stages.md.\n" +
 			"Exits 3 if a skill fails or is inconclusive, or the server's tools have changed.\n\n" +
-			examples("supervisor discover --mcp mcp-server-memory --charter > charter.json",
+			examples("supervisor discover "+server+" --charter > charter.json",
 				"supervisor teach "+server+" charter.json > run.jsonl",
 				"supervisor replay "+server+" --fail-on breaking run.jsonl"),
 		Flags: append(mcpFlags(),
