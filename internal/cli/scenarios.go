@@ -2,15 +2,11 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
-	"github.com/supervisor/supervisor/internal/check/docfile"
-	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 	"github.com/supervisor/supervisor/internal/teach/examiner"
 	"github.com/supervisor/supervisor/schemas"
@@ -19,17 +15,10 @@ import (
 // scenarioCharter makes a charter of the scenarios that --scenarios names, and holds their calls to the body's
 // tools. The body is nil if its tools are not known.
 func scenarioCharter(c *cli.Command, starter schemas.Charter, d *body.Description) (*charter.Charter, error) {
-	path := c.String("scenarios")
-	source, err := os.Open(path)
+	file, err := discover.ReadScenarios(c.String("scenarios"))
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
-	list, err := docfile.OneAs(shape.SlotOf(shape.Charter).Member("scenarios"), path, source)
-	if err != nil {
-		return nil, &finding.Error{Findings: []finding.Finding{finding.FromError(path, err)}}
-	}
-	file := discover.ScenarioFile{Name: path, List: list}
 	made, err := file.Charter(starter)
 	if err != nil || d == nil {
 		return made, err

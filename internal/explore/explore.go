@@ -38,7 +38,22 @@ type Request struct {
 	Seed int64
 	// BugsOnly skips what only recipes need, and leaves them out of the survey.
 	BugsOnly bool
+	// Efforts says how far to go with each tool. One that it lacks gets a recipe.
+	Efforts map[string]Effort
 }
+
+// An Effort says how far a tool is explored. With any, it may be called to set up or read back another's work.
+type Effort int
+
+// The efforts, from the most to the least.
+const (
+	// ForRecipe rehearses the tool, and hunts for its bugs.
+	ForRecipe Effort = iota
+	// ForBugs skips what only its recipe needs.
+	ForBugs
+	// ForOthers only finds a call that works.
+	ForOthers
+)
 
 // A setting is what all sessions with one server share.
 type setting struct {
@@ -51,12 +66,14 @@ type setting struct {
 	// listed has the tools as an MCP server listed them. No bugs are looked for without it.
 	listed   map[string]contract.Tool
 	bugsOnly bool
+	efforts  map[string]Effort
 }
 
 func newSetting(r Request) *setting {
 	return &setting{
 		tools: newTools(r.Tools), seeds: parseSeeds(r.Seeds), errors: cmp.Or(r.Errors, contract.DefaultErrors()),
 		seed: r.Seed, hasScratch: r.KnownState != nil && r.KnownState.By != "reset", bugsOnly: r.BugsOnly,
+		efforts: r.Efforts,
 	}
 }
 

@@ -16,6 +16,8 @@ type rehearsal struct {
 	// mustShow is set while a read has to show something that the set-up made.
 	mustShow bool
 	sessions int
+	// bugsOnly is set if this tool needs no recipe, whatever the others need.
+	bugsOnly bool
 
 	// These are the outcome.
 	worked           bool
@@ -51,6 +53,7 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 			group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallel))
 		}
 		for _, r := range wave {
+			r.bugsOnly = e.bugsOnly || r.effort() != ForRecipe
 			group.Go(func() error { r.rehearse(ctx); return nil })
 		}
 		_ = group.Wait() // none fails
@@ -68,6 +71,8 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 		}
 	}
 }
+
+func (r *rehearsal) effort() Effort { return r.efforts[r.main.tool.Name] }
 
 func (r *rehearsal) open(ctx context.Context) (*trial, func()) {
 	r.sessions++
@@ -109,6 +114,10 @@ func (r *rehearsal) rehearse(ctx context.Context) {
 	if r.setup = least; r.crashes[r.main.tool] >= maxCrashes && r.failure.failed {
 		return
 	}
+	if r.effort() == ForOthers && r.main.tool.effect != Makes && r.best[r.main.tool].worked() {
+		r.worked = true // only the set-up of makers, and calls that have yet to work, are news to other tools
+		return
+	}
 	t, end := r.open(ctx)
 	if r.perform(ctx, t, end, least) {
 		return
@@ -123,7 +132,8 @@ func (r *rehearsal) rehearse(ctx context.Context) {
 			break
 		}
 	}
-	if !helped && !r.mustShow && r.hasKnownState && !r.wasHunted { // a tool need not work to have bugs
+	if !helped && !r.mustShow && r.hasKnownState && !r.wasHunted && r.effort() != ForOthers {
+		// A tool need not work to have bugs.
 		s := r.newSweep(t, end)
 		s.hunt(ctx)
 		r.wasHunted, end = true, s.end
@@ -255,7 +265,7 @@ func (r *rehearsal) perform(ctx context.Context, t *trial, end func(), setup []*
 		return false
 	}
 	r.worked, r.setup, r.afterward = true, setup, watch.readBacks(ctx, a)
-	if r.hasKnownState {
+	if r.hasKnownState && r.effort() != ForOthers {
 		r.probe(ctx, t, end)
 	} else {
 		end()

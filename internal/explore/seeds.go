@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/spelling"
 )
@@ -40,6 +41,17 @@ func parseSeeds(written []string) seeds {
 		}
 	}
 	return s
+}
+
+// SeedsAgree reports whether two lists of seeds say the same of a tool's arguments.
+func SeedsAgree(t body.Tool, a, b []string) bool {
+	schema, _ := jsondoc.Parse(t.InputSchema) // one that is broken has no parameters
+	one, other := parseSeeds(a), parseSeeds(b)
+	same := func(x, y jsondoc.Value) bool { return x.Exists() == y.Exists() && (!x.Exists() || x.Equal(y)) }
+	return slices.EqualFunc(one.byTool[t.Name], other.byTool[t.Name], same) &&
+		!slices.ContainsFunc(parameterNames(schema), func(name string) bool {
+			return !same(one.byName[name], other.byName[name])
+		})
 }
 
 // noExample stands for a call that takes nothing from the tool's seeds.

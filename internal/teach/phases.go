@@ -56,6 +56,7 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 	r.scheduler = newScheduler(t, r.options.Jobs, r.curriculum.Tally, r.runLog)
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
 	r.router = t.newRouter(context.WithoutCancel(ctx), r.options.Order, warn)
+	r.focus()
 	if err := t.explore(ctx, r.runLog.Dir, warn); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/view/render"
@@ -61,7 +60,7 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	case a.Error != "":
 		result = "no skill: " + a.Error
 	case !a.Examination.Covers:
-		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ") + lastToolError(a.parsed.Document)
+		result = "not covered: " + strings.Join(a.Examination.Reasons, "; ") + a.LastToolError()
 	case p.Quiet:
 		return
 	default:
@@ -82,10 +81,10 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 	terminal.Linef(p.Output, "%3d  %s: %s", p.attempts, render.CellLabel(a.Cell), result)
 }
 
-// lastToolError describes the last tool call that failed, or is "". That is often the real reason why a skill does
+// LastToolError describes the last tool call that failed, or is "". That is often the real reason why a skill does
 // not cover its cell.
-func lastToolError(skill jsondoc.Value) (text string) {
-	for e := range trace.Of(skill) {
+func (a *Attempt) LastToolError() (text string) {
+	for e := range trace.Of(a.parsed.Document) {
 		if schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() {
 			continue
 		}

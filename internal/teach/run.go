@@ -34,6 +34,8 @@ type Options struct {
 	Order  string
 	// Notes are the user's own, for the lead's memory.
 	Notes []string
+	// Focus is nil unless the run is part of a test suite.
+	Focus *Focus
 }
 
 // A run is one call of [Teacher.Run]: the five phases, and the parts that they work with.

@@ -31,7 +31,8 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 	if t.survey == nil {
 		survey, err := t.leads[at].(model.Explorer).Explore(ctx, t.server, explore.Request{
 			Tools: body.Allowed(t.Charter, description), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
-			KnownState: description.KnownState, Seed: t.Charter.RNGSeed,
+			KnownState: description.KnownState, Seed: t.Charter.RNGSeed, Efforts: t.efforts,
+			BugsOnly: t.efforts != nil && !slices.Contains(slices.Collect(maps.Values(t.efforts)), explore.ForRecipe),
 		})
 		if err != nil {
 			return nil //nolint:nilerr // the run was stopped, which is a reason to halt and no failure
@@ -46,7 +47,7 @@ func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(strin
 		warn(warning)
 	}
 	for _, tool := range slices.Sorted(maps.Keys(t.survey.Recipes)) {
-		if obstacle := t.survey.Obstacle(tool); obstacle != "" {
+		if obstacle := t.survey.Obstacle(tool); obstacle != "" && t.efforts[tool] == explore.ForRecipe {
 			warn(fmt.Sprintf("builtin cannot teach %s: %s", tool, obstacle))
 		}
 	}

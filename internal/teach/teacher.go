@@ -74,6 +74,8 @@ type Teacher struct {
 	hasFirstPrompts bool
 	// survey is nil unless a lead has explored the server.
 	survey *explore.Survey
+	// efforts is nil unless the run has a focus.
+	efforts map[string]explore.Effort
 	// warn is set when a run or a stage begins.
 	warn func(string)
 	// isDown is set from when an outage has outlasted the waiting until a call is answered.

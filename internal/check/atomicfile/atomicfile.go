@@ -43,6 +43,11 @@ func write(path string, data []byte, mode fs.FileMode) error {
 // WriteDir creates or replaces a directory. It holds the files that fill adds, under slash-separated names.
 // It first removes what killed writers left beside it.
 func WriteDir(path string, fill func(add func(name string, data []byte) error) error) error {
+	return writeDir(path, func(string) error { return nil }, fill)
+}
+
+// writeDir lets start prepare the staging directory before it is filled.
+func writeDir(path string, start func(staging string) error, fill func(func(string, []byte) error) error) error {
 	path = filepath.Clean(path)
 	sweep(filepath.Dir(path))
 	staging, release, err := newStaging(path)
@@ -51,6 +56,9 @@ func WriteDir(path string, fill func(add func(name string, data []byte) error) e
 	}
 	defer release()
 	defer os.RemoveAll(staging) // after an exchange, this is the old directory
+	if err := start(staging); err != nil {
+		return err
+	}
 
 	// The files are synced concurrently, so that they share the disk's flushes.
 	var syncs errgroup.Group

@@ -56,6 +56,22 @@ func (l *Listing) Recorded(exact bool) *Listing {
 // ServerID makes the server's name safe in a capability and in a path.
 func (l *Listing) ServerID() string { return cmp.Or(slug.From(l.Name, 64), "server") }
 
+// PinnedPack makes the pack of a listing. If the tools hold lists it asks again, since no pin fits an order that
+// varies. The pack then has no fingerprint.
+func PinnedPack(l *Listing, listAgain func() (*Listing, error)) (*charter.InvariantPack, error) {
+	recorded := l.Recorded(false)
+	if l.HasLists() {
+		again, err := listAgain()
+		if err != nil {
+			return nil, err
+		}
+		if again.Fingerprint != l.Fingerprint && again.HasToolsOf(l) {
+			recorded.Fingerprint = ""
+		}
+	}
+	return Pack(recorded, l.ServerID())
+}
+
 // Pack returns an invariant pack with the listed tools, and the invariants that any server can be held to.
 func Pack(l *Listing, serverID string) (*charter.InvariantPack, error) {
 	names := contract.Names(l.Tools)

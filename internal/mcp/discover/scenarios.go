@@ -3,6 +3,7 @@ package discover
 import (
 	"bytes"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/shape"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -19,6 +21,20 @@ import (
 type ScenarioFile struct {
 	Name string
 	List docfile.Document
+}
+
+// ReadScenarios reads a file of JSON or YAML.
+func ReadScenarios(path string) (ScenarioFile, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return ScenarioFile{}, err
+	}
+	defer source.Close()
+	list, err := docfile.OneAs(shape.SlotOf(shape.Charter).Member("scenarios"), path, source)
+	if err != nil {
+		return ScenarioFile{}, &finding.Error{Findings: []finding.Finding{finding.FromError(path, err)}}
+	}
+	return ScenarioFile{Name: path, List: list}, nil
 }
 
 // BodyStarter returns what a charter of scenarios needs to say of a built-in body.

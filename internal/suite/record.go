@@ -1,0 +1,107 @@
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/body"
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// Record teaches everything, and looks for bugs. It writes nothing.
+func (s *Suite) Record(ctx context.Context) (*Outcome, error) { return s.Update(ctx, nil) }
+
+// nameOf returns the tool or scenario that a cell is for.
+func nameOf(cell schemas.Cell) string {
+	return cmp.Or(cell[scenario.Dimension], cell[coverage.DimensionTool])
+}
+
+// A lesson is what one run of the teacher made. It observes that run.
+type lesson struct {
+	teach.Observer
+	// curriculum is nil if there was no run.
+	curriculum *verify.Subject
+	// failures says, by name, why the first attempt did not cover its cell.
+	failures map[string]string
+}
+
+func (l *lesson) Finished(a *teach.Attempt, status teach.Status) {
+	if a.Try == 0 && a.Error != "" {
+		l.failures[nameOf(a.Cell)] = a.Error
+	} else if a.Try == 0 && !a.Examination.Covers {
+		l.failures[nameOf(a.Cell)] = strings.Join(a.Examination.Reasons, "; ") + a.LastToolError()
+	}
+	l.Observer.Finished(a, status)
+}
+
+// teach runs the built-in teacher on some cells. A run that did not reach its end is an error.
+func (s *Suite) teach(ctx context.Context, c *charter.Charter, server body.Body, focus *teach.Focus) (*lesson, error) {
+	env := s.Env
+	env.Server = func(*charter.Charter) (body.Body, error) { return server, nil }
+	teacher, err := teach.New(c, env, teach.RoleGoal, teach.RoleLead, teach.RoleAdvocate)
+	if err != nil {
+		return nil, err
+	}
+	var stream bytes.Buffer
+	l := &lesson{Observer: s.Observer, failures: map[string]string{}}
+	jobs := 1
+	if s.Server.KnownState() != nil && !s.Server.TakesTurns() { // otherwise the sessions share one state
+		jobs = cmp.Or(s.Jobs, 1)
+	}
+	status, err := teacher.Run(ctx, teach.Options{Output: &stream, Observer: l, Jobs: jobs, Focus: focus})
+	if err = cmp.Or(context.Cause(ctx), err, status.Refused); err != nil {
+		return nil, err
+	}
+	// Tools or scenarios that end the server are a result, so long as it still starts and is the same.
+	if status.CutShort != "" {
+		session, err := server.Open(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%s, so nothing was recorded: %w", status.CutShort, err)
+		}
+		_ = session.Close() // nothing of this session is evidence
+	}
+	report := verify.Bytes("the new evidence", stream.Bytes())
+	if _, err := report.Evidence(); err != nil {
+		return nil, err
+	}
+	if l.curriculum = curriculumLike(report, c.HasScenarios()); l.curriculum == nil {
+		return nil, errors.New("the teacher sealed no curriculum")
+	}
+	return l, nil
+}
+
+// curriculumLike returns the curriculum of the scenarios, or that of the tools. It and the report may be nil.
+func curriculumLike(report *verify.Report, hasScenarios bool) *verify.Subject {
+	if report == nil {
+		return nil
+	}
+	for _, s := range report.Subjects {
+		if s.Kind == schemas.KindCurriculum && s.Document.Charter.HasScenarios() == hasScenarios {
+			return s
+		}
+	}
+	return nil
+}
+
+// skillsByName gives each cell of a curriculum, which may be nil, its skill: one that covers it, or else the first.
+func skillsByName(curriculum *verify.Subject) map[string]*verify.ListedSkill {
+	skills := map[string]*verify.ListedSkill{}
+	if curriculum == nil {
+		return skills
+	}
+	for _, skill := range curriculum.Skills {
+		if known := skills[nameOf(skill.Cell)]; known == nil || skill.Covers && !known.Covers {
+			skills[nameOf(skill.Cell)] = skill
+		}
+	}
+	return skills
+}

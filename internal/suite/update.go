@@ -1,0 +1,79 @@
+package suite
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/replay"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// An Outcome is new evidence, with how it differs from the old. Its lists hold names of tools and scenarios.
+type Outcome struct {
+	Evidence *verify.Report
+	// Replay is that of the old evidence. It is nil if there was none to replay.
+	Replay *replay.Report
+	// Added and Changed have new skills, and Removed are gone or skipped.
+	Added, Changed, Removed []string
+	// Broken are the tools that are new, or used to work, and have no call that does. The evidence accepts that.
+	Broken []Failure
+	// Failed are the scenarios that did not pass. The evidence has what it had of them before, if anything.
+	Failed []Failure
+	// HeldBack is set if the scenarios keep all their old evidence, since a failed one's cannot move to the new pins.
+	HeldBack bool
+	// NewBugs are those that the old evidence lacked, and FixedBugs those of it that no longer show.
+	NewBugs, FixedBugs []*verify.Bug
+}
+
+// A Failure is a tool with no working call, or a scenario that did not pass.
+type Failure struct {
+	Name, Reason string
+	// Worked is set if the old evidence shows it working.
+	Worked bool
+}
+
+// Update accepts what the server does now, and teaches only what has changed. It writes nothing.
+// A curriculum in which nothing has changed is kept byte for byte.
+func (s *Suite) Update(ctx context.Context, old *verify.Report) (*Outcome, error) {
+	charters, err := s.Charters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outcome := new(Outcome)
+	if outcome.Replay, err = s.replayOld(ctx, old, charters); err != nil {
+		return nil, err
+	}
+	var stream []byte
+	for n, c := range []*charter.Charter{charters.Tools, charters.Scenarios} {
+		r := &revision{Suite: s, outcome: outcome, charter: c, before: old, old: curriculumLike(old, n > 0)}
+		lines, err := r.make(ctx)
+		if err != nil {
+			return nil, err
+		}
+		stream = append(stream, lines...)
+	}
+	outcome.Evidence = verify.Bytes("the new evidence", stream)
+	if _, err := outcome.Evidence.Evidence(); err != nil {
+		return nil, err
+	}
+	return outcome, context.Cause(ctx)
+}
+
+// replayOld replays every skill, even with [Suite.Only], since none moves to new pins without that.
+// It calls no tool that is now skipped.
+func (s *Suite) replayOld(ctx context.Context, old *verify.Report, now *Charters) (*replay.Report, error) {
+	hasSkills := func(s *verify.Subject) bool { return len(s.Skills)+len(s.Bugs) > 0 }
+	if old == nil || !slices.ContainsFunc(old.Subjects, hasSkills) {
+		return nil, nil
+	}
+	options := replay.Options{Server: s.Server, Ignore: s.Ignore, Jobs: s.Jobs}
+	if len(s.Skip) > 0 {
+		tools := maps.Clone(now.Listing.Tools)
+		maps.DeleteFunc(tools, func(name string, _ contract.Tool) bool { return slices.Contains(s.Skip, name) })
+		options.Tools = contract.Names(tools)
+	}
+	return replay.Run(ctx, old, options)
+}
