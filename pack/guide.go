@@ -21,7 +21,7 @@ type guideSource struct {
 }
 
 // CompileGuide lays out one skill for an MCP server, from all the curricula and skills of a report, in whatever order.
-// The notes are the author's Markdown. If they are nil, those of a guide in the report are kept.
+// The notes are the author's Markdown. If they are nil, those of a guide or suite in the report are kept.
 func CompileGuide(report *verify.Report, notes []byte, options ...Option) (*Pack, error) {
 	set, err := report.Evidence()
 	if err != nil {
@@ -39,6 +39,9 @@ func CompileGuide(report *verify.Report, notes []byte, options ...Option) (*Pack
 			return nil, err
 		} else if from != nil {
 			notes, p.Notes = from.Notes, []string{"kept the notes of the guide " + from.Path}
+			if from.Guide == "" {
+				p.Notes = []string{"took the notes from " + from.Path + layout.SuiteNotesFile}
+			}
 		}
 	}
 	source.notes = layout.PlainLines(notes)
@@ -79,7 +82,7 @@ func (g *guideSource) renderAsStored(lines []byte) (pages layout.GuidePages, err
 	return pages, nil
 }
 
-// guideWithNotes returns the guide in a report that has notes, or nil if none has.
+// guideWithNotes returns the guide or suite in a report that has notes, or nil if none has.
 func guideWithNotes(report *verify.Report) (from *verify.Directory, err error) {
 	for _, s := range report.Subjects {
 		if s.Directory == nil || s.Directory.Notes == nil {

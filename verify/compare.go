@@ -17,7 +17,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/signature"
 )
 
-// A directory is a pack, guide or lone skill, in which every file must be what the evidence compiles to.
+// A directory is a pack, guide, suite or lone skill, in which every file must be what the evidence compiles to.
 type directory struct {
 	*input.Root
 	Directory
@@ -35,7 +35,7 @@ func newDirectory(root *input.Root) *directory {
 		Root: root, Directory: Directory{Path: root.Name}, documents: map[string]*file{},
 		findings: finding.List{File: root.Name},
 	}
-	isPack := root.Form == layout.Nested || root.Form == layout.Flat
+	isPack := root.Form == layout.Nested || root.Form == layout.Flat || root.Form == layout.TestSuite
 	for _, f := range root.Files {
 		switch {
 		case f.Err != nil:

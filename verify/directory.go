@@ -8,7 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/signature"
 )
 
-// A Directory is the guide, or the signed pack or skill directory, that a subject was found in.
+// A Directory is the guide, the suite with notes, or the signed pack or skill directory, that a subject was found in.
 type Directory struct {
 	Path string `json:"path"`
 	// Guide is the guide's name, if the directory is one. Its author chose its evidence and notes,
@@ -19,7 +19,7 @@ type Directory struct {
 	// Signed says that it holds a signature of its files. Only [Subject.SignedBy] says whose.
 	Signed bool `json:"signed"`
 
-	// Notes are what the guide's author wrote, if anything.
+	// Notes are what the author of the guide or suite wrote, if anything.
 	Notes []byte `json:"-"`
 
 	// envelopes are the signatures of its files. A key must have made them all.

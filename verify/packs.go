@@ -17,10 +17,12 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// checkAlone verifies a pack or guide from its own evidence, and compares its files with what that compiles to.
+// checkAlone verifies a pack, guide or suite from its own evidence, and compares its files with what that compiles to.
 func (d *directory) checkAlone(beside map[string][]*entry) []*entry {
 	if d.Form == layout.Guide {
 		return d.checkGuide(beside)
+	} else if d.Form == layout.TestSuite {
+		return d.checkSuite(beside)
 	}
 	entries := readAlone(d.Name, d.documentFiles(), beside)
 	subjects, home := subjectsOf(entries), d.NameOf(d.Form.EvidenceFile)

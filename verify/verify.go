@@ -33,7 +33,7 @@ func Bytes(name string, data []byte) *Report {
 // A directory or archive is searched for *.json and *.jsonl files, charters and invariant packs in YAML, packs, guides
 // and SKILL.md files. Links are never followed. Each pack and guide stands alone. It is compiled again, and what
 // differs becomes a finding of its curriculum. Any other SKILL.md is checked in the same way against the
-// references/bundle.json beside it.
+// references/bundle.json beside it. The folder of `supervisor test` stands alone too, and its pages are compared.
 //
 // A path that holds both a curriculum and skills can neither complete nor spoil another, though it may draw the
 // ancestors of a repair from one. The other paths are pooled.

@@ -62,6 +62,8 @@ func (r *Root) setBystandersAside() {
 func (r *Root) isBystander(f File, rootIsSkill bool) bool {
 	dir, name := path.Split(f.Path)
 	switch {
+	case r.Form == layout.TestSuite:
+		return isUsersOwn(f)
 	case f.Err != nil:
 		return false
 	case strings.HasPrefix(dir, ".git/"):
@@ -115,13 +117,15 @@ func isCommentedConfiguration(f File) bool {
 	return ok && !bytes.Contains(content, []byte(`"content_hash"`)) && !json.Valid(content) && holds(f, isConfiguration)
 }
 
-// BystanderNames lists the bystanders for a note, with all of .git as one.
+// BystanderNames lists the bystanders for a note, with all of .git as one, and so each directory of a suite.
 func (r *Root) BystanderNames() string {
 	const most = 8
 	var names []string
 	for _, f := range r.Bystanders {
 		if strings.HasPrefix(f.Path, ".git/") {
 			f.Path = ".git"
+		} else if dir, _, isInside := strings.Cut(f.Path, "/"); isInside && r.Form == layout.TestSuite {
+			f.Path = dir + "/"
 		}
 		names = append(names, f.Path)
 	}

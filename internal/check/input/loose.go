@@ -35,7 +35,7 @@ func isYAMLArtifact(f File) bool {
 		has("server_id") && has("invariants"))
 }
 
-// wholeOf names the guide or skill of which a Markdown file that the user named is a page, or returns "".
+// wholeOf names the guide, skill or suite of which a Markdown file that the user named is a page, or returns "".
 func wholeOf(f File) string {
 	if f.Path != "" || !strings.EqualFold(filepath.Ext(f.Name), ".md") {
 		return ""
@@ -49,6 +49,8 @@ func wholeOf(f File) string {
 			return "the guide " + dir
 		case has(layout.BundleFile):
 			return "the skill " + dir
+		case has(layout.SuiteToolsFile):
+			return "the suite " + dir
 		}
 		dir = filepath.Join(dir, "..")
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/supervisor/supervisor/internal/check/layout"
 )
 
-// A Root is a directory in which every file must follow from the evidence: a pack, a guide or one skill.
+// A Root is a directory in which every file must follow from the evidence: a pack, a guide or one skill. A suite
+// is one too, but for the files of the user's own.
 type Root struct {
 	// Name is what messages call the directory, with its separator.
 	Name string
@@ -48,7 +49,7 @@ func intoRoots(argument string, files []File) (roots []*Root, loose []File) {
 func outermost(forms map[string]layout.Form, file string) (dir string, found bool) {
 	for n := 0; len(forms) > 0 && n < len(file); n++ {
 		if n == 0 || file[n-1] == '/' {
-			if _, found := forms[file[:n]]; found {
+			if form, found := forms[file[:n]]; found && (form != layout.TestSuite || !isForHosts(file[n:])) {
 				return file[:n], true
 			}
 		}
@@ -96,6 +97,7 @@ func findRoots(files []File) map[string]layout.Form {
 			claim(packDir, layout.Nested)
 		}
 	}
+	claimSuites(forms, files)
 	return forms
 }
 

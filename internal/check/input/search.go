@@ -112,6 +112,11 @@ func (found *Found) admit(f File) bool {
 		})
 	case f.HoldsDocuments():
 		return true
+	case isSuitePage(f):
+		found.refuse(finding.Finding{
+			Code: finding.PackNoEvidence, File: f.Name,
+			Message: "it cannot be checked: there is no " + layout.SuiteToolsFile + " beside it",
+		})
 	case isYAMLArtifact(f):
 		if found.yamlBytes += max(f.Size, leastYAMLFile); found.yamlBytes <= maxYAMLFound {
 			return true

@@ -70,7 +70,8 @@ func Suite(set *evidence.Set) ([]File, error) {
 		{Path: SuiteVersionFile, Bytes: []byte(versionMarker + suiteVersion + "\n* linguist-generated=true\n")},
 	}}
 	curricula := slices.Clone(set.Curricula)
-	slices.SortFunc(curricula, func(a, b *evidence.Curriculum) int { return len(a.Charter.Scripts) - len(b.Charter.Scripts) })
+	toolsFirst := func(a, b *evidence.Curriculum) int { return len(a.Charter.Scripts) - len(b.Charter.Scripts) }
+	slices.SortFunc(curricula, toolsFirst)
 	for _, c := range curricula {
 		if err := s.addCurriculum(c); err != nil {
 			return nil, err

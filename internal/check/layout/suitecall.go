@@ -11,6 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
@@ -182,7 +183,7 @@ func (s *session) change(c *effect.Call) string {
 // holding counts the records that say a value. A very short one could stand in any answer.
 func holding(state *effect.Record, value string) int {
 	const shortest = 3
-	if len(value) < shortest {
+	if len(value) < shortest || limits.Reached() {
 		return 0
 	}
 	return len(state.Holding(value))

@@ -59,7 +59,7 @@ func toolPage(name string, definition, skill jsondoc.Value, works bool, bugs []j
 	s := newSession(skill)
 	own := slices.DeleteFunc(slices.Clone(s.calls), func(c *effect.Call) bool { return c.Tool != name })
 	if !works {
-		p.paragraphf("## No working call")
+		p.paragraphf("## Untested: no working call")
 		if len(own) == 0 {
 			p.paragraphf("The tool was not called.")
 			return p.Bytes()
@@ -75,7 +75,11 @@ func toolPage(name string, definition, skill jsondoc.Value, works bool, bugs []j
 			return p.Bytes()
 		}
 	}
-	p.calls(s, own)
+	room := 16
+	if len(bugs) > 0 {
+		room = 10
+	}
+	p.calls(s, own, room)
 	return p.Bytes()
 }
 
@@ -136,7 +140,7 @@ func typeOf(schema jsondoc.Value, depth int) string {
 
 // bug shows the calls that reproduce a bug, and the answers only of those that show it.
 func (p *suitePage) bug(skill jsondoc.Value) {
-	const mostLines = 8
+	const mostLines = 7
 	stated, s := skill.Get("evidence", "bug"), newSession(skill)
 	p.paragraphf("## Accepted bug: %s", markdown.Text(strings.ReplaceAll(stated.Get("kind").Text(), "_", " ")))
 	shows := map[int]bool{}
@@ -158,8 +162,8 @@ func (p *suitePage) bug(skill jsondoc.Value) {
 
 // calls shows so few lines that a diff of them all is still short. The count of the other answers' words lets a change
 // in one of those show too.
-func (p *suitePage) calls(s *session, own []*effect.Call) {
-	room, chosen := 16, map[*effect.Call]bool{}
+func (p *suitePage) calls(s *session, own []*effect.Call, room int) {
+	chosen := map[*effect.Call]bool{}
 	for _, c := range s.byInterest(own) {
 		if size := 2 + min(1, len(s.change(c))); !chosen[c] && size <= room {
 			chosen[c], room = true, room-size
@@ -181,6 +185,8 @@ func (p *suitePage) calls(s *session, own []*effect.Call) {
 		request := s.request(c)
 		if write := s.after[c]; write != "" && c.Reads {
 			request += "  (after " + write + ")"
+		} else if c.Probe == schemas.ProbeRepeat {
+			request += "  (again)"
 		}
 		if lines = append(lines, request, s.reply(c)); s.change(c) != "" {
 			lines = append(lines, "  state: "+s.change(c))
@@ -203,12 +209,16 @@ func (s *session) byInterest(own []*effect.Call) (ranked []*effect.Call) {
 		}
 		return found
 	}
-	main := max(0, slices.IndexFunc(own, func(c *effect.Call) bool { return c.Purpose == schemas.PurposeMain && !c.Failed }))
+	isMain := func(c *effect.Call) bool { return c.Purpose == schemas.PurposeMain && !c.Failed }
+	main := max(0, slices.IndexFunc(own, isMain))
 	var refusals, answers, others, latest []*effect.Call
 	for _, c := range slices.Concat(own[main:], own[:main]) {
 		form, names := s.form(c), []string{"probe " + c.Probe}
 		for key, value := range c.Arguments.Members() {
 			names = append(names, fmt.Sprint(key.Text(), value.IsTrue(), value.Len() > 1))
+		}
+		if verb, _, _ := strings.Cut(s.change(c), " "); verb != "" {
+			form = append(form, "state "+verb)
 		}
 		switch hasNewArgument := !c.Failed && isNew("argument ", names...); {
 		case c.Failed && isNew("refusal ", strings.Join(form, " ")):
@@ -245,7 +255,9 @@ func (p *suitePage) scenario(source schemas.Scenario, skill jsondoc.Value, passe
 		}
 	}
 	p.paragraphf("## %s: %s", markdown.Text(source.ID), verdict)
-	lines := []string{"goal   " + shorten(source.Goal, longestLine), "steps  " + shorten(strings.Join(steps, ", "), longestLine)}
+	lines := []string{
+		"goal   " + shorten(source.Goal, longestLine), "steps  " + shorten(strings.Join(steps, ", "), longestLine),
+	}
 	for _, check := range source.Checks {
 		if check.Expect != "" {
 			lines = append(lines, "expect "+shorten(strings.TrimPrefix(check.Tool+": ", ": ")+check.Expect, longestLine))

@@ -1,0 +1,42 @@
+package input
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/layout"
+)
+
+// claimSuites adds the folders of `supervisor test`. Any other form comes first, since it allows fewer files.
+func claimSuites(forms map[string]layout.Form, files []File) {
+	for _, f := range files {
+		for _, sign := range []string{layout.SuiteToolsFile, layout.SuiteScenariosFile} {
+			if dir, isSuite := cutTail(f.Path, sign); isSuite && forms[dir] == (layout.Form{}) {
+				forms[dir] = layout.TestSuite
+			}
+		}
+	}
+}
+
+// isForHosts reports whether a path in a suite is where hosts look for skills. Such a file is checked as it would be
+// anywhere, or else a suite at the top of a repository would hide its skills.
+func isForHosts(path string) bool {
+	return layout.IsSkillFile(path) || layout.IsIndexFile(path) || strings.HasPrefix(path, "skills/") ||
+		strings.HasPrefix(path, ".") && strings.Contains(path, "/skills/")
+}
+
+// isUsersOwn reports whether a file of a suite is neither evidence nor in the place of a page.
+func isUsersOwn(f File) bool {
+	if strings.HasPrefix(f.Path, layout.SuiteEvidenceDir) {
+		return f.IsFindersOwn()
+	}
+	return strings.Contains(f.Path, "/") || !hasSuffix(f.Path, ".md") || f.Path == layout.SuiteNotesFile
+}
+
+func isSuitePage(f File) bool {
+	if !hasSuffix(f.Path, ".md") {
+		return false
+	}
+	start, _ := f.ReadStart(int64(len(layout.SuitePageMarker))) // what cannot be read claims nothing
+	return bytes.Equal(start, []byte(layout.SuitePageMarker))
+}
