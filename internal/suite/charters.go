@@ -72,8 +72,9 @@ func (s *Suite) addTools(ctx context.Context, made *Charters) error {
 		return errors.New("there is no tool to test, since each is skipped or hints that it reaches the outside world; " +
 			"name those that may be called with --allow-tool")
 	}
-	template := discover.Template{Pack: pack, InvariantID: pack.Invariants[0].InvariantID, Picked: picked, Listing: listing}
-	starter, summary, err := template.Charter()
+	starter, summary, err := discover.Template{
+		Pack: pack, InvariantID: pack.Invariants[0].InvariantID, Picked: picked, Listing: listing,
+	}.Charter()
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,8 @@ func (r *revision) carry(from *verify.Subject, skill *verify.ListedSkill) (*fili
 	f.Opinion = skill.Advocate
 	curriculum, err := from.Document.Load()
 	for _, claim := range curriculum.Get("invariant_claims").Items() {
-		if example := claim.Get("counter_example"); example.Exists() && claim.Get("skill_content_hash").Is(skill.ContentHash) {
+		example := claim.Get("counter_example")
+		if example.Exists() && claim.Get("skill_content_hash").Is(skill.ContentHash) {
 			f.CounterExample = example.Compact()
 		}
 	}
@@ -90,7 +91,8 @@ func (r *revision) conclude(l *lesson, removed []string) ([]byte, error) {
 		return r.unchanged()
 	}
 	o := r.outcome
-	o.Added, o.Changed, o.Removed = append(o.Added, added...), append(o.Changed, changed...), append(o.Removed, removed...)
+	o.Added, o.Changed = append(o.Added, added...), append(o.Changed, changed...)
+	o.Removed = append(o.Removed, removed...)
 	bugs, err := r.bugs(l)
 	if err != nil {
 		return nil, err
@@ -223,8 +225,9 @@ func (r *revision) unchanged() (lines []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c := set.Curricula[slices.IndexFunc(set.Curricula, func(c *evidence.Curriculum) bool { return c.Hash == r.old.ContentHash })]
-	for _, d := range slices.Concat([]*evidence.Document{c.Invariants}, r.old.Carried(), []*evidence.Document{c.Document}, c.Signatures) {
+	isOld := func(c *evidence.Curriculum) bool { return c.Hash == r.old.ContentHash }
+	c := set.Curricula[slices.IndexFunc(set.Curricula, isOld)]
+	for _, d := range slices.Concat(r.old.Carried(), []*evidence.Document{c.Invariants, c.Document}, c.Signatures) {
 		if d == nil {
 			continue
 		}

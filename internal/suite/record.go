@@ -61,13 +61,8 @@ func (s *Suite) teach(ctx context.Context, c *charter.Charter, server body.Body,
 	if err = cmp.Or(context.Cause(ctx), err, status.Refused); err != nil {
 		return nil, err
 	}
-	// Tools or scenarios that end the server are a result, so long as it still starts and is the same.
-	if status.CutShort != "" {
-		session, err := server.Open(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("%s, so nothing was recorded: %w", status.CutShort, err)
-		}
-		_ = session.Close() // nothing of this session is evidence
+	if status.CutShort != "" && !c.HasScenarios() { // a scenario that ends the server has failed, and is not accepted
+		return nil, fmt.Errorf("%s, so nothing was recorded", status.CutShort)
 	}
 	report := verify.Bytes("the new evidence", stream.Bytes())
 	if _, err := report.Evidence(); err != nil {

@@ -83,8 +83,8 @@ func (r *revision) make(ctx context.Context) ([]byte, error) {
 	}
 	// With new pins, what was not named cannot stay as it is unless the replay has confirmed it.
 	unnamed := slices.DeleteFunc(slices.Concat(names(r.charter), removed), func(name string) bool {
-		isNew := !slices.Contains(names(r.oldCharter()), name)
-		return r.isNamed(name) || !isNew && !slices.Contains(removed, name) && (r.oldSkills[name] == nil || r.kept[name] != nil)
+		isInBoth := slices.Contains(names(r.oldCharter()), name) && slices.Contains(names(r.charter), name)
+		return r.isNamed(name) || isInBoth && (r.oldSkills[name] == nil || r.kept[name] != nil)
 	})
 	if len(unnamed) > 0 && r.old != nil && !r.samePins {
 		if !slices.ContainsFunc(slices.Concat(names(r.charter), removed), r.isNamed) {
@@ -168,7 +168,7 @@ func (r *revision) hasSamePins() bool {
 		r.resolved().Get("tool_list", "instructions").Text() == r.live.Contract.Instructions
 }
 
-// isConfirmed reports whether the server has just given the skill's answers again, from the state that it was taught in.
+// isConfirmed reports whether the server has just given the skill's answers again, from the same state.
 func (r *revision) isConfirmed(skill *verify.ListedSkill) bool {
 	return r.hasSameState(skill.Document) && slices.ContainsFunc(r.outcome.Replay.Skills, func(s replay.Skill) bool {
 		return s.ContentHash == skill.ContentHash && (s.Status == replay.Exact || s.Status == replay.Structural)

@@ -73,7 +73,7 @@ func changesTo(dir string, files []layout.File) (map[string][]byte, error) {
 		}
 	}
 	if len(changes) > 0 && holdsWorkingDirectory(dir) {
-		return nil, errors.New("it holds the working directory, and is replaced as a whole; run the command from outside it")
+		return nil, errors.New("it is replaced as a whole, so run the command from outside it")
 	}
 	return changes, nil
 }

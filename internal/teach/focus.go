@@ -26,6 +26,7 @@ func (r *run) focus() {
 		cell, effort := grid.Cell(number), explore.ForRecipe
 		if !focus.Teaches(cell) {
 			r.router.unavailable[number], effort = true, explore.ForOthers
+			r.ending.hasWorked = true // so the only tool taught may crash without counting as a dead server
 			if focus.Hunts(cell) {
 				effort = explore.ForBugs
 			}
