@@ -88,21 +88,12 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 	return printCharter(starter, err)
 }
 
-// packOf makes the pack of a listing. If the tools hold lists it asks again, since no pin fits an order that varies.
 func packOf(ctx context.Context, c *cli.Command, listing *discover.Listing) (*charter.InvariantPack, error) {
-	recorded := listing.Recorded(false)
-	if !listing.HasLists() {
-		return discover.Pack(recorded, listing.ServerID())
-	}
-	again, err := listServer(ctx, c, nil)
-	if err != nil {
-		return nil, err
-	}
-	if again.Fingerprint != listing.Fingerprint && again.HasToolsOf(listing) {
-		recorded.Fingerprint = ""
+	pack, err := discover.PinnedPack(listing, func() (*discover.Listing, error) { return listServer(ctx, c, nil) })
+	if err == nil && pack.ServerFingerprint == "" {
 		warnf("the tools are not pinned, since the server writes a list within them in another order each time")
 	}
-	return discover.Pack(recorded, listing.ServerID())
+	return pack, err
 }
 
 // printCharter writes a charter for a person to edit, unless making it failed.
