@@ -176,7 +176,7 @@ func TestUpdateAcceptsNoFailedScenario(t *testing.T) {
 	outcome, _ := b.accept("ping-shouts v2")
 	b.want(slices.Concat(failures(outcome.Failed), outcome.Changed), "greet")
 
-	b.put("scenarios.yaml", strings.Replace(pingScenario, "steps: [{tool: ping}], ", "", 1))
+	b.put("scenarios.yaml", strings.Replace(pingScenario, "steps: [{tool: ping}],", "", 1))
 	_, err := b.try(t.Context(), "")
 	b.wantError(err, `"greet" has no steps`)
 }
