@@ -150,7 +150,7 @@ func (s *suite) addCurriculum(c *evidence.Curriculum) error {
 		byValue[skill.Cell[dimension]] = append(byValue[skill.Cell[dimension]], skill)
 	}
 	if path == SuiteScenariosFile {
-		return s.addScenarios(c, byValue, fileNames(space[0].Values))
+		return s.addScenarios(c, byValue)
 	}
 	for _, name := range space[0].Values {
 		s.tool(name).skills = byValue[name]
@@ -163,8 +163,8 @@ func (s *suite) addCurriculum(c *evidence.Curriculum) error {
 	return nil
 }
 
-func (s *suite) addScenarios(c *evidence.Curriculum, skills map[string][]evidence.Skill, stems map[string]string) error {
-	page := newSuitePage("Scenarios")
+func (s *suite) addScenarios(c *evidence.Curriculum, skills map[string][]evidence.Skill) error {
+	page, stems := newSuitePage("Scenarios"), fileNames(c.Charter.ManifestationSpace[0].Values)
 	for _, source := range c.Charter.Scenarios {
 		for _, skill := range skills[source.ID] {
 			s.hold("scenarios/"+stems[source.ID], skill.Document)

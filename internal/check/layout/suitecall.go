@@ -15,7 +15,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
-const longestLine = 320
+const longestLine = 400
 
 // A session puts the calls of one skill into the lines of a [suitePage].
 type session struct {
@@ -192,7 +192,11 @@ func holding(state *effect.Record, value string) int {
 func (s *session) listed(verb string, values []string) string {
 	const most, longest = 4, 60
 	var shown []string
-	values = slices.Compact(values)
+	all := slices.Compact(values)
+	values = slices.DeleteFunc(slices.Clone(all), func(value string) bool { // one may be only the start of another
+		return limits.Reached() ||
+			slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, value+" ") })
+	})
 	for _, value := range values[:min(most, len(values))] {
 		shown = append(shown, `"`+shorten(s.text(value, spot{edge: -1, isBrief: true}), longest)+`"`)
 	}

@@ -18,7 +18,9 @@ import (
 var (
 	// idPiece matches a UUID, or else each part of a word between its separators.
 	idPiece = lazy.Regexp(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^._-]+`)
-	idForm  = lazy.Regexp(`(?i)^(?:[0-9a-f-]{36}|\d{8}T?\d{6,}Z?|[0-9a-f]{12,}|[0-9a-z]{20,})$`)
+	idForm  = lazy.Regexp(`(?i)^(?:[0-9a-f-]{36}|20\d{6}T?\d{6,}Z?)$`)
+	// keyForm may as well be a checksum or an encoding, which a reviewer should see change.
+	keyForm = lazy.Regexp(`(?i)^(?:[0-9a-f]{7,}|[0-9a-z]{16,})$`)
 	// tickForm is a time that is one word: since 1970, a short duration, or the day of the week.
 	tickForm = lazy.Regexp(`^(?:(?:1[7-9]|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d+)?|\d+(?:\.\d+)?ms|\d+\.\d+s)$`)
 	weekday  = lazy.Regexp(`^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day$`)
@@ -27,7 +29,9 @@ var (
 
 // A mask prints values with a placeholder for whatever another recording would have otherwise.
 type mask struct {
-	year       int
+	year int
+	// guesses is set if no second run says which words are ids.
+	guesses    bool
 	variations map[spot][]schemas.Variation
 	// ids are the words that the second run took for ids, and sent the values of all arguments.
 	ids, sent map[string]bool
@@ -55,6 +59,7 @@ func newMask(skill jsondoc.Value, answers map[int]jsondoc.Value) mask {
 	m.year, _ = strconv.Atoi(year)
 	var second schemas.SecondRun
 	_ = jsondoc.Decode(skill.Get("evidence", "second_run"), &second) // what cannot be read masks nothing
+	m.guesses = second.Varies == nil || second.StoppedAt != nil
 	withIDs := map[int]bool{}
 	for _, v := range second.Varies {
 		at := spot{edge: v.Edge, pointer: v.Pointer}
@@ -91,7 +96,7 @@ func (m mask) prose(text jsondoc.Value, at spot) string {
 }
 
 func (m mask) value(v jsondoc.Value, at spot) string {
-	const mostItems, longestString = 3, 120
+	const mostItems, longestString = 3, 80
 	var parts []string
 	switch inner := opened(v); {
 	case m.varies(at, schemas.VariesWholly) || limits.Reached():
@@ -192,7 +197,8 @@ func (m mask) word(word string, isID, isNumbered bool) string {
 	}
 	return idPiece().ReplaceAllStringFunc(word, func(piece string) string {
 		isFraction := strings.Contains(word, "."+piece) && strings.Trim(word, "-.0123456789") == ""
-		if m.ids[piece] || !isFraction && strings.ContainsAny(piece, "0123456789") && idForm().MatchString(piece) {
+		hasForm := idForm().MatchString(piece) || m.guesses && keyForm().MatchString(piece)
+		if m.ids[piece] || hasForm && !isFraction && strings.ContainsAny(piece, "0123456789") {
 			return placeholder(piece)
 		}
 		return piece

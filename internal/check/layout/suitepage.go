@@ -174,7 +174,7 @@ func (p *suitePage) calls(s *session, own []*effect.Call, room int) {
 	}
 	clear(s.numbers)
 	var lines []string
-	refused, words := 0, 0
+	refused, words, lastWrite := 0, 0, ""
 	for _, c := range own {
 		if !chosen[c] {
 			if words += len(effect.Words(s.whole(c))); c.Failed {
@@ -183,8 +183,8 @@ func (p *suitePage) calls(s *session, own []*effect.Call, room int) {
 			continue
 		}
 		request := s.request(c)
-		if write := s.after[c]; write != "" && c.Reads {
-			request += "  (after " + write + ")"
+		if write := s.after[c]; write != lastWrite && c.Reads {
+			request, lastWrite = request+"  (after "+write+")", write
 		} else if c.Probe == schemas.ProbeRepeat {
 			request += "  (again)"
 		}
@@ -220,15 +220,16 @@ func (s *session) byInterest(own []*effect.Call) (ranked []*effect.Call) {
 		if verb, _, _ := strings.Cut(s.change(c), " "); verb != "" {
 			form = append(form, "state "+verb)
 		}
+		isNewCall := isNew("call ", string(c.Arguments.Compact())+s.whole(c))
 		switch hasNewArgument := !c.Failed && isNew("argument ", names...); {
 		case c.Failed && isNew("refusal ", strings.Join(form, " ")):
 			refusals = append(refusals, c)
 		case c.Failed:
 		case isNew("answer ", form...):
 			answers = append(answers, c)
-		case hasNewArgument:
+		case hasNewArgument && (isNewCall || c.Probe == schemas.ProbeRepeat):
 			others = append(others, c)
-		case isNew("call ", string(c.Arguments.Compact())+s.whole(c)):
+		case isNewCall:
 			latest = append(latest, c)
 		}
 	}
