@@ -43,6 +43,7 @@ func exitFor(status verify.Status) error {
 
 func commands() []*cli.Command {
 	return []*cli.Command{
+		testCommand(),
 		hashCommand(),
 		verifyCommand(),
 		coverageCommand(),

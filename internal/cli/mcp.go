@@ -116,13 +116,20 @@ func serverFlags(c *cli.Command) mcp.Flags {
 	return flags
 }
 
-// namedServer returns the server that the flags or the settings name, or nil if neither does.
-func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
-	// An unset shell variable must not quietly leave a server on the user's own data.
+// refuseEmptyServerFlags keeps an unset shell variable from quietly leaving a server on the user's own data.
+func refuseEmptyServerFlags(c *cli.Command) error {
 	for _, name := range []string{"mcp", "mcp-config", "fixture", "reset"} {
 		if c.IsSet(name) && c.String(name) == "" {
-			return nil, usageError(c, "--%s is empty", name)
+			return usageError(c, "--%s is empty", name)
 		}
+	}
+	return nil
+}
+
+// namedServer returns the server that the flags or the settings name, or nil if neither does.
+func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
+	if err := refuseEmptyServerFlags(c); err != nil {
+		return nil, err
 	}
 	config, err := serverFlags(c).Resolve(s.MCP)
 	if err != nil {

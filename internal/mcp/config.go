@@ -41,8 +41,8 @@ type Config struct {
 	// Scratch gives each start a new working directory. Fixture does too, and names what it is filled with.
 	Scratch bool
 	Fixture string
-	// Reset is a command line to run before each session.
-	Reset string
+	// Reset is a command line to run before each session, in ResetDir if that is set.
+	Reset, ResetDir string
 	// NamedTools may be called whatever they do, and AllowedPaths may be used although they are not in the scratch
 	// directory. Both are this user's own word.
 	NamedTools, AllowedPaths []string

@@ -37,6 +37,7 @@ func (s *Server) runReset(ctx context.Context, expand rewriter) error {
 	var said process.Tail
 	cmd := process.Command(limited, expand.each(s.reset)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), expand.each(s.variables())...), &said, &said
+	cmd.Dir = s.config.ResetDir
 	err := cmd.Run()
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // it may have restarted a service, which holds its output

@@ -27,9 +27,10 @@ const (
 	Curriculum    = "curriculum"
 	InvariantPack = "invariant-pack"
 	Signature     = "signature"
-	// These two are no artifacts, so Identify never returns them.
+	// These are no artifacts, so Identify never returns them.
 	Settings = "settings"
 	Registry = "registry"
+	Suite    = "suite-settings"
 )
 
 // NoArtifact completes a sentence about a document that [Identify] does not know.
@@ -106,7 +107,7 @@ func checkCells(curriculum jsondoc.Value, list string) []violation {
 var compiled = map[string]func() *jsonschema.Schema{
 	Charter: compile(Charter), Skill: compile(Skill), Curriculum: compile(Curriculum),
 	InvariantPack: compile(InvariantPack),
-	Signature:     compile(Signature), Settings: compile(Settings), Registry: compile(Registry),
+	Signature:     compile(Signature), Settings: compile(Settings), Registry: compile(Registry), Suite: compile(Suite),
 }
 
 func compile(kind string) func() *jsonschema.Schema {

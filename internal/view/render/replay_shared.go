@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/replay"
-	"github.com/supervisor/supervisor/internal/replay/compare"
 )
 
 // A replayEntry is a skill, or the skills that met the same changes.
@@ -17,58 +15,24 @@ type replayEntry struct {
 	details []string
 }
 
-// A cause is what two changes have in common if one edit of the server made both.
-type cause struct{ kind, tool, pointer, was, now string }
-
-var (
-	wordOrSign = lazy.Regexp(`[\pL\pN_]+|\S`)
-	twoLetters = lazy.Regexp(`\pL\pL`)
-)
-
-// causeOf keeps the first words that differ in a message. The rest often quotes each skill's own data.
-func causeOf(c replay.ResultChange) cause {
-	was, now := wordOrSign().FindAllString(c.Recorded, -1), wordOrSign().FindAllString(c.Live, -1)
-	found := cause{kind: c.Kind, tool: c.Tool, pointer: compare.AnyItem(compare.InData(c.Pointer))}
-	if len(was) == 0 || len(now) == 0 {
-		return found // a member that has come or gone, whatever its value
-	}
-	if c.Pointer == "" {
-		return cause{kind: c.Kind, now: c.Live} // one refusal takes the place of many answers
-	}
-	firstNotIn := func(words, others []string) string {
-		if n := slices.IndexFunc(words, func(w string) bool { return !slices.Contains(others, w) }); n >= 0 {
-			return words[n]
-		}
-		return ""
-	}
-	found.was, found.now = firstNotIn(was, now), firstNotIn(now, was)
-	switch {
-	case !strings.HasPrefix(c.Recorded, `"`) || found.was+found.now == "":
-		found.was, found.now = c.Recorded, c.Live
-	case twoLetters().MatchString(found.was + " " + found.now):
-		found.tool = "" // tools share messages
-	}
-	return found
-}
-
 // replayEntries tells a change that several skills met once, with their names. A skill has an entry of its own unless
 // that says all there is to say of it.
 func replayEntries(r *replay.Report) (entries []replayEntry) {
-	touched := map[cause][]int{}
+	touched := map[replay.Cause][]int{}
 	for n, s := range r.Skills {
 		for _, c := range s.ResultChanges {
-			if key := causeOf(c); len(touched[key]) == 0 || touched[key][len(touched[key])-1] != n {
+			if key := c.Cause(); len(touched[key]) == 0 || touched[key][len(touched[key])-1] != n {
 				touched[key] = append(touched[key], n)
 			}
 		}
 	}
 	// Changes that touch the same skills share an entry.
 	var groups []string
-	changesOf, members, told := map[string][]replay.ResultChange{}, map[string][]int{}, map[cause]bool{}
+	changesOf, members, told := map[string][]replay.ResultChange{}, map[string][]int{}, map[replay.Cause]bool{}
 	for _, s := range r.Skills {
 		var own []replay.ResultChange
 		for _, c := range s.ResultChanges {
-			if key := causeOf(c); len(touched[key]) == 1 {
+			if key := c.Cause(); len(touched[key]) == 1 {
 				own = append(own, c)
 			} else if !told[key] {
 				group := fmt.Sprint(touched[key])

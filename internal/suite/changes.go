@@ -1,0 +1,121 @@
+package suite
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/replay"
+	"github.com/supervisor/supervisor/internal/replay/compare"
+	"github.com/supervisor/supervisor/internal/suite/outcome"
+	"github.com/supervisor/supervisor/verify"
+)
+
+func isBreaking(c replay.ResultChange) bool { return c.Impact == replay.Breaking }
+
+// failureDiff returns the difference that failed a skill whose values were not compared, or nil.
+func failureDiff(skill replay.Skill) *replay.ResultChange {
+	if skill.Status != replay.Failed || skill.Difference == nil || skill.ByValue {
+		return nil
+	}
+	return &replay.ResultChange{Kind: "shape_changed", Impact: replay.Breaking, Difference: *skill.Difference}
+}
+
+// A likeness is shared by the changes that are told once. Texts are alike by their cause, and other values by their place.
+type likeness struct {
+	cause             replay.Cause
+	impact            replay.Impact
+	kind, tool, place string
+}
+
+func likenessOf(c replay.ResultChange) likeness {
+	if c.Impact == replay.Breaking && strings.ContainsAny(c.Recorded+c.Live, " ") {
+		return likeness{cause: c.Cause(), impact: c.Impact}
+	}
+	return likeness{impact: c.Impact, kind: c.Kind, tool: c.Tool, place: compare.AnyItem(compare.InData(c.Pointer))}
+}
+
+// addChanges adds what a replay of the evidence met, each change once and the breaking ones first.
+func (v *review) addChanges(evidence *verify.Report, replayed *replay.Report) {
+	v.addContractChanges(replayed)
+	skills, at := listedByHash(evidence), map[likeness]int{}
+	type spot struct{ tool, arguments, pointer, recorded string }
+	counted := map[spot]bool{}
+	for _, skill := range replayed.Skills {
+		listed := skills[skill.ContentHash]
+		if listed == nil {
+			continue
+		}
+		name := cmp.Or(listed.Cell[scenario.Dimension], listed.Cell[coverage.DimensionTool])
+		changes := skill.ResultChanges
+		if diff := failureDiff(skill); diff != nil {
+			changes = append(slices.Clone(changes), *diff)
+		}
+		arguments := argumentsByEdge(listed, changes)
+		for _, c := range changes {
+			here := spot{c.Tool, arguments[c.Edge], c.Pointer, c.Recorded}
+			n, isKnown := at[likenessOf(c)]
+			if !isKnown {
+				n, at[likenessOf(c)] = len(v.run.Changes), len(v.run.Changes)
+				change := outcome.Change{
+					Impact: c.Impact, Kind: c.Kind, Tool: c.Tool, Arguments: here.arguments, Mismatch: c.Mismatch,
+				}
+				change.Pointer = compare.InData(c.Pointer)
+				v.run.Changes = append(v.run.Changes, change)
+			}
+			change := &v.run.Changes[n]
+			if isKnown && !counted[here] {
+				change.Alike++
+			}
+			if counted[here] = true; !slices.Contains(change.Cases, name) {
+				change.Cases = append(change.Cases, name)
+			}
+		}
+	}
+	slices.SortStableFunc(v.run.Changes, func(a, b outcome.Change) int { return cmp.Compare(a.Impact, b.Impact) })
+}
+
+func (v *review) addContractChanges(replayed *replay.Report) {
+	for _, c := range replayed.ContractChanges() {
+		isLack := v.run.Action == outcome.Checked && c.Impact == replay.Compatible && c.Tool != "" &&
+			(!v.recorded[c.Tool].Exists() ||
+				newArguments("", v.recorded[c.Tool].Get("inputSchema"), v.live[c.Tool].Get("inputSchema")) != nil)
+		if c.Tool != "" && !v.isDue(c.Tool) || isLack {
+			continue
+		}
+		change := outcome.Change{Impact: c.Impact, Kind: c.Kind, Tool: c.Tool, Message: c.String()}
+		if c.Mismatch != nil && c.Impact == replay.Breaking {
+			change.Message, change.Mismatch = "the definition of the tool "+c.Tool, *c.Mismatch
+		}
+		if c.Tool != "" && v.find(outcome.Tool, c.Tool) != nil && v.recorded[c.Tool].Exists() {
+			change.Cases = []string{c.Tool}
+		}
+		v.run.Changes = append(v.run.Changes, change)
+	}
+}
+
+// argumentsByEdge returns the recorded arguments of the calls that have changed.
+func argumentsByEdge(listed *verify.ListedSkill, changes []replay.ResultChange) map[int]string {
+	if len(changes) == 0 {
+		return nil
+	}
+	skill, _ := listed.Document.Load() // the replay has loaded it
+	arguments := map[int]string{}
+	for e := range trace.Of(skill) {
+		if !slices.ContainsFunc(changes, func(c replay.ResultChange) bool { return c.Edge == e.Position }) {
+			continue
+		}
+		given := e.Arguments()
+		if read, isRead := trace.ReadIn(e.Observation); isRead && e.IsRead() {
+			given = read.Params
+		}
+		if given.Exists() {
+			arguments[e.Position] = scrub.Message(string(given.Compact()))
+		}
+	}
+	return arguments
+}

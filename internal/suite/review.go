@@ -1,0 +1,245 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/coverage"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/scenario"
+	"github.com/supervisor/supervisor/internal/check/spelling"
+	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/depth"
+	"github.com/supervisor/supervisor/internal/suite/outcome"
+	"github.com/supervisor/supervisor/verify"
+)
+
+// A review sets evidence beside the live server and the user's files, and builds the outcome of a run.
+type review struct {
+	*Suite
+	evidence *verify.Report
+	now      *Charters
+	live     map[string]contract.Tool
+
+	// tools and scenarios are the evidence's curricula. The second may be nil.
+	tools, scenarios *verify.Subject
+	recorded         map[string]contract.Tool
+	depth            *depth.Report
+	fixtureHash      string
+
+	run   *outcome.Run
+	cases []*outcome.Case
+	// called has the tools that each case's skills call.
+	called map[*outcome.Case][]string
+	// outdated marks the cases that the evidence does not have as they are now, and failsChecks the scenarios that no
+	// update can accept.
+	outdated, failsChecks map[*outcome.Case]bool
+}
+
+func (s *Suite) review(ctx context.Context, evidence *verify.Report, action outcome.Action) (*review, error) {
+	v := &review{
+		Suite: s, evidence: evidence, run: &outcome.Run{Action: action, Dir: s.Dir, Cases: []outcome.Case{}},
+		called: map[*outcome.Case][]string{}, outdated: map[*outcome.Case]bool{}, failsChecks: map[*outcome.Case]bool{},
+	}
+	if err := v.readCurricula(); err != nil {
+		return nil, err
+	}
+	listing, err := s.Server.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v.live = listing.Tools
+	if v.now, err = s.Charters(ctx); err != nil {
+		return nil, err
+	}
+	if err := v.listCases(); err != nil {
+		return nil, err
+	}
+	return v, v.readSkills()
+}
+
+// CheckNames fails if [Suite.Only] has a name that is no tool or scenario, on the server or in the evidence.
+func (s *Suite) CheckNames(ctx context.Context, evidence *verify.Report) error {
+	if len(s.Only) == 0 {
+		return nil
+	}
+	_, err := s.review(ctx, evidence, outcome.Checked)
+	return err
+}
+
+func (v *review) readCurricula() (err error) {
+	for _, subject := range v.evidence.Subjects {
+		switch {
+		case subject.Coverage == nil || subject.Document == nil || subject.Document.Charter == nil:
+		case subject.Document.Charter.Target == nil || subject.Coverage.Disposition == "":
+		case subject.Document.Charter.HasScenarios():
+			v.scenarios = subject
+		default:
+			v.tools = subject
+		}
+	}
+	if v.tools == nil {
+		return fmt.Errorf("%s has no tests of a server's tools; restore it, or record them with --update", v.Dir)
+	}
+	curriculum, err := v.tools.Document.Load()
+	if err != nil {
+		return err
+	}
+	v.recorded, err = contract.Tools(curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"))
+	if err == nil {
+		v.depth, err = depth.Of(v.tools)
+	}
+	return err
+}
+
+// listCases makes a case of each tool and scenario that the run is about, as the evidence has it.
+func (v *review) listCases() error {
+	names := slices.Concat(contract.Names(v.live), v.tools.Document.Charter.Target.ToolSubset)
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, name := range names {
+		v.cases = append(v.cases, v.toolCase(name))
+	}
+	if v.now.Scenarios != nil {
+		for _, written := range v.now.Scenarios.Scenarios {
+			names, v.cases = append(names, written.ID), append(v.cases, v.scenarioCase(written.ID))
+		}
+	}
+	for _, name := range v.Only {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no tool or scenario %q%s", name, spelling.Hint(name, names))
+		}
+	}
+	v.cases = slices.DeleteFunc(v.cases, func(c *outcome.Case) bool { return !v.isNamed(c.Name) })
+	return nil
+}
+
+func (v *review) isNamed(name string) bool { return len(v.Only) == 0 || slices.Contains(v.Only, name) }
+
+func (v *review) isDue(tool string) bool { return v.isNamed(tool) && !slices.Contains(v.Skip, tool) }
+
+func (v *review) toolCase(name string) *outcome.Case {
+	c := &outcome.Case{Kind: outcome.Tool, Name: name, Status: outcome.Passed}
+	works := func(t depth.Tool) bool { return t.Name == name && t.Status != depth.Untested }
+	switch {
+	case slices.Contains(v.Skip, name):
+		c.Status, v.outdated[c] = outcome.Skipped, true
+	case v.depth == nil || !slices.ContainsFunc(v.depth.Tools, works):
+		c.Status, c.Reasons = outcome.Untested, []string{v.advice(name)}
+	}
+	return c
+}
+
+func (v *review) scenarioCase(id string) *outcome.Case {
+	c := &outcome.Case{Kind: outcome.Scenario, Name: id, Status: outcome.Passed}
+	if v.scenarios == nil {
+		return c
+	}
+	for _, result := range v.scenarios.Coverage.Scenarios {
+		if result.ID == id && result.Status != verify.ScenarioPassed {
+			c.Status, c.Reasons, v.failsChecks[c] = outcome.Failed, result.Reasons, true
+		}
+	}
+	return c
+}
+
+// advice says which line of the settings gets an untested tool tested, or left out.
+func (v *review) advice(name string) string {
+	tool := v.live[name]
+	item := func(key string, isThere bool, value string) string {
+		value = "'" + strings.ReplaceAll(value, "'", "''") + "'"
+		if isThere {
+			return fmt.Sprintf("`- %s` under `%s:`", value, key)
+		}
+		return fmt.Sprintf("`%s: [%s]`", key, value)
+	}
+	skip := item("skip", len(v.Skip) > 0, name)
+	switch {
+	case !tool.Exists():
+		return "the server no longer lists it"
+	case v.Server.Withholding(name, tool) != "":
+		return fmt.Sprintf("it says that it reaches the outside world. To call it anyway, add `allow_tools: [%s]` under "+
+			"`mcp:` in %s and run with --update; to leave it out, add %s", name, settingsPath(v.Dir), skip)
+	case !slices.Contains(v.now.Tools.Target.ToolSubset, name):
+		return fmt.Sprintf("it cannot be called as a plain tool. To leave it out, add %s to %s", skip, settingsPath(v.Dir))
+	}
+	var members []string
+	for _, required := range tool.Get("inputSchema", "required").Items() {
+		blank := map[string]string{"integer": "1", "number": "1", "boolean": "true", "array": "[]", "object": "{}"}
+		value, isKnown := blank[tool.Get("inputSchema", "properties", required.Text(), "type").Text()]
+		if !isKnown {
+			value = `"…"`
+		}
+		members = append(members, fmt.Sprintf("%s: %s", jsondoc.Quote(required.Text()), value))
+	}
+	example := item("examples", len(v.Examples) > 0, name+" {"+strings.Join(members, ", ")+"}")
+	return fmt.Sprintf("no call worked. Add %s to %s, with values that work, and run with --update; to leave it out, "+
+		"add %s", example, settingsPath(v.Dir), skip)
+}
+
+func (v *review) readSkills() error {
+	for _, listed := range listedByHash(v.evidence) {
+		c := v.caseOf(listed)
+		if c == nil {
+			continue
+		}
+		skill, err := listed.Document.Load()
+		if err != nil {
+			return errors.Join(fmt.Errorf("reading the test of %s", c.Name), err)
+		}
+		v.fixtureHash = skill.Get("evidence", "known_state", "fixture_hash").Text()
+		for e := range trace.Of(skill) {
+			if name := e.ToolCall.Get("name").Text(); name != "" && !slices.Contains(v.called[c], name) {
+				v.called[c] = append(v.called[c], name)
+			}
+		}
+	}
+	return nil
+}
+
+func listedByHash(evidence *verify.Report) map[string]*verify.ListedSkill {
+	skills := map[string]*verify.ListedSkill{}
+	for _, subject := range evidence.Subjects {
+		for _, skill := range subject.Skills {
+			skills[skill.ContentHash] = skill
+		}
+	}
+	return skills
+}
+
+// caseOf is nil for a skill that the run is not about.
+func (v *review) caseOf(skill *verify.ListedSkill) *outcome.Case {
+	if id := skill.Cell[scenario.Dimension]; id != "" {
+		return v.find(outcome.Scenario, id)
+	}
+	return v.find(outcome.Tool, skill.Cell[coverage.DimensionTool])
+}
+
+func (v *review) find(kind, name string) *outcome.Case {
+	if at := slices.IndexFunc(v.cases, func(c *outcome.Case) bool { return c.Kind == kind && c.Name == name }); at >= 0 {
+		return v.cases[at]
+	}
+	return nil
+}
+
+func (v *review) finish() *outcome.Run {
+	isAcceptable := true
+	for _, c := range v.cases {
+		if isAcceptable = isAcceptable && !v.failsChecks[c]; !v.outdated[c] || c.Status == outcome.Skipped {
+			v.run.Cases = append(v.run.Cases, *c)
+		}
+	}
+	switch v.run.Judge(); {
+	case !isAcceptable:
+		v.run.Notes = append(v.run.Notes, "--update accepts no failed scenario; mend the server or scenarios.yaml first")
+	case v.run.Passed:
+	case v.run.Action == outcome.Recorded:
+		v.run.Notes = append(v.run.Notes, "the suite holds these bugs, so later runs list them and fail only on new ones")
+	default:
+		v.run.Accept = "supervisor test --update"
+	}
+	return v.run
+}
