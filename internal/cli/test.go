@@ -15,6 +15,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/clock"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/model"
@@ -30,7 +31,12 @@ import (
 const firstTest = "supervisor test --scratch --mcp 'node server.js'"
 
 func testCommand() *cli.Command {
-	server := slices.DeleteFunc(mcpFlags(), func(f cli.Flag) bool { return f.Names()[0] == "invariant-pack" })
+	server := slices.DeleteFunc(mcpFlags(), func(f cli.Flag) bool {
+		return slices.Contains([]string{"allow-tool", "invariant-pack"}, f.Names()[0])
+	})
+	server = append(server, inGroup("MCP server", &cli.StringSliceFlag{
+		Name: "allow-tool", Usage: "also call the tool `NAME`, which says that it reaches the outside world",
+	})...)
 	return &cli.Command{
 		Name: "test", ArgsUsage: "[TOOL|SCENARIO]...",
 		Usage: "find an MCP server's bugs, record what it does, and fail when that changes",
@@ -60,7 +66,7 @@ func runTest(ctx context.Context, c *cli.Command) error {
 	if dir == "" {
 		return usageError(c, "--dir is empty")
 	}
-	_, err := os.Stat(filepath.Join(dir, "evidence"))
+	_, err := os.Stat(filepath.Join(dir, layout.SuiteEvidenceDir))
 	isRecorded, inCI := err == nil, os.Getenv("CI") != ""
 	switch {
 	case !isRecorded && !errors.Is(err, fs.ErrNotExist):
@@ -157,42 +163,34 @@ func (t *testRun) record(ctx context.Context) (*outcome.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := t.suite.Summarize(ctx, made, nil, nil)
+	run, err := t.suite.Summarize(ctx, made, nil)
 	if err != nil {
 		return nil, err
 	}
-	if t.c.Bool("update") {
-		run.Action = outcome.Updated
-		if run.Judge(); !run.Passed {
-			return run, nil
-		}
-	}
-	return run, t.write(ctx, made, run)
+	return run, t.write(ctx, made.Evidence, run)
 }
 
 func (t *testRun) update(ctx context.Context) (*outcome.Run, error) {
 	// The pages are written from the evidence, so only the evidence needs to be sound.
-	old := verify.Paths(nil, filepath.Join(t.suite.Dir, "evidence"))
+	old := verify.Paths(nil, t.evidenceDir())
 	if !old.Status.IsHonest() {
-		if len(t.suite.Only) > 0 {
-			return nil, t.refuse(old)
-		}
-		warnf("the evidence in %s does not verify, so all of it is recorded again", t.suite.Dir)
-		return t.record(ctx)
+		return nil, t.refuse(old)
 	}
 	if err := t.suite.CheckNames(ctx, old); err != nil {
 		return nil, err
 	}
-	made, replayed, err := t.suite.Update(ctx, old)
+	made, err := t.suite.Update(ctx, old)
 	if err != nil {
 		return nil, err
 	}
-	run, err := t.suite.Summarize(ctx, made, old, replayed)
+	run, err := t.suite.Summarize(ctx, made, old)
 	if err != nil || !run.Passed {
 		return run, err
 	}
-	return run, t.write(ctx, made, run)
+	return run, t.write(ctx, made.Evidence, run)
 }
+
+func (t *testRun) evidenceDir() string { return filepath.Join(t.suite.Dir, layout.SuiteEvidenceDir) }
 
 func (t *testRun) check(ctx context.Context) (*outcome.Run, error) {
 	evidence := verify.Paths(nil, t.suite.Dir)
@@ -209,7 +207,11 @@ func (t *testRun) refuse(evidence *verify.Report) error {
 		}
 	}
 	t.suite.Only = nil
-	warnf("%s is not as it was written; restore it, or write it again with: %s", t.suite.Dir, t.updateCommand())
+	remedy := "write it again with"
+	if !verify.Paths(nil, t.evidenceDir()).Status.IsHonest() {
+		remedy = "remove " + t.evidenceDir() + " and record it again with"
+	}
+	warnf("%s is not as it was written; restore it, or %s: %s", t.suite.Dir, remedy, t.updateCommand())
 	return exitFor(evidence.Status)
 }
 

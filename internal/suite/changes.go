@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/coverage"
-	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/replay"
@@ -47,10 +45,10 @@ func (v *review) addChanges(evidence *verify.Report, replayed *replay.Report) {
 	counted := map[spot]bool{}
 	for _, skill := range replayed.Skills {
 		listed := skills[skill.ContentHash]
-		if listed == nil {
+		if listed == nil || !v.isNamed(nameOf(listed.Cell)) {
 			continue
 		}
-		name := cmp.Or(listed.Cell[scenario.Dimension], listed.Cell[coverage.DimensionTool])
+		name := nameOf(listed.Cell)
 		changes := skill.ResultChanges
 		if diff := failureDiff(skill); diff != nil {
 			changes = append(slices.Clone(changes), *diff)

@@ -22,6 +22,9 @@ func (s *Suite) Check(ctx context.Context, evidence *verify.Report) (*outcome.Ru
 	if err != nil {
 		return nil, err
 	}
+	if err := v.checkNames(); err != nil {
+		return nil, err
+	}
 	v.findLacks()
 	if due := v.dueEvidence(); due != nil {
 		replayed, err := replay.Run(ctx, due, replay.Options{
@@ -40,27 +43,34 @@ func (s *Suite) Check(ctx context.Context, evidence *verify.Report) (*outcome.Ru
 	return v.finish(), nil
 }
 
-// Summarize says what new evidence holds. After an update, it also says how that differs from the old, by its replay.
-func (s *Suite) Summarize(ctx context.Context, made, old *verify.Report, by *replay.Report) (*outcome.Run, error) {
+// Summarize says what new evidence holds, and how it differs from the old, which is nil on a first run.
+func (s *Suite) Summarize(ctx context.Context, made *Outcome, old *verify.Report) (*outcome.Run, error) {
 	action := outcome.Recorded
 	if old != nil {
 		action = outcome.Updated
 	}
-	v, err := s.review(ctx, made, action)
+	v, err := s.review(ctx, made.Evidence, action)
 	if err != nil {
 		return nil, err
 	}
-	if by != nil {
-		v.addChanges(old, by)
-		v.run.KnownBugs = slices.DeleteFunc(slices.Clone(by.Bugs), func(b replay.Bug) bool { return !v.isDue(b.Tool) })
+	if v.run.NewBugs = made.NewBugs; old == nil {
+		v.run.Depth = v.depth
 	}
-	for _, b := range allBugs(made) {
-		if v.isDue(b.Tool) && (old == nil || !slices.ContainsFunc(allBugs(old), b.SharesCause)) {
-			v.run.NewBugs = append(v.run.NewBugs, b)
+	if made.Replay != nil {
+		v.addChanges(old, made.Replay)
+		v.run.KnownBugs = slices.DeleteFunc(made.Replay.Bugs, func(b replay.Bug) bool { return !v.isDue(b.Tool) })
+	}
+	for _, failure := range made.Failed {
+		if c := v.find(outcome.Scenario, failure.Name); c != nil {
+			c.Status, c.Reasons, v.failsChecks[c] = outcome.Failed, []string{failure.Reason}, true
+		} else {
+			return nil, fmt.Errorf("nothing was updated, since the scenario %s fails: %s", failure.Name, failure.Reason)
 		}
 	}
-	if old == nil {
-		v.run.Depth = v.depth
+	for _, failure := range made.Broken {
+		if failure.Worked {
+			v.run.Notes = append(v.run.Notes, failure.Name+" used to work, and now no call of it does")
+		}
 	}
 	return v.finish(), nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -65,24 +64,11 @@ func (v *review) lack(whole *outcome.Case, format string, args ...any) {
 }
 
 func (v *review) findScenarioLack(c *outcome.Case) {
-	var held jsondoc.Value
-	if v.scenarios != nil {
-		held = scenarioSource(v.scenarios.Document.Charter, c.Name)
-	}
-	if !held.Exists() {
+	if v.scenarios == nil || skillsByName(v.scenarios)[c.Name] == nil {
 		v.lack(c, "the scenario %s", c.Name)
-	} else if !held.Equal(scenarioSource(v.now.Scenarios, c.Name)) {
+	} else if !scenarioOf(v.scenarios.Document.Charter, c.Name).Equal(scenarioOf(v.now.Scenarios, c.Name)) {
 		v.lack(c, "the scenario %s, as it is now written", c.Name)
 	}
-}
-
-func scenarioSource(c *charter.Charter, id string) jsondoc.Value {
-	for _, written := range c.Source.Get("scenarios").Items() {
-		if written.Get("id").Is(id) {
-			return written
-		}
-	}
-	return jsondoc.Value{}
 }
 
 // newArguments names the properties, at any depth, that only the second of two schemas has.

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,17 +47,12 @@ func (s *Suite) review(ctx context.Context, evidence *verify.Report, action outc
 	if err := v.readCurricula(); err != nil {
 		return nil, err
 	}
-	listing, err := s.Server.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	v.live = listing.Tools
+	var err error
 	if v.now, err = s.Charters(ctx); err != nil {
 		return nil, err
 	}
-	if err := v.listCases(); err != nil {
-		return nil, err
-	}
+	v.live = v.now.Listing.Tools
+	v.listCases()
 	return v, v.readSkills()
 }
 
@@ -67,23 +61,17 @@ func (s *Suite) CheckNames(ctx context.Context, evidence *verify.Report) error {
 	if len(s.Only) == 0 {
 		return nil
 	}
-	_, err := s.review(ctx, evidence, outcome.Checked)
-	return err
+	v, err := s.review(ctx, evidence, outcome.Updated)
+	if err != nil {
+		return err
+	}
+	return v.checkNames()
 }
 
-func (v *review) readCurricula() (err error) {
-	for _, subject := range v.evidence.Subjects {
-		switch {
-		case subject.Coverage == nil || subject.Document == nil || subject.Document.Charter == nil:
-		case subject.Document.Charter.Target == nil || subject.Coverage.Disposition == "":
-		case subject.Document.Charter.HasScenarios():
-			v.scenarios = subject
-		default:
-			v.tools = subject
-		}
-	}
-	if v.tools == nil {
-		return fmt.Errorf("%s has no tests of a server's tools; restore it, or record them with --update", v.Dir)
+func (v *review) readCurricula() error {
+	v.tools, v.scenarios = curriculumLike(v.evidence, false), curriculumLike(v.evidence, true)
+	if v.tools == nil || v.tools.Document.Charter.Target == nil {
+		return fmt.Errorf("%s has no tests of a server's tools; restore it, or remove its evidence to start again", v.Dir)
 	}
 	curriculum, err := v.tools.Document.Load()
 	if err != nil {
@@ -97,23 +85,27 @@ func (v *review) readCurricula() (err error) {
 }
 
 // listCases makes a case of each tool and scenario that the run is about, as the evidence has it.
-func (v *review) listCases() error {
-	names := slices.Concat(contract.Names(v.live), v.tools.Document.Charter.Target.ToolSubset)
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	for _, name := range names {
+func (v *review) listCases() {
+	tools := slices.Concat(contract.Names(v.live), names(v.tools.Document.Charter))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(tools))) {
 		v.cases = append(v.cases, v.toolCase(name))
 	}
-	if v.now.Scenarios != nil {
-		for _, written := range v.now.Scenarios.Scenarios {
-			names, v.cases = append(names, written.ID), append(v.cases, v.scenarioCase(written.ID))
-		}
-	}
-	for _, name := range v.Only {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("there is no tool or scenario %q%s", name, spelling.Hint(name, names))
-		}
+	for _, id := range names(v.now.Scenarios) {
+		v.cases = append(v.cases, v.scenarioCase(id))
 	}
 	v.cases = slices.DeleteFunc(v.cases, func(c *outcome.Case) bool { return !v.isNamed(c.Name) })
+}
+
+func (v *review) checkNames() error {
+	known := slices.Concat(contract.Names(v.live), names(v.tools.Document.Charter), names(v.now.Scenarios))
+	if v.scenarios != nil && v.run.Action == outcome.Updated { // an update can drop one by name
+		known = append(known, names(v.scenarios.Document.Charter)...)
+	}
+	for _, name := range v.Only {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no tool or scenario %q%s", name, spelling.Hint(name, known))
+		}
+	}
 	return nil
 }
 
@@ -188,7 +180,7 @@ func (v *review) readSkills() error {
 		}
 		skill, err := listed.Document.Load()
 		if err != nil {
-			return errors.Join(fmt.Errorf("reading the test of %s", c.Name), err)
+			return err
 		}
 		v.fixtureHash = skill.Get("evidence", "known_state", "fixture_hash").Text()
 		for e := range trace.Of(skill) {
