@@ -30,7 +30,9 @@ func isUsersOwn(f File) bool {
 	if strings.HasPrefix(f.Path, layout.SuiteEvidenceDir) {
 		return f.IsFindersOwn()
 	}
-	return strings.Contains(f.Path, "/") || !hasSuffix(f.Path, ".md") || f.Path == layout.SuiteNotesFile
+	// If a link stands in for a page, that page is missing.
+	return strings.Contains(f.Path, "/") || !hasSuffix(f.Path, ".md") || f.Path == layout.SuiteNotesFile ||
+		f.IsIrregular()
 }
 
 func isSuitePage(f File) bool {

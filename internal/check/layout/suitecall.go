@@ -146,16 +146,11 @@ func (s *session) form(c *effect.Call) []string {
 // else of them, so that a change in how another tool answers leaves this page alone.
 func (s *session) change(c *effect.Call) string {
 	e := s.effects[c]
-	var before, after []*effect.Record
-	for _, pair := range e.Pairs {
-		if !pair.Unsteady && !pair.Before.Failed && len(pair.Changes.Real()) > 0 {
-			before, after = append(before, pair.Before.State), append(after, pair.After.State)
-		}
-	}
+	changed := slices.DeleteFunc(slices.Clone(e.Pairs), func(p effect.Pair) bool { return len(p.Changes.Real()) == 0 })
 	var gained, lost, kept []string
 	for _, value := range s.written {
-		for n := range before {
-			if more := holding(after[n], value) - holding(before[n], value); more > 0 {
+		for _, p := range changed {
+			if more := holding(p.After, value) - holding(p.Before, value); more > 0 {
 				gained = append(gained, value)
 			} else if more < 0 {
 				lost = append(lost, value)
@@ -163,14 +158,14 @@ func (s *session) change(c *effect.Call) string {
 		}
 	}
 	for _, value := range effect.Values(c.Arguments) {
-		if slices.ContainsFunc(e.Later, func(r *effect.Call) bool { return !r.Failed && holding(r.State, value) > 0 }) {
+		if slices.ContainsFunc(e.Later, func(r *effect.Call) bool { return holding(r, value) > 0 }) {
 			kept = append(kept, value)
 		}
 	}
 	switch {
 	case len(gained)+len(lost) > 0:
 		return strings.TrimSuffix(s.listed("gains", gained)+s.listed("loses", lost), "; ")
-	case e.Shows():
+	case slices.ContainsFunc(changed, func(p effect.Pair) bool { return s.whole(p.Before) != s.whole(p.After) }):
 		return "changes"
 	case c.Failed:
 		return ""
@@ -180,13 +175,13 @@ func (s *session) change(c *effect.Call) string {
 	return strings.TrimSuffix(s.listed("holds", kept), "; ")
 }
 
-// holding counts the records that say a value. A very short one could stand in any answer.
-func holding(state *effect.Record, value string) int {
+// holding counts the records of an answer that say a value. A very short one could stand in any answer.
+func holding(read *effect.Call, value string) int {
 	const shortest = 3
-	if len(value) < shortest || limits.Reached() {
+	if read.Failed || len(value) < shortest || limits.Reached() {
 		return 0
 	}
-	return len(state.Holding(value))
+	return len(read.State.Holding(value))
 }
 
 func (s *session) listed(verb string, values []string) string {

@@ -20,7 +20,7 @@ var (
 	idPiece = lazy.Regexp(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^._-]+`)
 	idForm  = lazy.Regexp(`(?i)^(?:[0-9a-f-]{36}|20\d{6}T?\d{6,}Z?)$`)
 	// keyForm may as well be a checksum or an encoding, which a reviewer should see change.
-	keyForm = lazy.Regexp(`(?i)^(?:[0-9a-f]{7,}|[0-9a-z]{16,})$`)
+	keyForm = lazy.Regexp(`^(?:[0-9a-f]{7,}|[0-9A-Za-z]{16,}|[0-9A-Za-z]*(?:\d[A-Za-z]|[a-z][A-Z]|[A-Z]\d)\w*)$`)
 	// tickForm is a time that is one word: since 1970, a short duration, or the day of the week.
 	tickForm = lazy.Regexp(`^(?:(?:1[7-9]|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d+)?|\d+(?:\.\d+)?ms|\d+\.\d+s)$`)
 	weekday  = lazy.Regexp(`^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day$`)
@@ -150,8 +150,11 @@ func (m mask) text(text string, at spot) string {
 	end, wasVarying := 0, false
 	for n, place := range found {
 		space, word := text[end:place[0]], text[place[0]:place[1]]
-		isVarying := marks[n] != "" && marks[n] != schemas.VariesAsID
+		isVarying := marks[n] != "" && marks[n] != schemas.VariesAsID && !m.ids[word]
 		isTime := place[2] >= 0 && !m.isFixed(word) || tickForm().MatchString(word)
+		if n+1 < len(found) && text[found[n+1][0]:found[n+1][1]] == "ms" && tickForm().MatchString(word+"ms") {
+			isTime, isVarying = true, false // two runs may take as long by chance
+		}
 		switch {
 		case isVarying && wasVarying:
 		case isVarying:
@@ -181,6 +184,7 @@ func (m mask) isFixed(time string) bool {
 
 func (m mask) word(word string, isID, isNumbered bool) string {
 	const unmistakable = 4 // a shorter id may be any small number where it recurs
+	const shortestKey = 6
 	placeholder := func(id string) string {
 		if !isNumbered {
 			return "<id>"
@@ -197,7 +201,7 @@ func (m mask) word(word string, isID, isNumbered bool) string {
 	}
 	return idPiece().ReplaceAllStringFunc(word, func(piece string) string {
 		isFraction := strings.Contains(word, "."+piece) && strings.Trim(word, "-.0123456789") == ""
-		hasForm := idForm().MatchString(piece) || m.guesses && keyForm().MatchString(piece)
+		hasForm := idForm().MatchString(piece) || m.guesses && len(piece) >= shortestKey && keyForm().MatchString(piece)
 		if m.ids[piece] || hasForm && !isFraction && strings.ContainsAny(piece, "0123456789") {
 			return placeholder(piece)
 		}
