@@ -28,7 +28,9 @@ type exploration struct {
 	spoilt bool
 }
 
+// explore begins with nothing learnt.
 func (e *explorer) explore(ctx context.Context) {
+	e.history, e.best, e.untouched, e.crashes = nil, map[*tool]finding{}, map[*tool]finding{}, map[*tool]int{}
 	x := &exploration{explorer: e, end: func() {}}
 	x.restart(ctx)
 	defer func() { x.end() }()

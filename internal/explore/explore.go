@@ -105,11 +105,7 @@ type explorer struct {
 
 // Server explores a server. It fails only if ctx ends: what goes wrong with a tool is part of the survey.
 func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
-	e := &explorer{
-		setting: newSetting(r), openSession: server.Open,
-		best: map[*tool]finding{}, untouched: map[*tool]finding{}, crashes: map[*tool]int{},
-		docket: docket{suspects: map[cause]suspect{}},
-	}
+	e := &explorer{setting: newSetting(r), openSession: server.Open, docket: docket{suspects: map[cause]suspect{}}}
 	e.hasKnownState = r.KnownState != nil
 	if described, err := server.Describe(ctx); err == nil && described.Contract != nil {
 		list, _ := jsondoc.From(described.Contract.Tools) // describing has parsed it, and checked it
@@ -117,11 +113,20 @@ func Server(ctx context.Context, server body.Body, r Request) (*Survey, error) {
 	}
 	survey := &Survey{Recipes: map[string]Recipe{}, KnownState: e.hasKnownState, Warnings: e.seeds.unusable(e.tools)}
 	e.explore(ctx)
+	if survey.Makers = e.findMakers(ctx); survey.Makers != nil {
+		e.takeForMakers(survey.Makers)
+		e.explore(ctx)
+	}
 	if !r.BugsOnly {
 		e.shufflers, e.steady = e.findShufflers(ctx)
 	}
-	e.rehearseAll(ctx, survey)
-	if survey.Bugs = e.reproductions(ctx); r.BugsOnly {
+	rehearsals := e.rehearseAll(ctx, survey)
+	survey.Bugs = e.reproductions(ctx)
+	for _, each := range rehearsals {
+		each.avoid(survey.Bugs)
+		survey.Recipes[each.main.tool.Name] = each.recipe()
+	}
+	if r.BugsOnly {
 		clear(survey.Recipes)
 	}
 	return survey, context.Cause(ctx)

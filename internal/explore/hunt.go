@@ -23,7 +23,7 @@ const (
 var (
 	// Each pair becomes one name where all but ASCII is dropped.
 	namePairs      = [][2]string{{"会議", "予定"}, {"Plan Ä", "Plan Ø"}}
-	awkwardEndings = []string{` Zoë's "draft" $& more`, "\nsecond line"}
+	awkwardEndings = []string{` Zoë's "draft" $& more`, "\n- [ ] second line"}
 	awkwardQueries = []string{"follow-up", `Zoë's "draft`, "plan (draft", "[draft"}
 )
 

@@ -86,7 +86,7 @@ func (g *garden) has(fault string) bool { return slices.Contains(g.faults, fault
 func (g *garden) Call(_ context.Context, tool string, arguments json.RawMessage) (body.Result, error) {
 	given := gardenArguments{PerPage: 1000, Page: 1}
 	_ = json.Unmarshal(arguments, &given) // the schema is checked below
-	if g.has("dies") && tool == "create_plant" && given.Light == "shade" {
+	if g.has("dies") && tool == "create_plant" && (given.Light == "shade" || given.Name == nil) {
 		seen := body.Result{Outcome: trace.Breakdown, Observation: fmt.Appendf(nil, `{"message":%q}`, bug.Died)}
 		return body.Result{}, &body.Fault{Cause: errors.New("exit status 1"), Seen: seen}
 	}
@@ -144,12 +144,20 @@ func (g *garden) answer(tool string, given gardenArguments) (text string, err er
 			text += fmt.Sprintf("- Bed ID: %d, name: %q\n", n+1, name)
 		}
 		return "Beds:\n" + text, nil
-	case tool == "create_plant" && noBed != nil && !g.has("dangles"):
+	case tool == "create_plant" && noBed != nil && !g.has("dangles") && !g.has("litters"):
 		return "", noBed
 	case tool == "create_plant":
 		g.issued++
 		g.plants = append(g.plants, plant{ID: g.issued, Light: cmp.Or(given.Light, "sun")})
 		set(&g.plants[len(g.plants)-1])
+		if noBed != nil && g.has("litters") {
+			return "", noBed
+		}
+		if first, rest, has := strings.Cut(*given.Name, "\n"); has && g.has("splits") {
+			g.issued++
+			g.plants[len(g.plants)-1].Name = first
+			g.plants = append(g.plants, plant{ID: g.issued, Name: rest, Light: "sun"})
+		}
 		return fmt.Sprintf("Created plant with ID: %d", g.issued), nil
 	case tool == "search_plants" && g.has("chokes") && strings.Contains(given.Query, "-"):
 		return "", errors.New("sqlite3.OperationalError: no such column: up")
@@ -207,6 +215,8 @@ func TestEachFaultIsFoundOnceAndShrunk(t *testing.T) {
 		{"lax", bug.ForbiddenAccepted, "create_plant", 1},
 		{"chokes", bug.InternalsShown, "search_plants", 1},
 		{"halfway", bug.RefusalChanged, "edit_plant", 5},
+		{"litters", bug.RefusalChanged, "create_plant", 4},
+		{"splits", bug.TextAltered, "create_plant", 2},
 		{"keeps", bug.DeleteLost, "remove_plant", 5},
 		{"dangles", bug.DanglingAccepted, "create_plant", 5},
 		{"leaks", bug.FilterLeaks, "list_plants", 5},
@@ -259,6 +269,60 @@ func TestABugDoesNotCostItsToolTheRest(t *testing.T) {
 		if len(survey.Bugs) != 1 || gives("shade") || !gives(want[1]) {
 			t.Errorf("%s: %d bugs; the recipe has the bad call: %v, and the later one: %v",
 				fault, len(survey.Bugs), gives("shade"), gives(want[1]))
+		}
+	}
+}
+
+// A renamed garden calls create_plant by another name.
+type renamed struct {
+	*garden
+	name string
+}
+
+func (r renamed) Describe(ctx context.Context) (*body.Description, error) {
+	described, err := r.garden.Describe(ctx)
+	for n, listed := range described.Contract.Tools {
+		described.Contract.Tools[n] = []byte(strings.Replace(string(listed), "create_plant", r.name, 1))
+	}
+	return described, err
+}
+
+func (r renamed) Open(context.Context) (body.Session, error) {
+	return renamed{&garden{faults: r.faults, issued: 100}, r.name}, nil
+}
+
+func (r renamed) Call(ctx context.Context, tool string, arguments json.RawMessage) (body.Result, error) {
+	return r.garden.Call(ctx, strings.Replace(tool, r.name, "create_plant", 1), arguments)
+}
+
+func TestAMakerIsKnownByWhatItDoes(t *testing.T) {
+	for _, name := range []string{"sow_plant", "log_plant"} {
+		tools := gardenTools()
+		tools[slices.IndexFunc(tools, func(t body.Tool) bool { return t.Name == "create_plant" })].Name = name
+		server := renamed{&garden{faults: []string{"keeps", "dangles", "overlaps"}}, name}
+		survey, err := Server(t.Context(), server, Request{Tools: tools, KnownState: scratch})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var kinds []bug.Kind
+		for _, found := range survey.Bugs {
+			kinds = append(kinds, found.Kind)
+		}
+		if !slices.Equal(survey.Makers, []string{name}) ||
+			!slices.Equal(kinds, []bug.Kind{bug.DeleteLost, bug.DanglingAccepted, bug.PagesWrong}) {
+			t.Errorf("%s: the makers are %v, and the bugs %v", name, survey.Makers, kinds)
+		}
+	}
+}
+
+func TestRecipesLeaveOutTheReadsThatAFixWouldChange(t *testing.T) {
+	for fault, want := range map[string][2]string{"leaks": {`"light"`, `"page"`}, "overlaps": {`"page"`, `"light"`}} {
+		survey, _ := huntIn(t, false, fault)
+		sweep, _ := json.Marshal(slices.DeleteFunc(survey.Recipes["list_plants"].Sweep, func(s Step) bool {
+			return s.Tool != "list_plants"
+		}))
+		if strings.Contains(string(sweep), want[0]) || !strings.Contains(string(sweep), want[1]) {
+			t.Errorf("%s: the sweep is %s", fault, sweep)
 		}
 	}
 }

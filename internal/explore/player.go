@@ -21,7 +21,10 @@ type Player struct {
 // NewPlayer returns a player that follows a survey's recipes. Without a survey it improvises, with care.
 func NewPlayer(r Request, survey *Survey, caller Caller) *Player {
 	c := newSetting(r)
-	c.hasKnownState = survey != nil && survey.KnownState
+	if survey != nil {
+		c.hasKnownState = survey.KnownState
+		c.takeForMakers(survey.Makers)
+	}
 	return &Player{c.newTrial(caller, c.tagFor("attempt")), survey, map[string]json.RawMessage{}}
 }
 

@@ -162,5 +162,6 @@ func (r *rehearsal) probe(ctx context.Context, t *trial, end func()) {
 		}
 	}
 	r.swept = slices.Clone(s.run(ctx, readBacks))
+	r.log = s.session.log
 	s.hunt(ctx)
 }

@@ -18,6 +18,8 @@ type Survey struct {
 	Recipes map[string]Recipe `json:"recipes"`
 	// KnownState is set if each session began from one, so that any call could be made.
 	KnownState bool `json:"known_state,omitempty"`
+	// Makers are the tools that were seen to make records, though their names do not say so.
+	Makers []string `json:"makers,omitempty"`
 	// Warnings are about seeds that cannot be used.
 	Warnings []string `json:"warnings,omitempty"`
 	// Bugs has one entry for each cause, worst first.

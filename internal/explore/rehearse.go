@@ -25,14 +25,17 @@ type rehearsal struct {
 	setup, afterward []*step
 	swept            []*step
 	wasHunted        bool
+	// log is that of the session in which the sweep ended.
+	log []entry
 }
 
 // maxParallel is how many sessions may run at once.
 const maxParallel = 8
 
 // rehearseAll goes in waves, so that the later ones can use the set-up that the earlier ones found.
-func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
-	waves := make([][]*rehearsal, 3)
+func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) []*rehearsal {
+	const firstWaves = 3 // any others only try again
+	waves := make([][]*rehearsal, firstWaves)
 	for _, t := range e.tools {
 		switch found := e.best[t]; {
 		case found.step == nil:
@@ -63,13 +66,13 @@ func (e *explorer) rehearseAll(ctx context.Context, survey *Survey) {
 				r.main.setup, r.main.spoils = r.setup, r.main.spoils || r.main.tool.effect == Removes
 				e.keep(r.main)
 			}
-			survey.Recipes[r.main.tool.Name] = r.recipe()
 		}
 		// A call that has only now worked may be what another one lacked.
 		if len(e.history) > known {
 			waves = append(waves, slices.DeleteFunc(slices.Clone(wave), func(r *rehearsal) bool { return r.worked }))
 		}
 	}
+	return slices.Concat(waves[:firstWaves]...)
 }
 
 func (r *rehearsal) effort() Effort { return r.efforts[r.main.tool.Name] }

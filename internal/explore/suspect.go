@@ -31,11 +31,11 @@ func (s suspect) compare(other suspect) int {
 }
 
 type cause struct {
-	kind bug.Kind
-	text string
+	kind       bug.Kind
+	text, tool string
 }
 
-// A docket holds the smallest suspect for each cause. Sessions add to it at the same time.
+// A docket holds the smallest suspect for each cause in each tool. Sessions add to it at the same time.
 type docket struct {
 	mu       sync.Mutex
 	suspects map[cause]suspect
@@ -54,16 +54,32 @@ func (e *explorer) judge(session string, log []entry) {
 		for _, needed := range withSupport(log, found.Edges...) {
 			s.size, s.weight = s.size+1, s.weight+len(effect.Values(needed.Arguments))
 		}
-		key := cause{found.Kind, found.Cause}
+		key := cause{found.Kind, found.Cause, found.Tool}
 		if known, isKnown := e.docket.suspects[key]; !isKnown || s.compare(known) < 0 {
 			e.docket.suspects[key] = s
 		}
 	}
 }
 
+// distinct returns one suspect for each cause, worst first. A tool that breaks down on input that its schema allows is
+// not blamed again for doing so on input that it forbids.
+func (d *docket) distinct() (suspects []suspect) {
+	all := slices.SortedFunc(maps.Values(d.suspects), suspect.compare)
+	for _, s := range all {
+		isToldBy := func(other suspect) bool { return other.Kind == s.Kind && other.Cause == s.Cause }
+		isPartOf := func(other suspect) bool {
+			return other.Kind == s.Kind && other.Tool == s.Tool && other.Seen == s.Seen && !other.IsOfForbiddenInput()
+		}
+		if !slices.ContainsFunc(suspects, isToldBy) && (!s.IsOfForbiddenInput() || !slices.ContainsFunc(all, isPartOf)) {
+			suspects = append(suspects, s)
+		}
+	}
+	return suspects
+}
+
 // reproductions shrinks each suspect, and leaves out those that no fresh session shows.
 func (e *explorer) reproductions(ctx context.Context) []Reproduction {
-	suspects := slices.SortedFunc(maps.Values(e.docket.suspects), suspect.compare)
+	suspects := e.docket.distinct()
 	// Teaching starts the server once more for each tool, and for each bug. Hunting may add half to its starts.
 	spare := (e.docket.starts-e.docket.restarts+len(e.tools))/2 - e.docket.restarts - len(suspects)
 	found := make([]Reproduction, len(suspects))

@@ -32,6 +32,9 @@ func EffectOf(t body.Tool) Effect {
 		vocabulary(Words("read get")).has(described[0]) && effectOfWords(described[:min(len(described), 3)]) == Reads {
 		return Reads
 	}
+	if last > 0 && named[0] == "log" { // log_expense writes, and log_search reads
+		named, described = named[1:], without(described[:min(len(described), 1)], named[:1])
+	}
 	for _, words := range [][]string{named, described[:min(len(described), 1)]} {
 		if effect := effectOfWords(words); effect != Unknown {
 			return effect

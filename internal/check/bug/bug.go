@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -91,6 +92,12 @@ type Bug struct {
 	// Cause is the same for bugs of one kind that most likely have one fix, even in different tools.
 	Cause string
 }
+
+// uncheckedInput begins the cause of what a server would avoid by holding calls to its own schemas.
+const uncheckedInput = "unchecked input"
+
+// IsOfForbiddenInput reports whether the bug came of a call that the tool's schema forbids.
+func (b Bug) IsOfForbiddenInput() bool { return strings.HasPrefix(b.Cause, uncheckedInput) }
 
 // Message says the bug in one sentence.
 func (b Bug) Message() string { return "expected " + b.Expected + ", but " + b.Seen }

@@ -34,15 +34,23 @@ func danglingAccepted(w *write) *Bug {
 			forward.meets(slices.Concat(w.description, terms(a.schema.Get("description").Text()))) {
 			continue
 		}
-		isKept := w.does == creates || w.does == updates || linking.meets(w.nouns) || w.changesAny()
+		isKept := w.does == creates || w.does == updates || linking.meets(w.nouns) || w.changesAny() || w.givesID()
 		for _, read := range w.after {
 			if isKept && w.provesAbsent(a, sort, read) {
-				return w.accuse(DanglingAccepted, "a refusal, as "+a.name+" names nothing",
+				return w.accuse(DanglingAccepted, "a refusal, as "+quote(a.name)+" names nothing",
 					"the call was accepted, and "+read.Tool+" shows no such thing", read)
 			}
 		}
 	}
 	return nil
+}
+
+// givesID reports whether a write answered with what it calls an id, and was not sent.
+func (w *write) givesID() bool {
+	return w.made != nil && w.made.handle != "" && !w.sends(w.made.handle) &&
+		slices.ContainsFunc(w.State.Holding(w.made.handle), func(r *effect.Record) bool {
+			return !r.IsProse || strings.Contains(announcesID().FindString(r.Text), w.made.handle)
+		})
 }
 
 // refersTo returns the sort of thing that an argument must name. It is nil for an end of a link, which may be of any.
@@ -74,7 +82,7 @@ func (w *write) isBareID(a argument) bool {
 
 func (w *write) provesAbsent(a argument, sort vocabulary, read *step) bool {
 	t := w.known.thingNamed(w.step, a)
-	isNew := (t == nil || t.maker.Edge >= w.Edge) && (w.known.told[a.value] == nil || w.known.told[a.value].Edge > w.Edge)
+	isNew := (t == nil || t.maker.Edge >= w.Edge) && !w.wasTold(a.value)
 	isAsked := len(read.arguments) == 1 && read.sends(a.value) && read.isComplete()
 	isOfSort := sort == nil || len(read.nouns) > 0 && sort.meets(read.nouns[len(read.nouns)-1:])
 	switch {

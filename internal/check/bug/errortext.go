@@ -114,14 +114,14 @@ var internals = []internal{
 	{"a Go stack trace", "trace", lazy.Regexp(`goroutine \d+ \[running\]:`)},
 	{"a Java stack trace", "trace", lazy.Regexp(`\n\s+at [\w.$/<>]+\(\w+\.(java|kt|scala):\d+\)`)},
 	{"a Rust panic", "trace", lazy.Regexp(`panicked at [^\n]*\.rs:\d+`)},
-	{"an error of its database", ofSQL, lazy.Regexp(`SQLITE_[A-Z]{4,}|sqlite3\.\w+Error|psycopg2?\.\w|SQLSTATE|` +
+	{"an error of its database", ofSQL, lazy.Regexp(`SQLITE_[A-Z_]{4,}|sqlite3\.\w+Error|psycopg2?\.\w+|SQLSTATE|` +
 		`fts5: syntax error|near "[^"\n]*": syntax error|syntax error at or near|error in your SQL syntax|` +
 		`no such column: |unrecognized token: |(UNIQUE|NOT NULL|FOREIGN KEY|CHECK) constraint failed|` +
 		`violates [\w -]+ constraint "|Error binding parameter`)},
 	{"an error of its runtime", "runtime", lazy.Regexp(`'\w+' object (has no attribute|is not (subscriptable|iterable|` +
 		`callable))|unsupported operand type|not supported between instances of|unhashable type|` +
 		`Cannot (read|set) propert(y|ies) [^\n]{0,60}(undefined|null)|Cannot destructure property|` +
-		`(undefined|null) is not (a function|an object|iterable)|\w\.\w+ is not a function|` +
+		`(undefined|null) is not (a function|an object|iterable)|[\w$]+(\.\w+)+ is not a function|` +
 		`nil pointer dereference|interface conversion: |index out of range \[|NullPointerException`)},
 }
 
@@ -157,7 +157,7 @@ func (h *hearing) internalsShown() *Bug {
 			b.Cause += " " + h.Tool
 		}
 		if h.forbidden && i.cause != "trace" {
-			b.Cause = "unchecked input"
+			b.Cause = uncheckedInput
 		}
 		return b
 	}

@@ -27,7 +27,7 @@ func (h *hearing) forbiddenAccepted() *Bug {
 	}
 	return &Bug{
 		Kind: ForbiddenAccepted, Expected: "a refusal, since by the tool's own schema " + breach,
-		Seen: "the call succeeded", Cause: "unchecked input",
+		Seen: "the call succeeded", Cause: uncheckedInput,
 	}
 }
 

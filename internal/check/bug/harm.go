@@ -84,7 +84,7 @@ func (w *write) trace(p pair) (seen string, by *step) {
 	}
 	for _, a := range w.arguments {
 		isSet := slices.ContainsFunc(p.changes, func(c effect.Change) bool { return c.To == a.value && a.names(c.Field) })
-		if isSet || a.isText() && w.known.told[a.value] == nil && p.gained(a.value) {
+		if isSet || a.isText() && !w.wasTold(a.value) && p.gained(a.value) {
 			return fmt.Sprintf("%s now shows %s", p.after.Tool, w.describe(a)), nil
 		}
 	}

@@ -123,7 +123,7 @@ func (h *hearing) crash() *Bug {
 		return nil
 	}
 	if h.forbidden {
-		b.Expected, b.Cause = "a refusal of arguments that break the schema", "unchecked input: "+b.Seen
+		b.Expected, b.Cause = "a refusal of arguments that break the schema", uncheckedInput+": "+b.Seen
 	}
 	return b
 }

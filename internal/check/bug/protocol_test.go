@@ -104,6 +104,13 @@ func TestWhatOneCallShows(t *testing.T) {
 	}
 }
 
+func TestARuntimeErrorIsQuotedInWholeWords(t *testing.T) {
+	s := played(t, `write_note {"path":"a","content":"b"} > Error: args.path.trim is not a function`)
+	if bugs := Find(s); !slices.ContainsFunc(bugs, func(b Bug) bool { return strings.Contains(b.Seen, `"args.path.trim`) }) {
+		t.Error(bugs)
+	}
+}
+
 func TestNoiseIsQuotedWithoutWhatVaries(t *testing.T) {
 	h := hearing{Call: Call{Stray: "12:03:44 saved bk_9f to /tmp/x"}}
 	if seen := h.noise().Seen; !strings.HasSuffix(seen, `"… saved … to …"`) {

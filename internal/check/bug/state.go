@@ -32,7 +32,7 @@ type pair struct {
 // ofWrite has the judges of a write. Only the first that finds a bug is heard, so each fault has one kind.
 var ofWrite = []func(*write) *Bug{
 	selfTargetLoses, refusalChanged, repeatAdds, namesCollide, bystanderChanged, updateWipes, additiveDestroys,
-	textAltered, updateLost, creationLost, deleteLost, danglingAccepted,
+	lineForges, textAltered, updateLost, creationLost, deleteLost, danglingAccepted,
 }
 
 // ofState finds what the differences in state show. It finds nothing if it was cut short.

@@ -27,6 +27,8 @@ var library = map[string][3]string{
 	"remove_book":       {"Move a book to the trash.", "", "*book_id"},
 	"scrap_book":        {"Delete a book.", "", "*book_id"},
 	"return_book":       {"Remove a book from its reader.", "", "*book_id"},
+	"file_report":       {"", "", "*title"},
+	"list_reports":      {"", `"readOnlyHint":true`, ""},
 	"write_note":        {"", "", "*path *content"},
 	"read_note":         {"", `"readOnlyHint":true`, "*path"},
 	"move_note":         {"", "", "*oldPath *newPath"},
@@ -199,6 +201,19 @@ var stateCases = []struct {
 		` + listAll, []string{"1. CafÃ© by night", "1. Café by night (cafe-by-night)", "1. Café by…"}},
 	{TextAltered, `add_book {"title":"Night café 茶"} > Added book #1.
 		` + getFirst, []string{"# Night caf", "# Night caf…", "# Night cafe", "# night-caf"}},
+	{TextAltered, `add_book {"title":"Red Sea\n- [ ] second line"} > {"book_id":"bk_a1"}
+		` + listAll, []string{
+		`[{"title":"Red Sea"},{"title":"second line"}]`, `[{"title":"Red Sea\n- [ ] second line"}]`,
+		`[{"title":"Red Sea - [ ] second line"}]`, `[{"title":"Red Sea","notes":["second line"]}]`,
+	}},
+	{TextAltered, `add_book {"title":"Red Sea\n- [ ] second line"} > Added book #1.
+		` + listAll, []string{"- #1 Red Sea¶- #2 second line", "- #1 Red Sea¶- [ ] second line (90 pages)"}},
+	{WriteLost, `file_report {"title":"Red Sea"} > Filed report #1.
+		list_reports {} > - #1 Red Sea
+		file_report {"title":"Blue Sky"} > Filed report #2.
+		list_reports {} > `, []string{"- #1 Red Sea", "- #1 Red Sea¶- #2 Blue Sky"}},
+	{RefusalChanged, madeInProse + bothProse + `add_book {"title":"Green Hill","shelf_id":9} > !No such shelf
+		` + listAll, []string{"3 books:¶1. Red Sea (paper)¶2. Blue Sky (paper)¶3. Green Hill", bothProse[len(listAll):]}},
 	{DanglingAccepted, `add_book {"title":"Red Sea","shelf_id":"sh_9"} > {"book_id":"bk_a1"}
 		`, []string{
 		`list_shelves {} > {"shelves":[]}`, `list_shelves {} > {"shelves":[{"shelf_id":"sh_9"}]}`,

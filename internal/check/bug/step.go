@@ -152,6 +152,11 @@ func (s *step) sends(value string) bool {
 	return slices.ContainsFunc(s.arguments, func(a argument) bool { return a.value == value })
 }
 
+// wasTold reports whether the server had brought up a value by the time of this call.
+func (s *step) wasTold(value string) bool {
+	return s.known.told[value] != nil && s.known.told[value].Edge <= s.Edge
+}
+
 func (s *step) readsLog() bool { return logWords.meets(s.nouns) }
 
 // property returns the schema of one of the tool's parameters.

@@ -3,7 +3,7 @@ package bug
 // What the kind needs in order to show:
 //
 //	text_altered  write a text of plain words with accents, CJK or punctuation between them, then read the thing before
-//	              any other write.
+//	              any other write. Or make a thing with a line break in its name, then list.
 
 import (
 	"fmt"
@@ -77,6 +77,34 @@ func textAltered(w *write) *Bug {
 				found := w.accuse(TextAltered, w.describe(a)+" to come back as it was sent",
 					fmt.Sprintf("%s shows %s", read.Tool, quote(shown)), read, w.origin())
 				found.Cause = cause
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// lineForges finds a name whose second line is listed as an entry of its own. Prose may just print the name as it is,
+// so there the entry must have been given an id in front.
+func lineForges(w *write) *Bug {
+	for _, a := range w.arguments {
+		first, rest, _ := strings.Cut(a.value, "\n")
+		words := effect.Words(rest)
+		if w.made == nil || !a.isKey() || len(words) < 2 || hasDigit(rest) || w.known.marks[phrase(rest)] != nil ||
+			(vocabulary{"line", "newline"}).meets(slices.Concat(w.description, terms(a.schema.Get("description").Text()))) {
+			continue
+		}
+		for _, read := range w.after {
+			isForged := func(item *effect.Record) bool {
+				front, _, _ := strings.Cut(item.Text, words[0])
+				return len(item.Holding(rest)) > 0 && len(item.Holding(first)) == 0 &&
+					(item.IsProse && hasDigit(front) || !item.IsProse && slices.ContainsFunc(item.Fields,
+						func(f effect.Field) bool { return a.names(f.Name) && strings.Contains(f.Value, words[0]) }))
+			}
+			if read.does == lists && read.count(first) > 0 && slices.ContainsFunc(itemsOf(read), isForged) {
+				found := w.accuse(TextAltered, w.describe(a)+" to make one entry",
+					read.Tool+" shows its second line as another", read, w.origin())
+				found.Cause = "line break"
 				return found
 			}
 		}

@@ -63,6 +63,7 @@ func (k *knowledge) learn(s *step) {
 	k.findTarget(s)
 	if s.Reads {
 		k.findMarks(s)
+		k.findMakers(s)
 	} else {
 		k.learnWrite(s)
 	}
@@ -274,6 +275,25 @@ func (k *knowledge) findMarks(s *step) {
 			if words = words[len(longest.words):]; s.holder[longest] == nil && !strings.Contains(asked, phrase(longest.value)) {
 				s.shown, s.holder[longest] = append(s.shown, longest), r
 			}
+		}
+	}
+}
+
+// findMakers learns from a read that a tool with no known verb, such as file_report, makes what its name ends in: it
+// was given no id of that sort but answered with one, and a read of that sort shows the text that it was sent.
+func (k *knowledge) findMakers(read *step) {
+	for _, m := range read.shown {
+		maker := m.by
+		if maker.does != other || maker.made == nil || maker.made.handle == "" || len(maker.nouns) < 2 {
+			continue
+		}
+		noun := maker.nouns[len(maker.nouns)-1]
+		namesOne := slices.ContainsFunc(maker.arguments, func(a argument) bool {
+			return a.terms.has(noun) && a.isKey() || a.isID() && len(a.terms) == 1
+		})
+		if !namesOne && (maker.target == nil || !maker.target.maker.nouns.has(noun)) && read.nouns.has(noun) &&
+			(read.count(maker.made.handle) > 0 || read.sends(maker.made.handle)) {
+			maker.does, maker.nouns, k.isCreated[noun] = creates, maker.nouns[1:], true
 		}
 	}
 }

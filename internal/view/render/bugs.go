@@ -21,7 +21,8 @@ func BugTitle(b *verify.Bug) string {
 		bug.Hint:       "contradicts its own hint",
 		bug.Convention: "goes against a convention, not the protocol",
 	}[bug.Level(b.Level)]
-	return fmt.Sprintf("[%s] %s %s: %s", b.Level, short(b.Tool), claim, strings.ReplaceAll(b.Kind, "_", " "))
+	kind := strings.NewReplacer("is_error", "isError", "_", " ").Replace(b.Kind)
+	return fmt.Sprintf("[%s] %s %s: %s", b.Level, short(b.Tool), claim, kind)
 }
 
 // BugAnswer says what came of one of a bug's calls.
