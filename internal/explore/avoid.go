@@ -28,7 +28,10 @@ func (r *rehearsal) avoid(bugs []Reproduction) {
 }
 
 func (r *rehearsal) showsBug(s *step, b Reproduction) bool {
-	at := slices.IndexFunc(r.log, func(e entry) bool { return e.step == s })
+	at := len(r.log) - 1 // a read-back is made before its write too
+	for at >= 0 && r.log[at].step != s {
+		at--
+	}
 	if at < 0 {
 		return false
 	}

@@ -89,7 +89,7 @@ func (w *write) trace(p pair) (seen string, by *step) {
 		}
 	}
 	if c, ok := p.shifted(w); ok {
-		return fmt.Sprintf("%s shows %s go from %s to %s", p.after.Tool, c.Field, c.From, c.To), nil
+		return p.went(c), nil
 	}
 	return "", nil
 }

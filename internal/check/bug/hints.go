@@ -61,9 +61,7 @@ func repeatAdds(w *write) *Bug {
 			}
 		}
 		if c, ok := p.shifted(w); ok {
-			return w.accuse(RepeatAdds, expected, fmt.Sprintf("%s shows %s go from %s to %s", p.after.Tool, c.Field, c.From,
-				c.To),
-				first.step, p.before, p.after)
+			return w.accuse(RepeatAdds, expected, p.went(c), first.step, p.before, p.after)
 		}
 	}
 	return nil
@@ -73,8 +71,7 @@ func repeatAdds(w *write) *Bug {
 func additiveDestroys(w *write) *Bug {
 	hint := w.listing.Get("annotations", "destructiveHint")
 	if w.Failed || hint.Kind() != jsondoc.Bool || hint.IsTrue() || w.target == nil || w.does == updates ||
-		w.does == moves ||
-		w.does == deletes && keeping.meets(w.description) {
+		w.does == moves || w.does == deletes && keeping.meets(w.description) {
 		return nil
 	}
 	for _, p := range w.pairs {

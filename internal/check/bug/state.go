@@ -167,6 +167,11 @@ func quote(text string) string {
 	return strconv.Quote(text)
 }
 
+// went says that a read shows another value in a field.
+func (p pair) went(c effect.Change) string {
+	return p.after.Tool + " shows " + c.Field + " go from " + c.From + " to " + c.To
+}
+
 // gone says that a read has stopped showing something.
 func (p pair) gone() string {
 	if p.after.Failed {
