@@ -2,8 +2,8 @@ package suite
 
 import (
 	"cmp"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -23,18 +23,24 @@ func failureDiff(skill replay.Skill) *replay.ResultChange {
 	return &replay.ResultChange{Kind: "shape_changed", Impact: replay.Breaking, Difference: *skill.Difference}
 }
 
-// A likeness is shared by the changes that are told once. Texts are alike by their cause, and other values by their place.
+// A likeness is shared by changes that are told once.
 type likeness struct {
-	cause             replay.Cause
 	impact            replay.Impact
+	cause             replay.Cause
 	kind, tool, place string
+	was, now          string
 }
 
-func likenessOf(c replay.ResultChange) likeness {
-	if c.Impact == replay.Breaking && strings.ContainsAny(c.Recorded+c.Live, " ") {
-		return likeness{cause: c.Cause(), impact: c.Impact}
+// likenessesOf makes texts alike by their cause. Members are alike at one place in a tool's answers, and wherever one
+// of that name changes from the same value to the same value.
+func likenessesOf(c replay.ResultChange) []likeness {
+	all := []likeness{{impact: c.Impact, cause: c.Cause()}}
+	place := compare.AnyItem(compare.InData(c.Pointer))
+	if place != "" || c.Impact == replay.Compatible {
+		all = append(all, likeness{impact: c.Impact, kind: c.Kind, tool: c.Tool, place: place},
+			likeness{impact: c.Impact, place: path.Base(place), was: c.Recorded, now: c.Live})
 	}
-	return likeness{impact: c.Impact, kind: c.Kind, tool: c.Tool, place: compare.AnyItem(compare.InData(c.Pointer))}
+	return all
 }
 
 // addChanges adds what a replay of the evidence met, each change once and the breaking ones first.
@@ -56,9 +62,17 @@ func (v *review) addChanges(evidence *verify.Report, replayed *replay.Report) {
 		arguments := argumentsByEdge(listed, changes)
 		for _, c := range changes {
 			here := spot{c.Tool, arguments[c.Edge], c.Pointer, c.Recorded}
-			n, isKnown := at[likenessOf(c)]
+			n := len(v.run.Changes)
+			for _, key := range likenessesOf(c) {
+				if earlier, isThere := at[key]; isThere {
+					n = min(n, earlier)
+				}
+			}
+			for _, key := range likenessesOf(c) {
+				at[key] = n
+			}
+			isKnown := n < len(v.run.Changes)
 			if !isKnown {
-				n, at[likenessOf(c)] = len(v.run.Changes), len(v.run.Changes)
 				change := outcome.Change{
 					Impact: c.Impact, Kind: c.Kind, Tool: c.Tool, Arguments: here.arguments, Mismatch: c.Mismatch,
 				}

@@ -93,6 +93,11 @@ func (v *review) listCases() {
 	for _, id := range names(v.now.Scenarios) {
 		v.cases = append(v.cases, v.scenarioCase(id))
 	}
+	for _, name := range v.Skip {
+		if hint := spelling.Hint(name, tools); !slices.Contains(tools, name) && hint != "" {
+			v.run.Notes = append(v.run.Notes, fmt.Sprintf("skip names %q, which the server does not list%s", name, hint))
+		}
+	}
 	v.cases = slices.DeleteFunc(v.cases, func(c *outcome.Case) bool { return !v.isNamed(c.Name) })
 }
 
