@@ -27,7 +27,7 @@ var (
 )
 
 // showRealOutput lists the pages whose text blocks are all printed by their commands.
-var showRealOutput = []string{"servers.md"}
+var showRealOutput = []string{"README.md", "servers.md"}
 
 // statedResults has, for a page, what its prose says that the commands print, and what they must not.
 var statedResults = map[string]struct{ always, never string }{
@@ -106,10 +106,8 @@ func TestDocumentedCommandsRun(t *testing.T) {
 	if err := os.CopyFS(filepath.Join(files, "examples"), os.DirFS("../examples")); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"go.mod", "go.sum"} { // for the example server
-		if err := os.WriteFile(filepath.Join(files, name), []byte(read(t, "../"+name)), 0o666); err != nil {
-			t.Fatal(err)
-		}
+	if err := copyModuleFiles(files); err != nil {
+		t.Fatal(err)
 	}
 	runInBash(t, files, read(t, "docs/files.sh"))
 	for name, script := range scripts {
@@ -145,18 +143,6 @@ func wantStatedOutput(t *testing.T, name, page, log string) {
 	}
 }
 
-// goEnv lets the go command build in another home, from what is already downloaded and compiled.
-func goEnv(t *testing.T) []string {
-	t.Helper()
-	env := []string{"GOPROXY=off"}
-	names := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED"}
-	values := strings.Split(string(output(t, nil, "go", append([]string{"env"}, names...)...)), "\n")
-	for n, name := range names {
-		env = append(env, name+"="+values[n])
-	}
-	return env
-}
-
 func runInBash(t *testing.T, dir, script string) (log string) {
 	t.Helper()
 	home := t.TempDir()
@@ -164,7 +150,11 @@ func runInBash(t *testing.T, dir, script string) (log string) {
 	defer model.Close()
 	bash := exec.CommandContext(t.Context(), needs.Program(t, "bash"), "-c", read(t, "docs/prelude.sh")+script)
 	bash.Dir = dir
-	bash.Env = append(goEnv(t),
+	env, err := goEnv()
+	if err != nil {
+		t.Fatal(err)
+	}
+	bash.Env = append(env,
 		"PATH="+os.Getenv("PATH"), "HOME="+home, "WORK="+home, "MODEL_URL="+model.URL+"/v1",
 		"GITHUB_STEP_SUMMARY="+filepath.Join(home, "summary.md"), "DISABLE_TELEMETRY=1",
 	)

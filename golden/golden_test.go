@@ -66,6 +66,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"copydir":      copyDir,
 			"exits":        exits,
+			"gomodule":     goModule,
 			"keygen":       keygen,
 			"retarget":     retarget,
 			"lastline":     lastLine,
