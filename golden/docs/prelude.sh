@@ -8,8 +8,7 @@ supervisor() {
 }
 
 go() {
-	[[ "$1 $2" == "run ./cmd/supervisor" ]] || return 2
-	supervisor "${@:3}"
+	if [[ "$1 $2" == "run ./cmd/supervisor" ]]; then supervisor "${@:3}"; else command go "$@"; fi
 }
 
 exits() {
