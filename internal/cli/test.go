@@ -43,7 +43,8 @@ func testCommand() *cli.Command {
 		Description: "The first run explores the server and writes mcp-tests/. Later runs need no flags.\n" +
 			"Exits 3 on a new bug, a breaking change, a failed scenario, or something that the suite lacks.\n" +
 			"When CI is set, nothing is written. See docs/servers.md.\n\n" +
-			examples(firstTest, "supervisor test", "supervisor test --update"),
+			examples("supervisor test --scratch --mcp 'go run ./examples/todo'  # exits 3: it has a bug",
+				"supervisor test", "supervisor test --update"),
 		Flags: append(server,
 			&cli.BoolFlag{Name: "update", Aliases: []string{"u"}, Usage: "accept what the server does now"},
 			&cli.StringFlag{Name: "dir", Value: "mcp-tests", TakesFile: true, Usage: "keep the suite in `DIR`"},
