@@ -106,7 +106,8 @@ func TestWhatOneCallShows(t *testing.T) {
 
 func TestARuntimeErrorIsQuotedInWholeWords(t *testing.T) {
 	s := played(t, `write_note {"path":"a","content":"b"} > Error: args.path.trim is not a function`)
-	if bugs := Find(s); !slices.ContainsFunc(bugs, func(b Bug) bool { return strings.Contains(b.Seen, `"args.path.trim`) }) {
+	bugs := Find(s)
+	if !slices.ContainsFunc(bugs, func(b Bug) bool { return strings.Contains(b.Seen, `"args.path.trim`) }) {
 		t.Error(bugs)
 	}
 }
