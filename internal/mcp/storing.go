@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/supervisor/supervisor/internal/body/process"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -183,8 +184,13 @@ func isSecretName(name string) bool {
 	return looksSecret(name, "") || secretName().MatchString(strings.ReplaceAll(name, "_", "-"))
 }
 
+// isPlain reports whether a value is too short to be a secret, or is a word or two, a date or a file's name.
 func isPlain(value string) bool {
-	return len(value) < shortestSecret || plainValue().MatchString(value) && !looksSecret(value, "")
+	const longestWords = 16
+	isWords := len(value) <= longestWords && !strings.ContainsAny(value, "0123456789")
+	_, noDate := time.Parse(time.DateOnly, value)
+	return len(value) < shortestSecret || plainValue().MatchString(value) && !looksSecret(value, "") &&
+		(isWords || noDate == nil || strings.ContainsAny(value, "/."))
 }
 
 // variable keeps a value only if it is known to be plain. One that was passed on by name stays a name.

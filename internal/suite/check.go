@@ -67,6 +67,14 @@ func (s *Suite) Summarize(ctx context.Context, made *Outcome, old *verify.Report
 			return nil, fmt.Errorf("nothing was updated, since the scenario %s fails: %s", failure.Name, failure.Reason)
 		}
 	}
+	for _, c := range v.cases {
+		hasChanged := slices.ContainsFunc(v.run.Changes, func(change outcome.Change) bool {
+			return change.Impact == replay.Breaking && slices.Contains(change.Cases, c.Name)
+		})
+		if hasChanged && len(made.Failed) > 0 && c.Status == outcome.Passed { // nothing is accepted then
+			c.Status = outcome.Failed
+		}
+	}
 	for _, failure := range made.Broken {
 		if failure.Worked {
 			v.run.Notes = append(v.run.Notes, failure.Name+" used to work, and now no call of it does")
@@ -118,8 +126,12 @@ func (v *review) judgeCases(replayed *replay.Report) {
 				reasons = append(reasons, g.Reason)
 			}
 		}
+		gone := slices.IndexFunc(v.called[c], func(tool string) bool { return !v.live[tool].Exists() })
 		switch {
 		case c.Kind != outcome.Scenario:
+		case gone >= 0: // a server may still answer for a tool that no host can find
+			reasons = []string{fmt.Sprintf("it calls %s, which the server no longer lists", v.called[c][gone])}
+			skill.Status, c.Reasons, v.failsChecks[c] = replay.Failed, nil, true
 		case reasons != nil:
 			c.Reasons, v.failsChecks[c] = nil, true
 		case len(skill.Gates) > 0 && v.failsChecks[c]:
