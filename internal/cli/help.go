@@ -6,7 +6,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
-const overview = `To test an MCP server, start with 'supervisor test --help'. The other commands are its parts, and more.
+const overview = `To test an MCP server, start with 'supervisor test --help'.
 A charter says what to teach: a rule (the invariant), a grid of conditions (the cells) and a budget.
 A skill is the record of one attempt at one cell, and gates are the checks that it must pass.
 A curriculum lists a run's skills and the cells that they cover, and a pack is one made ready to install.

@@ -24,7 +24,9 @@ func TestAStoredServerHoldsNoSecretOrLocalPathAndComesBackWhole(t *testing.T) {
 	for want, flags := range map[string]Flags{
 		"s map[DB:{scratch}/db.json MODE:read-only]": {Env: []string{"DB={scratch}/db.json", "MODE=read-only"}},
 		"s map[API_KEY:${API_KEY} X:${X}]":           {Env: []string{"API_KEY=abc", "X=zq8x7Kp2mm"}},
-		"s map[A:${A} B:${B} C:2026-01-31]":          {Env: []string{"A=hunter2-horse", "B=correct-horse-battery", "C=2026-01-31"}},
+		"s map[A:${A} B:${B} C:2026-01-31]": {
+			Env: []string{"A=hunter2-horse", "B=correct-horse-battery", "C=2026-01-31"},
+		},
 
 		"s map[DSN:${DSN}]":                               {Env: []string{"DSN=postgres://me:hunter22@127.0.0.1/db"}},
 		"s map[API:http://127.0.0.1:8080/v1]":             {Env: []string{"API=http://127.0.0.1:8080/v1"}},

@@ -100,7 +100,7 @@ func (s *Settings) Apply(suite *Suite) error {
 	return nil
 }
 
-// Adopt takes the server that the flags named as the one to store, and returns the variables that stand for its secrets.
+// Adopt takes the server that the flags named as the one to store. It returns the variables for its secrets.
 func (s *Settings) Adopt(flags mcp.Flags, config *mcp.Config) (variables map[string]string, err error) {
 	s.MCP, variables, err = mcp.Store(flags, config, s.project)
 	return variables, err
