@@ -114,6 +114,8 @@ func (t *Teacher) reproduce(ctx context.Context, n int) ([]byte, error) {
 	draft.Evidence.Bug = &schemas.StatedBug{
 		Kind: string(suspect.Kind), Tool: suspect.Tool, Edges: append([]int{}, shown[at].Edges...),
 	}
+	// It covers no cell, but programs that read a run's skills expect each to have this.
+	draft.Evidence.Manifestation = schemas.Cell{coverage.DimensionTool: suspect.Tool}
 	return seal.Skill(draft)
 }
 

@@ -64,8 +64,9 @@ func sessionOf(skill jsondoc.Value) (s Session, err error) {
 	if !slices.ContainsFunc([]string{"scratch", "fixture", "reset"}, evidence.Get("known_state", "by").Is) {
 		return s, errors.New("its calls did not begin from a known state")
 	}
-	if evidence.Get("manifestation").Exists() {
-		return s, errors.New("it names a cell, and a bug belongs to none")
+	cell := evidence.Get("manifestation")
+	if cell.Exists() && (cell.Len() != 1 || !cell.Get("tool").Equal(evidence.Get("bug", "tool"))) {
+		return s, errors.New("its manifestation names something other than the bug's tool")
 	}
 	if skill.Get("proof", "redaction_result", "profile").Is(string(schemas.ProfileFull)) {
 		return s, errors.New("the full profile leaves nothing of its calls")
