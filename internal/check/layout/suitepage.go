@@ -75,11 +75,7 @@ func toolPage(name string, definition, skill jsondoc.Value, works bool, bugs []j
 			return p.Bytes()
 		}
 	}
-	room := 16
-	if len(bugs) > 0 {
-		room = 10
-	}
-	p.calls(s, own, room)
+	p.calls(s, own)
 	return p.Bytes()
 }
 
@@ -140,7 +136,7 @@ func typeOf(schema jsondoc.Value, depth int) string {
 
 // bug shows the calls that reproduce a bug, and the answers only of those that show it.
 func (p *suitePage) bug(skill jsondoc.Value) {
-	const mostLines = 7
+	const mostLines = 6
 	stated, s := skill.Get("evidence", "bug"), newSession(skill)
 	p.paragraphf("## Accepted bug: %s", markdown.Text(strings.ReplaceAll(stated.Get("kind").Text(), "_", " ")))
 	shows := map[int]bool{}
@@ -155,21 +151,23 @@ func (p *suitePage) bug(skill jsondoc.Value) {
 		}
 	}
 	if len(lines) > mostLines {
-		lines = append([]string{"…"}, lines[len(lines)-mostLines:]...)
+		lines = lines[len(lines)-mostLines:]
+		isRequest := func(line string) bool { return line[0] == '>' }
+		lines = append([]string{"…"}, lines[slices.IndexFunc(lines, isRequest):]...)
 	}
 	p.block(lines...)
 }
 
 // calls shows so few lines that a diff of them all is still short. The count of the other answers' words lets a change
 // in one of those show too.
-func (p *suitePage) calls(s *session, own []*effect.Call, room int) {
-	chosen := map[*effect.Call]bool{}
+func (p *suitePage) calls(s *session, own []*effect.Call) {
+	// Successes get less room, since they also move when another tool leaves another state.
+	room, forSuccesses, chosen := 15, 9, map[*effect.Call]bool{}
 	for _, c := range s.byInterest(own) {
-		if size := 2 + min(1, len(s.change(c))); !chosen[c] && size <= room {
-			chosen[c], room = true, room-size
-		}
-		if room < 2 {
-			break
+		if size := 2 + min(1, len(s.change(c))); size <= room && (c.Failed || size <= forSuccesses) {
+			if chosen[c], room = true, room-size; !c.Failed {
+				forSuccesses -= size
+			}
 		}
 	}
 	clear(s.numbers)
@@ -199,7 +197,7 @@ func (p *suitePage) calls(s *session, own []*effect.Call, room int) {
 	}
 }
 
-// byInterest lists calls, some twice: the main one, then in turn a new refusal and a new form of answer, then those
+// byInterest lists calls: the main one, then in turn a new refusal and a new form of answer, then those
 // with new arguments, and then the latest, which have the fullest state.
 func (s *session) byInterest(own []*effect.Call) (ranked []*effect.Call) {
 	seen := map[string]bool{}
