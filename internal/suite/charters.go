@@ -22,8 +22,6 @@ type Charters struct {
 	// Scenarios is nil if the user has none. Their calls have not been held to the server's tools.
 	Scenarios *charter.Charter
 	Listing   *discover.Listing
-	// Summary says how many tools are allowed, and which are left out.
-	Summary string
 }
 
 // Charters lists the server's tools, and reads the user's scenarios.
@@ -72,13 +70,13 @@ func (s *Suite) addTools(ctx context.Context, made *Charters) error {
 		return errors.New("there is no tool to test, since each is skipped or hints that it reaches the outside world; " +
 			"name those that may be called with --allow-tool")
 	}
-	starter, summary, err := discover.Template{
+	starter, _, err := discover.Template{
 		Pack: pack, InvariantID: pack.Invariants[0].InvariantID, Picked: picked, Listing: listing,
 	}.Charter()
 	if err != nil {
 		return err
 	}
-	starter.FixtureSeeds, made.Summary = s.Examples, summary
+	starter.FixtureSeeds = s.Examples
 	if s.ErrorPattern != "" {
 		starter.MCPTargets[0].ErrorPattern += "|" + s.ErrorPattern
 	}

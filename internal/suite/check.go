@@ -75,10 +75,8 @@ func (s *Suite) Summarize(ctx context.Context, made *Outcome, old *verify.Report
 			c.Status = outcome.Failed
 		}
 	}
-	for _, failure := range made.Broken {
-		if failure.Worked {
-			v.run.Notes = append(v.run.Notes, failure.Name+" used to work, and now no call of it does")
-		}
+	if old != nil && len(made.Failed) == 0 {
+		v.run.Notes = append(v.run.Notes, made.notes()...)
 	}
 	return v.finish(), nil
 }

@@ -143,7 +143,7 @@ func (r *revision) bugs(l *lesson) (bugs []*verify.Bug, err error) {
 		if now != nil {
 			bugs = append(bugs, now)
 		} else if r.charter.Allows(was.Tool) {
-			r.outcome.FixedBugs = append(r.outcome.FixedBugs, was)
+			r.outcome.GoneBugs = append(r.outcome.GoneBugs, was)
 		}
 	}
 	for _, bug := range found {

@@ -121,11 +121,14 @@ func (v *review) isDue(tool string) bool { return v.isNamed(tool) && !slices.Con
 func (v *review) toolCase(name string) *outcome.Case {
 	c := &outcome.Case{Kind: outcome.Tool, Name: name, Status: outcome.Passed}
 	works := func(t depth.Tool) bool { return t.Name == name && t.Status != depth.Untested }
-	switch {
+	switch own := skillsByName(v.tools)[name]; {
 	case slices.Contains(v.Skip, name):
 		c.Status, v.outdated[c] = outcome.Skipped, true
 	case v.depth == nil || !slices.ContainsFunc(v.depth.Tools, works):
 		c.Status, c.Reasons = outcome.Untested, []string{v.advice(name)}
+	case own != nil && !own.Covers:
+		c.Status = outcome.Untested
+		c.Reasons = []string{"it answers, but its saved calls do not pass: " + strings.Join(own.Reasons, "; ")}
 	}
 	return c
 }

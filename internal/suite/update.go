@@ -2,11 +2,12 @@ package suite
 
 import (
 	"context"
-	"maps"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -24,8 +25,8 @@ type Outcome struct {
 	Failed []Failure
 	// HeldBack is set if the scenarios keep all their old evidence, since a failed one's cannot move to the new pins.
 	HeldBack bool
-	// NewBugs are those that the old evidence lacked, and FixedBugs those of it that no longer show.
-	NewBugs, FixedBugs []*verify.Bug
+	// NewBugs are those that the old evidence lacked, and GoneBugs those of it that no longer show.
+	NewBugs, GoneBugs []*verify.Bug
 }
 
 // A Failure is a tool with no working call, or a scenario that did not pass.
@@ -33,6 +34,31 @@ type Failure struct {
 	Name, Reason string
 	// Worked is set if the old evidence shows it working.
 	Worked bool
+}
+
+// notes says what an update has accepted, and ends with what needs a second look.
+func (o *Outcome) notes() (notes []string) {
+	list := func(what string, names []string) {
+		if len(names) > 0 {
+			notes = append(notes, what+": "+scrub.Message(body.FewNames(names)))
+		}
+	}
+	list("recorded again", o.Changed)
+	list("added", o.Added)
+	list("dropped", o.Removed)
+	var bugs []string
+	for _, b := range o.GoneBugs {
+		bugs = append(bugs, b.Kind+" in "+b.Tool)
+	}
+	list("dropped bugs that no longer show", bugs)
+	for _, f := range o.Broken {
+		what := "is new, and no call of it works"
+		if f.Worked {
+			what = "used to work, and now no call of it does"
+		}
+		notes = append(notes, scrub.Messagef("%s %s: %s", f.Name, what, f.Reason))
+	}
+	return notes
 }
 
 // Update accepts what the server does now, and teaches only what has changed. It writes nothing.
@@ -63,17 +89,19 @@ func (s *Suite) Update(ctx context.Context, old *verify.Report) (*Outcome, error
 }
 
 // replayOld replays every skill, even with [Suite.Only], since none moves to new pins without that.
-// It calls no tool that is now skipped.
+// It calls no tool that has been skipped since.
 func (s *Suite) replayOld(ctx context.Context, old *verify.Report, now *Charters) (*replay.Report, error) {
 	hasSkills := func(s *verify.Subject) bool { return len(s.Skills)+len(s.Bugs) > 0 }
 	if old == nil || !slices.ContainsFunc(old.Subjects, hasSkills) {
 		return nil, nil
 	}
 	options := replay.Options{Server: s.Server, Ignore: s.Ignore, Jobs: s.Jobs}
-	if len(s.Skip) > 0 {
-		tools := maps.Clone(now.Listing.Tools)
-		maps.DeleteFunc(tools, func(name string, _ contract.Tool) bool { return slices.Contains(s.Skip, name) })
-		options.Tools = contract.Names(tools)
+	tools := curriculumLike(old, false)
+	isNewlySkipped := func(name string) bool {
+		return slices.Contains(s.Skip, name) && (tools == nil || tools.Document.Charter.Allows(name))
+	}
+	if slices.ContainsFunc(s.Skip, isNewlySkipped) {
+		options.Tools = slices.DeleteFunc(contract.Names(now.Listing.Tools), isNewlySkipped)
 	}
 	return replay.Run(ctx, old, options)
 }

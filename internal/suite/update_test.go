@@ -121,7 +121,7 @@ func TestUpdateTeachesOnlyWhatChanged(t *testing.T) {
 
 	outcome, _ = b.accept("v2 ping-throws status status-throws")
 	b.want(failures(outcome.Broken), "ping status")
-	if len(outcome.FixedBugs) != 1 || !outcome.Broken[0].Worked || outcome.Broken[1].Worked {
+	if len(outcome.GoneBugs) != 1 || !outcome.Broken[0].Worked || outcome.Broken[1].Worked {
 		t.Fatalf("got %+v", outcome)
 	}
 	outcome, changed = b.accept("v2 ping-throws status status-throws")

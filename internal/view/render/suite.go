@@ -96,7 +96,12 @@ func harmlessRemarks(r *outcome.Run) (lines []string) {
 	case len(r.Written) > 0 && r.Action == outcome.Recorded:
 		lines = append(lines, fmt.Sprintf("wrote %s to %s; read them and commit them", count(len(r.Written), "file"), r.Dir))
 	case len(r.Written) > 0:
-		lines = append(lines, fmt.Sprintf("updated %s in %s: %s", count(len(r.Written), "file"), r.Dir, fewOf(r.Written)))
+		toRead := "no page has changed"
+		isEvidence := func(name string) bool { return strings.Contains(name, "/") }
+		if pages := slices.DeleteFunc(slices.Clone(r.Written), isEvidence); len(pages) > 0 {
+			toRead = "read the diff of " + fewOf(pages)
+		}
+		lines = append(lines, fmt.Sprintf("updated %s in %s; %s", count(len(r.Written), "file"), r.Dir, toRead))
 	case r.Action != outcome.Checked:
 		lines = append(lines, "no file changed in "+r.Dir)
 	}
