@@ -124,6 +124,12 @@ func TestUpdateTeachesOnlyWhatChanged(t *testing.T) {
 	if len(outcome.GoneBugs) != 1 || !outcome.Broken[0].Worked || outcome.Broken[1].Worked {
 		t.Fatalf("got %+v", outcome)
 	}
+	notes := strings.Join(outcome.notes(), "\n")
+	for _, want := range []string{"ping used to work", "status is new, and no call of it works", "out of order"} {
+		if !strings.Contains(notes, want) {
+			t.Errorf("the notes lack %q:\n%s", want, notes)
+		}
+	}
 	outcome, changed = b.accept("v2 ping-throws status status-throws")
 	b.want(slices.Concat(changed, failures(outcome.Broken)), "")
 

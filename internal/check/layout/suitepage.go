@@ -58,7 +58,10 @@ func toolPage(name string, definition, skill jsondoc.Value, works bool, bugs []j
 	}
 	s := newSession(skill)
 	own := slices.DeleteFunc(slices.Clone(s.calls), func(c *effect.Call) bool { return c.Tool != name })
-	if !works {
+	if !works && len(own) > 0 && !slices.ContainsFunc(own, func(c *effect.Call) bool { return c.Failed }) {
+		p.paragraphf("## Untested: the calls are answered, but do not pass")
+		p.paragraphf("An answer may break the tool's own schema. `supervisor test` gives the reason.")
+	} else if !works {
 		p.paragraphf("## Untested: no working call")
 		if len(own) == 0 {
 			p.paragraphf("The tool was not called.")
