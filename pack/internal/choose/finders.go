@@ -8,4 +8,5 @@ var finders = []func(*outline.Evidence) []candidate{
 	// Those that rest on a difference in state.
 
 	// Those that rest on calls and their answers alone.
+	knownBugs, refusals, unknownIDs, workflows, examples,
 }

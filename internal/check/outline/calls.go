@@ -1,0 +1,113 @@
+package outline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+var (
+	idEnding = lazy.Regexp(`(?i:(^|[_ -])(uu)?ids?)$|I[dD]s?$`)
+	// madeUp matches what a server could have made up, such as "task-3fa1": a longish word with a digit in it.
+	madeUp = lazy.Regexp(`^[\w-]{3,}\d[\w-]{2,}$|^[\w-]{5,}\d[\w-]*$`)
+)
+
+func namesID(name string) bool { return idEnding().MatchString(name) }
+
+func scalar(v jsondoc.Value) string {
+	if v.Kind() == jsondoc.Number {
+		return string(v.Raw())
+	}
+	return v.Text()
+}
+
+// IsExaminers reports whether a call only set a scenario up, or checked it.
+func IsExaminers(c *effect.Call) bool {
+	return c.Purpose == schemas.PurposeExaminerSetup || c.Purpose == schemas.PurposeExaminerCheck
+}
+
+// sources returns the earlier calls whose answers gave the id that an argument holds. There are none if it is no id,
+// or if the caller chose it.
+func (s *Skill) sources(c *effect.Call, name string, v jsondoc.Value) (found []*effect.Call) {
+	value := scalar(v)
+	isUnique := v.Kind() == jsondoc.String && madeUp().MatchString(value)
+	if !isUnique && !namesID(name) {
+		return nil
+	}
+	gives := func(r *effect.Record) bool {
+		return isUnique || r.IsProse || slices.Contains(r.Fields, effect.Field{Name: name, Value: value}) ||
+			slices.ContainsFunc(r.Fields, func(f effect.Field) bool { return f.Value == value && namesID(f.Name) })
+	}
+	for _, earlier := range s.Calls[:slices.Index(s.Calls, c)] {
+		isSent := slices.Contains(effect.Values(earlier.Arguments), value)
+		if isSent && len(found) == 0 && v.Kind() == jsondoc.String {
+			return nil
+		}
+		// A short id may be that of several sorts of thing, so a write can both send it and give it.
+		if (!isSent || !isUnique && !earlier.Reads) && !earlier.Failed && earlier.Tool != "" &&
+			slices.ContainsFunc(earlier.State.Holding(value), gives) {
+			found = append(found, earlier)
+		}
+	}
+	return found
+}
+
+// placeholder returns what stands for an id that would name something else for the reader, or "". The steps are the
+// calls that the reader sees numbered.
+func (s *Skill) placeholder(c *effect.Call, name string, v jsondoc.Value, steps map[*effect.Call]string) string {
+	found := s.sources(c, name, v)
+	if len(found) == 0 && (s.Origin > Recorded || !namesID(name) || !strings.ContainsAny(scalar(v), "0123456789")) {
+		return ""
+	}
+	found = slices.DeleteFunc(found, IsExaminers)
+	isAmbiguous := func(other *effect.Call) bool { return other.Tool != found[0].Tool }
+	if !madeUp().MatchString(scalar(v)) && slices.ContainsFunc(found, isAmbiguous) {
+		noun := strings.ToLower(idEnding().ReplaceAllString(name, ""))
+		found = slices.DeleteFunc(found, func(from *effect.Call) bool {
+			return noun == "" || from.Tool == c.Tool || !strings.Contains(strings.ToLower(from.Tool), noun)
+		})
+	}
+	if len(found) == 0 {
+		return "<" + identifier(name) + ">"
+	}
+	return "<id from " + cmp.Or(steps[found[0]], identifier(found[0].Tool)) + ">"
+}
+
+// call spells a call as a code span, with placeholders.
+func (s *Skill) call(c *effect.Call, steps map[*effect.Call]string) string {
+	const longest, mostParts = 400, 40
+	room := mostParts
+	var spell func(name string, v jsondoc.Value) string
+	spell = func(name string, v jsondoc.Value) string {
+		var parts []string
+		add := func(label, name string, part jsondoc.Value) {
+			if room--; room >= 0 {
+				parts = append(parts, label+spell(name, part))
+			} else if !slices.Contains(parts, ellipsis) {
+				parts = append(parts, ellipsis)
+			}
+		}
+		for key, member := range v.Members() {
+			add(s.quoted(key.Text(), longest)+": ", key.Text(), member)
+		}
+		for _, item := range v.Items() {
+			add("", name, item)
+		}
+		switch v.Kind() {
+		case jsondoc.Object, jsondoc.Absent:
+			return "{" + strings.Join(parts, ", ") + "}"
+		case jsondoc.Array:
+			return "[" + strings.Join(parts, ", ") + "]"
+		case jsondoc.String:
+			text := strings.ReplaceAll(s.quoted(v.Text(), longest), "{scratch}", "<dir>")
+			return cmp.Or(s.placeholder(c, name, v, steps), text)
+		}
+		return cmp.Or(s.placeholder(c, name, v, steps), cut(string(v.Raw()), longest))
+	}
+	return "`" + identifier(c.Tool) + " " + spell("", c.Arguments) + "`"
+}

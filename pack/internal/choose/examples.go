@@ -1,0 +1,121 @@
+package choose
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/outline"
+	"github.com/supervisor/supervisor/schemas"
+)
+
+var (
+	// awkward matches the texts that the tester makes up to see what a server does with them.
+	awkward     = lazy.Regexp(`^\d?$|\$&|[^\x00-\x7f]`)
+	opensRange  = lazy.Regexp(`(?i)start|begin|min|from`)
+	closesRange = lazy.Regexp(`(?i)end|stop|max|^to`)
+	saysLittle  = lazy.Regexp(`(?i)\berror\b|^\W*no\b|not found|^\W*$`)
+)
+
+// examples takes the most telling call of each tool.
+func examples(e *outline.Evidence) (found []candidate) {
+	best := map[string][]candidate{}
+	for _, skill := range e.Skills {
+		shows := map[*effect.Call]bool{}
+		for _, each := range skill.Effects {
+			shows[each.Write] = each.Shows()
+		}
+		for _, c := range skill.Calls {
+			isOdd := c.Purpose == schemas.PurposeProbe && c.Probe != schemas.ProbeOtherValue
+			if c.Failed || c.Tool == "" || isOdd || skill.Origin > outline.Taught || isBackwards(c.Arguments) {
+				continue
+			}
+			best[c.Tool] = append(best[c.Tool],
+				candidate{about(outline.Example, skill, "", c), meritOf(skill, c, shows[c]), "example " + c.Tool})
+		}
+	}
+	for _, tool := range slices.Sorted(maps.Keys(best)) {
+		found = append(found, best[tool]...)
+	}
+	return found
+}
+
+// meritOf ranks a call among those of its tool. It is above the worth of any error in the references.
+func meritOf(skill *outline.Skill, c *effect.Call, hasEffect bool) int {
+	merit := 10
+	isAwkward := func(text []byte) bool { return awkward().Match(text) }
+	if skill.Origin != outline.Taught || !c.Arguments.AnyText(false, isAwkward) {
+		merit += 40
+	}
+	// A read tells something if it found something.
+	text := contract.Text(skill.Answer(c))
+	if !saysLittle().MatchString(text) {
+		merit += 20
+	}
+	if hasEffect || c.Reads && !strings.Contains(text, "[]") {
+		merit += 2
+	}
+	switch {
+	case skill.Origin == outline.Scenario && !outline.IsExaminers(c):
+		merit += 12
+	case c.Purpose == schemas.PurposeMain:
+		merit += 9
+	case c.Purpose != schemas.PurposeProbe:
+		merit += 5
+	}
+	return merit
+}
+
+// isBackwards reports whether the arguments have a range that ends before it starts.
+func isBackwards(arguments jsondoc.Value) bool {
+	for opening, first := range arguments.Members() {
+		for closing, last := range arguments.Members() {
+			from, isFrom := first.Float()
+			to, isTo := last.Float()
+			if isFrom && isTo && from > to && opensRange().MatchString(opening.Text()) &&
+				closesRange().MatchString(closing.Text()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// workflows takes scenarios and real use, and then a few taught calls that needed a chain of tools.
+func workflows(e *outline.Evidence) (found []candidate) {
+	const mostSteps, mostTaught, shortestChain = 12, 2, 3
+	taught := 0
+	for _, skill := range e.Skills {
+		steps := skill.Steps()
+		if len(steps) == 0 || len(steps) > mostSteps {
+			continue
+		}
+		var tools []string
+		for _, step := range steps {
+			tools = append(tools, step.Tool)
+		}
+		c := candidate{about(outline.Workflow, skill, "", steps...), 30, "workflow " + strings.Join(tools, " ")}
+		switch skill.Origin {
+		case outline.Scenario:
+		case outline.Recorded:
+			c.worth = 25
+		case outline.Taught:
+			last := steps[len(steps)-1]
+			hasEffect := slices.ContainsFunc(skill.Effects, func(f effect.Effect) bool { return f.Write == last && f.Shows() })
+			slices.Sort(tools)
+			if taught == mostTaught || len(slices.Compact(tools)) < shortestChain || !hasEffect ||
+				last.Purpose != schemas.PurposeMain || undoes().MatchString(last.Tool) {
+				continue
+			}
+			c.worth, taught = 10, taught+1
+		default:
+			continue
+		}
+		found = append(found, c)
+	}
+	return found
+}
