@@ -1,0 +1,141 @@
+package outline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/effect"
+)
+
+// The kinds that rest on a read, a write and the same read again, which are their first three edges.
+const (
+	// AlsoSets names a field that changed to a value which the write did not send.
+	AlsoSets Kind = "also_sets"
+	// Defaults names, between commas, the arguments that a write left out and that its new record has values for.
+	Defaults Kind = "defaults"
+	// Replaces and Appends name, between commas, arguments whose text took the place of earlier text, or joined it.
+	Replaces Kind = "replaces"
+	Appends  Kind = "appends"
+	// Overwrites is like Replaces, for a second call of the tool that first used the name of the thing.
+	Overwrites Kind = "overwrites"
+	// Cascades names the field by which a record that is gone referred to what the write named.
+	Cascades Kind = "cascades"
+	// Hides and Orphans name the field by which a fourth edge still shows, or refers to, what left a list.
+	Hides   Kind = "hides"
+	Orphans Kind = "orphans"
+)
+
+func alsoSets(a around, name string) (Section, string, error) {
+	for _, c := range a.Changes.Real() {
+		if c.Kind != effect.Changed || c.Field != name || slices.Contains(effect.Values(a.write.Arguments), c.To) {
+			continue
+		}
+		what := "set " + Code(name) + " to " + a.skill.Quote(c.To, shownValue)
+		if c.To == "" || c.To == "null" {
+			what = "emptied " + Code(name)
+		} else if c.From != "" && c.From != "null" {
+			what = fmt.Sprintf("changed %s from %s to %s",
+				Code(name), a.skill.Quote(c.From, shownValue), a.skill.Quote(c.To, shownValue))
+		}
+		if a.isOfOneRecord(c) {
+			return Effects, fmt.Sprintf("%s also %s, as %s showed.", a.called(), what, Code(a.After.Tool)), nil
+		}
+	}
+	return 0, "", errors.New("no such field of what the write named changed to a value that it did not send")
+}
+
+// isOfOneRecord rules out a change that is only another record in the same place, as in a queue.
+func (a around) isOfOneRecord(c effect.Change) bool {
+	if len(c.Before.Fields) == 0 || len(c.After.Fields) == 0 {
+		return false
+	}
+	first := c.Before.Fields[0]
+	if first != c.After.Fields[0] {
+		return a.isAsked() && first.Name == c.Field && c.Before.Path() == "" && !c.Before.Listed
+	}
+	return a.isAsked() && !c.Before.Listed || slices.ContainsFunc(c.Before.Fields, func(f effect.Field) bool {
+		return a.sent[f.Value] && (f.Name == c.Field || valueIn(c.After, f.Name) == f.Value)
+	})
+}
+
+func defaults(a around, names string) (Section, string, error) {
+	made := a.After.State.Named(a.write.Arguments)
+	if !slices.ContainsFunc(a.Changes, func(c effect.Change) bool { return c.Kind == effect.Added && c.After == made }) {
+		return 0, "", errors.New("the read shows no new record with the write's values")
+	}
+	var got []string
+	for name := range strings.SplitSeq(names, ",") {
+		value := valueIn(made, name)
+		if !a.tool.Get("inputSchema", "properties", name).Exists() || a.write.Arguments.Get(name).Exists() ||
+			value == "" || a.sent[value] {
+			return 0, "", fmt.Errorf("%q is no argument that was left out and got a value of its own", name)
+		}
+		got = append(got, Code(name)+" became "+a.skill.Quote(value, shownValue))
+	}
+	return Effects, fmt.Sprintf("Left out of %s, %s.", Code(a.write.Tool), series(got)), nil
+}
+
+// gone returns the value that the write sent and that a field held in a listed record, of a list that only shrank.
+func (a around) gone(holds func(effect.Field) bool) (value string, record *effect.Record) {
+	for _, c := range a.Changes {
+		if c.Kind != effect.Removed || !c.Before.Listed || slices.ContainsFunc(a.Changes, func(other effect.Change) bool {
+			return other.Kind == effect.Added && other.After.Path() == c.Before.Path()
+		}) {
+			continue
+		}
+		for _, f := range c.Before.Fields {
+			if a.sent[f.Value] && holds(f) && holding(a.After.State, f) == nil {
+				return f.Value, c.Before
+			}
+		}
+	}
+	return "", nil
+}
+
+// holding returns the first record of a state that has a field.
+func holding(state *effect.Record, f effect.Field) *effect.Record {
+	for r := range state.All() {
+		if slices.Contains(r.Fields, f) {
+			return r
+		}
+	}
+	return nil
+}
+
+func cascades(a around, name string) (Section, string, error) {
+	value, record := a.gone(func(f effect.Field) bool { return f.Name == name })
+	if record == nil {
+		return 0, "", errors.New("no record that named the write's target in that field is gone")
+	}
+	return Dangers, fmt.Sprintf("After %s, %s no longer showed the records whose %s was the given %s.",
+		a.called(), Code(a.After.Tool), Code(name), Code(a.argumentWith(value))), nil
+}
+
+func hides(a around, name string) (Section, string, error) {
+	if _, record := a.gone(func(f effect.Field) bool {
+		return f.Name == name && holding(a.next.State, f) != nil
+	}); record == nil {
+		return 0, "", errors.New("no record left the one read and stayed in the other")
+	}
+	asked := func(c *effect.Call) string {
+		if c.Tool == a.After.Tool && c.Arguments.Len() > 0 {
+			return Code(c.Tool) + " with " + a.skill.JSON(c.Arguments, 2*shownValue)
+		}
+		return Code(c.Tool)
+	}
+	return Effects, fmt.Sprintf("After %s, the record was missing from %s, though %s still showed it.",
+		a.called(), asked(a.After), asked(a.next)), nil
+}
+
+func orphans(a around, name string) (Section, string, error) {
+	value, record := a.gone(func(f effect.Field) bool {
+		return f.Name != name && holding(a.next.State, effect.Field{Name: name, Value: f.Value}) != nil
+	})
+	if record == nil {
+		return 0, "", errors.New("no record refers in that field to one that is gone")
+	}
+	return Effects, fmt.Sprintf("After %s took a record out of %s, %s still showed one whose %s was the given %s.",
+		a.called(), Code(a.After.Tool), Code(a.next.Tool), Code(name), Code(a.argumentWith(value))), nil
+}

@@ -1,0 +1,108 @@
+package outline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/supervisor/supervisor/internal/check/effect"
+)
+
+// earlier checks that the read shows the text of one of the write's arguments, which it did not before. It returns the
+// earlier writes whose text in that argument the read showed before and, by whether it is to be kept, still shows or
+// shows none of. Following text that was sent needs no knowledge of the answer's form.
+func (a around) earlier(name string, isKept bool) (writes []*effect.Call) {
+	before, after := a.Before.State, a.After.State
+	if !a.isAsked() {
+		before, after = before.Named(a.write.Arguments), after.Named(a.write.Arguments)
+	}
+	if a.After.Failed || before == nil || after == nil || slices.ContainsFunc(a.Changes, isOfWholeRecord) {
+		return nil
+	}
+	was, is := spacedWords(before.Words()), spacedWords(after.Words())
+	if !slices.ContainsFunc(effect.Values(a.write.Arguments.Get(name)), func(value string) bool {
+		return a.sent[value] && says(is, value) && !says(was, value)
+	}) {
+		return nil
+	}
+	all := spacedWords(effect.Words(strings.Join(effect.Values(a.write.Arguments), " ")))
+	for _, c := range a.skill.Calls {
+		if c.Edge >= a.write.Edge || c.Reads || c.Failed || !a.namesAsDoes(c, name) {
+			continue
+		}
+		for _, old := range effect.Values(c.Arguments.Get(name)) {
+			if !says(was, old) || says(all, old) {
+				continue
+			} else if says(is, old) != isKept {
+				return nil
+			}
+			writes = append(writes, c)
+		}
+	}
+	return writes
+}
+
+// isOfWholeRecord reports whether a record came or went, which says nothing of what became of a field.
+func isOfWholeRecord(c effect.Change) bool {
+	isWhole := func(r *effect.Record) bool { return r.Listed && len(r.Fields) > 1 }
+	return c.Kind == effect.Added && isWhole(c.After) || c.Kind == effect.Removed && isWhole(c.Before)
+}
+
+// namesAsDoes reports whether an earlier call was sent, or answered with, a value of another of the write's arguments.
+func (a around) namesAsDoes(c *effect.Call, name string) bool {
+	own, known := effect.Values(a.write.Arguments.Get(name)), effect.Values(c.Arguments)
+	return slices.ContainsFunc(effect.Values(a.write.Arguments), func(value string) bool {
+		return a.sent[value] && !slices.Contains(own, value) &&
+			(slices.Contains(known, value) || len(c.State.Holding(value)) > 0)
+	})
+}
+
+// eachEarlier checks each of the arguments that a statement names, and spells them.
+func (a around) eachEarlier(names string, isKept bool) (string, error) {
+	each := strings.Split(names, ",")
+	for _, name := range each {
+		if len(a.earlier(name, isKept)) == 0 {
+			return "", fmt.Errorf("the reads do not show that of the text in %q", name)
+		}
+	}
+	return Codes(each, len(each)), nil
+}
+
+func replaces(a around, names string) (Section, string, error) {
+	spelled, err := a.eachEarlier(names, false)
+	return Effects, fmt.Sprintf("%s replaced %s and did not add to what was there. To keep that, read it with %s and "+
+		"send it too.", a.called(), spelled, Code(a.After.Tool)), err
+}
+
+func appends(a around, names string) (Section, string, error) {
+	spelled, err := a.eachEarlier(names, true)
+	return Effects, fmt.Sprintf("%s added to %s: %s showed the earlier text as well as the new.",
+		a.called(), spelled, Code(a.After.Tool)), err
+}
+
+func overwrites(a around, name string) (Section, string, error) {
+	for _, first := range a.earlier(name, false) {
+		for key, value := range first.Arguments.Members() {
+			if text := value.Text(); first.Tool == a.write.Tool && a.sent[text] && a.isFirstUse(first, text) &&
+				a.write.Arguments.Get(key.Text()).Is(text) && slices.Contains(effect.Values(a.After.Arguments), text) {
+				return Dangers, fmt.Sprintf("%s, given a %s that was in use, succeeded and overwrote the earlier %s. "+
+					"Look with %s first.", a.called(), Code(key.Text()), Code(name), Code(a.After.Tool)), nil
+			}
+		}
+	}
+	return 0, "", errors.New("the write replaced nothing that the same tool had made under the same name")
+}
+
+// isFirstUse reports whether a write chose a name itself, which no write or successful answer had before.
+func (a around) isFirstUse(write *effect.Call, name string) bool {
+	return !slices.ContainsFunc(a.skill.Calls, func(c *effect.Call) bool {
+		if c.Edge >= write.Edge || c.Failed {
+			return false
+		}
+		if slices.Contains(effect.Values(c.Arguments), name) {
+			return !c.Reads // a read may only echo what it was asked
+		}
+		return len(c.State.Holding(name)) > 0
+	})
+}
