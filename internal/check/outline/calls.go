@@ -17,6 +17,14 @@ var (
 	madeUp = lazy.Regexp(`^[\w-]{3,}\d[\w-]{2,}$|^[\w-]{5,}\d[\w-]*$`)
 )
 
+// anyDirectory puts a placeholder where evidence names its scratch directory.
+var anyDirectory = strings.NewReplacer("{scratch}", "<dir>")
+
+// said is like [Skill.Quote], with that placeholder.
+func (s *Skill) said(text string, limit int) string {
+	return anyDirectory.Replace(s.Quote(text, limit))
+}
+
 func namesID(name string) bool { return idEnding().MatchString(name) }
 
 func scalar(v jsondoc.Value) string {
@@ -75,7 +83,11 @@ func (s *Skill) placeholder(c *effect.Call, name string, v jsondoc.Value, steps 
 	if len(found) == 0 {
 		return "<" + identifier(name) + ">"
 	}
-	return "<id from " + cmp.Or(steps[found[0]], identifier(found[0].Tool)) + ">"
+	what := "<value from "
+	if namesID(name) {
+		what = "<id from "
+	}
+	return what + cmp.Or(steps[found[0]], identifier(found[0].Tool)) + ">"
 }
 
 // call spells a call as a code span, with placeholders.
@@ -104,8 +116,7 @@ func (s *Skill) call(c *effect.Call, steps map[*effect.Call]string) string {
 		case jsondoc.Array:
 			return "[" + strings.Join(parts, ", ") + "]"
 		case jsondoc.String:
-			text := strings.ReplaceAll(s.quoted(v.Text(), longest), "{scratch}", "<dir>")
-			return cmp.Or(s.placeholder(c, name, v, steps), text)
+			return cmp.Or(s.placeholder(c, name, v, steps), anyDirectory.Replace(s.quoted(v.Text(), longest)))
 		}
 		return cmp.Or(s.placeholder(c, name, v, steps), cut(string(v.Raw()), longest))
 	}

@@ -9,11 +9,15 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
 // Example is a call that worked, with the form of its answer.
 const Example Kind = "example"
+
+// manyDigits matches a member's name that is data, such as an id or a date.
+var manyDigits = lazy.Regexp(`(\d.*){4}`)
 
 func example(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	calls, err := skill.toolCalls(s.Edges, 1, 1)
@@ -43,7 +47,7 @@ func (s *Skill) answerForm(c *effect.Call) string {
 	case trace.OwnData(s.Document) != "":
 		return "It answered in text."
 	}
-	return "It answered " + s.Quote(text, 160) + "."
+	return "It answered " + s.said(text, 160) + "."
 }
 
 func (s *Skill) formOf(v jsondoc.Value, depth int) string {
@@ -58,7 +62,7 @@ func (s *Skill) formOf(v jsondoc.Value, depth int) string {
 	var members []string
 	for key, member := range v.Members() {
 		name := identifier(s.secrets.Replace(key.Text()))
-		if madeUp().MatchString(name) {
+		if manyDigits().MatchString(name) {
 			name = "<id>"
 		}
 		if member.Kind() == jsondoc.Array { // a list and its items are one level

@@ -43,11 +43,12 @@ func messageIn(text string) string {
 	if err != nil {
 		return text
 	}
-	for _, at := range []string{
-		"/error/message", "/message", "/detail", "/errors/0/message", "/0/message", "/reason", "/error",
+	for _, message := range []jsondoc.Value{
+		body.Get("error", "message"), body.Get("message"), body.Get("detail"), body.Get("errors").Item(0).Get("message"),
+		body.Item(0).Get("message"), body.Get("reason"), body.Get("error"),
 	} {
-		if message := body.At(at).Text(); message != "" {
-			return messageIn(message)
+		if message.Text() != "" {
+			return messageIn(message.Text())
 		}
 	}
 	return string(body.Compact())
@@ -98,7 +99,8 @@ func refusal(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	if !failed.Failed {
 		failed, worked = worked, failed
 	}
-	differing, when := DifferingArguments(failed, worked), "a call"
+	differing, message := DifferingArguments(failed, worked), skill.said(skill.Message(failed), longestMessage)
+	text := Code(failed.Tool) + " can fail with " + message + "."
 	switch {
 	case !failed.Failed:
 		return Line{}, errors.New("no call of it failed")
@@ -107,19 +109,22 @@ func refusal(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		len(skill.writesBetween(calls[0], calls[1])) > 0:
 		return Line{}, errors.New("it has no call of the same tool that worked, with nothing else changing the state")
 	case s.Name == "" && len(differing) == 0 && worked.Edge < failed.Edge:
-		when = "the same call a second time"
+		text = "Repeating a call of " + Code(failed.Tool) + " failed with " + message + "."
 	case !slices.Equal(differing, []string{s.Name}) || !worked.Reads && worked.Edge < failed.Edge:
 		return Line{}, errors.New("the calls differ in more than that argument, or met different states")
-	case failed.Arguments.Get(s.Name).Exists():
-		when = skill.JSON(failed.Arguments.Get(s.Name), 80) + " as " + Code(s.Name)
 	default:
-		when = "a call without " + Code(s.Name)
+		mend := "with another "
+		if !worked.Arguments.Get(s.Name).Exists() {
+			mend = "without "
+		} else if !failed.Arguments.Get(s.Name).Exists() {
+			mend = "with "
+		}
+		text = fmt.Sprintf("%s failed with %s. It worked %s%s.", skill.call(failed, nil), message, mend, Code(s.Name))
 	}
-	text := when + ": " + skill.Quote(skill.Message(failed), longestMessage)
 	if s.Kind == ListedRefusal {
-		return Line{Reference, failed.Tool, Code(failed.Tool) + " refused " + text}, nil
+		return Line{Reference, failed.Tool, text}, nil
 	}
-	return Line{Prerequisites, failed.Tool, Code(failed.Tool) + " refused " + text + "."}, nil
+	return Line{Prerequisites, failed.Tool, text}, nil
 }
 
 func comesFirst(_ *Evidence, skill *Skill, s Statement) (Line, error) {
@@ -133,7 +138,7 @@ func comesFirst(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		return Line{}, errors.New("it is not one call that failed and then worked, with only that write between")
 	}
 	return Line{Prerequisites, failed.Tool, fmt.Sprintf("%s failed with %s. After %s, the same call worked.",
-		Code(failed.Tool), skill.Quote(skill.Message(failed), longestMessage), Code(write.Tool))}, nil
+		Code(failed.Tool), skill.said(skill.Message(failed), longestMessage), Code(write.Tool))}, nil
 }
 
 func unflagged(_ *Evidence, skill *Skill, s Statement) (Line, error) {
@@ -147,7 +152,7 @@ func unflagged(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		contract.HasErrorFlag(answer) || !c.Failed || !contract.Failed(answer, contract.DefaultErrors()) {
 		return Line{}, errors.New("it is no failure that came as an ordinary result")
 	}
-	shown := skill.Quote(oneLine(contract.Text(answer)), 100)
+	shown := skill.said(oneLine(contract.Text(answer)), 100)
 	if body, err := jsondoc.Parse([]byte(contract.Text(answer))); err == nil {
 		shown = skill.JSON(body, 100)
 	}

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -35,6 +36,9 @@ func (g *signer) typeOf(schema jsondoc.Value) string {
 		return ellipsis
 	}
 	if pointer, isLocal := strings.CutPrefix(ref, "#"); isLocal {
+		if pointer != "" && g.root.At(pointer) == g.root.At(path.Dir(pointer)) {
+			return "any" // it leads nowhere
+		}
 		g.open = append(g.open, ref)
 		defer func() { g.open = g.open[:len(g.open)-1] }()
 		return g.typeOf(g.root.At(pointer))
@@ -101,7 +105,7 @@ func (g *signer) named(name string, schema jsondoc.Value) string {
 		members = append(members, text)
 	}
 	others := schema.Get("additionalProperties")
-	if others.Len() > 0 || others.IsTrue() || !schema.Get("properties").Exists() && len(g.open) == 0 && schema != g.root {
+	if others.Len() > 0 || others.IsTrue() || !schema.Get("properties").Exists() && schema != g.root {
 		members = append(members, "any name: "+g.typeOf(others))
 	}
 	return "{" + strings.Join(members, ", ") + "}"

@@ -54,9 +54,9 @@ func workflow(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	case len(requests) != 1 || requests[0] == "":
 		text = "Calls from a recorded session:"
 	case skill.Origin == Scenario:
-		text = "These calls passed the task " + skill.Quote(oneLine(requests[0]), 240) + ":"
+		text = "These calls passed the task " + skill.said(oneLine(requests[0]), 240) + ":"
 	default:
-		text = "Recorded calls for the request " + skill.Quote(oneLine(requests[0]), 240) + ":"
+		text = "Recorded calls for the request " + skill.said(oneLine(requests[0]), 240) + ":"
 	}
 	numbers := map[*effect.Call]string{}
 	for n, step := range steps {

@@ -85,10 +85,10 @@ func isBackwards(arguments jsondoc.Value) bool {
 	return false
 }
 
-// workflows takes scenarios and real use, and then a few taught calls that needed a chain of tools.
+// workflows takes scenarios and real use, and then the longest of the chains that teaching needed.
 func workflows(e *outline.Evidence) (found []candidate) {
-	const mostSteps, mostTaught, shortestChain = 12, 2, 3
-	taught := 0
+	const mostSteps, mostTaught = 12, 2
+	var chains []candidate
 	for _, skill := range e.Skills {
 		steps := skill.Steps()
 		if len(steps) == 0 || len(steps) > mostSteps {
@@ -98,24 +98,34 @@ func workflows(e *outline.Evidence) (found []candidate) {
 		for _, step := range steps {
 			tools = append(tools, step.Tool)
 		}
-		c := candidate{about(outline.Workflow, skill, "", steps...), 30, "workflow " + strings.Join(tools, " ")}
-		switch skill.Origin {
-		case outline.Scenario:
-		case outline.Recorded:
-			c.worth = 25
-		case outline.Taught:
-			last := steps[len(steps)-1]
-			hasEffect := slices.ContainsFunc(skill.Effects, func(f effect.Effect) bool { return f.Write == last && f.Shows() })
-			slices.Sort(tools)
-			if taught == mostTaught || len(slices.Compact(tools)) < shortestChain || !hasEffect ||
-				last.Purpose != schemas.PurposeMain || undoes().MatchString(last.Tool) {
-				continue
-			}
-			c.worth, taught = 10, taught+1
-		default:
-			continue
+		c := candidate{about(outline.Workflow, skill, "", steps...), 30 - int(skill.Origin), strings.Join(tools, " ")}
+		slices.Sort(tools)
+		if length := len(slices.Compact(tools)); skill.Origin < outline.Taught {
+			found = append(found, c)
+		} else if skill.Origin == outline.Taught && isChain(skill, steps[len(steps)-1], length) {
+			c.worth = 10 + length
+			chains = append(chains, c)
 		}
-		found = append(found, c)
+	}
+	slices.SortStableFunc(chains, func(a, b candidate) int { return b.worth - a.worth })
+	room := mostTaught
+	for _, c := range chains {
+		setUp := strings.Fields(c.topic)
+		showsSetUp := func(f candidate) bool {
+			shown := strings.Fields(f.topic)
+			return !slices.ContainsFunc(setUp[:len(setUp)-1], func(tool string) bool { return !slices.Contains(shown, tool) })
+		}
+		if room > 0 && !slices.ContainsFunc(found, showsSetUp) {
+			found, room = append(found, c), room-1
+		}
 	}
 	return found
+}
+
+// isChain reports whether a taught write took so many tools that an agent might not find the way, and did something.
+func isChain(skill *outline.Skill, last *effect.Call, tools int) bool {
+	const shortest = 4
+	isIdle := func(f effect.Effect) bool { return f.Write == last && len(f.Pairs) > 0 && !f.Shows() }
+	return tools >= shortest && last.Purpose == schemas.PurposeMain && !last.Reads &&
+		!undoes().MatchString(last.Tool) && !slices.ContainsFunc(skill.Effects, isIdle)
 }

@@ -15,16 +15,18 @@ import (
 
 var (
 	// foreseen matches the errors that any agent expects.
-	foreseen = lazy.Regexp(`(?i)not found|no such|not exist|n't exist|already|ENOENT|EEXIST|not resolve|not find|no \w+ found`)
+	foreseen = lazy.Regexp(`(?i)not found|no such|not exist|n't exist|already|ENOENT|EEXIST|not resolve|not find|` +
+		`^no \w+ (found|'|")`)
 	// statesRule matches an error that says what the server wants.
 	statesRule = lazy.Regexp(`(?i)\b(must|only|requires?|required|at least|at most|cannot|can't|not enough|first|before|` +
-		`not allowed|exceeds?|one of|valid \w+( are|:))`)
+		`not all(owed)?|not yet|exceeds?|one of|valid \w+( are|:))`)
 	// didNothing matches an answer that admits to having had no effect.
 	didNothing = lazy.Regexp(`(?i)\b(0|false|null|no|not|nothing)\b`)
+	quotedPart = lazy.Regexp(`\B'[^']*'`)
 	undoes     = lazy.Regexp(`(?i)delete|remove|clear|drop|purge|unlink|forget`)
 	// fillers are the words of a rule that do not say what it is about.
 	fillers = strings.Fields("must only required requires allowed error value least most between include cannot " +
-		"statements queries with that this have should")
+		"statements queries with that this have should number less greater than equal invalid arguments input")
 )
 
 const unflaggedTopic = "unflagged failure"
@@ -74,8 +76,9 @@ func refusals(e *outline.Evidence) (found []candidate) {
 				continue
 			}
 			message := skill.Message(c)
-			topic := "error " + c.Tool + " " + gistOf(message, c)
-			if seen[topic]++; seen[topic] > mostOfTool {
+			shared := "error " + gistOf(message, c)
+			topic := shared + " in " + c.Tool
+			if seen[topic] > mostOfTool {
 				continue
 			}
 			if tool := e.Tools[c.Tool]; tool.Exists() && c.Arguments.Exists() {
@@ -87,21 +90,25 @@ func refusals(e *outline.Evidence) (found []candidate) {
 				found = append(found, candidate{about(outline.Unflagged, skill, "", c), 45, unflaggedTopic})
 			}
 			if first := unblocking(skill, n); first != nil && !foreseen().MatchString(message) {
-				found = append(found, candidate{about(outline.ComesFirst, skill, "", first...), 60, topic})
+				found = append(found, candidate{about(outline.ComesFirst, skill, "", first...), 60, shared})
 			}
-			s, worth := explained(e, skill, n), 1
-			if len(s.Edges) > 1 {
-				worth++
-			}
-			if seen[topic] == 1 {
+			s := explained(e, skill, n)
+			listed := candidate{s, 4 + len(s.Edges), "listed " + topic}
+			switch {
+			case c.Probe == schemas.ProbeEmpty:
+				continue // nobody means to send nothing
+			case c.Probe != schemas.ProbeRepeat && foreseen().MatchString(message):
+				listed = candidate{about(outline.ListedRefusal, skill, "", c), 1, "foreseen " + c.Tool}
+			case seen[topic] == 0:
 				counts[c.Tool]++
 			}
+			seen[topic]++
 			if counts[c.Tool] <= mostOfTool {
-				found = append(found, candidate{s, worth, "listed " + topic})
+				found = append(found, listed)
 			}
 			if surprise := surpriseOf(e, c, message); surprise > 0 {
 				s.Kind = outline.Refusal
-				found = append(found, candidate{s, surprise + worth, topic})
+				found = append(found, candidate{s, surprise + len(s.Edges), shared})
 			}
 		}
 	}
@@ -111,7 +118,7 @@ func refusals(e *outline.Evidence) (found []candidate) {
 // gistOf leaves out of a message the values that it repeats, and its numbers.
 func gistOf(message string, c *effect.Call) string {
 	sent := effect.Words(strings.Join(effect.Values(c.Arguments), " "))
-	words := slices.DeleteFunc(effect.Words(message), func(word string) bool {
+	words := slices.DeleteFunc(effect.Words(quotedPart().ReplaceAllString(message, "")), func(word string) bool {
 		return slices.Contains(sent, word) || strings.ContainsAny(word, "0123456789")
 	})
 	return strings.Join(words[:min(len(words), 12)], " ")
