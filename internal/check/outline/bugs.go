@@ -20,7 +20,7 @@ var remedies = map[bug.Kind]struct{ harm, advice string }{
 	bug.ReadOnlyWrites:   {"can change data", "Treat it as a write"},
 	bug.RepeatAdds:       {"is not safe to repeat", "Read the state before you retry it"},
 	bug.AdditiveDestroys: {"can destroy data", "Read what is there first, and keep a copy"},
-	bug.SelfTargetLoses:  {"can lose data", "Never give it the same source and target"},
+	bug.SelfTargetLoses:  {"can lose or change what it is to move", "Never give it the same source and target"},
 	bug.BystanderChanged: {"can change what it was not asked to", "Read similar items before and after"},
 	bug.RefusalChanged:   {"can change data even when it fails", "After an error, read the state before you retry"},
 	bug.UpdateWipes:      {"can wipe what you leave out", "Read the item first, and send every field that must stay"},

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -44,7 +46,7 @@ func IsExaminers(c *effect.Call) bool {
 func (s *Skill) sources(c *effect.Call, name string, v jsondoc.Value) (found []*effect.Call) {
 	value := scalar(v)
 	isUnique := v.Kind() == jsondoc.String && madeUp().MatchString(value)
-	if !isUnique && !namesID(name) {
+	if !isUnique && (!namesID(name) || c.Failed) || strings.HasPrefix(value, "-") {
 		return nil
 	}
 	gives := func(r *effect.Record) bool {
@@ -52,6 +54,9 @@ func (s *Skill) sources(c *effect.Call, name string, v jsondoc.Value) (found []*
 			slices.ContainsFunc(r.Fields, func(f effect.Field) bool { return f.Value == value && namesID(f.Name) })
 	}
 	for _, earlier := range s.Calls[:slices.Index(s.Calls, c)] {
+		if limits.Reached() {
+			break
+		}
 		isSent := slices.Contains(effect.Values(earlier.Arguments), value)
 		if isSent && len(found) == 0 && v.Kind() == jsondoc.String {
 			return nil
@@ -68,6 +73,9 @@ func (s *Skill) sources(c *effect.Call, name string, v jsondoc.Value) (found []*
 // placeholder returns what stands for an id that would name something else for the reader, or "". The steps are the
 // calls that the reader sees numbered.
 func (s *Skill) placeholder(c *effect.Call, name string, v jsondoc.Value, steps map[*effect.Call]string) string {
+	if result.NamesToken(name) {
+		return "<token>"
+	}
 	found := s.sources(c, name, v)
 	if len(found) == 0 && (s.Origin > Recorded || !namesID(name) || !strings.ContainsAny(scalar(v), "0123456789")) {
 		return ""

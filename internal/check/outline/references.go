@@ -98,7 +98,7 @@ func (e *Evidence) references(lines []Line) map[string]string {
 			b.WriteString("- Signature: " + signature(tool) + "\n")
 		}
 		if !worked[name] {
-			b.WriteString("- Untested: no call that worked is on record.\n")
+			b.WriteString("- Untested: no run that passed has a call of it that worked.\n")
 		}
 		b.WriteString(items[name])
 	}

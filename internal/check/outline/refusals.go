@@ -3,6 +3,7 @@ package outline
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,17 +78,19 @@ func (s *Skill) toolCalls(edges []int, least, most int) ([]*effect.Call, error) 
 }
 
 // DifferingArguments returns the names of the arguments in which two calls differ.
-func DifferingArguments(a, b *effect.Call) (names []string) {
-	for _, c := range []*effect.Call{a, b} {
-		for key := range c.Arguments.Members() {
-			was, is := a.Arguments.Get(key.Text()), b.Arguments.Get(key.Text())
-			if !was.Exists() || !is.Exists() || !was.Equal(is) {
-				names = append(names, key.Text())
-			}
+func DifferingArguments(a, b *effect.Call) []string {
+	others := map[string]jsondoc.Value{}
+	for key, value := range a.Arguments.Members() {
+		others[key.Text()] = value
+	}
+	for key, value := range b.Arguments.Members() {
+		if other := others[key.Text()]; other.Exists() && other.Equal(value) {
+			delete(others, key.Text())
+		} else {
+			others[key.Text()] = value
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Sorted(maps.Keys(others))
 }
 
 func refusal(_ *Evidence, skill *Skill, s Statement) (Line, error) {

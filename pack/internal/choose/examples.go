@@ -1,7 +1,7 @@
 package choose
 
 import (
-	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +15,7 @@ import (
 
 var (
 	// awkward matches the texts that the tester makes up to see what a server does with them.
-	awkward     = lazy.Regexp(`^\d?$|\$&|[^\x00-\x7f]`)
+	awkward     = lazy.Regexp(`^$|\$&|[^\x00-\x7f]`)
 	opensRange  = lazy.Regexp(`(?i)start|begin|min|from`)
 	closesRange = lazy.Regexp(`(?i)end|stop|max|^to`)
 	saysLittle  = lazy.Regexp(`(?i)\berror\b|^\W*no\b|not found|^\W*$`)
@@ -23,23 +23,20 @@ var (
 
 // examples takes the most telling call of each tool.
 func examples(e *outline.Evidence) (found []candidate) {
-	best := map[string][]candidate{}
 	for _, skill := range e.Skills {
 		shows := map[*effect.Call]bool{}
 		for _, each := range skill.Effects {
 			shows[each.Write] = each.Shows()
 		}
 		for _, c := range skill.Calls {
-			isOdd := c.Purpose == schemas.PurposeProbe && c.Probe != schemas.ProbeOtherValue
-			if c.Failed || c.Tool == "" || isOdd || skill.Origin > outline.Taught || isBackwards(c.Arguments) {
+			isGuess := skill.Origin == outline.Taught && (isBackwards(c.Arguments) ||
+				c.Arguments.AnyText(false, func(text []byte) bool { return string(text) == "0" }))
+			if c.Failed || c.Tool == "" || isGuess || c.Purpose == schemas.PurposeProbe || skill.Origin > outline.Taught {
 				continue
 			}
-			best[c.Tool] = append(best[c.Tool],
+			found = append(found,
 				candidate{about(outline.Example, skill, "", c), meritOf(skill, c, shows[c]), "example " + c.Tool})
 		}
-	}
-	for _, tool := range slices.Sorted(maps.Keys(best)) {
-		found = append(found, best[tool]...)
 	}
 	return found
 }
@@ -63,26 +60,22 @@ func meritOf(skill *outline.Skill, c *effect.Call, hasEffect bool) int {
 	case skill.Origin == outline.Scenario && !outline.IsExaminers(c):
 		merit += 12
 	case c.Purpose == schemas.PurposeMain:
-		merit += 9
-	case c.Purpose != schemas.PurposeProbe:
-		merit += 5
+		merit += 4
 	}
 	return merit
 }
 
 // isBackwards reports whether the arguments have a range that ends before it starts.
 func isBackwards(arguments jsondoc.Value) bool {
-	for opening, first := range arguments.Members() {
-		for closing, last := range arguments.Members() {
-			from, isFrom := first.Float()
-			to, isTo := last.Float()
-			if isFrom && isTo && from > to && opensRange().MatchString(opening.Text()) &&
-				closesRange().MatchString(closing.Text()) {
-				return true
-			}
+	start, end := math.Inf(-1), math.Inf(1)
+	for key, value := range arguments.Members() {
+		if number, isNumber := value.Float(); isNumber && opensRange().MatchString(key.Text()) {
+			start = max(start, number)
+		} else if isNumber && closesRange().MatchString(key.Text()) {
+			end = min(end, number)
 		}
 	}
-	return false
+	return start > end
 }
 
 // workflows takes scenarios and real use, and then the longest of the chains that teaching needed.
@@ -103,8 +96,11 @@ func workflows(e *outline.Evidence) (found []candidate) {
 		if length := len(slices.Compact(tools)); skill.Origin < outline.Taught {
 			found = append(found, c)
 		} else if skill.Origin == outline.Taught && isChain(skill, steps[len(steps)-1], length) {
-			c.worth = 10 + length
-			chains = append(chains, c)
+			// Only a value that is handed on shows that the earlier steps were needed.
+			line, _ := e.Line(c.Statement)
+			if c.worth = 10 + length; strings.Contains(line.Text[strings.LastIndex(line.Text, "\n")+1:], " from step ") {
+				chains = append(chains, c)
+			}
 		}
 	}
 	slices.SortStableFunc(chains, func(a, b candidate) int { return b.worth - a.worth })

@@ -72,7 +72,7 @@ func refusals(e *outline.Evidence) (found []candidate) {
 	for _, skill := range e.Skills {
 		var checker contract.Checker
 		for n, c := range skill.Calls {
-			if !c.Failed || c.Tool == "" || outline.IsExaminers(c) || skill.Origin == outline.OfBug {
+			if !c.Failed || c.Tool == "" || outline.IsExaminers(c) || skill.Origin == outline.OfBug || mayBeData(skill, c) {
 				continue
 			}
 			message := skill.Message(c)
@@ -113,6 +113,12 @@ func refusals(e *outline.Evidence) (found []candidate) {
 		}
 	}
 	return found
+}
+
+// mayBeData reports whether what reads as a failure could be what a read was asked for, such as a stored log.
+func mayBeData(skill *outline.Skill, c *effect.Call) bool {
+	asksForOne := c.Arguments.AnyText(false, func(text []byte) bool { return strings.EqualFold(string(text), "error") })
+	return !contract.Failed(skill.Answer(c), nil) && (asksForOne || c.Reads && skill.Origin == outline.Recorded)
 }
 
 // gistOf leaves out of a message the values that it repeats, and its numbers.
