@@ -85,8 +85,21 @@ func (s *Skill) Switches(tool contract.Tool, c *effect.Call) (spelled []string) 
 const shownValue = 40
 
 // called spells the write's tool with its switches, on which what it did may depend.
-func (a around) called() string {
-	if switches := a.skill.Switches(a.tool, a.write); len(switches) > 0 {
+func (a around) called() string { return a.with(a.skill.Switches(a.tool, a.write)) }
+
+// calledFor is like called, without the switches that were only stored, as a status is.
+func (a around) calledFor() string {
+	switches := a.skill.Switches(a.tool, a.write)
+	for name, value := range a.write.Arguments.Members() {
+		if holding(a.After.State, effect.Field{Name: name.Text(), Value: value.Text()}) != nil {
+			switches = slices.DeleteFunc(switches, func(s string) bool { return strings.HasPrefix(s, Code(name.Text())) })
+		}
+	}
+	return a.with(switches)
+}
+
+func (a around) with(switches []string) string {
+	if len(switches) > 0 {
 		return fmt.Sprintf("%s with %s", Code(a.write.Tool), series(switches))
 	}
 	return Code(a.write.Tool)

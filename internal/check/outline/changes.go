@@ -32,16 +32,22 @@ func alsoSets(a around, name string) (Section, string, error) {
 		if c.Kind != effect.Changed || c.Field != name || slices.Contains(effect.Values(a.write.Arguments), c.To) {
 			continue
 		}
+		if !a.isOfOneRecord(c) {
+			continue
+		}
+		isEmptied := c.To == "" || c.To == "null"
+		if isEmptied && a.tool.Get("inputSchema", "properties", name).Exists() && !a.write.Arguments.Get(name).Exists() {
+			return Dangers, fmt.Sprintf("%s emptied %s when that was left out, as %s showed. Send it each time.",
+				a.calledFor(), Code(name), Code(a.After.Tool)), nil
+		}
 		what := "set " + Code(name) + " to " + a.skill.Quote(c.To, shownValue)
-		if c.To == "" || c.To == "null" {
+		if isEmptied {
 			what = "emptied " + Code(name)
 		} else if c.From != "" && c.From != "null" {
 			what = fmt.Sprintf("changed %s from %s to %s",
 				Code(name), a.skill.Quote(c.From, shownValue), a.skill.Quote(c.To, shownValue))
 		}
-		if a.isOfOneRecord(c) {
-			return Effects, fmt.Sprintf("%s also %s, as %s showed.", a.called(), what, Code(a.After.Tool)), nil
-		}
+		return Effects, fmt.Sprintf("%s also %s, as %s showed.", a.called(), what, Code(a.After.Tool)), nil
 	}
 	return 0, "", errors.New("no such field of what the write named changed to a value that it did not send")
 }
@@ -62,7 +68,10 @@ func (a around) isOfOneRecord(c effect.Change) bool {
 
 func defaults(a around, names string) (Section, string, error) {
 	made := a.After.State.Named(a.write.Arguments)
-	if !slices.ContainsFunc(a.Changes, func(c effect.Change) bool { return c.Kind == effect.Added && c.After == made }) {
+	if !slices.ContainsFunc(a.Changes, func(c effect.Change) bool { return c.Kind == effect.Added && c.After == made }) ||
+		!slices.ContainsFunc(made.Fields, func(f effect.Field) bool { // an entry in a log only repeats an id
+			return a.sent[f.Value] && a.isFirstUse(a.write, f.Value)
+		}) {
 		return 0, "", errors.New("the read shows no new record with the write's values")
 	}
 	var got []string

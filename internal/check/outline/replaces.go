@@ -17,7 +17,8 @@ func (a around) earlier(name string, isKept bool) (writes []*effect.Call) {
 	if !a.isAsked() {
 		before, after = before.Named(a.write.Arguments), after.Named(a.write.Arguments)
 	}
-	if a.After.Failed || before == nil || after == nil || slices.ContainsFunc(a.Changes, isOfWholeRecord) {
+	if a.After.Failed || before == nil || after == nil || slices.ContainsFunc(a.Changes, isOfWholeRecord) ||
+		!a.isAsked() && (len(before.Fields) == 0 || !slices.Contains(after.Fields, before.Fields[0])) {
 		return nil
 	}
 	was, is := spacedWords(before.Words()), spacedWords(after.Words())
@@ -43,10 +44,11 @@ func (a around) earlier(name string, isKept bool) (writes []*effect.Call) {
 	return writes
 }
 
-// isOfWholeRecord reports whether a record came or went, which says nothing of what became of a field.
+// isOfWholeRecord reports whether a record came, went or gave way to another.
 func isOfWholeRecord(c effect.Change) bool {
 	isWhole := func(r *effect.Record) bool { return r.Listed && len(r.Fields) > 1 }
-	return c.Kind == effect.Added && isWhole(c.After) || c.Kind == effect.Removed && isWhole(c.Before)
+	return c.Kind == effect.Added && isWhole(c.After) || c.Kind == effect.Removed && isWhole(c.Before) ||
+		c.Kind == effect.Changed && isWhole(c.Before) && c.Before.Fields[0].Name == c.Field
 }
 
 // namesAsDoes reports whether an earlier call was sent, or answered with, a value of another of the write's arguments.
@@ -60,25 +62,39 @@ func (a around) namesAsDoes(c *effect.Call, name string) bool {
 
 // eachEarlier checks each of the arguments that a statement names, and spells them.
 func (a around) eachEarlier(names string, isKept bool) (string, error) {
-	each := strings.Split(names, ",")
-	for _, name := range each {
+	var spelled []string
+	for name := range strings.SplitSeq(names, ",") {
 		if len(a.earlier(name, isKept)) == 0 {
 			return "", fmt.Errorf("the reads do not show that of the text in %q", name)
 		}
+		spelled = append(spelled, Code(name))
+		if field := FieldFor(a.Pair, a.write, name); field != name {
+			spelled[len(spelled)-1] = fmt.Sprintf("%s (with its %s)", Code(field), Code(name))
+		}
 	}
-	return Codes(each, len(each)), nil
+	return series(spelled), nil
+}
+
+// FieldFor returns the name of the field that changed to the text of a write's argument, or else that of the argument.
+func FieldFor(p effect.Pair, write *effect.Call, argument string) string {
+	for _, c := range p.Changes {
+		if c.Kind == effect.Changed && write.Arguments.Get(argument).Is(c.To) && !strings.Contains(c.Field, "#") {
+			return c.Field
+		}
+	}
+	return argument
 }
 
 func replaces(a around, names string) (Section, string, error) {
 	spelled, err := a.eachEarlier(names, false)
-	return Effects, fmt.Sprintf("%s replaced %s and did not add to what was there. To keep that, read it with %s and "+
-		"send it too.", a.called(), spelled, Code(a.After.Tool)), err
+	return Effects, fmt.Sprintf("%s replaced the whole of %s. To add to it, read %s first.",
+		a.calledFor(), spelled, Code(a.After.Tool)), err
 }
 
 func appends(a around, names string) (Section, string, error) {
 	spelled, err := a.eachEarlier(names, true)
 	return Effects, fmt.Sprintf("%s added to %s: %s showed the earlier text as well as the new.",
-		a.called(), spelled, Code(a.After.Tool)), err
+		a.calledFor(), spelled, Code(a.After.Tool)), err
 }
 
 func overwrites(a around, name string) (Section, string, error) {

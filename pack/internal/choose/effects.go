@@ -36,7 +36,11 @@ func sideEffects(e *outline.Evidence) (found []candidate) {
 				continue
 			}
 			said[topic] = true
-			found = append(found, candidate{w.statement(outline.AlsoSets, c.Field), 60, topic})
+			worth := 60
+			if isBlank(c.To) {
+				worth = 80
+			}
+			found = append(found, candidate{w.statement(outline.AlsoSets, c.Field), worth, topic})
 		}
 	}
 	return found
@@ -55,7 +59,8 @@ func (w watched) isNews(c effect.Change) bool {
 		return false
 	}
 	if isBlank(c.To) || c.To == "true" || c.To == "false" {
-		return !mentions(w.told(), c.Field)
+		isArgument := w.tool.Get("inputSchema", "properties", c.Field).Exists()
+		return isArgument && !replacing.MatchString(w.told(c.Field)) || !mentions(w.told(), c.Field)
 	}
 	// The first field of an answer about something else is the answer's own status.
 	return stateWord.MatchString(c.To) && !mentions(w.told(), c.To) &&
@@ -84,7 +89,7 @@ func unstatedDefaults(e *outline.Evidence) (found []candidate) {
 	all, seen := watchedWrites(e), map[[2]string][]string{}
 	taken := make([][]effect.Field, len(all))
 	for n, w := range all {
-		if made := w.After.State.Named(w.Write.Arguments); made != nil {
+		if made := w.After.State.Named(w.Write.Arguments); made != nil && adding.MatchString(w.told()) {
 			for _, f := range made.Fields {
 				if schema := w.tool.Get("inputSchema", "properties", f.Name); schema.Exists() &&
 					isBlank(string(schema.Get("default").Raw())) && w.shows(e, outline.Defaults, f.Name) {
@@ -138,15 +143,22 @@ func rewrites(e *outline.Evidence) (found []candidate) {
 		add := func(kind outline.Kind, worth int, topic string, names ...string) {
 			if len(names) > 0 {
 				s := w.statement(kind, strings.Join(names, ","))
-				found = append(found, candidate{s, worth + min(len(names), 4), topic + w.Write.Tool})
+				found = append(found, candidate{s, worth + min(len(names), 4), topic})
 			}
 		}
-		replaced := agreed(n, outline.Replaces, outline.Appends, replacing)
+		own, replaced := "replaces "+w.Write.Tool, agreed(n, outline.Replaces, outline.Appends, replacing)
 		for _, name := range replaced {
-			add(outline.Overwrites, 90, "replaces ", name)
+			add(outline.Overwrites, 90, own, name)
 		}
-		add(outline.Replaces, 50, "replaces ", replaced...)
-		add(outline.Appends, 55, "appends ", agreed(n, outline.Appends, outline.Replaces, adding)...)
+		// Text that lands in a field of another name is a surprise. Of the plain updates, one stands for all.
+		if slices.ContainsFunc(replaced, func(name string) bool {
+			return !mentions(w.told(name), outline.FieldFor(w.Pair, w.Write, name))
+		}) {
+			add(outline.Replaces, 65, own, replaced...)
+		} else {
+			add(outline.Replaces, 40, "replaces "+strings.Join(replaced, ","), replaced...)
+		}
+		add(outline.Appends, 55, "appends "+w.Write.Tool, agreed(n, outline.Appends, outline.Replaces, adding)...)
 	}
 	return found
 }

@@ -38,11 +38,14 @@ func watchedWrites(e *outline.Evidence) (all []watched) {
 
 // intricacy is least for a write with no switch, and a read of just the thing that it names.
 func (w watched) intricacy() int {
-	asksOfIt := slices.ContainsFunc(effect.Values(w.After.Arguments), w.sent)
-	if asksOfIt {
-		return 100*len(w.switches) + w.After.Arguments.Len()
+	n := 100*len(w.switches) + w.After.Arguments.Len()
+	if !slices.ContainsFunc(effect.Values(w.After.Arguments), w.sent) {
+		n += 10
 	}
-	return 100*len(w.switches) + 10 + w.After.Arguments.Len()
+	if !plainList.MatchString(spelledOut(w.After.Tool)) {
+		n += 5
+	}
+	return n
 }
 
 func (w watched) sent(value string) bool {
