@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // An around is a write that succeeded, between two calls of one steady read.
@@ -134,5 +135,5 @@ func spacedWords(words []string) string { return " " + strings.Join(words, " ") 
 // says reports whether a text of [spacedWords] has all the words of a value in a row, over however many lines.
 func says(text, value string) bool {
 	words := effect.Words(value)
-	return len(words) > 0 && strings.Contains(text, spacedWords(words))
+	return len(words) > 0 && !limits.Reached() && strings.Contains(text, spacedWords(words))
 }

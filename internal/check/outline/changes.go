@@ -1,12 +1,14 @@
 package outline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // The kinds that rest on a read, a write and the same read again, which are their first three edges.
@@ -16,6 +18,7 @@ const (
 	// Defaults names, between commas, the arguments that a write left out and that its new record has values for.
 	Defaults Kind = "defaults"
 	// Replaces and Appends name, between commas, arguments whose text took the place of earlier text, or joined it.
+	// Each argument has its own three edges.
 	Replaces Kind = "replaces"
 	Appends  Kind = "appends"
 	// Overwrites is like Replaces, for a second call of the tool that first used the name of the thing.
@@ -25,7 +28,12 @@ const (
 	// Hides and Orphans name the field by which a fourth edge still shows, or refers to, what left a list.
 	Hides   Kind = "hides"
 	Orphans Kind = "orphans"
+	// Leaves names a field such as "story_status" that stayed, when the last of a story's records took a "status".
+	Leaves Kind = "leaves"
 )
+
+// Reveals names the one argument by which the second of two reads differs, and shows a record that the first did not.
+const Reveals Kind = "reveals"
 
 func alsoSets(a around, name string) (Section, string, error) {
 	for _, c := range a.Changes.Real() {
@@ -88,10 +96,14 @@ func defaults(a around, names string) (Section, string, error) {
 
 // gone returns the value that the write sent and that a field held in a listed record, of a list that only shrank.
 func (a around) gone(holds func(effect.Field) bool) (value string, record *effect.Record) {
+	grew := map[string]bool{}
 	for _, c := range a.Changes {
-		if c.Kind != effect.Removed || !c.Before.Listed || slices.ContainsFunc(a.Changes, func(other effect.Change) bool {
-			return other.Kind == effect.Added && other.After.Path() == c.Before.Path()
-		}) {
+		if c.Kind == effect.Added {
+			grew[c.After.Path()] = true
+		}
+	}
+	for _, c := range a.Changes {
+		if c.Kind != effect.Removed || !c.Before.Listed || grew[c.Before.Path()] {
 			continue
 		}
 		for _, f := range c.Before.Fields {
@@ -103,10 +115,10 @@ func (a around) gone(holds func(effect.Field) bool) (value string, record *effec
 	return "", nil
 }
 
-// holding returns the first record of a state that has a field.
+// holding returns the first record of a state that has a field. Past a limit, when no result counts, it is any.
 func holding(state *effect.Record, f effect.Field) *effect.Record {
 	for r := range state.All() {
-		if slices.Contains(r.Fields, f) {
+		if slices.Contains(r.Fields, f) || limits.Reached() {
 			return r
 		}
 	}
@@ -118,7 +130,7 @@ func cascades(a around, name string) (Section, string, error) {
 	if record == nil {
 		return 0, "", errors.New("no record that named the write's target in that field is gone")
 	}
-	return Dangers, fmt.Sprintf("After %s, %s no longer showed the records whose %s was the given %s.",
+	return Dangers, fmt.Sprintf("After %s, %s no longer showed a record whose %s was the given %s.",
 		a.called(), Code(a.After.Tool), Code(name), Code(a.argumentWith(value))), nil
 }
 
@@ -147,4 +159,50 @@ func orphans(a around, name string) (Section, string, error) {
 	}
 	return Effects, fmt.Sprintf("After %s took a record out of %s, %s still showed one whose %s was the given %s.",
 		a.called(), Code(a.After.Tool), Code(a.next.Tool), Code(name), Code(a.argumentWith(value))), nil
+}
+
+func leaves(a around, name string) (Section, string, error) {
+	for _, c := range a.Changes {
+		parent, isParents := strings.CutSuffix(name, "_"+c.Field)
+		if c.Kind != effect.Changed || !isParents || !c.After.Listed || !a.isOfOneRecord(c) ||
+			!a.write.Arguments.Get(c.Field).Is(c.To) {
+			continue
+		}
+		stayed, link := valueIn(c.After, name), effect.Field{Name: parent + "_id", Value: valueIn(c.After, parent+"_id")}
+		isLast := !slices.ContainsFunc(c.After.Parent.Records, func(r *effect.Record) bool {
+			return slices.Contains(r.Fields, link) && valueIn(r, c.Field) != c.To
+		})
+		if isLast && link.Value != "" && link.Value != "null" && stayed == valueIn(c.Before, name) && stayed != c.To &&
+			stayed != "" {
+			return Effects, fmt.Sprintf("%s left %s at %s, though all that %s showed for that %s then had this %s.",
+				a.called(), Code(name), a.skill.Quote(stayed, shownValue), Code(a.After.Tool), Code(link.Name),
+				Code(c.Field)), nil
+		}
+	}
+	return 0, "", errors.New("no such field of a parent stayed as it was when the last of its records changed")
+}
+
+func reveals(e *Evidence, skill *Skill, s Statement) (Line, error) {
+	calls, err := skill.At(s.Edges...)
+	if err != nil || len(calls) != 2 {
+		return Line{}, cmp.Or(err, errors.New("it needs two edges"))
+	}
+	plain, wider := calls[0], calls[1]
+	value := wider.Arguments.Get(s.Name)
+	isWhole := skill.Document.Get("evidence", "mcp").Exists() // in a transcript, other tools may have written
+	if !isWhole || plain.Tool != wider.Tool || plain.Failed || wider.Failed || plain.Arguments.Len() > 0 ||
+		wider.Arguments.Len() != 1 || !isSwitch(e.Tools[plain.Tool], s.Name, value) || !value.Exists() ||
+		slices.ContainsFunc(skill.Calls, func(c *effect.Call) bool {
+			return !c.Reads && plain.Edge <= c.Edge && c.Edge <= wider.Edge
+		}) {
+		return Line{}, errors.New("they are not one read without arguments and with that one, with no write between")
+	}
+	for _, c := range effect.Diff(plain, wider) {
+		if c.Kind == effect.Added && c.After.Listed && c.After.Parent.Path() == "" && len(c.After.Fields) > 1 &&
+			holding(plain.State, c.After.Fields[0]) == nil {
+			return Line{Effects, plain.Tool, fmt.Sprintf("%s without arguments left out a record that it showed with %s %s.",
+				Code(plain.Tool), Code(s.Name), skill.JSON(value, shownValue))}, nil
+		}
+	}
+	return Line{}, errors.New("the second read shows no record that the first left out")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // earlier checks that the read shows the text of one of the write's arguments, which it did not before. It returns the
@@ -26,6 +27,11 @@ func (a around) earlier(name string, isKept bool) (writes []*effect.Call) {
 		return a.sent[value] && says(is, value) && !says(was, value)
 	}) {
 		return nil
+	}
+	for value, isText := range a.sent {
+		if isText && says(was, value) && !says(is, value) { // an edit, which names the part that is to go
+			return nil
+		}
 	}
 	all := spacedWords(effect.Words(strings.Join(effect.Values(a.write.Arguments), " ")))
 	for _, c := range a.skill.Calls {
@@ -60,41 +66,49 @@ func (a around) namesAsDoes(c *effect.Call, name string) bool {
 	})
 }
 
-// eachEarlier checks each of the arguments that a statement names, and spells them.
-func (a around) eachEarlier(names string, isKept bool) (string, error) {
-	var spelled []string
-	for name := range strings.SplitSeq(names, ",") {
-		if len(a.earlier(name, isKept)) == 0 {
-			return "", fmt.Errorf("the reads do not show that of the text in %q", name)
+// rewrite makes the wording of [Replaces] or [Appends]. It has three edges for each argument, all of one tool.
+func rewrite(isKept bool, format string) wording {
+	return func(e *Evidence, skill *Skill, s Statement) (line Line, err error) {
+		var fields []string
+		var first around
+		word := ofState(false, func(a around, name string) (Section, string, error) {
+			if fields == nil {
+				first = a
+			}
+			if len(a.earlier(name, isKept)) == 0 || a.calledFor() != first.calledFor() || a.After.Tool != first.After.Tool {
+				return 0, "", fmt.Errorf("the reads do not show that of the text in %q", name)
+			}
+			fields = append(fields, Code(name))
+			if field := FieldFor(a.Pair, a.write, name); field != name {
+				fields[len(fields)-1] = fmt.Sprintf("%s (with its %s)", Code(field), Code(name))
+			}
+			return Effects, fmt.Sprintf(format, a.calledFor(), series(fields), Code(a.After.Tool)), nil
+		})
+		names := strings.Split(s.Name, ",")
+		if len(s.Edges) != 3*len(names) {
+			return Line{}, errors.New("it needs three edges for each argument")
 		}
-		spelled = append(spelled, Code(name))
-		if field := FieldFor(a.Pair, a.write, name); field != name {
-			spelled[len(spelled)-1] = fmt.Sprintf("%s (with its %s)", Code(field), Code(name))
+		for n := 0; n < len(names) && err == nil && !limits.Reached(); n++ {
+			line, err = word(e, skill, Statement{Edges: s.Edges[3*n : 3*n+3], Name: names[n]})
 		}
+		return line, err
 	}
-	return series(spelled), nil
 }
 
-// FieldFor returns the name of the field that changed to the text of a write's argument, or else that of the argument.
+var (
+	replaces = rewrite(false, "%s replaced the earlier %s. To keep what is there, read it with %s and send it too.")
+	appends  = rewrite(true, "%s added to the earlier %s and did not replace it, as %s showed.")
+)
+
+// FieldFor returns the name of a field that took the text of an argument and is called otherwise, or else the argument.
 func FieldFor(p effect.Pair, write *effect.Call, argument string) string {
 	for _, c := range p.Changes {
-		if c.Kind == effect.Changed && write.Arguments.Get(argument).Is(c.To) && !strings.Contains(c.Field, "#") {
+		if c.Kind == effect.Changed && write.Arguments.Get(argument).Is(c.To) && !strings.Contains(c.Field, "#") &&
+			!strings.EqualFold(c.Field, argument) {
 			return c.Field
 		}
 	}
 	return argument
-}
-
-func replaces(a around, names string) (Section, string, error) {
-	spelled, err := a.eachEarlier(names, false)
-	return Effects, fmt.Sprintf("%s replaced the whole of %s. To add to it, read %s first.",
-		a.calledFor(), spelled, Code(a.After.Tool)), err
-}
-
-func appends(a around, names string) (Section, string, error) {
-	spelled, err := a.eachEarlier(names, true)
-	return Effects, fmt.Sprintf("%s added to %s: %s showed the earlier text as well as the new.",
-		a.calledFor(), spelled, Code(a.After.Tool)), err
 }
 
 func overwrites(a around, name string) (Section, string, error) {

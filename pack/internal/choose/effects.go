@@ -17,6 +17,7 @@ var (
 	adding      = regexp.MustCompile(` (add|append|prepend|insert|create|log|record|merg)`)
 	replacing   = regexp.MustCompile(` (replac|overwrit)`)
 	deleting    = regexp.MustCompile(` (delete|remove|drop|destroy|purge|forget) `)
+	widening    = regexp.MustCompile(` (include|show|all|with) `)
 	plainList   = regexp.MustCompile(`^ (\S+ )?(list|get|search|read)( all)?( \S+)? $`)
 )
 
@@ -117,50 +118,74 @@ func unstatedDefaults(e *outline.Evidence) (found []candidate) {
 	return found
 }
 
-// rewrites finds whether long texts and lists are replaced or added to.
+// A rewrite is what one write did with the earlier text of one argument.
+type rewrite struct {
+	watched
+	kind outline.Kind
+	name string
+}
+
+// rewrites finds whether long texts and lists are replaced or added to, with one line for all of a tool's arguments.
 func rewrites(e *outline.Evidence) (found []candidate) {
-	all := watchedWrites(e)
-	shown := map[outline.Kind][][]string{}
-	for _, kind := range []outline.Kind{outline.Replaces, outline.Appends} {
-		for _, w := range all {
-			shown[kind] = append(shown[kind], slices.DeleteFunc(w.growable(), func(name string) bool {
-				return !w.shows(e, kind, name)
-			}))
-		}
-	}
-	agreed := func(n int, kind, opposite outline.Kind, stated *regexp.Regexp) []string {
-		return slices.DeleteFunc(slices.Clone(shown[kind][n]), func(name string) bool {
-			for at, other := range all {
-				if slices.Contains(shown[opposite][at], name) && all[n].covers(other) &&
-					len(other.switches) == len(all[n].switches) {
-					return true
+	var all []rewrite
+	for _, w := range watchedWrites(e) {
+		for _, name := range w.growable() {
+			for _, kind := range []outline.Kind{outline.Replaces, outline.Appends} {
+				if w.shows(e, kind, name) {
+					all = append(all, rewrite{w, kind, name})
 				}
 			}
-			return stated.MatchString(all[n].told(name) + spelledOut(strings.Join(all[n].switches, " ")))
-		})
+		}
 	}
-	for n, w := range all {
-		add := func(kind outline.Kind, worth int, topic string, names ...string) {
-			if len(names) > 0 {
-				s := w.statement(kind, strings.Join(names, ","))
-				found = append(found, candidate{s, worth + min(len(names), 4), topic})
+	said := map[string]bool{}
+	for _, r := range all {
+		topic := string(r.kind) + " " + r.Write.Tool
+		if said[topic+" "+r.name] || !r.isNews(all) {
+			continue
+		}
+		said[topic+" "+r.name] = true
+		if r.shows(e, outline.Overwrites, r.name) {
+			found = append(found, candidate{r.statement(outline.Overwrites, r.name), 90, topic})
+			continue
+		}
+		c := candidate{r.statement(r.kind, r.name), 50, topic}
+		if !mentions(r.told(r.name), outline.FieldFor(r.Pair, r.Write, r.name)) {
+			c.worth = 65 // since it lands in a field of another name
+		}
+		isJoined := false
+		for n, like := range found {
+			joint := outline.Statement{
+				Kind: c.Kind, Skill: c.Skill, Edges: slices.Concat(like.Edges, c.Edges), Name: like.Name + "," + c.Name,
+			}
+			if like.topic != topic || like.Kind != c.Kind || like.Skill != c.Skill {
+				continue
+			}
+			if _, err := e.Line(joint); err == nil {
+				found[n].Statement, found[n].worth, isJoined = joint, max(like.worth, c.worth), true
 			}
 		}
-		own, replaced := "replaces "+w.Write.Tool, agreed(n, outline.Replaces, outline.Appends, replacing)
-		for _, name := range replaced {
-			add(outline.Overwrites, 90, own, name)
+		if !isJoined {
+			found = append(found, c)
 		}
-		// Text that lands in a field of another name is a surprise. Of the plain updates, one stands for all.
-		if slices.ContainsFunc(replaced, func(name string) bool {
-			return !mentions(w.told(name), outline.FieldFor(w.Pair, w.Write, name))
-		}) {
-			add(outline.Replaces, 65, own, replaced...)
-		} else {
-			add(outline.Replaces, 40, "replaces "+strings.Join(replaced, ","), replaced...)
+	}
+	for n, c := range found {
+		if c.Kind == outline.Replaces && c.Name == "description" { // which few would doubt, so one tool stands for all
+			found[n].worth, found[n].topic = 30, "replaces a description"
 		}
-		add(outline.Appends, 55, "appends "+w.Write.Tool, agreed(n, outline.Appends, outline.Replaces, adding)...)
 	}
 	return found
+}
+
+// isNews reports whether the tool list is silent on it, and no like call did the opposite.
+func (r rewrite) isNews(all []rewrite) bool {
+	stated := replacing
+	if r.kind == outline.Appends {
+		stated = adding
+	}
+	return !stated.MatchString(r.told(r.name)+spelledOut(strings.Join(r.switches, " "))) &&
+		!slices.ContainsFunc(all, func(other rewrite) bool {
+			return other.kind != r.kind && other.name == r.name && r.covers(other.watched) && other.covers(r.watched)
+		})
 }
 
 // holdsMore matches the name of an argument to which one may well expect to add.
@@ -171,6 +196,7 @@ func (w watched) growable() (names []string) {
 	for key, value := range w.Write.Arguments.Members() {
 		name := spelledOut(key.Text())
 		if len(w.Changes) > 0 && !ownName.MatchString(name) && value.Kind() != jsondoc.Number &&
+			value.Kind() != jsondoc.Object && (value.Len() == 0 || value.Item(0).Kind() == jsondoc.String) &&
 			(value.Kind() == jsondoc.Array || holdsMore.MatchString(name) || strings.Contains(value.Text(), "\n")) {
 			names = append(names, key.Text())
 		}
@@ -178,68 +204,23 @@ func (w watched) growable() (names []string) {
 	return names
 }
 
-// removals finds what else went with a deleted record, what stayed behind, and what only left a list.
-func removals(e *outline.Evidence) (found []candidate) {
+var finished = regexp.MustCompile(`^ (done|completed?|closed|finished|resolved) $`)
+
+// unfinishedParents finds where finishing the last of some records left their parent open.
+func unfinishedParents(e *outline.Evidence) (found []candidate) {
+	moved := map[string]bool{}
 	for _, w := range watchedWrites(e) {
-		deletes := deleting.MatchString(spelledOut(w.Write.Tool))
 		for _, c := range w.Changes {
-			if c.Kind != effect.Removed {
+			moved["leaves "+w.Write.Tool+" "+c.Field] = true
+			if c.Kind != effect.Changed || !finished.MatchString(spelledOut(c.To)) {
 				continue
 			}
-			for _, f := range c.Before.Fields {
-				if !w.sent(f.Value) {
-					continue
-				}
-				isOwn := ownName.MatchString(spelledOut(f.Name))
-				if deletes && !isOwn && w.isOfOtherKind(c.Before, w.After) {
-					topic := "cascades " + w.Write.Tool + c.Before.Path()
-					found = append(found, candidate{w.statement(outline.Cascades, f.Name), 85, topic})
-				}
-				if isOwn && plainList.MatchString(spelledOut(w.After.Tool)) {
-					found = append(found, w.remains(f, deletes)...)
+			for _, f := range c.After.Fields {
+				if strings.HasSuffix(f.Name, "_"+c.Field) {
+					found = append(found, candidate{w.statement(outline.Leaves, f.Name), 58, "leaves " + w.Write.Tool + " " + f.Name})
 				}
 			}
 		}
 	}
-	return found
-}
-
-// isOfOtherKind reports whether a record is of a sort that the write's name and description do not mention.
-func (w watched) isOfOtherKind(r *effect.Record, read *effect.Call) bool {
-	sort := strings.Fields(spelledOut(read.Tool + " " + r.Path()))
-	return r.Listed && len(sort) > 0 && !mentions(w.told(), sort[len(sort)-1]) &&
-		(r.Path() != "" || plainList.MatchString(spelledOut(read.Tool)))
-}
-
-// remains finds the reads after a write that still hold the id of a record which left a list.
-func (w watched) remains(id effect.Field, deletes bool) (found []candidate) {
-	reads := slices.Clone(w.Later)
-	for _, p := range w.Pairs {
-		reads = append(reads, p.After)
-	}
-	isFiltered := slices.ContainsFunc(effect.Values(w.After.Arguments), func(value string) bool {
-		return slices.ContainsFunc(w.Changes, func(c effect.Change) bool {
-			return c.Kind == effect.Removed && len(c.Before.Holding(value)) > 0
-		})
-	})
-	for _, read := range reads {
-		for r := range read.State.All() {
-			for _, f := range r.Fields {
-				switch {
-				case f.Value != id.Value || isFiltered:
-				case f == id && len(r.Fields) > 2: // more than an error that repeats the id
-					worth := 56 - min(w.After.Arguments.Len(), 2)
-					if read.Tool == w.After.Tool { // which tells the argument that shows it
-						worth += 3
-					}
-					s := w.statement(outline.Hides, f.Name, read.Edge)
-					found = append(found, candidate{s, worth, "hides " + w.Write.Tool})
-				case deletes && !ownName.MatchString(spelledOut(f.Name)) && w.isOfOtherKind(r, read):
-					s := w.statement(outline.Orphans, f.Name, read.Edge)
-					found = append(found, candidate{s, 55, "orphans " + w.Write.Tool + r.Path()})
-				}
-			}
-		}
-	}
-	return found
+	return slices.DeleteFunc(found, func(c candidate) bool { return moved[c.topic] })
 }

@@ -43,7 +43,7 @@ func (w watched) intricacy() int {
 		n += 10
 	}
 	if !plainList.MatchString(spelledOut(w.After.Tool)) {
-		n += 5
+		n += 5 + min(len(w.Changes), 3)
 	}
 	return n
 }
