@@ -28,7 +28,7 @@ func (s *step) isOntoItself() (is bool) {
 	for _, to := range s.arguments {
 		if destinations.meets(to.terms) && !to.isChoice() {
 			if is = slices.ContainsFunc(s.arguments, func(from argument) bool {
-				return from.value == to.value && !destinations.meets(from.terms) &&
+				return from.value == to.value && !destinations.meets(from.terms) && !s.renamesOther(from, to) &&
 					(!isInteger(to.value) || from.last() == to.last() || len(to.terms) == 1)
 			}); !is {
 				return false
@@ -36,6 +36,12 @@ func (s *step) isOntoItself() (is bool) {
 		}
 	}
 	return is
+}
+
+// renamesOther reports whether a new name is for something else than an argument: for a sheet, say, and not its file.
+func (s *step) renamesOther(from, to argument) bool {
+	isThing := func(a argument) bool { return s.nouns.meets(a.terms) && !destinations.meets(a.terms) && !a.isID() }
+	return to.last() == "name" && from.last() != "name" && !isThing(from) && slices.ContainsFunc(s.arguments, isThing)
 }
 
 func selfTargetLoses(w *write) *Bug {

@@ -32,6 +32,7 @@ var library = map[string][3]string{
 	"write_note":        {"", "", "*path *content"},
 	"read_note":         {"", `"readOnlyHint":true`, "*path"},
 	"move_note":         {"", "", "*oldPath *newPath"},
+	"rename_note":       {"", "", "*folder *note *new_name"},
 	"create_entity":     {"", "", "*name"},
 	"create_relation":   {"", "", "*from *to"},
 	"read_graph":        {"", `"readOnlyHint":true`, ""},
@@ -138,6 +139,10 @@ var stateCases = []struct {
 		get_latest {} > ["old.md"]
 		move_note {"oldPath":"plan.md","newPath":"plan.md"} > Moved
 		get_latest {} > `, []string{`[]`, `["plan.md"]`}},
+	{SelfTargetLoses, note + `rename_note {"folder":"home","note":"plan.md","new_name":`, []string{
+		`"plan.md"} > {}` + "\n" + `read_note {"path":"plan.md"} > !No such note`,
+		`"home"} > {}` + "\n" + `read_note {"path":"plan.md"} > !No such note`,
+	}},
 	{RefusalChanged, note + `write_note {"path":"plan.md","content":7} > !Not a text
 		read_note {"path":"plan.md"} > `, []string{"(empty)", "Water the plants¶Failed writes: 1"}},
 	{RefusalChanged, madeInJSON + getRed + red + `
