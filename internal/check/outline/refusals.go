@@ -45,8 +45,9 @@ func messageIn(text string) string {
 		return text
 	}
 	for _, message := range []jsondoc.Value{
-		body.Get("error", "message"), body.Get("message"), body.Get("detail"), body.Get("errors").Item(0).Get("message"),
-		body.Item(0).Get("message"), body.Get("reason"), body.Get("error"),
+		body.Get("error", "message"), body.Get("message"), body.Get("detail"),
+		body.Get("errors").Item(0).Get("message"), body.Item(0).Get("message"),
+		body.Get("reason"), body.Get("error"),
 	} {
 		if message.Text() != "" {
 			return messageIn(message.Text())

@@ -73,7 +73,8 @@ func TestUsageIsWordedOnlyIfShown(t *testing.T) {
 		{Refusal, []int{6, 7}, "", forged},
 		{Refusal, []int{6, 9}, "limit", forged}, // a write lies between
 		{Refusal, []int{3, 5}, "id", forged},    // the call that worked changed the state
-		{ComesFirst, []int{1, 2, 3}, "", "`close` failed with `\"Start it first\"`. After `start`, the same call worked."},
+		{ComesFirst, []int{1, 2, 3}, "",
+			"`close` failed with `\"Start it first\"`. After `start`, the same call worked."},
 		{ComesFirst, []int{1, 2, 4}, "", forged},
 		{ComesFirst, []int{0, 2, 3}, "", forged},
 		{ComesFirst, []int{1, 3}, "", forged},

@@ -16,8 +16,8 @@ import (
 var (
 	// awkward matches the texts that the tester makes up to see what a server does with them.
 	awkward     = lazy.Regexp(`^$|\$&|[^\x00-\x7f]`)
-	opensRange  = lazy.Regexp(`(?i)start|begin|min|from`)
-	closesRange = lazy.Regexp(`(?i)end|stop|max|^to`)
+	opensRange  = lazy.Regexp(`(?i)start|begin|min|^from.`)
+	closesRange = lazy.Regexp(`(?i)end|stop|max|^to.`)
 	saysLittle  = lazy.Regexp(`(?i)\berror\b|^\W*no\b|not found|^\W*$`)
 )
 
@@ -31,7 +31,7 @@ func examples(e *outline.Evidence) (found []candidate) {
 		for _, c := range skill.Calls {
 			isGuess := skill.Origin == outline.Taught && (isBackwards(c.Arguments) ||
 				c.Arguments.AnyText(false, func(text []byte) bool { return string(text) == "0" }))
-			if c.Failed || c.Tool == "" || isGuess || c.Purpose == schemas.PurposeProbe || skill.Origin > outline.Taught {
+			if c.Failed || c.Tool == "" || isGuess || c.Purpose == schemas.PurposeProbe {
 				continue
 			}
 			found = append(found,
@@ -98,7 +98,8 @@ func workflows(e *outline.Evidence) (found []candidate) {
 		} else if skill.Origin == outline.Taught && isChain(skill, steps[len(steps)-1], length) {
 			// Only a value that is handed on shows that the earlier steps were needed.
 			line, _ := e.Line(c.Statement)
-			if c.worth = 10 + length; strings.Contains(line.Text[strings.LastIndex(line.Text, "\n")+1:], " from step ") {
+			lastStep := line.Text[strings.LastIndex(line.Text, "\n")+1:]
+			if c.worth = 10 + length; strings.Contains(lastStep, " from step ") {
 				chains = append(chains, c)
 			}
 		}
@@ -109,7 +110,8 @@ func workflows(e *outline.Evidence) (found []candidate) {
 		setUp := strings.Fields(c.topic)
 		showsSetUp := func(f candidate) bool {
 			shown := strings.Fields(f.topic)
-			return !slices.ContainsFunc(setUp[:len(setUp)-1], func(tool string) bool { return !slices.Contains(shown, tool) })
+			isNew := func(tool string) bool { return !slices.Contains(shown, tool) }
+			return !slices.ContainsFunc(setUp[:len(setUp)-1], isNew)
 		}
 		if room > 0 && !slices.ContainsFunc(found, showsSetUp) {
 			found, room = append(found, c), room-1

@@ -18,8 +18,8 @@ var (
 	foreseen = lazy.Regexp(`(?i)not found|no such|not exist|n't exist|already|ENOENT|EEXIST|not resolve|not find|` +
 		`^no \w+ (found|'|")`)
 	// statesRule matches an error that says what the server wants.
-	statesRule = lazy.Regexp(`(?i)\b(must|only|requires?|required|at least|at most|cannot|can't|not enough|first|before|` +
-		`not all(owed)?|not yet|exceeds?|one of|valid \w+( are|:))`)
+	statesRule = lazy.Regexp(`(?i)\b(must|only|requires?|required|at least|at most|cannot|can't|not enough|` +
+		`first|before|not all(owed)?|not yet|exceeds?|one of|valid \w+( are|:))`)
 	// didNothing matches an answer that admits to having had no effect.
 	didNothing = lazy.Regexp(`(?i)\b(0|false|null|no|not|nothing)\b`)
 	quotedPart = lazy.Regexp(`\B'[^']*'`)
@@ -72,7 +72,8 @@ func refusals(e *outline.Evidence) (found []candidate) {
 	for _, skill := range e.Skills {
 		var checker contract.Checker
 		for n, c := range skill.Calls {
-			if !c.Failed || c.Tool == "" || outline.IsExaminers(c) || skill.Origin == outline.OfBug || mayBeData(skill, c) {
+			if !c.Failed || c.Tool == "" || outline.IsExaminers(c) || skill.Origin == outline.OfBug ||
+				mayBeData(skill, c) {
 				continue
 			}
 			message := skill.Message(c)

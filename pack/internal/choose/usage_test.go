@@ -34,7 +34,8 @@ func TestOnlyUnforeseenErrorsSurprise(t *testing.T) {
 
 func TestBackwardRangesAreNoExamples(t *testing.T) {
 	for arguments, want := range map[string]bool{
-		`{"startLine": 2, "endLine": 1}`: true, `{"startLine": 1, "endLine": 2}`: false, `{"start": 5, "limit": 1}`: false,
+		`{"startLine": 2, "endLine": 1}`: true, `{"startLine": 1, "endLine": 2}`: false,
+		`{"start": 5, "limit": 1}`: false,
 	} {
 		v, err := jsondoc.Parse([]byte(arguments))
 		if err != nil || isBackwards(v) != want {
