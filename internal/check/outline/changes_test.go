@@ -64,7 +64,8 @@ var trueOfState = []struct {
 			`main get {} -> {"cards": [{"id": "c1", "board": "b1"}]}`,
 			`main drop {"id": "b1"} -> ok`,
 			`main get {} -> {"cards": []}`}},
-	{Hides, "id", "After `shelve`, the record was missing from `get`, though `get` with `{\"all\": true}` still showed it.",
+	{Hides, "id",
+		"After `shelve`, the record was missing from `get`, though `get` with `{\"all\": true}` still showed it.",
 		[]int{0, 1, 2, 3}, []string{
 			`main get {} -> [{"id": "c1"}]`,
 			`main shelve {"id": "c1"} -> ok`,
