@@ -28,7 +28,7 @@ func isBlank(value string) bool { return value == "" || value == "null" }
 
 // sideEffects finds the fields that a write changed unasked.
 func sideEffects(e *outline.Evidence) (found []candidate) {
-	all, said := watchedWrites(e), map[string]bool{}
+	all, said := watchedWrites(e), emptiedByBugs(e)
 	for _, w := range all {
 		for _, c := range w.Changes.Real() {
 			topic := "sets " + w.Write.Tool + " " + c.Field
@@ -45,6 +45,23 @@ func sideEffects(e *outline.Evidence) (found []candidate) {
 		}
 	}
 	return found
+}
+
+// emptiedByBugs returns the topics of [sideEffects] that the line of a known bug already tells.
+func emptiedByBugs(e *outline.Evidence) map[string]bool {
+	topics := map[string]bool{}
+	for _, skill := range e.Skills {
+		for _, f := range skill.Effects {
+			for _, p := range f.Pairs {
+				for _, c := range p.Changes {
+					if skill.Origin == outline.OfBug && c.Kind == effect.Changed && isBlank(c.To) {
+						topics["sets "+f.Write.Tool+" "+c.Field] = true
+					}
+				}
+			}
+		}
+	}
+	return topics
 }
 
 // isNews leaves out bookkeeping, what only follows from a record's end, and what the tool list says.
