@@ -165,7 +165,9 @@ func judgedBy(charter, skill string, curricula int) string {
 
 // guideOf is a guide whose evidence is the stream, and whose pages are all wrong.
 func guideOf(stream string) string {
-	return files{"g/SKILL.md": "", "g/evidence/runs.jsonl.gz": gzipped(stream)}.tarGz()
+	return files{
+		"g/SKILL.md": "", "g/evidence/runs.jsonl": stream, "g/evidence/outline.json": `{"version":"guide-2"}`,
+	}.tarGz()
 }
 
 // doubling is a schema that applies its last definition 2^levels times to a value.

@@ -80,8 +80,7 @@ func BenchmarkPackAgainstStream(b *testing.B) {
 		compare(fmt.Sprint(skills, "-skills-signed"), signed, stream)
 	}
 	const guide = "../examples/guide/memory-server"
-	evidence, _ := program(needs.Program(b, "gzip")).run(b, "-dc", guide+"/evidence/runs.jsonl.gz")
-	compare("guide", guide, write(b, dir, "guide.jsonl", evidence))
+	compare("guide", guide, guide+"/evidence/runs.jsonl")
 }
 
 // BenchmarkSchool teaches one skill in a school of 100,000 rows.

@@ -9,6 +9,9 @@ import (
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/check/limits"
+	"github.com/supervisor/supervisor/internal/check/outline"
+	"github.com/supervisor/supervisor/internal/check/spelling"
+	"github.com/supervisor/supervisor/pack/internal/choose"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -22,6 +25,7 @@ type guideSource struct {
 
 // CompileGuide lays out one skill for an MCP server, from all the curricula and skills of a report, in whatever order.
 // The notes are the author's Markdown. If they are nil, those of a guide or suite in the report are kept.
+// A finding about them has the file "notes" and a line.
 func CompileGuide(report *verify.Report, notes []byte, options ...Option) (*Pack, error) {
 	set, err := report.Evidence()
 	if err != nil {
@@ -49,37 +53,65 @@ func CompileGuide(report *verify.Report, notes []byte, options ...Option) (*Pack
 	if err != nil {
 		return nil, err
 	}
-	compressed, err := layout.Compress(lines)
-	if err != nil {
-		return nil, err
+	if len(lines) > limits.GuideBytes {
+		return nil, finding.Refusef(finding.Limit, set.File, "%v", limits.ErrGuideBytes)
 	}
-	// A guide that is too costly to compile would be too costly to check.
-	var pages layout.GuidePages
-	if stop := limits.Guard(func() { pages, err = source.renderAsStored(lines) }); stop != nil {
+	// A guide that is too costly to write would be too costly to check.
+	if stop := limits.Guard(func() { err = p.writeGuide(lines) }); stop != nil {
 		return nil, finding.Refusef(finding.Limit, set.File, "%v", stop)
 	}
 	if err := cmp.Or(err, terms.allow(set, stored)); err != nil {
 		return nil, err
 	}
-	p.Name, p.Notes = pages.Name, append(p.Notes, pages.Warnings...)
-	if p.files, err = layout.Signed(pages.Beside(compressed, source.notes), terms.key); err != nil {
+	if p.files, err = layout.Signed(p.files, terms.key); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-// renderAsStored compiles from the evidence in one stream, which is all that a later check has. There a skill may
-// meet a curriculum that lists it, and that came in another submission.
-func (g *guideSource) renderAsStored(lines []byte) (pages layout.GuidePages, err error) {
+// writeGuide gives the pack its name, files and warnings.
+func (p *Pack) writeGuide(lines []byte) error {
+	notes, err := outline.ReadNotes(p.guide.notes)
+	if err != nil {
+		return err
+	}
+	e, err := p.guide.readAsStored(lines)
+	if err != nil {
+		return err
+	}
+	chosen, err := choose.Outline(e, notes)
+	if err != nil {
+		return err
+	}
+	if p.Name, p.files, err = layout.PrintGuide(e, chosen, lines, p.guide.notes); err != nil {
+		return err
+	}
+	p.Notes = append(p.Notes, e.Warnings...)
+	if warning := spelling.NameWarning(p.Name); warning != "" {
+		p.Notes = append(p.Notes, warning+"; set name in the notes")
+	}
+	if untested := e.Untested(); len(untested) > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("%d of %d tools have no working call, and are marked as untested: %s",
+			len(untested), len(e.ToolNames()), outline.Codes(untested, 5)))
+	}
+	if slices.ContainsFunc(p.files, func(f layout.File) bool { return f.Path == layout.SkillFile && !choose.Fits(f.Bytes) }) {
+		p.Notes = append(p.Notes, "the notes take SKILL.md over 150 lines or 8 KB; agents follow a short skill better")
+	}
+	return nil
+}
+
+// readAsStored reads the evidence from one stream, which is all that a later check has. There a skill may meet a
+// curriculum that lists it, and that came in another submission.
+func (g *guideSource) readAsStored(lines []byte) (e *outline.Evidence, err error) {
 	stored, err := verify.Bytes(layout.GuideEvidenceFile, lines).Evidence()
 	if err == nil {
-		pages, err = layout.RenderGuide(stored, g.notes)
+		e, err = outline.Read(stored)
 	}
 	if err != nil { // a refusal should name the user's own file
-		_, atSource := layout.RenderGuide(g.evidence, g.notes)
-		return pages, cmp.Or(atSource, err)
+		_, atSource := outline.Read(g.evidence)
+		return nil, cmp.Or(atSource, err)
 	}
-	return pages, nil
+	return e, nil
 }
 
 // guideWithNotes returns the guide or suite in a report that has notes, or nil if none has.

@@ -12,7 +12,7 @@
 // A guide is one skill for a whole MCP server:
 //
 //	NAME/SKILL.md, references/*.md
-//	NAME/evidence/runs.jsonl.gz, notes.md     what they are compiled from
+//	NAME/evidence/                            runs.jsonl, outline.json and notes.md, which they are printed from
 //
 // Every file follows from the JSON, so a pack needs no manifest: [verify.Paths] checks it by compiling it again.
 //

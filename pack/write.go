@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
@@ -23,7 +22,7 @@ func (p *Pack) WriteDir(ctx context.Context, parent string) (string, error) {
 	if err := p.checkCompiled(); err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(filepath.Join(parent, layout.GuideEvidenceFile)); err == nil {
+	if layout.IsGuide(parent) {
 		return "", fmt.Errorf("%s is a guide, and anything written into it would spoil it; name its parent", parent)
 	}
 	dir := filepath.Join(parent, p.Name)

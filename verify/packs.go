@@ -1,25 +1,20 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/frozen/compiler"
-	"github.com/supervisor/supervisor/internal/check/frozen/guide"
 	"github.com/supervisor/supervisor/internal/check/input"
 	"github.com/supervisor/supervisor/internal/check/layout"
-	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/schemas"
 )
 
 // checkAlone verifies a pack, guide or suite from its own evidence, and compares its files with what that compiles to.
 func (d *directory) checkAlone(beside map[string][]*entry) []*entry {
-	if d.Form == layout.Guide {
+	if d.Form == layout.Guide || d.Form == layout.FirstGuide {
 		return d.checkGuide(beside)
 	} else if d.Form == layout.TestSuite {
 		return d.checkSuite(beside)
@@ -67,71 +62,6 @@ func (d *directory) compilerVersion() string {
 		return version
 	}
 	return compiler.Current
-}
-
-// checkGuide adds what differs to the guide's first curriculum or skill.
-func (d *directory) checkGuide(beside map[string][]*entry) []*entry {
-	name := d.NameOf(layout.GuideEvidenceFile)
-	compressed, err := d.Read(layout.GuideEvidenceFile, limits.DocumentBytes)
-	var lines []byte
-	if err == nil {
-		lines, err = layout.Decompress(name, compressed)
-	}
-	if err != nil {
-		d.findings.Adopt(input.Finding(name, err))
-		return d.asEntry()
-	}
-	entries := readAlone(name, []*file{{File: input.InMemory(name, lines)}}, beside)
-	subjects := subjectsOf(entries)
-	set, err := evidenceOf(subjects)
-	if err != nil {
-		subjects[0].Notes = append(subjects[0].Notes,
-			"the guide's files were not compared with evidence that is unverifiable")
-		return entries
-	}
-	if err := d.compareGuide(set, lines, compressed); err != nil {
-		d.addf(finding.PackNoEvidence, name, "the guide cannot be compiled again: %v", err)
-	}
-	d.tell(subjects[max(0, slices.IndexFunc(subjects, func(s *Subject) bool {
-		return s.Kind == schemas.KindCurriculum || s.Kind == schemas.KindSkill
-	}))])
-	for _, s := range subjects {
-		if s.published = true; s.Directory == nil {
-			s.setDirectory(&d.Directory)
-		}
-	}
-	return entries
-}
-
-func (d *directory) compareGuide(set *evidence.Set, lines, compressed []byte) error {
-	path, page := d.skillPage()
-	if version := compiler.NamedBy(page); strings.HasPrefix(version, "guide-") && version != guide.Version {
-		d.addUnknownCompiler(d.NameOf(path), version)
-		return nil
-	}
-	stored, err := layout.GuideEvidence(set)
-	if err != nil {
-		return err
-	}
-	if want, err := stored.Content(); err != nil {
-		return err
-	} else if !bytes.Equal(want, lines) {
-		d.addf(finding.PackEdited, d.NameOf(layout.GuideEvidenceFile), "a document in it was added, moved or respelt")
-	}
-	notes, err := d.Read(layout.GuideNotesFile, limits.DocumentBytes)
-	if err != nil {
-		return err
-	}
-	notes = layout.PlainLines(notes)
-	pages, err := layout.RenderGuide(set, notes)
-	if err != nil {
-		return err
-	}
-	want := pages.Beside(compressed, notes)
-	want[slices.IndexFunc(want, func(f layout.File) bool { return f.Path == layout.SkillFile })].Path = path
-	d.Guide, d.Notes = pages.Name, notes
-	d.compare(want)
-	return nil
 }
 
 // skillPage returns how the directory spells SKILL.md, since hosts accept skill.md too, and how that file starts.

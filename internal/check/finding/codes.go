@@ -59,6 +59,7 @@ const (
 	PackMissing    = "pack.missing"
 	PackLink       = "pack.link"
 	PackNoEvidence = "pack.no_evidence"
+	PackUnshown    = "pack.unshown"
 	PackCompiler   = "pack.compiler"
 
 	SignatureMalformed = "signature.malformed"

@@ -20,7 +20,7 @@ var buildingBlocks = []string{
 // or hold what that code is given.
 var dispatchPoints = []string{
 	"internal/check/layout", "internal/check/evidence", "internal/check/coverage", "internal/check/contract",
-	"internal/check/bug", "verify", "skillmd", "pack",
+	"internal/check/bug", "internal/check/outline", "verify", "skillmd", "pack",
 }
 
 func TestTheTreeIsClosed(t *testing.T) {

@@ -45,7 +45,7 @@ func wholeOf(f File) string {
 	for range deepest {
 		has := func(file string) bool { _, err := os.Lstat(filepath.Join(dir, file)); return err == nil }
 		switch {
-		case has(layout.GuideEvidenceFile):
+		case layout.IsGuide(dir):
 			return "the guide " + dir
 		case has(layout.BundleFile):
 			return "the skill " + dir

@@ -72,8 +72,14 @@ func findRoots(files []File) map[string]layout.Form {
 	}
 	for _, f := range files {
 		dir, name := path.Split(f.Path)
-		if guideDir, isGuide := cutTail(f.Path, layout.GuideEvidenceFile); isGuide {
-			forms[guideDir] = layout.Guide
+		if guideDir, isGuide := cutTail(f.Path, layout.FirstGuide.EvidenceFile); isGuide {
+			forms[guideDir] = layout.FirstGuide
+		}
+		// Anyone might keep runs in a file of that name, so it takes a second sign to make a guide.
+		if guideDir, isOutline := cutTail(f.Path, layout.GuideOutlineFile); isOutline {
+			claim(guideDir, layout.Guide)
+		} else if layout.IsSkillFile(name) {
+			claim(dir, layout.Guide)
 		}
 		if layout.IsIndexFile(name) {
 			claim(dir, layout.Nested)

@@ -62,7 +62,7 @@ func (l *Lister) sortOut(argument string) (roots []*Root, loose []File, err erro
 func (l *Lister) sortOutAround(dir string, named File) ([]*Root, []File, error) {
 	evidence := []string{layout.Nested.EvidenceFile, layout.Flat.EvidenceFile}
 	if layout.IsSkillFile(named.Path) {
-		evidence = []string{layout.BundleFile, layout.GuideEvidenceFile}
+		evidence = []string{layout.BundleFile, layout.GuideEvidenceFile, layout.FirstGuide.EvidenceFile}
 	}
 	// Without evidence the directory may be anyone's, and huge, so it is not listed.
 	if slices.ContainsFunc(evidence, func(file string) bool { _, err := os.Lstat(dir + file); return err == nil }) {

@@ -2,13 +2,16 @@ package layout
 
 import (
 	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"
-	"github.com/supervisor/supervisor/internal/check/frozen/guide"
-	"github.com/supervisor/supervisor/schemas"
+	"github.com/supervisor/supervisor/internal/check/outline"
 )
 
 // GuideEvidence returns what a guide stores of a set: its curricula and skills, with what travels with them, in the
@@ -46,55 +49,43 @@ func RequireInvariants(c *evidence.Curriculum) error {
 			"pass that file too, as in `supervisor pack -o dist run.jsonl invariant-pack.json`", c.InvariantsRef())
 }
 
-// GuidePages are the Markdown of one skill for a whole MCP server.
-type GuidePages struct {
-	// Name must also be that of the guide's directory.
-	Name string
-	// Files holds SKILL.md and references/*.md, by their paths with forward slashes.
-	Files map[string][]byte
-	// Warnings are for the author. They do not keep the guide from being published.
-	Warnings []string
+// IsGuide reports whether a directory has a file that only a guide has.
+func IsGuide(dir string) bool {
+	return slices.ContainsFunc([]string{GuideOutlineFile, FirstGuide.EvidenceFile}, func(file string) bool {
+		_, err := os.Lstat(filepath.Join(dir, file))
+		return err == nil
+	})
 }
 
-// RenderGuide compiles a guide's pages. It leaves out a curriculum's ancestors, which describe the server before it
-// was repaired.
-func RenderGuide(set *evidence.Set, notes []byte) (pages GuidePages, err error) {
-	var loaded guide.Evidence
-	load := func(into *[]guide.Skill, s evidence.Skill, sound bool) error {
-		document, err := s.Load()
-		*into = append(*into,
-			guide.Skill{File: s.File, Document: document, Hash: s.Hash, Sound: sound && s.Verdict == schemas.Pass})
-		return err
+// PrintGuide checks an outline against evidence that is stored as runs, and returns all the files of its guide.
+func PrintGuide(e *outline.Evidence, o outline.Outline, runs, notes []byte) (name string, files []File, err error) {
+	read, err := outline.ReadNotes(notes)
+	if err != nil {
+		return "", nil, err
 	}
-	for _, s := range set.Skills {
-		if err := load(&loaded.Recorded, s, !s.Skill.IsScenario); err != nil {
-			return pages, err
-		}
+	pages, err := e.Print(o, read)
+	if err != nil {
+		return "", nil, err
 	}
-	for _, c := range set.Curricula {
-		curriculum := guide.Curriculum{File: c.File, Hash: c.Hash}
-		if curriculum.Document, err = c.Load(); err != nil {
-			return pages, err
-		}
-		for _, s := range c.Skills {
-			if err := load(&curriculum.Skills, s, !s.FailedChecks); err != nil {
-				return pages, err
-			}
-		}
-		loaded.Curricula = append(loaded.Curricula, curriculum)
+	// Statements are long to read when indented, so each has one line.
+	statements, separator := []byte{}, "\n"
+	for _, s := range o.Statements {
+		line, _ := json.Marshal(s) // it holds only strings and integers
+		statements, separator = fmt.Appendf(statements, "%s  %s", separator, line), ",\n"
 	}
-	pages.Name, pages.Files, pages.Warnings, err = guide.Compile(loaded, notes)
-	return pages, err
+	areas, _ := json.Marshal(append([]string{}, o.Areas...))
+	stored := fmt.Appendf(nil, "{\"version\":%q,\n\"areas\":%s,\n\"statements\":[%s\n]}\n", o.Version, areas, statements)
+	return e.Name(read),
+		guideFiles(pages, notes, File{Path: GuideEvidenceFile, Bytes: runs}, File{Path: GuideOutlineFile, Bytes: stored}), nil
 }
 
-// Beside returns all the files of a guide, sorted by path: the pages, and what they were compiled from.
-func (g GuidePages) Beside(compressedEvidence, notes []byte) []File {
-	files := []File{{Path: GuideEvidenceFile, Bytes: compressedEvidence}}
+// guideFiles returns the pages beside what they were made from, sorted by path.
+func guideFiles[Text string | []byte](pages map[string]Text, notes []byte, files ...File) []File {
 	if notes != nil {
 		files = append(files, File{Path: GuideNotesFile, Bytes: notes})
 	}
-	for path, page := range g.Files {
-		files = append(files, File{Path: path, Bytes: page})
+	for path, page := range pages {
+		files = append(files, File{Path: path, Bytes: []byte(page)})
 	}
 	return sorted(files)
 }

@@ -21,7 +21,8 @@ const (
 	BundleFile     = "references/bundle.json"
 	// ReviewFile holds what a SKILL.md takes from its curriculum. Only a skill that has something to show has one.
 	ReviewFile        = "references/review.json"
-	GuideEvidenceFile = "evidence/runs.jsonl.gz"
+	GuideEvidenceFile = "evidence/runs.jsonl"
+	GuideOutlineFile  = "evidence/outline.json"
 	GuideNotesFile    = "evidence/notes.md"
 )
 
@@ -43,6 +44,8 @@ var (
 	Flat = Form{EvidenceFile: "curriculum.jsonl"}
 	// Guide is one skill for a whole server.
 	Guide = Form{EvidenceFile: GuideEvidenceFile}
+	// FirstGuide is a guide of the compiler guide-1, which is only ever checked.
+	FirstGuide = Form{EvidenceFile: GuideEvidenceFile + ".gz"}
 	// LoneSkill is one skill beside its bundle.
 	LoneSkill = Form{EvidenceFile: BundleFile}
 	// TestSuite is the folder of `supervisor test`, which also holds files of the user's own.

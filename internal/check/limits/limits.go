@@ -66,8 +66,14 @@ func CheckUnpacked(packed, unpacked int64) error {
 	return nil
 }
 
+// GuideBytes bounds a guide's evidence, which is held in memory whole.
+const (
+	GuideBytes    = 256 << 20
+	ErrGuideBytes = Error("the evidence is over a guide's limit of 256 MiB")
+)
+
 // GuideEvidence is the most that a guide's evidence of some compressed size may unpack to.
-func GuideEvidence(compressed int) int { return min(16<<20+200*compressed, 256<<20) }
+func GuideEvidence(compressed int) int { return min(16<<20+200*compressed, GuideBytes) }
 
 // Envelopes bounds the signature files of one artifact, since a policy tries each with each key.
 const Envelopes = 100

@@ -29,7 +29,11 @@ type Evidence struct {
 	Warnings []string
 
 	fingerprint string
-	byHash      map[string]*Skill
+	// listed is the fingerprint that a curriculum states for the server's whole list of tools.
+	listed string
+	// isCutShort is set if a taught skill came with no curriculum, which a run writes last.
+	isCutShort bool
+	byHash     map[string]*Skill
 }
 
 // Read takes the skills of a set that pass, and those of its bugs. It leaves out a curriculum's ancestors, which
@@ -59,6 +63,9 @@ func Read(set *evidence.Set) (*Evidence, error) {
 	if e.Server == "" {
 		return nil, finding.Refusef(finding.NoArtifact, set.File, "a guide is for an MCP server, and nothing here calls one")
 	}
+	if e.isCutShort {
+		e.warnf("some taught skills have no curriculum, so the guide says that their run was cut short")
+	}
 	// Hashes change with every teaching, so they only break ties.
 	about := map[*Skill]string{}
 	for _, s := range e.Skills {
@@ -83,6 +90,7 @@ func (e *Evidence) addCurriculum(c *evidence.Curriculum) error {
 		return err
 	}
 	e.addTools(resolved.Get("tool_list"))
+	e.listed = e.fingerprint
 	pattern, err := contract.CompileErrorPattern(cmp.Or(target.Get("error_pattern").Text(), contract.DefaultErrorPattern))
 	if err != nil {
 		return finding.Wrap(finding.ErrorPattern, c.File, err)
@@ -125,7 +133,7 @@ func (e *Evidence) addLone(s evidence.Skill) error {
 		err = e.identify(s.File, name, held)
 	}
 	if held.Exists() && document.Get("evidence", "manifestation").Exists() {
-		origin = Taught
+		origin, e.isCutShort = Taught, true
 	}
 	switch e.addTools(held); {
 	case err != nil:
@@ -218,5 +226,3 @@ func (e *Evidence) nameIn(file string, skill jsondoc.Value) (string, error) {
 	e.warnf("recorded calls to %q are taken as calls to %q, which has the same tools", alike[0], e.Server)
 	return alike[0], nil
 }
-
-const maxName = 64

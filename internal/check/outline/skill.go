@@ -9,7 +9,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
@@ -74,11 +73,6 @@ func (s *Skill) read(server string, tools map[string]contract.Tool) {
 	}
 	s.Calls = effect.CallsOf(s.Document, s.Errors)
 	s.Effects = effect.Of(s.Calls)
-}
-
-func (s *Skill) readTranscript(server string, tools map[string]contract.Tool) {
-	_, _ = server, tools
-	_ = limits.Reached()
 }
 
 // secretsOf withholds the tokens with which a skill's calls were authorised.

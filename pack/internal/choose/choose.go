@@ -4,7 +4,9 @@ package choose
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/outline"
 )
 
@@ -17,34 +19,55 @@ type candidate struct {
 	topic string
 }
 
-// The room for statements in SKILL.md.
-const mostBytes, mostLines = 6000, 110
+// A size is an amount of text.
+type size struct{ bytes, lines int }
 
-// Outline returns the best statements that the evidence shows, and that fit.
-func Outline(e *outline.Evidence) outline.Outline {
+// pageSize is what SKILL.md stays under.
+var pageSize = size{8000, 150}
+
+func (z size) less(text string) size {
+	return size{z.bytes - len(text), z.lines - strings.Count(text, "\n")}
+}
+
+func (z size) isLeft() bool { return z.bytes > 0 && z.lines > 0 }
+
+// Fits reports whether a SKILL.md is short enough. Only long notes keep one from being so.
+func Fits(page []byte) bool { return pageSize.less(string(page)).isLeft() }
+
+// Outline returns the best statements that the evidence shows, and that fit beside the notes.
+func Outline(e *outline.Evidence, notes outline.Notes) (outline.Outline, error) {
+	chosen := outline.Outline{Version: outline.Version, Areas: areasOf(e.ToolNames())}
+	bare, err := e.Print(chosen, notes)
+	if err != nil {
+		return chosen, err
+	}
+	// Long notes take room from the statements, but never more than half of it.
+	const headingBytes, headingLines = 400, 14
+	room := pageSize.less(bare["SKILL.md"])
+	room = size{max(room.bytes, pageSize.bytes/2) - headingBytes, max(room.lines, pageSize.lines/2) - headingLines}
+
 	var candidates []candidate
 	for _, find := range finders {
 		candidates = append(candidates, find(e)...)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) })
-	chosen := outline.Outline{Version: outline.Version}
-	topics, texts, size := map[string]bool{}, map[string]bool{}, 0
+	topics, said := map[string]bool{}, map[outline.Line]bool{}
 	for _, c := range candidates {
-		if topics[c.topic] {
+		if topics[c.topic] || len(chosen.Statements) == outline.MostStatements || limits.Reached() {
 			continue
 		}
 		line, err := e.Line(c.Statement)
-		if err != nil || texts[line.Text] {
+		if err != nil || said[line] {
 			continue
 		}
-		topics[c.topic], texts[line.Text] = c.topic != "", true
+		topics[c.topic], said[line] = c.topic != "", true
 		if line.Section != outline.Reference {
-			if size+len(line.Item()) > mostBytes {
+			if !room.less(line.Item()).isLeft() {
 				continue
 			}
-			size += len(line.Item())
+			room = room.less(line.Item())
 		}
-		chosen.Statements = append(chosen.Statements, c.Statement)
+		chosen.Statements = append(chosen.Statements, e.Plainest(c.Statement, line))
 	}
-	return chosen
+	return chosen, limits.Err()
 }
