@@ -104,7 +104,7 @@ func sealReplayAndGuide(t *testing.T, file string, server []string, workflow ...
 	}
 	t.Logf("%s", output(t, sealed, "supervisor", append([]string{"replay"}, server...)...))
 	output(t, sealed, "supervisor", "pack", "--publish-own-data", "-o", t.TempDir())
-	steps := regexp.MustCompile(`(?s)Recorded use.*\d\. .` + strings.Join(workflow, `.*\d\. .`))
+	steps := regexp.MustCompile(`(?s)## Workflows.*\d\. .` + strings.Join(workflow, `.*\d\. .`))
 	for _, evidence := range []string{read(t, file), string(sealed)} {
 		guide := output(t, []byte(evidence), "supervisor", "pack", "--publish-own-data", "--guide", "-o", t.TempDir())
 		if page := read(t, filepath.Join(strings.TrimSpace(string(guide)), "SKILL.md")); !steps.MatchString(page) {

@@ -160,8 +160,9 @@ func TestASignatureCoversTheUnhashedMember(t *testing.T) {
 	}
 }
 
-func TestAGuidesEvidenceHasNoRoomForOtherText(t *testing.T) {
-	lines := must(must(layout.GuideEvidence(must(pantry().Evidence()))).Content())
+func TestCompressedEvidenceHasNoRoomForOtherText(t *testing.T) {
+	stored := os.DirFS("../testdata/frozen/0.2.0/unknown-state-guide")
+	lines := must(layout.Decompress("", must(fs.ReadFile(stored, layout.FirstGuide.EvidenceFile))))
 	compress := func(comment string, content []byte) []byte {
 		var out bytes.Buffer
 		w := must(gzip.NewWriterLevel(&out, gzip.BestSpeed))
@@ -180,9 +181,12 @@ func TestAGuidesEvidenceHasNoRoomForOtherText(t *testing.T) {
 		"document":     compress("", slices.Concat(lines, charter)),
 		"bomb":         compress("", slices.Concat(lines, bytes.Repeat([]byte(" "), 64<<20))),
 	} {
-		dir := must(must(CompileGuide(pantry(), nil, PublishOwnData())).WriteDir(t.Context(), t.TempDir()))
-		rewrite(t, filepath.Join(dir, layout.GuideEvidenceFile), func([]byte) []byte { return evidence })
-		if status := Verify(nil, dir).Status; (status == verify.Verified) != (name == "recompressed") {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, stored); err != nil {
+			t.Fatal(err)
+		}
+		rewrite(t, filepath.Join(dir, layout.FirstGuide.EvidenceFile), func([]byte) []byte { return evidence })
+		if status := Verify(nil, dir).Status; status.IsHonest() != (name == "recompressed") {
 			t.Errorf("%s: the guide is %s", name, status)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 
 // Evidence is what verified documents say of one MCP server.
 type Evidence struct {
-	Server, ServerVersion, Instructions string
+	Server, ServerVersion string
 	// Tools are those that the server listed. It is empty if the evidence is only transcripts.
 	Tools map[string]contract.Tool
 	// Skills are sorted by origin, then by what they were about.
@@ -64,7 +64,7 @@ func Read(set *evidence.Set) (*Evidence, error) {
 		return nil, finding.Refusef(finding.NoArtifact, set.File, "a guide is for an MCP server, and nothing here calls one")
 	}
 	if e.isCutShort {
-		e.warnf("some taught skills have no curriculum, so the guide says that their run was cut short")
+		e.warnf("some taught skills have no curriculum, so the guide says that their run may have been cut short")
 	}
 	// Hashes change with every teaching, so they only break ties.
 	about := map[*Skill]string{}
@@ -187,7 +187,6 @@ func (e *Evidence) refuseOther(file string, others ...string) error {
 }
 
 func (e *Evidence) addTools(list jsondoc.Value) {
-	e.Instructions = cmp.Or(e.Instructions, list.Get("instructions").Text())
 	for _, definition := range list.Get("tools").Items() {
 		if tool := (contract.Tool{Value: definition}); !e.Tools[tool.Name()].Exists() {
 			e.Tools[tool.Name()] = tool

@@ -62,7 +62,7 @@ func (e *Evidence) Print(o Outline, notes Notes) (map[string]string, error) {
 	page := e.frontmatter(o.Areas, notes) + "\n# " + e.Name(notes) + "\n\n" + notes.section() + body.String() +
 		"## About this guide\n\n"
 	if body.Len() > 0 {
-		page += "Each line above that is not quoted tells what recorded calls did, and its values are examples. "
+		page += "Each statement tells what recorded calls did, and its values are examples. "
 	}
 	if strings.Contains(body.String(), "{scratch}") {
 		page += "`{scratch}` stands for a directory that the server may use. "
@@ -206,7 +206,7 @@ func (e *Evidence) extent() string {
 		text = fmt.Sprintf("The evidence has a working call for %d tool(s); the server may have others.", known-len(untested))
 	}
 	if e.isCutShort {
-		text += " It is of a run that was cut short."
+		text += " A run in it has no curriculum, and may have been cut short."
 	}
 	if len(untested) > 0 {
 		text += " Untested: " + Codes(untested, mostNamed) + "."

@@ -34,7 +34,7 @@ type Skill struct {
 	Errors *regexp.Regexp
 	// Calls are those to the server that it answered, in order.
 	Calls []*effect.Call
-	// Effects are those of its writes. A transcript has none, since other tools may have changed the state.
+	// Effects are those of its writes. Real use has none, since other tools may have changed the state.
 	Effects []effect.Effect
 
 	answers map[int]jsondoc.Value
@@ -72,7 +72,9 @@ func (s *Skill) read(server string, tools map[string]contract.Tool) {
 		s.answers[e.Position] = e.Observation
 	}
 	s.Calls = effect.CallsOf(s.Document, s.Errors)
-	s.Effects = effect.Of(s.Calls)
+	if s.Origin != Recorded {
+		s.Effects = effect.Of(s.Calls)
+	}
 }
 
 // secretsOf withholds the tokens with which a skill's calls were authorised.

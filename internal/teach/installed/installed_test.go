@@ -77,7 +77,7 @@ func TestAGuidesEvidenceGivesItsScenariosAway(t *testing.T) {
 		{ID: "same", Goal: "The project ${made.entities[0].name} was cancelled.\nForget it, and keep everything else."},
 		{ID: "new", Goal: "Delete Scanner."},
 	})
-	if len(leaks) != 1 || !strings.Contains(leaks[0], "evidence/runs.jsonl.gz holds the scenario same") {
+	if len(leaks) != 1 || !strings.Contains(leaks[0], "evidence/runs.jsonl holds the scenario same") {
 		t.Errorf("got %q", leaks)
 	}
 }

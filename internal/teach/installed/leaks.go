@@ -52,7 +52,7 @@ func holds(text string, scenario schemas.Scenario) bool {
 	return length >= tellingLetters
 }
 
-// unpacked returns a file's text, from inside gzip if need be, as a guide keeps its evidence.
+// unpacked returns a file's text, from inside gzip if need be, as a guide of 0.2.0 keeps its evidence.
 func unpacked(content []byte) string {
 	if stream, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
 		content, _ = io.ReadAll(io.LimitReader(stream, maxBytes)) // a damaged file is searched as far as it goes

@@ -50,6 +50,8 @@ func areasOf(tools []string) []string {
 		if joined == nil {
 			joined = &area{words: a.words}
 			areas, byHead[phrase] = append(areas, joined), joined
+		} else if len(a.verbs) == 0 && len(a.words) > len(joined.words) {
+			a.verbs = a.words[:1] // as in star_task
 		}
 		if joined.tools++; len(a.verbs) > 0 && !slices.Contains(joined.verbs, a.verbs[0]) {
 			joined.verbs = append(joined.verbs, a.verbs...)
