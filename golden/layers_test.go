@@ -52,7 +52,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, pkg := range layer {
 			for dependency := range reached(t, pkg) {
 				name, internal := strings.CutPrefix(dependency, "internal/")
-				isBelow := name == pkg || slices.Contains(slices.Concat(layers[:level]...), name)
+				isOwn := name == pkg || strings.HasPrefix(name, pkg+"/internal/")
+				isBelow := isOwn || slices.Contains(slices.Concat(layers[:level]...), name)
 				if internal && !strings.HasPrefix(name, checkingSide) || !internal && !isBelow {
 					t.Errorf("%s reaches %s", pkg, dependency)
 				}

@@ -94,7 +94,8 @@ func (p *Pack) writeGuide(lines []byte) error {
 		p.Notes = append(p.Notes, fmt.Sprintf("%d of %d tools have no working call, and are marked as untested: %s",
 			len(untested), len(e.ToolNames()), outline.Codes(untested, 5)))
 	}
-	if slices.ContainsFunc(p.files, func(f layout.File) bool { return f.Path == layout.SkillFile && !choose.Fits(f.Bytes) }) {
+	isLong := func(f layout.File) bool { return f.Path == layout.SkillFile && !choose.Fits(f.Bytes) }
+	if slices.ContainsFunc(p.files, isLong) {
 		p.Notes = append(p.Notes, "the notes take SKILL.md over 150 lines or 8 KB; agents follow a short skill better")
 	}
 	return nil

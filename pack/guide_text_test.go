@@ -14,6 +14,7 @@ import (
 
 	"github.com/supervisor/supervisor/hash"
 	"github.com/supervisor/supervisor/internal/check/outline"
+	"github.com/supervisor/supervisor/internal/check/slug"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -74,7 +75,8 @@ func TestATranscriptsResultsStayWithTheirCalls(t *testing.T) {
 		called("either", ""), called("other", ""), answered("fine", "", ""), answered("Error: no", "", ""),
 		called("alone", ""), answered("fine", "", ""),
 	}).Evidence())))
-	if !slices.Equal(e.ToolNames(), []string{"alone", "broken", "works"}) || !slices.Equal(e.Untested(), []string{"broken"}) {
+	if !slices.Equal(e.ToolNames(), []string{"alone", "broken", "works"}) ||
+		!slices.Equal(e.Untested(), []string{"broken"}) {
 		t.Errorf("it has calls of %q, and none that worked of %q", e.ToolNames(), e.Untested())
 	}
 }
@@ -116,7 +118,8 @@ func TestNotesThatAHostWouldActOnAreRefusedWithTheirLine(t *testing.T) {
 	clean := must(pagesOf(notes, oneCall...))
 	saved := must(pagesOf("\ufeff"+strings.ReplaceAll(notes, "\n", "\r\n"), oneCall...))
 	page := clean["SKILL.md"]
-	if !strings.Contains(page, `name: "tea"`) || !strings.Contains(page, `version: "1.10"`) || page != saved["SKILL.md"] {
+	if !strings.Contains(page, `name: "tea"`) || !strings.Contains(page, `version: "1.10"`) ||
+		page != saved["SKILL.md"] {
 		t.Errorf("got %s\nand from Windows %s", page, saved["SKILL.md"])
 	}
 }
@@ -151,7 +154,8 @@ func FuzzCompileGuide(f *testing.F) {
 		}
 		var front struct{ Name, Description string }
 		err = yaml.Unmarshal([]byte(strings.SplitN(guide["SKILL.md"], "---", 3)[1]), &front)
-		if err != nil || !regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`).MatchString(front.Name) || strings.ContainsAny(front.Description, "<>") {
+		if err != nil || front.Name == "" || slug.From(front.Name, 64) != front.Name ||
+			strings.ContainsAny(front.Description, "<>") {
 			t.Errorf("%v: bad frontmatter in\n%s", err, guide["SKILL.md"])
 		}
 		for name, file := range guide {

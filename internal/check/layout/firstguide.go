@@ -60,7 +60,8 @@ func Decompress(name string, compressed []byte) ([]byte, error) {
 	case err != nil:
 		return damaged(err)
 	case len(lines) > limit:
-		return nil, finding.Refusef(finding.Limit, name, "the evidence unpacks to more than a guide's limit of %d bytes", limit)
+		return nil, finding.Refusef(finding.Limit, name,
+			"the evidence unpacks to more than a guide's limit of %d bytes", limit)
 	case rest.Len() > 0 || r.Name != "" || r.Comment != "" || len(r.Extra) > 0:
 		return damaged(errors.New("the file holds other data beside it"))
 	}

@@ -79,7 +79,7 @@ func asResult(kept jsondoc.Value) jsondoc.Value {
 	default:
 		text = string(kept.Compact())
 	}
-	// A result that is too large to parse is left out.
-	made, _ := jsondoc.Parse(slices.Concat([]byte(`{"content":[{"type":"text","text":`), jsondoc.Quote(text), []byte("}]}")))
+	wrapped := slices.Concat([]byte(`{"content":[{"type":"text","text":`), jsondoc.Quote(text), []byte("}]}"))
+	made, _ := jsondoc.Parse(wrapped) // a result that is too large to parse is left out
 	return made
 }

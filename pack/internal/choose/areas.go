@@ -9,10 +9,10 @@ import (
 )
 
 var (
-	actionWords = strings.Fields("get list read search find describe show view query extract count fetch create add write " +
-		"save insert append update edit delete remove clear drop close move rename archive reset purge set cancel copy " +
-		"apply mark approve open run format convert merge export import complete switch manage validate sort send " +
-		"resolve summarize toggle trigger")
+	actionWords = strings.Fields("get list read search find describe show view query extract count fetch create add " +
+		"write save insert append update edit delete remove clear drop close move rename archive reset purge set " +
+		"cancel copy apply mark approve open run format convert merge export import complete switch manage validate " +
+		"sort send resolve summarize toggle trigger")
 	linkWords = strings.Fields("to by with from for as of in on and all")
 )
 
