@@ -15,6 +15,7 @@ var variants = map[string]struct {
 	forms int
 	why   string
 }{
+	"allow-tool":     {2, "a suite has every safe tool, and its settings skip some; elsewhere the flag picks them"},
 	"charter":        {4, "a policy's file, the file that stage seal or record seals under, and a switch of discover"},
 	"format":         {3, "each command lists the formats that it can write"},
 	"invariant-pack": {2, "released: school alumni takes one for each server"},

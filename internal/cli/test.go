@@ -48,7 +48,8 @@ func testCommand() *cli.Command {
 		Flags: append(server,
 			&cli.BoolFlag{Name: "update", Aliases: []string{"u"}, Usage: "accept what the server does now"},
 			&cli.StringFlag{Name: "dir", Value: "mcp-tests", TakesFile: true, Usage: "keep the suite in `DIR`"},
-			jobsFlag(0, "one for each processor"), formatFlag("json", "junit", "markdown"), toolTimeoutFlag()),
+			jobsFlag(0, "one for each processor, if skills share no state"),
+			formatFlag("json", "junit", "markdown"), toolTimeoutFlag()),
 		Action: runTest,
 	}
 }
