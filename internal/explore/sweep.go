@@ -93,6 +93,7 @@ func (s *sweep) run(ctx context.Context, readBacks []*step) []*step {
 		s.sendCrossed(ctx)
 	}
 	s.exceedDefault(ctx, base)
+	s.sendNameInUse(ctx, readBacks)
 	return s.steps
 }
 
@@ -243,6 +244,26 @@ func (s *sweep) sendAfterRivals(ctx context.Context) {
 		if _, kept := s.call(ctx, s.copyOf(rival, rival.variation, s.subject, nil)); kept {
 			s.show(ctx, s.copyOf(s.main, s.main.variation, s.subject, s.elsewhere.choose))
 			s.subject = nil
+		}
+	}
+}
+
+// sendNameInUse makes a record that is known by the name it was given, and then another under the same name.
+func (s *sweep) sendNameInUse(ctx context.Context, readBacks []*step) {
+	isName := func(given *slot) bool {
+		return given.invention != "" && given.class.identifies() && slices.ContainsFunc(readBacks, func(read *step) bool {
+			return slices.ContainsFunc(read.references(), func(asked *slot) bool { return asked.text == given.text })
+		})
+	}
+	at := slices.IndexFunc(s.main.slots, isName)
+	hasText := slices.ContainsFunc(s.main.slots, func(each *slot) bool { return each.invention != "" && !isName(each) })
+	if s.main.tool.effect != Makes || at < 0 || !hasText {
+		return
+	}
+	first := s.copyOf(s.main, s.main.variation, nil, nil)
+	if name := first.slotAt(s.main.slots[at].place()); name != nil {
+		if _, kept := s.call(ctx, first); kept {
+			s.show(ctx, s.copyOf(first, first.variation, nil, pins{name.place(): name.candidate}.choose))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/bug"
 )
@@ -28,7 +29,6 @@ var remedies = map[bug.Kind]struct{ harm, advice string }{
 	bug.WriteLost:        {"can report a write that does not show", "Read it back"},
 	bug.DeleteLost:       {"can report a removal that does not show", "Check that the item is gone"},
 	bug.TextAltered:      {"can alter text", "Read back any text with special characters or line breaks"},
-	bug.DanglingAccepted: {"accepts a reference to nothing", "Look up what you refer to first"},
 	bug.FilterLeaks:      {"can ignore a filter", "Check each item that it returns"},
 	bug.PagesWrong:       {"can repeat or skip items between pages", "Ask for one page that holds them all"},
 }
@@ -39,12 +39,17 @@ func knownBug(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		return Line{}, err
 	}
 	remedy, isKnown := remedies[b.Kind]
-	if !isKnown || !slices.Equal(b.Edges, s.Edges) || s.Name != "" {
+	if !isKnown && b.Kind != bug.DanglingAccepted || !slices.Equal(b.Edges, s.Edges) || s.Name != "" {
 		return Line{}, errors.New("these edges show no bug that an agent can avoid")
 	}
 	calls, err := skill.At(s.Edges...)
 	if err != nil {
 		return Line{}, err
+	}
+	if b.Kind == bug.DanglingAccepted { // what it expected quotes the argument
+		_, argument, _ := strings.Cut(b.Expected, `"`)
+		argument, _, _ = strings.Cut(argument, `"`)
+		return Line{Dangers, b.Tool, unknownLead + Code(argument) + " of " + Code(b.Tool) + "."}, nil
 	}
 	test := "A test"
 	if b.Kind == bug.Crash {

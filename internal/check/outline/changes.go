@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,25 +14,21 @@ import (
 const (
 	// AlsoSets names a field that changed to a value which the write did not send.
 	AlsoSets Kind = "also_sets"
-	// Defaults names, between commas, the arguments that a write left out and that its new record has values for.
-	Defaults Kind = "defaults"
 	// Replaces and Appends name, between commas, arguments whose text took the place of earlier text, or joined it.
 	// Each argument has its own three edges.
 	Replaces Kind = "replaces"
 	Appends  Kind = "appends"
 	// Overwrites is like Replaces, for a second call of the tool that first used the name of the thing.
 	Overwrites Kind = "overwrites"
+	// Ignores names the field that has the name which such a second call used again, to no effect.
+	Ignores Kind = "ignores"
 	// Cascades names the field by which a record that is gone referred to what the write named.
 	Cascades Kind = "cascades"
-	// Hides and Orphans name the field by which a fourth edge still shows, or refers to, what left a list.
-	Hides   Kind = "hides"
-	Orphans Kind = "orphans"
+	// Hides names the field by which a fourth edge still shows what left a list.
+	Hides Kind = "hides"
 	// Leaves names a field such as "story_status" that stayed, when the last of a story's records took a "status".
 	Leaves Kind = "leaves"
 )
-
-// Reveals names the one argument by which the second of two reads differs, and shows a record that the first did not.
-const Reveals Kind = "reveals"
 
 func alsoSets(a around, name string) (Section, string, error) {
 	for _, c := range a.Changes.Real() {
@@ -72,26 +67,6 @@ func (a around) isOfOneRecord(c effect.Change) bool {
 	return a.isAsked() && !c.Before.Listed || slices.ContainsFunc(c.Before.Fields, func(f effect.Field) bool {
 		return a.sent[f.Value] && (f.Name == c.Field || valueIn(c.After, f.Name) == f.Value)
 	})
-}
-
-func defaults(a around, names string) (Section, string, error) {
-	made := a.After.State.Named(a.write.Arguments)
-	if !slices.ContainsFunc(a.Changes, func(c effect.Change) bool { return c.Kind == effect.Added && c.After == made }) ||
-		!slices.ContainsFunc(made.Fields, func(f effect.Field) bool { // an entry in a log only repeats an id
-			return a.sent[f.Value] && a.isFirstUse(a.write, f.Value)
-		}) {
-		return 0, "", errors.New("the read shows no new record with the write's values")
-	}
-	var got []string
-	for name := range strings.SplitSeq(names, ",") {
-		value := valueIn(made, name)
-		if !a.tool.Get("inputSchema", "properties", name).Exists() || a.write.Arguments.Get(name).Exists() ||
-			value == "" || a.sent[value] {
-			return 0, "", fmt.Errorf("%q is no argument that was left out and got a value of its own", name)
-		}
-		got = append(got, Code(name)+" became "+a.skill.Quote(value, shownValue))
-	}
-	return Effects, fmt.Sprintf("Left out of %s, %s.", Code(a.write.Tool), series(got)), nil
 }
 
 // gone returns the value that the write sent and that a field held in a listed record, of a list that only shrank.
@@ -150,17 +125,6 @@ func hides(a around, name string) (Section, string, error) {
 		a.called(), asked(a.After), asked(a.next)), nil
 }
 
-func orphans(a around, name string) (Section, string, error) {
-	value, record := a.gone(func(f effect.Field) bool {
-		return f.Name != name && holding(a.next.State, effect.Field{Name: name, Value: f.Value}) != nil
-	})
-	if record == nil {
-		return 0, "", errors.New("no record refers in that field to one that is gone")
-	}
-	return Effects, fmt.Sprintf("After %s took a record out of %s, %s still showed one whose %s was the given %s.",
-		a.called(), Code(a.After.Tool), Code(a.next.Tool), Code(name), Code(a.argumentWith(value))), nil
-}
-
 func leaves(a around, name string) (Section, string, error) {
 	for _, c := range a.Changes {
 		parent, isParents := strings.CutSuffix(name, "_"+c.Field)
@@ -174,35 +138,9 @@ func leaves(a around, name string) (Section, string, error) {
 		})
 		if isLast && link.Value != "" && link.Value != "null" && stayed == valueIn(c.Before, name) && stayed != c.To &&
 			stayed != "" {
-			return Effects, fmt.Sprintf("%s left %s at %s, though all that %s showed for that %s then had this %s.",
-				a.called(), Code(name), a.skill.Quote(stayed, shownValue), Code(a.After.Tool), Code(link.Name),
-				Code(c.Field)), nil
+			return Effects, fmt.Sprintf("%s left %s at %s, though it was the last record of that %s in %s to get there.",
+				a.called(), Code(name), a.skill.Quote(stayed, shownValue), Code(link.Name), Code(a.After.Tool)), nil
 		}
 	}
 	return 0, "", errors.New("no such field of a parent stayed as it was when the last of its records changed")
-}
-
-func reveals(e *Evidence, skill *Skill, s Statement) (Line, error) {
-	calls, err := skill.At(s.Edges...)
-	if err != nil || len(calls) != 2 {
-		return Line{}, cmp.Or(err, errors.New("it needs two edges"))
-	}
-	plain, wider := calls[0], calls[1]
-	value := wider.Arguments.Get(s.Name)
-	isWhole := skill.Document.Get("evidence", "mcp").Exists() // in a transcript, other tools may have written
-	if !isWhole || plain.Tool != wider.Tool || plain.Failed || wider.Failed || plain.Arguments.Len() > 0 ||
-		wider.Arguments.Len() != 1 || !isSwitch(e.Tools[plain.Tool], s.Name, value) || !value.Exists() ||
-		slices.ContainsFunc(skill.Calls, func(c *effect.Call) bool {
-			return !c.Reads && plain.Edge <= c.Edge && c.Edge <= wider.Edge
-		}) {
-		return Line{}, errors.New("they are not one read without arguments and with that one, with no write between")
-	}
-	for _, c := range effect.Diff(plain, wider) {
-		if c.Kind == effect.Added && c.After.Listed && c.After.Parent.Path() == "" && len(c.After.Fields) > 1 &&
-			holding(plain.State, c.After.Fields[0]) == nil {
-			return Line{Effects, plain.Tool, fmt.Sprintf("%s without arguments left out a record that it showed with %s %s.",
-				Code(plain.Tool), Code(s.Name), skill.JSON(value, shownValue))}, nil
-		}
-	}
-	return Line{}, errors.New("the second read shows no record that the first left out")
 }

@@ -37,17 +37,12 @@ var trueOfState = []struct {
 			`main get {"id": "t1"} -> {"id": "t1", "color": "red", "status": "todo"}`,
 			`main put {"id": "t1", "status": "done"} -> ok`,
 			`main get {"id": "t1"} -> {"id": "t1", "color": null, "status": "done"}`}},
-	{Defaults, "color", "Left out of `put`, `color` became `\"red\"`.", []int{0, 1, 2}, []string{
-		`main get {} -> No cards`,
-		`main put {"title": "Plan"} -> ok`,
-		"main get {} -> - Plan\n  color: red"}},
-	{Replaces, "notes", "`put` replaced the earlier `Memo` (with its `notes`). " +
-		"To keep what is there, read it with `get` and send it too.", []int{1, 2, 3}, []string{
+	{Replaces, "notes", replacedLead + "`put` replaced `Memo` (with its `notes`).", []int{1, 2, 3}, []string{
 		`main add {"notes": "Buy milk"} -> Made t1`,
 		"main get {\"id\": \"t1\"} -> ID: t1\nMemo: Buy milk",
 		`main put {"id": "t1", "notes": "Call home"} -> ok`,
 		"main get {\"id\": \"t1\"} -> ID: t1\nMemo: Call home"}},
-	{Appends, "notes", "`put` added to the earlier `notes` and did not replace it, as `get` showed.",
+	{Appends, "notes", "`put` added to the earlier `notes` and did not replace it.",
 		[]int{1, 2, 3}, []string{
 			`main put {"id": "t1", "notes": "Buy milk"} -> ok`,
 			`main get {"id": "t1"} -> Buy milk`,
@@ -59,6 +54,12 @@ var trueOfState = []struct {
 		`main get {"title": "Plan"} -> Buy milk`,
 		`main put {"title": "Plan", "notes": "Call home"} -> ok`,
 		`main get {"title": "Plan"} -> Call home`}},
+	{Ignores, "name", "`put`, given a `name` that was in use, gave no error, but `get` showed the earlier record " +
+		"unchanged, without the new values. Look first.", []int{1, 2, 3}, []string{
+		`main put {"cards": [{"name": "Plan", "notes": "Buy milk"}]} -> ok`,
+		`main get {"name": "Plan"} -> {"name": "Plan", "notes": "Buy milk"}`,
+		`main put {"cards": [{"name": "Plan", "notes": "Call home"}]} -> ok`,
+		`main get {"name": "Plan"} -> {"name": "Plan", "notes": "Buy milk"}`}},
 	{Cascades, "board", "After `drop`, `get` no longer showed a record whose `board` was the given `id`.",
 		[]int{0, 1, 2}, []string{
 			`main get {} -> {"cards": [{"id": "c1", "board": "b1"}]}`,
@@ -71,20 +72,11 @@ var trueOfState = []struct {
 			`main shelve {"id": "c1"} -> ok`,
 			`main get {} -> []`,
 			`main get {"all": true} -> [{"id": "c1"}]`}},
-	{Orphans, "board", "After `drop` took a record out of `get`, `get` still showed one whose `board` was the given `id`.",
-		[]int{0, 1, 2, 3}, []string{
-			`main get {} -> [{"id": "b1"}]`,
-			`main drop {"id": "b1"} -> ok`,
-			`main get {} -> []`,
-			`main get {"id": "c1"} -> {"id": "c1", "board": "b1"}`}},
 	{Leaves, "story_status", "`put` with `status` `\"done\"` left `story_status` at `\"todo\"`, " +
-		"though all that `get` showed for that `story_id` then had this `status`.", []int{0, 1, 2}, []string{
+		"though it was the last record of that `story_id` in `get` to get there.", []int{0, 1, 2}, []string{
 		`main get {} -> [{"id": "t1", "status": "todo", "story_id": "s1", "story_status": "todo"}]`,
 		`main put {"id": "t1", "status": "done"} -> ok`,
 		`main get {} -> [{"id": "t1", "status": "done", "story_id": "s1", "story_status": "todo"}]`}},
-	{Reveals, "all", "`get` without arguments left out a record that it showed with `all` `true`.", []int{0, 1}, []string{
-		`main get {} -> [{"id": "t1", "title": "Plan"}]`,
-		`main get {"all": true} -> [{"id": "t1", "title": "Plan"}, {"id": "t2", "title": "Old"}]`}},
 }
 
 func TestStateIsWordedOnlyIfShown(t *testing.T) {
@@ -115,6 +107,16 @@ func TestStateIsWordedOnlyIfShown(t *testing.T) {
 	}
 }
 
+func TestLikeLinesAreJoined(t *testing.T) {
+	got := joined([]Line{
+		{Text: unknownLead + "a."}, {Text: "Other."}, {Text: replacedLead + "b."}, {Text: unknownLead + "c."},
+	})
+	want := []Line{{Text: unknownLead + "a; c."}, {Text: "Other."}, {Text: replacedLead + "b."}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestLookAlikesOfStateAreRefused(t *testing.T) {
 	for about, c := range map[string]struct {
 		kind  Kind
@@ -133,11 +135,16 @@ func TestLookAlikesOfStateAreRefused(t *testing.T) {
 			`main get {"id": "t1"} -> {"id": "t1", "status": "todo"}`,
 			`main put {"id": "t1"} -> !No`,
 			`main get {"id": "t1"} -> {"id": "t1", "status": "stuck"}`}},
-		"an entry in a log": {Defaults, "notes", []string{
-			`main add {} -> {"id": "t1"}`,
-			`main get {} -> []`,
-			`main put {"id": "t1"} -> ok`,
-			`main get {} -> [{"task": "t1", "notes": "Updated"}]`}},
+		"a plain repeat": {Ignores, "title", []string{
+			`main put {"title": "Plan", "notes": "Buy milk"} -> ok`,
+			`main get {"title": "Plan"} -> {"title": "Plan", "notes": "Buy milk"}`,
+			`main put {"title": "Plan", "notes": "Buy milk"} -> ok`,
+			`main get {"title": "Plan"} -> {"title": "Plan", "notes": "Buy milk"}`}},
+		"a read that never shows that text": {Ignores, "title", []string{
+			`main put {"title": "Plan", "notes": "Buy milk"} -> ok`,
+			`main get {"title": "Plan"} -> {"title": "Plan"}`,
+			`main put {"title": "Plan", "notes": "Call home"} -> ok`,
+			`main get {"title": "Plan"} -> {"title": "Plan"}`}},
 		"the latest entry of a log": {Replaces, "notes", []string{
 			`main put {"id": "t1", "notes": "Buy milk"} -> ok`,
 			`main get {} -> [{"n": "a1", "task": "t1", "notes": "Buy milk", "by": "me"}]`,

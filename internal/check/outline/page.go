@@ -54,7 +54,7 @@ func (e *Evidence) Print(o Outline, notes Notes) (map[string]string, error) {
 			continue
 		}
 		body.WriteString("## " + heading + "\n\n")
-		for _, line := range sections[section] {
+		for _, line := range joined(sections[section]) {
 			body.WriteString(line.Item())
 		}
 		body.WriteString("\n")

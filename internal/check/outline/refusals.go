@@ -184,6 +184,5 @@ func unknownAccepted(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		!slices.Equal(DifferingArguments(known, probe), []string{s.Name}) || slices.ContainsFunc(skill.Calls, isShown):
 		return Line{}, errors.New("the second call does not differ only in an unknown id")
 	}
-	return Line{Prerequisites, probe.Tool, fmt.Sprintf("%s gave no error for the made-up %s %s, so check the id first.",
-		Code(probe.Tool), Code(s.Name), skill.JSON(value, 80))}, nil
+	return Line{Prerequisites, probe.Tool, unknownLead + Code(s.Name) + " of " + Code(probe.Tool) + "."}, nil
 }

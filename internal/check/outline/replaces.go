@@ -75,14 +75,14 @@ func rewrite(isKept bool, format string) wording {
 			if fields == nil {
 				first = a
 			}
-			if len(a.earlier(name, isKept)) == 0 || a.calledFor() != first.calledFor() || a.After.Tool != first.After.Tool {
+			if len(a.earlier(name, isKept)) == 0 || a.calledFor() != first.calledFor() {
 				return 0, "", fmt.Errorf("the reads do not show that of the text in %q", name)
 			}
 			fields = append(fields, Code(name))
 			if field := FieldFor(a.Pair, a.write, name); field != name {
 				fields[len(fields)-1] = fmt.Sprintf("%s (with its %s)", Code(field), Code(name))
 			}
-			return Effects, fmt.Sprintf(format, a.calledFor(), series(fields), Code(a.After.Tool)), nil
+			return Effects, fmt.Sprintf(format, a.calledFor(), series(fields)), nil
 		})
 		names := strings.Split(s.Name, ",")
 		if len(s.Edges) != 3*len(names) {
@@ -96,8 +96,8 @@ func rewrite(isKept bool, format string) wording {
 }
 
 var (
-	replaces = rewrite(false, "%s replaced the earlier %s. To keep what is there, read it with %s and send it too.")
-	appends  = rewrite(true, "%s added to the earlier %s and did not replace it, as %s showed.")
+	replaces = rewrite(false, replacedLead+"%s replaced %s.")
+	appends  = rewrite(true, "%s added to the earlier %s and did not replace it.")
 )
 
 // FieldFor returns the name of a field that took the text of an argument and is called otherwise, or else the argument.
@@ -122,6 +122,29 @@ func overwrites(a around, name string) (Section, string, error) {
 		}
 	}
 	return 0, "", errors.New("the write replaced nothing that the same tool had made under the same name")
+}
+
+func ignores(a around, name string) (Section, string, error) {
+	sent := effect.Values(a.write.Arguments)
+	isShown := func(value string) bool { return len(a.After.State.Holding(value)) > 0 }
+	isLost := func(value string) bool { return a.sent[value] && !isShown(value) }
+	if len(a.Changes) > 0 || !slices.ContainsFunc(sent, isLost) {
+		return 0, "", errors.New("the read changed, or shows all that was sent")
+	}
+	for _, text := range effect.Values(a.After.Arguments) {
+		// The read must be one that shows such values: it has all of the first call's, which are not these.
+		isMaker := func(c *effect.Call) bool {
+			earlier := effect.Values(c.Arguments)
+			return c.Edge < a.write.Edge && c.Tool == a.write.Tool && !c.Failed && slices.Contains(earlier, text) &&
+				len(earlier) == len(sent) && len(slices.DeleteFunc(earlier, isShown)) == 0 && a.isFirstUse(c, text)
+		}
+		if a.sent[text] && holding(a.After.State, effect.Field{Name: name, Value: text}) != nil &&
+			slices.ContainsFunc(a.skill.Calls, isMaker) {
+			return Dangers, fmt.Sprintf("%s, given a %s that was in use, gave no error, but %s showed the earlier record "+
+				"unchanged, without the new values. Look first.", a.called(), Code(name), Code(a.After.Tool)), nil
+		}
+	}
+	return 0, "", errors.New("no record that the same tool had made under the same name stayed as it was")
 }
 
 // isFirstUse reports whether a write chose a name itself, which no write or successful answer had before.

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -133,6 +134,29 @@ func (s *Skill) writeJSON(b *strings.Builder, v jsondoc.Value, limit int) {
 	default:
 		b.WriteString(cut(string(v.Raw()), longestString))
 	}
+}
+
+// The lines of a section that begin with the same lead are printed as one.
+const (
+	unknownLead  = "Look up what you refer to first, since a reference to nothing was accepted as "
+	replacedLead = "To keep what is there, read it and send it too: "
+)
+
+func joined(lines []Line) (fewer []Line) {
+	for _, line := range lines {
+		at, rest := -1, ""
+		for _, lead := range []string{unknownLead, replacedLead} {
+			if after, isLed := strings.CutPrefix(line.Text, lead); isLed {
+				at, rest = slices.IndexFunc(fewer, func(l Line) bool { return strings.HasPrefix(l.Text, lead) }), after
+			}
+		}
+		if at < 0 {
+			fewer = append(fewer, line)
+		} else {
+			fewer[at].Text = strings.TrimSuffix(fewer[at].Text, ".") + "; " + rest
+		}
+	}
+	return fewer
 }
 
 // Item returns the line as it is printed.

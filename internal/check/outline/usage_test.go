@@ -83,7 +83,7 @@ func TestUsageIsWordedOnlyIfShown(t *testing.T) {
 		{Unflagged, []int{1}, "", forged},
 		{Unflagged, []int{2}, "", forged},
 		{UnknownAccepted, []int{2, 8}, "id",
-			"`start` gave no error for the made-up `id` `\"missing\"`, so check the id first."},
+			unknownLead + "`id` of `start`."},
 		{UnknownAccepted, []int{0, 10}, "title", forged}, // a title refers to nothing
 		{UnknownAccepted, []int{3, 5}, "id", forged},
 		{UnknownAccepted, []int{3, 8}, "id", forged},

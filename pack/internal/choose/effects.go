@@ -16,8 +16,8 @@ var (
 	bookkeeping = regexp.MustCompile(` (at|time|date|modified|updated|count|total|size|message|preview|hash|etag) `)
 	adding      = regexp.MustCompile(` (add|append|prepend|insert|create|log|record|merg)`)
 	replacing   = regexp.MustCompile(` (replac|overwrit)`)
+	ignoring    = regexp.MustCompile(` (ignor|skip|already|duplicate)`)
 	deleting    = regexp.MustCompile(` (delete|remove|drop|destroy|purge|forget) `)
-	widening    = regexp.MustCompile(` (include|show|all|with) `)
 	plainList   = regexp.MustCompile(`^ (\S+ )?(list|get|search|read)( all)?( \S+)? $`)
 )
 
@@ -102,34 +102,18 @@ func (w watched) denies(like watched, c effect.Change) bool {
 	return false
 }
 
-// unstatedDefaults finds the values that arguments took whenever they were left out, and that no schema gives.
-func unstatedDefaults(e *outline.Evidence) (found []candidate) {
-	all, seen := watchedWrites(e), map[[2]string][]string{}
-	taken := make([][]effect.Field, len(all))
-	for n, w := range all {
-		if made := w.After.State.Named(w.Write.Arguments); made != nil && adding.MatchString(w.told()) {
-			for _, f := range made.Fields {
-				if schema := w.tool.Get("inputSchema", "properties", f.Name); schema.Exists() &&
-					isBlank(string(schema.Get("default").Raw())) && w.shows(e, outline.Defaults, f.Name) {
-					key := [2]string{w.Write.Tool, f.Name}
-					seen[key], taken[n] = append(seen[key], f.Value), append(taken[n], f)
+// ignoredWrites finds the tools that silently make nothing when a name is in use.
+func ignoredWrites(e *outline.Evidence) (found []candidate) {
+	for _, w := range watchedWrites(e) {
+		if len(w.Changes) > 0 || w.Shows() || ignoring.MatchString(w.told()+spelledOut(w.skill.Message(w.Write))) {
+			continue
+		}
+		for r := range w.After.State.All() {
+			for _, f := range r.Fields {
+				if ownName.MatchString(spelledOut(f.Name)) && w.sent(f.Value) {
+					found = append(found, candidate{w.statement(outline.Ignores, f.Name), 88, "ignores " + w.Write.Tool})
 				}
 			}
-		}
-	}
-	for n, w := range all {
-		var names []string
-		for _, f := range taken[n] {
-			isStated := strings.Contains(w.told(f.Name), " default") && mentions(w.told(f.Name), f.Value)
-			if !isStated && !isBlank(f.Value) && f.Value != "false" && f.Value != "0" &&
-				!ownName.MatchString(spelledOut(f.Name)) && !bookkeeping.MatchString(spelledOut(f.Name)) &&
-				len(slices.Compact(slices.Clone(seen[[2]string{w.Write.Tool, f.Name}]))) == 1 {
-				names = append(names, f.Name)
-			}
-		}
-		if len(names) > 0 {
-			s := w.statement(outline.Defaults, strings.Join(names, ","))
-			found = append(found, candidate{s, 35 + min(len(names), 5), "defaults " + w.Write.Tool})
 		}
 	}
 	return found
@@ -166,8 +150,8 @@ func rewrites(e *outline.Evidence) (found []candidate) {
 			continue
 		}
 		c := candidate{r.statement(r.kind, r.name), 50, topic}
-		if !mentions(r.told(r.name), outline.FieldFor(r.Pair, r.Write, r.name)) {
-			c.worth = 65 // since it lands in a field of another name
+		if r.kind == outline.Replaces && !r.mayBeTakenToAdd(e) {
+			continue
 		}
 		isJoined := false
 		for n, like := range found {
@@ -178,19 +162,27 @@ func rewrites(e *outline.Evidence) (found []candidate) {
 				continue
 			}
 			if _, err := e.Line(joint); err == nil {
-				found[n].Statement, found[n].worth, isJoined = joint, max(like.worth, c.worth), true
+				found[n].Statement, isJoined = joint, true
 			}
 		}
 		if !isJoined {
 			found = append(found, c)
 		}
 	}
-	for n, c := range found {
-		if c.Kind == outline.Replaces && c.Name == "description" { // which few would doubt, so one tool stands for all
-			found[n].worth, found[n].topic = 30, "replaces a description"
-		}
-	}
 	return found
+}
+
+// mayBeTakenToAdd reports whether anyone would doubt that the write replaces: its text lands in a field of another
+// name, it updates a list, or another tool adds to the same thing.
+func (r rewrite) mayBeTakenToAdd(e *outline.Evidence) bool {
+	field, name := outline.FieldFor(r.Pair, r.Write, r.name), spelledOut(r.Write.Tool)
+	isList := r.Write.Arguments.Get(r.name).Kind() == jsondoc.Array || strings.HasSuffix(field, "s")
+	if strings.Contains(name, " set ") {
+		return field != r.name && !strings.Contains(name, spelledOut(field))
+	}
+	return field != r.name || isList || slices.ContainsFunc(e.ToolNames(), func(other string) bool {
+		return adding.MatchString(spelledOut(other)) && strings.HasSuffix(spelledOut(other), spelledOut(r.name))
+	})
 }
 
 // isNews reports whether the tool list is silent on it, and no like call did the opposite.
@@ -199,7 +191,13 @@ func (r rewrite) isNews(all []rewrite) bool {
 	if r.kind == outline.Appends {
 		stated = adding
 	}
-	return !stated.MatchString(r.told(r.name)+spelledOut(strings.Join(r.switches, " "))) &&
+	names := []string{r.name}
+	for name, schema := range r.tool.Get("inputSchema", "properties").Members() {
+		if schema.Get("enum").Exists() { // such as a mode
+			names = append(names, name.Text())
+		}
+	}
+	return !stated.MatchString(r.told(names...)+spelledOut(strings.Join(r.switches, " "))) &&
 		!slices.ContainsFunc(all, func(other rewrite) bool {
 			return other.kind != r.kind && other.name == r.name && r.covers(other.watched) && other.covers(r.watched)
 		})
@@ -223,12 +221,17 @@ func (w watched) growable() (names []string) {
 
 var finished = regexp.MustCompile(`^ (done|completed?|closed|finished|resolved) $`)
 
+func firstField(r *effect.Record) []effect.Field { return r.Fields[:min(len(r.Fields), 1)] }
+
 // unfinishedParents finds where finishing the last of some records left their parent open.
 func unfinishedParents(e *outline.Evidence) (found []candidate) {
 	moved := map[string]bool{}
 	for _, w := range watchedWrites(e) {
 		for _, c := range w.Changes {
-			moved["leaves "+w.Write.Tool+" "+c.Field] = true
+			// In a queue, another record may have taken the place.
+			if c.Kind == effect.Changed && slices.Equal(firstField(c.Before), firstField(c.After)) {
+				moved["leaves "+w.Write.Tool+" "+c.Field] = true
+			}
 			if c.Kind != effect.Changed || !finished.MatchString(spelledOut(c.To)) {
 				continue
 			}

@@ -122,8 +122,8 @@ func workflows(e *outline.Evidence) (found []candidate) {
 
 // isChain reports whether a taught write took so many tools that an agent might not find the way, and did something.
 func isChain(skill *outline.Skill, last *effect.Call, tools int) bool {
-	const shortest = 4
+	const shortest, longest = 4, 6 // a longer one is mostly filler
 	isIdle := func(f effect.Effect) bool { return f.Write == last && len(f.Pairs) > 0 && !f.Shows() }
-	return tools >= shortest && last.Purpose == schemas.PurposeMain && !last.Reads &&
+	return tools >= shortest && tools <= longest && last.Purpose == schemas.PurposeMain && !last.Reads &&
 		!undoes().MatchString(last.Tool) && !slices.ContainsFunc(skill.Effects, isIdle)
 }

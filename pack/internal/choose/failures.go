@@ -16,7 +16,8 @@ import (
 var (
 	// foreseen matches the errors that any agent expects.
 	foreseen = lazy.Regexp(`(?i)not found|no such|not exist|n't exist|already|ENOENT|EEXIST|not resolve|not find|` +
-		`^no \w+ (found|'|")`)
+		`^no \w+ (found|'|")|no \w+ exists|(not|is) a directory`)
+	isTaken = lazy.Regexp(`(?i)already|EEXIST`)
 	// statesRule matches an error that says what the server wants.
 	statesRule = lazy.Regexp(`(?i)\b(must|only|requires?|required|at least|at most|cannot|can't|not enough|` +
 		`first|before|not all(owed)?|not yet|exceeds?|one of|valid \w+( are|:))`)
@@ -95,11 +96,13 @@ func refusals(e *outline.Evidence) (found []candidate) {
 			}
 			s := explained(e, skill, n)
 			listed := candidate{s, 4 + len(s.Edges), "listed " + topic}
+			surprise := surpriseOf(e, c, message)
 			switch {
-			case c.Probe == schemas.ProbeEmpty:
-				continue // nobody means to send nothing
-			case c.Probe != schemas.ProbeRepeat && foreseen().MatchString(message):
-				listed = candidate{about(outline.ListedRefusal, skill, "", c), 1, "foreseen " + c.Tool}
+			case c.Probe == schemas.ProbeEmpty, c.Probe == schemas.ProbeNegative, c.Probe == schemas.ProbeZero:
+				continue // nobody means to send that
+			case foreseen().MatchString(message) && !isTaken().MatchString(message), strings.HasPrefix(message, "{"),
+				c.Probe == schemas.ProbeTooLarge && surprise == 0:
+				continue // it tells nothing new, or has no words
 			case seen[topic] == 0:
 				counts[c.Tool]++
 			}
@@ -107,7 +110,7 @@ func refusals(e *outline.Evidence) (found []candidate) {
 			if counts[c.Tool] <= mostOfTool {
 				found = append(found, listed)
 			}
-			if surprise := surpriseOf(e, c, message); surprise > 0 {
+			if surprise > 0 {
 				s.Kind = outline.Refusal
 				found = append(found, candidate{s, surprise + len(s.Edges), shared})
 			}
@@ -198,11 +201,10 @@ func surpriseOf(e *outline.Evidence, c *effect.Call, message string) int {
 
 // unknownIDs finds the writes that claim to have worked on something that does not exist.
 func unknownIDs(e *outline.Evidence) (found []candidate) {
-	const most = 3
 	for _, skill := range e.Skills {
 		main := slices.IndexFunc(skill.Calls, func(c *effect.Call) bool { return c.Purpose == schemas.PurposeMain })
 		for _, c := range skill.Calls {
-			if main < 0 || len(found) == most || c.Probe != schemas.ProbeUnknown || undoes().MatchString(c.Tool) ||
+			if main < 0 || c.Probe != schemas.ProbeUnknown || undoes().MatchString(c.Tool) ||
 				didNothing().MatchString(contract.Text(skill.Answer(c))) {
 				continue
 			}

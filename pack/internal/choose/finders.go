@@ -6,7 +6,7 @@ import "github.com/supervisor/supervisor/internal/check/outline"
 // Those that their edges do not show are dropped later. Of equal worth, the earlier wins.
 var finders = []func(*outline.Evidence) []candidate{
 	// Those that rest on a difference in state.
-	sideEffects, unstatedDefaults, rewrites, unfinishedParents, removals, hiddenByDefault,
+	sideEffects, ignoredWrites, rewrites, unfinishedParents, removals,
 
 	// Those that rest on calls and their answers alone.
 	knownBugs, refusals, unknownIDs, workflows, examples,

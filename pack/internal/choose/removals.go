@@ -8,7 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/outline"
 )
 
-// removals finds what else went with a deleted record, what stayed behind, and what only left a list.
+// removals finds what else went with a deleted record, and what only left a list.
 func removals(e *outline.Evidence) (found []candidate) {
 	for _, w := range watchedWrites(e) {
 		deletes := deleting.MatchString(spelledOut(w.Write.Tool))
@@ -26,7 +26,7 @@ func removals(e *outline.Evidence) (found []candidate) {
 					found = append(found, candidate{w.statement(outline.Cascades, f.Name), 85, topic})
 				}
 				if isOwn && plainList.MatchString(spelledOut(w.After.Tool)) {
-					found = append(found, w.remains(f, deletes)...)
+					found = append(found, w.remains(f)...)
 				}
 			}
 		}
@@ -42,7 +42,7 @@ func (w watched) isOfOtherKind(r *effect.Record, read *effect.Call) bool {
 }
 
 // remains finds the reads after a write that still hold the id of a record which left a list.
-func (w watched) remains(id effect.Field, deletes bool) (found []candidate) {
+func (w watched) remains(id effect.Field) (found []candidate) {
 	reads := slices.Clone(w.Later)
 	for _, p := range w.Pairs {
 		reads = append(reads, p.After)
@@ -54,61 +54,15 @@ func (w watched) remains(id effect.Field, deletes bool) (found []candidate) {
 	})
 	for _, read := range reads {
 		for r := range read.State.All() {
-			for _, f := range r.Fields {
-				switch {
-				case f.Value != id.Value || isFiltered:
-				case f == id && len(r.Fields) > 2: // more than an error that repeats the id
-					worth := 56 - min(w.After.Arguments.Len(), 2)
-					if read.Tool == w.After.Tool { // which tells the argument that shows it
-						worth += 3
-					}
-					s := w.statement(outline.Hides, f.Name, read.Edge)
-					found = append(found, candidate{s, worth, "hides " + w.Write.Tool})
-				case deletes && !ownName.MatchString(spelledOut(f.Name)) && w.isOfOtherKind(r, read):
-					s := w.statement(outline.Orphans, f.Name, read.Edge)
-					found = append(found, candidate{s, 55, "orphans " + w.Write.Tool + r.Path()})
-				}
+			if isFiltered || !slices.Contains(r.Fields, id) || len(r.Fields) <= 2 { // an error may repeat the id
+				continue
 			}
+			worth := 56 - min(w.After.Arguments.Len(), 2)
+			if read.Tool == w.After.Tool { // which tells the argument that shows it
+				worth += 3
+			}
+			found = append(found, candidate{w.statement(outline.Hides, id.Name, read.Edge), worth, "hides " + w.Write.Tool})
 		}
 	}
 	return found
-}
-
-// hiddenByDefault finds the switches that make a list show more, where the schema gives no default for them.
-func hiddenByDefault(e *outline.Evidence) (found []candidate) {
-	for _, skill := range e.Skills {
-		plain := map[string]*effect.Call{}
-		for _, c := range skill.Calls {
-			if !c.Reads {
-				clear(plain)
-			} else if c.Arguments.Len() == 0 {
-				plain[c.Tool] = c
-			}
-			for key, value := range c.Arguments.Members() {
-				schema, first := e.Tools[c.Tool].Get("inputSchema", "properties", key.Text()), plain[c.Tool]
-				if first == nil || c.Arguments.Len() > 1 || schema.Get("default").Exists() || skill.Origin == outline.OfBug ||
-					mentions(spelledOut(schema.Get("description").Text()), "default") {
-					continue
-				}
-				// A list that is only cut short leaves out records of every sort.
-				isOfNewSort := len(first.State.Holding(value.Text())) == 0 && len(c.State.Holding(value.Text())) > 0 &&
-					!isLimited(first)
-				if isOfNewSort || value.IsTrue() && widening.MatchString(spelledOut(key.Text())) {
-					s := outline.Statement{
-						Kind: outline.Reveals, Skill: skill.Hash, Edges: []int{first.Edge, c.Edge}, Name: key.Text(),
-					}
-					found = append(found, candidate{s, 54, "reveals " + c.Tool + " " + key.Text()})
-				}
-			}
-		}
-	}
-	return found
-}
-
-// isLimited reports whether a list is so long that it may be only a first page.
-func isLimited(list *effect.Call) bool {
-	const shortestPage = 10
-	return slices.ContainsFunc(slices.Collect(list.State.All()), func(r *effect.Record) bool {
-		return len(r.Records) >= shortestPage
-	})
 }

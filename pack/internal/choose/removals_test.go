@@ -33,9 +33,8 @@ func TestRemovalsAreOfOtherRecordsAndUntold(t *testing.T) {
 	}
 	skill.Effects = effect.Of(skill.Calls)
 	for description, want := range map[string][]outline.Kind{
-		"Delete a board.":                          {outline.Cascades, outline.Orphans},
-		"Delete a board and each card on it.":      {outline.Orphans},
-		"Delete a board and its cards. Tags stay.": nil,
+		"Delete a board.":                     {outline.Cascades},
+		"Delete a board and each card on it.": nil,
 	} {
 		tool := contract.Tool{Value: parse(fmt.Sprintf(`{"description": %q}`, description))}
 		e := &outline.Evidence{Skills: []*outline.Skill{skill}, Tools: map[string]contract.Tool{"delete_board": tool}}
