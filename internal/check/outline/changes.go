@@ -14,10 +14,8 @@ import (
 const (
 	// AlsoSets names a field that changed to a value which the write did not send.
 	AlsoSets Kind = "also_sets"
-	// Replaces and Appends name, between commas, arguments whose text took the place of earlier text, or joined it.
-	// Each argument has its own three edges.
+	// Replaces names, between commas, arguments whose text took the place of earlier text. Each has its own three edges.
 	Replaces Kind = "replaces"
-	Appends  Kind = "appends"
 	// Overwrites is like Replaces, for a second call of the tool that first used the name of the thing.
 	Overwrites Kind = "overwrites"
 	// Ignores names the field that has the name which such a second call used again, to no effect.

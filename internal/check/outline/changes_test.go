@@ -42,12 +42,6 @@ var trueOfState = []struct {
 		"main get {\"id\": \"t1\"} -> ID: t1\nMemo: Buy milk",
 		`main put {"id": "t1", "notes": "Call home"} -> ok`,
 		"main get {\"id\": \"t1\"} -> ID: t1\nMemo: Call home"}},
-	{Appends, "notes", "`put` added to the earlier `notes` and did not replace it.",
-		[]int{1, 2, 3}, []string{
-			`main put {"id": "t1", "notes": "Buy milk"} -> ok`,
-			`main get {"id": "t1"} -> Buy milk`,
-			`main put {"id": "t1", "notes": "Call home"} -> ok`,
-			"main get {\"id\": \"t1\"} -> Buy milk\nCall home"}},
 	{Overwrites, "notes", "`put`, given a `title` that was in use, succeeded and overwrote the earlier `notes`. " +
 		"Look with `get` first.", []int{1, 2, 3}, []string{
 		`main put {"title": "Plan", "notes": "Buy milk"} -> ok`,
@@ -150,6 +144,11 @@ func TestLookAlikesOfStateAreRefused(t *testing.T) {
 			`main get {} -> [{"n": "a1", "task": "t1", "notes": "Buy milk", "by": "me"}]`,
 			`main put {"id": "t1", "notes": "Call home"} -> ok`,
 			`main get {} -> [{"n": "a2", "task": "t1", "notes": "Call home", "by": "me"}]`}},
+		"text that was added to": {Replaces, "notes", []string{
+			`main put {"id": "t1", "notes": "Buy milk"} -> ok`,
+			`main get {"id": "t1"} -> Buy milk`,
+			`main put {"id": "t1", "notes": "Call home"} -> ok`,
+			"main get {\"id\": \"t1\"} -> Buy milk\nCall home"}},
 		"an edit of a part": {Replaces, "notes", []string{
 			`main put {"id": "t1", "notes": "Buy milk today"} -> ok`,
 			`main get {"id": "t1"} -> Buy milk today`,

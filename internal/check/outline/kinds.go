@@ -6,7 +6,6 @@ var wordings = map[Kind]wording{
 	AlsoSets:   ofState(false, alsoSets),
 	Ignores:    ofState(false, ignores),
 	Replaces:   replaces,
-	Appends:    appends,
 	Overwrites: ofState(false, overwrites),
 	Cascades:   ofState(false, cascades),
 	Hides:      ofState(true, hides),

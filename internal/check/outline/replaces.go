@@ -11,9 +11,9 @@ import (
 )
 
 // earlier checks that the read shows the text of one of the write's arguments, which it did not before. It returns the
-// earlier writes whose text in that argument the read showed before and, by whether it is to be kept, still shows or
-// shows none of. Following text that was sent needs no knowledge of the answer's form.
-func (a around) earlier(name string, isKept bool) (writes []*effect.Call) {
+// earlier writes whose text in that argument the read showed before, and now shows none of.
+// Following text that was sent needs no knowledge of the answer's form.
+func (a around) earlier(name string) (writes []*effect.Call) {
 	before, after := a.Before.State, a.After.State
 	if !a.isAsked() {
 		before, after = before.Named(a.write.Arguments), after.Named(a.write.Arguments)
@@ -41,7 +41,7 @@ func (a around) earlier(name string, isKept bool) (writes []*effect.Call) {
 		for _, old := range effect.Values(c.Arguments.Get(name)) {
 			if !says(was, old) || says(all, old) {
 				continue
-			} else if says(is, old) != isKept {
+			} else if says(is, old) {
 				return nil
 			}
 			writes = append(writes, c)
@@ -66,39 +66,32 @@ func (a around) namesAsDoes(c *effect.Call, name string) bool {
 	})
 }
 
-// rewrite makes the wording of [Replaces] or [Appends]. It has three edges for each argument, all of one tool.
-func rewrite(isKept bool, format string) wording {
-	return func(e *Evidence, skill *Skill, s Statement) (line Line, err error) {
-		var fields []string
-		var first around
-		word := ofState(false, func(a around, name string) (Section, string, error) {
-			if fields == nil {
-				first = a
-			}
-			if len(a.earlier(name, isKept)) == 0 || a.calledFor() != first.calledFor() {
-				return 0, "", fmt.Errorf("the reads do not show that of the text in %q", name)
-			}
-			fields = append(fields, Code(name))
-			if field := FieldFor(a.Pair, a.write, name); field != name {
-				fields[len(fields)-1] = fmt.Sprintf("%s (with its %s)", Code(field), Code(name))
-			}
-			return Effects, fmt.Sprintf(format, a.calledFor(), series(fields)), nil
-		})
-		names := strings.Split(s.Name, ",")
-		if len(s.Edges) != 3*len(names) {
-			return Line{}, errors.New("it needs three edges for each argument")
+// replaces takes three edges for each argument, all of one tool.
+func replaces(e *Evidence, skill *Skill, s Statement) (line Line, err error) {
+	var fields []string
+	var first around
+	word := ofState(false, func(a around, name string) (Section, string, error) {
+		if fields == nil {
+			first = a
 		}
-		for n := 0; n < len(names) && err == nil && !limits.Reached(); n++ {
-			line, err = word(e, skill, Statement{Edges: s.Edges[3*n : 3*n+3], Name: names[n]})
+		if len(a.earlier(name)) == 0 || a.calledFor() != first.calledFor() {
+			return 0, "", fmt.Errorf("the reads do not show that of the text in %q", name)
 		}
-		return line, err
+		fields = append(fields, Code(name))
+		if field := FieldFor(a.Pair, a.write, name); field != name {
+			fields[len(fields)-1] = fmt.Sprintf("%s (with its %s)", Code(field), Code(name))
+		}
+		return Effects, replacedLead + a.calledFor() + " replaced " + series(fields) + ".", nil
+	})
+	names := strings.Split(s.Name, ",")
+	if len(s.Edges) != 3*len(names) {
+		return Line{}, errors.New("it needs three edges for each argument")
 	}
+	for n := 0; n < len(names) && err == nil && !limits.Reached(); n++ {
+		line, err = word(e, skill, Statement{Edges: s.Edges[3*n : 3*n+3], Name: names[n]})
+	}
+	return line, err
 }
-
-var (
-	replaces = rewrite(false, replacedLead+"%s replaced %s.")
-	appends  = rewrite(true, "%s added to the earlier %s and did not replace it.")
-)
 
 // FieldFor returns the name of a field that took the text of an argument and is called otherwise, or else the argument.
 func FieldFor(p effect.Pair, write *effect.Call, argument string) string {
@@ -112,7 +105,7 @@ func FieldFor(p effect.Pair, write *effect.Call, argument string) string {
 }
 
 func overwrites(a around, name string) (Section, string, error) {
-	for _, first := range a.earlier(name, false) {
+	for _, first := range a.earlier(name) {
 		for key, value := range first.Arguments.Members() {
 			if text := value.Text(); first.Tool == a.write.Tool && a.sent[text] && a.isFirstUse(first, text) &&
 				a.write.Arguments.Get(key.Text()).Is(text) && slices.Contains(effect.Values(a.After.Arguments), text) {

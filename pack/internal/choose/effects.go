@@ -119,88 +119,63 @@ func ignoredWrites(e *outline.Evidence) (found []candidate) {
 	return found
 }
 
-// A rewrite is what one write did with the earlier text of one argument.
-type rewrite struct {
-	watched
-	kind outline.Kind
-	name string
-}
-
-// rewrites finds whether long texts and lists are replaced or added to, with one line for all of a tool's arguments.
+// rewrites finds the long texts and lists that are replaced, with one statement for all of a tool's arguments.
 func rewrites(e *outline.Evidence) (found []candidate) {
-	var all []rewrite
-	for _, w := range watchedWrites(e) {
-		for _, name := range w.growable() {
-			for _, kind := range []outline.Kind{outline.Replaces, outline.Appends} {
-				if w.shows(e, kind, name) {
-					all = append(all, rewrite{w, kind, name})
-				}
-			}
-		}
-	}
 	said := map[string]bool{}
-	for _, r := range all {
-		topic := string(r.kind) + " " + r.Write.Tool
-		if said[topic+" "+r.name] || !r.isNews(all) {
-			continue
-		}
-		said[topic+" "+r.name] = true
-		if r.shows(e, outline.Overwrites, r.name) {
-			found = append(found, candidate{r.statement(outline.Overwrites, r.name), 90, topic})
-			continue
-		}
-		c := candidate{r.statement(r.kind, r.name), 50, topic}
-		if r.kind == outline.Replaces && !r.mayBeTakenToAdd(e) {
-			continue
-		}
-		isJoined := false
-		for n, like := range found {
-			joint := outline.Statement{
-				Kind: c.Kind, Skill: c.Skill, Edges: slices.Concat(like.Edges, c.Edges), Name: like.Name + "," + c.Name,
-			}
-			if like.topic != topic || like.Kind != c.Kind || like.Skill != c.Skill {
+	for _, w := range watchedWrites(e) {
+		topic := "replaces " + w.Write.Tool
+		for _, name := range w.growable() {
+			if said[topic+" "+name] || w.saysItReplaces(name) || !w.shows(e, outline.Replaces, name) {
 				continue
 			}
-			if _, err := e.Line(joint); err == nil {
-				found[n].Statement, isJoined = joint, true
+			said[topic+" "+name] = true
+			if w.shows(e, outline.Overwrites, name) {
+				found = append(found, candidate{w.statement(outline.Overwrites, name), 90, topic})
+			} else if w.mayBeTakenToAdd(e, name) {
+				found = withReplaced(e, found, candidate{w.statement(outline.Replaces, name), 50, topic})
 			}
-		}
-		if !isJoined {
-			found = append(found, c)
 		}
 	}
 	return found
 }
 
+// withReplaced joins a statement to an earlier one of its tool if it can, and otherwise adds it.
+func withReplaced(e *outline.Evidence, found []candidate, c candidate) []candidate {
+	for n, like := range found {
+		if like.topic != c.topic || like.Kind != c.Kind || like.Skill != c.Skill {
+			continue
+		}
+		like.Edges, like.Name = slices.Concat(like.Edges, c.Edges), like.Name+","+c.Name
+		if _, err := e.Line(like.Statement); err == nil {
+			found[n] = like
+			return found
+		}
+	}
+	return append(found, c)
+}
+
 // mayBeTakenToAdd reports whether anyone would doubt that the write replaces: its text lands in a field of another
 // name, it updates a list, or another tool adds to the same thing.
-func (r rewrite) mayBeTakenToAdd(e *outline.Evidence) bool {
-	field, name := outline.FieldFor(r.Pair, r.Write, r.name), spelledOut(r.Write.Tool)
-	isList := r.Write.Arguments.Get(r.name).Kind() == jsondoc.Array || strings.HasSuffix(field, "s")
-	if strings.Contains(name, " set ") {
-		return field != r.name && !strings.Contains(name, spelledOut(field))
+func (w watched) mayBeTakenToAdd(e *outline.Evidence, name string) bool {
+	field, tool := outline.FieldFor(w.Pair, w.Write, name), spelledOut(w.Write.Tool)
+	if strings.Contains(tool, " set ") {
+		return field != name && !strings.Contains(tool, spelledOut(field))
 	}
-	return field != r.name || isList || slices.ContainsFunc(e.ToolNames(), func(other string) bool {
-		return adding.MatchString(spelledOut(other)) && strings.HasSuffix(spelledOut(other), spelledOut(r.name))
+	isList := w.Write.Arguments.Get(name).Kind() == jsondoc.Array || strings.HasSuffix(field, "s")
+	return field != name || isList || slices.ContainsFunc(e.ToolNames(), func(other string) bool {
+		return adding.MatchString(spelledOut(other)) && strings.HasSuffix(spelledOut(other), spelledOut(name))
 	})
 }
 
-// isNews reports whether the tool list is silent on it, and no like call did the opposite.
-func (r rewrite) isNews(all []rewrite) bool {
-	stated := replacing
-	if r.kind == outline.Appends {
-		stated = adding
-	}
-	names := []string{r.name}
-	for name, schema := range r.tool.Get("inputSchema", "properties").Members() {
-		if schema.Get("enum").Exists() { // such as a mode
-			names = append(names, name.Text())
+// saysItReplaces reports whether the tool list says so of the tool, the argument, or a choice such as a mode.
+func (w watched) saysItReplaces(name string) bool {
+	names := []string{name}
+	for other, schema := range w.tool.Get("inputSchema", "properties").Members() {
+		if schema.Get("enum").Exists() {
+			names = append(names, other.Text())
 		}
 	}
-	return !stated.MatchString(r.told(names...)+spelledOut(strings.Join(r.switches, " "))) &&
-		!slices.ContainsFunc(all, func(other rewrite) bool {
-			return other.kind != r.kind && other.name == r.name && r.covers(other.watched) && other.covers(r.watched)
-		})
+	return replacing.MatchString(w.told(names...) + spelledOut(strings.Join(w.switches, " ")))
 }
 
 // holdsMore matches the name of an argument to which one may well expect to add.

@@ -27,7 +27,7 @@ var (
 	undoes     = lazy.Regexp(`(?i)delete|remove|clear|drop|purge|unlink|forget`)
 	// fillers are the words of a rule that do not say what it is about.
 	fillers = strings.Fields("must only required requires allowed error value least most between include cannot " +
-		"statements queries with that this have should number less greater than equal invalid arguments input")
+		"statements queries with that this have should number less greater than equal invalid valid arguments input")
 )
 
 const unflaggedTopic = "unflagged failure"
@@ -101,7 +101,7 @@ func refusals(e *outline.Evidence) (found []candidate) {
 			case c.Probe == schemas.ProbeEmpty, c.Probe == schemas.ProbeNegative, c.Probe == schemas.ProbeZero:
 				continue // nobody means to send that
 			case foreseen().MatchString(message) && !isTaken().MatchString(message), strings.HasPrefix(message, "{"),
-				c.Probe == schemas.ProbeTooLarge && surprise == 0:
+				surprise == 0 && c.Probe != schemas.ProbeRepeat && isTold(e, c, message):
 				continue // it tells nothing new, or has no words
 			case seen[topic] == 0:
 				counts[c.Tool]++
@@ -183,20 +183,27 @@ func surpriseOf(e *outline.Evidence, c *effect.Call, message string) int {
 			return 55
 		}
 	}
+	if statesRule().MatchString(message) && !isTold(e, c, message) {
+		return 35
+	}
+	return 0
+}
+
+// isTold reports whether the tool's definition has most of the words of an error.
+func isTold(e *outline.Evidence, c *effect.Call, message string) bool {
+	definition := strings.ToLower(string(e.Tools[c.Tool].Raw()))
+	sent := effect.Words(strings.ToLower(strings.Join(effect.Values(c.Arguments), " ")))
 	told, untold := 0, 0
 	for _, word := range effect.Words(strings.ToLower(message)) {
 		switch isNumber := strings.Trim(word, "0123456789") == ""; {
-		case len(word) < 4 && !isNumber || slices.Contains(fillers, word):
+		case len(word) < 4 && !isNumber || slices.Contains(fillers, word) || slices.Contains(sent, word):
 		case strings.Contains(definition, word[:min(len(word), 5)]):
 			told++
 		default:
 			untold++
 		}
 	}
-	if statesRule().MatchString(message) && 2*untold >= max(told, 1) {
-		return 35
-	}
-	return 0
+	return 2*untold < max(told, 1)
 }
 
 // unknownIDs finds the writes that claim to have worked on something that does not exist.
