@@ -124,6 +124,7 @@ type Rubric struct {
 	ForbiddenCapabilities []string `json:"forbidden_capabilities,omitempty"`
 	RedactionProfile      Profile  `json:"redaction_profile,omitempty"`
 	CoverageTarget        *float64 `json:"coverage_target,omitempty"`
+	MinSkillNovelty       float64  `json:"min_skill_novelty,omitempty"`
 }
 
 // Faculty names a model for each role that should not use the charter's.

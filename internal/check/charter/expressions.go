@@ -63,7 +63,8 @@ func (c *Charter) HasRules() bool { return len(c.Rules) > 0 }
 
 // ReadsSkills reports whether placing a skill in a cell needs its whole document, and not only its verdicts and facts.
 func (c *Charter) ReadsSkills() bool {
-	return c.Trials > 0 || c.HasExpressions() || c.HasRules() || c.HasScenarios() || c.Repair != nil || c.Target != nil
+	return c.Trials > 0 || c.HasExpressions() || c.HasRules() || c.HasScenarios() || c.Repair != nil ||
+		c.Target != nil || c.Rubric.MinSkillNovelty > 0
 }
 
 // OwnGate returns the position of one of the charter's own gates, or -1.
