@@ -9,7 +9,7 @@ trap 'rm -r "$work"' EXIT
 
 server=(--scratch --mcp mcp-server-memory --mcp-env 'MEMORY_FILE_PATH={scratch}/graph.jsonl')
 supervisor discover "${server[@]}" --charter |
-	jq '.manifestation_space[0].values = ["create_relations", "delete_entities"]' >"$work/tools.json"
+	jq '.manifestation_space[0].values = ["create_entities", "create_relations"]' >"$work/tools.json"
 supervisor discover "${server[@]}" --charter --scenarios ../memory.scenarios.yaml >"$work/scenarios.json"
 for charter in tools scenarios; do
 	supervisor teach "${server[@]}" "$@" "$work/$charter.json" >"$work/$charter.jsonl"

@@ -77,17 +77,12 @@ func (s *Skill) formOf(v jsondoc.Value, depth int) string {
 // references returns the files under references/ by their paths, given the lines of the section [Reference].
 // SKILL.md links to each.
 func (e *Evidence) references(lines []Line) map[string]string {
-	items, worked := map[string]string{}, map[string]bool{}
+	items, untested := map[string]string{}, e.Untested()
 	for name := range e.Tools {
 		items[name] = ""
 	}
 	for _, line := range lines {
 		items[line.Tool] += line.Item()
-	}
-	for _, skill := range e.Skills {
-		for _, c := range skill.Calls {
-			worked[c.Tool] = worked[c.Tool] || !c.Failed
-		}
 	}
 	var b strings.Builder
 	b.WriteString("# Tools\n\nIn a signature, `?` marks what may be left out and `=` gives its default. " +
@@ -97,8 +92,8 @@ func (e *Evidence) references(lines []Line) map[string]string {
 		if tool := e.Tools[name]; tool.Exists() {
 			b.WriteString("- Signature: " + signature(tool) + "\n")
 		}
-		if !worked[name] {
-			b.WriteString("- Untested: no run that passed has a call of it that worked.\n")
+		if _, isUntested := slices.BinarySearch(untested, name); isUntested {
+			b.WriteString("- Untested: the evidence has no working call of it in ordinary use.\n")
 		}
 		b.WriteString(items[name])
 	}
