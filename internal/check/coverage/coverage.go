@@ -13,6 +13,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
+	"github.com/supervisor/supervisor/internal/check/novelty"
 	"github.com/supervisor/supervisor/internal/check/rules"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -41,6 +42,8 @@ type Placement struct {
 
 	// firstReasons are the Reasons that edition 1 had.
 	firstReasons []string
+	// calls is unset unless the rubric has min_skill_novelty.
+	calls novelty.Calls
 }
 
 // InFirstEdition returns the judgement of edition 1, for a [NewFirstEditionTally].
@@ -132,6 +135,9 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	}
 	p.checkGates(c)
 	p.checkRubric(c.Rubric, lead)
+	if c.Rubric.MinSkillNovelty > 0 {
+		p.measureCalls(document)
+	}
 	if !s.HasObservation && s.Profile != schemas.ProfileFull {
 		p.objectf("it has no observation, though its profile is %s", s.Profile)
 	}
@@ -253,7 +259,8 @@ type Tally struct {
 
 	cells []cellState
 	// traces has the first covering placement of each trace.
-	traces map[[2]jsondoc.Digest]*Placement
+	traces    map[[2]jsondoc.Digest]*Placement
+	originals originals
 	// keepsTrimmings makes two traces differ if only their ids or empty edges do.
 	keepsTrimmings bool
 	// bugDoubt says what the skill of a bug has against the claim.
@@ -262,7 +269,10 @@ type Tally struct {
 
 // NewTally returns a tally in which no cell is covered.
 func NewTally(c *charter.Charter) *Tally {
-	return &Tally{Charter: c, cells: make([]cellState, c.Grid.Size()), traces: map[[2]jsondoc.Digest]*Placement{}}
+	return &Tally{
+		Charter: c, cells: make([]cellState, c.Grid.Size()), traces: map[[2]jsondoc.Digest]*Placement{},
+		originals: originals{slugs: map[int]string{}},
+	}
 }
 
 // NewFirstEditionTally is like [NewTally], and counts as edition 1 did.
@@ -280,11 +290,12 @@ func (t *Tally) Visit(cell int) {
 	}
 }
 
-// Add counts a placement. If its trace already covers another cell, Add rejects it as a copy and adds the reason.
+// Add counts a placement. If it is too like an earlier one, or its trace already covers another cell, Add rejects it
+// as a copy and adds the reason.
 func (t *Tally) Add(p *Placement) {
 	t.Placements = append(t.Placements, p)
 	t.Visit(p.Cell)
-	if !p.Covers() {
+	if !p.Covers() || !t.admitIfNovel(p) {
 		return
 	}
 	key := [2]jsondoc.Digest{p.Skill.TraceHash}

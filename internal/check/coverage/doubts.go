@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/check/spelling"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 const maxDoubts = 20
@@ -17,6 +18,9 @@ func Doubts(c *charter.Charter) (doubts []string) {
 	doubt := func(format string, args ...any) { doubts = append(doubts, scrub.Messagef(format, args...)) }
 	if c.Target == nil && slices.Contains(gate.All, c.GateOfRecord) && !slices.Contains(gate.General, c.GateOfRecord) {
 		doubt("%s applies only to MCP calls, and the charter has no mcp_targets", c.GateOfRecord)
+	}
+	if c.Rubric.MinSkillNovelty > 0 && c.Rubric.RedactionProfile == schemas.ProfileFull {
+		doubt("no skill can count, since min_skill_novelty cannot measure what the redaction_profile full leaves")
 	}
 	witnessed := slices.Sorted(maps.Keys(builtinWitnesses))
 	excludedTools := gate.Set{}

@@ -81,7 +81,7 @@ func Curricula(report *verify.Report) (*Result, error) {
 		entries = append(entries, entry)
 	}
 	merged := seal.NewCurriculum(c)
-	for _, entry := range listingOrder(entries) {
+	for _, entry := range listingOrder(entries, parts) {
 		merged.List(entry)
 	}
 	var bugs []*verify.Bug

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -10,7 +11,10 @@ import (
 // listingOrder orders the skills so that they cover as many cells as they can. A trace counts only for the first
 // cell that lists it, so a skill whose trace is needed for another cell is moved to the end. Otherwise the merged
 // curriculum could cover less than one of its parts did.
-func listingOrder(entries []seal.Entry) []seal.Entry {
+func listingOrder(entries []seal.Entry, parts []part) []seal.Entry {
+	if parts[0].Document.Charter.Rubric.MinSkillNovelty > 0 {
+		return countedFirst(entries, parts)
+	}
 	m := match(entries)
 	var early, late []seal.Entry
 	for _, e := range entries {
@@ -21,6 +25,24 @@ func listingOrder(entries []seal.Entry) []seal.Entry {
 		}
 	}
 	return slices.Concat(early, late)
+}
+
+// countedFirst starts with the skills that count in the best part, in its order, so that none of them is displaced by
+// a skill that is like it. Those of the other parts follow, and then the skills that counted nowhere.
+func countedFirst(entries []seal.Entry, parts []part) []seal.Entry {
+	places := map[string]int{}
+	for _, p := range slices.SortedStableFunc(slices.Values(parts), func(a, b part) int {
+		return cmp.Compare(b.Coverage.WilsonLowerBound, a.Coverage.WilsonLowerBound)
+	}) {
+		for _, skill := range p.Skills {
+			if skill.Covers && places[skill.ContentHash] == 0 {
+				places[skill.ContentHash] = len(places) - len(entries)
+			}
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b seal.Entry) int {
+		return cmp.Compare(places[a.Placement.Skill.Hash], places[b.Placement.Skill.Hash])
+	})
 }
 
 // A matching gives as many cells as it can a trace of their own.

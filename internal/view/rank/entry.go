@@ -38,8 +38,10 @@ type Entry struct {
 	// Repairs led to the curriculum, the latest first.
 	Repairs      []Repair `json:"repairs,omitempty"`
 	SharedTraces int      `json:"shared_trace_count"`
-	SignedBy     []string `json:"signed_by,omitempty"`
-	Notes        []string `json:"notes,omitempty"`
+	// NearCopies counts the skills that are paired with one of another entry.
+	NearCopies int      `json:"near_copy_count,omitempty"`
+	SignedBy   []string `json:"signed_by,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
 
 	charterID string
 	// seed is the hash of the charter's rng_seed, if it has one.
@@ -47,7 +49,8 @@ type Entry struct {
 	// setups has what the skills of each cell ran on, by the cell's key.
 	setups map[string][]setup
 	// aliases are the other names under which the curriculum was submitted.
-	aliases []string
+	aliases  []string
+	measured []measuredSkill
 }
 
 // A RuleCount counts the conversations that a rule applied to, and those of them that broke it or left it undecided.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
+	"github.com/supervisor/supervisor/internal/check/grid"
 	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -21,6 +22,7 @@ type Board struct {
 	Commissions  []*Commission  `json:"commissions"`
 	Refused      []Refusal      `json:"refused"`
 	SharedTraces []*SharedTrace `json:"shared_traces"`
+	NearCopies   []NearCopy     `json:"near_copies"`
 	// VerifierVersion is the version of supervisor that made the board.
 	VerifierVersion string `json:"verifier_version"`
 	Policy          Policy `json:"policy"`
@@ -32,6 +34,12 @@ type Commission struct {
 	Ref       string   `json:"commission_ref"`
 	CharterID string   `json:"charter_id"`
 	Entries   []*Entry `json:"entries"`
+	// Ensemble is nil if there is only one entry.
+	Ensemble *Ensemble `json:"ensemble,omitempty"`
+
+	grid *grid.Grid
+	// passed counts entries, by cell.
+	passed map[int]int
 }
 
 // A Refusal is a submission that is not ranked.
@@ -67,6 +75,11 @@ func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed
 			Message: fmt.Sprintf("a submission must hold exactly one curriculum, and this holds %d", len(curricula))})
 	}
 	entry := &Entry{Submission: submission}
+	if len(findings) == 0 {
+		if err := entry.measure(curricula[0]); err != nil {
+			findings = append(findings, finding.FromError(submission, err))
+		}
+	}
 	if len(findings) > 0 {
 		if slices.ContainsFunc(r.refused, func(earlier Refusal) bool { return earlier.Submission == submission }) {
 			return
@@ -82,7 +95,7 @@ func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed
 		return
 	}
 	r.traces.add(entry, curricula)
-	r.enter(entry, curricula[0].Coverage)
+	r.enter(entry, curricula[0])
 }
 
 // fold makes one entry of two that hold the same curriculum. It has the baseline's name, or else the least.
@@ -109,14 +122,16 @@ func curriculaOf(report *verify.Report) []*verify.Subject {
 	})
 }
 
-func (r *Ranker) enter(e *Entry, c *verify.Coverage) {
+func (r *Ranker) enter(e *Entry, s *verify.Subject) {
 	if r.commissions == nil {
 		r.commissions, r.entries = map[string]*Commission{}, map[string]*Entry{}
 	}
 	r.entries[e.ContentHash] = e
-	commission := cmp.Or(r.commissions[c.CommissionRef],
-		&Commission{Ref: c.CommissionRef, CharterID: e.charterID})
-	commission.Entries, r.commissions[c.CommissionRef] = append(commission.Entries, e), commission
+	ref := s.Coverage.CommissionRef
+	commission := cmp.Or(r.commissions[ref],
+		&Commission{Ref: ref, CharterID: e.charterID, grid: s.Document.Charter.Grid, passed: map[int]int{}})
+	commission.Entries, r.commissions[ref] = append(commission.Entries, e), commission
+	commission.countPasses(s.Skills)
 }
 
 // Board returns the leaderboard. Call it once, when every submission has been added.
@@ -125,6 +140,7 @@ func (r *Ranker) Board() *Board {
 		Commissions:  slices.AppendSeq([]*Commission{}, maps.Values(r.commissions)),
 		Refused:      append([]Refusal{}, r.refused...),
 		SharedTraces: r.traces.shared(),
+		NearCopies:   nearCopies(slices.Collect(maps.Values(r.entries))),
 
 		VerifierVersion: version.Number, Policy: r.Policy, Baseline: r.Baseline,
 	}
@@ -133,6 +149,7 @@ func (r *Ranker) Board() *Board {
 	})
 	slices.SortStableFunc(b.Refused, func(x, y Refusal) int { return cmp.Compare(x.Submission, y.Submission) })
 	for _, c := range b.Commissions {
+		c.Ensemble = c.ensemble()
 		slices.SortFunc(c.Entries, func(x, y *Entry) int {
 			return cmp.Or(cmp.Compare(y.Bound, x.Bound), cmp.Compare(scrutiny(y), scrutiny(x)),
 				cmp.Compare(x.Submission, y.Submission))

@@ -17,6 +17,7 @@ type BoardPage struct {
 	Commissions  []BoardSection
 	Refused      []rank.Refusal
 	SharedTraces []string
+	NearCopies   []string
 }
 
 // A Term is one thing to know about how a board was made.
@@ -29,6 +30,8 @@ type BoardSection struct {
 	Standings Table
 	Details   []Detail
 	Notes     []string
+	// Ensemble is nil if there is only one entry.
+	Ensemble *EnsembleSection
 }
 
 // A Detail is a further table about a commission's entries. Each row starts with a submission.
@@ -46,6 +49,7 @@ func NewBoardPage(b *rank.Board) *BoardPage {
 	for _, c := range b.Commissions {
 		section := BoardSection{
 			CharterID: c.CharterID, Ref: c.Ref, Standings: standings(c), Details: details(c), Notes: importNotes(c),
+			Ensemble: newEnsembleSection(c.Ensemble),
 		}
 		for _, e := range c.Entries {
 			for _, note := range entryNotes(e) {
@@ -56,6 +60,11 @@ func NewBoardPage(b *rank.Board) *BoardPage {
 	}
 	page.Summary = fmt.Sprintf("%d ranked under %s, %d refused, %s", ranked,
 		count(len(b.Commissions), "commission"), len(b.Refused), count(len(b.SharedTraces), "shared trace"))
+	if page.NearCopies = nearCopyLines(b); len(b.NearCopies) == 1 {
+		page.Summary += ", 1 near copy"
+	} else if len(b.NearCopies) > 1 {
+		page.Summary += fmt.Sprintf(", %d near copies", len(b.NearCopies))
+	}
 	return page
 }
 
@@ -107,6 +116,13 @@ type column struct {
 
 var submissionColumn = column{"submission", func(e *rank.Entry) string { return e.Submission }}
 
+var nearCopiesColumn = column{"near copies", func(e *rank.Entry) string {
+	if e.NearCopies == 0 {
+		return ""
+	}
+	return strconv.Itoa(e.NearCopies)
+}}
+
 // tabulate leaves out the columns that no entry of the commission has anything for.
 func tabulate(c *rank.Commission, columns []column) Table {
 	table := make(Table, 1+len(c.Entries))
@@ -130,7 +146,7 @@ func standings(c *rank.Commission) Table {
 	}
 	shared := column{"shared traces", func(e *rank.Entry) string { return strconv.Itoa(e.SharedTraces) }}
 	if first := c.Entries[0]; first.IsImported() {
-		return tabulate(c, slices.Concat(columns, importColumns(first.Trials.Imported), []column{shared}))
+		return tabulate(c, slices.Concat(columns, importColumns(first.Trials.Imported), []column{shared, nearCopiesColumn}))
 	}
 	return tabulate(c, append(columns, []column{
 		{"trials passed", trialsPassed},
@@ -141,6 +157,7 @@ func standings(c *rank.Commission) Table {
 		{"model", modelsNamed},
 		{"skill", skillsGiven},
 		shared,
+		nearCopiesColumn,
 		{"asserted", func(e *rank.Entry) string { return strings.Join(e.Asserted, ", ") }},
 	}...))
 }
@@ -233,6 +250,18 @@ func entryNotes(e *rank.Entry) (notes []string) {
 			count(r.ParentCounterexamples, "counterexample"), strings.Join(repairTerms(&r.Repair, r.ParentCellsTotal), "; ")))
 	}
 	return append(notes, e.Notes...)
+}
+
+// nearCopyLines is like [sharedTraceLines].
+func nearCopyLines(b *rank.Board) (lines []string) {
+	for n, c := range b.NearCopies {
+		if n == maxRows {
+			return append(lines, fmt.Sprintf("and %d more near copies; --format json lists them", len(b.NearCopies)-n))
+		}
+		lines = append(lines, fmt.Sprintf("near copy, with calls %.0f%% alike: %s (%s), %s (%s)", 100*c.Likeness,
+			c.Holders[0].Submission, c.Holders[0].Skill, c.Holders[1].Submission, c.Holders[1].Skill))
+	}
+	return lines
 }
 
 // sharedTraceLines describes each shared trace in one line, which the caller must escape.

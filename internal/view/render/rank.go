@@ -34,6 +34,11 @@ func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 		for _, note := range c.Notes {
 			p.linef("  note: %s", note)
 		}
+		if c.Ensemble != nil {
+			p.linef("")
+			p.linef("  %s", strings.ToLower(c.Ensemble.Summary))
+			writeTable(c.Ensemble.Table)
+		}
 		p.linef("")
 	}
 	for _, refusal := range b.Refused {
@@ -42,7 +47,7 @@ func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 			p.linef("  %s", f)
 		}
 	}
-	for _, line := range b.SharedTraces {
+	for _, line := range slices.Concat(b.SharedTraces, b.NearCopies) {
 		p.linef("%s", line)
 	}
 	for _, term := range b.Terms {
@@ -86,6 +91,10 @@ func BoardMarkdown(w io.Writer, b *BoardPage) error {
 		for _, note := range c.Notes {
 			linef("\nNote: %s", inert(note))
 		}
+		if c.Ensemble != nil {
+			linef("\n#### Entries that passed each cell\n\n%s.\n", c.Ensemble.Summary)
+			writeTable(c.Ensemble.Table)
+		}
 	}
 	if len(b.Refused) > 0 {
 		linef("\n### Refused\n\n| submission | status | reason |\n|---|---|---|")
@@ -95,12 +104,13 @@ func BoardMarkdown(w io.Writer, b *BoardPage) error {
 			linef("| %s | %s | %s |", inert(refusal.Submission), refusal.Status, inert(f.String()))
 		}
 	}
-	if len(b.SharedTraces) > 0 {
-		linef("\n### Shared traces\n")
+	writeList := func(title string, lines []string) {
+		if len(lines) > 0 {
+			linef("\n### %s\n\n- %s", title, joinEscaped(lines, inert, "\n- "))
+		}
 	}
-	for _, line := range b.SharedTraces {
-		linef("- %s", inert(line))
-	}
+	writeList("Shared traces", b.SharedTraces)
+	writeList("Near copies", b.NearCopies)
 	_, err := io.WriteString(w, page.String())
 	return err
 }
