@@ -254,9 +254,10 @@ func entryNotes(e *rank.Entry) (notes []string) {
 
 // nearCopyLines is like [sharedTraceLines].
 func nearCopyLines(b *rank.Board) (lines []string) {
-	for n, c := range b.NearCopies {
+	copies := slices.Compact(slices.Clone(b.NearCopies)) // trials often share a name
+	for n, c := range copies {
 		if n == maxRows {
-			return append(lines, fmt.Sprintf("and %d more near copies; --format json lists them", len(b.NearCopies)-n))
+			return append(lines, "and more near copies; --format json lists them")
 		}
 		lines = append(lines, fmt.Sprintf("near copy, with calls %.0f%% alike: %s (%s), %s (%s)", 100*c.Likeness,
 			c.Holders[0].Submission, c.Holders[0].Skill, c.Holders[1].Submission, c.Holders[1].Skill))
