@@ -36,14 +36,6 @@ func (f files) tarGz() string {
 	return out.String()
 }
 
-func gzipped(text string) string {
-	var out bytes.Buffer
-	compressed := gzip.NewWriter(&out)
-	must(compressed.Write([]byte(text)))
-	must(0, compressed.Close())
-	return out.String()
-}
-
 func archived(stream string) string { return files{"run.jsonl": stream}.tarGz() }
 
 // members returns an archive of n files, in whose path # stands for the number.

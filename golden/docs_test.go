@@ -154,7 +154,7 @@ func runInBash(t *testing.T, dir, script string) (log string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bash.Env = append(env,
+	bash.Env = append(slices.Clip(env),
 		"PATH="+os.Getenv("PATH"), "HOME="+home, "WORK="+home, "MODEL_URL="+model.URL+"/v1",
 		"GITHUB_STEP_SUMMARY="+filepath.Join(home, "summary.md"), "DISABLE_TELEMETRY=1",
 	)

@@ -14,9 +14,10 @@ import (
 
 // checkAlone verifies a pack, guide or suite from its own evidence, and compares its files with what that compiles to.
 func (d *directory) checkAlone(beside map[string][]*entry) []*entry {
-	if d.Form == layout.Guide || d.Form == layout.FirstGuide {
+	switch d.Form {
+	case layout.Guide, layout.FirstGuide:
 		return d.checkGuide(beside)
-	} else if d.Form == layout.TestSuite {
+	case layout.TestSuite:
 		return d.checkSuite(beside)
 	}
 	entries := readAlone(d.Name, d.documentFiles(), beside)

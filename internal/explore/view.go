@@ -48,7 +48,8 @@ type look struct {
 
 // isKeepable reports whether an answer fits its schema, and is text of a length that a suite can hold many of.
 func isKeepable(a answer) bool {
-	return a.Observation != nil && !a.isFlawed && len(a.Observation) <= maxSweepBytes && !binaryBlock().Match(a.Observation)
+	return a.Observation != nil && !a.isFlawed && len(a.Observation) <= maxSweepBytes &&
+		!binaryBlock().Match(a.Observation)
 }
 
 // look aims a view at the records that some values name. It is nil if the read could not be kept.

@@ -273,11 +273,10 @@ func (w *write) mayReplace() bool {
 // omits reports whether a write could have set a field and does not, not even by a default or under a longer name.
 func (w *write) omits(field argument) bool {
 	schema := w.property(field.name)
-	fallback := schema.Get("default")
-	return schema.Exists() && !w.Arguments.Get(field.name).Exists() &&
+	fallback, described := schema.Get("default"), terms(schema.Get("description").Text())
+	saysItClears := vocabulary{"omit", "omitted"}.meets(described) && replacing.meets(described)
+	return schema.Exists() && !w.Arguments.Get(field.name).Exists() && !saysItClears &&
 		(!fallback.Exists() || fallback.Kind() == jsondoc.Null || fallback.Is("")) &&
-		!(vocabulary{"omit", "omitted"}.meets(terms(schema.Get("description").Text())) &&
-			replacing.meets(terms(schema.Get("description").Text()))) &&
 		!slices.ContainsFunc(w.arguments, func(a argument) bool { return !a.isID() && a.terms.covers(field.terms) })
 }
 

@@ -137,8 +137,8 @@ func pagesWrong(steps []*step) (bugs []Bug) {
 			continue
 		}
 		p, rest := pageOf(read)
-		pages := append(alike[rest], p)
-		pages = pages[max(0, len(pages)-mostCompared/2):]
+		alike[rest] = append(alike[rest], p)
+		pages := alike[rest][max(0, len(alike[rest])-mostCompared/2):]
 		alike[rest] = pages
 		if found := comparePages(pages); found != nil {
 			bugs, alike[rest] = append(bugs, *found), nil

@@ -4,8 +4,8 @@ package wordform
 
 import "github.com/supervisor/supervisor/internal/check/lazy"
 
+// The patterns of the English names of days and months, and the parts of a time.
 const (
-	// Weekday and Month are the patterns of their English names.
 	Weekday = `(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?`
 	Month   = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}`
 
