@@ -24,10 +24,17 @@ func schoolFlag() cli.Flag {
 	}
 }
 
+func currentServersFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name: "invariant-pack", TakesFile: true,
+		Usage: "take a server's current fingerprint from `FILE`, as discover writes it",
+	}
+}
+
 func schoolCommand() *cli.Command {
 	return &cli.Command{
 		Name: "school", Category: "Learn",
-		Usage: "report on many runs: what is open, who teaches well, and what is improving",
+		Usage: "report on many runs: what is open, who teaches well, and what to teach next",
 		Description: "A school is the directory that teach --school and grade --school add to. See docs/long-runs.md.\n\n" +
 			examples("supervisor school invariants --school my-school"),
 		Commands: []*cli.Command{
@@ -35,10 +42,9 @@ func schoolCommand() *cli.Command {
 			schoolView("teachers",
 				"each model's pass rate, cost, specialties and escalation rate, and each reviewer's agreement", teachers),
 			schoolView("alumni", "verify the stored skills again, and find those whose server has changed", alumni,
-				&cli.StringSliceFlag{
-					Name: "invariant-pack", TakesFile: true,
-					Usage: "take a server's current fingerprint from `FILE`, as discover writes it",
-				}),
+				currentServersFlag()),
+			schoolView("propose", "write the next charter: the cells never covered, the stale and the falsified", propose,
+				currentServersFlag()),
 			schoolView("growth", "each model's difficulty-weighted score, against the window before", growth,
 				&cli.DurationFlag{
 					Name: "window", Value: 7 * 24 * time.Hour, Validator: positive[time.Duration],
@@ -117,6 +123,26 @@ func alumni(c *cli.Command, s school.School, rows []school.Row) error {
 		return err
 	}
 	return exitFor(view.Status())
+}
+
+func propose(c *cli.Command, s school.School, rows []school.Row) error {
+	current, err := school.Fingerprints(input.Documents(os.Stdin, c.StringSlice("invariant-pack")...))
+	if err != nil {
+		return err
+	}
+	proposal, err := s.Propose(rows, current)
+	if err != nil {
+		return err
+	}
+	if proposal == nil {
+		warnf("nothing is left to teach, so no charter is written")
+		return nil
+	}
+	for _, reason := range proposal.Reasons {
+		warnf("%s", reason)
+	}
+	_, err = os.Stdout.Write(proposal.Charter)
+	return err
 }
 
 func growth(c *cli.Command, _ school.School, rows []school.Row) error {

@@ -35,11 +35,7 @@ type Alumni struct {
 // Alumni verifies every stored skill again, and marks those whose server has changed as stale.
 // current maps server ids to their present fingerprints; for any other server, the latest row's is used.
 func (s School) Alumni(rows []Row, current map[string]string) Alumni {
-	fingerprints, seen := map[string]string{}, map[string]bool{"": true}
-	for _, row := range rows {
-		fingerprints[row.ServerID] = row.ServerFingerprint
-	}
-	maps.Copy(fingerprints, current)
+	fingerprints, seen := fingerprintsOf(rows, current), map[string]bool{"": true}
 	view := Alumni{[]Alumnus{}}
 	for _, row := range rows {
 		if seen[row.Skill] {
@@ -56,6 +52,15 @@ func (s School) Alumni(rows []Row, current map[string]string) Alumni {
 		view.Skills = append(view.Skills, a)
 	}
 	return view
+}
+
+func fingerprintsOf(rows []Row, current map[string]string) map[string]string {
+	fingerprints := map[string]string{}
+	for _, row := range rows {
+		fingerprints[row.ServerID] = row.ServerFingerprint
+	}
+	maps.Copy(fingerprints, current)
+	return fingerprints
 }
 
 // differsOnlyInOrder reports whether the skill's tools have the given fingerprint once their "required" lists are

@@ -77,16 +77,7 @@ func (s School) Invariants(rows []Row) (Invariants, error) {
 func (s School) cellsOf(rows []Row) (map[string]schemas.Cell, error) {
 	cells := map[string]schemas.Cell{}
 	for _, attempts := range groups(rows, func(row Row) string { return row.CharterRef }) {
-		path := s.path(chartersDir, attempts[0].CharterRef)
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		doc, err := docfile.One(path, bytes.NewReader(text))
-		if err != nil {
-			return nil, err
-		}
-		c, err := charter.Load(path, doc)
+		c, err := s.charter(attempts[0].CharterRef)
 		if err != nil {
 			return nil, err
 		}
@@ -96,6 +87,20 @@ func (s School) cellsOf(rows []Row) (map[string]schemas.Cell, error) {
 		}
 	}
 	return cells, nil
+}
+
+// charter loads a stored charter by its hash.
+func (s School) charter(ref string) (*charter.Charter, error) {
+	path := s.path(chartersDir, ref)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := docfile.One(path, bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	return charter.Load(path, doc)
 }
 
 func summarise(rows []Row, open map[string]schemas.Cell) Invariant {
