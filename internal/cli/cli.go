@@ -44,11 +44,12 @@ func exitFor(status verify.Status) error {
 func commands() []*cli.Command {
 	return []*cli.Command{
 		testCommand(),
-		hashCommand(),
+		withProxy(withRules(recordCommand())),
 		verifyCommand(),
+		reportCommand(),
+		hashCommand(),
 		coverageCommand(),
 		rankCommand(),
-		reportCommand(),
 		compileCommand(),
 		packCommand(),
 		redactCommand(),
@@ -61,7 +62,6 @@ func commands() []*cli.Command {
 		schoolCommand(),
 		gradeCommand(),
 		discoverCommand(),
-		withProxy(withRules(recordCommand())),
 		replayCommand(),
 	}
 }
@@ -69,13 +69,10 @@ func commands() []*cli.Command {
 // Main runs the program and returns its exit code.
 func Main(args []string) int {
 	root := &cli.Command{
-		Name:    "supervisor",
-		Usage:   "teach agent skills across a grid of conditions, and verify the claims offline",
-		Version: version.Number,
-		Description: overview +
-			examples("supervisor teach examples/replay.charter.json > run.jsonl",
-				"supervisor verify run.jsonl",
-				"supervisor pack -o dist run.jsonl"),
+		Name:                  "supervisor",
+		Usage:                 "test MCP servers and check agents' traces, with evidence that anyone can verify offline",
+		Version:               version.Number,
+		Description:           overview,
 		Commands:              commands(),
 		EnableShellCompletion: true,
 		ExitErrHandler:        func(context.Context, *cli.Command, error) {},

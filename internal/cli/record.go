@@ -25,7 +25,7 @@ import (
 
 func recordCommand() *cli.Command {
 	return &cli.Command{
-		Name: "record", Category: "Produce", ArgsUsage: "[TRACE|DIR|-]...",
+		Name: "record", ArgsUsage: "[TRACE|DIR|-]...",
 		Usage: "make skills of agents' traces",
 		Description: "Writes a skill to stdout for each conversation, or for each user turn of a Claude Code transcript.\n" +
 			"It knows a format by its content, and says on stderr what it leaves out.\n\n" +

@@ -23,7 +23,7 @@ func reportCommand() *cli.Command {
 		Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`", TakesFile: true, Validator: namesFile,
 	}
 	return &cli.Command{
-		Name: "report", Category: "Check", ArgsUsage: inputsUsage,
+		Name: "report", ArgsUsage: inputsUsage,
 		Usage: "verify, and write the outcome as one self-contained HTML page",
 		Description: "The page is written whatever the status, and the exit code is that of verify.\n\n" +
 			examples("supervisor report -o report.html run.jsonl", "supervisor report curriculum.json skills/ > report.html"),

@@ -14,7 +14,7 @@ import (
 
 func verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", Category: "Check", ArgsUsage: inputsUsage,
+		Name: "verify", ArgsUsage: inputsUsage,
 		Usage: "recompute everything that skills, curricula, charters and packs state",
 		Description: "Works offline. Searches a directory or archive, and reads stdin if there is no argument.\n" +
 			"Each finding ends with its code, which docs/reference.md explains.\n\n" +
