@@ -3,7 +3,6 @@ package verify
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -86,9 +85,6 @@ func (d *directory) tell(s *Subject) {
 	if d.Reviewed {
 		s.Notes = append(s.Notes,
 			"its "+layout.ReviewFile+" is what its curriculum said of it, which only its pack can confirm")
-	}
-	if d.compared && d.findings.Len() == 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("the %d files of %s are what its evidence compiles to", len(d.Files), d.Name))
 	}
 	if len(d.Bystanders) > 0 {
 		s.Notes = append(s.Notes, scrub.Message("not checked, since no agent is led to read them: "+d.BystanderNames()))

@@ -73,6 +73,9 @@ func (p Policy) Apply(report *Report) error {
 
 	if len(trusted) > 0 {
 		skipUnsignedSources(report)
+		for _, s := range report.Subjects {
+			s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == uncheckedNote })
+		}
 	}
 	honest := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *Subject) bool { return !s.Status.IsHonest() })
 	if len(trusted) > 0 {

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -38,9 +37,6 @@ func (d *directory) checkSuite(beside map[string][]*entry) []*entry {
 	d.compareSuite(subjects)
 	if first.add(&d.findings); !d.compared {
 		first.Notes = append(first.Notes, "the suite's pages were not compared with evidence that is unverifiable")
-	} else if d.findings.Len() == 0 {
-		first.Notes = append(first.Notes,
-			fmt.Sprintf("the %d generated files of %s are what its evidence compiles to", len(d.Files), d.Name))
 	}
 	if len(d.Bystanders) > 0 {
 		first.Notes = append(first.Notes, scrub.Message("not checked, since they are your own: "+d.BystanderNames()))

@@ -18,7 +18,6 @@ func requireSignatures(subjects []*Subject, trusted map[string]crypto.PublicKey)
 	ids, vouched := slices.Sorted(maps.Keys(trusted)), map[string]bool{}
 	signers := map[*Signature][]string{} // the copies of an artifact share its signatures
 	for _, s := range subjects {
-		s.Notes = slices.DeleteFunc(s.Notes, func(note string) bool { return note == uncheckedNote })
 		s.SignedBy = s.Directory.signers(trusted)
 		directorySigned := len(s.SignedBy) > 0
 		if directorySigned {

@@ -10,6 +10,12 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
+// Why the claim of an ordinary run, in which nothing went wrong, is unresolved.
+const (
+	Unchallenged    = "no counterexample search was completed"
+	Unchallengeable = "no skill fails, but scenarios and trials take no challenge, and so never support a claim"
+)
+
 // Counterexamples returns the skills that fail the gate of record, even in a cell that another skill covers.
 func (t *Tally) Counterexamples() []*Placement {
 	return slices.DeleteFunc(slices.Clone(t.Placements), func(p *Placement) bool {
@@ -56,9 +62,9 @@ func (t *Tally) whyUnsupported(searches []schemas.Search, halt schemas.HaltReaso
 		}
 	}
 	if len(challenges) == 0 && (t.Charter.HasScenarios() || t.Charter.Trials > 0) {
-		return "no skill fails, but scenarios and trials take no challenge, and so never support a claim"
+		return Unchallengeable
 	} else if len(challenges) == 0 {
-		return "no counterexample search was completed"
+		return Unchallenged
 	}
 	if halt != "" && halt != schemas.HaltFrontierEmpty && halt != schemas.HaltCoverageTarget {
 		return fmt.Sprintf("the run was cut short (%s)", halt)

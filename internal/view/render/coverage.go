@@ -23,6 +23,18 @@ func CoverageText(w io.Writer, s *verify.Subject, deep *depth.Report, colour boo
 		p.linef("  %d visited, %d excluded; its budget can reach a bound of %.3f at best",
 			c.CellsVisited, c.CellsExcluded, c.BestReachableBound)
 	}
+	if c.Disposition != "" {
+		p.linef("  %s", disposition(s))
+	}
+	dissent := 0
+	for _, skill := range s.Skills {
+		if skill.Advocate == schemas.OpinionDissent {
+			dissent++
+		}
+	}
+	if dissent > 0 {
+		p.linef("  the advocate dissents on %s, which changes no verdict", count(dissent, "skill"))
+	}
 	p.details(s)
 	p.linef("")
 

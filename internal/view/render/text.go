@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -91,8 +92,17 @@ func (p page) subject(s *verify.Subject) {
 		if asserted := s.Coverage.Asserted; len(asserted) > 0 && !isImport(s) {
 			p.linef("  asserted, not checked: %s", strings.Join(asserted, ", "))
 		}
+		if s.Coverage.Disposition != "" && !isMerelyUnchallenged(s) {
+			p.linef("  %s", disposition(s))
+		}
 	}
 	p.details(s)
+}
+
+// isMerelyUnchallenged reports whether the disposition is that of every ordinary honest run, and so tells nothing.
+func isMerelyUnchallenged(s *verify.Subject) bool {
+	why := s.Coverage.UnresolvedBecause
+	return s.Status.IsHonest() && !isImport(s) && (why == coverage.Unchallenged || why == coverage.Unchallengeable)
 }
 
 func headline(s *verify.Subject) string {
@@ -144,9 +154,6 @@ func count(n int, noun string) string {
 const maxRows = 100
 
 func (p page) details(s *verify.Subject) {
-	if s.Coverage != nil && s.Coverage.Disposition != "" {
-		p.linef("  %s", disposition(s))
-	}
 	if summary := scenarioSummary(s); summary != "" {
 		p.linef("  %s", summary)
 	}
@@ -154,11 +161,8 @@ func (p page) details(s *verify.Subject) {
 		p.linef("  %s", line)
 	}
 	p.rules(s)
-	idle, dissent := 0, 0
+	idle := 0
 	for _, skill := range s.Skills {
-		if skill.Advocate == schemas.OpinionDissent {
-			dissent++
-		}
 		if skill.IsAccountedFor() {
 			continue
 		}
@@ -175,9 +179,6 @@ func (p page) details(s *verify.Subject) {
 	}
 	if idle > maxRows {
 		p.linef("  and %d more skills do not cover; --format json lists them", idle-maxRows)
-	}
-	if dissent > 0 {
-		p.linef("  the advocate dissents on %s, which changes no verdict", count(dissent, "skill"))
 	}
 	for _, f := range s.Findings {
 		p.linef("  %s", f)
