@@ -2,7 +2,7 @@
 package version
 
 // Number is the release.
-const Number = "0.2.0"
+const Number = "0.3.0"
 
 // Producer is how this program names itself in what it writes.
 const Producer = "supervisor " + Number
