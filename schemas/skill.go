@@ -279,4 +279,13 @@ type Contract struct {
 	InvariantPackRef string            `json:"invariant_pack_ref,omitempty"`
 	// Instructions are what the server tells every model that uses it.
 	Instructions string `json:"instructions,omitempty"`
+	// Servers is set if the contract joins those of several servers. Its tools are then named SERVER/TOOL.
+	Servers []ServerIdentity `json:"servers,omitempty"`
+}
+
+// A ServerIdentity is one server of a joint [Contract]. The fingerprint is of its own tools, under their own names.
+type ServerIdentity struct {
+	ServerID          string `json:"server_id"`
+	ServerVersion     string `json:"server_version"`
+	ServerFingerprint string `json:"server_fingerprint"`
 }

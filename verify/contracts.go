@@ -1,11 +1,14 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -27,16 +30,7 @@ func (a *auditor) checkContracts(bugSkills []contracted) {
 	if target == nil {
 		return
 	}
-	witnesses := []namedServer{{"the charter", &gate.Server{
-		ID: target.ServerID, Version: target.ServerVersion, Fingerprint: target.ServerFingerprint,
-	}}}
-	if len(resolved) > 0 {
-		met := namedServer{"mcp_targets_resolved", &gate.Server{
-			ID: resolved[0].ServerID, Version: resolved[0].ServerVersion, Fingerprint: resolved[0].ServerFingerprint,
-		}}
-		a.checkSameServer("/mcp_targets_resolved/0", met, witnesses[0])
-		witnesses = append(witnesses, met)
-	}
+	witnesses := a.readWitnesses()
 	var first *namedServer
 	list := a.readToolList()
 	var skills []contracted
@@ -49,9 +43,7 @@ func (a *auditor) checkContracts(bugSkills []contracted) {
 			continue
 		}
 		recorded := namedServer{scrub.Messagef("the contract of %q", summary.Slug), summary.Server}
-		for _, witness := range witnesses {
-			a.checkSameServer(at, recorded, witness)
-		}
+		a.checkWitnesses(at, recorded, witnesses)
 		if recorded.Excerpt != nil {
 			if recorded.Server = a.wholeContract(at, recorded.name, summary.Skill, list); recorded.Server == nil {
 				continue
@@ -68,10 +60,46 @@ func (a *auditor) checkContracts(bugSkills []contracted) {
 			continue
 		}
 		a.compareServers(at, recorded, *first, false)
+		for _, id := range slices.Sorted(maps.Keys(first.Members)) {
+			if member := recorded.Members[id]; member != nil {
+				a.compareServers(at, namedServer{recorded.name, member}, namedServer{first.name, first.Members[id]}, false)
+			}
+		}
 		if recorded.InvariantPackRef != first.InvariantPackRef || !slices.Equal(recorded.Idempotent, first.Idempotent) {
 			a.Addf(finding.Contract, at, "%s differs from %s in invariant_pack_ref or idempotent_tools",
 				recorded.name, first.name)
 		}
+	}
+}
+
+// readWitnesses returns what the charter and mcp_targets_resolved say of each server, and compares the two.
+func (a *auditor) readWitnesses() (witnesses []namedServer) {
+	for _, target := range a.charter.MCPTargets {
+		witnesses = append(witnesses, namedServer{"the charter", &gate.Server{
+			ID: target.ServerID, Version: target.ServerVersion, Fingerprint: target.ServerFingerprint,
+		}})
+	}
+	targets := witnesses
+	for n, resolved := range a.stated.MCPTargetsResolved[:min(len(targets), len(a.stated.MCPTargetsResolved))] {
+		met := namedServer{"mcp_targets_resolved", &gate.Server{
+			ID: resolved.ServerID, Version: resolved.ServerVersion, Fingerprint: resolved.ServerFingerprint,
+		}}
+		a.checkSameServer(fmt.Sprintf("/mcp_targets_resolved/%d", n), met, targets[n])
+		witnesses = append(witnesses, met)
+	}
+	return witnesses
+}
+
+// checkWitnesses holds a contract, or each server of a joint one, to what is said of that server.
+func (a *auditor) checkWitnesses(at string, recorded namedServer, witnesses []namedServer) {
+	isJoint, want := a.charter.HasSeveralServers(), a.charter.Target.ServerID
+	if isJoint != (recorded.Members != nil) ||
+		isJoint && (recorded.ID != want || contract.JointID(recorded.Members) != want) {
+		a.Addf(finding.Contract, at, "%s does not list just the charter's servers, %s", recorded.name, want)
+		return
+	}
+	for _, witness := range witnesses {
+		a.checkSameServer(at, namedServer{recorded.name, cmp.Or(recorded.Members[witness.ID], recorded.Server)}, witness)
 	}
 }
 
@@ -100,10 +128,13 @@ func (a *auditor) compareServers(at string, got, want namedServer, emptyIsOpen b
 // checkFirstContract compares one skill's contract with tools_observed and with the invariant pack.
 // The other skills need no such check, because their contracts must equal this one.
 func (a *auditor) checkFirstContract(at string, recorded namedServer) {
-	for _, resolved := range a.stated.MCPTargetsResolved {
+	for position, resolved := range a.stated.MCPTargetsResolved {
 		for n, tool := range resolved.ToolsObserved {
+			if recorded.Members != nil {
+				tool = resolved.ServerID + "/" + tool
+			}
 			if !has(recorded.Tools, tool) {
-				a.Addf(finding.Contract, fmt.Sprintf("/mcp_targets_resolved/0/tools_observed/%d", n),
+				a.Addf(finding.Contract, fmt.Sprintf("/mcp_targets_resolved/%d/tools_observed/%d", position, n),
 					"tools_observed names %q, which %s does not list", tool, recorded.name)
 			}
 		}

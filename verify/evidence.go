@@ -123,6 +123,9 @@ func (s *Subject) server() *evidence.Server {
 	}
 	target := evidence.ServerOf(s.located.Get("charter", "mcp_targets").Item(0))
 	resolved := evidence.ServerOf(s.located.Get("mcp_targets_resolved").Item(0))
+	if s.Document.Charter.HasSeveralServers() {
+		target, resolved = evidence.Server{ID: s.Document.Charter.Target.ServerID}, evidence.Server{}
+	}
 	var recorded evidence.Server
 	for _, skill := range s.Skills {
 		if contract := skill.Document.Skill.Server; contract != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
@@ -281,7 +282,13 @@ func (r *Recorder) record(tool Tool, made Call, result Result) {
 		call.Kind, call.Observation, call.Outcome = trace.ToolCall, result.Observation, result.Outcome
 		call.Stray = result.Stray
 		call.Reads = made.Reads && !tool.ReadOnly
-		call.ToolID, call.ServerVersion = r.body.Server+"."+tool.Name, r.body.Contract.ServerVersion
+		call.ServerVersion = r.body.Contract.ServerVersion
+		for _, server := range r.body.Contract.Servers {
+			if name, isOwn := strings.CutPrefix(tool.Name, server.ServerID+"/"); isOwn {
+				call.ToolCall.Server, call.ToolCall.Name, call.ServerVersion = server.ServerID, name, server.ServerVersion
+			}
+		}
+		call.ToolID = call.ToolCall.Server + "." + call.ToolCall.Name
 		r.add(call)
 	case tool.Perceives:
 		call.Kind, call.Observation, call.Outcome = trace.Perception, result.Observation, failure

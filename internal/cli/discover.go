@@ -43,6 +43,8 @@ func runDiscover(ctx context.Context, c *cli.Command) error {
 			"quote the server's whole command after --mcp, and redirect with > FILE")
 	case !c.Bool("charter") && (c.IsSet("invariant") || c.IsSet("allow-tool") || c.IsSet("invariant-pack")):
 		return usageError(c, "--invariant, --invariant-pack and --allow-tool need --charter")
+	case hasSeveralServers(c) && (!c.Bool("charter") || c.IsSet("invariant-pack")):
+		return usageError(c, "an invariant pack is for one server; with --mcp repeated, use --charter alone")
 	case c.IsSet("scenarios") && !c.Bool("charter"):
 		return usageError(c, "--scenarios needs --charter")
 	case c.IsSet("scenarios") && c.IsSet("invariant"):

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ import (
 // mcpFlags say how to reach a server, and what may be called there.
 func mcpFlags() []cli.Flag {
 	return inGroup("MCP server",
-		&cli.StringFlag{Name: "mcp", Usage: "use the MCP server at `COMMAND|URL`, or of that name in --mcp-config"},
+		&cli.StringSliceFlag{Name: "mcp", Usage: "use the MCP server at `COMMAND|URL`, or of that name in --mcp-config"},
 		&cli.StringFlag{Name: "mcp-config", Usage: "take the server from `FILE`, a .mcp.json", TakesFile: true},
 		&cli.StringSliceFlag{Name: "mcp-header", Usage: "send the `HEADER`, written 'Name: value', to the server's URL"},
 		&cli.StringSliceFlag{Name: "mcp-env", Usage: "give the server's command the variable `NAME[=VALUE]`"},
@@ -106,7 +107,8 @@ func serverFromFlags(c *cli.Command) (*mcp.Server, error) {
 
 func serverFlags(c *cli.Command) mcp.Flags {
 	flags := mcp.Flags{
-		Server: c.String("mcp"), Config: c.String("mcp-config"), Fixture: c.String("fixture"), Reset: c.String("reset"),
+		Server: cmp.Or(c.StringSlice("mcp")...), Config: c.String("mcp-config"),
+		Fixture: c.String("fixture"), Reset: c.String("reset"),
 		Headers: c.StringSlice("mcp-header"), Env: c.StringSlice("mcp-env"), Timeout: c.Duration("tool-timeout"),
 		Tools: c.StringSlice("allow-tool"), Paths: c.StringSlice("allow-path"),
 	}
@@ -118,7 +120,10 @@ func serverFlags(c *cli.Command) mcp.Flags {
 
 // refuseEmptyServerFlags keeps an unset shell variable from quietly leaving a server on the user's own data.
 func refuseEmptyServerFlags(c *cli.Command) error {
-	for _, name := range []string{"mcp", "mcp-config", "fixture", "reset"} {
+	if slices.Contains(c.StringSlice("mcp"), "") {
+		return usageError(c, "--mcp is empty")
+	}
+	for _, name := range []string{"mcp-config", "fixture", "reset"} {
 		if c.IsSet(name) && c.String(name) == "" {
 			return usageError(c, "--%s is empty", name)
 		}
@@ -126,10 +131,15 @@ func refuseEmptyServerFlags(c *cli.Command) error {
 	return nil
 }
 
+func hasSeveralServers(c *cli.Command) bool { return len(c.StringSlice("mcp")) > 1 }
+
 // namedServer returns the server that the flags or the settings name, or nil if neither does.
 func namedServer(c *cli.Command, s settings.Settings) (*mcp.Server, error) {
 	if err := refuseEmptyServerFlags(c); err != nil {
 		return nil, err
+	}
+	if hasSeveralServers(c) {
+		return serverFlags(c).Several(c.StringSlice("mcp"), s.MCP)
 	}
 	config, err := serverFlags(c).Resolve(s.MCP)
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -78,10 +79,12 @@ func proxyFlags() []cli.Flag {
 
 func runProxy(ctx context.Context, c *cli.Command) error {
 	flags := mcp.Flags{
-		Server: c.String("mcp"), Config: c.String("mcp-config"),
+		Server: cmp.Or(c.StringSlice("mcp")...), Config: c.String("mcp-config"),
 		Headers: c.StringSlice("mcp-header"), Env: c.StringSlice("mcp-env"), Timeout: listingTimeout,
 	}
 	switch {
+	case hasSeveralServers(c):
+		return usageError(c, "record stands in for one server, and --mcp is repeated")
 	case !flags.NamesServer():
 		return usageError(c, "--mcp is empty")
 	case c.Args().Present():

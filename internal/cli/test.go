@@ -129,6 +129,9 @@ func newTestRun(c *cli.Command, dir string) (*testRun, error) {
 }
 
 func (t *testRun) findServer() error {
+	if hasSeveralServers(t.c) {
+		return usageError(t.c, "a suite is for one server, and --mcp is repeated; for several, use teach and replay")
+	}
 	flags := serverFlags(t.c)
 	if err := refuseEmptyServerFlags(t.c); err != nil {
 		return err

@@ -3,7 +3,9 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -62,6 +64,9 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 	if b.described != nil {
 		return b.described, nil
 	}
+	if err := b.Server.CheckNames("the charter", slices.Collect(maps.Keys(b.Charter.Servers))); err != nil {
+		return nil, err
+	}
 	listing, err := b.Server.List(ctx)
 	if err != nil {
 		return nil, err
@@ -94,6 +99,9 @@ func (b *Body) Describe(ctx context.Context) (*body.Description, error) {
 // A pinned fingerprint decides, since the recorded tools must hash to it. Without a pin they are sorted only for a
 // charter that lists its tools once, so that stored runs still resume and merge.
 func (b *Body) recordsExactly(listing *discover.Listing) bool {
+	if b.Charter.HasSeveralServers() {
+		return false
+	}
 	pinned := b.Charter.Target.ServerFingerprint
 	if pinned == "" && b.Pack != nil {
 		pinned = b.Pack.ServerFingerprint
@@ -122,15 +130,22 @@ func (b *Body) invariantPack(recorded *discover.Listing) (*charter.InvariantPack
 }
 
 func (b *Body) check(listing *discover.Listing) error {
-	if pinned := b.Charter.Target.ServerVersion; pinned != "" && pinned != listing.Version {
-		return &Drift{"the charter", "server_version", pinned, listing.Version}
+	for _, target := range b.Charter.MCPTargets {
+		own, pinner := listing, "the charter"
+		if member := listing.Members[target.ServerID]; member != nil {
+			own, pinner = member.Recorded(false), "the charter's target "+target.ServerID
+		}
+		if pinned := target.ServerVersion; pinned != "" && pinned != own.Version {
+			return &Drift{pinner, "server_version", pinned, own.Version}
+		}
+		if err := checkFingerprint(pinner, target.ServerFingerprint, own); err != nil {
+			return err
+		}
 	}
-	err := checkFingerprint("the charter", b.Charter.Target.ServerFingerprint, listing)
-	if err == nil && b.Pack != nil {
-		err = CheckPack(b.Pack, listing)
-	}
-	if err != nil {
-		return err
+	if b.Pack != nil {
+		if err := CheckPack(b.Pack, listing); err != nil {
+			return err
+		}
 	}
 	names := contract.Names(listing.Tools)
 	for _, name := range b.Charter.Target.ToolSubset {
@@ -146,10 +161,15 @@ func Describe(id string, listing *discover.Listing, pack *charter.InvariantPack)
 	d := &body.Description{Server: id, InvariantPack: pack.Source.Compact(), Contract: &schemas.Contract{
 		ServerID: id, ServerVersion: listing.Version, ServerFingerprint: listing.Fingerprint,
 		IdempotentTools: pack.Idempotent(), InvariantPackRef: pack.Ref, Instructions: listing.Instructions,
+		Servers: listing.Servers(),
 	}}
 	for _, name := range contract.Names(listing.Tools) {
 		d.Contract.Tools = append(d.Contract.Tools, listing.Tools[name].Raw())
-		d.Tools = append(d.Tools, BodyTool(id, listing.Tools[name]))
+		tool := BodyTool(id, listing.Tools[name])
+		if listing.Members != nil {
+			tool.Capability = "mcp." + strings.Replace(name, "/", ".", 1)
+		}
+		d.Tools = append(d.Tools, tool)
 	}
 	return d
 }

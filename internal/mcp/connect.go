@@ -46,12 +46,20 @@ func (s *Server) dialects() []dialect {
 // Connect starts the server, or reaches it, and lists its tools. Cancelling ctx stops its process.
 // With a reset command it waits until the last session is closed, so a caller must not hold two.
 func (s *Server) Connect(ctx context.Context) (*Session, error) {
+	if s.members != nil {
+		return s.connectMembers(ctx)
+	}
+	return s.connect(ctx, nil)
+}
+
+// connect begins a session in the state of a joint one or, if that is nil, in a state of its own.
+func (s *Server) connect(ctx context.Context, joint *Session) (*Session, error) {
 	if err := s.build(ctx); err != nil {
 		return nil, err
 	}
 	var refusal error
 	for _, d := range s.dialects() {
-		session := &Session{server: s, tap: tap{answerTimeout: s.config.Timeout}}
+		session := &Session{server: s, joint: joint, tap: tap{answerTimeout: s.config.Timeout}}
 		err := session.open(ctx, d)
 		switch {
 		case err == nil:
@@ -99,9 +107,13 @@ func (s *Session) open(ctx context.Context, d dialect) error {
 	return err
 }
 
-// prepare makes the scratch directory, runs the reset command, and sets up the transport.
-func (s *Session) prepare(ctx context.Context, d dialect) (err error) {
+// makeState makes the scratch directory and runs the reset command, unless a joint session has done so.
+func (s *Session) makeState(ctx context.Context) (err error) {
 	server := s.server
+	if s.joint != nil {
+		s.scratch, s.expand = s.joint.scratch, server.expansion(s.joint.scratch)
+		return nil
+	}
 	if s.endTurn, err = server.awaitTurn(ctx); err != nil {
 		return err
 	}
@@ -111,7 +123,13 @@ func (s *Session) prepare(ctx context.Context, d dialect) (err error) {
 		}
 	}
 	s.expand = server.expansion(s.scratch)
-	if err := server.runReset(ctx, s.expand); err != nil {
+	return server.runReset(ctx, s.expand)
+}
+
+// prepare makes the session's state, and sets up the transport.
+func (s *Session) prepare(ctx context.Context, d dialect) (err error) {
+	server := s.server
+	if err := s.makeState(ctx); err != nil {
 		return err
 	}
 	if server.IsRemote() {

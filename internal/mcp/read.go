@@ -16,12 +16,18 @@ import (
 
 // Offers reports what the server declares beside its tools.
 func (s *Session) Offers() (resources, prompts bool) {
+	if s.members != nil {
+		return false, false
+	}
 	declared := s.client.InitializeResult().Capabilities
 	return declared != nil && declared.Resources != nil, declared != nil && declared.Prompts != nil
 }
 
 // Read is like [Session.Call], for a request about resources or prompts.
 func (s *Session) Read(ctx context.Context, method string, params json.RawMessage) (result body.Result, err error) {
+	if s.members != nil {
+		return result, errors.New("resources and prompts are read from one server, and there are several")
+	}
 	if s.server.KnownState() == nil {
 		return result, errors.New("without a known state, resources and prompts may be your own data")
 	}

@@ -29,6 +29,8 @@ type Server struct {
 	goBuild *goBuild
 	reset   []string
 	turn    chan struct{}
+	// members is set if this stands for several servers. It then has no command or endpoint.
+	members map[string]*Server
 
 	// speaks is the dialect that worked before. lingers is set once the server has failed to exit when its stdin
 	// closed. Both save later sessions time.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -55,6 +56,9 @@ type Session struct {
 	client  *sdk.ClientSession
 	scratch scratch
 	expand  rewriter
+	// A session with several servers has only members, by name. It is the joint of each, and owns the scratch directory.
+	members map[string]*Session
+	joint   *Session
 	// child, stdout and unwatch are set over stdio.
 	child   *process.Child
 	stdout  stdoutLog
@@ -71,6 +75,9 @@ type Session struct {
 // never fails, since how a server exits does not affect what was recorded.
 func (s *Session) Close() error {
 	s.closing.Do(func() {
+		for _, member := range s.members {
+			_ = member.Close()
+		}
 		if s.child != nil {
 			s.unwatch()
 			s.stopChild()
@@ -81,7 +88,9 @@ func (s *Session) Close() error {
 		if s.client != nil {
 			_ = s.client.Close()
 		}
-		s.scratch.remove()
+		if s.joint == nil {
+			s.scratch.remove()
+		}
 		if s.endTurn != nil {
 			s.endTurn()
 		}
@@ -144,6 +153,11 @@ type malformedResult struct {
 // Stray returns the first line that the server wrote to stdout and that was no message, since a call or Stray last
 // reported one. It holds no secret and no scratch path.
 func (s *Session) Stray() string {
+	for _, name := range slices.Sorted(maps.Keys(s.members)) {
+		if line := s.members[name].Stray(); line != "" {
+			return line
+		}
+	}
 	return strings.ToValidUTF8(scrub.Message(s.clean(s.stdout.take())), "\uFFFD")
 }
 
@@ -294,6 +308,9 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	if why := s.server.Withholding(tool, s.Listing.Tools[tool]); why != "" {
 		return result, errors.New(why.Explain(tool))
 	}
+	if s.members != nil {
+		return s.callMember(ctx, tool, arguments)
+	}
 	if err := s.Listing.Dropped(tool); err != nil && s.client.InitializeResult().ProtocolVersion >= discoverRevision {
 		return result, fmt.Errorf("hosts drop %s, since %s", tool, s.clean(scrub.Message(err.Error())))
 	}
@@ -369,6 +386,11 @@ func (s *Session) realArguments(tool string, arguments json.RawMessage) (json.Ra
 // Finish lists the tools again after the last call, and fails if they have changed. It cannot rely on the server to
 // notify of a change: a notification may come late, or on a stream that is not open, or never.
 func (s *Session) Finish(ctx context.Context) error {
+	for _, name := range slices.Sorted(maps.Keys(s.members)) {
+		if err := s.members[name].Finish(ctx); err != nil {
+			return err
+		}
+	}
 	if !s.unchecked {
 		return nil
 	}

@@ -46,6 +46,9 @@ func (s *Server) ConfirmState(ctx context.Context, request explore.Request) erro
 	if request.KnownState = s.KnownState(); request.KnownState == nil {
 		return nil
 	}
+	if s.members != nil {
+		return s.confirmMembers(ctx, request)
+	}
 	open := func(ctx context.Context) (body.Session, error) { return s.Connect(ctx) }
 	left, err := explore.FindLeftover(ctx, open, request)
 	if left == nil {

@@ -77,11 +77,11 @@ func termsOf(subject *verify.Subject) (t terms, err error) {
 	return t, err
 }
 
-func (t terms) errorPattern() *regexp.Regexp {
+func (t terms) errorPattern(tool string) *regexp.Regexp {
 	if t.charter == nil {
 		return nil
 	}
-	return t.charter.ErrorPattern
+	return t.charter.Servers.ErrorsOf(tool)
 }
 
 func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) {
@@ -115,6 +115,22 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 }
 
 func (j *job) isOfServer() bool { return j.document.Get("evidence", "mcp").Exists() }
+
+func (j *job) toolOf(call jsondoc.Value) string {
+	return contract.NameIn(j.document.Get("evidence", "mcp"), call)
+}
+
+// checkServers fails if the skill has several servers, or the replay does, and they are not the same.
+func (j *job) checkServers() error {
+	if j.options.Server == nil || !j.isOfServer() {
+		return nil
+	}
+	var names []string
+	for _, server := range j.document.Get("evidence", "mcp", "servers").Items() {
+		names = append(names, scrub.Message(server.Get("server_id").Text()))
+	}
+	return j.options.Server.CheckNames("the evidence", names)
+}
 
 // isRecordedUse reports whether the skill is a guide's record of real use, which has no contract to replay under.
 func (j *job) isRecordedUse() bool { return j.inGuide && !j.isOfServer() }
@@ -196,7 +212,7 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		} else if !e.Kind.Is(trace.ToolCall) && !e.ToolID.Exists() && (!j.onSimulator || !e.ToolCall.Exists()) {
 			continue
 		}
-		name := e.ToolCall.Get("name").Text()
+		name := j.toolOf(e.ToolCall)
 		switch {
 		case !j.allows(name, schemas.Purpose(e.Whole.Get("purpose").Text())):
 			return nil, fmt.Errorf("edge %d calls %q, which is not allowed; "+
@@ -253,7 +269,7 @@ func timeOf(e trace.Edge) time.Time {
 func (j *job) onlyReads() bool {
 	tools, _ := contract.Tools(j.document.Get("evidence", "mcp", "tools")) // without them, no tool reads
 	for e := range trace.Of(j.document) {
-		tool := tools[e.ToolCall.Get("name").Text()]
+		tool := tools[j.toolOf(e.ToolCall)]
 		if e.ToolCall.Exists() && (!tool.ReadOnly() || tool.Get("annotations", "openWorldHint").IsTrue()) {
 			return false
 		}

@@ -75,7 +75,7 @@ func (p *pass) judgeAgainstRecord(n int) {
 	level, reason := p.judgeOutcome(c, live)
 	if level == similar {
 		failed := c.Outcome != trace.OK ||
-			contract.Failed(c.Result, cmp.Or(p.errorPattern(), contract.DefaultErrors()))
+			contract.Failed(c.Result, cmp.Or(p.errorPattern(c.Tool), contract.DefaultErrors()))
 		found := p.comparer.Compare(n, live, failed && (!p.onSimulator || c.Outcome != trace.OK))
 		if p.ByValue {
 			p.judgeValues(c, found, onlyGrew(c.Call, live))
@@ -106,7 +106,7 @@ func (p *pass) judgeAgainstRecord(n int) {
 // judgeOutcome gives similar if the answer needs a closer look. Where the charter has no error_pattern, the default
 // still catches a success that has turned into an error.
 func (p *pass) judgeOutcome(c call, live compare.Call) (severity, string) {
-	errorText := cmp.Or(p.errorPattern(), contract.DefaultErrors())
+	errorText := cmp.Or(p.errorPattern(c.Tool), contract.DefaultErrors())
 	hadFailed := contract.Failed(c.Result, errorText)
 	hasFailed := contract.Failed(live.Result, errorText)
 	switch {
@@ -117,7 +117,7 @@ func (p *pass) judgeOutcome(c call, live compare.Call) (severity, string) {
 	case p.onSimulator:
 	case hasFailed && !hadFailed:
 		return broken, "the call was successful, and now its result reads as an error"
-	case hadFailed && !hasFailed && p.errorPattern() != nil:
+	case hadFailed && !hasFailed && p.errorPattern(c.Tool) != nil:
 		return broken, "the result matched error_pattern, and now the call is successful"
 	case hadFailed && !hasFailed && p.ByValue:
 		return broken, "the result read as an error, and now the call is successful"

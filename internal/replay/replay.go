@@ -79,6 +79,11 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	for _, b := range bugs {
 		callers = append(callers, b.job)
 	}
+	for _, j := range callers {
+		if err := j.checkServers(); err != nil {
+			return nil, err
+		}
+	}
 	if err := options.confirmState(ctx, callers); err != nil {
 		return nil, err
 	}
@@ -140,7 +145,7 @@ func (o Options) confirmState(ctx context.Context, jobs []*job) error {
 	if err != nil {
 		return err
 	}
-	request := explore.Request{Errors: jobs[0].errorPattern()}
+	request := explore.Request{Errors: jobs[0].errorPattern("")}
 	for _, name := range contract.Names(listing.Tools) {
 		isAllowed := func(j *job) bool { return j.isOfServer() && j.allows(name, schemas.PurposeExaminerSetup) }
 		if tool := listing.Tools[name]; o.Server.Withholding(name, tool) == "" && slices.ContainsFunc(jobs, isAllowed) {

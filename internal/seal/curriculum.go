@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/gate"
@@ -214,8 +215,19 @@ func (c *Curriculum) id() string {
 	return id
 }
 
-func (c *Curriculum) resolved() []schemas.ResolvedTarget {
+func (c *Curriculum) resolved() (resolved []schemas.ResolvedTarget) {
 	for _, p := range c.Placements {
+		if s := p.Skill.Server; s != nil && s.Members != nil {
+			for _, target := range c.Charter.MCPTargets {
+				if member := s.Members[target.ServerID]; member != nil {
+					resolved = append(resolved, schemas.ResolvedTarget{
+						ServerID: member.ID, ServerVersion: member.Version, ServerFingerprint: member.Fingerprint,
+						ToolsObserved: contract.OwnNames(member.ID, s.Tools),
+					})
+				}
+			}
+			return resolved
+		}
 		if s := p.Skill.Server; s != nil && c.Charter.Target != nil {
 			met := schemas.ResolvedTarget{
 				ServerID: s.ID, ServerVersion: s.Version, ServerFingerprint: s.Fingerprint, ToolsObserved: s.Tools,

@@ -33,6 +33,10 @@ func (t *Teacher) bugs(ctx context.Context, dir *journal.Dir, jobs int) (bugs []
 	if t.survey == nil || len(t.survey.Bugs) == 0 {
 		return nil, nil
 	}
+	if t.Charter.HasSeveralServers() {
+		t.warn("some calls looked like bugs, which are recorded for one server at a time; run `supervisor test` on each")
+		return nil, nil
+	}
 	var skills [][]byte
 	found := false
 	if dir != nil {

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -110,9 +111,20 @@ func WithTools(c *charter.Charter, tools []string) (*charter.Charter, error) {
 				name, spelling.Hint(name, c.Target.ToolSubset))
 		}
 	}
-	subset, _ := json.Marshal(slices.Compact(slices.Sorted(slices.Values(tools)))) // it holds only strings
-	target := jsondoc.Changes{"tool_subset": subset}.ApplyTo(c.Source.Get("mcp_targets").Item(0))
-	changes := jsondoc.Changes{"mcp_targets": fmt.Appendf(nil, "[%s]", target)}
+	subsets := map[string][]string{}
+	for _, tool := range slices.Compact(slices.Sorted(slices.Values(tools))) {
+		server, name := c.Servers.Split(tool)
+		if server == "" {
+			return nil, fmt.Errorf("--allow-tool takes SERVER/TOOL, and %q names none of the charter's servers", tool)
+		}
+		subsets[server] = append(subsets[server], name)
+	}
+	var targets [][]byte
+	for _, target := range c.Source.Get("mcp_targets").Items() {
+		subset, _ := json.Marshal(append([]string{}, subsets[target.Get("server_id").Text()]...)) // it holds only strings
+		targets = append(targets, jsondoc.Changes{"tool_subset": subset}.ApplyTo(target))
+	}
+	changes := jsondoc.Changes{"mcp_targets": fmt.Appendf(nil, "[%s]", bytes.Join(targets, []byte(",")))}
 	excludes := slices.Clone(c.ManifestationExcludes)
 	for _, dimension := range c.ManifestationSpace {
 		for _, value := range dimension.Values {

@@ -19,7 +19,7 @@ import (
 // It is nil for an attempt that has none.
 type secondRun struct {
 	spare      *mcp.Spare
-	tools      []body.Tool
+	body       *body.Description
 	fixedClock bool
 }
 
@@ -29,7 +29,7 @@ func (t *Teacher) prepareSecondRun(ctx context.Context, cell schemas.Cell, d *bo
 	if !isMCP || d.KnownState == nil || t.profileOf(cell) == schemas.ProfileFull {
 		return nil
 	}
-	return &secondRun{server.Spare(ctx), d.Tools, t.env.Clock.IsFixed()}
+	return &secondRun{server.Spare(ctx), d, t.env.Clock.IsFixed()}
 }
 
 func (s *secondRun) close() {
@@ -54,6 +54,9 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 		switch observation, _ := jsondoc.Parse(e.Observation); e.Kind { // it has been parsed, as have the arguments
 		case trace.ToolCall:
 			call = compare.Call{Edge: n, Tool: e.ToolCall.Name, Outcome: e.Outcome, Result: observation}
+			if s.body.Contract.Servers != nil {
+				call.Tool = e.ToolCall.Server + "/" + call.Tool
+			}
 			call.Arguments, _ = jsondoc.Parse(e.ToolCall.Arguments)
 		case trace.MCPRead:
 			read, _ := trace.ReadIn(observation)
@@ -69,7 +72,7 @@ func (s *secondRun) run(ctx context.Context, edges []schemas.Edge, rules *redact
 			call.At = time.Now()
 		}
 		calls = append(calls, call)
-		if slices.ContainsFunc(s.tools, func(tool body.Tool) bool {
+		if slices.ContainsFunc(s.body.Tools, func(tool body.Tool) bool {
 			return tool.Name == call.Tool && namesRandomness().MatchString(tool.Name+" "+tool.Description)
 		}) {
 			runs = runsOfChance

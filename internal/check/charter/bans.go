@@ -106,11 +106,16 @@ func (c *Charter) whyIdleOnServer(name string, served []string) string {
 	if c.Target == nil {
 		return ""
 	}
-	b, server := newBan(name), bare("mcp."+c.Target.ServerID)
+	b, namesServer := newBan(name), false
+	for id := range c.Servers {
+		server := bare("mcp." + id)
+		if b.takesIn(server) {
+			return ""
+		}
+		namesServer = namesServer || strings.HasPrefix(b[0], server+".") || len(b) > 1 && strings.HasPrefix(server, b[0])
+	}
 	switch {
-	case b.takesIn(server):
-		return ""
-	case !strings.HasPrefix(b[0], server+".") && (len(b) == 1 || !strings.HasPrefix(server, b[0])):
+	case !namesServer:
 		return fmt.Sprintf("the charter's server is %q", c.Target.ServerID)
 	case served != nil:
 		return "the server has no such tool" + spelling.Hint(name, served)

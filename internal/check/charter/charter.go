@@ -34,9 +34,10 @@ type Charter struct {
 	Origin Origin
 	// GateOfRecord is the gate that decides the invariant.
 	GateOfRecord string
-	// Target is nil unless the charter teaches an MCP server.
-	Target *schemas.MCPTarget
-	// ErrorPattern is nil unless the target has one.
+	// Target is nil unless the charter teaches an MCP server. For several it is their joint contract's, and has no pins.
+	Target  *schemas.MCPTarget
+	Servers contract.Servers
+	// ErrorPattern is nil unless there is one server, and it has one.
 	ErrorPattern *regexp.Regexp
 
 	toolSubset gate.Set
@@ -109,9 +110,7 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 	}
 	gates := gate.General
 	if len(c.MCPTargets) > 0 {
-		c.Target, gates = &c.MCPTargets[0], gate.All
-		c.toolSubset = gate.NewSet(c.Target.ToolSubset)
-		sound = c.compileErrorPattern(at, findings) && sound
+		sound, gates = c.readTargets(at, findings) && sound, gate.All
 	}
 	if c.Rubric.MinPassingGates > len(gates) {
 		findings.Addf(finding.Rubric, at+"/rubric/min_passing_gates",
@@ -119,24 +118,13 @@ func (c *Charter) check(at string, findings *finding.List, strictExclusions bool
 		sound = false
 	}
 	if c.HasRules() {
-		c.RuleSet = rules.Compile(c.Rules, c.ErrorPattern, at+"/rules", findings)
+		c.RuleSet = rules.Compile(c.Rules, c.Servers, at+"/rules", findings)
 		sound = sound && c.RuleSet != nil
 	}
 	sound = c.compileScenarios(at, findings) && sound
 	return CheckDimensions(c.ManifestationSpace, at+"/manifestation_space", findings) &&
 		c.buildGrid(at, findings, strictExclusions) && c.checkScenarioCells(at, findings) &&
 		c.checkImported(at, findings) && c.checkTrials(at, findings) && sound
-}
-
-func (c *Charter) compileErrorPattern(at string, findings *finding.List) bool {
-	if c.Target.ErrorPattern == "" {
-		return true
-	}
-	var err error
-	if c.ErrorPattern, err = contract.CompileErrorPattern(c.Target.ErrorPattern); err != nil {
-		findings.Addf(finding.ErrorPattern, at+"/mcp_targets/0/error_pattern", "error_pattern cannot be used: %v", err)
-	}
-	return err == nil
 }
 
 func (c *Charter) checkRepair(at string, findings *finding.List) bool {

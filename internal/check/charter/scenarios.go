@@ -22,7 +22,7 @@ func (c *Charter) Scenario(cell schemas.Cell) *scenario.Scenario {
 
 func (c *Charter) compileScenarios(at string, findings *finding.List) bool {
 	sound := true
-	results := scenario.Results{ErrorPattern: c.ErrorPattern}
+	results := scenario.Results{Servers: c.Servers}
 	if c.Target != nil {
 		results.Server = c.Target.ServerID
 	}

@@ -17,6 +17,9 @@ func BugMisfit(c *charter.Charter, s *gate.Skill) string {
 	if c.Target == nil || s.Server == nil || s.Server.ID != c.Target.ServerID {
 		return "it is of no server that the charter targets"
 	}
+	if c.HasSeveralServers() {
+		return "a charter with several servers has no bugs"
+	}
 	for _, tool := range slices.Sorted(maps.Keys(s.Called)) {
 		if !c.Allows(tool) {
 			return scrub.Messagef("it calls %q, which is outside tool_subset", tool)

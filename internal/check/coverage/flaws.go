@@ -73,7 +73,9 @@ func (p *Placement) checkAnswers(c *charter.Charter, lead *gate.Skill, document 
 	for e := range trace.Of(document) {
 		answers = append(answers, e.Observation)
 	}
-	if leansOn(func(call gate.Call) bool { return contract.Failed(answers[call.Edge], UsualErrors()) }) {
+	if leansOn(func(call gate.Call) bool {
+		return c.Servers.ErrorsOf(call.Tool) == nil && contract.Failed(answers[call.Edge], UsualErrors())
+	}) {
 		p.objectf("it rests on a result that reads as an error; if that is none, give the charter an error_pattern")
 	}
 }

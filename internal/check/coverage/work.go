@@ -21,16 +21,16 @@ type work struct {
 func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
 	w := &work{Skill: s, succeeded: gate.Set{}, sideEffecting: s.Acted, discounted: map[string]string{}}
 	var observations []jsondoc.Value
-	if c.ErrorPattern != nil {
+	if c.Target != nil {
 		for e := range trace.Of(document) {
 			observations = append(observations, e.Observation)
 		}
 	}
 	for _, call := range s.Answered {
-		switch {
-		case c.ErrorPattern != nil && !observations[call.Edge].Exists():
+		switch pattern := c.Servers.ErrorsOf(call.Tool); {
+		case pattern != nil && !observations[call.Edge].Exists():
 			w.discounted[call.Tool] = "redaction removed the result, so error_pattern cannot be tried on it"
-		case c.ErrorPattern != nil && contract.Failed(observations[call.Edge], c.ErrorPattern):
+		case pattern != nil && contract.Failed(observations[call.Edge], pattern):
 			w.discounted[call.Tool] = "the result matches error_pattern"
 			continue
 		case call.Probe:

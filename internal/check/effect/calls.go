@@ -16,8 +16,8 @@ import (
 // A tool reads if it hints so, or if the skill marks a call to it with reads or as a read-back. Anyone can write those
 // marks, so they say how a call was meant, and do not prove that it changed nothing.
 func CallsOf(skill jsondoc.Value, errorPattern *regexp.Regexp) (calls []*Call) {
-	reads := map[string]bool{}
-	for _, listed := range skill.Get("evidence", "mcp", "tools").Items() {
+	reads, recorded := map[string]bool{}, skill.Get("evidence", "mcp")
+	for _, listed := range recorded.Get("tools").Items() {
 		tool := contract.Tool{Value: listed}
 		reads[tool.Name()] = tool.ReadOnly()
 	}
@@ -30,7 +30,7 @@ func CallsOf(skill jsondoc.Value, errorPattern *regexp.Regexp) (calls []*Call) {
 			c.Method, c.Arguments, c.State = read.Method, read.Params, readResource(read.Answer)
 			c.Failed = read.Answer.Get("code").Exists()
 		} else if e.Kind.Is(trace.ToolCall) && e.Observation.Exists() {
-			c.Tool, c.Arguments, c.State = e.ToolCall.Get("name").Text(), e.Arguments(), Read(e.Observation)
+			c.Tool, c.Arguments, c.State = contract.NameIn(recorded, e.ToolCall), e.Arguments(), Read(e.Observation)
 			c.Failed = !e.Outcome.Is(trace.OK) || contract.Failed(e.Observation, errorPattern)
 			isMarked := string(e.Whole.Get("reads").Raw()) == "true" || c.Purpose == schemas.PurposeReadBack
 			reads[c.Tool] = reads[c.Tool] || isMarked

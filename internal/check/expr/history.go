@@ -30,7 +30,7 @@ type Member struct {
 
 // A Call is one of an agent's calls.
 type Call struct {
-	Tool, Args, Text, Result, Failed, Said, Together Member
+	Server, Tool, Args, Text, Result, Failed, Said, Together Member
 	// Before and Users count the answered calls and the user's messages that came before it.
 	Before, Users int
 
@@ -72,7 +72,7 @@ func (h *History) NativeToValue(native any) ref.Val {
 		if v.value == nil {
 			v.value = types.NewStringInterfaceMap(h, map[string]any{
 				"tool": &v.Tool, "args": &v.Args, "text": &v.Text, "result": &v.Result, "failed": &v.Failed,
-				"said": &v.Said, "together": &v.Together, "turn": v.Users,
+				"server": &v.Server, "said": &v.Said, "together": &v.Together, "turn": v.Users,
 			})
 		}
 		return v.value

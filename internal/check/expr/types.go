@@ -28,7 +28,7 @@ var fields = func() map[string]map[string]*types.Type {
 		},
 		callType.TypeName(): {
 			"tool": text, "args": types.DynType, "text": text, "result": types.DynType, "failed": types.BoolType,
-			"said": text, "together": types.IntType, "turn": types.IntType,
+			"server": text, "said": text, "together": types.IntType, "turn": types.IntType,
 		},
 		traceType.TypeName(): {"trace_id": text, "edges": edgesType},
 		manifestType.TypeName(): {

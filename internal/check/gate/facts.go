@@ -77,6 +77,8 @@ type Server struct {
 	Tools, Idempotent, Hinted []string
 	// Excerpt has the hash of each tool if the skill holds only some of the server's, and is nil if it holds all.
 	Excerpt map[string]jsondoc.Digest
+	// Members has the servers of a joint contract by id, with their fingerprints recomputed. It is nil for one server.
+	Members map[string]*Server
 }
 
 // EditionOf returns the edition that sealed a skill, or 0 if this release does not know it.

@@ -25,8 +25,6 @@ type tools struct {
 	listed      map[string]*listedTool
 	checker     contract.Checker
 	seenVersion string
-	// idPrefix starts the tool_id of each of the server's tools. serverCapability names the server in a capability.
-	idPrefix, serverCapability string
 }
 
 // A listedTool holds what every call needs of a tool, so that its members are searched only once.
@@ -61,7 +59,6 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		Fingerprint: recorded.Get("server_fingerprint").Text(), InvariantPackRef: recorded.Get("invariant_pack_ref").Text(),
 	}
 	g.skill.Server, g.seenVersion = server, server.Version
-	g.idPrefix, g.serverCapability = server.ID+".", "&mcp."+server.ID
 	if server.ID == "" || server.Version == "" {
 		g.compliance.fail(at, "the contract needs a server_id and a server_version")
 	}
@@ -73,6 +70,9 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 	}
 
 	listed, err := contract.Tools(recorded.Get("tools"))
+	if members := recorded.Get("servers"); members.Exists() {
+		g.readMembers(members, contract.ByServer(listed))
+	}
 	if err != nil {
 		g.compliance.fail(at+"/tools", "%v", err)
 		return
@@ -99,6 +99,35 @@ func (g *tools) readContract(recorded jsondoc.Value) {
 		g.compliance.fail(at+"/"+member, "%s is stated as %q, but the recorded tools hash to %s",
 			member, stated, server.ToolsHash)
 	}
+}
+
+// readMembers holds each server of a joint contract to its own tools.
+func (g *tools) readMembers(stated jsondoc.Value, tools map[string]map[string]contract.Tool) {
+	const at = "/evidence/mcp/servers"
+	members := map[string]*Server{}
+	for _, item := range stated.Items() {
+		id := item.Get("server_id").Text()
+		if members[id] != nil || !contract.IsJoinable(id) {
+			g.compliance.fail(at, "the server_id %q is repeated, or cannot stand before a tool's name", id)
+			continue
+		}
+		members[id] = &Server{ID: id, Version: item.Get("server_version").Text(), Fingerprint: contract.Hash(tools[id])}
+		if !item.Get("server_fingerprint").Is(members[id].Fingerprint) {
+			g.compliance.fail(at, "the tools of %q hash to %s, which is not its server_fingerprint", id, members[id].Fingerprint)
+		}
+	}
+	if g.skill.Server.Members = members; len(members) < 2 || g.skill.Server.ID != contract.JointID(members) {
+		g.compliance.fail(at, "these are not the several servers that the server_id %q joins", g.skill.Server.ID)
+	}
+}
+
+// serverOf returns the one of several servers that an edge's tool_id names, or else the contract's own.
+func (g *tools) serverOf(e *trace.Edge) *Server {
+	if g.skill.Server == nil {
+		return nil
+	}
+	id, _, _ := strings.Cut(e.ToolID.Text(), ".")
+	return cmp.Or(g.skill.Server.Members[id], g.skill.Server)
 }
 
 // see reports whether the edge is a call to the contract's server.
@@ -139,28 +168,35 @@ func (g *tools) isCall(e *trace.Edge, namesTool bool) bool {
 		return false
 	}
 	server := g.skill.Server
-	return namesTool || e.Kind.Is(trace.ToolCall) ||
-		server != nil && (e.ToolCall.Get("server").Is(server.ID) || e.Capability.Is(g.serverCapability))
+	isOurs := func(id string) bool { return server != nil && (id == server.ID || server.Members[id] != nil) }
+	granted, isWhole := strings.CutPrefix(e.Capability.Text(), "&mcp.")
+	called := e.ToolCall.Get("server")
+	return namesTool || e.Kind.Is(trace.ToolCall) || called.Kind() == jsondoc.String && isOurs(called.Text()) ||
+		isWhole && isOurs(granted)
 }
 
 // identify returns the name of the tool that an edge calls, and the tool itself if the edge's members agree on it.
 // If they disagree, the name is the edge's capability, so that the edge cannot pass for a call to an allowed tool.
 func (g *tools) identify(e *trace.Edge) (string, *listedTool) {
-	server, called := g.skill.Server, e.ToolCall.Get("name").Text()
+	server, called := g.serverOf(e), e.ToolCall.Get("name").Text()
 	if server == nil {
 		return called, nil
 	}
-	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), g.idPrefix)
+	name, hasPrefix := strings.CutPrefix(e.ToolID.Text(), server.ID+".")
 	// Redaction may have changed tool_call, but never changes tool_id or capability.
 	says := func(member, want string) bool {
 		got := e.ToolCall.Get(member)
 		return got.Is(want) || got.Is(scrub.Text(want))
 	}
-	if !hasPrefix || !e.Capability.Is("mcp."+e.ToolID.Text()) || !says("server", server.ID) || !says("name", name) {
+	if !hasPrefix || server.Members != nil || !e.Capability.Is("mcp."+e.ToolID.Text()) ||
+		!says("server", server.ID) || !says("name", name) {
 		g.compliance.fail(e.Pointer(),
 			"edge %d: capability %q, tool_id %q and tool_call do not all name one tool of the server %q",
 			e.Position, e.Capability.Text(), e.ToolID.Text(), server.ID)
 		return e.Capability.Text(), nil
+	}
+	if server != g.skill.Server {
+		name = server.ID + "/" + name
 	}
 	if g.listed[name] == nil {
 		g.compliance.fail(e.Pointer(), "edge %d calls %q, which the contract does not list", e.Position, name)
@@ -239,6 +275,9 @@ func (g *tools) checkValue(e *trace.Edge, member string, value, schema jsondoc.V
 
 func (g *tools) checkVersion(e *trace.Edge) {
 	version := e.ServerVersion.Text()
+	if member := g.serverOf(e); member != g.skill.Server {
+		g.seenVersion = member.Version
+	}
 	g.seenVersion = cmp.Or(g.seenVersion, version)
 	if version == "" || version != g.seenVersion {
 		g.version.fail(e.Pointer()+"/server_version", "edge %d has the server_version %q, where the skill has %q",

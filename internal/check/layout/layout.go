@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/evidence"
+	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
 )
@@ -88,6 +89,9 @@ func (f File) Content() ([]byte, error) {
 
 // Curriculum returns the files of the form [Nested] or [Flat] as a compiler version renders them, sorted by path.
 func Curriculum(c *evidence.Curriculum, version string, form Form) ([]File, error) {
+	if c.Charter.HasSeveralServers() {
+		return nil, finding.Refusef(finding.NoArtifact, c.File, "a pack is for one server, and this curriculum has several")
+	}
 	skills, err := Skills(c.Installable(), version)
 	if err != nil {
 		return nil, err

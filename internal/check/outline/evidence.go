@@ -86,6 +86,9 @@ func (e *Evidence) addCurriculum(c *evidence.Curriculum) error {
 	if !target.Exists() {
 		return finding.Refusef(finding.NoArtifact, c.File, "a guide is for an MCP server, and this curriculum teaches none")
 	}
+	if c.Charter.HasSeveralServers() {
+		return finding.Refusef(finding.NoArtifact, c.File, "a guide is for one server, and this curriculum has several")
+	}
 	if err := e.identify(c.File, target.Get("server_id").Text(), resolved); err != nil {
 		return err
 	}
@@ -126,6 +129,8 @@ func (e *Evidence) addLone(s evidence.Skill) error {
 	title, held := document.Get("manifest", "slug").Text(), document.Get("evidence", "mcp")
 	name, origin := held.Get("server_id").Text(), Recorded
 	switch {
+	case held.Get("servers").Exists():
+		return finding.Refusef(finding.NoArtifact, s.File, "a guide is for one server, and this skill has several")
 	case !held.Exists():
 		name, err = e.nameIn(s.File, document)
 	// The tools that a server lists depend on the host that asks, so a recording's list may differ from the others.

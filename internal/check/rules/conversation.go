@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -23,10 +22,10 @@ var (
 
 // A reading says how to take a skill's edges.
 type reading struct {
-	examiners    map[int]bool
-	errorPattern *regexp.Regexp
-	isSkeleton   bool
-	size         int
+	examiners  map[int]bool
+	servers    contract.Servers
+	isSkeleton bool
+	size       int
 }
 
 // A conversation is the agent's calls, each with what came before it.
@@ -56,9 +55,9 @@ type message struct {
 
 type call struct {
 	expr.Call
-	edge            int
-	tool, arguments jsondoc.Value
-	described       *Call
+	edge                    int
+	tool, server, arguments jsondoc.Value
+	described               *Call
 
 	// These are set with the answer.
 	isAnswered, isContracted bool
@@ -161,9 +160,16 @@ func (c *conversation) add(e *trace.Edge, tool, arguments jsondoc.Value) *call {
 		arguments = jsondoc.Value{}
 	}
 	made, m := &call{edge: e.Position, tool: tool, arguments: arguments}, c.messageOf(e)
+	if made.server = e.ToolCall.Get("server"); !e.ToolCall.Exists() && tool.Exists() && c.servers != nil {
+		// A refusal names the tool as the charter does.
+		server, name := c.servers.Split(tool.Text())
+		made.server, _ = jsondoc.Parse(jsondoc.Quote(server))
+		made.tool, _ = jsondoc.Parse(jsondoc.Quote(name))
+	}
 	m.calls++
 	made.Before, made.Users = m.before, m.users
-	made.Tool.Read = func() any { return recorded(tool, tool.Text()) }
+	made.Tool.Read = func() any { return recorded(made.tool, made.tool.Text()) }
+	made.Server.Read = func() any { return recorded(made.server, made.server.Text()) }
 	made.Args.Read = func() any { return recorded(arguments, arguments) }
 	made.Together.Read = func() any { return m.calls }
 	made.Said.Read = m.text
@@ -225,10 +231,11 @@ func (c *conversation) bindAnswer(made *call) {
 	type answer struct{ text, result, failed any }
 	read := sync.OnceValue(func() answer {
 		failed := made.outcome != "" && made.outcome != trace.OK
+		tool := made.server.Text() + "/" + made.tool.Text()
 		switch {
 		case !made.isAnswered:
 			return answer{errUnanswered, errUnanswered, errUnanswered}
-		case !made.observation.Exists() && made.isContracted && !failed && c.errorPattern != nil:
+		case !made.observation.Exists() && made.isContracted && !failed && c.servers.ErrorsOf(tool) != nil:
 			return answer{errNotRecorded, errNotRecorded, errNotRecorded}
 		case !made.observation.Exists():
 			return answer{errNotRecorded, errNotRecorded, failed}
@@ -238,12 +245,12 @@ func (c *conversation) bindAnswer(made *call) {
 		}
 		var how scenario.Results
 		if made.isContracted {
-			how = scenario.Results{Server: "mcp", ErrorPattern: c.errorPattern}
+			how = scenario.Results{Server: "mcp", Servers: c.servers}
 		} else if _, hasBlocks := plainText(made.observation.Get("content")); hasBlocks &&
 			made.observation.Get("content").Kind() == jsondoc.Array && contract.Text(made.observation) != "" {
 			how.Server = "mcp"
 		}
-		result, text, failed := how.Read(made.observation, made.outcome)
+		result, text, failed := how.Read(tool, made.observation, made.outcome)
 		return answer{text, result, failed}
 	})
 	made.Text.Read = func() any { return read().text }

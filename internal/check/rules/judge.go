@@ -25,7 +25,7 @@ var errRedacted = errors.New("it hangs on what redaction removed")
 func (s *Set) Judge(skill jsondoc.Value, examiners map[int]bool) Verdicts {
 	edges := skill.Get("interaction_trace", "edges")
 	how := reading{
-		examiners: examiners, errorPattern: s.errorPattern,
+		examiners: examiners, servers: s.servers,
 		isSkeleton: skill.Get("proof", "redaction_result", "profile").Is(string(schemas.ProfileFull)),
 		size:       len(edges.Canonical()),
 	}

@@ -4,10 +4,10 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -20,8 +20,8 @@ const Gate = "gate.rules"
 
 // A Set is a list of rules that has been found sound. It is safe for concurrent use.
 type Set struct {
-	rules        []rule
-	errorPattern *regexp.Regexp
+	rules   []rule
+	servers contract.Servers
 }
 
 type rule struct {
@@ -33,9 +33,9 @@ type rule struct {
 }
 
 // Compile checks a list of rules that stands at a pointer. It returns nil if there are findings.
-// errorPattern is that of the charter's MCP server, and may be nil.
-func Compile(sources []schemas.Rule, errorPattern *regexp.Regexp, pointer string, findings *finding.List) *Set {
-	set, sound, ids := &Set{errorPattern: errorPattern}, true, map[string]bool{}
+// servers are the charter's, and may be nil.
+func Compile(sources []schemas.Rule, servers contract.Servers, pointer string, findings *finding.List) *Set {
+	set, sound, ids := &Set{servers: servers}, true, map[string]bool{}
 	for n, source := range sources {
 		at := fmt.Sprintf("%s/%d", pointer, n)
 		if ids[source.ID] {

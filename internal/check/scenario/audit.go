@@ -156,9 +156,10 @@ func (a *auditor) isTo(e *trace.Edge, tool string) bool {
 		return got.Is(want) ||
 			a.profile != schemas.ProfileNone && got.Is(scrub.Text(want))
 	}
-	if server := a.run.results.Server; server != "" {
-		return says("name", tool) && says("server", server) &&
-			e.ToolID.Is(server+"."+tool) && e.Capability.Is("mcp."+server+"."+tool)
+	if a.run.results.Server != "" {
+		server, name := a.run.results.Servers.Split(tool)
+		return server != "" && says("name", name) && says("server", server) &&
+			e.ToolID.Is(server+"."+name) && e.Capability.Is("mcp."+server+"."+name)
 	}
 	isMCP := e.ToolID.Exists() || strings.HasPrefix(strings.TrimPrefix(e.Capability.Text(), "&"), "mcp.")
 	return says("name", tool) && says("server", a.body) && !isMCP

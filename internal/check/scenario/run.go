@@ -219,7 +219,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Expect = call.expect.Source
 	}
 	if call.Tool != "" {
-		result, text, failed := r.results.Read(observation, outcome)
+		result, text, failed := r.results.Read(call.Tool, observation, outcome)
 		r.scope.Bind(varResult, result)
 		r.scope.Bind(varText, textValue(text))
 		r.scope.Bind(varFailed, parse(strconv.AppendBool(nil, failed)))
@@ -255,19 +255,21 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 		o.Problem = fmt.Sprintf("`%s` could not be evaluated: %v", o.Expect, err)
 	}
 	if len(o.Saw) == 1 && o.Saw[0].Name == varFailed { // which alone would not say what the tool answered
-		result, _, _ := r.results.Read(observation, outcome)
+		result, _, _ := r.results.Read(call.Tool, observation, outcome)
 		o.Saw = append(o.Saw, expr.Reading{Name: varResult, Value: result})
 	}
 	return o
 }
 
 // Read returns what an expression sees of a call's answer.
-func (how Results) Read(observation jsondoc.Value, outcome string) (result jsondoc.Value, text string, failed bool) {
+func (how Results) Read(
+	tool string, observation jsondoc.Value, outcome string,
+) (result jsondoc.Value, text string, failed bool) {
 	failed = outcome != "" && outcome != trace.OK
 	if how.Server == "" || outcome == trace.Deny {
 		return observation, string(observation.Compact()), failed
 	}
-	text, failed = contract.Text(observation), failed || contract.Failed(observation, how.ErrorPattern)
+	text, failed = contract.Text(observation), failed || contract.Failed(observation, how.Servers.ErrorsOf(tool))
 	if structured := observation.Get("structuredContent"); structured.Exists() && structured.Kind() != jsondoc.Null {
 		return structured, text, failed
 	}

@@ -60,7 +60,7 @@ func TestArguments(t *testing.T) {
 }
 
 func TestJudge(t *testing.T) {
-	server := Results{Server: "shop", ErrorPattern: regexp.MustCompile(`^Error`)}
+	server := Results{Server: "shop", Servers: map[string]*regexp.Regexp{"shop": regexp.MustCompile(`^Error`)}}
 	huge := said(strings.Repeat("a", 100_000))
 	for _, c := range []struct {
 		results       Results

@@ -5,10 +5,10 @@ package scenario
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/expr"
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -35,8 +35,8 @@ type Results struct {
 	// Server is the id of the MCP server, whose observations are results or errors of that protocol. If it is empty,
 	// an observation is the tool's own value.
 	Server string
-	// ErrorPattern may be nil.
-	ErrorPattern *regexp.Regexp
+	// Servers may be nil.
+	Servers contract.Servers
 }
 
 // A Scenario is a scenario that has been found sound. It is safe for concurrent use.

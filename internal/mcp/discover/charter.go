@@ -50,11 +50,11 @@ func (t Template) Charter() (*charter.Charter, string, error) {
 		},
 		ManifestationSpace: space(invariant, tools), Budget: schemas.Budget{MaxSkills: 1},
 		Rubric: schemas.Rubric{MinPassingGates: len(gate.All)}, Model: "builtin",
-		MCPTargets: []schemas.MCPTarget{{
+		MCPTargets: t.Listing.targets(schemas.MCPTarget{
 			ServerID: pack.ServerID, ServerVersion: pack.ServerVersion, ServerFingerprint: pack.ServerFingerprint,
 			ToolSubset: tools, Discovery: "tools/list", ToolList: schemas.ToolListOnce,
 			ErrorPattern: contract.DefaultErrorPattern,
-		}},
+		}),
 	}
 	sized, err := load(starter)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
@@ -22,10 +23,15 @@ type Listing struct {
 	// Instructions are what the server tells every model that uses it.
 	Instructions string
 	OverHTTP     bool
+	// Members is set if [Join] made this of several listings.
+	Members map[string]*Listing
 }
 
 // Dropped says why hosts leave a tool out of the list, or returns nil.
 func (l *Listing) Dropped(tool string) (why error) {
+	if server, name, _ := strings.Cut(tool, "/"); l != nil && l.Members != nil {
+		return l.Members[server].Dropped(name)
+	}
 	if l != nil && l.OverHTTP {
 		_, why = HeadersOf(l.Tools[tool])
 	}
@@ -54,7 +60,12 @@ func (l *Listing) Recorded(exact bool) *Listing {
 }
 
 // ServerID makes the server's name safe in a capability and in a path.
-func (l *Listing) ServerID() string { return cmp.Or(slug.From(l.Name, 64), "server") }
+func (l *Listing) ServerID() string {
+	if l.Members != nil {
+		return l.Name
+	}
+	return cmp.Or(slug.From(l.Name, 64), "server")
+}
 
 // PinnedPack makes the pack of a listing. If the tools hold lists it asks again, since no pin fits an order that
 // varies. The pack then has no fingerprint.

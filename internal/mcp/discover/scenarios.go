@@ -2,6 +2,7 @@ package discover
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -56,10 +57,11 @@ func (f ScenarioFile) Charter(starter schemas.Charter) (*charter.Charter, error)
 	for _, item := range f.List.Items() {
 		ids = append(ids, item.Get("id").Text())
 	}
-	subject := string(starter.Body)
-	if len(starter.MCPTargets) > 0 {
-		subject = starter.MCPTargets[0].ServerID
+	var servers []string
+	for _, target := range starter.MCPTargets {
+		servers = append(servers, target.ServerID)
 	}
+	subject := cmp.Or(strings.Join(servers, "+"), string(starter.Body))
 	starter.CharterID, starter.Name = subject+".goal_met", subject+": scenarios"
 	starter.InvariantRef = schemas.InvariantRef{
 		TableURI: "urn:supervisor:invariant:goal_met", InvariantID: "goal_met", Family: "evaluation",

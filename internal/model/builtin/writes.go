@@ -20,10 +20,12 @@ func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []c
 	hasSetup := false
 	for e := range trace.In(edges) {
 		name, purpose := e.ToolCall.Get("name").Text(), schemas.Purpose(e.Whole.Get("purpose").Text())
-		at := slices.IndexFunc(request.Tools, func(tool body.Tool) bool { return tool.Name == name })
+		joint := e.ToolCall.Get("server").Text() + "/" + name
+		at := slices.IndexFunc(request.Tools, func(tool body.Tool) bool { return tool.Name == name || tool.Name == joint })
 		if at < 0 || !e.Kind.Is(trace.ToolCall) || !e.Observation.Exists() {
 			continue
 		}
+		name = request.Tools[at].Name
 		effect, worked := explore.EffectOf(request.Tools[at]), !contract.Failed(e.Observation, request.Errors)
 		// A tool of unknown effect counts as a write only after a set-up call. Otherwise it is assumed only to compute.
 		writes := worked && effect != explore.Reads && (effect != explore.Unknown || hasSetup)
