@@ -7,7 +7,7 @@ import (
 )
 
 const overview = `Test an MCP server:
-  supervisor test --mcp 'COMMAND'
+  supervisor test --scratch --mcp 'COMMAND'
 Check an agent's traces against rules, and read the outcome:
   supervisor record --rules rules.yaml traces/ > run.jsonl
   supervisor verify run.jsonl
