@@ -159,6 +159,9 @@ func (e *Evidence) add(stored *evidence.Document, origin Origin, server string, 
 		return err
 	}
 	e.addTools(document.Get("evidence", "mcp"))
+	if origin == Taught && document.Get("evidence", "proxy").Exists() { // a curriculum may list real use
+		origin = Recorded
+	}
 	s := &Skill{Hash: stored.Hash, Origin: origin, Document: document, Errors: errors}
 	s.read(server, e.Tools)
 	e.Skills, e.byHash[s.Hash] = append(e.Skills, s), s
