@@ -6,10 +6,11 @@ import (
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
-const overview = `Test an MCP server:
-  supervisor test --scratch --mcp 'COMMAND'
-Check an agent's traces against rules, and read the outcome:
-  supervisor record --rules rules.yaml traces/ > run.jsonl
+const overview = `To test an MCP server, run: supervisor test --scratch --mcp 'COMMAND'
+To check an agent's traces against rules, use record, then verify or report.
+
+Example:
+  supervisor record --rules examples/traces/rules.yaml examples/traces/*.json > run.jsonl
   supervisor verify run.jsonl
   supervisor report -o report.html run.jsonl
 
