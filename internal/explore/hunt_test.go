@@ -205,6 +205,7 @@ func huntIn(t *testing.T, bugsOnly bool, faults ...string) (survey *Survey, star
 }
 
 func TestEachFaultIsFoundOnceAndShrunk(t *testing.T) {
+	skipIfShort(t)
 	for _, want := range []struct {
 		fault string
 		kind  bug.Kind
@@ -256,6 +257,7 @@ func TestHuntingIsBoundedAndRepeats(t *testing.T) {
 }
 
 func TestABugDoesNotCostItsToolTheRest(t *testing.T) {
+	skipIfShort(t)
 	for fault, want := range map[string][2]string{
 		"dies": {"create_plant", "bed_id"}, "misshapen": {"list_plants", "per_page"},
 	} {
@@ -296,6 +298,7 @@ func (r renamed) Call(ctx context.Context, tool string, arguments json.RawMessag
 }
 
 func TestAMakerIsKnownByWhatItDoes(t *testing.T) {
+	skipIfShort(t)
 	for _, name := range []string{"sow_plant", "log_plant"} {
 		tools := gardenTools()
 		tools[slices.IndexFunc(tools, func(t body.Tool) bool { return t.Name == "create_plant" })].Name = name
@@ -316,6 +319,7 @@ func TestAMakerIsKnownByWhatItDoes(t *testing.T) {
 }
 
 func TestRecipesLeaveOutTheReadsThatAFixWouldChange(t *testing.T) {
+	skipIfShort(t)
 	for fault, want := range map[string][2]string{"leaks": {`"light"`, `"page"`}, "overlaps": {`"page"`, `"light"`}} {
 		survey, _ := huntIn(t, false, fault)
 		sweep, _ := json.Marshal(slices.DeleteFunc(survey.Recipes["list_plants"].Sweep, func(s Step) bool {
@@ -324,5 +328,13 @@ func TestRecipesLeaveOutTheReadsThatAFixWouldChange(t *testing.T) {
 		if strings.Contains(string(sweep), want[0]) || !strings.Contains(string(sweep), want[1]) {
 			t.Errorf("%s: the sweep is %s", fault, sweep)
 		}
+	}
+}
+
+// skipIfShort keeps long explorations from the race detector, since shorter ones run the same code side by side.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it explores a server many times")
 	}
 }

@@ -109,6 +109,7 @@ func (b *notebook) list(given jsondoc.Value) (listed []map[string]string) {
 }
 
 func TestTheSweepNoticesPlantedBugs(t *testing.T) {
+	skipIfShort(t)
 	request := Request{Tools: notebookTools(), KnownState: scratch}
 	survey, err := Server(t.Context(), &notebook{}, request)
 	if err != nil {

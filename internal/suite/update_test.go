@@ -102,6 +102,9 @@ func failures(list []Failure) (names []string) {
 }
 
 func TestUpdateTeachesOnlyWhatChanged(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it updates a suite many times")
+	}
 	b := newBench(t)
 	outcome, _ := b.accept("bug")
 	b.want(outcome.Added, "add_note get_note ping")

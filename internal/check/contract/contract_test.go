@@ -102,6 +102,9 @@ func TestCheck(t *testing.T) {
 			`"` + strings.Repeat("ab", 1000) + `"`, Fits, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			if testing.Short() && (c.want == TooCostly || len(c.value) > 1<<16) {
+				t.Skip("it computes up to a limit, or near enough for the race detector to push it over")
+			}
 			fit, why := new(Checker).Check(parse(t, c.schema), parse(t, c.value))
 			if fit != c.want || !strings.Contains(why, c.why) {
 				t.Errorf("got %d, %q; want %d, %q", fit, why, c.want, c.why)
