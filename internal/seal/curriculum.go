@@ -59,6 +59,8 @@ func (e Examined) Place(c *charter.Charter, cell int) Entry {
 // A Curriculum gathers entries until it is sealed.
 type Curriculum struct {
 	*coverage.Tally
+	// Covering counts the listed skills that cover their cells.
+	Covering int
 	Searches []schemas.Search
 	// Bugs are those that [Curriculum.ListBugs] kept.
 	Bugs []*verify.Bug
@@ -86,7 +88,9 @@ func NewCurriculum(c *charter.Charter) *Curriculum {
 func (c *Curriculum) List(e Entry) {
 	const maxExamples = 5
 	p, record := e.Placement, c.Charter.GateOfRecord
-	c.Add(p)
+	if c.Add(p); p.Covers() {
+		c.Covering++
+	}
 	c.recorded = c.recorded.Plus(e.spent)
 	c.listings = append(c.listings, schemas.Listing{
 		ContentHash: p.Skill.Hash, Manifestation: c.Charter.Grid.Cell(p.Cell),

@@ -73,6 +73,7 @@ func (c *Collector) Seal(name string, documents Documents) ([]byte, Status, erro
 	}
 	c.stream.Write(bugSkills)
 	status := statusOf(c.curriculum, c.spent, c.Charter.Budget)
+	status.Bound = c.curriculum.Score() // skills made elsewhere may repeat a trial, or have uneven numbers of them
 	status.CutShort = c.ending.cause(nil)
 	status.HaltReason = cmp.Or(
 		budget.Exceeded(c.Charter.Budget, c.spent.Charged),

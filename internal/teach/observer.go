@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
+	"github.com/supervisor/supervisor/wilson"
 )
 
 // A Phase is one of the five steps of the loop.
@@ -68,17 +69,16 @@ func sealWith(
 	}, at)
 }
 
+// statusOf is asked after each attempt, so it goes by running counts, and never through the skills.
 func statusOf(c *seal.Curriculum, spent budget.Total, limits schemas.Budget) Status {
-	passed := 0
-	if c.Charter.Trials > 0 {
-		for _, count := range c.Trials() {
-			passed += count.Passed
-		}
-	}
-	return Status{
+	s := Status{
 		Standing: journal.Standing{
-			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Score(),
+			Skills: len(c.Placements), CellsCovered: c.Covered, CellsTotal: c.Charter.Grid.Total(), Bound: c.Bound(),
 		},
-		Spent: spent, Budget: limits, Bugs: c.Bugs, TrialsPassed: passed, Trials: c.Charter.TotalTrials(),
+		Spent: spent, Budget: limits, Bugs: c.Bugs, Trials: c.Charter.TotalTrials(),
 	}
+	if s.Trials > 0 {
+		s.TrialsPassed, s.Bound = c.Covering, wilson.ClusteredLower(c.Covering, s.Trials, s.CellsTotal)
+	}
+	return s
 }
