@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -27,7 +28,7 @@ func schoolFlag() cli.Flag {
 func currentServersFlag() cli.Flag {
 	return &cli.StringSliceFlag{
 		Name: "invariant-pack", TakesFile: true,
-		Usage: "take a server's current fingerprint from `FILE`, as discover writes it",
+		Usage: "take servers' current fingerprints from `FILE`, a pack or charter as discover writes it",
 	}
 }
 
@@ -80,7 +81,7 @@ func schoolView(name, usage string, show viewAction, flags ...cli.Flag) *cli.Com
 			}
 			all := len(rows)
 			if c.IsSet("school-ref") {
-				rows = school.WithRef(rows, c.String("school-ref"))
+				rows = slices.DeleteFunc(rows, func(row school.Row) bool { return row.SchoolRef != c.String("school-ref") })
 			}
 			if all == 0 {
 				warnf("%s has no attempts on record", s.Dir)
@@ -113,8 +114,17 @@ func teachers(c *cli.Command, _ school.School, rows []school.Row) error {
 	return printView(c, school.ReportCards(rows))
 }
 
+func currentServers(c *cli.Command, rows []school.Row) (school.Fingerprints, error) {
+	current, err := school.ReadFingerprints(input.Documents(os.Stdin, c.StringSlice("invariant-pack")...))
+	for _, id := range current.UnknownTo(rows) {
+		warnf("--invariant-pack shows nothing of %s, since no skill on record is of a server with that id; "+
+			"for several servers, give it what `discover --charter` writes of them all", id)
+	}
+	return current, err
+}
+
 func alumni(c *cli.Command, s school.School, rows []school.Row) error {
-	current, err := school.Fingerprints(input.Documents(os.Stdin, c.StringSlice("invariant-pack")...))
+	current, err := currentServers(c, rows)
 	if err != nil {
 		return err
 	}
@@ -126,7 +136,7 @@ func alumni(c *cli.Command, s school.School, rows []school.Row) error {
 }
 
 func propose(c *cli.Command, s school.School, rows []school.Row) error {
-	current, err := school.Fingerprints(input.Documents(os.Stdin, c.StringSlice("invariant-pack")...))
+	current, err := currentServers(c, rows)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package school
 import (
 	"fmt"
 	"io"
-	"maps"
 	"os"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
@@ -25,6 +24,8 @@ type Alumnus struct {
 	ServerFingerprint string `json:"server_fingerprint,omitempty"`
 	// Stale is set if the server's fingerprint has changed since.
 	Stale bool `json:"stale"`
+
+	changed []string
 }
 
 // Alumni lists the stored skills, each verified again.
@@ -33,9 +34,9 @@ type Alumni struct {
 }
 
 // Alumni verifies every stored skill again, and marks those whose server has changed as stale.
-// current maps server ids to their present fingerprints; for any other server, the latest row's is used.
-func (s School) Alumni(rows []Row, current map[string]string) Alumni {
-	fingerprints, seen := fingerprintsOf(rows, current), map[string]bool{"": true}
+// A server that is not among the current ones is taken to be as the latest row met it.
+func (s School) Alumni(rows []Row, current Fingerprints) Alumni {
+	fingerprints, seen := current.orLatest(rows), map[string]bool{"": true}
 	view := Alumni{[]Alumnus{}}
 	for _, row := range rows {
 		if seen[row.Skill] {
@@ -44,23 +45,13 @@ func (s School) Alumni(rows []Row, current map[string]string) Alumni {
 		seen[row.Skill] = true
 		a := Alumnus{
 			ContentHash: row.Skill, File: s.path(skillsDir, row.Skill), Model: row.Model,
-			ServerID: row.ServerID, ServerFingerprint: row.ServerFingerprint,
-			Stale: row.ServerFingerprint != fingerprints[row.ServerID],
+			ServerID: row.ServerID, ServerFingerprint: row.ServerFingerprint, changed: fingerprints.changedSince(row),
 		}
-		a.Stale = a.Stale && !a.differsOnlyInOrder(fingerprints[row.ServerID])
+		a.Stale = len(a.changed) > 0 && !a.differsOnlyInOrder(fingerprints[row.ServerID])
 		a.verify()
 		view.Skills = append(view.Skills, a)
 	}
 	return view
-}
-
-func fingerprintsOf(rows []Row, current map[string]string) map[string]string {
-	fingerprints := map[string]string{}
-	for _, row := range rows {
-		fingerprints[row.ServerID] = row.ServerFingerprint
-	}
-	maps.Copy(fingerprints, current)
-	return fingerprints
 }
 
 // differsOnlyInOrder reports whether the skill's tools have the given fingerprint once their "required" lists are
@@ -108,8 +99,8 @@ func (view Alumni) WriteText(w io.Writer) {
 		}
 		if a.Stale {
 			stale++
-			terminal.Linef(w, "%-12s %s (%s): the tools of %s have changed", "stale", a.Name, a.File, a.ServerID)
+			terminal.Linef(w, "%-12s %s (%s): the tools of %s have changed", "stale", a.Name, a.File, list(a.changed))
 		}
 	}
-	terminal.Linef(w, "%d skills: %d verified again, %d stale", len(view.Skills), verified, stale)
+	terminal.Linef(w, "%s: %d verified again, %d stale", terminal.Count(len(view.Skills), "skill"), verified, stale)
 }

@@ -32,7 +32,10 @@ func (s School) Record(row *Row, skill jsondoc.Value, placement *coverage.Placem
 			row.Verdict = record.Verdict
 		}
 		if server := placement.Skill.Server; server != nil {
-			row.ServerID, row.ServerFingerprint = server.ID, server.Fingerprint
+			row.ServerID, row.ServerFingerprint, row.Members = server.ID, server.Fingerprint, Fingerprints{}
+			for id, member := range server.Members {
+				row.Members[id] = member.Fingerprint
+			}
 		}
 		tiers.Execution, tiers.Heuristic = new(w.execution(placement)), new(w.heuristic(placement))
 		if err := put(s.path(skillsDir, row.Skill), skill.Raw()); err != nil {

@@ -139,7 +139,7 @@ func (view Growth) WriteText(w io.Writer) {
 
 func (window Window) writeText(w io.Writer, name string) {
 	if window.Score == nil {
-		terminal.Linef(w, "  %s: %d attempts, and a score needs %d", name, window.Attempts, fewestAttempts)
+		terminal.Linef(w, "  %s: %s, and a score needs %d", name, terminal.Count(window.Attempts, "attempt"), fewestAttempts)
 		return
 	}
 	terminal.Linef(w, "  %s: score %.1f over %d attempts, average difficulty %.2f, declined %.0f%%",

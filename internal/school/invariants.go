@@ -139,8 +139,8 @@ const maxListed = 20
 // WriteText writes the view for people.
 func (view Invariants) WriteText(w io.Writer) {
 	for _, v := range view.Invariants {
-		terminal.Linef(w, "%s (%s): %d of %d cells covered, in %d attempts",
-			v.ID, v.Gate, v.Cells-len(v.NeverCovered), v.Cells, v.Attempts)
+		terminal.Linef(w, "%s (%s): %d of %d cells covered, in %s",
+			v.ID, v.Gate, v.Cells-len(v.NeverCovered), v.Cells, terminal.Count(v.Attempts, "attempt"))
 		for _, point := range v.Trajectory[max(len(v.Trajectory)-maxListed, 0):] {
 			terminal.Linef(w, "  %s  %d covered, bound %.3f", point.Time.Format(time.DateTime), point.Covered, point.Bound)
 		}

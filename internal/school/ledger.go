@@ -71,6 +71,8 @@ type Row struct {
 	// ServerID and ServerFingerprint identify the MCP server, if there was one.
 	ServerID          string `json:"server_id,omitempty"`
 	ServerFingerprint string `json:"server_fingerprint,omitempty"`
+	// Members has the fingerprint of each server, if those identify the joint contract of several.
+	Members Fingerprints `json:"member_fingerprints,omitempty"`
 
 	Reviewer string         `json:"reviewer,omitempty"`
 	Review   *model.Review  `json:"review,omitempty"`

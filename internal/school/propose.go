@@ -42,7 +42,7 @@ type backlog struct {
 
 // Propose narrows the charter that has the most cells left to teach to those cells. It returns nil if none has any.
 // current is as for [School.Alumni].
-func (s School) Propose(rows []Row, current map[string]string) (*Proposal, error) {
+func (s School) Propose(rows []Row, current Fingerprints) (*Proposal, error) {
 	var newestFirst []*charter.Charter
 	charters, repaired := map[string]*charter.Charter{"": nil}, map[string]bool{}
 	for _, row := range slices.Backward(rows) {
@@ -70,7 +70,7 @@ func (s School) Propose(rows []Row, current map[string]string) (*Proposal, error
 	if most.charter == nil {
 		return nil, nil
 	}
-	return most.proposal(len(rows), fingerprintsOf(rows, current))
+	return most.proposal(len(rows), current.orLatest(rows))
 }
 
 // topic is the same for charters whose equal cells mean the same.
@@ -85,7 +85,7 @@ func topic(c *charter.Charter) string {
 // needs returns the need of each cell that has a verdict, by topic and then by the cell's key.
 // A counterexample stands until a later run covers its cell and finds none.
 func (s School) needs(
-	rows []Row, charters map[string]*charter.Charter, current map[string]string,
+	rows []Row, charters map[string]*charter.Charter, current Fingerprints,
 ) map[string]map[string]need {
 	holds := map[string]bool{}
 	for _, a := range s.Alumni(rows, current).Skills {
@@ -127,7 +127,7 @@ func backlogOf(c *charter.Charter, needs map[string]need) backlog {
 const reasonsOpening = "Proposed from the school's ledger: "
 
 // proposal writes the charter. The number of attempts so far gives it a seed that earlier runs did not have.
-func (b backlog) proposal(attempts int, fingerprints map[string]string) (*Proposal, error) {
+func (b backlog) proposal(attempts int, fingerprints Fingerprints) (*Proposal, error) {
 	c := b.charter
 	reasons := []string{
 		fmt.Sprintf("%s%d of the %d cells of %s.", reasonsOpening, len(b.cells), c.Grid.Total(), c.CharterID),

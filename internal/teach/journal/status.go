@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/supervisor/supervisor/internal/view/render"
+	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -144,7 +145,7 @@ func (s Status) Position() string {
 }
 
 func (s Status) String() string {
-	left := fmt.Sprintf("%d skills", s.Remaining.Skills)
+	left := terminal.Count(int(s.Remaining.Skills), "skill")
 	if s.Remaining.Dollars != nil {
 		left += fmt.Sprintf(", $%.4f", *s.Remaining.Dollars)
 	}
