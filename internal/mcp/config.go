@@ -46,6 +46,8 @@ type Config struct {
 	// NamedTools may be called whatever they do, and AllowedPaths may be used although they are not in the scratch
 	// directory. Both are this user's own word.
 	NamedTools, AllowedPaths []string
+	// isOneOfSeveral is set for a server that takes no variable or header from the flags.
+	isOneOfSeveral bool
 }
 
 // NamesServer reports whether the flags name a server, as opposed to leaving that to the settings.

@@ -102,7 +102,7 @@ func (s *Session) open(ctx context.Context, d dialect) error {
 		return err
 	})
 	if err != nil && s.server.hasScratch() && ctx.Err() == nil {
-		return fmt.Errorf("%w\nIt ran in a scratch directory, so give any file that it needs by its absolute path", err)
+		return fmt.Errorf("%w\n%s", err, s.server.launch.advice())
 	}
 	return err
 }

@@ -182,7 +182,8 @@ func (x *expander) value(name string) (string, error) {
 	case name == "userHome":
 		return os.UserHomeDir()
 	case strings.HasPrefix(name, "input:"):
-		return "", fmt.Errorf("only the editor can ask for ${%s}; give the value with --mcp-env or --mcp-header", name)
+		return "", fmt.Errorf("only the editor can ask for ${%s}; write ${NAME} to take the value from the environment or, "+
+			"for a lone server, give it with --mcp-env or --mcp-header", name)
 	}
 	value, set := os.LookupEnv(name)
 	if !set {

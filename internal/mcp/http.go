@@ -14,7 +14,8 @@ import (
 )
 
 var errSignIn = errors.New("it asks for authorization (HTTP 401), and supervisor cannot sign in by OAuth; " +
-	"get a valid access token or API key, and pass it as --mcp-header 'Authorization: Bearer TOKEN'")
+	"get a valid access token or API key, and pass it as --mcp-header 'Authorization: Bearer TOKEN', " +
+	"or under headers in --mcp-config")
 
 // A credentialTransport is an HTTP transport that adds the user's headers, query and password to each request. The SDK
 // never sees them, so it cannot put them in an error.

@@ -11,19 +11,12 @@ import (
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
-// The flags and variables by which launchers are told where to find code, and not data.
-var (
-	codeFlags     = strings.Fields("--from --with --with-editable --project --package --python -cp -classpath")
-	codeVariables = strings.Fields(`PATH PYTHONPATH PYTHONHOME VIRTUAL_ENV NODE_PATH CLASSPATH JAVA_HOME GOROOT
-		GEM_HOME GEM_PATH DOTNET_ROOT LD_LIBRARY_PATH DYLD_LIBRARY_PATH`)
-)
-
 // checkInside fails if an argument or variable points a server at files beyond its scratch directory.
 // Those are not put back between sessions, and may be the user's own.
 func (s *Server) checkInside() error {
+	code := codePlaces(s.command)
 	for n := 1; n < len(s.command); n++ {
-		flag, _, _ := strings.Cut(s.command[n], "=")
-		if slices.Contains(codeFlags, flag) || slices.Contains(codeFlags, s.command[n-1]) {
+		if _, isCode := code[n]; isCode {
 			continue
 		}
 		if path := s.outsidePath(s.command[n]); path != "" {
@@ -36,8 +29,7 @@ func (s *Server) checkInside() error {
 			continue
 		}
 		if path := s.outsidePath(value); path != "" {
-			instead := strings.Replace(variable, path, inScratch(path), 1)
-			return s.refuseOutside(path, name, fmt.Sprintf("--mcp-env '%s'", instead))
+			return s.refuseOutside(path, name, s.setting(name, strings.Replace(value, path, inScratch(path), 1)))
 		}
 	}
 	return nil
@@ -84,11 +76,9 @@ func (s *Server) outsidePath(text string) string {
 
 // leadsOutside reports whether a tool's argument is a path that leaves the session's own directories.
 func (s *Session) leadsOutside(argument string) bool {
-	path := strings.TrimPrefix(argument, "file://")
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.scratch.dir, path)
-	}
-	return !isWithin(filepath.Dir(s.scratch.dir), path) && isOnThisMachine(path) && !s.server.isAllowedPath(path)
+	path, own := pathIn(s.scratch.dir, strings.TrimPrefix(argument, "file://")), filepath.Dir(s.scratch.dir)
+	isOwn := isWithin(own, path) && !isWithin(s.scratch.modules(), path)
+	return !isOwn && isOnThisMachine(path) && !s.server.isAllowedPath(path)
 }
 
 func isWithin(dir, path string) bool {
@@ -107,39 +97,4 @@ func isOnThisMachine(path string) bool {
 
 func (s *Server) isAllowedPath(path string) bool {
 	return slices.ContainsFunc(s.config.AllowedPaths, func(allowed string) bool { return isWithin(allowed, path) })
-}
-
-var scriptExtensions = strings.Fields(`.py .pyz .js .mjs .cjs .ts .mts .cts .tsx
-	.rb .php .pl .lua .sh .go .jar .java .dll .exs .exe`)
-
-// isCode reports whether a path is a script, or a program. On some file systems a database is executable too, but it
-// has an extension, and not one such as that of python3.12.
-func isCode(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	extension := filepath.Ext(path)
-	return slices.Contains(scriptExtensions, extension) ||
-		info.Mode()&0o111 != 0 && strings.Trim(extension, ".0123456789") == ""
-}
-
-// anchored makes the paths of a command's program and scripts absolute, so that it starts from any directory.
-// Other paths stay relative: `.` or `tasks.db` must come to mean the scratch directory, and not the user's data.
-func anchored(command []string, dir string) []string {
-	words := slices.Clone(command)
-	for n, word := range words {
-		path := word
-		if !filepath.IsAbs(word) {
-			path = filepath.Join(dir, word)
-		}
-		info, err := os.Stat(path)
-		isPath := filepath.Base(word) != word
-		isProgram := n == 0 && isPath && err == nil && info.Mode().IsRegular()
-		isScript := n > 0 && isCode(path) && (isPath || slices.Contains(scriptExtensions, filepath.Ext(word)))
-		if absolute, err := filepath.Abs(path); err == nil && (isProgram || isScript) {
-			words[n] = absolute
-		}
-	}
-	return words
 }

@@ -57,6 +57,9 @@ func newScratch(files *fixture) (scratch, error) {
 
 func (s scratch) temp() string { return filepath.Join(s.home, "tmp") }
 
+// modules is where Node finds packages from the working directory, without their being in it.
+func (s scratch) modules() string { return filepath.Join(filepath.Dir(s.dir), "node_modules") }
+
 // env returns the variables that keep a server's files out of the user's home. The XDG directories follow HOME,
 // since their variables are not passed on.
 func (s scratch) env() []string {

@@ -26,13 +26,13 @@ type Server struct {
 	// homes has the user's home directory, which evidence does not name.
 	homes   redact.Homes
 	fixture *fixture
-	goBuild *goBuild
+	launch  *launch
 	reset   []string
 	turn    chan struct{}
 	// members is set if this stands for several servers. It then has no command or endpoint.
 	members map[string]*Server
 
-	// speaks is the dialect that worked before. lingers is set once the server has failed to exit when its stdin
+	// speaks is the dialect that worked before. ignoresEOF is set once the server has failed to exit when its stdin
 	// closed. Both save later sessions time.
 	speaks     atomic.Pointer[dialect]
 	ignoresEOF atomic.Bool
@@ -41,7 +41,7 @@ type Server struct {
 
 // New checks the configuration, and reads the fixture. It starts nothing.
 func New(config Config) (_ *Server, err error) {
-	s := &Server{config: config, command: config.Command, turn: make(chan struct{}, 1)}
+	s := &Server{config: config, command: config.Command, launch: new(launch), turn: make(chan struct{}, 1)}
 	if s.command != nil {
 		s.label = s.command[0]
 	} else {
@@ -71,10 +71,10 @@ func (s *Server) hasScratch() bool { return s.config.Scratch || s.config.Fixture
 func (s *Server) planScratch() (err error) {
 	switch {
 	case s.hasScratch():
-		if err := s.planGoBuild(); err != nil {
+		if s.launch, err = planLaunch(s.config); err != nil {
 			return err
 		}
-		s.command = anchored(s.command, s.config.Dir)
+		s.command, s.config.Env = s.launch.command, s.launch.env
 		if err := s.checkInside(); err != nil {
 			return err
 		}
@@ -98,6 +98,14 @@ func (s *Server) variables() (env []string) {
 		env = append(env, name+"="+s.config.Env[name])
 	}
 	return env
+}
+
+// setting says how the user gives this server a variable.
+func (s *Server) setting(name, value string) string {
+	if s.config.isOneOfSeveral {
+		return fmt.Sprintf(`"env": {%q: %q} in its entry in --mcp-config`, name, value)
+	}
+	return fmt.Sprintf("--mcp-env '%s=%s'", name, value)
 }
 
 func (s *Server) errorf(format string, args ...any) error {

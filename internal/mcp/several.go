@@ -39,6 +39,7 @@ func (f Flags) Several(names []string, defaults settings.MCP) (*Server, error) {
 		if err != nil {
 			return nil, err
 		}
+		config.isOneOfSeveral = true
 		member, err := New(*config)
 		if err != nil {
 			return nil, err
@@ -57,7 +58,7 @@ func (f Flags) Several(names []string, defaults settings.MCP) (*Server, error) {
 
 // CheckNames fails unless these are the servers that a charter or a skill is about. A lone server may have any name.
 func (s *Server) CheckNames(subject string, names []string) error {
-	slices.Sort(names)
+	names = slices.Sorted(slices.Values(names))
 	switch {
 	case len(names) > 1 && !slices.Equal(names, slices.Sorted(maps.Keys(s.members))):
 		return fmt.Errorf("%s is for several servers; name just these with --mcp-config FILE --mcp %s",

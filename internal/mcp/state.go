@@ -54,8 +54,8 @@ func (s *Server) ConfirmState(ctx context.Context, request explore.Request) erro
 	if left == nil {
 		return err
 	}
-	remedy := fmt.Sprintf("point its storage at %s, as in --mcp-env 'NAME=%[1]s/data', or give a --reset COMMAND",
-		body.ScratchDir)
+	remedy := fmt.Sprintf("point its storage at %s, as in %s, or give a --reset COMMAND",
+		body.ScratchDir, s.setting("NAME", body.ScratchDir+"/data"))
 	if s.reset != nil {
 		remedy = "give a --reset COMMAND that empties it"
 	}

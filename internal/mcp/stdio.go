@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,12 @@ func (s *Session) spawn() (_ sdk.Transport, err error) {
 	server, dir := s.server, s.server.config.Dir
 	if server.hasScratch() {
 		dir = s.scratch.dir
+	}
+	if modules := server.launch.modules; modules != "" {
+		// Several servers share the link, and the first makes it.
+		if err := os.Symlink(modules, s.scratch.modules()); err != nil && !errors.Is(err, os.ErrExist) {
+			return nil, err
+		}
 	}
 	env := slices.Concat(process.MinimalEnv(), launcherEnv(), s.scratch.env(), s.expand.each(server.variables()))
 	if s.child, err = process.Start(s.expand.each(server.command), dir, env); err != nil {

@@ -47,9 +47,9 @@ func Store(f Flags, config *Config, project string) (Stored, map[string]string, 
 		s.Headers[name] = w.header(name, config.Headers.Get(name))
 	}
 	hasScratch := config.Scratch || config.Fixture != ""
-	// A reset, a server that has one, and the go command depend on where they are run.
-	isGo := config.Command != nil && filepath.Base(config.Command[0]) == "go"
-	if dir := w.path(w.dir); dir != "." && (isGo || config.Reset != "" && w.isNear(w.dir)) {
+	// A reset, a server that has one, and a launcher such as npm depend on where they are run.
+	if dir := w.path(w.dir); dir != "." && (config.Command != nil && needsProject(*config) ||
+		config.Reset != "" && w.isNear(w.dir)) {
 		s.Cwd, w.keepsDir = dir, true
 	}
 	if config.Fixture != "" {
@@ -299,11 +299,6 @@ func (w *storer) command(words []string, hasScratch bool) string {
 		}
 	}
 	return CommandLine(stored...)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // code returns the word for a program or script, such that it is found from the project as it was from here.
