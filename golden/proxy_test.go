@@ -234,3 +234,16 @@ func TestProxySavesWhileTheHostIsQuiet(t *testing.T) {
 	output(t, nil, "supervisor", "verify", filepath.Dir(file))
 	wantCalls(t, file, "greet greet greet")
 }
+
+func TestRulesSeeTheLastCallOfAKilledProxy(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "used.jsonl")
+	host := recordTo(t, file, "--mcp", "mcp-sdk", "--one-session")
+	for _, name := range []string{"first", "second", "last guest"} {
+		host.call("greet", `{"name":"`+name+`"}`)
+	}
+	_ = host.cmd.Process.Kill()
+	run := output(t, nil, "supervisor", "record", "--rules", "no-blind-retry", file)
+	if !bytes.Contains(run, []byte("last guest")) {
+		t.Errorf("the last call is not in %s", run)
+	}
+}

@@ -43,11 +43,10 @@ func withProxy(command *cli.Command) *cli.Command {
 	return command
 }
 
-// withSettledRecordings lets a command that reads evidence see the latest calls of a proxy that runs or was killed.
-// It leaves out rank, which reads the files of strangers.
+// withSettledRecordings lets a command see the latest calls of a proxy that runs or was killed. It leaves out rank,
+// which reads the files of strangers.
 func withSettledRecordings(name string, action cli.ActionFunc) cli.ActionFunc {
-	readers := []string{"verify", "pack", "replay", "report", "redact", "sign", "seal", "coverage", "compile", "hash"}
-	if !slices.Contains(readers, name) {
+	if name == "rank" {
 		return action
 	}
 	return func(ctx context.Context, c *cli.Command) error {

@@ -186,6 +186,20 @@ func (j *journaled) read() (err error) {
 	return nil
 }
 
+// isUnlocked reports whether no writer holds a journal's lock, which need not exist.
+func isUnlocked(path string) (bool, error) {
+	if err := checkRegular(path); err != nil {
+		return false, err
+	}
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, nil
+	}
+	return free, err
+}
+
 // line returns the sealed skill, or nil if there is none. It reuses the stored one if that has all the edges.
 func (j *journaled) line(stored jsondoc.Value) ([]byte, error) {
 	if j.withdrawn {

@@ -3,6 +3,7 @@ package proxy
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -155,24 +156,29 @@ func TestAnUpdateThatIsCutShortIsMended(t *testing.T) {
 	}
 }
 
-func TestAFileIsAppendedToUnlessItIsBeingRead(t *testing.T) {
+func TestNothingChangesAFileThatIsBeingRead(t *testing.T) {
+	defer func(usual time.Duration) { lockWait = usual }(lockWait)
+	lockWait = 10 * time.Millisecond
 	path := filepath.Join(t.TempDir(), "used.jsonl")
 	s := begin(t, path)
 	s.get("a", "")
-	settle(t, path)
-	before, _ := os.Stat(path)
+	release, err := Settle([]string{path, filepath.Dir(path)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	settle(t, path) // a second reader cannot write, and has no need to
 	s.get("b", "")
-	release, err := Settle([]string{path})
-	defer release()
-	if after, _ := os.Stat(path); err != nil || !os.SameFile(before, after) {
-		t.Fatalf("the file was replaced, or: %v", err)
+	releaseThird, err := Settle([]string{path})
+	if releaseThird(); !errors.Is(err, errBusy) {
+		t.Errorf("a reader that would miss a call got %v", err)
 	}
-	s.get("c", "")
 	s.close()
-	if after, _ := os.Stat(path); os.SameFile(before, after) {
-		t.Error("the file was changed under its reader")
+	if wantKeys(t, path, "a"); len(s.warnings) != 1 || !strings.Contains(s.warnings[0], "the latest calls stay in") {
+		t.Errorf("the warnings are %q", s.warnings)
 	}
-	wantKeys(t, path, "abc")
+	release()
+	settle(t, path)
+	wantKeys(t, path, "ab")
 }
 
 func TestEarlyCallsAreKeptOnceWhenTheyAreRecordedAgain(t *testing.T) {

@@ -64,7 +64,9 @@ func newRecorder(ctx context.Context, o Options) *recorder {
 	r.updateTimer = time.AfterFunc(time.Hour, func() {
 		r.updating.Lock()
 		defer r.updating.Unlock()
-		r.update()
+		if r.update() == errBusy {
+			r.guarded(r.updateAtOnce)
+		}
 	})
 	r.listPlainly = sync.OnceFunc(func() {
 		if o.OneSession {
@@ -216,15 +218,18 @@ func (r *recorder) updateAtOnce() {
 	r.updateTimer.Reset(0)
 }
 
-// update needs r.updating.
-func (r *recorder) update() {
+// update needs r.updating. It reports any error but errBusy, which loses nothing.
+func (r *recorder) update() (err error) {
 	defer r.survive()
 	begun := false
 	r.guarded(func() { begun, r.overdue = r.skills > 0, false })
-	if begun {
-		err := r.recording.locked(r.recording.update)
+	if !begun {
+		return nil
+	}
+	if err = r.recording.update(); err != errBusy {
 		r.guarded(func() { r.report(&r.updateFails, err) })
 	}
+	return err
 }
 
 func (r *recorder) report(fails *bool, err error) {
@@ -251,8 +256,10 @@ func (r *recorder) finish() {
 	r.updating.Lock()
 	r.guarded(r.endSkill)
 	r.updateTimer.Stop()
-	r.update()
-	if strings.HasPrefix(filepath.Base(string(r.recording)), r.session) { // no other session will need the lock
+	if r.update() == errBusy {
+		r.warnf("a command is reading %s, so the latest calls stay in %s until the next one does",
+			r.recording, r.recording.journalDir())
+	} else if strings.HasPrefix(filepath.Base(string(r.recording)), r.session) { // no other session will need the lock
 		_ = os.Remove(r.recording.beside(lockSuffix))
 	}
 }

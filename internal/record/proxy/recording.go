@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,14 +12,12 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-
-	"github.com/supervisor/supervisor/internal/check/atomicfile"
 )
 
-const (
-	lockWait  = 5 * time.Second
-	lockRetry = 2 * time.Millisecond
-)
+const lockRetry = 2 * time.Millisecond
+
+// lockWait is a variable so that tests need not wait.
+var lockWait = 5 * time.Second
 
 // A recording is the path of a file of skills, which several sessions may share.
 //
@@ -45,7 +42,7 @@ func (r recording) journalDir() string { return r.beside(journalsSuffix) }
 // not, and must not make a command that only reads rewrite the files beside it.
 func (r recording) hasJournals() bool {
 	info, err := os.Lstat(r.journalDir())
-	return err == nil && info.IsDir() && (info.Mode().Perm() == 0o700 || runtime.GOOS == "windows")
+	return err == nil && info.IsDir() && (info.Mode().Perm()&0o077 == 0 || runtime.GOOS == "windows")
 }
 
 // check refuses a file that is no recording, before anything is put beside it.
@@ -64,43 +61,67 @@ func (r recording) check() error {
 	return err
 }
 
-// locked runs work while no other process updates the recording.
-func (r recording) locked(work func() error) error {
+var (
+	// errBusy says that the recording's lock was held for all of lockWait.
+	errBusy     = errors.New("another command is using it")
+	errUnsealed = errors.New("some calls are only kept")
+)
+
+// lock takes the recording's lock: with TryLockContext to update it, or with TryRLockContext to read it unchanged.
+func (r recording) lock(try func(*flock.Flock, context.Context, time.Duration) (bool, error)) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
 	lock := flock.New(r.beside(lockSuffix))
-	if err := errors.Join(checkRegular(string(r)), checkRegular(lock.Path())); err != nil {
-		return err
+	err := errors.Join(checkRegular(string(r)), checkRegular(lock.Path()))
+	if err == nil {
+		_, err = try(lock, ctx, lockRetry)
 	}
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return fmt.Errorf("taking its lock: %w", err)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errBusy
 	}
-	defer lock.Close()
-	return work()
+	return lock, err
 }
 
-// update writes the tail from the journals, and removes those that are finished. It needs the lock.
+// tail reads the end of the recording, which need not exist yet.
+func (r recording) tail(journals []*journaled) (tail, error) {
+	file, err := os.Open(string(r))
+	if errors.Is(err, fs.ErrNotExist) {
+		return tail{}, nil
+	} else if err != nil {
+		return tail{}, err
+	}
+	defer file.Close()
+	return readTail(file, journals)
+}
+
+// isCurrent reports whether the recording is seen to have every call that its journals have. It writes nothing.
+func (r recording) isCurrent() bool {
+	journals, err := readJournals(r.journalDir())
+	if err != nil {
+		return false
+	}
+	old, err := r.tail(journals)
+	content, unsealed := old.renew(journals)
+	return err == nil && len(unsealed) == 0 && bytes.Equal(content, old.content)
+}
+
+// update writes the tail from the journals, and removes those that are finished.
 func (r recording) update() error {
+	lock, err := r.lock((*flock.Flock).TryLockContext)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
 	journals, err := readJournals(r.journalDir())
 	if err != nil || len(journals) == 0 {
 		return err
 	}
-	file, err := os.OpenFile(string(r), os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		info, err := file.Stat()
-		if _ = file.Close(); err == nil && info.Size() == 0 {
-			_ = os.Remove(string(r))
-		}
-	}()
-	old, err := readTail(file, journals)
+	old, err := r.tail(journals)
 	if err != nil {
 		return err
 	}
 	content, unsealed := old.renew(journals)
-	if err := r.replaceTail(file, old, content); err != nil {
+	if err := r.replaceTail(old, content); err != nil {
 		return err
 	}
 	// In the file's order, so that after a kill the skills that have a journal are still the last.
@@ -110,7 +131,7 @@ func (r recording) update() error {
 		}
 		if failure := unsealed[j]; failure != nil {
 			kept := j.path + ".unsealed"
-			return errors.Join(fmt.Errorf("some calls are only kept in %s: %w", kept, failure), os.Rename(j.path, kept))
+			return errors.Join(fmt.Errorf("%w in %s: %w", errUnsealed, kept, failure), os.Rename(j.path, kept))
 		}
 		if err := os.Remove(j.path); err != nil {
 			return err
@@ -121,21 +142,24 @@ func (r recording) update() error {
 	return nil
 }
 
-func (r recording) replaceTail(file *os.File, old tail, content []byte) error {
+func (r recording) replaceTail(old tail, content []byte) error {
 	if bytes.Equal(content, old.content) {
 		return nil
-	}
-	if unread, _ := isUnlocked(string(r)); !unread { // a command is reading it, and must meet no half of a skill
-		kept, err := io.ReadAll(io.NewSectionReader(file, 0, old.start))
-		if err != nil {
-			return err
-		}
-		return atomicfile.Write(string(r), append(kept, content...))
 	}
 	at := old.start
 	if more, isLonger := bytes.CutPrefix(content, old.content); isLonger {
 		at, content = at+int64(len(old.content)), more
 	}
+	file, err := os.OpenFile(string(r), os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		info, err := file.Stat()
+		if _ = file.Close(); err == nil && info.Size() == 0 {
+			_ = os.Remove(string(r))
+		}
+	}()
 	if err := file.Truncate(at); err != nil {
 		return err
 	}
@@ -143,20 +167,6 @@ func (r recording) replaceTail(file *os.File, old tail, content []byte) error {
 		return errors.Join(err, file.Truncate(at))
 	}
 	return file.Sync()
-}
-
-// isUnlocked reports whether nobody holds a lock on a file, which need not exist.
-func isUnlocked(path string) (bool, error) {
-	if err := checkRegular(path); err != nil {
-		return false, err
-	}
-	lock := flock.New(path, flock.SetFlag(os.O_RDWR))
-	defer lock.Close()
-	free, err := lock.TryLock()
-	if errors.Is(err, fs.ErrNotExist) {
-		return true, nil
-	}
-	return free, err
 }
 
 func checkRegular(path string) error {

@@ -4,29 +4,29 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 )
 
 // Settle brings up to date each recording that is among the paths, or under one, and whose proxy still runs or was
-// killed. Until release is called, no proxy changes those files in place. It touches nothing that has no journals.
+// killed. Until release is called nothing changes those files, and new calls wait in the journals. It touches nothing
+// that has no journals, and fails only for a recording that lacks calls and cannot be written.
 func Settle(paths []string) (release func(), err error) {
-	var held []*flock.Flock
+	var found []recording
 	for _, path := range paths {
-		for _, r := range recordingsWithJournals(path) {
-			failure := r.locked(func() error {
-				err := r.update()
-				reading := flock.New(string(r), flock.SetFlag(os.O_RDONLY))
-				_, _ = reading.TryRLock() // there is no file until there is a skill
-				held = append(held, reading)
-				return err
-			})
-			if failure != nil {
-				err = errors.Join(err, fmt.Errorf("cannot add the proxy's latest calls to %s: %w", r, failure))
-			}
+		found = append(found, recordingsWithJournals(path)...)
+	}
+	slices.Sort(found)
+	var held []*flock.Flock
+	for _, r := range slices.Compact(found) {
+		failure := r.update()
+		reading, _ := r.lock((*flock.Flock).TryRLockContext) // where no lock can be made, no proxy writes either
+		if held = append(held, reading); errors.Is(failure, errUnsealed) || failure != nil && !r.isCurrent() {
+			err = errors.Join(err, fmt.Errorf("cannot add the proxy's latest calls to %s: %w\n"+
+				"to read it without them, give it on stdin", r, failure))
 		}
 	}
 	return func() {
