@@ -127,7 +127,7 @@ func (r *reading) findParts(files []input.File) {
 	if len(files) < 2 {
 		return
 	}
-	ahead := reading{Options: r.Options, followed: r.followed, partsOnly: true}
+	ahead := reading{Options: r.Options, followed: r.followed, skills: map[jsondoc.Digest]bool{}, partsOnly: true}
 	ahead.yield = func(*record.Conversation, error) bool { return true }
 	for _, f := range files {
 		if info, err := os.Stat(f.Name); err == nil && info.Mode().IsRegular() && !r.followed[identity(f.Name)] {

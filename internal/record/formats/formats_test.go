@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -82,5 +83,24 @@ func TestLogsThatInspectWrote(t *testing.T) {
 				t.Errorf("%s has %q %d times, want %d", file, text, got, want)
 			}
 		}
+	}
+}
+
+func TestSkillsThatMentionAnotherFormatAreReadOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"a.json", "b.json"} {
+		if err := os.WriteFile(name, []byte(`[{"role":"user","content":"What is \"ATIF-v1\"?"}]`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for c := range Conversations([]string{name}, Options{}) {
+			c.Task = name
+			skill, _ := seal.Skill(c.Draft(seal.DefaultProfile))
+			if err := os.WriteFile(name, skill, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if story := told(t, "."); strings.Count(story, ownSkills) != 2 {
+		t.Error(story)
 	}
 }
