@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
@@ -31,7 +32,7 @@ func CheckResult(answer jsondoc.Value) error {
 	}
 	for n, block := range content.Items() {
 		for _, pointer := range slices.Concat([]string{"/type"}, textsOfBlock[block.Get("type").Text()]) {
-			if block.At(pointer).Kind() != jsondoc.String {
+			if block.Get(strings.Split(pointer, "/")[1:]...).Kind() != jsondoc.String {
 				return fmt.Errorf("%w: /content/%d%s is not a string", ErrMalformed, n, pointer)
 			}
 		}
