@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/supervisor/supervisor/internal/record/formats"
 	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/view/render"
-	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -117,8 +115,7 @@ func printConversations(c *cli.Command, listings []record.Listing) error {
 	} else if c.String("format") == "json" {
 		return render.JSON(os.Stdout, map[string][]record.Listing{"conversations": listings})
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "CONVERSATION\tFORMAT\tTASK\tTRIAL\tREWARD\tCALLS\tFIRST WORDS")
+	table := render.Table{{"CONVERSATION", "FORMAT", "TASK", "TRIAL", "REWARD", "CALLS", "FIRST WORDS"}}
 	for _, l := range listings {
 		trial, reward := "-", "-"
 		if l.Trial > 0 {
@@ -127,10 +124,10 @@ func printConversations(c *cli.Command, listings []record.Listing) error {
 		if l.Reward != nil {
 			reward = fmt.Sprint(*l.Reward)
 		}
-		_, _ = fmt.Fprintf(table, "%s#%d\t%s\t%s\t%s\t%s\t%d\t%s\n", terminal.Safe(l.File), l.Number, l.Format,
-			terminal.Safe(cmp.Or(l.Task, "-")), trial, reward, l.Calls, terminal.Safe(l.FirstWords))
+		table = append(table,
+			render.Row(fmt.Sprint(l.File, "#", l.Number), l.Format, cmp.Or(l.Task, "-"), trial, reward, l.Calls, l.FirstWords))
 	}
-	return table.Flush()
+	return table.Write(os.Stdout, "")
 }
 
 // A turnList is what --list shows of one transcript.
@@ -186,17 +183,11 @@ func recordTranscript(c *cli.Command, file string, src io.Reader, selection reco
 	case c.String("format") == "json":
 		return render.JSON(os.Stdout, list)
 	}
-	return printTurns(list.Turns)
-}
-
-func printTurns(turns []record.Summary) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "TURN\tTIME\tEDGES\tCAPABILITIES\tFIRST WORDS")
-	for _, t := range turns {
-		_, _ = fmt.Fprintf(table, "%d\t%s\t%d\t%s\t%s\n",
-			t.Turn, t.Time, t.Edges, strings.Join(t.Capabilities, ","), terminal.Safe(t.FirstWords))
+	table := render.Table{{"TURN", "TIME", "EDGES", "CAPABILITIES", "FIRST WORDS"}}
+	for _, t := range list.Turns {
+		table = append(table, render.Row(t.Turn, t.Time, t.Edges, strings.Join(t.Capabilities, ","), t.FirstWords))
 	}
-	return table.Flush()
+	return table.Write(os.Stdout, "")
 }
 
 // printLine writes a document and a line break to stdout, separately, since appending might copy a huge document.

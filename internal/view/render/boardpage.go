@@ -40,9 +40,6 @@ type Detail struct {
 	Table Table
 }
 
-// A Table has its heading as its first row.
-type Table [][]string
-
 // NewBoardPage puts a board into words.
 func NewBoardPage(b *rank.Board) *BoardPage {
 	page, ranked := &BoardPage{Terms: boardTerms(b), Refused: b.Refused, SharedTraces: sharedTraceLines(b)}, 0

@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"github.com/supervisor/supervisor/internal/depth"
-	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -38,20 +36,18 @@ func CoverageText(w io.Writer, s *verify.Subject, deep *depth.Report, colour boo
 	p.details(s)
 	p.linef("")
 
-	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "dimension\tvalue\tcovered\tvisited\tcells\tlabel")
+	table := Table{{"dimension", "value", "covered", "visited", "cells", "label"}}
 	for _, dimension := range c.Dimensions() {
 		label := "asserted"
 		if dimension.Witnessed {
 			label = "witnessed"
 		}
 		for _, v := range dimension.Values {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\n",
-				terminal.Safe(short(dimension.Dimension)), terminal.Safe(short(v.Value)),
-				v.CellsCovered, v.CellsVisited, v.CellsTotal, label)
+			table = append(table,
+				Row(short(dimension.Dimension), short(v.Value), v.CellsCovered, v.CellsVisited, v.CellsTotal, label))
 		}
 	}
-	_ = table.Flush()
+	p.table("", table)
 
 	open, shown := c.CellsTotal-c.CellsCovered, 0
 	p.linef("")

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -29,31 +30,18 @@ func (m *summary) linef(format string, args ...any) {
 
 // Markdown writes a verification report for a CI job's summary, the worst subjects first.
 func Markdown(w io.Writer, report *verify.Report) error {
-	var (
-		m       summary
-		ordered []*verify.Subject
-		counts  []string
-	)
-	for _, status := range []verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified} {
-		subjects := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool {
-			return s.Status != status
-		})
-		if ordered = append(ordered, subjects...); len(subjects) > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", len(subjects), status))
-		}
+	var m summary
+	var counts []string
+	groups := worstFirst(report)
+	for _, group := range groups {
+		counts = append(counts, fmt.Sprintf("%d %s", len(group), group[0].Status))
 	}
+	ordered := slices.Concat(groups...)
 	m.linef("## supervisor: %s\n", report.Status)
 	m.linef("%s: %s.\n", count(len(ordered), "subject"), strings.Join(counts, ", "))
 	m.linef("| Status | Subject | Recomputed |\n|---|---|---|")
 	for _, s := range ordered[:min(len(ordered), maxRows)] {
-		recomputed := string(s.Verdict)
-		if s.Coverage != nil {
-			recomputed = headline(s)
-		}
-		if s.Coverage != nil && s.Coverage.Disposition != "" {
-			recomputed += "; " + disposition(s)
-		}
-		m.linef("| **%s** | %s | %s |", s.Status, inert(title(s)), inert(recomputed))
+		m.linef("| **%s** | %s | %s |", s.Status, inert(title(s)), inert(recomputed(s)))
 	}
 	if len(ordered) > maxRows {
 		m.linef("| | and %d more | |", len(ordered)-maxRows)
@@ -70,6 +58,19 @@ func Markdown(w io.Writer, report *verify.Report) error {
 		m.linef("- File %s: %s", inert(skipped.File), inert(skipped.Reason))
 	}
 	return m.writeTo(w)
+}
+
+// recomputed sums up a subject in one line.
+func recomputed(s *verify.Subject) string {
+	switch {
+	case s.Coverage == nil:
+		return string(s.Verdict)
+	case IsSuite(s) || isImport(s):
+		return cmp.Or(strings.Join(plainSummary(s), "; "), scenarioSummary(s))
+	case s.Coverage.Disposition == "":
+		return headline(s)
+	}
+	return headline(s) + "; " + disposition(s)
 }
 
 func (m *summary) writeTo(w io.Writer) error {

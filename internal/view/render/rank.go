@@ -5,10 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/supervisor/supervisor/internal/view/rank"
-	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -16,20 +14,13 @@ import (
 // BoardText writes a leaderboard for people.
 func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 	p := newPage(w, colour)
-	writeTable := func(rows Table) {
-		table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-		for _, row := range rows {
-			_, _ = fmt.Fprintln(table, "  "+joinEscaped(row, terminal.Safe, "\t"))
-		}
-		_ = table.Flush()
-	}
 	for _, c := range b.Commissions {
 		p.linef("commission %s (%s)", c.CharterID, c.Ref)
-		writeTable(c.Standings)
+		p.table("  ", c.Standings)
 		for _, detail := range c.Details {
 			p.linef("")
 			p.linef("  %s", strings.ToLower(detail.Title))
-			writeTable(detail.Table)
+			p.table("  ", detail.Table)
 		}
 		for _, note := range c.Notes {
 			p.linef("  note: %s", note)
@@ -37,7 +28,7 @@ func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 		if c.Ensemble != nil {
 			p.linef("")
 			p.linef("  %s", strings.ToLower(c.Ensemble.Summary))
-			writeTable(c.Ensemble.Table)
+			p.table("  ", c.Ensemble.Table)
 		}
 		p.linef("")
 	}

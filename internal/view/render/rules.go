@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/view/terminal"
@@ -72,13 +71,11 @@ func (p page) rules(s *verify.Subject) {
 	if len(s.Rules) == 0 {
 		return
 	}
-	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "  rule\tapplied to\tbroken in\tundecided\tresult")
+	table := Table{{"rule", "applied to", "broken in", "undecided", "result"}}
 	for _, r := range s.Rules {
-		_, _ = fmt.Fprintf(table, "  %s\t%d\t%d\t%d\t%s\n",
-			terminal.Safe(r.ID), r.Applied, r.Broken, r.Undecided, ruleStatus(r))
+		table = append(table, Row(r.ID, r.Applied, r.Broken, r.Undecided, ruleStatus(r)))
 	}
-	_ = table.Flush()
+	p.table("  ", table)
 	for _, r := range s.Rules {
 		for _, list := range listsOf(r, maxViolations) {
 			p.linef("  %s", list.heading)

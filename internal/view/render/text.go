@@ -10,8 +10,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
-	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -34,6 +34,30 @@ func newPage(w io.Writer, colour bool) page { return page{bufio.NewWriter(w), co
 
 func (p page) linef(format string, args ...any) { terminal.Linef(p, format, args...) }
 
+// table writes rows in aligned columns.
+func (p page) table(indent string, rows Table) { _ = rows.Write(p, indent) }
+
+// A Table has its heading as its first row.
+type Table [][]string
+
+// Row spells values as a row of a table.
+func Row(values ...any) []string {
+	row := make([]string, len(values))
+	for n, value := range values {
+		row[n] = fmt.Sprint(value)
+	}
+	return row
+}
+
+// Write aligns the table's columns for a terminal.
+func (t Table) Write(w io.Writer, indent string) error {
+	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range t {
+		_, _ = fmt.Fprintln(aligned, indent+joinEscaped(row, terminal.Safe, "\t"))
+	}
+	return aligned.Flush()
+}
+
 func (p page) status(status verify.Status, format string, args ...any) {
 	label := fmt.Sprintf("%-12s", status)
 	if p.colour {
@@ -47,24 +71,31 @@ func (p page) status(status verify.Status, format string, args ...any) {
 // Text writes a verification report for people.
 func Text(w io.Writer, report *verify.Report, colour bool) error {
 	p := newPage(w, colour)
-	counts := map[verify.Status]int{}
 	for _, s := range report.Subjects {
-		counts[s.Status]++
 		p.subject(s)
 	}
 	for _, skipped := range report.Skipped {
 		p.linef("%-12s %s: %s", "skipped", skipped.File, skipped.Reason)
 	}
 	if len(report.Subjects) > 1 {
-		var parts []string
-		for _, status := range []verify.Status{verify.Verified, verify.Failed, verify.Unverifiable, verify.Unreadable} {
-			if counts[status] > 0 {
-				parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
-			}
+		var counts []string
+		for _, group := range slices.Backward(worstFirst(report)) {
+			counts = append(counts, fmt.Sprintf("%d %s", len(group), group[0].Status))
 		}
-		p.linef("%d subjects: %s", len(report.Subjects), strings.Join(parts, ", "))
+		p.linef("%d subjects: %s", len(report.Subjects), strings.Join(counts, ", "))
 	}
 	return p.Flush()
+}
+
+// worstFirst groups a report's subjects by their status.
+func worstFirst(report *verify.Report) (groups [][]*verify.Subject) {
+	for _, status := range []verify.Status{verify.Unreadable, verify.Unverifiable, verify.Failed, verify.Verified} {
+		group := slices.DeleteFunc(slices.Clone(report.Subjects), func(s *verify.Subject) bool { return s.Status != status })
+		if len(group) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }
 
 // Problems writes only the subjects that are not verified, for a command whose output is something else.
@@ -87,9 +118,15 @@ func title(s *verify.Subject) string {
 
 func (p page) subject(s *verify.Subject) {
 	p.status(s.Status, "%s", title(s))
-	if s.Coverage != nil {
+	switch {
+	case s.Coverage == nil:
+	case IsSuite(s) || isImport(s):
+		for _, line := range plainSummary(s) {
+			p.linef("  %s", line)
+		}
+	default:
 		p.linef("  %s", headline(s))
-		if asserted := s.Coverage.Asserted; len(asserted) > 0 && !isImport(s) {
+		if asserted := s.Coverage.Asserted; len(asserted) > 0 {
 			p.linef("  asserted, not checked: %s", strings.Join(asserted, ", "))
 		}
 		if s.Coverage.Disposition != "" && !isMerelyUnchallenged(s) {
@@ -97,50 +134,6 @@ func (p page) subject(s *verify.Subject) {
 		}
 	}
 	p.details(s)
-}
-
-// isMerelyUnchallenged reports whether the disposition is that of every ordinary honest run, and so tells nothing.
-func isMerelyUnchallenged(s *verify.Subject) bool {
-	why := s.Coverage.UnresolvedBecause
-	return s.Status.IsHonest() && !isImport(s) && (why == coverage.Unchallenged || why == coverage.Unchallengeable)
-}
-
-func headline(s *verify.Subject) string {
-	c := s.Coverage
-	if s.Kind == schemas.KindCharter {
-		return fmt.Sprintf("%s for %s; its budget can reach a bound of %.3f at best",
-			count(c.CellsTotal, "cell"), c.GateOfRecord, c.BestReachableBound)
-	}
-	if isImport(s) {
-		return importHeadline(c)
-	}
-	covered := fmt.Sprintf("%d of %s covered for %s, by %s",
-		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"))
-	t := c.Trials
-	if t == nil {
-		return fmt.Sprintf("%s; Wilson lower bound %.3f", covered, c.WilsonLowerBound)
-	}
-	text := fmt.Sprintf("%d of %s passed (%.1f%%), %d a cell; Wilson lower bound %.3f",
-		t.Passed, count(t.Total, "trial"), 100*float64(t.Passed)/float64(t.Total), t.PerCell, c.WilsonLowerBound)
-	if missing := t.Missing(); missing > 0 {
-		text += fmt.Sprintf("; %d missing, counted as failed", missing)
-	}
-	return text + "; " + covered
-}
-
-func disposition(s *verify.Subject) string {
-	switch c := s.Coverage; {
-	case isImport(s): // the table of rules says what became of its claim
-		return rewardSummary(s)
-	case c.Disposition == schemas.Falsified:
-		return "the claim is falsified by " + count(len(c.Counterexamples), "counterexample")
-	case c.Disposition == schemas.Supported:
-		return fmt.Sprintf("the claim is supported: every cell is covered and challenged, and %s found no counterexample",
-			count(c.Challenges, "challenge"))
-	case s.Status == verify.Unverifiable || s.Status == verify.Unreadable:
-		return "the claim is unresolved: its evidence is " + string(s.Status)
-	}
-	return "the claim is unresolved: " + s.Coverage.UnresolvedBecause
 }
 
 func count(n int, noun string) string {

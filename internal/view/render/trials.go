@@ -28,19 +28,6 @@ func share(part, whole int) string {
 	return fmt.Sprintf("%d/%d (%.1f%%)", part, whole, 100*float64(part)/float64(whole))
 }
 
-// importHeadline sums up a curriculum of imported conversations.
-func importHeadline(c *verify.Coverage) string {
-	t := c.Trials
-	text := fmt.Sprintf("%d of %s (%.1f%%) on %s %s; Wilson lower bound %.3f",
-		t.Imported.Clean, count(t.Total, "conversation"), 100*float64(t.Imported.Clean)/float64(t.Total),
-		count(c.CellsTotal, "task"), strings.Replace(cleanLabel(t.Imported), "rewarded", "were rewarded", 1),
-		c.WilsonLowerBound)
-	if missing := t.Missing(); missing > 0 {
-		text += fmt.Sprintf("; %d missing, counted as failed", missing)
-	}
-	return text
-}
-
 // rewardSummary says what an import's rewards come to.
 func rewardSummary(s *verify.Subject) string {
 	t := s.Coverage.Trials

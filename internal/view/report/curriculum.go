@@ -54,3 +54,9 @@ func (s *subject) addDissent(claims jsondoc.Value) {
 		shown.Dissent = slices.Compact(examples[shown.ContentHash])
 	}
 }
+
+// IsFalsified reports whether the subject's claim has a counterexample. A suite or an import makes no claim.
+func (s *subject) IsFalsified() bool {
+	return s.Grid != nil && s.Coverage.Disposition == schemas.Falsified && !s.IsSuite &&
+		(s.Coverage.Trials == nil || s.Coverage.Trials.Imported == nil)
+}

@@ -17,12 +17,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/atomicfile"
 	"github.com/supervisor/supervisor/internal/check/version"
 	"github.com/supervisor/supervisor/internal/view/terminal"
-	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -36,11 +34,7 @@ const opening = `<!doctype html><html lang="en" data-generator="supervisor repor
 const openFindings = 8
 
 type page struct {
-	Findings, MoreFindings []linkedFinding
-	// Falsified are the subjects whose claim has a counterexample, which their status does not show.
-	Falsified []*subject
-	// Breaking are those in which a rule is broken.
-	Breaking                             []*subject
+	Findings, MoreFindings               []linkedFinding
 	Version, PolicyFlags, SecurityPolicy string
 	Style                                template.CSS
 	Script                               template.JS
@@ -54,21 +48,14 @@ func HTML(report *verify.Report, asked Invocation) ([]byte, error) {
 		return nil, err
 	}
 	var findings []linkedFinding
-	var falsified, breaking []*subject
 	for _, s := range v.Subjects {
 		findings = append(findings, s.findings...)
-		if slices.ContainsFunc(s.Rules, func(r verify.RuleResult) bool { return r.Broken > 0 }) {
-			breaking = append(breaking, s)
-		}
-		if s.Grid != nil && !s.isImport() && s.Coverage.Disposition == schemas.Falsified {
-			falsified = append(falsified, s)
-		}
 	}
 	style := join("assets/style.css", "assets/styles/*.css")
 	script := join("assets/scripts/*.js", "assets/tabs/*.js", "assets/main.js")
 	open := min(len(findings), openFindings)
 	p := page{
-		Findings: findings[:open], MoreFindings: findings[open:], Falsified: falsified, Breaking: breaking, View: v,
+		Findings: findings[:open], MoreFindings: findings[open:], View: v,
 		Version: version.Number, PolicyFlags: shellWords(asked.PolicyFlags),
 		Style: template.CSS(style), Script: template.JS(script),
 		SecurityPolicy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+

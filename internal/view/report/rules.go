@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -24,7 +26,7 @@ func (s *subject) addRules(results []verify.RuleResult) {
 	}
 }
 
-// isImport reports whether a subject holds another harness's conversations, and so makes no claim of its own.
-func (s *subject) isImport() bool {
-	return s.Coverage.Trials != nil && s.Coverage.Trials.Imported != nil
+// BreaksRules reports whether one of the subject's rules is broken, which its status does not show.
+func (s *subject) BreaksRules() bool {
+	return slices.ContainsFunc(s.Rules, func(r verify.RuleResult) bool { return r.Broken > 0 })
 }

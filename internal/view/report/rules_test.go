@@ -30,9 +30,9 @@ func TestAClickOpensTheCallThatBrokeARule(t *testing.T) {
 	}
 
 	b := open(t, verified(t, "run.jsonl", stream))
-	b.expect("", "Rules are broken in run.jsonl", "0 / 2", "kept every rule", markup,
+	b.expect("", "Rules are broken in run.jsonl", "1 / 4", "0 / 2", "kept every rule", markup,
 		"confirm-before-write is broken by 1 call in 1 conversation", "unsure is undecided in 2 conversations")
-	b.assert(`!document.body.innerText.includes("falsifie") && !$("img")`)
+	b.assert(`!/falsifie|Wilson|Frontier/.test(document.body.innerText) && !$("img")`)
 	b.assert(`$$("tbody tr").map((row) => [...row.cells].slice(1).map((cell) => cell.textContent)).join(" ") === ` +
 		`"2,0,0,kept 2,1,0,broken 0,0,0,untested 2,0,2,undecided"`)
 	b.screenshot("rules")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -33,6 +34,7 @@ type subject struct {
 	Notes       []string          `json:"notes,omitempty"`
 	Coverage    *verify.Coverage  `json:"coverage,omitempty"`
 	Directory   *verify.Directory `json:"directory,omitempty"`
+	IsSuite     bool              `json:"is_suite,omitempty"`
 	// Withheld says why the subject is left out of the export.
 	Withheld string `json:"withheld,omitempty"`
 	Document blob   `json:"document,omitempty"`
@@ -85,7 +87,7 @@ func (s *subject) order() int {
 func (v *view) subject(s *verify.Subject) (*subject, error) {
 	shown := &subject{
 		ID: v.ids.add(s.ContentHash), Kind: s.Kind, File: s.File, Name: s.Name, ContentHash: s.ContentHash, Status: s.Status,
-		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory,
+		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory, IsSuite: render.IsSuite(s),
 	}
 	if !s.Status.IsHonest() {
 		shown.Withheld = "It is " + string(s.Status) + ", so the report holds its findings and none of its content."

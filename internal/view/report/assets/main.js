@@ -27,7 +27,7 @@ function tabList(subject) {
 
 function menuEntry(subject) {
   const standing = view.subjects.includes(subject) ? subject.status : "ancestor";
-  const claim = subject.coverage?.disposition === "falsified" && !isImport(subject) ? ", claim falsified" : "";
+  const claim = subject.coverage?.disposition === "falsified" && makesClaim(subject) ? ", claim falsified" : "";
   return `${standing}${claim}: ${subject.kind} ${subject.name} (${subject.file})`;
 }
 

@@ -1,10 +1,13 @@
 // What stands above the tabs: a subject's disposition, its figures and its run.
 
-// An import holds conversations that another harness ran, so it has no run of its own and makes no claim.
+// An import holds conversations that another harness ran.
 const isImport = (subject) => subject.coverage?.trials?.imported;
 
+// Whoever tests a server or checks traces has made no claim, and is shown no bound, disposition or frontier.
+const makesClaim = (subject) => !subject.is_suite && !isImport(subject);
+
 function figures(subject) {
-  const { kind, coverage: c, skills } = subject;
+  const { kind, coverage: c, skills, bugs = [], rules } = subject;
   const figure = (value, ...label) => el("div.figure", {}, el("strong", {}, value), el("span.muted", {}, label));
   const share = (part, whole) => `${number(part)} / ${number(whole)}`;
   const excluded = c.cells_excluded > 0 &&
@@ -15,17 +18,25 @@ function figures(subject) {
   const missing = c.trials?.cells.reduce((sum, cell) => sum + cell.missing, 0);
   const best = figure(c.best_reachable_bound.toFixed(3), "best bound within budget");
   if (kind === "charter") return el("div.figures", {}, figure(number(c.cells_total), "cells", excluded), best);
+  if (subject.is_suite) {
+    return el(
+      "div.figures",
+      {},
+      subject.grid && !c.scenarios && figure(number(bugs.length), bugs.length === 1 ? "known bug" : "known bugs"),
+      figure(share(c.cells_covered, c.cells_total), c.scenarios ? "scenarios pass" : "tools have a passing test"),
+    );
+  }
   if (isImport(subject)) {
     const { imported, passed, total } = c.trials;
     return el(
       "div.figures",
       {},
+      rules && figure(share(rules.filter((rule) => rule.broken > 0).length, rules.length), "rules are broken"),
       figure(
         share(imported.clean, total),
-        imported.rewards ? "were rewarded and kept every rule" : "kept every rule",
+        `conversations ${imported.rewards ? "were rewarded and " : ""}kept every rule`,
         missing > 0 && `, ${number(missing)}\u00a0missing`,
       ),
-      figure(c.wilson_lower_bound.toFixed(3), "Wilson lower bound on that"),
       imported.rewards && figure(share(passed, total), "rewarded, by the submitter's word"),
     );
   }
@@ -117,10 +128,11 @@ function summary(subject) {
         ".",
       ),
     !view.subjects.includes(subject) && muted("This is an ancestor: a later curriculum in this report repairs it."),
-    coverage?.disposition && !isImport(subject) && disposition(subject),
+    coverage?.disposition && makesClaim(subject) && disposition(subject),
     coverage && figures(subject),
     subject.withheld && notice(subject.withheld),
     subject.grid &&
+      makesClaim(subject) &&
       asserted.length > 0 &&
       muted("Asserted, not checked: ", long(asserted.join(", ")), ". The evidence does not confirm these labels."),
     subject.notes?.map((note) => muted("Note: ", long(note))),

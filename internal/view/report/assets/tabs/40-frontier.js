@@ -11,7 +11,7 @@ function excludedCells(subject, grid, cells) {
 
 tabs.push({
   name: "Frontier",
-  applies: (subject) => subject.grid,
+  applies: (subject) => subject.grid && makesClaim(subject),
   count: ({ coverage }) => coverage.cells_total - coverage.cells_covered,
   async draw(subject) {
     const grid = await loadGrid(subject);

@@ -2,7 +2,8 @@ const disputed = ({ skills = [] }) => skills.filter((skill) => skill.advocate ==
 
 tabs.push({
   name: "Dissent",
-  applies: (subject) => subject.kind === "curriculum" && subject.grid,
+  applies: (subject) =>
+    subject.kind === "curriculum" && subject.grid && (makesClaim(subject) || disputed(subject)[0]),
   count: (subject) => disputed(subject).length,
   draw(subject) {
     const skills = disputed(subject);
