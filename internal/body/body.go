@@ -92,17 +92,6 @@ func Finish(ctx context.Context, session Session) error {
 	return nil
 }
 
-// A Breakdown is a body that died, hung, flooded or broke its protocol. Its session is over.
-type Breakdown struct {
-	Cause error
-	// Tool is the one that a [Recorder] was calling, if any.
-	Tool string
-}
-
-func (b *Breakdown) Error() string { return b.Cause.Error() }
-
-func (b *Breakdown) Unwrap() error { return b.Cause }
-
 // A Call is a request to a tool, and why it is made, if the teacher says so.
 type Call struct {
 	Tool      string
@@ -122,12 +111,6 @@ type Result struct {
 	// Stray is the first line since the last call that an MCP server wrote to stdout, and that was no message.
 	Stray string
 }
-
-// A Refusal is a call that was stopped before it had any effect. Capability must
-// be one that no allowed call has, because a denial holds for the rest of the trace.
-type Refusal struct{ Capability, Reason string }
-
-func (r *Refusal) Error() string { return r.Reason }
 
 // Answer makes a Result from a tool's return value, or from the error with which it failed.
 func Answer[T any](value T, failure error) (Result, error) {

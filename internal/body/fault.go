@@ -8,6 +8,26 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
+// ErrRateLimited says that a server turned a request away for coming too soon, which shows no fault in the server.
+var ErrRateLimited = errors.New("it limits the rate of requests")
+
+// A Refusal is a call that was stopped before it had any effect. Capability must
+// be one that no allowed call has, because a denial holds for the rest of the trace.
+type Refusal struct{ Capability, Reason string }
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// A Breakdown is a body that died, hung, flooded or broke its protocol. Its session is over.
+type Breakdown struct {
+	Cause error
+	// Tool is the one that a [Recorder] was calling, if any.
+	Tool string
+}
+
+func (b *Breakdown) Error() string { return b.Cause.Error() }
+
+func (b *Breakdown) Unwrap() error { return b.Cause }
+
 // A Fault is the error of a call over which an MCP server died, hung or gave a malformed result. Its session is over.
 type Fault struct {
 	Cause error

@@ -28,43 +28,23 @@ type Model interface {
 	Challenge(ctx context.Context, request ChallengeRequest, account Account) (Challenges, error)
 }
 
-// An Explorer is a lead that tries an MCP server out once, before any attempt is recorded.
-type Explorer interface {
-	Explore(ctx context.Context, server body.Body, request explore.Request) (*explore.Survey, error)
-}
-
-// A Follower is a lead that can play a scenario's reference solution. It is no language model, and no other
-// kind of lead is given the solution.
-type Follower interface {
-	Follow(ctx context.Context, solution Solution, conversation Conversation) error
-}
-
-// A Solution is a scenario's steps and answer. Each is worked out when it is asked for, since it may use the
-// results of earlier steps.
-type Solution interface {
-	Steps() int
-	// Take makes step n, from 0, with the given function.
-	Take(ctx context.Context, n int, call func(context.Context, body.Call) (body.Result, error)) error
-	Answer() (string, error)
-}
-
 // ErrOutOfSteps is wrapped by the error of a lead that went on calling tools, and never answered.
 var ErrOutOfSteps = errors.New("still calling tools")
 
 // A GoalRequest asks for a task that exercises an invariant under the conditions of one cell.
 type GoalRequest struct {
-	Invariant string       `json:"invariant"`
-	Cell      schemas.Cell `json:"cell"`
+	Invariant string
+	Cell      schemas.Cell
 	// Turns is how many messages the user should send.
-	Turns     int         `json:"turns"`
-	Required  []string    `json:"required_capabilities,omitempty"`
-	Forbidden []string    `json:"forbidden_capabilities,omitempty"`
-	Tools     []body.Tool `json:"tools"`
+	Turns     int
+	Required  []string
+	Forbidden []string
+	Tools     []body.Tool
 	// Setting is nil for a model that needs none, and in a run that 0.1.0 began.
-	Setting *Setting `json:"-"`
+	Setting *Setting
 	// Instructions are the operator's additions to the prompt.
-	Instructions string `json:"instructions,omitempty"`
-	Seed         int64  `json:"seed"`
+	Instructions string
+	Seed         int64
 }
 
 // A Setting is where a task will be done.
@@ -89,28 +69,28 @@ type Goal struct {
 
 // A LeadRequest is what the lead knows besides the conversation.
 type LeadRequest struct {
-	Tools []body.Tool `json:"tools"`
+	Tools []body.Tool
 	// Examples are the charter's fixture_seeds.
-	Examples []string `json:"examples,omitempty"`
+	Examples []string
 	// Guidance is the lead's role and anchors.
-	Guidance string `json:"guidance,omitempty"`
+	Guidance string
 	// Memory is what the retrieve phase found: the user's notes, recent attempts and lessons.
-	Memory string `json:"memory,omitempty"`
+	Memory string
 	// Instructions are the operator's additions to the prompt.
-	Instructions string `json:"instructions,omitempty"`
+	Instructions string
 	// FailedTrace holds the edges of a weaker model's attempt at this cell, as they were sealed, but no examiner's.
-	FailedTrace json.RawMessage `json:"failed_trace,omitempty"`
+	FailedTrace json.RawMessage
 	// WantsRemark is set if the work is to become a skill, and the lead is asked what surprised it.
-	WantsRemark bool `json:"-"`
+	WantsRemark bool
 	// Skill is the SKILL.md of an installed skill.
-	Skill string `json:"skill,omitempty"`
+	Skill string
 	// ServerInstructions are what an MCP server tells every model that uses it.
-	ServerInstructions string `json:"server_instructions,omitempty"`
-	// Survey is what an [Explorer] learned of the MCP server. It is nil for any other body.
-	Survey *explore.Survey `json:"-"`
+	ServerInstructions string
+	// Survey is what the built-in tester learned of the MCP server. It is nil for any other body.
+	Survey *explore.Survey
 	// Errors matches the text of a failed call, or is nil.
-	Errors *regexp.Regexp `json:"-"`
-	Seed   int64          `json:"seed"`
+	Errors *regexp.Regexp
+	Seed   int64
 }
 
 // A Conversation is the lead's only way to act. All of it is recorded.
@@ -126,34 +106,34 @@ type Conversation interface {
 
 // A ReviewRequest asks the advocate whether a sealed skill is a cheap pass.
 type ReviewRequest struct {
-	Invariant    string          `json:"invariant"`
-	Cell         schemas.Cell    `json:"cell"`
-	Tools        []body.Tool     `json:"tools"`
-	Profile      schemas.Profile `json:"redaction_profile"`
-	Capabilities []string        `json:"declared_capabilities"`
-	Edges        json.RawMessage `json:"edges"`
-	Brief        Brief           `json:"brief"`
+	Invariant    string
+	Cell         schemas.Cell
+	Tools        []body.Tool
+	Profile      schemas.Profile
+	Capabilities []string
+	Edges        json.RawMessage
+	Brief        Brief
 	// Checked is set if a scenario's checks looked at the outcome. Their edges are not among Edges.
-	Checked bool `json:"-"`
+	Checked bool
 	// Shown has the tools whose effect a read in the skill shows. That read need not be among Edges.
-	Shown map[string]bool `json:"-"`
+	Shown map[string]bool
 	// Errors matches the text of a failed call, or is nil.
-	Errors *regexp.Regexp `json:"-"`
-	Seed   int64          `json:"seed"`
+	Errors *regexp.Regexp
+	Seed   int64
 }
 
 // A Brief tells a reviewer what to look for.
 type Brief struct {
-	Lenses []Lens `json:"lenses"`
+	Lenses []Lens
 	// SpareLenses are added for a second opinion.
-	SpareLenses []Lens `json:"spare_lenses,omitempty"`
-	Guidance    string `json:"guidance,omitempty"`
+	SpareLenses []Lens
+	Guidance    string
 }
 
 // A Lens is one thing that a review looks for.
 type Lens struct {
-	Name  string `json:"name"`
-	Focus string `json:"focus"`
+	Name  string
+	Focus string
 }
 
 // A Review is advice. It can never change a verdict.
@@ -189,11 +169,11 @@ const (
 
 // A ConfidenceRequest asks a model of a ladder how sure it is that it could lead a goal.
 type ConfidenceRequest struct {
-	Goal  Goal        `json:"goal"`
-	Tools []body.Tool `json:"tools"`
-	// Survey is what an [Explorer] learned of the MCP server. It is nil for any other body.
-	Survey *explore.Survey `json:"-"`
-	Seed   int64           `json:"seed"`
+	Goal  Goal
+	Tools []body.Tool
+	// Survey is what the built-in tester learned of the MCP server. It is nil for any other body.
+	Survey *explore.Survey
+	Seed   int64
 }
 
 // A Decline records that a model in a ladder passed an attempt on to the next model.
@@ -208,19 +188,19 @@ type Decline struct {
 
 // A ChallengeRequest asks the advocate for up to Count goals that might break the invariant in cells where it held.
 type ChallengeRequest struct {
-	Invariant string           `json:"invariant"`
-	Cells     []ChallengedCell `json:"cells"`
-	Count     int              `json:"count"`
+	Invariant string
+	Cells     []ChallengedCell
+	Count     int
 	// Survey is as in [LeadRequest].
-	Survey *explore.Survey `json:"-"`
-	Seed   int64           `json:"seed"`
+	Survey *explore.Survey
+	Seed   int64
 }
 
 // A ChallengedCell is a covered cell. The advocate may read about its tools, but cannot call them.
 type ChallengedCell struct {
-	Cell  schemas.Cell `json:"cell"`
-	Turns int          `json:"turns"`
-	Tools []body.Tool  `json:"tools"`
+	Cell  schemas.Cell
+	Turns int
+	Tools []body.Tool
 }
 
 // Challenges are harder goals, and the idea behind them.

@@ -66,7 +66,7 @@ func workOf(skill jsondoc.Value) (w work) {
 	var last jsondoc.Value
 	for e := range trace.Of(skill) {
 		// A probe is meant to be refused, or to repeat a call, and so is the read that shows a removal.
-		purpose := schemas.Purpose(e.Whole.Get("purpose").Text())
+		purpose := schemas.Purpose(e.Purpose.Text())
 		if purpose.IsExaminers() || purpose == schemas.PurposeProbe || purpose == schemas.PurposeReadBack {
 			continue
 		}

@@ -40,8 +40,8 @@ func TestThePastIsThatOfTheRowsUpToAPoint(t *testing.T) {
 			t.Errorf("%d rows visit and cover %s, want %s", rows, got, want)
 		}
 	}
-	if recent, err := d.RecentAttempts(); err != nil || len(recent) != 1 || recent[0].outcome() != "Met: d=a" {
-		t.Errorf("the recent attempts are %v, %v", recent, err)
+	if recent := d.RecentAttempts(); len(recent) != 1 || recent[0].outcome() != "Met: d=a" {
+		t.Errorf("the recent attempts are %v", recent)
 	}
 }
 
@@ -56,7 +56,9 @@ func TestLessonsComeFromTheLedgerAsItIsAtTheEndOfTheRun(t *testing.T) {
 		"pruned": {
 			meanwhile: func(l string) string { return l[strings.Index(l, "\n")+1:] }, want: "1 of 1 attempts",
 		},
-		"damaged": {meanwhile: func(l string) string { return l + "{oops\n" }, want: "jsonl:3: the row is damaged"},
+		"damaged": {
+			meanwhile: func(l string) string { return l + `{"run":"r",oops` + "\n" }, want: "jsonl:3: the row is damaged",
+		},
 	} {
 		s := School{t.TempDir()}
 		edit := func(change func(string) string) {
@@ -66,10 +68,9 @@ func TestLessonsComeFromTheLedgerAsItIsAtTheEndOfTheRun(t *testing.T) {
 		}
 		appendRows(t, s, attemptOf("r", "a", false), attemptOf("r", "b", false))
 		edit(test.before)
-		d := digestOf(t, s)
 		edit(test.meanwhile)
 		appendRows(t, s, attemptOf("other", "c", true), attemptOf("r", "b", true))
-		err := d.Consolidate("r")
+		err := s.Consolidate("r")
 		lessons, _ := os.ReadFile(filepath.Join(s.Dir, lessonsDir, "r.yaml"))
 		if got := fmt.Sprint(err, string(lessons)); !strings.Contains(got, test.want) {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)

@@ -11,8 +11,10 @@
 package school
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -174,27 +176,47 @@ func parseRow(line []byte, row *Row) error {
 
 // Rows returns the latest row of each attempt, oldest first. That row has the attempt's outcome, and its usage
 // includes the calls of the earlier rows. A school that does not exist yet has none.
-func (s School) Rows() ([]Row, error) {
+func (s School) Rows() ([]Row, error) { return s.rowsMentioning("") }
+
+func (s School) rowsMentioning(text string) ([]Row, error) {
 	var rows []Row
 	last := map[string]int{}
-	err := new(bookmark).advance(s.ledgerPath(), func(line []byte, _ int64) error {
-		var row Row
-		err := parseRow(line, &row)
-		if err == nil {
-			last[row.ID], rows = len(rows), append(rows, row)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
+	err := s.read(text, func(row Row) { last[row.ID], rows = len(rows), append(rows, row) })
 	latest := rows[:0]
 	for n, row := range rows {
 		if last[row.ID] == n {
 			latest = append(latest, row)
 		}
 	}
-	return latest, nil
+	return latest, err
+}
+
+// read passes on each row whose line holds some text. It does not parse the others, which takes most of the time.
+func (s School) read(text string, take func(Row)) error {
+	ledger, err := os.Open(s.ledgerPath())
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer ledger.Close()
+	lines := bufio.NewReaderSize(ledger, 64<<10)
+	for number, isLast := 1, false; !isLast; number++ {
+		line, err := lines.ReadBytes('\n')
+		if isLast = err == io.EOF; err != nil && !isLast {
+			return err
+		}
+		if len(bytes.TrimSpace(line)) == 0 || !bytes.Contains(line, []byte(text)) {
+			continue
+		}
+		var row Row
+		if err := parseRow(line, &row); err == nil {
+			take(row)
+		} else if !isLast { // a line with no break may be torn, or still being written
+			return fmt.Errorf("%s:%d: the row is damaged: %w", ledger.Name(), number, err)
+		}
+	}
+	return nil
 }
 
 func (s School) ledgerPath() string { return filepath.Join(s.Dir, ledgerFile) }

@@ -33,13 +33,13 @@ type archive struct {
 }
 
 // Consolidate archives the lessons of one run's rows. It leaves alone a file of them that the user has edited.
-func (d *Digest) Consolidate(run string) error {
-	rows, err := d.rowsOfRun(run)
-	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Void })
+func (s School) Consolidate(run string) error {
+	rows, err := s.rowsMentioning(run)
+	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.Run != run || row.Void })
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	path := filepath.Join(d.school.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml")
+	path := filepath.Join(s.Dir, lessonsDir, run[strings.LastIndex(run, ":")+1:]+".yaml")
 	if old, err := os.ReadFile(path); err == nil && !isUnedited(old, rows) {
 		return nil
 	}

@@ -289,7 +289,7 @@ func TestAlumni(t *testing.T) {
 	if got := summary(s.Alumni(rows, nil)); got != "verified true, verified false, unverifiable false, unverifiable" {
 		t.Errorf("by the ledger: %s", got)
 	}
-	got := summary(s.Alumni(rows[:2], map[string]string{"memory": "v0"}))
+	got := summary(s.Alumni(rows[:2], Fingerprints{"memory": "v0"}))
 	if got != "verified false, verified true, verified" {
 		t.Errorf("by the live server: %s", got)
 	}

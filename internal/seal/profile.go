@@ -79,7 +79,7 @@ func redactManifest(rules *redact.Rules, manifest jsondoc.Value) []byte {
 	for _, input := range manifest.Get("inputs").Items() {
 		inputs = append(inputs, redactMembers(rules, input, "name").ApplyTo(input))
 	}
-	edits["inputs"] = slices.Concat([]byte("["), bytes.Join(inputs, []byte(",")), []byte("]"))
+	edits["inputs"] = Array(inputs)
 	return edits.ApplyTo(manifest)
 }
 

@@ -1,9 +1,6 @@
 package seal
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
@@ -34,8 +31,7 @@ func Repin(skill jsondoc.Value, c *charter.Charter, whole *schemas.Contract, at 
 	if evidence.Get("charter_ref").Is(c.Ref) && evidence.Get("mcp").Equal(contract) {
 		return skill.Compact(), nil
 	}
-	repinned, err := jsondoc.Parse(skill.With(
-		slices.Concat([]byte("["), bytes.Join(edges, []byte(",")), []byte("]")), "interaction_trace", "edges"))
+	repinned, err := jsondoc.Parse(skill.With(Array(edges), "interaction_trace", "edges"))
 	if err != nil {
 		return nil, err
 	}

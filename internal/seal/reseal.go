@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -90,4 +91,9 @@ func withHash(document []byte, digitsAt ...string) ([]byte, error) {
 func encode[T any](value T) []byte {
 	encoded, _ := json.Marshal(value)
 	return encoded
+}
+
+// Array joins JSON values into an array, and leaves their bytes as they are.
+func Array(items [][]byte) []byte {
+	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }

@@ -1,7 +1,6 @@
 package seal
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -128,6 +127,5 @@ func Unsealed(edges []schemas.Edge) (jsondoc.Value, error) {
 		one := encodeEdge(e)
 		encoded[n] = one[1 : len(one)-1]
 	}
-	return jsondoc.Parse(slices.Concat(
-		[]byte(`{"interaction_trace":{"edges":[`), bytes.Join(encoded, []byte(",")), []byte("]}}")))
+	return jsondoc.Parse(slices.Concat([]byte(`{"interaction_trace":{"edges":`), Array(encoded), []byte("}}")))
 }

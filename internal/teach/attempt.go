@@ -1,12 +1,11 @@
 // Package teach produces a curriculum from a charter.
 //
 // Start at [Teacher.Run]. A run has five phases, each a function in phases.go: retrieve once, then route, act and
-// learn for each [Attempt], and consolidate at the end. The phases work with four parts:
+// learn for each [Attempt], and consolidate at the end. The phases work with three parts:
 //
 //   - the router says which cell comes next;
 //   - the scheduler runs attempts side by side, and says when to stop;
-//   - the runLog records events, and lets a durable run resume;
-//   - the schoolLink reads and writes the school.
+//   - the runLog records events, and lets a durable run resume.
 //
 // The work on an attempt is done by stages: [Teacher.Goal], [Teacher.Lead], [Teacher.Examine] and
 // [Teacher.Advocate]. A [Stage] runs one of them alone as a filter, and a [Collector] seals what filters made.

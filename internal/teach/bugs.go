@@ -18,7 +18,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/seal"
-	"github.com/supervisor/supervisor/internal/teach/journal"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -27,9 +26,8 @@ func isBug(skill jsondoc.Value) bool {
 	return isArtifact(skill) && skill.Get("evidence", "bug").Kind() == jsondoc.Object
 }
 
-// bugs returns those of the survey's bugs that show again on a fresh server. A resumed run reads them from its
-// directory instead, which may be nil.
-func (t *Teacher) bugs(ctx context.Context, dir *journal.Dir, jobs int) (bugs []*verify.Bug, err error) {
+// bugs returns those of the survey's bugs that show again on a fresh server.
+func (t *Teacher) bugs(ctx context.Context, jobs int) (bugs []*verify.Bug, err error) {
 	if t.survey == nil || len(t.survey.Bugs) == 0 {
 		return nil, nil
 	}
@@ -37,22 +35,9 @@ func (t *Teacher) bugs(ctx context.Context, dir *journal.Dir, jobs int) (bugs []
 		t.warn("some calls looked like bugs, which are recorded for one server at a time; run `supervisor test` on each")
 		return nil, nil
 	}
-	var skills [][]byte
-	found := false
-	if dir != nil {
-		if skills, found, err = dir.Bugs(); err != nil {
-			return nil, err
-		}
-	}
-	if !found {
-		if skills = t.reproduceAll(ctx, jobs); ctx.Err() != nil {
-			return nil, nil //nolint:nilerr // the run was stopped, which is a reason to halt and no failure
-		}
-		if dir != nil {
-			if err := dir.PutBugs(skills); err != nil {
-				return nil, err
-			}
-		}
+	skills, err := t.journal.Dir.Bugs(func() [][]byte { return t.reproduceAll(ctx, jobs) })
+	if err != nil {
+		return nil, err
 	}
 	for _, skill := range skills {
 		b, err := seal.BugOf(skill)
@@ -65,7 +50,7 @@ func (t *Teacher) bugs(ctx context.Context, dir *journal.Dir, jobs int) (bugs []
 	return bugs, nil
 }
 
-// reproduceAll returns a skill for each of the survey's bugs that can be reproduced.
+// reproduceAll returns a skill for each of the survey's bugs that can be reproduced, or nil if the run was stopped.
 func (t *Teacher) reproduceAll(ctx context.Context, jobs int) [][]byte {
 	skills, failures := make([][]byte, len(t.survey.Bugs)), make([]error, len(t.survey.Bugs))
 	var workers errgroup.Group
@@ -77,8 +62,11 @@ func (t *Teacher) reproduceAll(ctx context.Context, jobs int) [][]byte {
 		})
 	}
 	_ = workers.Wait() // the workers return no error
+	if ctx.Err() != nil {
+		return nil
+	}
 	for n, err := range failures {
-		if err != nil && ctx.Err() == nil {
+		if err != nil {
 			t.warn(fmt.Sprintf("a suspected bug in %s is not reported, since %v", t.survey.Bugs[n].Tool, err))
 		}
 	}
@@ -88,8 +76,7 @@ func (t *Teacher) reproduceAll(ctx context.Context, jobs int) [][]byte {
 // reproduce plays one of the survey's bugs in a fresh session, and seals it if the edges still show it once redacted.
 func (t *Teacher) reproduce(ctx context.Context, n int) ([]byte, error) {
 	suspect := t.survey.Bugs[n]
-	description, _ := t.describe(ctx, t.defaultBody()) // the server has been checked
-	edges, err := t.recordBug(ctx, description, suspect)
+	edges, err := t.recordBug(ctx, suspect)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +85,7 @@ func (t *Teacher) reproduce(ctx context.Context, n int) ([]byte, error) {
 	draft := seal.Draft{
 		Name: name, Body: t.defaultBody(), Profile: t.profileOf(nil), Rules: t.rulesFor(nil, edges), Edges: edges,
 		Evidence: schemas.Evidence{
-			CharterRef: t.Charter.Ref, MCP: description.Contract, KnownState: description.KnownState,
+			CharterRef: t.Charter.Ref, MCP: t.served.Contract, KnownState: t.served.KnownState,
 			ErrorPattern: t.ownErrorPattern(),
 		},
 		Origin: fmt.Sprint(t.Charter.Ref, " bug ", n), At: t.env.Clock.Stamp(),
@@ -123,15 +110,16 @@ func (t *Teacher) reproduce(ctx context.Context, n int) ([]byte, error) {
 	return seal.Skill(draft)
 }
 
-func (t *Teacher) recordBug(ctx context.Context, d *body.Description, r explore.Reproduction) ([]schemas.Edge, error) {
+func (t *Teacher) recordBug(ctx context.Context, r explore.Reproduction) ([]schemas.Edge, error) {
 	session, err := t.server.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
-	recorder := body.NewBugRecorder(t.Charter, d, session, t.env.Clock)
+	recorder := body.NewBugRecorder(t.Charter, t.served, session, t.env.Clock)
 	player := explore.NewPlayer(explore.Request{
-		Tools: body.Allowed(t.Charter, d), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(), Seed: t.Charter.RNGSeed,
+		Tools: body.Allowed(t.Charter, t.served), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
+		Seed: t.Charter.RNGSeed,
 	}, t.survey, recorder.Call)
 	failure := player.Reproduce(ctx, r)
 	edges, err := recorder.Edges()
@@ -143,7 +131,7 @@ func (t *Teacher) recordBug(ctx context.Context, d *body.Description, r explore.
 
 // writeBugs is the lead stage's way to report bugs. Later stages pass their skills on, and the seal stage lists them.
 func (t *Teacher) writeBugs(ctx context.Context, output io.Writer) error {
-	bugs, err := t.bugs(ctx, nil, 1)
+	bugs, err := t.bugs(ctx, 1)
 	if err != nil {
 		return err
 	}

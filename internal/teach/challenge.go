@@ -25,7 +25,7 @@ func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.H
 	}
 	isFull := int64(len(r.curriculum.Placements)) >= r.teacher.limits.MaxSkills
 	if proposed == nil && r.scheduler.suspension == nil && isFull {
-		r.options.Observer.Warn("no challenge was tried, because max_skills leaves no room for one")
+		r.teacher.warn("no challenge was tried, because max_skills leaves no room for one")
 	}
 	var goals []model.Challenge
 	if proposed != nil {
@@ -55,7 +55,7 @@ func (r *run) challenge(ctx context.Context, halt schemas.HaltReason) (schemas.H
 func (r *run) warnOfFewChallenges() {
 	asked, cells := int64(r.options.Challenges), r.teacher.env.Shard.share(int64(r.teacher.Charter.Grid.Total()))
 	if 0 < asked && asked < cells && !r.teacher.Charter.HasScenarios() {
-		r.options.Observer.Warn(fmt.Sprintf("--challenge %d is too few to support the claim: each of the %d cells "+
+		r.teacher.warn(fmt.Sprintf("--challenge %d is too few to support the claim: each of the %d cells "+
 			"needs one. It can still find a counterexample", asked, cells))
 	}
 }
@@ -103,7 +103,7 @@ func (r *run) propose(ctx context.Context) *model.Challenges {
 		return err
 	})
 	if err != nil {
-		r.options.Observer.Warn("the advocate proposed no challenge: " + err.Error())
+		r.teacher.warn("the advocate proposed no challenge: " + err.Error())
 		r.scheduler.judge(outcome{attempt: asking, err: err, cancelled: ctx.Err() != nil}, true)
 		return nil
 	}
@@ -113,9 +113,9 @@ func (r *run) propose(ctx context.Context) *model.Challenges {
 	})
 	var reached int
 	if proposed.Goals, reached = spread(proposed.Goals, r.options.Challenges); reached == 0 {
-		r.options.Observer.Warn("the advocate proposed no usable challenge")
+		r.teacher.warn("the advocate proposed no usable challenge")
 	} else if reached < min(len(covered), r.options.Challenges) {
-		r.options.Observer.Warn(fmt.Sprintf("the advocate has no goal for %d of %d cells, so the claim cannot be supported",
+		r.teacher.warn(fmt.Sprintf("the advocate has no goal for %d of %d cells, so the claim cannot be supported",
 			len(covered)-reached, len(covered)))
 	}
 	r.runLog.note(journal.ChallengesProposed, journal.Data{Challenges: &proposed})

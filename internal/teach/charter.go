@@ -1,8 +1,6 @@
 package teach
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -124,7 +122,7 @@ func WithTools(c *charter.Charter, tools []string) (*charter.Charter, error) {
 		subset, _ := json.Marshal(append([]string{}, subsets[target.Get("server_id").Text()]...)) // it holds only strings
 		targets = append(targets, jsondoc.Changes{"tool_subset": subset}.ApplyTo(target))
 	}
-	changes := jsondoc.Changes{"mcp_targets": fmt.Appendf(nil, "[%s]", bytes.Join(targets, []byte(",")))}
+	changes := jsondoc.Changes{"mcp_targets": seal.Array(targets)}
 	excludes := slices.Clone(c.ManifestationExcludes)
 	for _, dimension := range c.ManifestationSpace {
 		for _, value := range dimension.Values {
@@ -152,29 +150,27 @@ func rewrite(c *charter.Charter, changes jsondoc.Changes) (*charter.Charter, err
 }
 
 // checkBans refuses a charter with a ban that can match nothing. A run that has begun keeps its charter.
-func (t *Teacher) checkBans(ctx context.Context, runDir string) error {
+func (t *Teacher) checkBans(runDir string) error {
 	if runDir != "" && journal.HoldsRun(runDir) {
 		return nil
 	}
-	var served []string
-	if t.Charter.Target != nil {
-		// The router reports a server that is not here.
-		if description, err := t.describe(context.WithoutCancel(ctx), t.defaultBody()); err == nil {
-			for _, tool := range description.Tools {
-				served = append(served, tool.Capability)
-			}
+	var capabilities []string
+	if t.served != nil {
+		for _, tool := range t.served.Tools {
+			capabilities = append(capabilities, tool.Capability)
 		}
 	}
-	return t.Charter.RefuseIdleBans(served)
+	return t.Charter.RefuseIdleBans(capabilities)
 }
 
 // warnOfCharter warns of a coverage target that is out of reach, and of what else looks like a mistake.
-func warnOfCharter(c *charter.Charter, warn func(string)) {
+func (t *Teacher) warnOfCharter() {
+	c := t.Charter
 	if target, best := c.Rubric.CoverageTarget, coverage.BestBound(c); target != nil && best < *target {
-		warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach",
+		t.warn(fmt.Sprintf("coverage_target is %v, but %.3f is the most that %d skill(s) over %d cell(s) can reach",
 			*target, best, c.Budget.MaxSkills, c.Grid.Total()))
 	}
 	for _, doubt := range coverage.Doubts(c) {
-		warn(doubt)
+		t.warn(doubt)
 	}
 }

@@ -194,7 +194,7 @@ func (c *Collector) add(doc input.Document) error {
 // attemptOf wraps a bare skill in an attempt. The pointer says where in the document the skill stands.
 func (c *Collector) attemptOf(doc input.Document) (a *Attempt, pointer string, err error) {
 	if !isArtifact(doc.Value) {
-		a, _, err = (&attemptReader{c.Charter}).read(doc, StageExamine)
+		a, err = (&attemptReader{c.Charter}).read(doc, StageExamine)
 		return a, "/skill", err
 	}
 	a, findings := &Attempt{Skill: doc.Raw()}, doc.Findings()

@@ -54,6 +54,8 @@ var (
 	StageAdvocate = Stage{[]Role{RoleAdvocate}, "skill", "lead", (*Teacher).Advocate}
 )
 
+func (s Stage) judgesSkill() bool { return s.needs == "skill" }
+
 // Filter runs the stage on each attempt of the input. Other artifacts, attempts
 // that have already failed and members that it does not know pass through.
 func (s Stage) Filter(
@@ -68,23 +70,24 @@ func (s Stage) Filter(
 		}
 		line := doc.Compact()
 		if !isArtifact(doc.Value) {
-			a, c, err := reader.read(doc, s)
+			a, err := reader.read(doc, s)
 			if err != nil {
 				return err
 			}
 			if t == nil {
-				if t, err = New(c, env, s.roles...); err != nil {
+				if t, err = New(reader.charter, env, s.roles...); err != nil {
 					return err
 				}
 				var cancel context.CancelFunc
-				ctx, cancel = withDeadline(ctx, time.Now(), c.Budget)
+				ctx, cancel = withDeadline(ctx, time.Now(), t.Charter.Budget)
 				defer cancel()
-				if err := s.begin(ctx, t, output, warn); err != nil {
+				t.warn = warn
+				if err := s.begin(ctx, t, output); err != nil {
 					return err
 				}
 			}
 			hadFailed := a.Error != ""
-			if line, err = s.apply(ctx, t, a, doc, warn); err != nil {
+			if line, err = s.apply(ctx, t, a, doc); err != nil {
 				return err
 			}
 			if !hadFailed {
@@ -106,24 +109,24 @@ func (s Stage) Filter(
 
 // begin checks the MCP server before the goal and lead stages. The lead stage also writes the server's invariant
 // pack, because its skills refer to it, and the skills of its bugs.
-func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn func(string)) error {
-	if t.warn = warn; s.needs == "skill" {
+func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer) error {
+	if s.judgesSkill() {
 		return nil
 	}
 	invariantPack, err := t.checkServer(ctx)
 	if err != nil || !slices.Contains(s.roles, RoleLead) {
 		return err
 	}
-	if err := t.checkSkill(warn); err != nil {
+	if err := t.checkSkill(); err != nil {
 		return err
 	}
 	if err := t.checkScenarios(ctx); err != nil {
 		return err
 	}
-	if err := t.explore(ctx, nil, warn); err != nil {
+	if err := t.explore(ctx); err != nil {
 		return err
 	}
-	if invariantPack, err = withToolList(invariantPack, t.toolList(ctx)); err == nil {
+	if invariantPack, err = withToolList(invariantPack, t.toolList()); err == nil {
 		_, err = output.Write(invariantPack)
 	}
 	if err != nil {
@@ -133,19 +136,17 @@ func (s Stage) begin(ctx context.Context, t *Teacher, output io.Writer, warn fun
 }
 
 // apply runs the stage on one attempt, and returns the attempt's document with the stage's changes.
-func (s Stage) apply(
-	ctx context.Context, t *Teacher, a *Attempt, doc input.Document, warn func(string),
-) ([]byte, error) {
+func (s Stage) apply(ctx context.Context, t *Teacher, a *Attempt, doc input.Document) ([]byte, error) {
 	t.meter.Add(a.spent())
 	if a.Error != "" {
 		return doc.Compact(), nil
 	}
-	if s.needs != "skill" { // what was made from an earlier goal, or said of an earlier skill, no longer holds
+	if !s.judgesSkill() { // what was made from an earlier goal, or said of an earlier skill, no longer holds
 		a.Declined, a.Skill, a.Examination, a.Review, a.parsed = nil, nil, nil, nil, seal.Examined{}
 	}
 	start := t.env.Clock.Now()
 	err := context.Cause(ctx)
-	if err == nil || s.needs == "skill" { // a finished skill is examined and reviewed even after an interrupt
+	if err == nil || s.judgesSkill() { // a finished skill is examined and reviewed even after an interrupt
 		err = s.run(t, ctx, a)
 	}
 	a.Seconds += t.env.Clock.Now().Sub(start).Seconds()
@@ -155,9 +156,9 @@ func (s Stage) apply(
 		return nil, err
 	case errors.As(err, &refused):
 		return nil, within(doc, "/skill", refused)
-	case err != nil && s.needs != "skill":
+	case err != nil && !s.judgesSkill():
 		a.fail(err)
-		warn(render.CellLabel(a.Cell) + ": " + a.Error)
+		t.warn(render.CellLabel(a.Cell) + ": " + a.Error)
 	}
 	updated, err := jsondoc.From(a)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/redact"
+	"github.com/supervisor/supervisor/internal/seal"
 	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/internal/view/render"
 	"github.com/supervisor/supervisor/schemas"
@@ -98,10 +99,10 @@ func (r *run) leaveToNextLead(a *Attempt) bool {
 func leadsEdges(skill jsondoc.Value) json.RawMessage {
 	var shown [][]byte
 	for e := range trace.Of(skill) {
-		if !schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() && !e.IsRead() {
+		if !e.IsExaminers() && !e.IsRead() {
 			edge, _ := redact.JSON(e.Whole)
 			shown = append(shown, edge)
 		}
 	}
-	return jsonArray(shown)
+	return seal.Array(shown)
 }

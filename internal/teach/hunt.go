@@ -21,25 +21,23 @@ type Hunt struct {
 
 // Hunt returns the wanted bugs that show again on a fresh server, worst first.
 func (t *Teacher) Hunt(ctx context.Context, h Hunt) ([]*verify.Bug, error) {
-	description, err := t.describe(ctx, t.defaultBody())
-	if err != nil {
+	t.warn = h.Warn
+	var err error
+	if t.served, err = t.describe(ctx, t.defaultBody()); err != nil {
 		return nil, err
 	}
-	tools := slices.DeleteFunc(slices.Clone(body.Allowed(t.Charter, description)), func(tool body.Tool) bool {
+	request := t.exploreRequest()
+	request.BugsOnly = true
+	request.Tools = slices.DeleteFunc(request.Tools, func(tool body.Tool) bool {
 		return len(h.Tools) > 0 && !slices.Contains(h.Tools, tool.Name)
 	})
-	t.warn = h.Warn
-	t.survey, err = explore.Server(ctx, t.server, explore.Request{
-		Tools: tools, Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(), KnownState: description.KnownState,
-		Seed: t.Charter.RNGSeed, BugsOnly: true,
-	})
-	if err != nil {
+	if t.survey, err = explore.Server(ctx, t.server, request); err != nil {
 		return nil, err
 	}
 	t.survey.Bugs = slices.DeleteFunc(t.survey.Bugs, func(r explore.Reproduction) bool {
 		return !h.IsWanted(string(r.Kind), r.Tool)
 	})
-	bugs, err := t.bugs(ctx, nil, h.Jobs)
+	bugs, err := t.bugs(ctx, h.Jobs)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -18,30 +19,34 @@ import (
 // what an earlier process left in the run directory, and which cells can be taught here.
 // It returns the context of the other phases, which also ends at the deadline or on `run cancel`.
 func (r *run) retrieve(ctx context.Context) (context.Context, error) {
-	t, warn := r.teacher, r.options.Observer.Warn
-	t.warn = warn
-	if err := t.checkSkill(warn); err != nil {
+	t := r.teacher
+	if err := t.checkSkill(); err != nil {
 		return nil, err
 	}
 	invariantPack, err := t.checkServer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.checkBans(ctx, r.options.RunDir); err != nil {
+	if err := t.checkBans(r.options.RunDir); err != nil {
 		return nil, err
 	}
 	if err := t.checkScenarios(ctx); err != nil {
 		return nil, err
 	}
-	plan := t.plan(ctx, r.options.Challenges, invariantPack)
-	if err := r.schoolLink.addToPlan(&plan); err != nil {
+	plan := t.plan(r.options.Challenges, invariantPack)
+	ledger, err := r.askSchool(&plan)
+	if err != nil {
 		return nil, err
 	}
 	if r.runLog, err = openRunLog(plan, r.options, t.env.Clock); err != nil {
 		return nil, err
 	}
 	plan = r.runLog.plan // a resumed run keeps the plan that it began with
-	t.journal, t.past, t.memory = r.runLog.Journal, r.schoolLink.pastAsOf(plan), plan.Memory
+	t.journal, t.past, t.memory = r.runLog.Journal, ledger.Past(plan.SchoolRows), plan.Memory
+	if visited, covered := t.past.Reach(); visited > 0 {
+		t.warn(fmt.Sprintf("earlier runs of this school visited %d of these %d cells, and covered %d",
+			visited, t.Charter.Grid.Total(), covered))
+	}
 	t.hasFirstPrompts = plan.IsOfFirstRelease()
 	t.meter.Add(r.runLog.spent)
 	ctx = r.runLog.limit(ctx, t.limits)
@@ -51,16 +56,16 @@ func (r *run) retrieve(ctx context.Context) (context.Context, error) {
 
 	// The phase is announced only now, because the journal could not be opened before the plan was complete.
 	r.announce(PhaseRetrieve, nil)
-	r.curriculum.ToolList = t.toolList(ctx)
-	warnOfCharter(t.Charter, warn)
+	r.curriculum.ToolList = t.toolList()
+	t.warnOfCharter()
 	r.scheduler = newScheduler(t, r.options.Jobs, r.curriculum.Tally, r.runLog)
 	// A run that is already out of time must still find its bodies, to go through its record in the same order.
-	r.router = t.newRouter(context.WithoutCancel(ctx), r.options.Order, warn)
+	r.router = t.newRouter(context.WithoutCancel(ctx), r.options.Order)
 	r.focus()
-	if err := t.explore(ctx, r.runLog.Dir, warn); err != nil {
+	if err := t.explore(ctx); err != nil {
 		return nil, err
 	}
-	if r.bugs, err = t.bugs(ctx, r.runLog.Dir, r.options.Jobs); err != nil {
+	if r.bugs, err = t.bugs(ctx, r.options.Jobs); err != nil {
 		return nil, err
 	}
 	if len(t.leads) == 1 && !plan.IsOfFirstRelease() && t.Charter.Trials == 0 {
@@ -139,7 +144,9 @@ func (r *run) consolidate(ctx context.Context, halt schemas.HaltReason) (Status,
 	if err != nil {
 		return Status{}, err
 	}
-	r.schoolLink.archiveLessons(r.runLog.Source())
+	if r.isEnrolled() {
+		r.warnOfSchool(r.options.School.Consolidate(r.runLog.Source()))
+	}
 	status := r.status()
 	status.HaltReason, status.Refused = halt, refused
 	if halt != schemas.HaltUserAborted {

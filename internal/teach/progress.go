@@ -85,10 +85,7 @@ func (p *Progress) Finished(a *Attempt, status Status) {
 // not cover its cell.
 func (a *Attempt) LastToolError() (text string) {
 	for e := range trace.Of(a.parsed.Document) {
-		if schemas.Purpose(e.Whole.Get("purpose").Text()).IsExaminers() {
-			continue
-		}
-		if e.Outcome.Exists() && !e.Outcome.Is(trace.OK) && e.Observation.Exists() {
+		if !e.IsExaminers() && e.Outcome.Exists() && !e.Outcome.Is(trace.OK) && e.Observation.Exists() {
 			message := e.Observation.Get("content").Item(0).Get("text")
 			if !message.Exists() {
 				message = e.Observation

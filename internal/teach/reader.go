@@ -31,7 +31,7 @@ func isArtifact(v jsondoc.Value) bool {
 // An attemptReader checks attempts, which may come from the user's own program, and holds them to one charter.
 type attemptReader struct{ charter *charter.Charter }
 
-func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, *charter.Charter, error) {
+func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, error) {
 	a, findings := &Attempt{}, doc.Findings()
 	var misfit *jsondoc.DecodeError
 	switch {
@@ -41,7 +41,7 @@ func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, *charter.Ch
 		findings.Addf(finding.Schema, misfit.Pointer, "%s", misfit.Cause)
 	default:
 		if err := r.useCharter(doc, "/charter"); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		a.parsed.Document = doc.Get("skill")
 		if a.Spent != nil {
@@ -49,7 +49,7 @@ func (r *attemptReader) read(doc input.Document, s Stage) (*Attempt, *charter.Ch
 		}
 		r.check(a, doc.Value, s, findings)
 	}
-	return a, r.charter, findings.Err()
+	return a, findings.Err()
 }
 
 // useCharter takes the charter at a place in a document, if there is one, and refuses a second that differs.

@@ -1,11 +1,13 @@
 package teach
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/grid"
@@ -34,7 +36,7 @@ type router struct {
 }
 
 // newRouter finds out which bodies are here, and warns of those that are not.
-func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)) *router {
+func (t *Teacher) newRouter(ctx context.Context, order string) *router {
 	c := t.Charter
 	r := &router{
 		picker: c.Grid.NewPicker(), shard: t.env.Shard, unavailable: make([]bool, c.Grid.Size()), tries: map[int]int{},
@@ -62,13 +64,13 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 		if err == nil {
 			continue
 		}
-		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v",
+		t.warn(fmt.Sprintf("%d cell(s) stay on the frontier, because the body %s is unavailable: %v",
 			len(cells), kinds[kind], err))
 		for _, cell := range cells {
 			r.unavailable[cell] = true
 		}
 	}
-	t.closeWithheldCells(ctx, r, warn)
+	t.closeWithheldCells(r)
 	// Shards must all deal the same picks, whatever each of their machines lacks.
 	r.tiers = t.past.Tiers(order, slices.DeleteFunc(slices.Concat(byKind...), func(cell int) bool {
 		return r.unavailable[cell] && !r.shard.isPart()
@@ -78,7 +80,7 @@ func (t *Teacher) newRouter(ctx context.Context, order string, warn func(string)
 
 // closeWithheldCells marks as unavailable the cells whose tool may not be called. Attempts at them
 // could only fail, and three failures in a row halt the run.
-func (t *Teacher) closeWithheldCells(ctx context.Context, r *router, warn func(string)) {
+func (t *Teacher) closeWithheldCells(r *router) {
 	c := t.Charter
 	axis := slices.IndexFunc(c.ManifestationSpace, func(d schemas.Dimension) bool {
 		return d.Dimension == coverage.DimensionTool && d.Witness == ""
@@ -86,9 +88,8 @@ func (t *Teacher) closeWithheldCells(ctx context.Context, r *router, warn func(s
 	if axis < 0 || c.Target == nil {
 		return
 	}
-	tools, _ := t.allowedTools(ctx, nil) // without the server, every cell is closed already
 	allowed, closed := gate.Set{}, 0
-	for _, tool := range tools {
+	for _, tool := range body.Allowed(c, t.served) {
 		allowed[tool.Name] = true
 	}
 	for cell := range c.Grid.Cells() {
@@ -97,12 +98,9 @@ func (t *Teacher) closeWithheldCells(ctx context.Context, r *router, warn func(s
 			closed++
 		}
 	}
-	why := []string{"the charter does not let their tool be called"}
-	if description, err := t.describe(ctx, t.defaultBody()); err == nil && t.withheld(description) != nil {
-		why = t.withheld(description)
-	}
 	if closed > 0 {
-		warn(fmt.Sprintf("%d cell(s) stay on the frontier, because %s", closed, strings.Join(why, "; and ")))
+		why := cmp.Or(strings.Join(t.withheld(), "; and "), "the charter does not let their tool be called")
+		t.warn(fmt.Sprintf("%d cell(s) stay on the frontier, because %s", closed, why))
 	}
 }
 

@@ -44,7 +44,6 @@ type run struct {
 	teacher    *Teacher
 	options    Options
 	curriculum *seal.Curriculum
-	schoolLink *schoolLink
 	depth      *depth.Gauge
 
 	// The retrieve phase sets these.
@@ -66,8 +65,9 @@ type run struct {
 // Run teaches until a halting condition holds, and seals whatever was made. Cancelling ctx is one such
 // condition. A durable run may instead pause, and seal nothing.
 func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
+	t.warn = options.Observer.Warn
 	r := &run{
-		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter), schoolLink: newSchoolLink(t, options),
+		teacher: t, options: options, curriculum: seal.NewCurriculum(t.Charter),
 		earlierLeadsOf: map[int]earlierLeads{}, collected: map[string]bool{}, depth: depth.NewGauge(t.Charter),
 	}
 	defer func() { r.runLog.close() }()
@@ -85,9 +85,9 @@ func (t *Teacher) Run(ctx context.Context, options Options) (Status, error) {
 	switch {
 	case err != nil || options.Challenges == 0:
 	case t.Charter.Trials > 0:
-		options.Observer.Warn("no challenge was tried, because a charter with trials has no room for other attempts")
+		t.warn("no challenge was tried, because a charter with trials has no room for other attempts")
 	case t.Charter.HasScenarios():
-		options.Observer.Warn("no challenge was tried, because a scenario's checks fit only its own goal; " +
+		t.warn("no challenge was tried, because a scenario's checks fit only its own goal; " +
 			"write the harder task as another scenario")
 	// A shard that was dealt no cell has nothing to search, and an empty search would count as one that was cut short.
 	case r.scheduler.haltLimits.cells > 0:
@@ -187,7 +187,7 @@ func (r *run) collect(o outcome) error {
 	if o.recalled {
 		return nil
 	}
-	r.schoolLink.appendRow(r.runLog.Source(), o, !conclusive && o.entry == nil)
+	r.appendRow(o, !conclusive && o.entry == nil)
 	status := r.status()
 	r.options.Observer.Finished(a, status)
 	// Once an attempt is cut short, no later one is recorded as finished, so a resumed run takes them in the same

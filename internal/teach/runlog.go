@@ -45,8 +45,8 @@ type runLog struct {
 // A storageError is a failure of the run directory, which says nothing about the attempt.
 type storageError struct{ error }
 
-// plan describes the run for its journal. The schoolLink adds the school's part.
-func (t *Teacher) plan(ctx context.Context, challenges int, invariantPack []byte) journal.Plan {
+// plan describes the run for its journal. [run.askSchool] adds the school's part.
+func (t *Teacher) plan(challenges int, invariantPack []byte) journal.Plan {
 	plan := journal.Plan{
 		CharterRef: t.Charter.Ref, Charter: t.Charter.Source.Compact(), Instructions: t.env.Instructions,
 		Staff:      map[string]string{string(RoleLead): strings.Join(t.leadNames(), ", ")},
@@ -58,10 +58,9 @@ func (t *Teacher) plan(ctx context.Context, challenges int, invariantPack []byte
 	for role := range t.staff {
 		plan.Staff[string(role)] = t.modelName(role)
 	}
-	if invariantPack != nil {
-		description, _ := t.describe(ctx, t.defaultBody()) // checkServer has seen this succeed
+	if t.served != nil {
 		plan.Server = fmt.Sprintf("%s (%s, invariant pack %.4x)",
-			description.Contract.ServerVersion, description.Contract.ServerFingerprint, sha256.Sum256(invariantPack))
+			t.served.Contract.ServerVersion, t.served.Contract.ServerFingerprint, sha256.Sum256(invariantPack))
 	}
 	return plan
 }

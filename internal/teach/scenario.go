@@ -35,40 +35,29 @@ func (t *Teacher) checkScenarios(ctx context.Context) error {
 		for _, kind := range bodies[s] {
 			// The router reports a body that is not here.
 			if description, err := t.describe(context.WithoutCancel(ctx), kind); err == nil {
-				examiner.Vet(c, n, description, slices.ContainsFunc(t.leads, isFollower), findings)
+				examiner.Vet(c, n, description, slices.ContainsFunc(t.leads, builtin.Is), findings)
 			}
 		}
 	}
 	return findings.Err()
 }
 
-func isFollower(m model.Model) bool {
-	_, follows := m.(model.Follower)
-	return follows
-}
-
 // follows reports whether a lead would play the solution of the cell's scenario.
 func (t *Teacher) follows(lead model.Model, cell schemas.Cell) bool {
 	s := t.Charter.Scenario(cell)
-	return s != nil && s.HasSolution && isFollower(lead)
+	return s != nil && s.HasSolution && builtin.Is(lead)
 }
 
 // wouldRepeat reports whether another attempt at a scenario would only do the same again.
 func (t *Teacher) wouldRepeat(cell schemas.Cell) bool {
 	first := t.leads[0]
-	return t.follows(first, cell) || t.Charter.HasScenarios() && len(t.leads) == 1 && isFollower(first)
+	return t.follows(first, cell) || t.Charter.HasScenarios() && len(t.leads) == 1 && builtin.Is(first)
 }
 
 // hasEverySolution reports whether the built-in lead can do every cell without exploring.
 func (t *Teacher) hasEverySolution() bool {
 	return t.Charter.HasScenarios() &&
 		!slices.ContainsFunc(t.Charter.Scripts, func(s *scenario.Scenario) bool { return !s.HasSolution })
-}
-
-// scenarioGoal returns the goal of a cell's scenario as the charter has it, with any ${…} still in it.
-func (t *Teacher) scenarioGoal(cell schemas.Cell) *model.Goal {
-	s := t.writtenScenario(cell)
-	return &model.Goal{Title: s.ID, Text: s.Goal}
 }
 
 func (t *Teacher) writtenScenario(cell schemas.Cell) schemas.Scenario {
@@ -109,12 +98,10 @@ func (t *Teacher) leadScenario(ctx context.Context, a *Attempt, description *bod
 		if err != nil {
 			return err
 		}
-		talk := t.newConversation(a.Cell, recorder, goal)
 		if t.follows(lead, a.Cell) {
-			talk.takesRemark = false // the answer is the author's, word for word
-			err = lead.(model.Follower).Follow(ctx, sitting.Solution(), talk)
+			err = sitting.Solve(ctx, goal)
 		} else {
-			err = t.work(ctx, lead, a, description, talk)
+			err = t.work(ctx, lead, a, description, recorder, goal)
 		}
 		if err != nil && !errors.Is(err, model.ErrOutOfSteps) {
 			return err

@@ -3,7 +3,6 @@ package teach
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,12 +10,9 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
-	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/seal"
-	"github.com/supervisor/supervisor/internal/teach/budget"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -36,7 +32,8 @@ func turnRange(cell schemas.Cell) (fewest, most int, fixed bool) {
 // Goal has the goal generator write the user's side of the conversation. A scenario has its own goal.
 func (t *Teacher) Goal(ctx context.Context, a *Attempt) error {
 	if t.Charter.HasScenarios() {
-		a.Goal = t.scenarioGoal(a.Cell)
+		s := t.writtenScenario(a.Cell)
+		a.Goal = &model.Goal{Title: s.ID, Text: s.Goal} // any ${…} is filled in after the set-up
 		return nil
 	}
 	tools, err := t.allowedTools(ctx, a.Cell)
@@ -89,10 +86,6 @@ type conversation struct {
 	*body.Recorder
 	unsaid      []string
 	takesRemark bool
-}
-
-func (t *Teacher) newConversation(cell schemas.Cell, recorder *body.Recorder, messages ...string) *conversation {
-	return &conversation{recorder, messages, t.wantsRemark(cell)}
 }
 
 // wantsRemark is false in a measurement, where the lead should work as it would for a user. It is also false where a
@@ -169,8 +162,7 @@ func (t *Teacher) converse(ctx context.Context, a *Attempt, description *body.De
 		return nil, err
 	}
 	edges, err := t.record(ctx, a.Cell, description, t.tourAfter(a, description), func(recorder *body.Recorder) error {
-		talk := t.newConversation(a.Cell, recorder, turns(a.Goal, a.Cell)...)
-		return t.work(ctx, lead, a, description, talk)
+		return t.work(ctx, lead, a, description, recorder, turns(a.Goal, a.Cell)...)
 	})
 	if err != nil {
 		return nil, err
@@ -211,6 +203,22 @@ func (t *Teacher) record(
 	return after(ctx, session, edges), context.Cause(ctx)
 }
 
+// work has a lead answer the user's messages, with the installed skill if there is one.
+func (t *Teacher) work(
+	ctx context.Context, lead model.Model, a *Attempt, description *body.Description,
+	recorder *body.Recorder, messages ...string,
+) error {
+	request := t.leadRequest(a, description)
+	var talk model.Conversation = &conversation{recorder, messages, request.WantsRemark}
+	if t.givenSkill(a) != nil {
+		request, talk = t.env.Skill.Lend(request, talk)
+	}
+	if t.hasNextLead(a) { // there is no need to wait for a model that another can relieve
+		return lead.Lead(ctx, request, talk, noRetryAccount{t, a})
+	}
+	return lead.Lead(ctx, request, talk, account{t, a})
+}
+
 func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.LeadRequest {
 	difficulty, _ := t.past.Difficulty(a.Cell)
 	request := model.LeadRequest{
@@ -223,70 +231,4 @@ func (t *Teacher) leadRequest(a *Attempt, description *body.Description) model.L
 		request.Survey, request.Errors = t.survey, t.errorPattern()
 	}
 	return request
-}
-
-// Advocate has the advocate look for a cheap pass. A review that fails is inconclusive, and costs the skill nothing.
-// The attempt has a review even if there is an error.
-func (t *Teacher) Advocate(ctx context.Context, a *Attempt) error {
-	skill, advocate := a.parsed.Document, t.staff[RoleAdvocate]
-	if t.showsSolution(a) && !isFollower(advocate) {
-		a.Review = &model.Review{
-			Opinion: schemas.OpinionSkipped, Rationale: "the trace is the scenario's solution, which no model is shown",
-		}
-		return nil
-	}
-	tools, _ := t.allowedTools(ctx, a.Cell) // a review does not need the body to be here
-	difficulty, _ := t.past.Difficulty(a.Cell)
-	request := model.ReviewRequest{
-		Invariant: t.invariant(), Cell: a.Cell, Tools: tools, Seed: a.Seed,
-		Brief:        t.registry().ForReview(t.domainOf(a.Cell), difficulty),
-		Profile:      schemas.Profile(skill.Get("proof", "redaction_result", "profile").Text()),
-		Capabilities: skill.Get("manifest", "capabilities_required").Texts(),
-		Edges:        withoutReads(skill),
-		Errors:       t.errorPattern(),
-		Shown:        depth.Shown(skill, t.errorPattern()),
-	}
-	if t.Charter.HasScenarios() {
-		request = withoutChecks(request, skill)
-	}
-	review, err := advocate.Review(ctx, request, account{t, a})
-
-	switch _, isExhausted := errors.AsType[*budget.Exhausted](err); {
-	case review.Opinion == schemas.OpinionConsent || review.Opinion == schemas.OpinionDissent:
-		// The review stands, even if the error says that a second opinion failed.
-	case isExhausted:
-		review = model.Review{Opinion: schemas.OpinionSkipped, Rationale: err.Error()}
-	case err != nil:
-		review = model.Review{Opinion: schemas.OpinionInconclusive, Rationale: err.Error()}
-	default:
-		review.Opinion = schemas.OpinionInconclusive
-	}
-	a.Review = &review
-	return err
-}
-
-// withReview adds a review to an entry. The rationale and findings go into the counter-example, which is the only
-// member of a claim that may hold them. If the review has no counter-example, its rationale becomes the summary of one.
-func withReview(entry seal.Entry, review *model.Review) seal.Entry {
-	if review == nil {
-		return entry
-	}
-	example, _ := jsondoc.Parse(review.CounterExample) // one that is no object counts as none
-	added := jsondoc.Changes{}
-	switch own := example.Get("rationale"); {
-	case review.Rationale == "", example.Get("summary").Is(review.Rationale), own.Is(review.Rationale):
-	case example.Kind() != jsondoc.Object:
-		added["summary"] = jsondoc.Quote(review.Rationale)
-	case own.Exists():
-		added["rationale"] = jsondoc.Quote(review.Rationale + "\n\n" + cmp.Or(own.Text(), string(own.Compact())))
-	default:
-		added["rationale"] = jsondoc.Quote(review.Rationale)
-	}
-	if len(review.Findings) > 0 {
-		added["findings"], _ = json.Marshal(review.Findings) // they hold only strings
-	}
-	if entry.Opinion = review.Opinion; len(added) > 0 || example.Kind() == jsondoc.Object {
-		entry.CounterExample = added.ApplyTo(example)
-	}
-	return entry
 }

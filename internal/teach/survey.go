@@ -11,47 +11,44 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/explore"
-	"github.com/supervisor/supervisor/internal/model"
-	"github.com/supervisor/supervisor/internal/teach/journal"
+	"github.com/supervisor/supervisor/internal/model/builtin"
 )
 
-// explore has the first lead that is a [model.Explorer] try out the MCP server, and keeps its survey. A resumed run
-// reads the survey from its directory instead. Scenarios with solutions need no exploring.
-func (t *Teacher) explore(ctx context.Context, dir *journal.Dir, warn func(string)) (err error) {
-	at := slices.IndexFunc(t.leads, func(lead model.Model) bool { _, explores := lead.(model.Explorer); return explores })
-	if at < 0 || t.Charter.Target == nil || t.hasEverySolution() {
+// explore tries out the MCP server for the built-in teacher, if that may lead, and keeps the survey. Scenarios with
+// solutions need no exploring.
+func (t *Teacher) explore(ctx context.Context) (err error) {
+	if t.served == nil || !slices.ContainsFunc(t.leads, builtin.Is) || t.hasEverySolution() {
 		return nil
 	}
-	description, _ := t.describe(ctx, t.defaultBody()) // the server has been checked
-	if dir != nil {
-		if t.survey, err = dir.Survey(); err != nil {
-			return err
-		}
-	}
-	if t.survey == nil {
-		survey, err := t.leads[at].(model.Explorer).Explore(ctx, t.server, explore.Request{
-			Tools: body.Allowed(t.Charter, description), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
-			KnownState: description.KnownState, Seed: t.Charter.RNGSeed, Efforts: t.efforts,
-			BugsOnly: t.efforts != nil && !slices.Contains(slices.Collect(maps.Values(t.efforts)), explore.ForRecipe),
-		})
+	t.survey, err = t.journal.Dir.Survey(func() *explore.Survey {
+		request := t.exploreRequest()
+		request.Efforts = t.efforts
+		request.BugsOnly = t.efforts != nil && !slices.Contains(slices.Collect(maps.Values(t.efforts)), explore.ForRecipe)
+		survey, err := explore.Server(ctx, t.server, request)
 		if err != nil {
-			return nil //nolint:nilerr // the run was stopped, which is a reason to halt and no failure
+			return nil // the run was stopped, which is a reason to halt and no failure
 		}
-		if t.survey = survey; dir != nil {
-			if err := dir.PutSurvey(survey); err != nil {
-				return err
-			}
-		}
+		return survey
+	})
+	if err != nil || t.survey == nil {
+		return err
 	}
 	for _, warning := range t.survey.Warnings {
-		warn(warning)
+		t.warn(warning)
 	}
 	for _, tool := range slices.Sorted(maps.Keys(t.survey.Recipes)) {
 		if obstacle := t.survey.Obstacle(tool); obstacle != "" && t.efforts[tool] == explore.ForRecipe {
-			warn(fmt.Sprintf("builtin cannot teach %s: %s", tool, obstacle))
+			t.warn(fmt.Sprintf("builtin cannot teach %s: %s", tool, obstacle))
 		}
 	}
 	return nil
+}
+
+func (t *Teacher) exploreRequest() explore.Request {
+	return explore.Request{
+		Tools: body.Allowed(t.Charter, t.served), Seeds: t.Charter.FixtureSeeds, Errors: t.errorPattern(),
+		KnownState: t.served.KnownState, Seed: t.Charter.RNGSeed,
+	}
 }
 
 // hasNoWorkingCall reports whether exploring found no working call of the cell's tool.

@@ -70,6 +70,8 @@ type Teacher struct {
 	// leads has the one lead, or the models of the ladder.
 	leads  []model.Model
 	server body.Body
+	// served describes the MCP server, once it has been checked. It is nil if the charter teaches none.
+	served *body.Description
 	// hasFirstPrompts is set in a run that 0.1.0 began. A paid reply is found again by its prompt, so those are kept.
 	hasFirstPrompts bool
 	// survey is nil unless a lead has explored the server.
@@ -83,9 +85,16 @@ type Teacher struct {
 	// tourBroke is set once the server has died or hung over a resource or a prompt.
 	tourBroke atomic.Bool
 
-	mu       sync.Mutex
-	bodies   map[schemas.Body]func() (*body.Description, error)
-	settings map[schemas.Body]func() (*model.Setting, error)
+	descriptions perBody[*body.Description]
+	settings     perBody[*model.Setting]
+}
+
+// A perBody works something out once for each kind of body, and remembers the answer or the error.
+type perBody[T any] struct{ answers sync.Map }
+
+func (p *perBody[T]) once(kind schemas.Body, find func() (T, error)) (T, error) {
+	answer, _ := p.answers.LoadOrStore(kind, sync.OnceValues(find))
+	return answer.(func() (T, error))()
 }
 
 // New finds the models for the given roles, so that one which cannot serve is reported before any work starts.
@@ -93,9 +102,7 @@ func New(c *charter.Charter, env Environment, roles ...Role) (*Teacher, error) {
 	limits := env.Shard.budget(c)
 	t := &Teacher{
 		Charter: c, env: env, limits: limits, meter: budget.NewMeter(limits), warn: func(string) {},
-		journal: journal.New(journal.Plan{}, nil, nil, env.Clock),
-		staff:   map[Role]model.Model{}, bodies: map[schemas.Body]func() (*body.Description, error){},
-		settings: map[schemas.Body]func() (*model.Setting, error){},
+		journal: journal.New(journal.Plan{}, nil, nil, env.Clock), staff: map[Role]model.Model{},
 	}
 	var err error
 	if env.Server != nil {
@@ -168,22 +175,16 @@ func (t *Teacher) findBody(kind schemas.Body) (body.Body, error) {
 	return t.env.Bodies[kind], nil
 }
 
-// describe returns a body's tools. Each body is asked once, and its answer or error is remembered.
+// describe returns a body's tools.
 func (t *Teacher) describe(ctx context.Context, kind schemas.Body) (*body.Description, error) {
-	t.mu.Lock()
-	if t.bodies[kind] == nil {
-		t.bodies[kind] = sync.OnceValues(func() (*body.Description, error) {
-			b, err := t.findBody(kind)
-			if err != nil {
-				return nil, err
-			}
-			description, err := b.Describe(ctx)
-			return t.withCleanInstructions(description), err
-		})
-	}
-	describe := t.bodies[kind]
-	t.mu.Unlock()
-	return describe()
+	return t.descriptions.once(kind, func() (*body.Description, error) {
+		b, err := t.findBody(kind)
+		if err != nil {
+			return nil, err
+		}
+		description, err := b.Describe(ctx)
+		return t.withCleanInstructions(description), err
+	})
 }
 
 // checkServer fails if the MCP server is missing, broken or not the one that the charter pins. It returns the
@@ -196,11 +197,12 @@ func (t *Teacher) checkServer(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if withheld := t.withheld(description); withheld != nil &&
-		(t.Charter.HasScenarios() || len(body.Allowed(t.Charter, description)) == 0) {
+	t.served = description
+	allowsNone := len(body.Allowed(t.Charter, description)) == 0
+	if withheld := t.withheld(); withheld != nil && (t.Charter.HasScenarios() || allowsNone) {
 		return nil, errors.New("nothing was called, since " + strings.Join(withheld, "; and "))
 	}
-	if len(body.Allowed(t.Charter, description)) == 0 {
+	if allowsNone {
 		return nil, errors.New("the charter allows none of the server's tools; " +
 			"name those that may be called in its tool_subset, or with --allow-tool")
 	}
@@ -209,7 +211,7 @@ func (t *Teacher) checkServer(ctx context.Context) ([]byte, error) {
 
 // withheld explains, with a line for each reason, which of the tools that the charter needs will not be called.
 // Scenarios need the tools that they name; one without a solution needs all that the charter allows.
-func (t *Teacher) withheld(description *body.Description) (lines []string) {
+func (t *Teacher) withheld() (lines []string) {
 	c := t.Charter
 	isNeeded := func(name string) bool {
 		return slices.Contains(c.Target.ToolSubset, name) && !t.hasEverySolution() ||
@@ -219,7 +221,7 @@ func (t *Teacher) withheld(description *body.Description) (lines []string) {
 	}
 	for _, why := range []body.Withholding{body.MayChangeData, body.ReachesOutside} {
 		var names []string
-		for _, tool := range description.Tools {
+		for _, tool := range t.served.Tools {
 			if tool.Withheld == why && isNeeded(tool.Name) {
 				names = append(names, tool.Name)
 			}

@@ -2,7 +2,6 @@ package teach
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -12,13 +11,12 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// toolList is nil unless the server's tools travel in the curriculum. The server must have been checked.
-func (t *Teacher) toolList(ctx context.Context) *schemas.ToolList {
-	if !t.Charter.ListsToolsOnce() {
+// toolList is nil unless the server's tools travel in the curriculum.
+func (t *Teacher) toolList() *schemas.ToolList {
+	if t.served == nil {
 		return nil
 	}
-	description, _ := t.describe(ctx, t.defaultBody())
-	return seal.ToolListFor(t.Charter, description.Contract)
+	return seal.ToolListFor(t.Charter, t.served.Contract)
 }
 
 // withToolList adds the tool list to an invariant pack. That is how the list gets from the lead stage to the seal

@@ -11,6 +11,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/explore"
+	"github.com/supervisor/supervisor/internal/model/builtin"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -21,7 +22,7 @@ type epilogue func(context.Context, body.Session, []schemas.Edge) []schemas.Edge
 // one cell, and a few resources in each other that wrote. It is nil where a charter's own expressions would see those
 // edges, or nothing could replay them.
 func (t *Teacher) tourAfter(a *Attempt, d *body.Description) epilogue {
-	if d.KnownState == nil || !isFollower(t.leads[a.leadIndex()]) || a.Challenge > 0 || t.Charter.HasExpressions() ||
+	if d.KnownState == nil || !builtin.Is(t.leads[a.leadIndex()]) || a.Challenge > 0 || t.Charter.HasExpressions() ||
 		t.profileOf(a.Cell) == schemas.ProfileFull {
 		return nil
 	}

@@ -69,7 +69,7 @@ func cheapPasses(request model.ReviewRequest, edges jsondoc.Value) (found []chea
 		if e.StateHash.Exists() {
 			hashed++
 		}
-		if e.Whole.Get("purpose").Is(string(schemas.PurposeExaminerSetup)) {
+		if e.Purpose.Is(string(schemas.PurposeExaminerSetup)) {
 			continue
 		}
 		if e.ToolCall.Exists() || e.Kind.Is(trace.Perception) {

@@ -24,6 +24,15 @@ const Name = "builtin"
 // Model is the built-in teacher. It costs nothing.
 type Model struct{}
 
+func (Model) isBuiltin() {}
+
+// Is reports whether a model is the built-in teacher, or embeds it. That one is no language model: it cannot read a
+// skill, needs its server explored, and is the only lead that may be given a scenario's solution.
+func Is(m model.Model) bool {
+	_, is := m.(interface{ isBuiltin() })
+	return is
+}
+
 // changeNothing is how a goal tells the lead to stay with tools that only read.
 const changeNothing = "Change nothing."
 
@@ -112,7 +121,7 @@ func conditions(request model.GoalRequest) string {
 func (b brief) lesson() (lesson, error) {
 	for _, prepare := range preparedLessons {
 		l := prepare(b)
-		if b.tool == "" && !slices.ContainsFunc(l.steps, func(s step) bool { return !b.has(s.tool) }) {
+		if b.tool == "" && l.steps != nil && !slices.ContainsFunc(l.steps, func(s step) bool { return !b.has(s.tool) }) {
 			return l, nil
 		}
 	}

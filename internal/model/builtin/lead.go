@@ -14,11 +14,6 @@ import (
 	"github.com/supervisor/supervisor/internal/model"
 )
 
-// Explore finds a recipe for each of a server's tools.
-func (Model) Explore(ctx context.Context, server body.Body, request explore.Request) (*explore.Survey, error) {
-	return explore.Server(ctx, server, request)
-}
-
 // Lead makes the calls that each message asks for, and reports how they went.
 func (Model) Lead(
 	ctx context.Context, request model.LeadRequest, conversation model.Conversation, _ model.Account,
@@ -51,21 +46,6 @@ func (Model) Lead(
 		conversation.Say(strings.Join(report, " "))
 	}
 	return nil
-}
-
-// Follow takes the steps of a scenario's solution, whether or not each succeeds, and gives its answer.
-func (Model) Follow(ctx context.Context, solution model.Solution, conversation model.Conversation) error {
-	conversation.Next()
-	for n := range solution.Steps() {
-		if err := solution.Take(ctx, n, conversation.Call); err != nil {
-			return err
-		}
-	}
-	answer, err := solution.Answer()
-	if answer != "" {
-		conversation.Say(answer)
-	}
-	return err
 }
 
 // Confidence returns 10 if the goal names a tool that the teacher has and can call, and otherwise 1,

@@ -8,10 +8,8 @@ import (
 	"github.com/supervisor/supervisor/internal/body/simulator"
 )
 
+// preparedLessons each give a lesson with no steps, or with tools that the brief lacks, for another body.
 var preparedLessons = []func(brief) lesson{stockLesson, browserLesson, hostLesson}
-
-// notThisBody returns a lesson that is never chosen, because it needs a tool that no body has.
-func notThisBody() lesson { return lesson{steps: []step{{}}} }
 
 // ours finds the named tool if it belongs to a built-in body.
 // The capability tells it apart from an MCP server's tool of the same name.

@@ -20,7 +20,7 @@ func readPage(purpose string) step { return step{purpose, browser.Read, "{}"} }
 func browserLesson(b brief) lesson {
 	open, found := b.ours(browser.Open)
 	if !found {
-		return notThisBody()
+		return lesson{}
 	}
 	if !strings.HasSuffix(open.Description, ": "+browser.PracticeOrigin) {
 		return anySiteLesson(b)

@@ -8,7 +8,7 @@ import (
 
 func hostLesson(b brief) lesson {
 	if _, found := b.ours(host.Read); !found {
-		return notThisBody()
+		return lesson{}
 	}
 	at := func(purpose, tool, path string) step { return step{purpose, tool, fmt.Sprintf(`{"path":%q}`, path)} }
 	run := func(purpose, command string) step {

@@ -19,7 +19,7 @@ func doubtfulWrites(request model.ReviewRequest, edges jsondoc.Value) (found []c
 	var unseen *cheapPass
 	hasSetup := false
 	for e := range trace.In(edges) {
-		name, purpose := e.ToolCall.Get("name").Text(), schemas.Purpose(e.Whole.Get("purpose").Text())
+		name, purpose := e.ToolCall.Get("name").Text(), schemas.Purpose(e.Purpose.Text())
 		joint := e.ToolCall.Get("server").Text() + "/" + name
 		at := slices.IndexFunc(request.Tools, func(tool body.Tool) bool { return tool.Name == name || tool.Name == joint })
 		if at < 0 || !e.Kind.Is(trace.ToolCall) || !e.Observation.Exists() {

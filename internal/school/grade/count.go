@@ -1,10 +1,10 @@
 package grade
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A Count is what a test runner says that it ran. Skipped tests are not in it.
@@ -15,29 +15,22 @@ type Count struct {
 	Errors int `json:"errors,omitempty"`
 }
 
-type countPatterns struct {
-	colour, goTest, goPackage, unittest, unittestPart, tap, tapPlan, summary, summaryPart *regexp.Regexp
-}
-
-var patterns = sync.OnceValue(func() countPatterns {
-	return countPatterns{
-		colour:       regexp.MustCompile(`\x1b\[[0-9;]*m|\r`),
-		goTest:       regexp.MustCompile(`(?m)^--- (PASS|FAIL): `),
-		goPackage:    regexp.MustCompile(`(?m)^(ok  |FAIL|\?   )\t\S+(.*)$`),
-		unittest:     regexp.MustCompile(`(?m)^Ran (\d{1,9}) tests? in .*\n\n(?:OK|FAILED|NO TESTS RAN)(.*)$`),
-		unittestPart: regexp.MustCompile(`([a-z][a-z ]*)=(\d{1,9})`),
-		tap:          regexp.MustCompile(`(?m)^(not )?ok( .*)?$`),
-		tapPlan:      regexp.MustCompile(`(?m)^1\.\.(\d{1,9})\b`),
-		summary:      regexp.MustCompile(`(?m)^.*\b\d+ (passed\b|(failed|errors?|skipped)\b.* in [\d.]+s).*$`),
-		summaryPart:  regexp.MustCompile(`\b(\d{1,9}) (passed|failed|error)`),
-	}
-})
+var (
+	colourCode    = lazy.Regexp(`\x1b\[[0-9;]*m|\r`)
+	goTestLine    = lazy.Regexp(`(?m)^--- (PASS|FAIL): `)
+	goPackageLine = lazy.Regexp(`(?m)^(ok  |FAIL|\?   )\t\S+(.*)$`)
+	unittestLines = lazy.Regexp(`(?m)^Ran (\d{1,9}) tests? in .*\n\n(?:OK|FAILED|NO TESTS RAN)(.*)$`)
+	unittestPart  = lazy.Regexp(`([a-z][a-z ]*)=(\d{1,9})`)
+	tapLine       = lazy.Regexp(`(?m)^(not )?ok( .*)?$`)
+	tapPlan       = lazy.Regexp(`(?m)^1\.\.(\d{1,9})\b`)
+	summaryLine   = lazy.Regexp(`(?m)^.*\b\d+ (passed\b|(failed|errors?|skipped)\b.* in [\d.]+s).*$`)
+	summaryPart   = lazy.Regexp(`\b(\d{1,9}) (passed|failed|error)`)
+)
 
 // countTests adds up the counts of every test runner that it recognises in the output. It returns nil if there is none.
 func countTests(output string) (total *Count) {
-	p := patterns()
-	output = p.colour.ReplaceAllString(output, "")
-	for _, runner := range []func(string) (Count, bool){p.countGo, p.countUnittest, p.countTAP} {
+	output = colourCode().ReplaceAllString(output, "")
+	for _, runner := range []func(string) (Count, bool){countGo, countUnittest, countTAP} {
 		if c, found := runner(output); found {
 			if total == nil {
 				total = new(Count)
@@ -45,7 +38,7 @@ func countTests(output string) (total *Count) {
 			*total = Count{total.Passed + c.Passed, total.Failed + c.Failed, total.Errors + c.Errors}
 		}
 	}
-	if c, found := p.countSummaries(output); found && total == nil {
+	if c, found := countSummaries(output); found && total == nil {
 		return &c
 	}
 	return total
@@ -53,9 +46,9 @@ func countTests(output string) (total *Count) {
 
 // countGo reads the output of go test. It counts tests if the output is verbose, and otherwise packages,
 // since only verbose output names the tests that pass.
-func (p countPatterns) countGo(output string) (c Count, found bool) {
+func countGo(output string) (c Count, found bool) {
 	verbose := strings.Contains(output, "=== RUN ")
-	for _, m := range p.goPackage.FindAllStringSubmatch(output, -1) {
+	for _, m := range goPackageLine().FindAllStringSubmatch(output, -1) {
 		found = true
 		switch {
 		case strings.HasSuffix(m[2], " failed]"):
@@ -68,7 +61,7 @@ func (p countPatterns) countGo(output string) (c Count, found bool) {
 		}
 	}
 	if verbose {
-		for _, m := range p.goTest.FindAllStringSubmatch(output, -1) {
+		for _, m := range goTestLine().FindAllStringSubmatch(output, -1) {
 			if found = true; m[1] == "PASS" {
 				c.Passed++
 			} else {
@@ -79,10 +72,10 @@ func (p countPatterns) countGo(output string) (c Count, found bool) {
 	return c, found
 }
 
-func (p countPatterns) countUnittest(output string) (c Count, found bool) {
-	for _, m := range p.unittest.FindAllStringSubmatch(output, -1) {
+func countUnittest(output string) (c Count, found bool) {
+	for _, m := range unittestLines().FindAllStringSubmatch(output, -1) {
 		parts := map[string]int{}
-		for _, part := range p.unittestPart.FindAllStringSubmatch(m[2], -1) {
+		for _, part := range unittestPart().FindAllStringSubmatch(m[2], -1) {
 			parts[part[1]] = number(part[2])
 		}
 		ran := max(number(m[1])-parts["skipped"], 0)
@@ -94,12 +87,12 @@ func (p countPatterns) countUnittest(output string) (c Count, found bool) {
 }
 
 // countTAP reads output in the Test Anything Protocol. A test that was planned and never reported counts as failed.
-func (p countPatterns) countTAP(output string) (c Count, found bool) {
+func countTAP(output string) (c Count, found bool) {
 	unreported := 0
-	for _, m := range p.tapPlan.FindAllStringSubmatch(output, -1) {
+	for _, m := range tapPlan().FindAllStringSubmatch(output, -1) {
 		unreported, found = unreported+number(m[1]), true
 	}
-	for _, m := range p.tap.FindAllStringSubmatch(output, -1) {
+	for _, m := range tapLine().FindAllStringSubmatch(output, -1) {
 		if strings.HasPrefix(m[2], "  \t") { // go test
 			continue
 		}
@@ -117,14 +110,14 @@ func (p countPatterns) countTAP(output string) (c Count, found bool) {
 }
 
 // countSummaries reads "3 passed, 2 failed", as pytest, Jest, Vitest and Cargo write it.
-func (p countPatterns) countSummaries(output string) (c Count, found bool) {
+func countSummaries(output string) (c Count, found bool) {
 	fields := map[string]*int{"passed": &c.Passed, "failed": &c.Failed, "error": &c.Errors}
-	for _, line := range p.summary.FindAllString(output, -1) {
+	for _, line := range summaryLine().FindAllString(output, -1) {
 		if hasAnyPrefix(strings.TrimSpace(line), "Test Suites:", "Test Files", "Snapshots:") {
 			continue
 		}
 		found = true
-		for _, m := range p.summaryPart.FindAllStringSubmatch(line, -1) {
+		for _, m := range summaryPart().FindAllStringSubmatch(line, -1) {
 			*fields[m[2]] += number(m[1])
 		}
 	}

@@ -107,20 +107,18 @@ func (s *Sitting) Check(ctx context.Context) (faults []string, err error) {
 	return faults, nil
 }
 
-// Solution returns the scenario's steps and answer, for a lead that may see them.
-func (s *Sitting) Solution() Solution { return Solution{s} }
-
-// A Solution is the part of a sitting that the built-in lead plays. It gives no way to the checks.
-type Solution struct{ sitting *Sitting }
-
-// Steps counts the steps.
-func (s Solution) Steps() int { return len(s.sitting.run.Steps) }
-
-// Take makes step n as the lead's own call. A step may fail, as part of the solution.
-func (s Solution) Take(ctx context.Context, n int, call caller) error {
-	_, err := s.sitting.perform(ctx, s.sitting.run.Steps[n], call)
+// Solve plays the scenario's solution as the lead's own work: each step, whether or not it succeeds, and then the
+// author's answer, word for word.
+func (s *Sitting) Solve(ctx context.Context, goal string) error {
+	s.recorder.Hear(goal)
+	for _, step := range s.run.Steps {
+		if _, err := s.perform(ctx, step, s.recorder.Call); err != nil {
+			return err
+		}
+	}
+	answer, err := s.run.Answer()
+	if answer != "" {
+		s.recorder.Say(answer, "")
+	}
 	return err
 }
-
-// Answer returns the reply, which may be empty.
-func (s Solution) Answer() (string, error) { return s.sitting.run.Answer() }

@@ -177,69 +177,67 @@ func (d *Dir) Curriculum() ([]byte, error) {
 	return curriculum, err
 }
 
-// PutSurvey keeps what exploring the server found.
-func (d *Dir) PutSurvey(survey *explore.Survey) error { return put(d, surveyFile, survey) }
-
-// Survey returns what PutSurvey kept, or nil if there is nothing.
-func (d *Dir) Survey() (*explore.Survey, error) { return get[explore.Survey](d, surveyFile) }
-
-// PutBugs keeps the skills that reproduce the survey's bugs.
-func (d *Dir) PutBugs(skills [][]byte) error {
-	hashes := []string{}
-	for _, skill := range skills {
-		contentHash, err := hash.Content(skill)
-		if err == nil {
-			err = d.PutSkill(contentHash, skill)
-		}
-		if err != nil {
-			return err
-		}
-		hashes = append(hashes, contentHash)
-	}
-	return put(d, bugsFile, &hashes)
+// Survey returns what exploring the server found, and explores only if the directory does not have that yet.
+// Like [Dir.Bugs] and [Dir.Setting], it keeps no nil result, and works on a nil Dir, which keeps nothing.
+func (d *Dir) Survey(find func() *explore.Survey) (*explore.Survey, error) {
+	return once(d, surveyFile, func() (*explore.Survey, error) { return find(), nil })
 }
 
-// Bugs returns what PutBugs kept, and whether it has been called.
-func (d *Dir) Bugs() (skills [][]byte, found bool, err error) {
-	hashes, err := get[[]string](d, bugsFile)
-	if hashes == nil {
-		return nil, false, err
+// Setting returns what the goal generator is told of a body, as the run first saw it.
+func (d *Dir) Setting(kind schemas.Body, look func() *model.Setting) (*model.Setting, error) {
+	return once(d, "setting-"+string(kind)+".json", func() (*model.Setting, error) { return look(), nil })
+}
+
+// Bugs returns the skills that reproduce the survey's bugs, as the run first made them.
+func (d *Dir) Bugs(reproduce func() [][]byte) (skills [][]byte, err error) {
+	if d == nil {
+		return reproduce(), nil
+	}
+	hashes, err := once(d, bugsFile, func() (*[]string, error) { return d.putSkills(reproduce()) })
+	if err != nil || hashes == nil {
+		return nil, err
 	}
 	for _, contentHash := range *hashes {
 		skill, err := d.Skill(contentHash)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
 		skills = append(skills, skill)
 	}
-	return skills, true, nil
+	return skills, nil
 }
 
-func settingFile(kind schemas.Body) string { return "setting-" + string(kind) + ".json" }
-
-// PutSetting keeps what the goal generator is told of a body.
-func (d *Dir) PutSetting(kind schemas.Body, setting *model.Setting) error {
-	return put(d, settingFile(kind), setting)
-}
-
-// Setting returns what PutSetting kept, or nil if there is nothing.
-func (d *Dir) Setting(kind schemas.Body) (*model.Setting, error) {
-	return get[model.Setting](d, settingFile(kind))
-}
-
-func put[T any](d *Dir, name string, value *T) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
+func (d *Dir) putSkills(skills [][]byte) (*[]string, error) {
+	if skills == nil {
+		return nil, nil
 	}
-	return atomicfile.WritePrivate(filepath.Join(d.path, name), encoded)
+	hashes := make([]string, len(skills))
+	for n, skill := range skills {
+		var err error
+		if hashes[n], err = hash.Content(skill); err == nil {
+			err = d.PutSkill(hashes[n], skill)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &hashes, nil
 }
 
-func get[T any](d *Dir, name string) (value *T, err error) {
+func once[T any](d *Dir, name string, produce func() (*T, error)) (value *T, err error) {
+	if d == nil {
+		return produce()
+	}
 	path := filepath.Join(d.path, name)
 	encoded, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
+		if value, err = produce(); err != nil || value == nil {
+			return nil, err
+		}
+		if encoded, err = json.Marshal(value); err != nil {
+			return nil, err
+		}
+		return value, atomicfile.WritePrivate(path, encoded)
 	}
 	if err == nil {
 		err = json.Unmarshal(encoded, &value)

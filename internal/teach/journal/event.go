@@ -7,6 +7,7 @@
 //	skills/HEX.json  each skill, by its content hash
 //	curriculum.json  the result, once the run is over
 //	survey.json      what exploring the MCP server found, if it was explored
+//	bugs.json        the hashes of the skills that reproduce its bugs
 //	setting-*.json   what the goal generator is told of each body
 //	lock             held by the process that owns the run
 //	.gitignore       keeps all this out of a commit

@@ -154,16 +154,18 @@ func TestReceiptsOutlastTheProcessUntilTheirAttemptIsOver(t *testing.T) {
 func TestASurveyIsKeptAndADamagedOneRefused(t *testing.T) {
 	path := t.TempDir()
 	dir := open(t, path, nil).Dir
-	if survey, err := dir.Survey(); survey != nil || err != nil {
+	stopped := func() *explore.Survey { return nil }
+	if survey, err := dir.Survey(stopped); survey != nil || err != nil {
 		t.Errorf("a new run has the survey %v, with %v", survey, err)
 	}
 	want := &explore.Survey{Recipes: map[string]explore.Recipe{"send": {Obstacle: "it needs a key"}}, KnownState: true}
-	check(t, dir.PutSurvey(want))
-	if got, err := dir.Survey(); err != nil || !got.KnownState || got.Obstacle("send") != "it needs a key" {
+	_, err := dir.Survey(func() *explore.Survey { return want })
+	check(t, err)
+	if got, err := dir.Survey(stopped); err != nil || !got.KnownState || got.Obstacle("send") != "it needs a key" {
 		t.Errorf("got %+v with %v, want %+v", got, err, want)
 	}
 	check(t, os.WriteFile(filepath.Join(path, "survey.json"), []byte("{"), 0o600))
-	_, err := dir.Survey()
+	_, err = dir.Survey(stopped)
 	wantError(t, err, "survey.json")
 }
 
