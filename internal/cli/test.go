@@ -198,7 +198,14 @@ func (t *testRun) update(ctx context.Context) (*outcome.Run, error) {
 func (t *testRun) evidenceDir() string { return filepath.Join(t.suite.Dir, layout.SuiteEvidenceDir) }
 
 func (t *testRun) check(ctx context.Context) (*outcome.Run, error) {
-	evidence := verify.Paths(nil, t.suite.Dir)
+	evidence := &verify.Report{}
+	for _, subject := range verify.Paths(nil, t.suite.Dir).Subjects {
+		// A guide or a skill in a folder of the user's own, such as a fixture, is no part of the suite.
+		place, _ := filepath.Rel(t.suite.Dir, subject.File)
+		if dir := filepath.Dir(place); dir == "." || strings.HasPrefix(filepath.ToSlash(place), layout.SuiteEvidenceDir) {
+			evidence.Add(subject)
+		}
+	}
 	if !evidence.Status.IsHonest() {
 		return nil, t.refuse(evidence)
 	}

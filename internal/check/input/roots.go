@@ -46,15 +46,21 @@ func intoRoots(argument string, files []File) (roots []*Root, loose []File) {
 	return roots, loose
 }
 
+// outermost returns the root of a file. Outside its evidence, a suite gives way to any root within it, and keeps no
+// file that a host would load: it leaves the user's files unchecked, and so could hide a skill that was tampered with.
 func outermost(forms map[string]layout.Form, file string) (dir string, found bool) {
 	for n := 0; len(forms) > 0 && n < len(file); n++ {
-		if n == 0 || file[n-1] == '/' {
-			if form, found := forms[file[:n]]; found && (form != layout.TestSuite || !isForHosts(file[n:])) {
-				return file[:n], true
-			}
+		if n > 0 && file[n-1] != '/' {
+			continue
+		}
+		form, isRoot := forms[file[:n]]
+		if form == layout.TestSuite && !strings.HasPrefix(file[n:], layout.SuiteEvidenceDir) {
+			dir, found = file[:n], !isForHosts(file[n:])
+		} else if isRoot {
+			return file[:n], true
 		}
 	}
-	return "", false
+	return dir, found
 }
 
 // findRoots maps each directory that has its evidence to its form.

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"path"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/layout"
@@ -18,11 +19,10 @@ func claimSuites(forms map[string]layout.Form, files []File) {
 	}
 }
 
-// isForHosts reports whether a path in a suite is where hosts look for skills. Such a file is checked as it would be
-// anywhere, or else a suite at the top of a repository would hide its skills.
-func isForHosts(path string) bool {
-	return layout.IsSkillFile(path) || layout.IsIndexFile(path) || strings.HasPrefix(path, "skills/") ||
-		strings.HasPrefix(path, ".") && strings.Contains(path, "/skills/")
+// isForHosts reports whether a file of a suite is a skill's page or an index, or is where hosts look for skills.
+func isForHosts(file string) bool {
+	return layout.IsSkillFile(path.Base(file)) || layout.IsIndexFile(path.Base(file)) ||
+		strings.HasPrefix(file, "skills/") || strings.HasPrefix(file, ".") && strings.Contains(file, "/skills/")
 }
 
 // isUsersOwn reports whether a file of a suite is neither evidence nor in the place of a page.
