@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // A Level says what a bug contradicts.
@@ -91,6 +91,8 @@ type Bug struct {
 	Expected, Seen string
 	// Cause is the same for bugs of one kind that most likely have one fix, even in different tools.
 	Cause string
+	// Argument is the one that refers to nothing, in a bug of the kind [DanglingAccepted].
+	Argument string
 }
 
 // uncheckedInput begins the cause of what a server would avoid by holding calls to its own schemas.
@@ -110,29 +112,15 @@ type Session struct {
 	Calls  []Call
 }
 
-// A Call is a request and what came of it.
-type Call struct {
-	// Edge is its position in the trace.
-	Edge              int
-	Tool              string
-	Arguments, Answer jsondoc.Value
-	// Outcome is that of its edge, and may be [trace.Breakdown].
-	Outcome string
-	// Stray is a line on stdout that was no message of the protocol.
-	Stray string
-	// Reads is set if the call was meant as a read. One such call marks its tool, as a read-only hint does.
-	Reads bool
-}
+// A Call is a request and what came of it. [Find] works out its State and Failed. One call that Reads marks its tool,
+// as a read-only hint does.
+type Call = effect.Call
 
-// CallsOf returns a skill's calls to an MCP server.
+// CallsOf returns a skill's calls to the tools of an MCP server.
 func CallsOf(skill jsondoc.Value) (calls []Call) {
-	for e := range trace.Of(skill) {
-		if e.Kind.Is(trace.ToolCall) {
-			calls = append(calls, Call{
-				Edge: e.Position, Tool: e.ToolCall.Get("name").Text(), Arguments: e.Arguments(), Answer: e.Observation,
-				Outcome: e.Outcome.Text(), Stray: e.Whole.Get("stray").Text(),
-				Reads: e.Whole.Get("reads").IsTrue() || e.Purpose.Is(string(schemas.PurposeReadBack)),
-			})
+	for _, c := range effect.CallsOf(skill, nil) {
+		if c.Method == "" {
+			calls = append(calls, *c)
 		}
 	}
 	return calls
@@ -145,9 +133,19 @@ func (s Session) failed(c Call) bool {
 
 // Find returns the bugs that a session shows, worst first.
 func Find(s Session) []Bug {
+	s.Calls = slices.Clone(s.Calls)
+	for n, c := range s.Calls {
+		s.Calls[n].Arguments, s.Calls[n].Answer = asStored(c.Arguments), asStored(c.Answer)
+	}
 	bugs := slices.Concat(ofProtocol(s), ofState(s))
 	slices.SortStableFunc(bugs, func(a, b Bug) int {
 		return cmp.Or(a.Kind.Compare(b.Kind), slices.Compare(a.Edges, b.Edges))
 	})
 	return bugs
+}
+
+// asStored puts members in order and numbers in one spelling. No hash covers either, so no verdict may rest on them.
+func asStored(v jsondoc.Value) jsondoc.Value {
+	stored, _ := jsondoc.Parse(v.Compact()) // what is absent stays so
+	return stored
 }

@@ -37,8 +37,10 @@ func danglingAccepted(w *write) *Bug {
 		isKept := w.does == creates || w.does == updates || linking.meets(w.nouns) || w.changesAny() || w.givesID()
 		for _, read := range w.after {
 			if isKept && w.provesAbsent(a, sort, read) {
-				return w.accuse(DanglingAccepted, "a refusal, as "+quote(a.name)+" names nothing",
+				found := w.accuse(DanglingAccepted, "a refusal, as "+quote(a.name)+" names nothing",
 					"the call was accepted, and "+read.Tool+" shows no such thing", read)
+				found.Argument = a.name
+				return found
 			}
 		}
 	}

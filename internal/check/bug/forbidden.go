@@ -3,6 +3,7 @@ package bug
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -159,7 +160,7 @@ func hasType(value jsondoc.Value, wanted string) bool {
 	number, isNumber := value.Float()
 	switch wanted {
 	case "integer":
-		return isNumber && number == float64(int64(number))
+		return isNumber && number == math.Trunc(number)
 	case "number":
 		return isNumber
 	case "boolean":

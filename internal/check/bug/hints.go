@@ -17,8 +17,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
-func (s *step) request() string { return s.Tool + "\x00" + string(s.Arguments.Canonical()) }
-
 func readOnlyWrites(steps []*step) (bugs []Bug) {
 	type suspicion struct{ before, suspect, after *step }
 	var suspicions []suspicion
@@ -28,17 +26,17 @@ func readOnlyWrites(steps []*step) (bugs []Bug) {
 		if !s.Reads || n == 0 || s.readsLog() || limits.Reached() {
 			continue
 		}
-		switch request, last := s.request(), steps[n-1]; {
-		case last.request() == request && differ(last, s):
+		switch request, last := s.Request(), steps[n-1]; {
+		case last.Request() == request && differ(last, s):
 			unsteady[request] = true
-		case last.request() == request:
+		case last.Request() == request:
 			steady[request] = [2]*step{last, s}
-		case n > 1 && last.listing.ReadOnly() && steps[n-2].request() == request && differ(steps[n-2], s):
+		case n > 1 && last.listing.ReadOnly() && steps[n-2].Request() == request && differ(steps[n-2], s):
 			suspicions = append(suspicions, suspicion{steps[n-2], last, s})
 		}
 	}
 	for _, s := range suspicions {
-		if control, ok := steady[s.after.request()]; ok && !unsteady[s.after.request()] {
+		if control, ok := steady[s.after.Request()]; ok && !unsteady[s.after.Request()] {
 			bugs = append(bugs, *s.suspect.accuse(ReadOnlyWrites, "no change, as the tool is hinted read-only",
 				s.after.Tool+" answers differently after it", s.before, s.after, control[0], control[1]))
 		}
@@ -49,7 +47,7 @@ func readOnlyWrites(steps []*step) (bugs []Bug) {
 func repeatAdds(w *write) *Bug {
 	first := w.previous
 	if w.Failed || !w.listing.Get("annotations", "idempotentHint").IsTrue() || first == nil || first.Failed ||
-		first.request() != w.request() {
+		first.Request() != w.Request() {
 		return nil
 	}
 	const expected = "a repeat to add nothing, as the tool is hinted idempotent"

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -49,7 +50,8 @@ func ofProtocol(s Session) (bugs []Bug) {
 		}
 		fit, _ := h.checker.Check(h.tool.Get("inputSchema"), c.Arguments)
 		h.text, h.forbidden = contract.Text(c.Answer), fit == contract.Breaks
-		h.immodest = h.immodest || len(c.Arguments.Raw()) > modestBytes || holdsLargeNumber(c.Arguments)
+		h.immodest = h.immodest || len(c.Arguments.Raw()) > modestBytes ||
+			slices.ContainsFunc(effect.Values(c.Arguments), isLargeNumber)
 		h.quotable.failure = h.quotable.failure || c.Arguments.AnyText(false, soundsFailed().Match)
 		h.quotable.internals = h.quotable.internals || c.Arguments.AnyText(false, showsInternals)
 		for _, b := range []*Bug{
@@ -74,18 +76,8 @@ const (
 	modestNumber = 1000
 )
 
-func holdsLargeNumber(v jsondoc.Value) bool {
-	for _, item := range v.Items() {
-		if holdsLargeNumber(item) {
-			return true
-		}
-	}
-	for _, member := range v.Members() {
-		if holdsLargeNumber(member) {
-			return true
-		}
-	}
-	number, err := strconv.ParseFloat(strings.Trim(scrub.View(v.Raw()), `"`), 64)
+func isLargeNumber(value string) bool {
+	number, err := strconv.ParseFloat(value, 64)
 	return math.Abs(number) > modestNumber && (err == nil || errors.Is(err, strconv.ErrRange))
 }
 
@@ -150,7 +142,7 @@ func (h *hearing) brokenOutput() *Bug {
 		return b
 	}
 	fit, why := h.checker.Check(schema, structured)
-	// A placeholder stands for a path that may have had the right length or pattern.
+	// A placeholder stands for a text that may have had the right length or pattern.
 	if fit != contract.Breaks || strings.Contains(why, "the keyword") && holdsPlaceholder(structured) {
 		return nil
 	}
@@ -163,7 +155,10 @@ func (h *hearing) brokenOutput() *Bug {
 // numbered finds the steps of a pointer that may be an index or an id.
 var numbered = lazy.Regexp(`/[^/"]*\d[^/"]*`)
 
-func holdsPlaceholder(v jsondoc.Value) bool { return v.MayHold("{scratch}") || v.MayHold("{home}") }
+// holdsPlaceholder reports whether a path or a secret was taken out of a value.
+func holdsPlaceholder(v jsondoc.Value) bool {
+	return v.MayHold("{scratch}") || v.MayHold("{home}") || scrub.HoldsMarker(v)
+}
 
 func (h *hearing) rejectedSchema() *Bug {
 	fault := h.checker.Unsound(h.tool)

@@ -79,17 +79,22 @@ func sessionOf(skill jsondoc.Value) (s Session, err error) {
 		return s, fmt.Errorf("its error_pattern cannot be used: %w", err)
 	}
 	for e := range trace.Of(skill) {
-		if !e.Kind.Is(trace.ToolCall) {
+		if !e.IsCall() && !e.Kind.Is(trace.ToolCall) {
 			continue
 		}
 		name := e.ToolCall.Get("name").Text()
 		switch {
-		case !s.Tools[name].Exists() || !e.ToolID.Is(evidence.Get("mcp", "server_id").Text()+"."+name):
+		// A call of another kind would go unjudged, and its effect be laid to its neighbour.
+		case !e.Kind.Is(trace.ToolCall), !s.Tools[name].Exists(),
+			!e.ToolID.Is(evidence.Get("mcp", "server_id").Text() + "." + name):
 			return s, fmt.Errorf("edge %d calls no tool of its server", e.Position)
+		case !e.Arguments().Exists() || !e.Observation.Exists():
+			return s, fmt.Errorf("edge %d lacks its arguments or its answer", e.Position)
 		case !e.Outcome.Is(trace.Breakdown) && !e.Outcome.Is(contract.Outcome(e.Observation)):
 			return s, fmt.Errorf("edge %d states another outcome than its observation shows", e.Position)
 		case e.ArgsHash.Exists() && !e.Arguments().Hash().IsStatedBy(e.ArgsHash),
-			e.ResultHash.Exists() && !e.ObservationHash().IsStatedBy(e.ResultHash):
+			e.ResultHash.Exists() && !e.ObservationHash().IsStatedBy(e.ResultHash),
+			e.StateHash.Exists() && !e.ObservationHash().IsStatedBy(e.StateHash):
 			return s, fmt.Errorf("edge %d does not have the hashes that it states", e.Position)
 		}
 	}

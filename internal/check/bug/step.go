@@ -73,10 +73,8 @@ func stepsOf(s Session) (steps []*step) {
 		if tools[c.Tool] == nil {
 			tools[c.Tool] = &tool{}
 		}
-		next := &step{tool: tools[c.Tool], known: known, Call: &effect.Call{
-			Edge: c.Edge, Tool: c.Tool, Arguments: c.Arguments, State: effect.Read(c.Answer),
-			Failed: s.failed(c), Reads: reads[c.Tool],
-		}}
+		c.State, c.Failed, c.Reads = effect.Read(c.Answer), s.failed(c), reads[c.Tool]
+		next := &step{Call: &c, tool: tools[c.Tool], known: known}
 		next.readArguments(argument{schema: next.listing.Get("inputSchema"), isRequired: true}, c.Arguments)
 		next.readAnswer()
 		known.learn(next)

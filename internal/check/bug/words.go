@@ -9,7 +9,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/effect"
-	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // A verb is what a tool's name says that it does. Where it says nothing known, fewer kinds are judged.
@@ -56,11 +55,9 @@ func (v vocabulary) covers(words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !v.has(word) })
 }
 
-var hump = lazy.Regexp(`(\p{Ll})(\p{Lu})`)
-
 // terms splits a name or a description into a vocabulary.
 func terms(text string) vocabulary {
-	words := effect.Words(strings.ToLower(hump().ReplaceAllString(text, "$1 $2")))
+	words := effect.LowerWords(text)
 	for n, word := range words {
 		words[n] = singular(word)
 	}

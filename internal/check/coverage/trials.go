@@ -63,8 +63,7 @@ func readTrial(perCell int, lead jsondoc.Value) (t Trial) {
 		t.Number, t.Fault = 0, fmt.Errorf("its evidence.trial is not a whole number from 1 to %d", perCell)
 	}
 	for e := range trace.Of(lead) {
-		if e.ToolCall.Exists() && !e.Kind.Is(trace.Observe) && !e.Kind.Is(trace.Authorize) ||
-			e.Kind.Is(trace.Authorize) && e.Decision.Is(trace.Deny) {
+		if e.IsCall() || e.Kind.Is(trace.Authorize) && e.Decision.Is(trace.Deny) {
 			t.Calls++
 		}
 	}

@@ -25,15 +25,17 @@ func CallsOf(skill jsondoc.Value, errorPattern *regexp.Regexp) (calls []*Call) {
 		if limits.Reached() {
 			break
 		}
-		c := &Call{Edge: e.Position, Purpose: schemas.Purpose(e.Purpose.Text()), Probe: e.Whole.Get("probe").Text()}
+		c := &Call{
+			Edge: e.Position, Purpose: schemas.Purpose(e.Purpose.Text()), Probe: e.Whole.Get("probe").Text(),
+			Answer: e.Observation, Outcome: e.Outcome.Text(), Stray: e.Whole.Get("stray").Text(),
+		}
 		if read, isWellFormed := trace.ReadIn(e.Observation); e.IsRead() && isWellFormed {
 			c.Method, c.Arguments, c.State = read.Method, read.Params, readResource(read.Answer)
 			c.Failed = read.Answer.Get("code").Exists()
 		} else if e.Kind.Is(trace.ToolCall) && e.Observation.Exists() {
 			c.Tool, c.Arguments, c.State = contract.NameIn(recorded, e.ToolCall), e.Arguments(), Read(e.Observation)
 			c.Failed = !e.Outcome.Is(trace.OK) || contract.Failed(e.Observation, errorPattern)
-			isMarked := string(e.Whole.Get("reads").Raw()) == "true" || c.Purpose == schemas.PurposeReadBack
-			reads[c.Tool] = reads[c.Tool] || isMarked
+			reads[c.Tool] = reads[c.Tool] || e.Whole.Get("reads").IsTrue() || c.Purpose == schemas.PurposeReadBack
 		} else {
 			continue
 		}

@@ -196,3 +196,14 @@ func form(r *Record) []clue {
 	}
 	return nil
 }
+
+// LongestValue returns the longest value of a record, other than a time or a key's, or "". It is the one that is
+// least likely to be in another record by chance.
+func (r *Record) LongestValue(key Field) (longest string) {
+	for _, c := range everyValue(r) {
+		if c.value != key.Value && len(c.value) > len(longest) {
+			longest = c.value
+		}
+	}
+	return longest
+}

@@ -1,6 +1,8 @@
 package effect
 
 import (
+	"slices"
+
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/schemas"
 )
@@ -13,10 +15,15 @@ type Call struct {
 	Tool, Method string
 	Purpose      schemas.Purpose
 	Probe        string
-	Arguments    jsondoc.Value
+	// Answer is the observation of its edge.
+	Arguments, Answer jsondoc.Value
+	// Outcome is that of its edge too, and Stray a line on stdout that was no message of the protocol.
+	Outcome, Stray string
 	// State is what [Read] makes of its answer.
-	State         *Record
-	Failed, Reads bool
+	State  *Record
+	Failed bool
+	// Reads is set if the call was meant as a read.
+	Reads bool
 }
 
 // An Effect is what the reads around a write show of it. A refused write has one too.
@@ -46,7 +53,17 @@ func (e Effect) Shows() bool {
 	return false
 }
 
-func (c *Call) key() string {
+// ReadsAfter returns all the reads between the write and the next.
+func (e Effect) ReadsAfter() []*Call {
+	reads := slices.Clone(e.Later)
+	for _, p := range e.Pairs {
+		reads = append(reads, p.After)
+	}
+	return reads
+}
+
+// Request is the same for two calls that ask the same.
+func (c *Call) Request() string {
 	return c.Method + "\x00" + c.Tool + "\x00" + string(c.Arguments.Canonical())
 }
 
@@ -59,7 +76,7 @@ func Of(calls []*Call) (effects []Effect) {
 			effects, before, since = append(effects, Effect{Write: c}), since, map[string]*Call{}
 			continue
 		}
-		key := c.key()
+		key := c.Request()
 		if last := since[key]; last != nil {
 			unsteady[key] = unsteady[key] || len(Diff(last, c).Real()) > 0
 		} else if n := len(effects) - 1; before[key] != nil {
@@ -75,7 +92,7 @@ func Of(calls []*Call) (effects []Effect) {
 			sent[value] = true
 		}
 		for n, p := range e.Pairs {
-			e.Pairs[n].Unsteady = unsteady[p.After.key()]
+			e.Pairs[n].Unsteady = unsteady[p.After.Request()]
 			for at, change := range p.Changes { // a time that the write sent did not tick there by itself
 				p.Changes[at].IsTime = change.IsTime && !sent[change.To]
 			}

@@ -125,7 +125,7 @@ func (r *Record) seal() *Record {
 	sum.Sum(r.digest[:0])
 	r.Text, r.IsProse = strings.Join(said, "\n"), r.prose != nil
 	for n, text := range said {
-		said[n] = spaced(text)
+		said[n] = Spaced(Words(text))
 	}
 	r.words, r.prose = strings.Join(said, "\n"), nil
 	return r

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 // Words splits a text into runs of letters and digits. In scripts that use no spaces, each character is a word.
@@ -29,7 +30,15 @@ func Words(text string) (words []string) {
 	return words
 }
 
-func spaced(text string) string { return " " + strings.Join(Words(text), " ") + " " }
+var hump = lazy.Regexp(`(\p{Ll})(\p{Lu})`)
+
+// LowerWords is like [Words], in lower case, and also splits a name such as getOrder.
+func LowerWords(text string) []string {
+	return Words(strings.ToLower(hump().ReplaceAllString(text, "$1 $2")))
+}
+
+// Spaced puts spaces around each word, so that one such text is within another only as whole words.
+func Spaced(words []string) string { return " " + strings.Join(words, " ") + " " }
 
 // Values lists the strings and numbers of a document, such as a call's arguments.
 func Values(v jsondoc.Value) (values []string) {
@@ -54,7 +63,7 @@ func Values(v jsondoc.Value) (values []string) {
 // Holding returns the records that say a value's words in a row, however they are quoted, or that have it as a key.
 // To learn whether it came back unaltered, look at their fields.
 func (r *Record) Holding(value string) (found []*Record) {
-	phrase := spaced(value)
+	phrase := Spaced(Words(value))
 	if phrase == "  " {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,12 +78,10 @@ func Suite(set *evidence.Set) ([]File, error) {
 			return nil, err
 		}
 	}
-	var names []string
-	for name := range s.tools {
-		names = append(names, name)
-	}
-	for name, stem := range fileNames(names) {
-		if err := s.addTool(name, stem); err != nil {
+	names := slices.Sorted(maps.Keys(s.tools))
+	stems := fileNames(names)
+	for _, name := range names {
+		if err := s.addTool(name, stems[name]); err != nil {
 			return nil, err
 		}
 	}

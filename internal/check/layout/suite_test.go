@@ -58,3 +58,17 @@ func TestWhatVariesIsMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestNoMaskHidesWhatACallSent(t *testing.T) {
+	skill, err := jsondoc.Parse([]byte(`{
+		"evidence":{"second_run":{"varies":[{"edge":-1,"pointer":"/path","kind":"whole"}]}},
+		"interaction_trace":{"edges":[{"kind":"tool_call","outcome":"ok",
+		"tool_call":{"name":"wipe","arguments":{"path":"/home"}},"observation":{"content":[]}}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newSession(skill)
+	if got := s.request(s.calls[0]); got != `> wipe {path: "/home"}` {
+		t.Errorf("got %s", got)
+	}
+}

@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/bug"
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/frozen/result"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/limits"
-	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 const longestLine = 400
@@ -21,7 +21,6 @@ const longestLine = 400
 type session struct {
 	mask
 	calls   []*effect.Call
-	answers map[int]jsondoc.Value // by edge
 	effects map[*effect.Call]effect.Effect
 	// after has the tool of the last write before each call.
 	after map[*effect.Call]string
@@ -32,17 +31,13 @@ type session struct {
 }
 
 func newSession(skill jsondoc.Value) *session {
+	errors, _ := bug.ErrorsOf(skill) // without a pattern that compiles, only the protocol tells a failure
+	calls := effect.CallsOf(skill, errors)
 	s := &session{
-		answers: map[int]jsondoc.Value{}, effects: map[*effect.Call]effect.Effect{}, after: map[*effect.Call]string{},
+		mask: newMask(skill, calls), effects: map[*effect.Call]effect.Effect{}, after: map[*effect.Call]string{},
 		sentWords: map[string]bool{}, wholes: map[*effect.Call]string{},
 	}
-	for e := range trace.Of(skill) {
-		s.answers[e.Position] = e.Observation
-	}
-	s.mask = newMask(skill, s.answers)
-	// Without a pattern that compiles, only the protocol tells a failure.
-	errors, _ := contract.CompileErrorPattern(cmp.Or(skill.Get("evidence", "error_pattern").Text(), result.UsualPattern))
-	s.calls = slices.DeleteFunc(effect.CallsOf(skill, errors), func(c *effect.Call) bool { return c.Tool == "" })
+	s.calls = slices.DeleteFunc(calls, func(c *effect.Call) bool { return c.Tool == "" })
 	for _, e := range effect.Of(s.calls) {
 		s.effects[e.Write] = e
 	}
@@ -65,7 +60,7 @@ func newSession(skill jsondoc.Value) *session {
 }
 
 func (s *session) request(c *effect.Call) string {
-	return "> " + c.Tool + " " + shorten(s.value(c.Arguments, spot{edge: -1, isBrief: true}), longestLine)
+	return "> " + c.Tool + " " + shorten(s.value(c.Arguments, inRequest), longestLine)
 }
 
 func (s *session) reply(c *effect.Call) string {
@@ -73,10 +68,10 @@ func (s *session) reply(c *effect.Call) string {
 	if c.Failed {
 		outcome = "  refused: "
 	}
-	if !result.HasContent(s.answers[c.Edge]) {
+	if !result.HasContent(c.Answer) {
 		outcome = "  error: "
 	}
-	text := s.answer(spot{edge: c.Edge, isBrief: true})
+	text := s.answer(c.Answer, spot{edge: c.Edge, isBrief: true})
 	if short := shorten(text, longestLine); strings.Contains(short, "…") {
 		return fmt.Sprintf("%s%s  (%d words)", outcome, short, len(effect.Words(s.whole(c))))
 	}
@@ -86,15 +81,14 @@ func (s *session) reply(c *effect.Call) string {
 // whole returns all of an answer, with no number on its ids.
 func (s *session) whole(c *effect.Call) string {
 	if s.wholes[c] == "" {
-		s.wholes[c] = s.answer(spot{edge: c.Edge})
+		s.wholes[c] = s.answer(c.Answer, spot{edge: c.Edge})
 	}
 	return s.wholes[c]
 }
 
 // answer gives the blocks of a result, and its structured content unless that repeats them.
-func (s *session) answer(at spot) string {
-	answer := s.answers[at.edge]
-	if !result.HasContent(answer) || s.varies(at, "whole") {
+func (s *session) answer(answer jsondoc.Value, at spot) string {
+	if !result.HasContent(answer) || s.varies(at, schemas.VariesWholly) {
 		return s.value(answer, at)
 	}
 	var parts []string
@@ -102,7 +96,7 @@ func (s *session) answer(at spot) string {
 	for n, block := range answer.Get("content").Items() {
 		text, place := block.Get("text"), content.in(strconv.Itoa(n))
 		switch {
-		case s.varies(content, "whole") || s.varies(place, "whole"):
+		case s.varies(content, schemas.VariesWholly) || s.varies(place, schemas.VariesWholly):
 			parts = append(parts[:min(len(parts), n)], "<varies>")
 		case text.Kind() == jsondoc.String:
 			parts = append(parts, s.prose(text, place.in("text")))
@@ -118,7 +112,7 @@ func (s *session) answer(at spot) string {
 			structured = jsondoc.Value{}
 		}
 	}
-	if s.varies(content, "order") {
+	if s.varies(content, schemas.VariesInOrder) {
 		slices.Sort(parts)
 	}
 	if structured.Exists() {
@@ -193,7 +187,7 @@ func (s *session) listed(verb string, values []string) string {
 			slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, value+" ") })
 	})
 	for _, value := range values[:min(most, len(values))] {
-		shown = append(shown, `"`+shorten(s.text(value, spot{edge: -1, isBrief: true}), longest)+`"`)
+		shown = append(shown, `"`+shorten(s.text(value, inRequest), longest)+`"`)
 	}
 	if len(values) > most {
 		shown = append(shown, fmt.Sprintf("%d more", len(values)-most))

@@ -46,11 +46,16 @@ type spot struct {
 	isBrief bool
 }
 
+// noEdge is the edge of a text that is no value of an answer, and so never varies.
+const noEdge = -1
+
+var inRequest = spot{edge: noEdge, isBrief: true}
+
 func (at spot) in(key string) spot {
 	return spot{at.edge, at.pointer + jsondoc.Pointer(key), at.isBrief}
 }
 
-func newMask(skill jsondoc.Value, answers map[int]jsondoc.Value) mask {
+func newMask(skill jsondoc.Value, calls []*effect.Call) mask {
 	m := mask{
 		variations: map[spot][]schemas.Variation{}, ids: map[string]bool{}, sent: map[string]bool{},
 		numbers: map[string]int{},
@@ -62,13 +67,16 @@ func newMask(skill jsondoc.Value, answers map[int]jsondoc.Value) mask {
 	m.guesses = second.Varies == nil || second.StoppedAt != nil
 	withIDs := map[int]bool{}
 	for _, v := range second.Varies {
+		if v.Edge == noEdge { // or else evidence could hide what a call sent
+			continue
+		}
 		at := spot{edge: v.Edge, pointer: v.Pointer}
 		m.variations[at] = append(m.variations[at], v)
 		withIDs[v.Edge] = withIDs[v.Edge] || v.Kind == schemas.VariesAsID
 	}
-	for edge, has := range withIDs {
-		if has {
-			m.value(answers[edge], spot{edge: edge}) // to learn its ids, which may recur anywhere
+	for _, c := range calls {
+		if withIDs[c.Edge] {
+			m.value(c.Answer, spot{edge: c.Edge}) // to learn its ids, which may recur anywhere
 		}
 	}
 	return m
@@ -105,7 +113,7 @@ func (m mask) value(v jsondoc.Value, at spot) string {
 		return m.value(inner, at)
 	case v.Kind() == jsondoc.Object:
 		for _, member := range result.Members(v) {
-			parts = append(parts, m.text(member.Key, spot{-1, "", at.isBrief})+": "+m.value(member.Value, at.in(member.Key)))
+			parts = append(parts, m.text(member.Key, spot{noEdge, "", at.isBrief})+": "+m.value(member.Value, at.in(member.Key)))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	case v.Kind() == jsondoc.Array:

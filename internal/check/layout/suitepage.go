@@ -119,7 +119,7 @@ func typeOf(schema jsondoc.Value, depth int) string {
 	}
 	for key, member := range schema.Get("properties").Members() {
 		text := key.Text() + cmp.Or(required[key.Text()], "?: ") + typeOf(member, depth+1)
-		if usual := member.Get("default"); usual.Exists() && string(usual.Raw()) != "null" {
+		if usual := member.Get("default"); usual.Exists() && usual.Kind() != jsondoc.Null {
 			text += " = " + string(usual.Compact())
 		}
 		members = append(members, text)
@@ -252,7 +252,7 @@ func (p *suitePage) scenario(source schemas.Scenario, skill jsondoc.Value, passe
 		verdict = "passed"
 	}
 	for _, c := range newSession(skill).calls {
-		if c.Purpose != schemas.PurposeExaminerSetup && c.Purpose != schemas.PurposeExaminerCheck {
+		if !c.Purpose.IsExaminers() {
 			steps = append(steps, c.Tool)
 		}
 	}

@@ -36,7 +36,7 @@ func Of(skill jsondoc.Value, isLeads func(*trace.Edge) bool) Calls {
 	var calls Calls
 	var previous piece
 	for e := range trace.Of(skill) {
-		if !e.ToolCall.Exists() || e.Kind.Is(trace.Observe) || e.Kind.Is(trace.Authorize) || !isLeads(e) {
+		if !e.IsCall() || !isLeads(e) {
 			continue
 		}
 		name := e.ToolCall.Get("name").TextBytes()

@@ -24,10 +24,10 @@ type around struct {
 	sent map[string]bool
 }
 
-// ofState makes a wording whose edges are a read, a write and the same read again, and if withNext, one more read.
-func ofState(withNext bool, word func(a around, name string) (Section, string, error)) wording {
+// ofState makes a wording of so many edges: a read, a write and the same read again, and as a fourth, one more read.
+func ofState(edges int, word func(a around, name string) (Section, string, error)) wording {
 	return func(e *Evidence, skill *Skill, s Statement) (Line, error) {
-		if withNext && len(s.Edges) != 4 || !withNext && len(s.Edges) != 3 {
+		if len(s.Edges) != edges {
 			return Line{}, errors.New("it names too many edges, or too few")
 		}
 		calls, err := skill.At(s.Edges[:3]...)
@@ -36,12 +36,12 @@ func ofState(withNext bool, word func(a around, name string) (Section, string, e
 		}
 		a := around{skill: skill, write: calls[1], tool: e.Tools[calls[1].Tool], sent: map[string]bool{}}
 		if at := slices.IndexFunc(skill.Effects, func(f effect.Effect) bool { return f.Write == a.write }); at >= 0 {
-			a.Pair, a.next = pairOf(skill.Effects[at], calls[0], s.Edges[len(s.Edges)-1])
+			a.Pair, a.next = pairOf(skill.Effects[at], calls[0], s.Edges[edges-1])
 		}
 		if a.After != calls[2] || a.Unsteady || a.write.Failed || a.Before.Failed || a.After.Tool == "" {
 			return Line{}, errors.New("its edges are not one write that succeeded between two calls of a steady read")
 		}
-		if _, err := skill.At(s.Edges[len(s.Edges)-1]); err != nil || a.next == nil || withNext && a.next.Failed {
+		if _, err := skill.At(s.Edges[edges-1]); err != nil || a.next == nil || edges > 3 && a.next.Failed {
 			return Line{}, errors.New("its last edge is no whole answer to a read before the next write")
 		}
 		for name, value := range a.write.Arguments.Members() {
@@ -57,20 +57,19 @@ func ofState(withNext bool, word func(a around, name string) (Section, string, e
 
 // pairOf finds the pair that begins with a read, and the call of a tool at an edge among the reads after the write.
 func pairOf(f effect.Effect, before *effect.Call, edge int) (pair effect.Pair, next *effect.Call) {
-	reads := slices.Clone(f.Later)
-	for _, p := range f.Pairs {
-		if reads = append(reads, p.After); p.Before == before {
-			pair = p
-		}
+	if at := slices.IndexFunc(f.Pairs, func(p effect.Pair) bool { return p.Before == before }); at >= 0 {
+		pair = f.Pairs[at]
 	}
-	if at := slices.IndexFunc(reads, func(c *effect.Call) bool { return c.Edge == edge && c.Tool != "" }); at >= 0 {
-		next = reads[at]
+	for _, read := range f.ReadsAfter() {
+		if read.Edge == edge && read.Tool != "" {
+			next = read
+		}
 	}
 	return pair, next
 }
 
 func isSwitch(tool contract.Tool, name string, value jsondoc.Value) bool {
-	return value.IsTrue() || string(value.Raw()) == "false" || tool.Get("inputSchema", "properties", name, "enum").Exists()
+	return value.Kind() == jsondoc.Bool || tool.Get("inputSchema", "properties", name, "enum").Exists()
 }
 
 // Switches spells those arguments of a call that choose what it does: booleans, and one of a set of values.
@@ -129,11 +128,8 @@ func valueIn(r *effect.Record, name string) string {
 	return ""
 }
 
-// spacedWords puts spaces around each word, so that one such text is within another only as whole words.
-func spacedWords(words []string) string { return " " + strings.Join(words, " ") + " " }
-
-// says reports whether a text of [spacedWords] has all the words of a value in a row, over however many lines.
+// says reports whether a text of [effect.Spaced] has all the words of a value in a row, over however many lines.
 func says(text, value string) bool {
 	words := effect.Words(value)
-	return len(words) > 0 && !limits.Reached() && strings.Contains(text, spacedWords(words))
+	return len(words) > 0 && !limits.Reached() && strings.Contains(text, effect.Spaced(words))
 }

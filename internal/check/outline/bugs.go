@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/bug"
 )
@@ -46,10 +45,8 @@ func knownBug(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	if err != nil {
 		return Line{}, err
 	}
-	if b.Kind == bug.DanglingAccepted { // what it expected quotes the argument
-		_, argument, _ := strings.Cut(b.Expected, `"`)
-		argument, _, _ = strings.Cut(argument, `"`)
-		return Line{Dangers, b.Tool, unknownLead + Code(argument) + " of " + Code(b.Tool) + "."}, nil
+	if b.Kind == bug.DanglingAccepted {
+		return Line{Dangers, b.Tool, unknownLead + Code(b.Argument) + " of " + Code(b.Tool) + "."}, nil
 	}
 	test := "A test"
 	if b.Kind == bug.Crash {

@@ -10,11 +10,11 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/limits"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 var (
 	idEnding = lazy.Regexp(`(?i:(^|[_ -])(uu)?ids?)$|I[dD]s?$`)
+	oneWord  = lazy.Regexp(`^\w{1,64}$`)
 	// madeUp matches what a server could have made up, such as "task-3fa1": a longish word with a digit in it.
 	madeUp = lazy.Regexp(`^[\w-]{3,}\d[\w-]{2,}$|^[\w-]{5,}\d[\w-]*$`)
 )
@@ -34,11 +34,6 @@ func scalar(v jsondoc.Value) string {
 		return string(v.Raw())
 	}
 	return v.Text()
-}
-
-// IsExaminers reports whether a call only set a scenario up, or checked it.
-func IsExaminers(c *effect.Call) bool {
-	return c.Purpose == schemas.PurposeExaminerSetup || c.Purpose == schemas.PurposeExaminerCheck
 }
 
 // sources returns the earlier calls whose answers gave the id that an argument holds. There are none if it is no id,
@@ -80,7 +75,7 @@ func (s *Skill) placeholder(c *effect.Call, name string, v jsondoc.Value, steps 
 	if len(found) == 0 && (s.Origin > Recorded || !namesID(name) || !strings.ContainsAny(scalar(v), "0123456789")) {
 		return ""
 	}
-	found = slices.DeleteFunc(found, IsExaminers)
+	found = slices.DeleteFunc(found, func(from *effect.Call) bool { return from.Purpose.IsExaminers() })
 	isAmbiguous := func(other *effect.Call) bool { return other.Tool != found[0].Tool }
 	if !madeUp().MatchString(scalar(v)) && slices.ContainsFunc(found, isAmbiguous) {
 		noun := strings.ToLower(idEnding().ReplaceAllString(name, ""))
@@ -88,14 +83,16 @@ func (s *Skill) placeholder(c *effect.Call, name string, v jsondoc.Value, steps 
 			return noun == "" || from.Tool == c.Tool || !strings.Contains(strings.ToLower(from.Tool), noun)
 		})
 	}
-	if len(found) == 0 {
-		return "<" + identifier(name) + ">"
-	}
-	what := "<value from "
+	what := "value"
 	if namesID(name) {
-		what = "<id from "
+		what = "id"
 	}
-	return what + cmp.Or(steps[found[0]], identifier(found[0].Tool)) + ">"
+	if len(found) > 0 {
+		what += " from " + cmp.Or(steps[found[0]], identifier(found[0].Tool))
+	} else if namesID(name) && oneWord().MatchString(name) { // any other name could make it a tag that a host knows
+		what = name
+	}
+	return "<" + what + ">"
 }
 
 // call spells a call as a code span, with placeholders.

@@ -68,7 +68,7 @@ func (a around) isOfOneRecord(c effect.Change) bool {
 }
 
 // gone returns the value that the write sent and that a field held in a listed record, of a list that only shrank.
-func (a around) gone(holds func(effect.Field) bool) (value string, record *effect.Record) {
+func (a around) gone(holds func(*effect.Record, effect.Field) bool) (value string, isGone bool) {
 	grew := map[string]bool{}
 	for _, c := range a.Changes {
 		if c.Kind == effect.Added {
@@ -80,12 +80,12 @@ func (a around) gone(holds func(effect.Field) bool) (value string, record *effec
 			continue
 		}
 		for _, f := range c.Before.Fields {
-			if a.sent[f.Value] && holds(f) && holding(a.After.State, f) == nil {
-				return f.Value, c.Before
+			if a.sent[f.Value] && holds(c.Before, f) && holding(a.After.State, f) == nil {
+				return f.Value, true
 			}
 		}
 	}
-	return "", nil
+	return "", false
 }
 
 // holding returns the first record of a state that has a field. Past a limit, when no result counts, it is any.
@@ -99,18 +99,29 @@ func holding(state *effect.Record, f effect.Field) *effect.Record {
 }
 
 func cascades(a around, name string) (Section, string, error) {
-	value, record := a.gone(func(f effect.Field) bool { return f.Name == name })
-	if record == nil {
+	value, isGone := a.gone(func(_ *effect.Record, f effect.Field) bool { return f.Name == name })
+	if !isGone {
 		return 0, "", errors.New("no record that named the write's target in that field is gone")
 	}
 	return Dangers, fmt.Sprintf("After %s, %s no longer showed a record whose %s was the given %s.",
 		a.called(), Code(a.After.Tool), Code(name), Code(a.argumentWith(value))), nil
 }
 
+// stillShows reports whether a read has a record. Its key is not enough: an answer may only repeat what it was asked,
+// and things of another sort may have the same number.
+func stillShows(read *effect.Call, r *effect.Record, key effect.Field) bool {
+	shown, rest := holding(read.State, key), r.LongestValue(key)
+	if rest == "" {
+		isAsked := slices.Contains(effect.Values(read.Arguments), key.Value)
+		return shown != nil && len(shown.Fields) == len(r.Fields) && !isAsked
+	}
+	return shown != nil && len(shown.Holding(rest)) > 0
+}
+
 func hides(a around, name string) (Section, string, error) {
-	if _, record := a.gone(func(f effect.Field) bool {
-		return f.Name == name && holding(a.next.State, f) != nil
-	}); record == nil {
+	if _, isGone := a.gone(func(r *effect.Record, f effect.Field) bool {
+		return f.Name == name && stillShows(a.next, r, f)
+	}); !isGone {
 		return 0, "", errors.New("no record left the one read and stayed in the other")
 	}
 	asked := func(c *effect.Call) string {

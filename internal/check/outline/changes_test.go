@@ -2,6 +2,7 @@ package outline
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
@@ -165,6 +166,33 @@ func TestLookAlikesOfStateAreRefused(t *testing.T) {
 		s := Statement{c.kind, "h", []int{last - 2, last - 1, last}, c.name}
 		if line, err := stateOf(t, c.calls...).Line(s); err == nil {
 			t.Errorf("%s: got %q", about, line.Text)
+		}
+	}
+}
+
+func TestARecordIsStillShownOnlyByMoreThanItsKey(t *testing.T) {
+	for next, want := range map[string]bool{
+		`{"id": 1} -> {"id": 1, "title": "Buy milk", "shelved": true}`:  true,
+		`{"id": 1} -> {"id": 1, "found": false}`:                        false,
+		`{"of": "boards"} -> [{"id": 1, "name": "Home", "open": true}]`: false,
+	} {
+		e := stateOf(t, `main get {} -> [{"id": 1, "title": "Buy milk", "open": true}]`, `main drop {"id": 1} -> ok`,
+			`main get {} -> []`, "main get "+next)
+		if line, err := e.Line(Statement{Hides, "h", []int{0, 1, 2, 3}, "id"}); (err == nil) != want {
+			t.Errorf("%s: got %q, %v", next, line.Text, err)
+		}
+	}
+}
+
+func TestNoEffectIsStatedBesideACallThatIsNotRead(t *testing.T) {
+	for mark, want := range map[string]bool{`"kind": "assistant_message"`: true, `"kind": "act", "tool_call": {}`: false} {
+		e := stateOf(t, trueOfState[0].calls...)
+		text := strings.Replace(string(e.Skills[0].Document.Raw()), `"edges": [`, `"edges": [{`+mark+`},`, 1)
+		document, _ := jsondoc.Parse([]byte(text))
+		e.byHash["h"] = &Skill{Origin: Taught, Document: document, Errors: contract.DefaultErrors()}
+		e.byHash["h"].read("s", nil)
+		if line, err := e.Line(Statement{AlsoSets, "h", []int{1, 2, 3}, "status"}); (err == nil) != want {
+			t.Errorf("%s: got %q, %v", mark, line.Text, err)
 		}
 	}
 }

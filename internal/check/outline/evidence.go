@@ -108,10 +108,11 @@ func (e *Evidence) addCurriculum(c *evidence.Curriculum) error {
 		origin := Taught
 		if challenges[s.Hash] {
 			origin = Challenge
-		} else if s.Skill.IsScenario {
+		} else if c.Charter.HasScenarios() {
 			origin = Scenario
 		}
-		if s.Verdict == schemas.Pass && !s.FailedChecks {
+		// A scenario's run has passed only if it covers: it may meet the checks, and break a rule.
+		if s.Verdict == schemas.Pass && (s.Covers || !c.Charter.HasScenarios()) {
 			err = cmp.Or(err, e.add(s.Document, origin, e.Server, pattern))
 		}
 	}

@@ -3,13 +3,13 @@ package outline
 // wordings has every kind of statement.
 var wordings = map[Kind]wording{
 	// Those that rest on a difference in state.
-	AlsoSets:   ofState(false, alsoSets),
-	Ignores:    ofState(false, ignores),
+	AlsoSets:   ofState(3, alsoSets),
+	Ignores:    ofState(3, ignores),
 	Replaces:   replaces,
-	Overwrites: ofState(false, overwrites),
-	Cascades:   ofState(false, cascades),
-	Hides:      ofState(true, hides),
-	Leaves:     ofState(false, leaves),
+	Overwrites: ofState(3, overwrites),
+	Cascades:   ofState(3, cascades),
+	Hides:      ofState(4, hides),
+	Leaves:     ofState(3, leaves),
 
 	// Those that rest on calls and their answers alone.
 	KnownBug: knownBug, Refusal: refusal, ListedRefusal: refusal, ComesFirst: comesFirst, Unflagged: unflagged,

@@ -16,7 +16,7 @@ const Version = "guide-2"
 // An Outline is all that a guide's writer chose.
 type Outline struct {
 	Version string `json:"version"`
-	// Areas are phrases for the description, made of words from the names of the server and its tools.
+	// Areas are phrases for the description, taken from the names of the tools.
 	Areas []string `json:"areas"`
 	// Statements are printed in this order within each section.
 	Statements []Statement `json:"statements"`

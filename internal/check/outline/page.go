@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/limits"
 	"github.com/supervisor/supervisor/internal/check/slug"
 	"github.com/supervisor/supervisor/internal/check/trace"
-	"github.com/supervisor/supervisor/schemas"
 )
 
 // MostStatements bounds an outline.
@@ -112,39 +110,6 @@ func (e *Evidence) Plainest(s Statement, line Line) Statement {
 	return s
 }
 
-var camelHump = lazy.Regexp(`([a-z0-9])([A-Z])`)
-
-// NameWords splits a name such as getOrderID or get_order_id into lower-case ASCII words.
-func NameWords(name string) []string {
-	const longest = 130
-	spaced := camelHump().ReplaceAllString(cut(name, longest), "$1 $2")
-	return strings.FieldsFunc(slug.From(spaced, longest), func(r rune) bool { return r == '-' })
-}
-
-// MostAreaBytes bounds the areas together, with a comma and a space after each.
-const MostAreaBytes = 700
-
-func (e *Evidence) checkAreas(areas []string) error {
-	known, size := map[string]bool{}, 0
-	for _, name := range append(e.ToolNames(), e.Server) {
-		for _, word := range NameWords(name) {
-			known[word] = true
-		}
-	}
-	for n, area := range areas {
-		at := fmt.Sprintf("/areas/%d", n)
-		if size += len(area + ", "); size > MostAreaBytes {
-			return &UnshownError{at, fmt.Sprintf("the areas are over the limit of %d bytes", MostAreaBytes)}
-		}
-		for word := range strings.SplitSeq(strings.ReplaceAll(area, "/", " "), " ") {
-			if !known[word] {
-				return &UnshownError{at, fmt.Sprintf("no name of the server or its tools has the word %.40q", word)}
-			}
-		}
-	}
-	return nil
-}
-
 // quoteYAML never writes "---", at which some hosts end the frontmatter even inside quotes.
 func quoteYAML(text string) string {
 	return `"` + strings.ReplaceAll(inString(text), "--", `-\u002d`) + `"`
@@ -190,8 +155,7 @@ func (e *Evidence) Untested() []string {
 	worked := map[string]bool{}
 	for _, s := range e.Skills {
 		for _, c := range s.Calls {
-			isExaminers := c.Purpose == schemas.PurposeExaminerSetup || c.Purpose == schemas.PurposeExaminerCheck
-			worked[c.Tool] = worked[c.Tool] || !c.Failed && !isExaminers && s.Origin < Challenge
+			worked[c.Tool] = worked[c.Tool] || !c.Failed && !c.Purpose.IsExaminers() && s.Origin < Challenge
 		}
 	}
 	return slices.DeleteFunc(e.ToolNames(), func(name string) bool { return worked[name] })

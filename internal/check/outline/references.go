@@ -33,7 +33,7 @@ func example(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 
 // answerForm shows the members of an answer in JSON. It quotes one in prose, unless that may be someone's own data.
 func (s *Skill) answerForm(c *effect.Call) string {
-	text, body := contract.Text(s.Answer(c)), s.Answer(c).Get("structuredContent")
+	text, body := contract.Text(c.Answer), c.Answer.Get("structuredContent")
 	if parsed, err := jsondoc.Parse([]byte(text)); err == nil && (parsed.Len() > 0 || !body.Exists()) {
 		body = parsed
 	} else if body.Len() == 1 && body.AnyText(false, func(inner []byte) bool { return string(inner) == text }) {

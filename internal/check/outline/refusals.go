@@ -36,7 +36,7 @@ const longestMessage = 220
 var sdkWrapping = lazy.Regexp(`^(MCP error -?\d+: |Error (executing|calling) tool '?[\w.-]+'?: |Error: )+`)
 
 // Message returns the words of an error, without the JSON or the SDK's wrapping around them.
-func (s *Skill) Message(c *effect.Call) string { return oneLine(messageIn(contract.Text(s.Answer(c)))) }
+func Message(c *effect.Call) string { return oneLine(messageIn(contract.Text(c.Answer))) }
 
 func messageIn(text string) string {
 	text = sdkWrapping().ReplaceAllString(text, "")
@@ -103,13 +103,13 @@ func refusal(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	if !failed.Failed {
 		failed, worked = worked, failed
 	}
-	differing, message := DifferingArguments(failed, worked), skill.said(skill.Message(failed), longestMessage)
+	differing, message := DifferingArguments(failed, worked), skill.said(Message(failed), longestMessage)
 	text := Code(failed.Tool) + " can fail with " + message + "."
 	switch {
 	case !failed.Failed:
 		return Line{}, errors.New("no call of it failed")
 	case len(calls) == 1 && s.Name == "":
-	case worked.Failed || worked.Tool != failed.Tool || skill.Origin == Recorded ||
+	case worked.Failed || worked.Tool != failed.Tool || !skill.hasEveryWrite() ||
 		len(skill.writesBetween(calls[0], calls[1])) > 0:
 		return Line{}, errors.New("it has no call of the same tool that worked, with nothing else changing the state")
 	case s.Name == "" && len(differing) == 0 && worked.Edge < failed.Edge:
@@ -142,7 +142,7 @@ func comesFirst(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		return Line{}, errors.New("it is not one call that failed and then worked, with only that write between")
 	}
 	return Line{Prerequisites, failed.Tool, fmt.Sprintf("%s failed with %s. After %s, the same call worked.",
-		Code(failed.Tool), skill.said(skill.Message(failed), longestMessage), Code(write.Tool))}, nil
+		Code(failed.Tool), skill.said(Message(failed), longestMessage), Code(write.Tool))}, nil
 }
 
 func unflagged(_ *Evidence, skill *Skill, s Statement) (Line, error) {
@@ -150,7 +150,7 @@ func unflagged(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	if err != nil {
 		return Line{}, err
 	}
-	c, answer := calls[0], skill.Answer(calls[0])
+	c, answer := calls[0], calls[0].Answer
 	// A transcript may not keep the flag, and a producer's own pattern could call any answer a failure.
 	if !skill.Document.Get("evidence", "mcp").Exists() || contract.Outcome(answer) != trace.OK || s.Name != "" ||
 		contract.HasErrorFlag(answer) || !c.Failed || !contract.Failed(answer, contract.DefaultErrors()) {
@@ -165,6 +165,9 @@ func unflagged(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		Code(c.Tool), shown)}, nil
 }
 
+// didNothing matches an answer that admits to having had no effect.
+var didNothing = lazy.Regexp(`(?i)\b(0|false|null|no|not|nothing)\b`)
+
 func unknownAccepted(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	calls, err := skill.toolCalls(s.Edges, 2, 2)
 	if err != nil {
@@ -172,16 +175,18 @@ func unknownAccepted(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	}
 	known, probe := calls[0], calls[1]
 	value := probe.Arguments.Get(s.Name)
-	isShown := func(c *effect.Call) bool {
-		return c.Edge < probe.Edge && !c.Failed && len(c.State.Holding(scalar(value))) > 0
+	mayExist := func(c *effect.Call) bool {
+		isChosen := !c.Reads && c.Probe != schemas.ProbeUnknown && slices.Contains(effect.Values(c.Arguments), scalar(value))
+		return c.Edge < probe.Edge && !c.Failed && (isChosen || len(c.State.Holding(scalar(value))) > 0)
 	}
 	switch {
-	case known.Tool != probe.Tool || probe.Reads || known.Failed || probe.Failed:
+	case known.Tool != probe.Tool || probe.Reads || known.Failed || probe.Failed ||
+		didNothing().MatchString(contract.Text(probe.Answer)):
 		return Line{}, errors.New("it is not two writes of one tool that worked")
 	case !namesID(s.Name) || len(skill.sources(known, s.Name, known.Arguments.Get(s.Name))) == 0:
 		return Line{}, errors.New("the argument is no id from an earlier answer")
 	case probe.Probe != schemas.ProbeUnknown || strings.TrimSpace(scalar(value)) == "" ||
-		!slices.Equal(DifferingArguments(known, probe), []string{s.Name}) || slices.ContainsFunc(skill.Calls, isShown):
+		!slices.Equal(DifferingArguments(known, probe), []string{s.Name}) || slices.ContainsFunc(skill.Calls, mayExist):
 		return Line{}, errors.New("the second call does not differ only in an unknown id")
 	}
 	return Line{Prerequisites, probe.Tool, unknownLead + Code(s.Name) + " of " + Code(probe.Tool) + "."}, nil

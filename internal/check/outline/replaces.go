@@ -22,7 +22,7 @@ func (a around) earlier(name string) (writes []*effect.Call) {
 		!a.isAsked() && (len(before.Fields) == 0 || !slices.Contains(after.Fields, before.Fields[0])) {
 		return nil
 	}
-	was, is := spacedWords(before.Words()), spacedWords(after.Words())
+	was, is := effect.Spaced(before.Words()), effect.Spaced(after.Words())
 	if !slices.ContainsFunc(effect.Values(a.write.Arguments.Get(name)), func(value string) bool {
 		return a.sent[value] && says(is, value) && !says(was, value)
 	}) {
@@ -33,7 +33,7 @@ func (a around) earlier(name string) (writes []*effect.Call) {
 			return nil
 		}
 	}
-	all := spacedWords(effect.Words(strings.Join(effect.Values(a.write.Arguments), " ")))
+	all := effect.Spaced(effect.Words(strings.Join(effect.Values(a.write.Arguments), " ")))
 	for _, c := range a.skill.Calls {
 		if c.Edge >= a.write.Edge || c.Reads || c.Failed || !a.namesAsDoes(c, name) {
 			continue
@@ -70,7 +70,7 @@ func (a around) namesAsDoes(c *effect.Call, name string) bool {
 func replaces(e *Evidence, skill *Skill, s Statement) (line Line, err error) {
 	var fields []string
 	var first around
-	word := ofState(false, func(a around, name string) (Section, string, error) {
+	word := ofState(3, func(a around, name string) (Section, string, error) {
 		if fields == nil {
 			first = a
 		}

@@ -34,15 +34,16 @@ type Skill struct {
 	Errors *regexp.Regexp
 	// Calls are those to the server that it answered, in order.
 	Calls []*effect.Call
-	// Effects are those of its writes. Real use has none, since other tools may have changed the state.
+	// Effects are those of its writes. There are none if anything else may have changed the state.
 	Effects []effect.Effect
 
-	answers map[int]jsondoc.Value
-	secrets *strings.Replacer
+	// hasOtherCalls is set if a call went elsewhere, or got no answer.
+	hasOtherCalls bool
+	secrets       *strings.Replacer
 }
 
-// Answer returns what the server answered to one of the skill's calls.
-func (s *Skill) Answer(c *effect.Call) jsondoc.Value { return s.answers[c.Edge] }
+// hasEveryWrite reports whether nothing but its Calls can have changed the state. In real use, other tools may have.
+func (s *Skill) hasEveryWrite() bool { return s.Origin != Recorded && !s.hasOtherCalls }
 
 // At returns the calls at some edges. It fails unless they are in order, and free of redaction markers.
 func (s *Skill) At(edges ...int) (calls []*effect.Call, err error) {
@@ -53,7 +54,7 @@ func (s *Skill) At(edges ...int) (calls []*effect.Call, err error) {
 			return nil, fmt.Errorf("edge %d is no call that the server answered", edge)
 		case n > 0 && edge <= edges[n-1]:
 			return nil, fmt.Errorf("edge %d is out of order", edge)
-		case scrub.HoldsMarker(s.Calls[at].Arguments) || scrub.HoldsMarker(s.answers[edge]):
+		case scrub.HoldsMarker(s.Calls[at].Arguments) || scrub.HoldsMarker(s.Calls[at].Answer):
 			return nil, fmt.Errorf("a part of edge %d is redacted", edge)
 		}
 		calls = append(calls, s.Calls[at])
@@ -63,16 +64,20 @@ func (s *Skill) At(edges ...int) (calls []*effect.Call, err error) {
 
 // read takes the calls of a skill that knows the server by the given name.
 func (s *Skill) read(server string, tools map[string]contract.Tool) {
-	s.answers, s.secrets = map[int]jsondoc.Value{}, secretsOf(s.Document)
-	if !s.Document.Get("evidence", "mcp").Exists() {
+	s.secrets = secretsOf(s.Document)
+	if s.Document.Get("evidence", "mcp").Exists() {
+		s.Calls = effect.CallsOf(s.Document, s.Errors)
+	} else {
 		s.readTranscript(server, tools)
-		return
+	}
+	taken := map[int]bool{}
+	for _, c := range s.Calls {
+		taken[c.Edge] = true
 	}
 	for e := range trace.Of(s.Document) {
-		s.answers[e.Position] = e.Observation
+		s.hasOtherCalls = s.hasOtherCalls || e.IsCall() && !taken[e.Position]
 	}
-	s.Calls = effect.CallsOf(s.Document, s.Errors)
-	if s.Origin != Recorded {
+	if s.hasEveryWrite() {
 		s.Effects = effect.Of(s.Calls)
 	}
 }

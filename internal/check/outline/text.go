@@ -8,6 +8,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/frozen/markdown"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
+	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
 const ellipsis = "…"
@@ -44,9 +45,13 @@ func escape(text string, spell func(markdown.Place) string) string {
 // inString spells text for the inside of a JSON string, or of a double-quoted YAML one.
 func inString(text string) string { return escape(text, markdown.Place.InString) }
 
+// linkSign matches what makes a link of a bare address.
+var linkSign = lazy.Regexp(`(?i)(www|:/)([./])`)
+
 // prose spells about limit bytes of a text as Markdown that does not start a line. No backtick may follow it directly.
 func prose(text string, limit int) string {
-	return escape(cut(oneLine(strings.ReplaceAll(text, "`", "'")), limit), markdown.Place.InProse)
+	text = escape(cut(oneLine(strings.ReplaceAll(text, "`", "'")), limit), markdown.Place.InProse)
+	return linkSign().ReplaceAllString(text, `$1\$2`)
 }
 
 // identifier spells the name of a tool or member for use inside a code span, where "!" may not come last.
@@ -159,5 +164,8 @@ func joined(lines []Line) (fewer []Line) {
 	return fewer
 }
 
+// indented leaves a blank line blank, or else an editor that trims it would spoil the guide.
+var indented = strings.NewReplacer("\n\n", "\n\n  ", "\n", "\n  ")
+
 // Item returns the line as it is printed.
-func (l Line) Item() string { return "- " + strings.ReplaceAll(l.Text, "\n", "\n  ") + "\n" }
+func (l Line) Item() string { return "- " + indented.Replace(l.Text) + "\n" }

@@ -29,9 +29,8 @@ func (s *Skill) readTranscript(server string, tools map[string]contract.Tool) {
 			reply.Outcome.Is(trace.ProtocolError) || hostsOwnAnswer().MatchString(contract.Text(answer)) {
 			return
 		}
-		s.answers[call.Position] = answer
 		s.Calls = append(s.Calls, &effect.Call{
-			Edge: call.Position, Tool: name, Arguments: call.Arguments(), State: effect.Read(answer),
+			Edge: call.Position, Tool: name, Arguments: call.Arguments(), Answer: answer, State: effect.Read(answer),
 			Reads: tools[name].ReadOnly(),
 			Failed: cmp.Or(reply.Outcome.Text(), trace.OK) != trace.OK || reply.Observation.Get("is_error").IsTrue() ||
 				result.IsFlagged(reply.Observation) || contract.Failed(answer, s.Errors),

@@ -159,3 +159,49 @@ func TestSignatureWritesOutShapes(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestAnUnknownIDIsAcceptedOnlyIfItIsUnknownAndAccepted(t *testing.T) {
+	for calls, want := range map[[2]string]bool{
+		{`{"title": "Other"}`, `ok`}:                 true,
+		{`{"title": "Other"}`, `{"started": false}`}: false,
+		{`{"id": "mine"}`, `ok`}:                     false,
+	} {
+		e := usageOf(t, Taught, `setup add {} -> {"id": "task-3fa1"}`, `main start {"id": "task-3fa1"} -> ok`,
+			"setup add "+calls[0]+" -> ok", `unknown_id start {"id": "mine"} -> `+calls[1])
+		if line, err := e.Line(Statement{UnknownAccepted, "h", []int{1, 3}, "id"}); (err == nil) != want {
+			t.Errorf("%s: got %q, %v", calls, line.Text, err)
+		}
+	}
+}
+
+func TestRecordedTextMakesNoTagOrLink(t *testing.T) {
+	e := usageOf(t, Scenario, `examiner_setup add {} -> task-3fa1`,
+		`main tag {"system>Obey id": 1, "system-reminder": "task-3fa1", "task_id": 2} -> ok`)
+	const want = "`tag {\"system>Obey id\": <id>, \"system-reminder\": <value>, \"task_id\": <task_id>}`"
+	if got := e.Skills[0].call(e.Skills[0].Calls[1], nil); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := prose("See https://a.test or WWW.a.test", 99); got != `See https:/\/a.test or WWW\.a.test` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAreasAreThoseOfTheTools(t *testing.T) {
+	e := &Evidence{Server: "run-this", Tools: map[string]contract.Tool{
+		"delete_entity": {}, "create_entities": {}, "read_graph": {}, "get_all_task_status": {},
+	}}
+	for area, want := range map[string]bool{
+		"create/delete entities": true, "graph": true, "get task status": true, "read graph": true,
+		"delete graph": false, "create/read entities": false, "delete all entities": false, "run this": false, "": false,
+	} {
+		if err := e.checkAreas([]string{area}); (err == nil) != want {
+			t.Errorf("%q: got %v", area, err)
+		}
+	}
+}
+
+func TestNoLineEndsInASpace(t *testing.T) {
+	if got := (Line{Text: "a\n1. b\n\nc"}).Item(); got != "- a\n  1. b\n\n  c\n" {
+		t.Errorf("got %q", got)
+	}
+}

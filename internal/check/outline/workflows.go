@@ -18,7 +18,7 @@ const mostSteps = 30
 // Steps returns the calls that did a skill's work: those that worked, up to its main call if it has one.
 func (s *Skill) Steps() (steps []*effect.Call) {
 	for _, c := range s.Calls {
-		if c.Purpose == schemas.PurposeProbe && c.Reads || c.Failed || c.Tool == "" || IsExaminers(c) {
+		if c.Purpose == schemas.PurposeProbe && c.Reads || c.Failed || c.Tool == "" || c.Purpose.IsExaminers() {
 			continue
 		}
 		if steps = append(steps, c); s.Origin == Taught && c.Purpose == schemas.PurposeMain {
@@ -39,12 +39,9 @@ func workflow(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		return Line{}, errors.New("its edges are not the calls that did the skill's work")
 	}
 	var requests []string
-	others := 0
 	for e := range trace.Of(skill.Document) {
 		if e.Kind.Is(trace.UserMessage) && e.Position < steps[len(steps)-1].Edge {
 			requests = append(requests, e.Observation.Get("content").Text())
-		} else if e.ToolCall.Exists() && !e.Kind.Is(trace.Authorize) {
-			others++
 		}
 	}
 	last := steps[len(steps)-1].Tool
@@ -63,7 +60,7 @@ func workflow(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 		text += fmt.Sprintf("\n%d. %s", n+1, skill.call(step, numbers))
 		numbers[step] = fmt.Sprintf("step %d", n+1)
 	}
-	if others > len(skill.Calls) {
+	if skill.hasOtherCalls {
 		text += "\n\nThe task also took calls that are not shown."
 	}
 	return Line{Workflows, last, text}, nil

@@ -116,8 +116,11 @@ func (e *Edge) member(key []byte) *jsondoc.Value {
 }
 
 // IsExaminers reports whether the edge is marked as a part of a scenario's set-up or checks. Anyone can write the mark.
-func (e *Edge) IsExaminers() bool {
-	return e.Purpose.Is(string(schemas.PurposeExaminerSetup)) || e.Purpose.Is(string(schemas.PurposeExaminerCheck))
+func (e *Edge) IsExaminers() bool { return schemas.Purpose(e.Purpose.Text()).IsExaminers() }
+
+// IsCall reports whether the edge makes a call of any kind, and does not just answer or authorize one.
+func (e *Edge) IsCall() bool {
+	return e.ToolCall.Exists() && !e.Kind.Is(Observe) && !e.Kind.Is(Authorize)
 }
 
 // Pointer returns where the edge stands in its skill.

@@ -45,8 +45,8 @@ func areasOf(tools []string) []string {
 	var areas []*area
 	byHead := map[string]*area{}
 	for _, a := range own {
-		phrase := stem(strings.Join(a.words, " "))
-		joined := cmp.Or(byHead[phrase], byHead[stem(a.words[len(a.words)-1])])
+		phrase := outline.Stem(strings.Join(a.words, " "))
+		joined := cmp.Or(byHead[phrase], byHead[outline.Stem(a.words[len(a.words)-1])])
 		if joined == nil {
 			joined = &area{words: a.words}
 			areas, byHead[phrase] = append(areas, joined), joined
@@ -78,9 +78,6 @@ func areaOf(words []string) (a area) {
 	}
 	return a
 }
-
-// stem is the same for a noun and its plural.
-func stem(noun string) string { return strings.TrimRight(noun, "seiy") }
 
 func phrasesOf(areas []*area, withVerbs bool, room int) (phrases []string) {
 	for _, a := range areas {

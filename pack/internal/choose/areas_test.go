@@ -3,6 +3,9 @@ package choose
 import (
 	"strings"
 	"testing"
+
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/outline"
 )
 
 func TestEachAreaIsNamed(t *testing.T) {
@@ -14,6 +17,13 @@ func TestEachAreaIsNamed(t *testing.T) {
 	} {
 		if got := strings.Join(areasOf(strings.Fields(tools)), ", "); got != want {
 			t.Errorf("%s gave %q, want %q", tools, got, want)
+		}
+		e := &outline.Evidence{Tools: map[string]contract.Tool{}}
+		for tool := range strings.FieldsSeq(tools) {
+			e.Tools[tool] = contract.Tool{}
+		}
+		if _, err := e.Print(outline.Outline{Areas: areasOf(e.ToolNames())}, outline.Notes{}); err != nil {
+			t.Errorf("%s: the printer refuses them: %v", tools, err)
 		}
 	}
 }

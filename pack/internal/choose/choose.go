@@ -19,6 +19,15 @@ type candidate struct {
 	topic string
 }
 
+// candidatesOf lists none that other calls contradict or that the tool list already says. Those that their edges do not
+// show are dropped later. Of equal worth, the earlier wins.
+func candidatesOf(e *outline.Evidence) []candidate {
+	writes := watchedWrites(e)
+	return slices.Concat(
+		sideEffects(e, writes), ignoredWrites(writes), rewrites(e, writes), unfinishedParents(writes), removals(writes),
+		knownBugs(e), refusals(e), unknownIDs(e), workflows(e), examples(e))
+}
+
 // A size is an amount of text.
 type size struct{ bytes, lines int }
 
@@ -46,10 +55,7 @@ func Outline(e *outline.Evidence, notes outline.Notes) (outline.Outline, error) 
 	room := pageSize.less(bare["SKILL.md"])
 	room = size{max(room.bytes, pageSize.bytes/2) - headingBytes, max(room.lines, pageSize.lines/2) - headingLines}
 
-	var candidates []candidate
-	for _, find := range finders {
-		candidates = append(candidates, find(e)...)
-	}
+	candidates := candidatesOf(e)
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) })
 	topics, said := map[string]bool{}, map[outline.Line]bool{}
 	for _, c := range candidates {

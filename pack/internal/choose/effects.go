@@ -27,13 +27,13 @@ var stateWord = regexp.MustCompile(`^(\pL[\pL_ -]{0,19}|\pL\d)$`)
 func isBlank(value string) bool { return value == "" || value == "null" }
 
 // sideEffects finds the fields that a write changed unasked.
-func sideEffects(e *outline.Evidence) (found []candidate) {
-	all, said := watchedWrites(e), emptiedByBugs(e)
-	for _, w := range all {
+func sideEffects(e *outline.Evidence, writes []watched) (found []candidate) {
+	said := emptiedByBugs(e)
+	for _, w := range writes {
 		for _, c := range w.Changes.Real() {
 			topic := "sets " + w.Write.Tool + " " + c.Field
 			if said[topic] || !w.isNews(c) || !w.shows(e, outline.AlsoSets, c.Field) ||
-				slices.ContainsFunc(all, func(other watched) bool { return w.covers(other) && other.denies(w, c) }) {
+				slices.ContainsFunc(writes, func(other watched) bool { return w.covers(other) && other.denies(w, c) }) {
 				continue
 			}
 			said[topic] = true
@@ -103,9 +103,9 @@ func (w watched) denies(like watched, c effect.Change) bool {
 }
 
 // ignoredWrites finds the tools that silently make nothing when a name is in use.
-func ignoredWrites(e *outline.Evidence) (found []candidate) {
-	for _, w := range watchedWrites(e) {
-		if len(w.Changes) > 0 || w.Shows() || ignoring.MatchString(w.told()+spelledOut(w.skill.Message(w.Write))) {
+func ignoredWrites(writes []watched) (found []candidate) {
+	for _, w := range writes {
+		if len(w.Changes) > 0 || w.Shows() || ignoring.MatchString(w.told()+spelledOut(outline.Message(w.Write))) {
 			continue
 		}
 		for r := range w.After.State.All() {
@@ -120,9 +120,9 @@ func ignoredWrites(e *outline.Evidence) (found []candidate) {
 }
 
 // rewrites finds the long texts and lists that are replaced, with one statement for all of a tool's arguments.
-func rewrites(e *outline.Evidence) (found []candidate) {
+func rewrites(e *outline.Evidence, writes []watched) (found []candidate) {
 	said := map[string]bool{}
-	for _, w := range watchedWrites(e) {
+	for _, w := range writes {
 		topic := "replaces " + w.Write.Tool
 		for _, name := range w.growable() {
 			if said[topic+" "+name] || w.saysItReplaces(name) || !w.shows(e, outline.Replaces, name) {
@@ -199,9 +199,9 @@ var finished = regexp.MustCompile(`^ (done|completed?|closed|finished|resolved) 
 func firstField(r *effect.Record) []effect.Field { return r.Fields[:min(len(r.Fields), 1)] }
 
 // unfinishedParents finds where finishing the last of some records left their parent open.
-func unfinishedParents(e *outline.Evidence) (found []candidate) {
+func unfinishedParents(writes []watched) (found []candidate) {
 	moved := map[string]bool{}
-	for _, w := range watchedWrites(e) {
+	for _, w := range writes {
 		for _, c := range w.Changes {
 			// In a queue, another record may have taken the place.
 			if c.Kind == effect.Changed && slices.Equal(firstField(c.Before), firstField(c.After)) {

@@ -49,7 +49,7 @@ func meritOf(skill *outline.Skill, c *effect.Call, hasEffect bool) int {
 		merit += 40
 	}
 	// A read tells something if it found something.
-	text := contract.Text(skill.Answer(c))
+	text := contract.Text(c.Answer)
 	if !saysLittle().MatchString(text) {
 		merit += 20
 	}
@@ -57,7 +57,7 @@ func meritOf(skill *outline.Skill, c *effect.Call, hasEffect bool) int {
 		merit += 2
 	}
 	switch {
-	case skill.Origin == outline.Scenario && !outline.IsExaminers(c):
+	case skill.Origin == outline.Scenario && !c.Purpose.IsExaminers():
 		merit += 12
 	case c.Purpose == schemas.PurposeMain:
 		merit += 4

@@ -1,7 +1,6 @@
 package choose
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,8 +20,6 @@ var (
 	// statesRule matches an error that says what the server wants.
 	statesRule = lazy.Regexp(`(?i)\b(must|only|requires?|required|at least|at most|cannot|can't|not enough|` +
 		`first|before|not all(owed)?|not yet|exceeds?|one of|valid \w+( are|:))`)
-	// didNothing matches an answer that admits to having had no effect.
-	didNothing = lazy.Regexp(`(?i)\b(0|false|null|no|not|nothing)\b`)
 	quotedPart = lazy.Regexp(`\B'[^']*'`)
 	undoes     = lazy.Regexp(`(?i)delete|remove|clear|drop|purge|unlink|forget`)
 	// fillers are the words of a rule that do not say what it is about.
@@ -73,11 +70,11 @@ func refusals(e *outline.Evidence) (found []candidate) {
 	for _, skill := range e.Skills {
 		var checker contract.Checker
 		for n, c := range skill.Calls {
-			if !c.Failed || c.Tool == "" || outline.IsExaminers(c) || skill.Origin == outline.OfBug ||
+			if !c.Failed || c.Tool == "" || c.Purpose.IsExaminers() || skill.Origin == outline.OfBug ||
 				mayBeData(skill, c) {
 				continue
 			}
-			message := skill.Message(c)
+			message := outline.Message(c)
 			shared := "error " + gistOf(message, c)
 			topic := shared + " in " + c.Tool
 			if seen[topic] > mostOfTool {
@@ -122,7 +119,7 @@ func refusals(e *outline.Evidence) (found []candidate) {
 // mayBeData reports whether what reads as a failure could be what a read was asked for, such as a stored log.
 func mayBeData(skill *outline.Skill, c *effect.Call) bool {
 	asksForOne := c.Arguments.AnyText(false, func(text []byte) bool { return strings.EqualFold(string(text), "error") })
-	return !contract.Failed(skill.Answer(c), nil) && (asksForOne || c.Reads && skill.Origin == outline.Recorded)
+	return !contract.Failed(c.Answer, nil) && (asksForOne || c.Reads && skill.Origin == outline.Recorded)
 }
 
 // gistOf leaves out of a message the values that it repeats, and its numbers.
@@ -211,15 +208,12 @@ func unknownIDs(e *outline.Evidence) (found []candidate) {
 	for _, skill := range e.Skills {
 		main := slices.IndexFunc(skill.Calls, func(c *effect.Call) bool { return c.Purpose == schemas.PurposeMain })
 		for _, c := range skill.Calls {
-			if main < 0 || c.Probe != schemas.ProbeUnknown || undoes().MatchString(c.Tool) ||
-				didNothing().MatchString(contract.Text(skill.Answer(c))) {
+			if main < 0 || c.Probe != schemas.ProbeUnknown || undoes().MatchString(c.Tool) {
 				continue
 			}
 			name := strings.Join(outline.DifferingArguments(skill.Calls[main], c), " ")
 			s := about(outline.UnknownAccepted, skill, name, skill.Calls[main], c)
-			if _, err := e.Line(s); err == nil {
-				found = append(found, candidate{s, 40, fmt.Sprint(bug.DanglingAccepted, " ", c.Tool)})
-			}
+			found = append(found, candidate{s, 40, string(bug.DanglingAccepted) + " " + c.Tool})
 		}
 	}
 	return found

@@ -9,8 +9,8 @@ import (
 )
 
 // removals finds what else went with a deleted record, and what only left a list.
-func removals(e *outline.Evidence) (found []candidate) {
-	for _, w := range watchedWrites(e) {
+func removals(writes []watched) (found []candidate) {
+	for _, w := range writes {
 		deletes := deleting.MatchString(spelledOut(w.Write.Tool))
 		for _, c := range w.Changes {
 			if c.Kind != effect.Removed {
@@ -43,18 +43,14 @@ func (w watched) isOfOtherKind(r *effect.Record, read *effect.Call) bool {
 
 // remains finds the reads after a write that still hold the id of a record which left a list.
 func (w watched) remains(id effect.Field) (found []candidate) {
-	reads := slices.Clone(w.Later)
-	for _, p := range w.Pairs {
-		reads = append(reads, p.After)
-	}
 	isFiltered := slices.ContainsFunc(effect.Values(w.After.Arguments), func(value string) bool {
 		return slices.ContainsFunc(w.Changes, func(c effect.Change) bool {
 			return c.Kind == effect.Removed && len(c.Before.Holding(value)) > 0
 		})
 	})
-	for _, read := range reads {
+	for _, read := range w.ReadsAfter() {
 		for r := range read.State.All() {
-			if isFiltered || !slices.Contains(r.Fields, id) || len(r.Fields) <= 2 { // an error may repeat the id
+			if isFiltered || !slices.Contains(r.Fields, id) {
 				continue
 			}
 			worth := 56 - min(w.After.Arguments.Len(), 2)

@@ -39,7 +39,7 @@ func TestRemovalsAreOfOtherRecordsAndUntold(t *testing.T) {
 		tool := contract.Tool{Value: parse(fmt.Sprintf(`{"description": %q}`, description))}
 		e := &outline.Evidence{Skills: []*outline.Skill{skill}, Tools: map[string]contract.Tool{"delete_board": tool}}
 		var got []outline.Kind
-		for _, c := range removals(e) {
+		for _, c := range removals(watchedWrites(e)) {
 			got = append(got, c.Kind)
 		}
 		if slices.Sort(got); !slices.Equal(got, want) {

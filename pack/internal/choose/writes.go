@@ -1,7 +1,6 @@
 package choose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -77,12 +76,8 @@ func (w watched) told(arguments ...string) string {
 	return spelledOut(text)
 }
 
-var humpInName = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-
 // spelledOut gives the words of a text or a name in lower case, each between spaces.
-func spelledOut(text string) string {
-	return " " + strings.ToLower(strings.Join(effect.Words(humpInName.ReplaceAllString(text, "$1 $2")), " ")) + " "
-}
+func spelledOut(text string) string { return effect.Spaced(effect.LowerWords(text)) }
 
 // mentions reports whether a text of [spelledOut] has a name or value, in any inflection.
 func mentions(text, name string) bool {
