@@ -51,14 +51,16 @@ func MinimalEnv() []string {
 
 // A Tail keeps the end of what a program wrote to stderr. It is safe for concurrent use.
 type Tail struct {
-	mu   sync.Mutex
-	kept []byte
+	mu    sync.Mutex
+	kept  []byte
+	isCut bool
 }
 
 func (t *Tail) Write(p []byte) (int, error) {
 	const size = 4096
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.isCut = t.isCut || len(t.kept)+len(p) > size
 	t.kept = append(t.kept, p[max(len(p)-size, 0):]...)
 	t.kept = t.kept[max(len(t.kept)-size, 0):]
 	return len(p), nil
@@ -68,7 +70,11 @@ func (t *Tail) Write(p []byte) (int, error) {
 func (t *Tail) Explain(err error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if said := strings.TrimSpace(string(t.kept)); said != "" {
+	said := string(t.kept)
+	if t.isCut { // the first word may be the end of a secret, which redaction would not know for one
+		said = strings.TrimLeftFunc(said, func(r rune) bool { return r > ' ' && r <= '~' && r != '"' })
+	}
+	if said = strings.TrimSpace(said); said != "" {
 		return fmt.Errorf("%w; its stderr ends:\n%s", err, redact.Text(said))
 	}
 	return err
