@@ -51,6 +51,8 @@ type Row struct {
 	Invariant  string       `json:"invariant_id,omitempty"`
 	Gate       string       `json:"gate_of_record,omitempty"`
 	Cell       schemas.Cell `json:"cell,omitempty"`
+	// Challenge marks an attempt at one of the advocate's harder goals.
+	Challenge bool `json:"challenge,omitempty"`
 	// Field is the invariant's family, or "code" for a patch.
 	Field string `json:"field"`
 

@@ -28,10 +28,13 @@ const (
 	neverCovered need = iota
 	stale
 	falsified
+	falsifiedByChallenge
 	settled
 )
 
-var needLabels = [settled]string{"never covered", "stale", "falsified"}
+var needLabels = [settled]string{
+	"never covered", "stale", "falsified", "falsified by a challenge (teach again with --challenge)",
+}
 
 // A backlog has the cells of one charter that are left to teach.
 type backlog struct {
@@ -83,7 +86,8 @@ func topic(c *charter.Charter) string {
 }
 
 // needs returns the need of each cell that has a verdict, by topic and then by the cell's key.
-// A counterexample stands until a later run covers its cell and finds none.
+// A counterexample stands until a later run covers its cell and finds none. If a challenge found it, that run must
+// challenge the cell too, since an ordinary goal passed there the first time.
 func (s School) needs(
 	rows []Row, charters map[string]*charter.Charter, current Fingerprints,
 ) map[string]map[string]need {
@@ -101,9 +105,11 @@ func (s School) needs(
 			byTopic[name] = map[string]need{}
 		}
 		switch needs, runAndCell := byTopic[name], [2]string{row.Run, cell}; {
+		case row.Verdict == schemas.Fail && (row.Challenge || needs[cell] == falsifiedByChallenge):
+			needs[cell], failedIn[runAndCell] = falsifiedByChallenge, true
 		case row.Verdict == schemas.Fail:
 			needs[cell], failedIn[runAndCell] = falsified, true
-		case !row.Passed || failedIn[runAndCell]:
+		case !row.Passed || failedIn[runAndCell] || needs[cell] == falsifiedByChallenge && !row.Challenge:
 		case holds[row.Skill]:
 			needs[cell] = settled
 		case needs[cell] != settled:

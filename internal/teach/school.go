@@ -50,7 +50,7 @@ func (r *run) appendRow(o outcome, isVoid bool) {
 		ID: runID + " " + a.key(), Time: r.teacher.env.Clock.Now().UTC(), SchoolRef: c.SchoolRef, Run: runID,
 		CharterRef: c.Ref, Invariant: c.InvariantRef.InvariantID, Gate: c.GateOfRecord, Cell: a.Cell,
 		Field: c.InvariantRef.Family, Model: r.teacher.teacherOf(a), Declined: a.Declined, Usage: a.spent().Usage(),
-		Error: a.Error, Void: isVoid, Review: a.Review,
+		Error: a.Error, Void: isVoid, Challenge: a.Challenge > 0, Review: a.Review,
 	}
 	_, row.Weight = r.teacher.past.Difficulty(a.Cell)
 	var placement *coverage.Placement
