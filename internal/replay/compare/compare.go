@@ -177,7 +177,13 @@ func (c *Comparer) Compare(n int, made Call, failed bool) Comparison {
 	if !recorded.Equal(live) {
 		was, now := resultTree(recorded), resultTree(live)
 		c.clock.read(was, now)
+		bound := len(c.ids.all)
 		c.compare(spot{}, was, now)
+		// A new id may stand in a member before the one that shows it to be an id, since storing reorders members.
+		if len(c.found.Differences) > 0 && len(c.ids.all) > bound {
+			c.found.Differences, c.found.Masks = nil, nil
+			c.compare(spot{}, was, now)
+		}
 	}
 	c.found.GaveUp = c.gaveUp || limits.Reached()
 	return c.found
