@@ -228,7 +228,7 @@ func (t *testRun) refuse(evidence *verify.Report) error {
 }
 
 func (t *testRun) write(ctx context.Context, evidence *verify.Report, run *outcome.Run) (err error) {
-	if run.Written, err = suite.Write(ctx, t.suite.Dir, evidence); err != nil {
+	if run.Written, err = suite.Write(ctx, t.suite.Dir, evidence, run.Changes); err != nil {
 		return err
 	}
 	switch {

@@ -40,6 +40,17 @@ type Bug struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// FixedAmong names the bugs that are fixed, or returns "".
+func FixedAmong(bugs []Bug) string {
+	var names []string
+	for _, b := range bugs {
+		if b.Status == Fixed {
+			names = append(names, b.Kind+" in "+b.Tool)
+		}
+	}
+	return body.FewNames(names)
+}
+
 // A bugJob is a bug's skill to replay.
 type bugJob struct {
 	*job

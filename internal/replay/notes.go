@@ -40,12 +40,18 @@ func notes(jobs []*job, report *Report) (notes []string) {
 		notes = append(notes, "the contract is unchanged; "+
 			"a call can also fail on what teaching or an earlier replay left in the server's state")
 	}
+	fixed := FixedAmong(report.Bugs)
+	if failed && fixed != "" {
+		notes = append(notes, "the server has fixed "+fixed+"; skills recorded the answers that the bug gave, "+
+			"so the changes above may be that fix")
+	}
 	if drifted := slices.ContainsFunc(report.ContractChanges(), report.fails); failed || drifted {
 		notes = append(notes, "to accept an intended change, teach again and replace this evidence; "+
 			"if the version or the tools changed, first copy the pins (mcp_targets' server_version and "+
 			"server_fingerprint) from `discover --charter` into your charter")
 	}
-	if slices.ContainsFunc(jobs, func(j *job) bool { return j.Status == Failed && len(j.ResultChanges) > 0 }) {
+	hasOtherValues := func(j *job) bool { return j.Status == Failed && len(j.ResultChanges) > 0 }
+	if fixed == "" && slices.ContainsFunc(jobs, hasOtherValues) {
 		notes = append(notes, "name a value that varies honestly with --ignore")
 	}
 	if !report.Passed && !slices.ContainsFunc(report.Skills, Skill.isBroken) {

@@ -115,7 +115,6 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 		report.Skills = append(report.Skills, j.Skill)
 		report.Passed = report.Passed && report.Passes(j.Skill)
 	}
-	report.Notes = notes(jobs, report)
 	for _, j := range bugs {
 		outcome, err := j.replay(ctx)
 		if err != nil {
@@ -123,9 +122,7 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 		}
 		report.Bugs = append(report.Bugs, outcome)
 	}
-	if !report.Passed && slices.ContainsFunc(report.Bugs, func(b Bug) bool { return b.Status == Fixed }) {
-		report.Notes = append(report.Notes, "a bug was fixed, and the skills that fail may have recorded what it did")
-	}
+	report.Notes = notes(jobs, report)
 	if len(jobs) == 0 { // nothing was replayed, unless a bug was
 		report.Passed = slices.ContainsFunc(report.Bugs, func(b Bug) bool { return b.Status != NotReplayable })
 	}

@@ -26,6 +26,11 @@ func (s *Suite) Check(ctx context.Context, evidence *verify.Report) (*outcome.Ru
 		return nil, err
 	}
 	v.findLacks()
+	for _, c := range v.cases {
+		if c.Status == outcome.Untested && !v.live[c.Name].Exists() { // there may be no skill whose replay would tell
+			c.Status = outcome.Failed
+		}
+	}
 	if due := v.dueEvidence(); due != nil {
 		replayed, err := replay.Run(ctx, due, replay.Options{
 			Server: s.Server, Ignore: s.Ignore, OnlyBreaking: true, Jobs: s.Jobs,
@@ -36,11 +41,24 @@ func (s *Suite) Check(ctx context.Context, evidence *verify.Report) (*outcome.Ru
 		v.addChanges(evidence, replayed)
 		v.judgeCases(replayed)
 		v.run.KnownBugs = replayed.Bugs
+		v.noteFixes()
 	}
 	if v.run.NewBugs, err = v.hunt(ctx); err != nil {
 		return nil, err
 	}
 	return v.finish(), nil
+}
+
+// noteFixes keeps a fix from being taken for a regression, or from being left unguarded.
+func (v *review) noteFixes() {
+	switch fixed := replay.FixedAmong(v.run.KnownBugs); {
+	case fixed == "":
+	case slices.ContainsFunc(v.run.Changes, func(c outcome.Change) bool { return c.Impact == replay.Breaking }):
+		v.notef("you have fixed %s. The suite recorded the answers that the bug gave, so the changes above may be "+
+			"that fix; --update accepts them, and drops the bug", fixed)
+	default:
+		v.notef("you have fixed %s; run --update, so that the suite fails if it comes back", fixed)
+	}
 }
 
 // Summarize says what new evidence holds, and how it differs from the old, which is nil on a first run.
@@ -152,7 +170,7 @@ func (v *review) judgeCases(replayed *replay.Report) {
 		}
 	}
 	if was := v.Server.KnownState(); was != nil && was.FixtureHash != v.fixtureHash && v.run.HasNews() {
-		v.run.Notes = append(v.run.Notes, "the fixture is not the one that the suite was recorded with")
+		v.notef("the fixture is not the one that the suite was recorded with")
 	}
 }
 

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -41,8 +40,7 @@ func (v *review) findLacks() {
 	if v.scenarios != nil && len(v.Only) == 0 {
 		for _, held := range v.scenarios.Document.Charter.Scenarios {
 			if v.find(outcome.Scenario, held.ID) == nil {
-				v.run.Notes = append(v.run.Notes,
-					fmt.Sprintf("the scenario %s is no longer in scenarios.yaml, and was not run; --update drops it", held.ID))
+				v.notef("the scenario %s is no longer in scenarios.yaml, and was not run; --update drops it", held.ID)
 			}
 		}
 	}

@@ -68,23 +68,28 @@ func (s *Suite) teach(ctx context.Context, c *charter.Charter, server body.Body,
 	if _, err := report.Evidence(); err != nil {
 		return nil, err
 	}
-	if l.curriculum = curriculumLike(report, c.HasScenarios()); l.curriculum == nil {
+	l.curriculum = cmp.Or(curriculaOf(report)) // a run makes one
+	if l.curriculum == nil {
 		return nil, errors.New("the teacher sealed no curriculum")
 	}
 	return l, nil
 }
 
-// curriculumLike returns the curriculum of the scenarios, or that of the tools. It and the report may be nil.
-func curriculumLike(report *verify.Report, hasScenarios bool) *verify.Subject {
+// curriculaOf returns the curricula of the tools and of the scenarios. They and the report may be nil.
+func curriculaOf(report *verify.Report) (tools, scenarios *verify.Subject) {
 	if report == nil {
-		return nil
+		return nil, nil
 	}
 	for _, s := range report.Subjects {
-		if s.Kind == schemas.KindCurriculum && s.Document.Charter.HasScenarios() == hasScenarios {
-			return s
+		switch {
+		case s.Kind != schemas.KindCurriculum:
+		case s.Document.Charter.HasScenarios():
+			scenarios = cmp.Or(scenarios, s)
+		default:
+			tools = cmp.Or(tools, s)
 		}
 	}
-	return nil
+	return tools, scenarios
 }
 
 // skillsByName gives each cell of a curriculum, which may be nil, its skill: one that covers it, or else the first.

@@ -69,7 +69,7 @@ func (s *Suite) CheckNames(ctx context.Context, evidence *verify.Report) error {
 }
 
 func (v *review) readCurricula() error {
-	v.tools, v.scenarios = curriculumLike(v.evidence, false), curriculumLike(v.evidence, true)
+	v.tools, v.scenarios = curriculaOf(v.evidence)
 	if v.tools == nil || v.tools.Document.Charter.Target == nil {
 		return fmt.Errorf("%s has no tests of a server's tools; restore it, or remove its evidence to start again", v.Dir)
 	}
@@ -95,7 +95,7 @@ func (v *review) listCases() {
 	}
 	for _, name := range v.Skip {
 		if hint := spelling.Hint(name, tools); !slices.Contains(tools, name) && hint != "" {
-			v.run.Notes = append(v.run.Notes, fmt.Sprintf("skip names %q, which the server does not list%s", name, hint))
+			v.notef("skip names %q, which the server does not list%s", name, hint)
 		}
 	}
 	v.cases = slices.DeleteFunc(v.cases, func(c *outcome.Case) bool { return !v.isNamed(c.Name) })
@@ -113,10 +113,6 @@ func (v *review) checkNames() error {
 	}
 	return nil
 }
-
-func (v *review) isNamed(name string) bool { return len(v.Only) == 0 || slices.Contains(v.Only, name) }
-
-func (v *review) isDue(tool string) bool { return v.isNamed(tool) && !slices.Contains(v.Skip, tool) }
 
 func (v *review) toolCase(name string) *outcome.Case {
 	c := &outcome.Case{Kind: outcome.Tool, Name: name, Status: outcome.Passed}
@@ -225,6 +221,10 @@ func (v *review) find(kind, name string) *outcome.Case {
 	return nil
 }
 
+func (v *review) notef(format string, args ...any) {
+	v.run.Notes = append(v.run.Notes, fmt.Sprintf(format, args...))
+}
+
 func (v *review) finish() *outcome.Run {
 	isAcceptable := true
 	for _, c := range v.cases {
@@ -234,10 +234,10 @@ func (v *review) finish() *outcome.Run {
 	}
 	switch v.run.Judge(); {
 	case !isAcceptable:
-		v.run.Notes = append(v.run.Notes, "--update accepts no failed scenario; mend the server or scenarios.yaml first")
+		v.notef("--update accepts no failed scenario; mend the server or scenarios.yaml first")
 	case v.run.Passed:
 	case v.run.Action == outcome.Recorded:
-		v.run.Notes = append(v.run.Notes, "the suite holds these bugs, so later runs list them and fail only on new ones")
+		v.notef("the suite holds these bugs, so later runs list them and fail only on new ones")
 	default:
 		v.run.Accept = "supervisor test --update"
 	}

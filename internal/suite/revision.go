@@ -60,10 +60,6 @@ func (r *revision) oldCharter() *charter.Charter {
 	return r.old.Document.Charter
 }
 
-func (r *revision) isNamed(name string) bool {
-	return len(r.Only) == 0 || slices.Contains(r.Only, name)
-}
-
 // make returns the curriculum with all that travels with it, a document to a line.
 func (r *revision) make(ctx context.Context) ([]byte, error) {
 	r.oldSkills = skillsByName(r.old)

@@ -2,6 +2,8 @@
 package suite
 
 import (
+	"slices"
+
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/internal/teach"
@@ -23,3 +25,8 @@ type Suite struct {
 	Jobs     int
 	Observer teach.Observer
 }
+
+// isNamed reports whether the run is about a tool or scenario.
+func (s *Suite) isNamed(name string) bool { return len(s.Only) == 0 || slices.Contains(s.Only, name) }
+
+func (s *Suite) isDue(tool string) bool { return s.isNamed(tool) && !slices.Contains(s.Skip, tool) }

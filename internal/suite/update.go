@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/body"
-	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
 	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/replay"
@@ -73,8 +72,11 @@ func (s *Suite) Update(ctx context.Context, old *verify.Report) (*Outcome, error
 		return nil, err
 	}
 	var stream []byte
-	for n, c := range []*charter.Charter{charters.Tools, charters.Scenarios} {
-		r := &revision{Suite: s, outcome: outcome, charter: c, before: old, old: curriculumLike(old, n > 0)}
+	oldTools, oldScenarios := curriculaOf(old)
+	for _, r := range []*revision{
+		{Suite: s, outcome: outcome, before: old, old: oldTools, charter: charters.Tools},
+		{Suite: s, outcome: outcome, before: old, old: oldScenarios, charter: charters.Scenarios},
+	} {
 		lines, err := r.make(ctx)
 		if err != nil {
 			return nil, err
@@ -96,7 +98,7 @@ func (s *Suite) replayOld(ctx context.Context, old *verify.Report, now *Charters
 		return nil, nil
 	}
 	options := replay.Options{Server: s.Server, Ignore: s.Ignore, Jobs: s.Jobs}
-	tools := curriculumLike(old, false)
+	tools, _ := curriculaOf(old)
 	isNewlySkipped := func(name string) bool {
 		return slices.Contains(s.Skip, name) && (tools == nil || tools.Document.Charter.Allows(name))
 	}

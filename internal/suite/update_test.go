@@ -70,7 +70,7 @@ func (b *bench) accept(modes string) (*Outcome, []string) {
 	b.Helper()
 	outcome, err := b.try(b.Context(), modes)
 	b.must(err)
-	changed, err := Write(b.Context(), b.Dir, outcome.Evidence)
+	changed, err := Write(b.Context(), b.Dir, outcome.Evidence, nil)
 	b.must(err)
 	b.evidence = outcome.Evidence
 	return outcome, changed
@@ -204,14 +204,14 @@ func TestWriteTouchesOnlyWhatItGenerated(t *testing.T) {
 
 	outcome, err := b.try(t.Context(), "status")
 	b.must(err)
-	_, err = Write(t.Context(), b.Dir, outcome.Evidence)
+	_, err = Write(t.Context(), b.Dir, outcome.Evidence, nil)
 	b.wantError(err, "status.md was not generated")
 
 	outcome, err = b.try(t.Context(), "ping-shouts")
 	b.must(err)
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	_, err = Write(stopped, b.Dir, outcome.Evidence)
+	_, err = Write(stopped, b.Dir, outcome.Evidence, nil)
 	b.wantError(err, "canceled")
 	if strings.Contains(b.text("ping.md"), "PONG") {
 		t.Error("an interrupted write changed a page")
@@ -223,6 +223,6 @@ func TestWriteTouchesOnlyWhatItGenerated(t *testing.T) {
 
 	elsewhere, linked := t.TempDir(), t.TempDir()
 	b.must(os.Symlink(elsewhere, filepath.Join(linked, "evidence")))
-	_, err = Write(t.Context(), linked, b.evidence)
+	_, err = Write(t.Context(), linked, b.evidence, nil)
 	b.wantError(err, "evidence was not generated")
 }

@@ -17,17 +17,18 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/layout"
 	"github.com/supervisor/supervisor/internal/check/shape"
+	"github.com/supervisor/supervisor/internal/suite/outcome"
 	"github.com/supervisor/supervisor/verify"
 )
 
 // Write puts the generated files in place in one step, and removes those that are no longer wanted. It returns the
 // slash-separated names of the files that it changed. It refuses to replace a file that it did not generate.
-func Write(ctx context.Context, dir string, evidence *verify.Report) (changed []string, err error) {
+func Write(ctx context.Context, dir string, evidence *verify.Report, accepted []outcome.Change) ([]string, error) {
 	files, err := filesOf(evidence)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := changesTo(filepath.Clean(dir), files)
+	changes, err := changesTo(filepath.Clean(dir), files, accepted)
 	if err == nil {
 		err = context.Cause(ctx)
 	}
@@ -49,7 +50,7 @@ func filesOf(evidence *verify.Report) ([]layout.File, error) {
 }
 
 // changesTo gives the new content of each file that differs, and nil for each that must go.
-func changesTo(dir string, files []layout.File) (map[string][]byte, error) {
+func changesTo(dir string, files []layout.File, accepted []outcome.Change) (map[string][]byte, error) {
 	present, err := readFolder(dir)
 	if err != nil {
 		return nil, err
@@ -72,8 +73,16 @@ func changesTo(dir string, files []layout.File) (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	if len(changes) > 0 && holdsWorkingDirectory(dir) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	if holdsWorkingDirectory(dir) {
 		return nil, errors.New("it is replaced as a whole, so run the command from outside it")
+	}
+	isOurs := bytes.HasPrefix(present[unshownFile], []byte(unshownMarker))
+	if unshown := unshownChanges(accepted, present, changes); unshown != nil || isOurs {
+		changes[unshownFile] = unshown
+		return changes, checkPlace(dir, unshownFile, isOurs)
 	}
 	return changes, nil
 }
@@ -94,7 +103,7 @@ func readFolder(dir string) (map[string][]byte, error) {
 			return errors.New("it is a file or a link, not a directory")
 		case file != dir && entry.IsDir() && !inEvidence:
 			return fs.SkipDir
-		case entry.Type().IsRegular() && (inEvidence || path.Ext(name) == ".md"):
+		case entry.Type().IsRegular() && (inEvidence || path.Ext(name) == ".md" || name == unshownFile):
 			data, err := os.ReadFile(file)
 			present[name] = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 			return err

@@ -16,15 +16,17 @@ var (
 	ofClock    = lazy.Regexp(`(?i)^(hour|minute|(milli|micro)?second)$`)
 	ofZone     = lazy.Regexp(`(?i)dst|daylight|weekend|(utc|zone)_?offset|^offset$|abbr|time_?diff`)
 
-	weekday    = lazy.Regexp(`^` + wordform.Weekday + `$`)
-	partOfWord = lazy.Regexp(`\d+|\pL+|.`)
-	datePhrase = lazy.Regexp(`\b` + wordform.Month + `\b|(\b|\D)20\d\d(\b|\D)|\d ?/ ?\d\d? ?/ ?\d`)
+	weekday      = lazy.Regexp(`^` + wordform.Weekday + `$`)
+	yearOrLonger = lazy.Regexp(`^\d{4,}$`)
+	partOfWord   = lazy.Regexp(`\d+|\pL+|.`)
+	datePhrase   = lazy.Regexp(`\b` + wordform.Month + `\b|(\b|\D)20\d\d(\b|\D)|\d ?/ ?\d\d? ?/ ?\d`)
 )
 
-// derives reports whether a member of that name follows from the present time, which the result shows to be another.
-func (c *clock) derives(label string) bool {
-	return c.ticked && ofClock().MatchString(label) ||
-		c.dayMoved && (ofZone().MatchString(label) || ofCalendar().MatchString(label))
+// followsFromTime reports whether a member follows from the present time, which the result shows to be another. One
+// that the caller sets, such as an alarm's hour or a page's offset, is data. A year must be the present one.
+func (c *Comparer) followsFromTime(label, recorded string) bool {
+	isOfDay := ofZone().MatchString(label) || ofCalendar().MatchString(label) && !yearOrLonger().MatchString(recorded)
+	return (c.clock.ticked && ofClock().MatchString(label) || c.clock.dayMoved && isOfDay) && !c.record.parameters[label]
 }
 
 func inDate(text string) bool { return datePhrase().MatchString(text) }

@@ -98,6 +98,12 @@ func TestOneResult(t *testing.T) {
 		{`{"max_latency_ms": 200}`, `{"max_latency_ms": 0}`, Changed},
 		{`{"cook_time": 15}`, `{"cook_time": 0}`, Changed},
 		{`{"at": "2024-01-06T21:00:00+09:00", "is_dst": false}`, `{"at": "2024-07-09T20:00:00+09:00", "is_dst": true}`, ""},
+		{`{"at": 1704533400, "year": 2024, "hour": 9}`, `{"at": 1720486923, "year": 2024, "hour": 1}`, ""},
+		{`{"at": 1704533400, "year": 1999}`, `{"at": 1720486923, "year": 1998}`, Changed},
+		{`{"at": 1704533400, "offset": 2}`, `{"at": 1720486923, "offset": 3}`, Changed},
+		{`{"at": 1704533400, "minute": 2}`, `{"at": 1720486923, "minute": 0}`, Changed},
+		{`{"k7Qx2Z9a": 1}`, `{"p0Lm9A3b": 1}`, ""},
+		{`{"addressLine1": "x"}`, `{"streetAddress": "x"}`, Removed + " " + Added},
 		{"Found in 3 files", "Found in 4 files", Changed},
 		{`[0.6000000000000001, 5.5e-17]`, `[0.6, 0]`, ""},
 		{`[0.600001]`, `[0.6]`, Changed},
@@ -107,7 +113,8 @@ func TestOneResult(t *testing.T) {
 		{"Due 2024-01-07", "Due 2024-07-09", Changed},
 		{`{"phone": 4155550100}`, `{"phone": 4155550199}`, Changed},
 	} {
-		comparer := New(recorded(`{"due": "2024-01-07", "key": "tea"}`, c.was), Rules{SecondRun: &schemas.SecondRun{}})
+		const arguments = `{"due": "2024-01-07", "key": "tea", "offset": 2, "minute": 2}`
+		comparer := New(recorded(arguments, c.was), Rules{SecondRun: &schemas.SecondRun{}})
 		if got := kinds(comparer.Compare(0, made(c.now), false)); got != string(c.want) {
 			t.Errorf("%q to %q: got %q, want %q", c.was, c.now, got, c.want)
 		}

@@ -14,19 +14,21 @@ type record struct {
 	firstGiven map[string]int
 	// values holds the strings of arguments and results, and members the tool and pointer of each result member.
 	values, members map[string]bool
-	namesZip        bool
-	// size is the price of searching the values.
-	size int
+	// parameters holds the names of the arguments' members.
+	parameters map[string]bool
+	namesZip   bool
 }
 
 var zipName = lazy.Regexp(`(?i)\.(zip|gz|tgz|jar|epub|pdf|(xls|doc|ppt)[xm]|od[tsp])\b`)
 
 func readRecord(calls []Call) record {
-	r := record{firstGiven: map[string]int{}, values: map[string]bool{}, members: map[string]bool{}}
+	r := record{
+		firstGiven: map[string]int{}, values: map[string]bool{}, members: map[string]bool{}, parameters: map[string]bool{},
+	}
 	for n, call := range calls {
 		r.namesZip = r.namesZip || zipName().Match(call.Arguments.Raw())
 		treeOf(call.Arguments).walk(spot{}, func(at spot, value *node) {
-			r.values[value.text] = true
+			r.values[value.text], r.parameters[at.label] = true, true
 			r.give(value.text, at.label, n)
 			words := split(value.text)
 			for i, w := range words {
@@ -41,9 +43,6 @@ func readRecord(calls []Call) record {
 				r.values[value.text] = true
 			}
 		})
-	}
-	for value := range r.values {
-		r.size += 10 + len(value)/4
 	}
 	return r
 }

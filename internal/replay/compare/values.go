@@ -78,7 +78,7 @@ func (c *Comparer) compare(at spot, was, now *node) {
 		c.compareObjects(at, was, now)
 	case was.kind == jsondoc.Array:
 		c.compareArrays(at, was, now)
-	case c.clock.derives(at.label):
+	case c.followsFromTime(at.label, was.text):
 		c.mask(at, ByTime, "what follows from the present time")
 	default:
 		c.compareTexts(at, was, now)
@@ -132,7 +132,9 @@ func (c *Comparer) renamed(at spot, key string, was, now *node, unmatched map[st
 			c.mask(at.member(key), ByTime, "a time")
 			return live
 		}
-		if hasDigit(key) && looksMade(key) && looksMade(live) && c.mayBind(key, live) {
+		// A name such as addressLine1 looks made up too, but new ids are mostly as long as the old.
+		isName := memberName().MatchString(key) && len(key) != len(live) && !c.record.isWanted(key, c.at)
+		if hasDigit(key) && looksMade(key) && looksMade(live) && !isName && c.mayBind(key, live) {
 			c.bind(key, live, at.label, true)
 			c.mask(at.member(key), ByID, "an id")
 			return live

@@ -2,6 +2,7 @@
 package outcome
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/depth"
@@ -94,4 +95,19 @@ type Change struct {
 	Alike int `json:"alike,omitempty"`
 	// Cases names those that met it.
 	Cases []string `json:"cases,omitempty"`
+}
+
+// Diff returns the call, and then what it answered before and now.
+func (c Change) Diff() []string {
+	lines, place := []string{cmp.Or(c.Message, c.Tool+" "+c.Arguments)}, ""
+	if c.Pointer != "" {
+		place = c.Pointer + ": "
+	}
+	if c.Recorded != "" {
+		lines = append(lines, "- "+place+c.Recorded)
+	}
+	if c.Live != "" {
+		lines = append(lines, "+ "+place+c.Live)
+	}
+	return lines
 }

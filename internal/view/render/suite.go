@@ -21,18 +21,10 @@ func fewOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// writeDiff writes the call, and then what it answered before and now.
+// writeDiff writes a change, and where else it was met.
 func writeDiff(w io.Writer, c outcome.Change) {
-	terminal.Linef(w, "%s", cmp.Or(c.Message, c.Tool+" "+c.Arguments))
-	place := ""
-	if c.Pointer != "" {
-		place = c.Pointer + ": "
-	}
-	if c.Recorded != "" {
-		terminal.Linef(w, "- %s%s", place, c.Recorded)
-	}
-	if c.Live != "" {
-		terminal.Linef(w, "+ %s%s", place, c.Live)
+	for _, line := range c.Diff() {
+		terminal.Linef(w, "%s", line)
 	}
 	if c.Alike > 0 {
 		terminal.Linef(w, "  and %s changed alike", count(c.Alike, "more value"))
