@@ -91,7 +91,7 @@ func runTest(ctx context.Context, c *cli.Command) error {
 	var run *outcome.Run
 	switch {
 	case !isRecorded:
-		run, err = t.record(ctx)
+		run, err = t.accept(ctx, nil)
 	case c.Bool("update"):
 		run, err = t.update(ctx)
 	default:
@@ -163,33 +163,23 @@ func (t *testRun) findServer() error {
 	return err
 }
 
-func (t *testRun) record(ctx context.Context) (*outcome.Run, error) {
-	made, err := t.suite.Record(ctx)
-	if err != nil {
-		return nil, err
-	}
-	run, err := t.suite.Summarize(ctx, made, nil)
-	if err != nil {
-		return nil, err
-	}
-	return run, t.write(ctx, made.Evidence, run)
-}
-
 func (t *testRun) update(ctx context.Context) (*outcome.Run, error) {
 	// The pages are written from the evidence, so only the evidence needs to be sound.
 	old := verify.Paths(nil, t.evidenceDir())
 	if !old.Status.IsHonest() {
 		return nil, t.refuse(old)
 	}
-	if err := t.suite.CheckNames(ctx, old); err != nil {
-		return nil, err
-	}
+	return t.accept(ctx, old)
+}
+
+// accept records what the server does now. The old evidence is nil on a first run, which is written even if it fails.
+func (t *testRun) accept(ctx context.Context, old *verify.Report) (*outcome.Run, error) {
 	made, err := t.suite.Update(ctx, old)
 	if err != nil {
 		return nil, err
 	}
-	run, err := t.suite.Summarize(ctx, made, old)
-	if err != nil || !run.Passed {
+	run, err := t.suite.Summarize(made)
+	if err != nil || old != nil && !run.Passed {
 		return run, err
 	}
 	return run, t.write(ctx, made.Evidence, run)

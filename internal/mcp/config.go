@@ -50,6 +50,8 @@ type Config struct {
 	isOneOfSeveral bool
 }
 
+func (c Config) hasScratch() bool { return c.Scratch || c.Fixture != "" }
+
 // NamesServer reports whether the flags name a server, as opposed to leaving that to the settings.
 func (f Flags) NamesServer() bool { return f.Server != "" || f.Config != "" }
 
@@ -77,7 +79,7 @@ func (f Flags) Resolve(defaults settings.MCP) (*Config, error) {
 	switch isRemote := config.Command == nil; {
 	case isRemote && len(f.Env) > 0:
 		return nil, errors.New("--mcp-env is for a command; a URL takes --mcp-header")
-	case isRemote && (config.Scratch || config.Fixture != ""):
+	case isRemote && config.hasScratch():
 		return nil, errors.New("--scratch and --fixture are for a command; a URL takes --reset")
 	case !isRemote && len(f.Headers) > 0:
 		return nil, errors.New("--mcp-header is for a URL; a command takes --mcp-env")

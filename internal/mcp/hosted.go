@@ -57,11 +57,7 @@ func (h *Hosted) Command() *exec.Cmd {
 }
 
 // Endpoint returns the server's URL without its credentials, and a client that adds them.
-func (h *Hosted) Endpoint() (string, *http.Client) {
-	bare := *h.server.endpoint
-	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
-	return bare.String(), h.server.httpClient(new(tap))
-}
+func (h *Hosted) Endpoint() (string, *http.Client) { return h.server.httpClient(new(tap)) }
 
 // PlainListing returns what the server lists to a client with no capabilities, from a session of its own.
 // That session's process is killed, or it might save its state over what the host's has changed.

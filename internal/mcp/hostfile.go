@@ -131,9 +131,7 @@ func (e hostEntry) fill(config *Config, x *expander) error {
 		for _, word := range append([]string{e.Command}, e.Args...) {
 			config.Command = append(config.Command, x.expand(word))
 		}
-		if config.Dir = x.expand(e.Cwd); !filepath.IsAbs(config.Dir) {
-			config.Dir = filepath.Join(x.project, config.Dir)
-		}
+		config.Dir = pathIn(x.project, x.expand(e.Cwd))
 		if info, err := os.Stat(config.Dir); x.err == nil && (err != nil || !info.IsDir()) {
 			return fmt.Errorf("its cwd %q is not a directory", e.Cwd)
 		}

@@ -25,21 +25,23 @@ type credentialTransport struct {
 	tap      *tap
 }
 
-func (s *Server) httpClient(t *tap) *http.Client {
-	return &http.Client{Transport: &resender{next: credentialTransport{s.endpoint, s.config.Headers, t}, tap: t}}
+// httpClient returns the server's URL without its credentials, and a client that adds them.
+func (s *Server) httpClient(t *tap) (string, *http.Client) {
+	bare := *s.endpoint
+	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
+	transport := &resender{next: credentialTransport{s.endpoint, s.config.Headers, t}, tap: t}
+	return bare.String(), &http.Client{Transport: transport}
 }
 
 func (s *Server) dial(t *tap, d dialect) sdk.Transport {
-	bare := *s.endpoint
-	bare.User, bare.RawQuery, bare.Fragment = nil, "", ""
-	client := s.httpClient(t)
+	endpoint, client := s.httpClient(t)
 	if d.legacySSE {
 		return lastingTransport{&sdk.SSEClientTransport{
-			Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes,
+			Endpoint: endpoint, HTTPClient: client, MaxEventSize: maxMessageBytes,
 		}}
 	}
 	return &sdk.StreamableClientTransport{
-		Endpoint: bare.String(), HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true,
+		Endpoint: endpoint, HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true,
 	}
 }
 

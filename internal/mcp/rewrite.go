@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -9,17 +10,18 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
-// A rewriter replaces each of several strings with the same replacement. Its zero value changes nothing.
+// A rewriter replaces each of several strings with another. Its zero value changes nothing.
 type rewriter struct {
 	old      []string
 	replacer *strings.Replacer
 }
 
-func newRewriter(replacement string, old ...string) rewriter {
-	slices.SortFunc(old, func(a, b string) int { return len(b) - len(a) }) // one may begin another
+func newRewriter(replacements map[string]string) rewriter {
+	old := slices.Sorted(maps.Keys(replacements))
+	slices.SortStableFunc(old, func(a, b string) int { return len(b) - len(a) }) // one may begin another
 	var pairs []string
 	for _, text := range old {
-		pairs = append(pairs, text, replacement)
+		pairs = append(pairs, text, replacements[text])
 	}
 	return rewriter{old, strings.NewReplacer(pairs...)}
 }
@@ -41,6 +43,14 @@ func (r rewriter) text(text string) string {
 		return text
 	}
 	return r.replacer.Replace(text)
+}
+
+func (r rewriter) each(words []string) []string {
+	rewritten := make([]string, len(words))
+	for n, word := range words {
+		rewritten[n] = r.text(word)
+	}
+	return rewritten
 }
 
 func holdsAny(v jsondoc.Value, values []string) bool {

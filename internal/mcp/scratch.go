@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/body"
@@ -45,13 +43,13 @@ func newScratch(files *fixture) (scratch, error) {
 		s.remove()
 		return scratch{}, err
 	}
-	var toPlaceholder []string
+	placeholders := map[string]string{}
 	for placeholder, dir := range map[string]string{body.ScratchDir: s.dir, body.HomeDir: s.home} {
 		for _, spelling := range spellings(dir) {
-			s.conceal.old, toPlaceholder = append(s.conceal.old, spelling), append(toPlaceholder, spelling, placeholder)
+			placeholders[spelling] = placeholder
 		}
 	}
-	s.conceal.replacer = strings.NewReplacer(toPlaceholder...)
+	s.conceal = newRewriter(placeholders)
 	return s, nil
 }
 
@@ -117,20 +115,7 @@ func (s *Server) expansion(place scratch) rewriter {
 			}
 		}
 	}
-	var pairs []string
-	placeholders := slices.Sorted(maps.Keys(paths))
-	for _, placeholder := range placeholders {
-		pairs = append(pairs, placeholder, paths[placeholder])
-	}
-	return rewriter{placeholders, strings.NewReplacer(pairs...)}
-}
-
-func (r rewriter) each(words []string) []string {
-	rewritten := make([]string, len(words))
-	for n, word := range words {
-		rewritten[n] = r.text(word)
-	}
-	return rewritten
+	return newRewriter(paths)
 }
 
 func namesScratch(text string) bool { return strings.Contains(text, body.ScratchDir) }

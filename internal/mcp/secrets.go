@@ -56,7 +56,11 @@ func secretsOf(config Config, endpoint *url.URL) secrets {
 			}
 		}
 	}
-	s.rewriter = newRewriter(marker, s.old...)
+	markers := map[string]string{}
+	for _, secret := range s.old {
+		markers[secret] = marker
+	}
+	s.rewriter = newRewriter(markers)
 	return s
 }
 
@@ -75,6 +79,11 @@ func (s *secrets) add(isCredential bool, values ...string) {
 var secretName = lazy.Regexp(
 	`(?i)^[\w.-]*(key|token|secret|pass(word|wd|phrase)?|pwd|\b(pat|auth)|credentials?|cookie)$`)
 
+// isSecretArgument reports whether a flag is named for a secret, and is given no path or other flag instead.
+func isSecretArgument(flag, value string) bool {
+	return value != "" && value[0] != '-' && secretName().MatchString(flag) && !exists(value) && !isPlace(value)
+}
+
 // addArguments adds the secrets of a command line. Unlike variables, most arguments are none, and results need them.
 func (s *secrets) addArguments(command []string) {
 	for n, word := range command {
@@ -82,8 +91,7 @@ func (s *secrets) addArguments(command []string) {
 		if !joined && strings.HasPrefix(word, "-") && n+1 < len(command) {
 			value = command[n+1]
 		}
-		_, noFile := os.Stat(value)
-		if secretName().MatchString(name) && noFile != nil && !isPlace(value) && !strings.HasPrefix(value, "-") {
+		if isSecretArgument(name, value) {
 			s.addGuess(value)
 		}
 	}

@@ -66,7 +66,7 @@ func New(config Config) (_ *Server, err error) {
 	return s, nil
 }
 
-func (s *Server) hasScratch() bool { return s.config.Scratch || s.config.Fixture != "" }
+func (s *Server) hasScratch() bool { return s.config.hasScratch() }
 
 func (s *Server) planScratch() (err error) {
 	switch {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -33,17 +32,15 @@ type Stored struct {
 	Timeout    string            `json:"tool_timeout" yaml:"tool_timeout,omitempty"`
 }
 
-// A StoredError is a member of [Stored] that cannot be used. It quotes no value.
-type StoredError struct {
+// A StoredFault is a member of [Stored] that cannot be used. It quotes no value.
+type StoredFault struct {
 	Path  []string
 	Cause error
 }
 
-func (e *StoredError) Error() string { return strings.Join(e.Path, ".") + ": " + e.Cause.Error() }
-
 // Resolve lays the flags over the stored server, as [Flags.Resolve] does over the settings. What a flag replaces is not
 // filled in, so its variables need not be set. The timeout stays zero if neither gives one.
-func (s Stored) Resolve(f Flags, project string) (*Config, []*StoredError, error) {
+func (s Stored) Resolve(f Flags, project string) (*Config, []*StoredFault, error) {
 	r := &restorer{expander: expander{project: project}}
 	isStored, dir := !f.NamesServer(), ""
 	defaults := settings.MCP{Scratch: s.Scratch}
@@ -96,7 +93,7 @@ func (s Stored) Resolve(f Flags, project string) (*Config, []*StoredError, error
 // A restorer fills in a stored server, and keeps all its faults.
 type restorer struct {
 	expander
-	faults []*StoredError
+	faults []*StoredFault
 }
 
 func (r *restorer) addValues(s Stored, config *Config) {
@@ -114,7 +111,7 @@ func (r *restorer) addValues(s Stored, config *Config) {
 }
 
 func (r *restorer) fail(cause error, path ...string) {
-	r.faults = append(r.faults, &StoredError{path, cause})
+	r.faults = append(r.faults, &StoredFault{path, cause})
 }
 
 // escapedReference stands for a literal ${.
@@ -133,10 +130,7 @@ func (r *restorer) text(text string, at ...string) string {
 }
 
 func (r *restorer) path(text string, at ...string) string {
-	if text = r.text(text, at...); filepath.IsAbs(text) {
-		return text
-	}
-	return filepath.Join(r.project, text)
+	return pathIn(r.project, r.text(text, at...))
 }
 
 // command fills in each word alone, so that a value with a space stays one word.

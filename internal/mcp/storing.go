@@ -46,7 +46,6 @@ func Store(f Flags, config *Config, project string) (Stored, map[string]string, 
 	for _, name := range slices.Sorted(maps.Keys(config.Headers)) {
 		s.Headers[name] = w.header(name, config.Headers.Get(name))
 	}
-	hasScratch := config.Scratch || config.Fixture != ""
 	// A reset, a server that has one, and a launcher such as npm depend on where they are run.
 	if dir := w.path(w.dir); dir != "." && (config.Command != nil && needsProject(*config) ||
 		config.Reset != "" && w.isNear(w.dir)) {
@@ -58,7 +57,7 @@ func Store(f Flags, config *Config, project string) (Stored, map[string]string, 
 	for _, path := range config.AllowedPaths {
 		s.AllowPaths = append(s.AllowPaths, w.path(path))
 	}
-	s.Command, s.URL = w.command(config.Command, hasScratch), w.address(config.URL)
+	s.Command, s.URL = w.command(config.Command, config.hasScratch()), w.address(config.URL)
 	for name, value := range w.variables {
 		if strings.Contains(s.Command+s.URL, "${"+name+"}") && looksSecret(name, value) {
 			config.Secrets = append(config.Secrets, value)
@@ -89,7 +88,7 @@ func (w *storer) findAnchors(here string) {
 	home, _ := os.UserHomeDir()
 	near := []string{w.project}
 	for dir := w.project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+		if exists(filepath.Join(dir, ".git")) {
 			near = append(near, dir)
 			break
 		}
@@ -195,8 +194,7 @@ func isPlain(value string) bool {
 
 // variable keeps a value only if it is known to be plain. One that was passed on by name stays a name.
 func (w *storer) variable(name, value string, byName bool) string {
-	_, noFile := os.Stat(value)
-	isPath := isPlace(value) || isOnThisMachine(value) && (noFile == nil || !isSecretName(name))
+	isPath := isPlace(value) || isOnThisMachine(value) && (exists(value) || !isSecretName(name))
 	address, err := url.Parse(value)
 	isBareAddress := err == nil && address.Host != "" && address.User == nil && w.address(value) == value
 	switch {
@@ -226,11 +224,11 @@ func (w *storer) text(suggestion, text string) string {
 	found := slices.Concat(w.known, redact.Under(schemas.ProfileSecrets).Find(list))
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if _, noFile := os.Stat(value); isSecretName(name) && len(value) >= shortestSecret && noFile != nil {
+		if isSecretName(name) && len(value) >= shortestSecret && !exists(value) {
 			found = append(found, value)
 		}
 	}
-	if _, noFile := os.Stat(text); noFile != nil && w.anchorPaths(text) == text {
+	if !exists(text) && w.anchorPaths(text) == text {
 		found = append(found, slices.DeleteFunc(longWord().FindAllString(text, -1), func(word string) bool {
 			return plainValue().MatchString(word) || !strings.ContainsAny(word, "0123456789")
 		})...)
@@ -284,9 +282,8 @@ func (w *storer) command(words []string, hasScratch bool) string {
 		if !isJoined && n > 0 && strings.HasPrefix(words[n-1], "-") && !strings.Contains(words[n-1], "=") {
 			name, value = words[n-1], word
 		}
-		_, noFile := os.Stat(value)
 		switch {
-		case value != "" && secretName().MatchString(name) && noFile != nil && !isPlace(value) && value[0] != '-':
+		case isSecretArgument(name, value):
 			stored[n] = escape(strings.TrimSuffix(word, value)) + w.secret(name, value)
 		case startsAsURL().MatchString(word):
 			stored[n] = w.address(word)

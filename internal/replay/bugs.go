@@ -58,15 +58,16 @@ type bugJob struct {
 }
 
 func bugJobsOf(evidence *verify.Report, options *Options) (jobs []bugJob, err error) {
+	if options.SkipBugs {
+		return nil, nil
+	}
 	for _, subject := range evidence.Subjects {
-		if len(subject.Bugs) == 0 || options.SkipBugs {
-			continue
-		}
 		for _, recorded := range subject.Bugs {
-			j := &job{terms: terms{charter: subject.Document.Charter}, options: options}
-			if j.document, err = recorded.Document.Load(); err != nil {
+			j, err := newJob(recorded.Document, options)
+			if err != nil {
 				return nil, err
 			}
+			j.charter = subject.Document.Charter
 			jobs = append(jobs, bugJob{j, recorded})
 		}
 	}
@@ -119,7 +120,7 @@ func (j bugJob) findAgain(ctx context.Context, session body.Session, live map[st
 		recorded = append(recorded, c.Call)
 	}
 	var doubt error
-	if was := j.knownState(); was != nil && was.FixtureHash != j.options.Server.KnownState().FixtureHash {
+	if j.hasOtherFixture() {
 		doubt = errors.New("it did not show, but the fixture is not the one that teaching had")
 	}
 	ids, stated := compare.New(recorded, compare.Rules{}), bug.CallsOf(j.document)

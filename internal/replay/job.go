@@ -12,6 +12,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body/simulator"
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/internal/check/scrub"
@@ -28,6 +29,9 @@ type job struct {
 	terms
 	options  *Options
 	document jsondoc.Value
+	// knownState and secondRun are what the skill says of its teaching. Either may be nil.
+	knownState *schemas.KnownState
+	secondRun  *schemas.SecondRun
 	// listed is nil for a skill without its curriculum.
 	listed      *verify.ListedSkill
 	onSimulator bool
@@ -35,6 +39,8 @@ type job struct {
 	inGuide bool
 	// undisturbed is set if no skill has written to the state that this one read.
 	undisturbed bool
+	// sawShuffles is set if teaching saw an order vary, in any skill.
+	sawShuffles bool
 	// liveIDs is shared by the jobs. It has the places where the live server was seen to make a new id.
 	liveIDs *sync.Map
 }
@@ -84,16 +90,33 @@ func (t terms) errorPattern(tool string) *regexp.Regexp {
 	return t.charter.Servers.ErrorsOf(tool)
 }
 
-func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) {
-	for _, subject := range evidence.Subjects {
+func newJob(skill *evidence.Document, options *Options) (*job, error) {
+	document, err := skill.Load()
+	j := &job{options: options, document: document, knownState: member[schemas.KnownState](document, "known_state")}
+	if !options.DistrustMasks {
+		j.secondRun = member[schemas.SecondRun](document, "second_run")
+	}
+	return j, err
+}
+
+// member decodes a member of a skill's evidence. Other producers may put anything there, which counts as nothing.
+func member[T any](skill jsondoc.Value, name string) *T {
+	value, decoded := skill.Get("evidence", name), new(T)
+	if value.Kind() != jsondoc.Object || jsondoc.Decode(value, decoded) != nil {
+		return nil
+	}
+	return decoded
+}
+
+func jobsOf(report *verify.Report, options *Options) (jobs []*job, err error) {
+	for _, subject := range report.Subjects {
 		if subject.Kind == schemas.KindSkill && len(subject.Bugs) == 0 {
-			document, err := subject.Document.Load()
+			j, err := newJob(subject.Document, options)
 			if err != nil {
 				return nil, err
 			}
-			lone := Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}
-			inGuide := subject.Directory != nil && subject.Directory.Guide != ""
-			jobs = append(jobs, &job{Skill: lone, options: options, document: document, inGuide: inGuide})
+			j.Skill = Skill{Name: subject.Name, File: subject.File, ContentHash: subject.ContentHash}
+			j.inGuide, jobs = subject.Directory != nil && subject.Directory.Guide != "", append(jobs, j)
 		}
 		if len(subject.Skills) == 0 {
 			continue
@@ -103,12 +126,12 @@ func jobsOf(evidence *verify.Report, options *Options) (jobs []*job, err error) 
 			return nil, err
 		}
 		for _, listed := range subject.Skills {
-			document, err := listed.Document.Load()
+			j, err := newJob(listed.Document, options)
 			if err != nil {
 				return nil, err
 			}
-			skill := Skill{Name: listed.Name, File: listed.File, ContentHash: listed.ContentHash}
-			jobs = append(jobs, &job{Skill: skill, terms: shared, options: options, document: document, listed: listed})
+			j.Skill = Skill{Name: listed.Name, File: listed.File, ContentHash: listed.ContentHash}
+			j.terms, j.listed, jobs = shared, listed, append(jobs, j)
 		}
 	}
 	return jobs, nil
@@ -142,22 +165,10 @@ func (j *job) isOfSimulator() bool {
 	return !j.isOfServer() && j.document.Get("manifest", "body_choice").Is(string(schemas.BodySimulator))
 }
 
-// member decodes a member of the skill's evidence. Other producers may put anything there, which counts as nothing.
-func member[T any](j *job, name string) *T {
-	value, decoded := j.document.Get("evidence", name), new(T)
-	if value.Kind() != jsondoc.Object || jsondoc.Decode(value, decoded) != nil {
-		return nil
-	}
-	return decoded
-}
-
-func (j *job) knownState() *schemas.KnownState { return member[schemas.KnownState](j, "known_state") }
-
-func (j *job) secondRun() *schemas.SecondRun {
-	if j.options.DistrustMasks {
-		return nil
-	}
-	return member[schemas.SecondRun](j, "second_run")
+// hasOtherFixture reports whether the replay starts from other files than teaching did.
+func (j *job) hasOtherFixture() bool {
+	now := j.options.Server.KnownState()
+	return j.knownState != nil && now != nil && j.knownState.FixtureHash != now.FixtureHash
 }
 
 func (j *job) scenario() *scenario.Scenario {
@@ -222,7 +233,7 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 		case j.onSimulator && (!e.ToolCall.Get("server").Is(simulator.Server) || !simulator.Has(name)),
 			!j.onSimulator && !tools[name].Exists(), e.Arguments().Kind() != jsondoc.Object:
 			return nil, fmt.Errorf("edge %d is no well-formed call to a recorded tool", n)
-		case j.knownState() != nil && !j.hasKnownState() && !live[name].ReadOnly():
+		case j.knownState != nil && !j.hasKnownState() && !live[name].ReadOnly():
 			// From a known state the teacher deletes and probes freely, which would harm a server's real data.
 			return nil, fmt.Errorf("no call was made, since %q may write, and was taught on data that could be thrown "+
 				"away; add the --scratch, --fixture or --reset that teaching had", name)
@@ -247,7 +258,7 @@ func (j *job) calls(tools, live map[string]contract.Tool) (calls []call, err err
 // timed adds to the call of the nth edge when it was made, and how long it can have taken.
 func (j *job) timed(made compare.Call, edges []trace.Edge, n int) compare.Call {
 	made.At, made.Stopped = timeOf(edges[n]), hasStoppedClock(edges)
-	if j.secondRun() == nil {
+	if j.secondRun == nil {
 		made.Took = timeOf(edges[min(n+1, len(edges)-1)]).Sub(timeOf(edges[max(n-1, 0)]))
 		if made.Stopped || made.At.IsZero() {
 			made.Took = usualCall

@@ -16,16 +16,14 @@ func notes(jobs []*job, report *Report) (notes []string) {
 	note(func(j *job) bool { return ran(j) && !j.ByValue },
 		"values were not compared in %d skill(s), which depend on a state that is not known; "+
 			"teach with --scratch, --fixture or --reset, or replay with --strict")
-	note(func(j *job) bool { return ran(j) && j.knownState() != nil && !j.hasKnownState() },
+	note(func(j *job) bool { return ran(j) && j.knownState != nil && !j.hasKnownState() },
 		"%d skill(s) were taught from a known state, and this replay was given none; "+
 			"give it the --scratch, --fixture or --reset that teaching had")
-	note(func(j *job) bool {
-		return ran(j) && j.knownState() != nil && j.hasKnownState() &&
-			j.knownState().FixtureHash != j.options.Server.KnownState().FixtureHash
-	}, "the fixture's hash is not the one that %d skill(s) were taught with, so their results may differ")
-	note(func(j *job) bool { return ran(j) && j.secondRun() != nil && j.secondRun().StoppedAt != nil },
+	note(func(j *job) bool { return ran(j) && j.hasOtherFixture() },
+		"the fixture's hash is not the one that %d skill(s) were taught with, so their results may differ")
+	note(func(j *job) bool { return ran(j) && j.secondRun != nil && j.secondRun.StoppedAt != nil },
 		"%d skill(s) did not repeat when they were taught, so not all that varies in them is known")
-	note(func(j *job) bool { return j.undisturbed && j.knownState() == nil && ran(j) && len(j.ResultChanges) > 0 },
+	note(func(j *job) bool { return j.undisturbed && j.knownState == nil && ran(j) && len(j.ResultChanges) > 0 },
 		"%d skill(s) were taught with no known state, so it may be the server's data that has changed")
 	note(func(j *job) bool { return slices.ContainsFunc(j.Masks, Mask.hidesAll) },
 		"in %d skill(s) a whole result is said to vary, and so was not compared")

@@ -49,7 +49,7 @@ func (j *job) run(ctx context.Context) (err error) {
 }
 
 func (j *job) runPasses(ctx context.Context) error {
-	second, isConfirmed := j.secondRun(), j.secondRun() == nil
+	second, isConfirmed := j.secondRun, j.secondRun == nil
 	for passes := 1; ; passes++ {
 		p, err := j.runOnce(ctx, second)
 		if err != nil || p == nil {
@@ -113,7 +113,7 @@ func (j *job) runOnce(ctx context.Context, second *schemas.SecondRun) (*pass, er
 		j.Reason = scrub.Message(err.Error())
 		return nil, context.Cause(ctx)
 	}
-	j.ByValue = j.options.Strict || j.onSimulator || j.knownState() != nil || j.undisturbed
+	j.ByValue = j.options.Strict || j.onSimulator || j.knownState != nil || j.undisturbed
 	calls := make([]compare.Call, len(p.calls))
 	for n, c := range p.calls {
 		calls[n] = c.Call
@@ -140,7 +140,7 @@ func (p *pass) mayRepeat() bool {
 // if it is not yet known what varies.
 func (p *pass) repeat(ctx context.Context, session body.Session) {
 	p.Status = Exact
-	goesOn := p.mayRepeat() && (p.hasKnownState() && p.hasGates() || p.ByValue && p.secondRun() == nil)
+	goesOn := p.mayRepeat() && (p.hasKnownState() && p.hasGates() || p.ByValue && p.secondRun == nil)
 	isAstray := false
 	for n, c := range p.calls {
 		if c.Method != "" && !p.hasKnownState() {
@@ -229,7 +229,7 @@ func (p *pass) learn(ctx context.Context, second *schemas.SecondRun) ([]schemas.
 	breaks := func(kind compare.Kind) bool {
 		return slices.ContainsFunc(p.ResultChanges, func(c ResultChange) bool { return c.Kind == string(kind) })
 	}
-	isTrusted, runs := p.secondRun() != nil, runsForSteady
+	isTrusted, runs := p.secondRun != nil, runsForSteady
 	if breaks(compare.Reordered) {
 		runs = runsForOrder
 	} else if isTrusted || !breaks(compare.Changed) {
@@ -239,8 +239,13 @@ func (p *pass) learn(ctx context.Context, second *schemas.SecondRun) ([]schemas.
 		return nil, nil
 	}
 	found, err := compare.Learn(ctx, p.open, p.made, runs)
-	return slices.DeleteFunc(found.Varies, func(v schemas.Variation) bool {
-		return isTrusted && v.Kind != schemas.VariesInOrder ||
-			second != nil && slices.ContainsFunc(second.Varies, v.Equal)
-	}), err
+	learnt := slices.DeleteFunc(found.Varies, func(v schemas.Variation) bool {
+		return isTrusted && !compare.IsOfOrder(v) || second != nil && slices.ContainsFunc(second.Varies, v.Equal)
+	})
+	// Teaching saw the same order twice. That was no chance if the server now never repeats one.
+	wasSteady := isTrusted && p.secondRun.StoppedAt == nil && !p.sawShuffles
+	if wasSteady && len(learnt) > 0 && !compare.RepeatsOrder(ctx, p.open, p.made, 2*runsForOrder) {
+		return nil, err
+	}
+	return learnt, err
 }

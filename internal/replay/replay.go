@@ -65,15 +65,21 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	if len(jobs)+len(bugs) == 0 {
 		return nil, finding.Refusef(finding.Empty, evidence.Subjects[0].File, "there is no skill to replay")
 	}
-	all := len(jobs)
-	if slices.ContainsFunc(jobs, (*job).isOfServer) {
+	all, callsServer := len(jobs), slices.ContainsFunc(jobs, (*job).isOfServer)
+	if callsServer {
 		jobs = slices.DeleteFunc(jobs, (*job).isRecordedUse)
 	}
-	// A replay that was aimed at a server must not pass without calling it.
-	if options.Server == nil || slices.ContainsFunc(jobs, (*job).isOfServer) {
-		for _, j := range jobs {
-			j.onSimulator = j.isOfSimulator()
-		}
+	undisturbed := !slices.ContainsFunc(jobs, func(j *job) bool {
+		return j.isOfServer() && j.knownState == nil && !j.onlyReads()
+	})
+	sawShuffles := slices.ContainsFunc(jobs, func(j *job) bool {
+		return j.secondRun != nil && slices.ContainsFunc(j.secondRun.Varies, compare.IsOfOrder)
+	})
+	var liveIDs sync.Map
+	for _, j := range jobs {
+		// A replay that was aimed at a server must not pass without calling it.
+		j.onSimulator = j.isOfSimulator() && (options.Server == nil || callsServer)
+		j.undisturbed, j.sawShuffles, j.liveIDs = undisturbed && !j.isOfHost(), sawShuffles, &liveIDs
 	}
 	callers := slices.Clone(jobs)
 	for _, b := range bugs {
@@ -87,25 +93,8 @@ func Run(ctx context.Context, evidence *verify.Report, options Options) (*Report
 	if err := options.confirmState(ctx, callers); err != nil {
 		return nil, err
 	}
-	undisturbed := !slices.ContainsFunc(jobs, func(j *job) bool {
-		return j.isOfServer() && j.knownState() == nil && !j.onlyReads()
-	})
-	var liveIDs sync.Map
-	for _, j := range jobs {
-		j.undisturbed, j.liveIDs = undisturbed && !j.isOfHost(), &liveIDs
-	}
-	var done atomic.Int64
-	run := func(j *job) error {
-		err := j.run(ctx)
-		if err == nil && options.Progress != nil {
-			options.Progress(int(done.Add(1)), len(jobs))
-		}
-		return err
-	}
-	for _, j := range runSideBySide(jobs, options.width(jobs), run) {
-		if err := run(j); err != nil {
-			return nil, err
-		}
+	if err := options.runAll(ctx, jobs); err != nil {
+		return nil, err
 	}
 	if err := options.forgiveShuffles(ctx, jobs); err != nil {
 		return nil, err
@@ -154,46 +143,45 @@ func (o Options) confirmState(ctx context.Context, jobs []*job) error {
 
 // width says how many skills may run at once. They must not share state.
 func (o Options) width(jobs []*job) int {
-	isShared := func(j *job) bool { return j.isOfServer() && j.knownState() == nil }
+	isShared := func(j *job) bool { return j.isOfServer() && j.knownState == nil }
 	if o.Server != nil && (o.Server.KnownState() == nil || o.Server.TakesTurns() || slices.ContainsFunc(jobs, isShared)) {
 		return 1
 	}
 	return min(cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), len(jobs))
 }
 
-// runSideBySide returns the jobs that are left to run one at a time. It gives up at the first error, since a server
-// may hold a port or a lock that only one process can have.
-func runSideBySide(jobs []*job, width int, run func(*job) error) (left []*job) {
-	if width <= 1 {
-		return jobs
-	}
-	var (
-		workers sync.WaitGroup
-		mu      sync.Mutex
-		gaveUp  []*job
-	)
-	next := func(undone *job) *job {
-		mu.Lock()
-		defer mu.Unlock()
-		if undone != nil {
-			gaveUp = append(gaveUp, undone)
+// runAll runs the jobs side by side. After an error it runs what is left one at a time, since a server may hold a port
+// or a lock that only one process can have.
+func (o Options) runAll(ctx context.Context, jobs []*job) error {
+	var started, finished atomic.Int64
+	isDone := make([]bool, len(jobs))
+	run := func(n int) error {
+		err := jobs[n].run(ctx)
+		if isDone[n] = err == nil; isDone[n] && o.Progress != nil {
+			o.Progress(int(finished.Add(1)), len(jobs))
 		}
-		if len(gaveUp) > 0 || len(jobs) == 0 {
-			return nil
-		}
-		j := jobs[0]
-		jobs = jobs[1:]
-		return j
+		return err
 	}
-	for range width {
-		workers.Go(func() {
-			for j := next(nil); j != nil; j = next(j) {
-				if run(j) == nil {
-					j = nil
+	if width := o.width(jobs); width > 1 {
+		var workers sync.WaitGroup
+		for range width {
+			workers.Go(func() {
+				for n := int(started.Add(1)) - 1; n < len(jobs); n = int(started.Add(1)) - 1 {
+					if run(n) != nil {
+						started.Store(int64(len(jobs)))
+					}
 				}
-			}
-		})
+			})
+		}
+		workers.Wait()
 	}
-	workers.Wait()
-	return append(gaveUp, jobs...)
+	for n := range jobs {
+		if isDone[n] {
+			continue
+		}
+		if err := run(n); err != nil {
+			return err
+		}
+	}
+	return nil
 }

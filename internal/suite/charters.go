@@ -16,21 +16,21 @@ import (
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 )
 
-// Charters are what the live server and the user's files call for now.
-type Charters struct {
+// The charters are what the live server and the user's files call for now.
+type charters struct {
 	Tools *charter.Charter
 	// Scenarios is nil if the user has none. Their calls have not been held to the server's tools.
 	Scenarios *charter.Charter
 	Listing   *discover.Listing
 }
 
-// Charters lists the server's tools, and reads the user's scenarios.
-func (s *Suite) Charters(ctx context.Context) (*Charters, error) {
+// readCharters lists the server's tools, and reads the user's scenarios.
+func (s *Suite) readCharters(ctx context.Context) (*charters, error) {
 	listing, err := s.Server.List(ctx)
 	if err != nil {
 		return nil, err
 	}
-	made := &Charters{Listing: listing}
+	made := &charters{Listing: listing}
 	if err := s.addTools(ctx, made); err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (s *Suite) Charters(ctx context.Context) (*Charters, error) {
 	return made, file.Locate(findings.Err())
 }
 
-func (s *Suite) addTools(ctx context.Context, made *Charters) error {
+func (s *Suite) addTools(ctx context.Context, made *charters) error {
 	listing := made.Listing
 	pack, err := discover.PinnedPack(listing, func() (*discover.Listing, error) { return s.Server.List(ctx) })
 	if err != nil {

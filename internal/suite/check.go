@@ -18,11 +18,15 @@ import (
 
 // Check replays a folder's verified evidence, says what it lacks, and looks for bugs that it does not hold.
 func (s *Suite) Check(ctx context.Context, evidence *verify.Report) (*outcome.Run, error) {
-	v, err := s.review(ctx, evidence, outcome.Checked)
+	now, err := s.readCharters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := v.checkNames(); err != nil {
+	v, err := s.review(evidence, now, outcome.Checked)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkNames(now, v.tools); err != nil {
 		return nil, err
 	}
 	v.findLacks()
@@ -61,13 +65,13 @@ func (v *review) noteFixes() {
 	}
 }
 
-// Summarize says what new evidence holds, and how it differs from the old, which is nil on a first run.
-func (s *Suite) Summarize(ctx context.Context, made *Outcome, old *verify.Report) (*outcome.Run, error) {
-	action := outcome.Recorded
+// Summarize says what new evidence holds, and how it differs from the old.
+func (s *Suite) Summarize(made *Outcome) (*outcome.Run, error) {
+	old, action := made.old, outcome.Recorded
 	if old != nil {
 		action = outcome.Updated
 	}
-	v, err := s.review(ctx, made.Evidence, action)
+	v, err := s.review(made.Evidence, made.now, action)
 	if err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ func (r *revision) noteFailure(name string, l *lesson) {
 	failure := Failure{name, cmp.Or(l.failures[name], "it may not be called"), was != nil && was.Covers}
 	if r.charter.HasScenarios() {
 		r.outcome.Failed = append(r.outcome.Failed, failure)
-	} else if r.kept[name] == nil && (failure.Worked || !slices.Contains(names(r.oldCharter()), name)) {
+	} else if r.kept[name] == nil && (failure.Worked || !slices.Contains(names(charterOf(r.old)), name)) {
 		r.outcome.Broken = append(r.outcome.Broken, failure)
 	}
 }
@@ -221,7 +221,7 @@ func (r *revision) unchanged() (lines []byte, err error) {
 	if r.old == nil {
 		return nil, nil
 	}
-	set, err := r.before.Evidence()
+	set, err := r.outcome.old.Evidence()
 	if err != nil {
 		return nil, err
 	}

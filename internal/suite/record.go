@@ -17,9 +17,6 @@ import (
 	"github.com/supervisor/supervisor/verify"
 )
 
-// Record teaches everything, and looks for bugs. It writes nothing.
-func (s *Suite) Record(ctx context.Context) (*Outcome, error) { return s.Update(ctx, nil) }
-
 // nameOf returns the tool or scenario that a cell is for.
 func nameOf(cell schemas.Cell) string {
 	return cmp.Or(cell[scenario.Dimension], cell[coverage.DimensionTool])

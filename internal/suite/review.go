@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ import (
 type review struct {
 	*Suite
 	evidence *verify.Report
-	now      *Charters
+	now      *charters
 	live     map[string]contract.Tool
 
 	// tools and scenarios are the evidence's curricula. The second may be nil.
@@ -39,49 +38,24 @@ type review struct {
 	outdated, failsChecks map[*outcome.Case]bool
 }
 
-func (s *Suite) review(ctx context.Context, evidence *verify.Report, action outcome.Action) (*review, error) {
-	v := &review{
-		Suite: s, evidence: evidence, run: &outcome.Run{Action: action, Dir: s.Dir, Cases: []outcome.Case{}},
+func (s *Suite) review(evidence *verify.Report, now *charters, action outcome.Action) (v *review, err error) {
+	v = &review{
+		Suite: s, evidence: evidence, now: now, live: now.Listing.Tools,
+		run:    &outcome.Run{Action: action, Dir: s.Dir, Cases: []outcome.Case{}},
 		called: map[*outcome.Case][]string{}, outdated: map[*outcome.Case]bool{}, failsChecks: map[*outcome.Case]bool{},
 	}
-	if err := v.readCurricula(); err != nil {
+	if v.tools, v.scenarios = curriculaOf(evidence); v.tools == nil || v.tools.Document.Charter.Target == nil {
+		return nil, fmt.Errorf("%s has no tests of a server's tools; restore it, or remove its evidence to start again",
+			v.Dir)
+	}
+	if _, v.recorded, err = toolListOf(v.tools); err != nil {
 		return nil, err
 	}
-	var err error
-	if v.now, err = s.Charters(ctx); err != nil {
+	if v.depth, err = depth.Of(v.tools); err != nil {
 		return nil, err
 	}
-	v.live = v.now.Listing.Tools
 	v.listCases()
 	return v, v.readSkills()
-}
-
-// CheckNames fails if [Suite.Only] has a name that is no tool or scenario, on the server or in the evidence.
-func (s *Suite) CheckNames(ctx context.Context, evidence *verify.Report) error {
-	if len(s.Only) == 0 {
-		return nil
-	}
-	v, err := s.review(ctx, evidence, outcome.Updated)
-	if err != nil {
-		return err
-	}
-	return v.checkNames()
-}
-
-func (v *review) readCurricula() error {
-	v.tools, v.scenarios = curriculaOf(v.evidence)
-	if v.tools == nil || v.tools.Document.Charter.Target == nil {
-		return fmt.Errorf("%s has no tests of a server's tools; restore it, or remove its evidence to start again", v.Dir)
-	}
-	curriculum, err := v.tools.Document.Load()
-	if err != nil {
-		return err
-	}
-	v.recorded, err = contract.Tools(curriculum.Get("mcp_targets_resolved").Item(0).Get("tool_list", "tools"))
-	if err == nil {
-		v.depth, err = depth.Of(v.tools)
-	}
-	return err
 }
 
 // listCases makes a case of each tool and scenario that the run is about, as the evidence has it.
@@ -101,12 +75,13 @@ func (v *review) listCases() {
 	v.cases = slices.DeleteFunc(v.cases, func(c *outcome.Case) bool { return !v.isNamed(c.Name) })
 }
 
-func (v *review) checkNames() error {
-	known := slices.Concat(contract.Names(v.live), names(v.tools.Document.Charter), names(v.now.Scenarios))
-	if v.scenarios != nil && v.run.Action == outcome.Updated { // an update can drop one by name
-		known = append(known, names(v.scenarios.Document.Charter)...)
+// checkNames fails if the run names what is neither on the server, nor in the user's files, nor in the curricula.
+func (s *Suite) checkNames(now *charters, curricula ...*verify.Subject) error {
+	known := append(contract.Names(now.Listing.Tools), names(now.Scenarios)...)
+	for _, curriculum := range curricula {
+		known = append(known, names(charterOf(curriculum))...)
 	}
-	for _, name := range v.Only {
+	for _, name := range s.Only {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("there is no tool or scenario %q%s", name, spelling.Hint(name, known))
 		}

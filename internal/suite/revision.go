@@ -28,15 +28,13 @@ import (
 type revision struct {
 	*Suite
 	outcome *Outcome
-	// charter is nil if there are no scenarios now, and old if there was no such curriculum in before.
+	// charter is nil if there are no scenarios now, and old if there was no such curriculum.
 	charter *charter.Charter
-	before  *verify.Report
 	old     *verify.Subject
 
-	live *body.Description
-	// stated is the old curriculum as it is written.
-	stated    jsondoc.Value
-	oldSkills map[string]*verify.ListedSkill
+	live                *body.Description
+	oldTools, liveTools map[string]contract.Tool
+	oldSkills           map[string]*verify.ListedSkill
 	// samePins is set if the old skills can be listed as they are.
 	samePins bool
 	// kept has the old skills that the replay has confirmed, under the present pins.
@@ -53,17 +51,32 @@ func names(c *charter.Charter) []string {
 	return c.ManifestationSpace[0].Values
 }
 
-func (r *revision) oldCharter() *charter.Charter {
-	if r.old == nil {
+// charterOf is nil for a nil curriculum.
+func charterOf(curriculum *verify.Subject) *charter.Charter {
+	if curriculum == nil {
 		return nil
 	}
-	return r.old.Document.Charter
+	return curriculum.Document.Charter
 }
 
-// make returns the curriculum with all that travels with it, a document to a line.
-func (r *revision) make(ctx context.Context) ([]byte, error) {
+// toolListOf returns what a curriculum holds of the server's list of tools. It is absent if no skill was made.
+func toolListOf(curriculum *verify.Subject) (jsondoc.Value, map[string]contract.Tool, error) {
+	document, err := curriculum.Document.Load()
+	if err != nil {
+		return document, nil, err
+	}
+	list := document.Get("mcp_targets_resolved").Item(0).Get("tool_list")
+	if !list.Exists() {
+		return list, nil, nil
+	}
+	tools, err := contract.Tools(list.Get("tools"))
+	return list, tools, err
+}
+
+// revise returns the curriculum with all that travels with it, a document to a line.
+func (r *revision) revise(ctx context.Context) ([]byte, error) {
 	r.oldSkills = skillsByName(r.old)
-	removed := slices.DeleteFunc(slices.Clone(names(r.oldCharter())), func(name string) bool {
+	removed := slices.DeleteFunc(slices.Clone(names(charterOf(r.old))), func(name string) bool {
 		return slices.Contains(names(r.charter), name)
 	})
 	if r.charter == nil {
@@ -79,7 +92,7 @@ func (r *revision) make(ctx context.Context) ([]byte, error) {
 	}
 	// With new pins, what was not named cannot stay as it is unless the replay has confirmed it.
 	unnamed := slices.DeleteFunc(slices.Concat(names(r.charter), removed), func(name string) bool {
-		isInBoth := slices.Contains(names(r.oldCharter()), name) && slices.Contains(names(r.charter), name)
+		isInBoth := slices.Contains(names(charterOf(r.old)), name) && slices.Contains(names(r.charter), name)
 		return r.isNamed(name) || isInBoth && (r.oldSkills[name] == nil || r.kept[name] != nil)
 	})
 	if len(unnamed) > 0 && r.old != nil && !r.samePins {
@@ -108,11 +121,15 @@ func (r *revision) survey(ctx context.Context, server body.Body) (err error) {
 		return err
 	}
 	r.kept, r.stale = map[string]*filing{}, map[string]bool{}
+	listed, _ := jsondoc.From(r.live.Contract.Tools) // describing has parsed them, and checked them
+	r.liveTools, _ = contract.Tools(listed)
 	if r.old != nil {
-		if r.stated, err = r.old.Document.Load(); err != nil {
+		if listed, r.oldTools, err = toolListOf(r.old); err != nil {
 			return err
 		}
-		r.samePins = r.hasSamePins()
+		// A server that shuffles a list within its tools has no fingerprint in the charter.
+		isSameList := r.hasSameTools() && listed.Get("instructions").Text() == r.live.Contract.Instructions
+		r.samePins = charterOf(r.old).Ref == r.charter.Ref && (isSameList || !listed.Exists())
 	}
 	for _, name := range names(r.charter) {
 		if skill := r.oldSkills[name]; skill != nil && r.isConfirmed(skill) && r.asksTheSame(name) {
@@ -135,33 +152,15 @@ func (r *revision) survey(ctx context.Context, server body.Body) (err error) {
 	}
 	// The first skill that works also reads the resources and prompts, so another must if it goes.
 	works := func(name string) bool { return r.oldSkills[name] != nil && r.oldSkills[name].Covers }
-	was, now := names(r.oldCharter()), names(r.charter)
+	was, now := names(charterOf(r.old)), names(r.charter)
 	if first, next := slices.IndexFunc(was, works), slices.IndexFunc(now, works); next >= 0 && was[first] != now[next] {
 		r.stale[now[next]] = true
 	}
 	return nil
 }
 
-func (r *revision) resolved() jsondoc.Value { return r.stated.Get("mcp_targets_resolved").Item(0) }
-
-func (r *revision) oldTools() map[string]contract.Tool {
-	tools, _ := contract.Tools(r.resolved().Get("tool_list", "tools")) // without them, every tool counts as changed
-	return tools
-}
-
-func (r *revision) liveTools() map[string]contract.Tool {
-	list, _ := jsondoc.From(r.live.Contract.Tools) // describing has parsed them, and checked them
-	tools, _ := contract.Tools(list)
-	return tools
-}
-
-func (r *revision) hasSamePins() bool {
-	if !r.resolved().Exists() { // no skill was made
-		return r.oldCharter().Ref == r.charter.Ref
-	}
-	// A server that shuffles a list within its tools has no fingerprint in the charter.
-	return r.oldCharter().Ref == r.charter.Ref && maps.EqualFunc(r.oldTools(), r.liveTools(), discover.SameButForOrder) &&
-		r.resolved().Get("tool_list", "instructions").Text() == r.live.Contract.Instructions
+func (r *revision) hasSameTools() bool {
+	return maps.EqualFunc(r.oldTools, r.liveTools, discover.SameButForOrder)
 }
 
 // isConfirmed reports whether the server has just given the skill's answers again, from the same state.
@@ -188,14 +187,14 @@ func (r *revision) statusOf(bug *verify.Bug) replay.BugStatus {
 // asksTheSame reports whether all that a cell's calls are made from is as it was: the scenario, or the tool's schemas,
 // hints and examples.
 func (r *revision) asksTheSame(name string) bool {
-	was, now := r.oldCharter(), r.charter
+	was, now := charterOf(r.old), r.charter
 	if was.Target.ErrorPattern != now.Target.ErrorPattern {
 		return false
 	}
 	if now.HasScenarios() {
 		return slices.Contains(names(was), name) && scenarioOf(was, name).Equal(scenarioOf(now, name))
 	}
-	before, after := r.oldTools()[name], r.liveTools()[name]
+	before, after := r.oldTools[name], r.liveTools[name]
 	tool, _ := r.live.Tool(name)
 	return before.Exists() && discover.SameButForOrder(withoutWords(before), withoutWords(after)) &&
 		explore.SeedsAgree(tool, was.FixtureSeeds, now.FixtureSeeds)
@@ -213,9 +212,9 @@ func withoutWords(tool contract.Tool) contract.Tool {
 // mayWorkNow reports whether a cell whose calls fail as they did is worth another try. What a tool lacked may come from
 // another tool, or another's example.
 func (r *revision) mayWorkNow() bool {
-	was := r.oldCharter()
+	was := charterOf(r.old)
 	return r.charter.HasScenarios() || !slices.Equal(was.FixtureSeeds, r.charter.FixtureSeeds) ||
-		!maps.EqualFunc(r.oldTools(), r.liveTools(), discover.SameButForOrder) ||
+		!r.hasSameTools() ||
 		slices.ContainsFunc(r.old.Skills, func(s *verify.ListedSkill) bool { return !r.isConfirmed(s) })
 }
 

@@ -26,6 +26,10 @@ type Outcome struct {
 	HeldBack bool
 	// NewBugs are those that the old evidence lacked, and GoneBugs those of it that no longer show.
 	NewBugs, GoneBugs []*verify.Bug
+
+	// old is nil on a first run.
+	old *verify.Report
+	now *charters
 }
 
 // A Failure is a tool with no working call, or a scenario that did not pass.
@@ -60,24 +64,27 @@ func (o *Outcome) notes() (notes []string) {
 	return notes
 }
 
-// Update accepts what the server does now, and teaches only what has changed. It writes nothing.
-// A curriculum in which nothing has changed is kept byte for byte.
+// Update accepts what the server does now, and teaches only what has changed: all, if the old evidence is nil.
+// It writes nothing. A curriculum in which nothing has changed is kept byte for byte.
 func (s *Suite) Update(ctx context.Context, old *verify.Report) (*Outcome, error) {
-	charters, err := s.Charters(ctx)
+	now, err := s.readCharters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	outcome := new(Outcome)
-	if outcome.Replay, err = s.replayOld(ctx, old, charters); err != nil {
+	oldTools, oldScenarios := curriculaOf(old)
+	if err := s.checkNames(now, oldTools, oldScenarios); err != nil { // an update can drop a scenario by name
+		return nil, err
+	}
+	outcome := &Outcome{old: old, now: now}
+	if outcome.Replay, err = s.replayOld(ctx, old, now); err != nil {
 		return nil, err
 	}
 	var stream []byte
-	oldTools, oldScenarios := curriculaOf(old)
 	for _, r := range []*revision{
-		{Suite: s, outcome: outcome, before: old, old: oldTools, charter: charters.Tools},
-		{Suite: s, outcome: outcome, before: old, old: oldScenarios, charter: charters.Scenarios},
+		{Suite: s, outcome: outcome, old: oldTools, charter: now.Tools},
+		{Suite: s, outcome: outcome, old: oldScenarios, charter: now.Scenarios},
 	} {
-		lines, err := r.make(ctx)
+		lines, err := r.revise(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +99,7 @@ func (s *Suite) Update(ctx context.Context, old *verify.Report) (*Outcome, error
 
 // replayOld replays every skill, even with [Suite.Only], since none moves to new pins without that.
 // It calls no tool that has been skipped since.
-func (s *Suite) replayOld(ctx context.Context, old *verify.Report, now *Charters) (*replay.Report, error) {
+func (s *Suite) replayOld(ctx context.Context, old *verify.Report, now *charters) (*replay.Report, error) {
 	hasSkills := func(s *verify.Subject) bool { return len(s.Skills)+len(s.Bugs) > 0 }
 	if old == nil || !slices.ContainsFunc(old.Subjects, hasSkills) {
 		return nil, nil

@@ -13,8 +13,8 @@ import (
 // separators stand between the items of a list in a description.
 const separators = ",;|\n"
 
-// HasLists reports whether a tool has an enum, or a description that may hold a list.
-func (l *Listing) HasLists() bool {
+// hasLists reports whether a tool has an enum, or a description that may hold a list.
+func (l *Listing) hasLists() bool {
 	for _, tool := range l.Tools {
 		if hasList(tool.Value) {
 			return true

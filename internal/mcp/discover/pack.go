@@ -71,7 +71,7 @@ func (l *Listing) ServerID() string {
 // varies. The pack then has no fingerprint.
 func PinnedPack(l *Listing, listAgain func() (*Listing, error)) (*charter.InvariantPack, error) {
 	recorded := l.Recorded(false)
-	if l.HasLists() {
+	if l.hasLists() {
 		again, err := listAgain()
 		if err != nil {
 			return nil, err

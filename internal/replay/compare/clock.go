@@ -108,6 +108,10 @@ func timesIn(tree *node) (times []string) {
 // pairsOfReadings yields each way to read two times in the same form.
 func pairsOfReadings(recorded, live string) iter.Seq2[reading, reading] {
 	return func(yield func(was, now reading) bool) {
+		// Other forms follow the locale, which may differ between machines. Callers parse this one.
+		if len(isoForm().FindString(recorded)) != len(isoForm().FindString(live)) {
+			return
+		}
 		for _, was := range readings(recorded) {
 			for _, now := range readings(live) {
 				if was.precision == now.precision && was.hasZone == now.hasZone && !yield(was, now) {

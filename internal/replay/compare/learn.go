@@ -29,6 +29,22 @@ func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schema
 	})
 }
 
+// RepeatsOrder reports whether any of so many runs gives all lists the order that they have in the calls. It is true too
+// if a run breaks off, since that shows nothing.
+func RepeatsOrder(ctx context.Context, open Opener, calls []Call, runs int) bool {
+	for range runs {
+		c := New(calls, Rules{SecondRun: &schemas.SecondRun{}})
+		c.learning = true
+		if c.repeat(ctx, open) != nil || !slices.ContainsFunc(c.learned, IsOfOrder) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsOfOrder reports whether it is only an order that varies.
+func IsOfOrder(v schemas.Variation) bool { return v.Kind == schemas.VariesInOrder }
+
 func learnUntil(
 	ctx context.Context, open Opener, calls []Call, enough func(run int, learnt []schemas.Variation) bool,
 ) (*schemas.SecondRun, error) {

@@ -11,8 +11,8 @@ import (
 // Made holds the earlier calls as they went this time.
 func (c *Comparer) Stale(n int, made []Call) (value string, found bool) {
 	carried, _ := jsondoc.Parse(c.Carry(c.calls[n].Arguments)) // carrying writes JSON
-	sent := c.namesIn(carried)
-	for _, name := range c.namesIn(c.calls[n].Arguments) {
+	sent := treeOf(carried).names()
+	for _, name := range treeOf(c.calls[n].Arguments).names() {
 		if slices.Contains(sent, name) && !c.wasGivenAgain(name, made[:n]) {
 			return name, true
 		}
@@ -26,9 +26,9 @@ func (c *Comparer) wasGivenAgain(name string, made []Call) bool {
 	for n, live := range made {
 		recorded := c.calls[n]
 		switch {
-		case slices.Contains(c.namesIn(recorded.Arguments), name) && !isSmallNumber(name):
+		case slices.Contains(treeOf(recorded.Arguments).names(), name) && !isSmallNumber(name):
 			return true
-		case slices.Contains(c.namesIn(recorded.Result), name):
+		case slices.Contains(treeOf(recorded.Result).names(), name):
 			return holdsAlike(resultTree(recorded.Result), resultTree(live.Result), name)
 		}
 	}
@@ -54,8 +54,6 @@ func holdsAlike(recorded, live *node, name string) bool {
 	}
 	return len(recorded.items) > 0
 }
-
-func (c *Comparer) namesIn(v jsondoc.Value) []string { return treeOf(v).names() }
 
 // names lists what could name a thing: each string and number, and each word that has a digit.
 func (n *node) names() (names []string) {

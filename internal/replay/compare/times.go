@@ -16,6 +16,7 @@ const (
 
 var (
 	isoDate   = lazy.Regexp(`(\d{4})[-/](\d\d?)[-/](\d\d?)`)
+	isoForm   = lazy.Regexp(`\d{4}-\d\d-\d\dT?`)
 	localDate = lazy.Regexp(`^(\d\d?)[/.](\d\d?)[/.](\d{4})`)
 	namedDate = lazy.Regexp(`(?:(\d\d?) )?(` + wordform.Month + `)(?: +(\d\d?)(?:\D.*?)?)? (\d{4})`)
 	timeOfDay = lazy.Regexp(`(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:[ \x{202f}]?([AaPp])[Mm]\b)?(?: \d{4})?` +

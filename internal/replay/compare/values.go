@@ -65,7 +65,7 @@ func (c *Comparer) compare(at spot, was, now *node) {
 	switch {
 	case limits.Reached():
 	case was.kind == now.kind && was.opened == now.opened && was.isScalar() && was.text == now.text:
-	case was.kind != now.kind && (was.kind != jsondoc.Bool || now.kind != jsondoc.Bool), was.opened != now.opened:
+	case was.kind != now.kind, was.opened != now.opened:
 		c.differ(Changed, at, was, now)
 	case c.isIgnored(at) || c.variesAs(at, schemas.VariesWholly):
 		if was.json() != now.json() {
