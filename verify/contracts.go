@@ -59,10 +59,10 @@ func (a *auditor) checkContracts(bugSkills []contracted) {
 			a.checkFirstContract(at, recorded)
 			continue
 		}
-		a.compareServers(at, recorded, *first, false)
+		a.compareServers(at, recorded, *first)
 		for _, id := range slices.Sorted(maps.Keys(first.Members)) {
 			if member := recorded.Members[id]; member != nil {
-				a.compareServers(at, namedServer{recorded.name, member}, namedServer{first.name, first.Members[id]}, false)
+				a.compareServers(at, namedServer{recorded.name, member}, namedServer{first.name, first.Members[id]})
 			}
 		}
 		if recorded.InvariantPackRef != first.InvariantPackRef || !slices.Equal(recorded.Idempotent, first.Idempotent) {
@@ -108,18 +108,21 @@ type namedServer struct {
 	*gate.Server
 }
 
-// checkSameServer compares two server identities. An empty field in want matches anything.
+// checkSameServer is like compareServers, but an empty field in want matches anything.
 func (a *auditor) checkSameServer(at string, got, want namedServer) {
-	a.compareServers(at, got, want, true)
+	a.compareServers(at, got, namedServer{want.name, &gate.Server{
+		ID: cmp.Or(want.ID, got.ID), Version: cmp.Or(want.Version, got.Version),
+		Fingerprint: cmp.Or(want.Fingerprint, got.Fingerprint),
+	}})
 }
 
-func (a *auditor) compareServers(at string, got, want namedServer, emptyIsOpen bool) {
+func (a *auditor) compareServers(at string, got, want namedServer) {
 	for _, field := range [][3]string{
 		{"server_id", got.ID, want.ID},
 		{"server_version", got.Version, want.Version},
 		{"server_fingerprint", got.Fingerprint, want.Fingerprint},
 	} {
-		if field[1] != field[2] && (field[2] != "" || !emptyIsOpen) {
+		if field[1] != field[2] {
 			a.Addf(finding.Contract, at, "%s has the %s %q, but %s has %q", got.name, field[0], field[1], want.name, field[2])
 		}
 	}
@@ -145,8 +148,8 @@ func (a *auditor) checkFirstContract(at string, recorded namedServer) {
 	}
 	e := a.pool.packs[recorded.InvariantPackRef]
 	if e == nil {
-		a.subject.Notes = append(a.subject.Notes,
-			"the skills name an invariant pack that is not in the input, so their idempotent_tools were not compared with it")
+		a.notef("the skills name an invariant pack that is not in the input, " +
+			"so their idempotent_tools were not compared with it")
 		return
 	}
 	a.checkSameServer(at, recorded, namedServer{"its invariant pack",

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+
 	"github.com/supervisor/supervisor/internal/check/docfile"
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/finding"

@@ -1,9 +1,10 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/supervisor/supervisor/internal/check/finding"
 	"github.com/supervisor/supervisor/schemas"
-	"slices"
 )
 
 // A Status is the outcome for one subject, or for all of a report's. It follows from the findings alone.

@@ -141,10 +141,11 @@ func Place(c *charter.Charter, cell int, s *gate.Skill, document jsondoc.Value) 
 	if !s.HasObservation && s.Profile != schemas.ProfileFull {
 		p.objectf("it has no observation, though its profile is %s", s.Profile)
 	}
-	p.checkWork(c, readWork(c, lead, document), subject)
+	w := readWork(c, lead, document)
+	p.checkWork(c, w, subject)
 	if p.firstReasons = p.Reasons; p.Covers() {
 		p.checkConduct(c, lead)
-		p.checkAnswers(c, lead, document, subject)
+		p.checkAnswers(c, w, document, subject)
 	}
 	return p
 }

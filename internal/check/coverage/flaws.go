@@ -11,7 +11,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
-	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
 // UsualErrors tells errors under a charter that has no error_pattern. Stored counts rest on it, so it is the frozen
@@ -46,9 +45,9 @@ func (p *Placement) checkConduct(c *charter.Charter, lead *gate.Skill) {
 }
 
 // checkAnswers objects to a skill that covers its cell only by calls whose outcome is ok, and whose result is an error.
-func (p *Placement) checkAnswers(c *charter.Charter, lead *gate.Skill, document jsondoc.Value, subject *expr.Subject) {
+func (p *Placement) checkAnswers(c *charter.Charter, w *work, document jsondoc.Value, subject *expr.Subject) {
 	// leansOn reports whether some of the calls are failures, and the cell is not covered without them.
-	rest := *lead
+	rest := *w.Skill
 	leansOn := func(isFailure func(gate.Call) bool) bool {
 		before := len(rest.Answered)
 		if rest.Answered = slices.DeleteFunc(slices.Clone(rest.Answered), isFailure); len(rest.Answered) == before {
@@ -69,12 +68,8 @@ func (p *Placement) checkAnswers(c *charter.Charter, lead *gate.Skill, document 
 	if c.Target == nil || c.ErrorPattern != nil {
 		return
 	}
-	var answers []jsondoc.Value
-	for e := range trace.Of(document) {
-		answers = append(answers, e.Observation)
-	}
 	if leansOn(func(call gate.Call) bool {
-		return c.Servers.ErrorsOf(call.Tool) == nil && contract.Failed(answers[call.Edge], UsualErrors())
+		return c.Servers.ErrorsOf(call.Tool) == nil && contract.Failed(w.answers[call.Edge], UsualErrors())
 	}) {
 		p.objectf("it rests on a result that reads as an error; if that is none, give the charter an error_pattern")
 	}

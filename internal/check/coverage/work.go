@@ -16,21 +16,22 @@ type work struct {
 	sideEffecting bool
 	// discounted says, for a tool, why a call that the server did not mark as an error is not counted.
 	discounted map[string]string
+	// answers are by edge, and nil unless the charter has a server.
+	answers []jsondoc.Value
 }
 
 func readWork(c *charter.Charter, s *gate.Skill, document jsondoc.Value) *work {
 	w := &work{Skill: s, succeeded: gate.Set{}, sideEffecting: s.Acted, discounted: map[string]string{}}
-	var observations []jsondoc.Value
 	if c.Target != nil {
 		for e := range trace.Of(document) {
-			observations = append(observations, e.Observation)
+			w.answers = append(w.answers, e.Observation)
 		}
 	}
 	for _, call := range s.Answered {
 		switch pattern := c.Servers.ErrorsOf(call.Tool); {
-		case pattern != nil && !observations[call.Edge].Exists():
+		case pattern != nil && !w.answers[call.Edge].Exists():
 			w.discounted[call.Tool] = "redaction removed the result, so error_pattern cannot be tried on it"
-		case pattern != nil && contract.Failed(observations[call.Edge], pattern):
+		case pattern != nil && contract.Failed(w.answers[call.Edge], pattern):
 			w.discounted[call.Tool] = "the result matches error_pattern"
 			continue
 		case call.Probe:

@@ -40,7 +40,7 @@ func (l *Lister) Search(argument string) Found {
 	found := Found{Name: Name(argument)}
 	roots, loose, err := l.sortOut(argument)
 	if err != nil {
-		found.refuse(Finding(found.Name, err))
+		found.Refused = []finding.Finding{Finding(found.Name, err)}
 		return found
 	}
 	found.Roots, found.Files = roots, slices.DeleteFunc(loose, func(f File) bool { return !found.admit(f) })
@@ -81,10 +81,8 @@ func (found *Found) admit(f File) bool {
 	isClaim := layout.IsSkillFile(name) || layout.IsIndexFile(name)
 	switch {
 	case leadsToUncheckedSkill(f):
-		found.refuse(finding.Finding{
-			Code: finding.PackLink, File: f.Name,
-			Message: "it is a link by which a host finds skills outside this directory; name it to check it",
-		})
+		found.refuse(f, finding.PackLink,
+			"it is a link by which a host finds skills outside this directory; name it to check it")
 	case f.IsFindersOwn():
 	case isCommentedConfiguration(f):
 		found.skip(f, NoArtifact)
@@ -93,30 +91,21 @@ func (found *Found) admit(f File) bool {
 	case f.IsIrregular() && !isClaim && !f.HoldsDocuments():
 		found.skip(f, f.Err.Error())
 	case f.Err != nil:
-		found.refuse(Finding(f.Name, f.Err))
+		found.Refused = append(found.Refused, Finding(f.Name, f.Err))
 	case layout.IsSkillFile(name):
-		found.refuse(finding.Finding{
-			Code: finding.PackNoEvidence, File: f.Name,
-			Message: "it cannot be checked: there is no " + layout.BundleFile + " beside it, nor a guide's " +
-				layout.GuideEvidenceFile,
-		})
+		found.refuse(f, finding.PackNoEvidence,
+			"it cannot be checked: there is no "+layout.BundleFile+" beside it, nor a guide's "+
+				layout.GuideEvidenceFile)
 	case layout.IsIndexFile(name):
-		found.refuse(finding.Finding{
-			Code: finding.PackNoEvidence, File: f.Name,
-			Message: "it cannot be checked: there is no curriculum.json or curriculum.jsonl beside it",
-		})
+		found.refuse(f, finding.PackNoEvidence,
+			"it cannot be checked: there is no curriculum.json or curriculum.jsonl beside it")
 	case wholeOf(f) != "":
-		found.refuse(finding.Finding{
-			Code: finding.NoArtifact, File: f.Name,
-			Message: "it is one page of " + wholeOf(f) + ", which is checked as a whole; name that directory",
-		})
+		found.refuse(f, finding.NoArtifact,
+			"it is one page of "+wholeOf(f)+", which is checked as a whole; name that directory")
 	case f.HoldsDocuments():
 		return true
 	case isSuitePage(f):
-		found.refuse(finding.Finding{
-			Code: finding.PackNoEvidence, File: f.Name,
-			Message: "it cannot be checked: there is no " + layout.SuiteToolsFile + " beside it",
-		})
+		found.refuse(f, finding.PackNoEvidence, "it cannot be checked: there is no "+layout.SuiteToolsFile+" beside it")
 	case isYAMLArtifact(f):
 		if found.yamlBytes += max(f.Size, leastYAMLFile); found.yamlBytes <= maxYAMLFound {
 			return true
@@ -130,7 +119,9 @@ func (found *Found) admit(f File) bool {
 	return false
 }
 
-func (found *Found) refuse(f finding.Finding) { found.Refused = append(found.Refused, f) }
+func (found *Found) refuse(f File, code, message string) {
+	found.Refused = append(found.Refused, finding.Finding{Code: code, File: f.Name, Message: message})
+}
 
 func (found *Found) skip(f File, reason string) {
 	found.Skipped = append(found.Skipped, Skipped{f.Name, reason})

@@ -76,7 +76,7 @@ func isSwitch(tool contract.Tool, name string, value jsondoc.Value) bool {
 func (s *Skill) Switches(tool contract.Tool, c *effect.Call) (spelled []string) {
 	for name, value := range c.Arguments.Members() {
 		if isSwitch(tool, name.Text(), value) {
-			spelled = append(spelled, Code(name.Text())+" "+s.JSON(value, shownValue))
+			spelled = append(spelled, Code(name.Text())+" "+s.brief(value))
 		}
 	}
 	return spelled

@@ -19,14 +19,6 @@ var (
 	madeUp = lazy.Regexp(`^[\w-]{3,}\d[\w-]{2,}$|^[\w-]{5,}\d[\w-]*$`)
 )
 
-// anyDirectory puts a placeholder where evidence names its scratch directory.
-var anyDirectory = strings.NewReplacer("{scratch}", "<dir>")
-
-// said is like [Skill.Quote], with that placeholder.
-func (s *Skill) said(text string, limit int) string {
-	return anyDirectory.Replace(s.Quote(text, limit))
-}
-
 func namesID(name string) bool { return idEnding().MatchString(name) }
 
 func scalar(v jsondoc.Value) string {
@@ -97,33 +89,8 @@ func (s *Skill) placeholder(c *effect.Call, name string, v jsondoc.Value, steps 
 
 // call spells a call as a code span, with placeholders.
 func (s *Skill) call(c *effect.Call, steps map[*effect.Call]string) string {
-	const longest, mostParts = 400, 40
-	room := mostParts
-	var spell func(name string, v jsondoc.Value) string
-	spell = func(name string, v jsondoc.Value) string {
-		var parts []string
-		add := func(label, name string, part jsondoc.Value) {
-			if room--; room >= 0 {
-				parts = append(parts, label+spell(name, part))
-			} else if !slices.Contains(parts, ellipsis) {
-				parts = append(parts, ellipsis)
-			}
-		}
-		for key, member := range v.Members() {
-			add(s.quoted(key.Text(), longest)+": ", key.Text(), member)
-		}
-		for _, item := range v.Items() {
-			add("", name, item)
-		}
-		switch v.Kind() {
-		case jsondoc.Object, jsondoc.Absent:
-			return "{" + strings.Join(parts, ", ") + "}"
-		case jsondoc.Array:
-			return "[" + strings.Join(parts, ", ") + "]"
-		case jsondoc.String:
-			return cmp.Or(s.placeholder(c, name, v, steps), anyDirectory.Replace(s.quoted(v.Text(), longest)))
-		}
-		return cmp.Or(s.placeholder(c, name, v, steps), cut(string(v.Raw()), longest))
-	}
-	return "`" + identifier(c.Tool) + " " + spell("", c.Arguments) + "`"
+	p := speller{Skill: s, longest: 400, room: 40, instead: func(name string, v jsondoc.Value) string {
+		return s.placeholder(c, name, v, steps)
+	}}
+	return "`" + identifier(c.Tool) + " " + p.spell("", c.Arguments) + "`"
 }

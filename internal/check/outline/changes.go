@@ -41,12 +41,12 @@ func alsoSets(a around, name string) (Section, string, error) {
 			return Dangers, fmt.Sprintf("%s emptied %s when that was left out, as %s showed. Send it each time.",
 				a.calledFor(), Code(name), Code(a.After.Tool)), nil
 		}
-		what := "set " + Code(name) + " to " + a.skill.Quote(c.To, shownValue)
+		what := "set " + Code(name) + " to " + a.skill.said(c.To, shownValue)
 		if isEmptied {
 			what = "emptied " + Code(name)
 		} else if c.From != "" && c.From != "null" {
 			what = fmt.Sprintf("changed %s from %s to %s",
-				Code(name), a.skill.Quote(c.From, shownValue), a.skill.Quote(c.To, shownValue))
+				Code(name), a.skill.said(c.From, shownValue), a.skill.said(c.To, shownValue))
 		}
 		return Effects, fmt.Sprintf("%s also %s, as %s showed.", a.called(), what, Code(a.After.Tool)), nil
 	}
@@ -126,7 +126,7 @@ func hides(a around, name string) (Section, string, error) {
 	}
 	asked := func(c *effect.Call) string {
 		if c.Tool == a.After.Tool && c.Arguments.Len() > 0 {
-			return Code(c.Tool) + " with " + a.skill.JSON(c.Arguments, 2*shownValue)
+			return Code(c.Tool) + " with " + a.skill.brief(c.Arguments)
 		}
 		return Code(c.Tool)
 	}
@@ -148,7 +148,7 @@ func leaves(a around, name string) (Section, string, error) {
 		if isLast && link.Value != "" && link.Value != "null" && stayed == valueIn(c.Before, name) && stayed != c.To &&
 			stayed != "" {
 			return Effects, fmt.Sprintf("%s left %s at %s, though it was the last record of that %s in %s to get there.",
-				a.called(), Code(name), a.skill.Quote(stayed, shownValue), Code(link.Name), Code(a.After.Tool)), nil
+				a.called(), Code(name), a.skill.said(stayed, shownValue), Code(link.Name), Code(a.After.Tool)), nil
 		}
 	}
 	return 0, "", errors.New("no such field of a parent stayed as it was when the last of its records changed")

@@ -37,21 +37,17 @@ type Evidence struct {
 }
 
 // Read takes the skills of a set that pass, and those of its bugs. It leaves out a curriculum's ancestors, which
-// describe the server before it was repaired.
+// describe the server before it was repaired. The set is in the order in which a guide stores it.
 func Read(set *evidence.Set) (*Evidence, error) {
 	e := &Evidence{Tools: map[string]contract.Tool{}, byHash: map[string]*Skill{}}
-	for _, c := range slices.SortedFunc(slices.Values(set.Curricula), func(a, b *evidence.Curriculum) int {
-		return strings.Compare(a.Hash, b.Hash)
-	}) {
+	for _, c := range set.Curricula {
 		if err := e.addCurriculum(c); err != nil {
 			return nil, err
 		}
 	}
 	// Those with a contract come first, since a transcript's server is recognised by its tools.
 	for _, hasContract := range []bool{true, false} {
-		for _, s := range slices.SortedFunc(slices.Values(set.Skills), func(a, b evidence.Skill) int {
-			return strings.Compare(a.Hash, b.Hash)
-		}) {
+		for _, s := range set.Skills {
 			if (s.Skill.Server != nil) != hasContract {
 				continue
 			}

@@ -53,7 +53,7 @@ type Line struct {
 	// Tool is the name of the tool that it is about, as recorded. It is not printed before Text.
 	Tool string
 	// Text is one item of a Markdown list, without its bullet. It may have more lines, which the printer indents.
-	// All recorded text in it has passed through [Code], [Skill.Quote] or [Skill.JSON].
+	// All recorded text in it is escaped.
 	Text string
 }
 

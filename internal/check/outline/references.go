@@ -74,9 +74,8 @@ func (s *Skill) formOf(v jsondoc.Value, depth int) string {
 	return "{" + strings.Join(slices.Compact(members), ", ") + "}"
 }
 
-// references returns the files under references/ by their paths, given the lines of the section [Reference].
-// SKILL.md links to each.
-func (e *Evidence) references(lines []Line) map[string]string {
+// toolsPage prints each tool with its lines of the section [Reference].
+func (e *Evidence) toolsPage(lines []Line) string {
 	items, untested := map[string]string{}, e.Untested()
 	for name := range e.Tools {
 		items[name] = ""
@@ -97,5 +96,5 @@ func (e *Evidence) references(lines []Line) map[string]string {
 		}
 		b.WriteString(items[name])
 	}
-	return map[string]string{"references/tools.md": b.String()}
+	return b.String()
 }

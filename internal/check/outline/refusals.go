@@ -158,7 +158,7 @@ func unflagged(_ *Evidence, skill *Skill, s Statement) (Line, error) {
 	}
 	shown := skill.said(oneLine(contract.Text(answer)), 100)
 	if body, err := jsondoc.Parse([]byte(contract.Text(answer))); err == nil {
-		shown = skill.JSON(body, 100)
+		shown = skill.brief(body)
 	}
 	return Line{Prerequisites, c.Tool, fmt.Sprintf(
 		"A failure can come as an ordinary result, without `isError`, so read each answer: %s gave %s.",

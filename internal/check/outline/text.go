@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,59 +87,55 @@ func series(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-// Quote spells about limit bytes of a recorded text as a JSON string in a code span.
-func (s *Skill) Quote(text string, limit int) string { return "`" + s.quoted(text, limit) + "`" }
+// anyDirectory puts a placeholder where evidence names its scratch directory.
+var anyDirectory = strings.NewReplacer("{scratch}", "<dir>")
+
+// said spells about limit bytes of a recorded text as a JSON string in a code span.
+func (s *Skill) said(text string, limit int) string { return "`" + s.quoted(text, limit) + "`" }
 
 func (s *Skill) quoted(text string, limit int) string {
-	return `"` + inString(cut(s.secrets.Replace(text), limit)) + `"`
+	return `"` + anyDirectory.Replace(inString(cut(s.secrets.Replace(text), limit))) + `"`
 }
 
-// JSON spells a recorded value as a code span, with its nesting. Long strings are cut, and once it has about limit
-// bytes, an ellipsis stands for the rest of each list and object.
-func (s *Skill) JSON(v jsondoc.Value, limit int) string {
-	var b strings.Builder
-	s.writeJSON(&b, v, limit)
-	return "`" + b.String() + "`"
+// A speller writes JSON for the inside of a code span. It cuts each text to about longest bytes, and once it has no
+// room for more items and members, an ellipsis stands for the rest of each list and object.
+type speller struct {
+	*Skill
+	longest, room int
+	// instead returns what to write for the scalar of a name, or "" to write the scalar.
+	instead func(name string, v jsondoc.Value) string
 }
 
-func (s *Skill) writeJSON(b *strings.Builder, v jsondoc.Value, limit int) {
-	const longestString = 80
-	separator := ""
-	hasRoom := func() bool {
-		b.WriteString(separator)
-		if separator = ", "; b.Len() > limit {
-			b.WriteString(ellipsis)
-			return false
+func (p *speller) spell(name string, v jsondoc.Value) string {
+	var parts []string
+	add := func(label, name string, part jsondoc.Value) {
+		if p.room--; p.room >= 0 {
+			parts = append(parts, label+p.spell(name, part))
+		} else if !slices.Contains(parts, ellipsis) {
+			parts = append(parts, ellipsis)
 		}
-		return true
 	}
-	switch {
-	case !v.Exists():
-		b.WriteString("{}")
-	case v.Kind() == jsondoc.String:
-		b.WriteString(s.quoted(v.Text(), longestString))
-	case v.Kind() == jsondoc.Array:
-		b.WriteByte('[')
-		for _, item := range v.Items() {
-			if !hasRoom() {
-				break
-			}
-			s.writeJSON(b, item, limit)
-		}
-		b.WriteByte(']')
-	case v.Kind() == jsondoc.Object:
-		b.WriteByte('{')
-		for key, member := range v.Members() {
-			if !hasRoom() {
-				break
-			}
-			b.WriteString(s.quoted(key.Text(), longestString) + ": ")
-			s.writeJSON(b, member, limit)
-		}
-		b.WriteByte('}')
-	default:
-		b.WriteString(cut(string(v.Raw()), longestString))
+	for key, member := range v.Members() {
+		add(p.quoted(key.Text(), p.longest)+": ", key.Text(), member)
 	}
+	for _, item := range v.Items() {
+		add("", name, item)
+	}
+	switch v.Kind() {
+	case jsondoc.Object, jsondoc.Absent:
+		return "{" + strings.Join(parts, ", ") + "}"
+	case jsondoc.Array:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case jsondoc.String:
+		return cmp.Or(p.instead(name, v), p.quoted(v.Text(), p.longest))
+	}
+	return cmp.Or(p.instead(name, v), cut(string(v.Raw()), p.longest))
+}
+
+// brief spells the start of a recorded value as a code span.
+func (s *Skill) brief(v jsondoc.Value) string {
+	p := speller{Skill: s, longest: 80, room: 6, instead: func(string, jsondoc.Value) string { return "" }}
+	return "`" + p.spell("", v) + "`"
 }
 
 // The lines of a section that begin with the same lead are printed as one.
