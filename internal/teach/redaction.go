@@ -82,8 +82,7 @@ func (t *Teacher) sparingMadeUpSecrets(edges []schemas.Edge) *redact.Rules {
 		}
 	}
 	const shortest = 4
-	scenarios, _ := jsondoc.From(t.Charter.Scenarios)
-	seeds, _ := jsondoc.From(t.Charter.FixtureSeeds)
+	scenarios, seeds := t.Charter.Source.Get("scenarios"), t.Charter.Source.Get("fixture_seeds")
 	return usual.Sparing(func(secret string) bool {
 		return madeUp[secret] || len(secret) >= shortest && (redact.Holds(scenarios, secret) || redact.Holds(seeds, secret))
 	})
