@@ -74,15 +74,40 @@ func readMessages(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
 		t.Reward = &reward
 	}
 	t.each("message", list, t.read)
-	// A logged request has the agent's last message beside the others.
-	for _, reply := range []jsondoc.Value{wrapper, wrapper.Get("response")} {
-		if last := reply.Get("choices").Item(0).Get("message"); last.Exists() {
-			t.read(last)
-		} else if reply.Get("role").Is("assistant") {
-			t.read(reply)
+	t.readAnswer(wrapper, list)
+	return t
+}
+
+var (
+	// answerKeys are where a logged request has the agent's last message, beside the list.
+	answerKeys = []string{"choices", "response", "output", "completion"}
+	callInJSON = lazy.Regexp(`"tool_calls":\s*\[\s*\{|"function_call":\s*\{|"type":\s*"\w*(_call|tool_use)"`)
+)
+
+// readAnswer adds the answer to a list of messages. It refuses other messages with calls, which may have been made too.
+func (t *talk) readAnswer(wrapper jsondoc.Value, list []jsondoc.Value) {
+	if wrapper.Get("role").Is("assistant") {
+		t.read(wrapper)
+	}
+	isUsers := func(m jsondoc.Value) bool { return m.Get("role").Is("user") }
+	for key, value := range wrapper.Members() {
+		switch more := answerIn(value); {
+		case len(more) <= len(list) && slices.EqualFunc(more, list[len(list)-len(more):], jsondoc.Value.Equal):
+		case slices.Contains(answerKeys, key.Text()) && !slices.ContainsFunc(more, isUsers):
+			t.nextMessage()
+			t.each(key.Text(), more, t.read)
+		case callInJSON().Match(value.Raw()):
+			t.unseen("the member %q has calls that are not in the list of messages", key.Text())
 		}
 	}
-	return t
+}
+
+// answerIn returns the messages of one message, a list of them, a chat completion or its choices, or a response.
+func answerIn(v jsondoc.Value) []jsondoc.Value {
+	if one := cmp.Or(cmp.Or(v.Get("choices"), v).Item(0).Get("message"), v); isMessage(one) {
+		return []jsondoc.Value{one}
+	}
+	return messagesIn(cmp.Or(v.Get("output"), v))
 }
 
 // each reads the values of a list, and keeps count for errors.
