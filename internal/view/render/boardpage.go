@@ -46,7 +46,7 @@ func NewBoardPage(b *rank.Board) *BoardPage {
 	for _, c := range b.Commissions {
 		section := BoardSection{
 			CharterID: c.CharterID, Ref: c.Ref, Standings: standings(c), Details: details(c), Notes: importNotes(c),
-			Ensemble: newEnsembleSection(c.Ensemble),
+			Ensemble: newEnsembleSection(c),
 		}
 		for _, e := range c.Entries {
 			for _, note := range entryNotes(e) {

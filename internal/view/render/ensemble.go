@@ -34,12 +34,16 @@ type GridRow struct {
 // A Tile is one cell. Who is "nobody", "some" or "everybody".
 type Tile struct{ Label, Passed, Who string }
 
-func newEnsembleSection(e *rank.Ensemble) *EnsembleSection {
+func newEnsembleSection(c *rank.Commission) *EnsembleSection {
+	e := c.Ensemble
 	if e == nil {
 		return nil
 	}
 	s := &EnsembleSection{Table: Table{{"passed", "by", "cell"}}, Summary: fmt.Sprintf(
 		"Of %s, nobody passes %d and everybody passes %d", count(len(e.Cells), "cell"), e.Nobody, e.Everybody)}
+	if slices.ContainsFunc(c.Entries, func(e *rank.Entry) bool { return e.Trials != nil && e.Trials.PerCell > 1 }) {
+		s.Summary += ", in at least one trial"
+	}
 	s.list(e)
 	s.draw(e)
 	return s

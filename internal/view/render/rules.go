@@ -25,6 +25,21 @@ func ruleStatus(r verify.RuleResult) string {
 	return "kept"
 }
 
+// ruleCounts counts the rules that are not known to be kept.
+func ruleCounts(rules []verify.RuleResult) string {
+	counts := map[string]int{}
+	for _, r := range rules {
+		counts[ruleStatus(r)]++
+	}
+	text := fmt.Sprintf("%d of %s broken", counts["broken"], count(len(rules), "rule"))
+	for _, status := range []string{"undecided", "untested"} {
+		if counts[status] > 0 {
+			text += fmt.Sprintf(", %d %s", counts[status], status)
+		}
+	}
+	return text
+}
+
 // A ruleList is the calls that break a rule, or those that leave it undecided.
 type ruleList struct {
 	// rest counts the calls that have no line, or is "".

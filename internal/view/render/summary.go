@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
@@ -32,8 +31,7 @@ func plainSummary(s *verify.Subject) []string {
 	case isImport(s):
 		lines := []string{importShare(c)}
 		if len(s.Rules) > 0 {
-			broken := slices.DeleteFunc(slices.Clone(s.Rules), func(r verify.RuleResult) bool { return r.Broken == 0 })
-			lines[0] = fmt.Sprintf("%d of %s broken; %s", len(broken), count(len(s.Rules), "rule"), lines[0])
+			lines[0] = ruleCounts(s.Rules) + "; " + lines[0]
 		}
 		if c.Trials.Imported.Rewards {
 			lines = append(lines, rewardSummary(s))

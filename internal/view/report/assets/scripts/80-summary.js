@@ -28,10 +28,12 @@ function figures(subject) {
   }
   if (isImport(subject)) {
     const { imported, passed, total } = c.trials;
+    const counted = (result) => rules.filter((rule) => ruleResult(rule) === result).length;
+    const unknown = (result) => counted(result) > 0 && `, ${counted(result)}\u00a0${result}`;
     return el(
       "div.figures",
       {},
-      rules && figure(share(rules.filter((rule) => rule.broken > 0).length, rules.length), "rules are broken"),
+      rules && figure(share(counted("broken"), rules.length), "rules broken", ["undecided", "untested"].map(unknown)),
       figure(
         share(imported.clean, total),
         `conversations ${imported.rewards ? "were rewarded and " : ""}kept every rule`,
