@@ -44,7 +44,7 @@ func exitFor(status verify.Status) error {
 func commands() []*cli.Command {
 	return []*cli.Command{
 		testCommand(),
-		withProxy(withRules(recordCommand())),
+		recordCommand(),
 		verifyCommand(),
 		reportCommand(),
 		hashCommand(),

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -18,30 +17,6 @@ import (
 
 // listingTimeout bounds the second session, in which the proxy lists the tools.
 const listingTimeout = 30 * time.Second
-
-// withProxy lets the record command stand in for an MCP server, if one is named.
-func withProxy(command *cli.Command) *cli.Command {
-	transcriptFlags, proxyOnly, readTranscripts := command.Flags, proxyFlags(), command.Action
-	command.Flags = slices.Concat(transcriptFlags, proxyOnly)
-	command.Usage += ", or of a host's use of an MCP server"
-	const withServer = "\nWith --mcp, a host starts this in place of the server, and its calls are added to --output.\n" +
-		"See docs/stages.md.\n\n"
-	command.Description = strings.Replace(command.Description, "\n\n", withServer, 1) +
-		"\n  supervisor record --mcp 'go run ./examples/todo' -o used.jsonl"
-	command.Action = func(ctx context.Context, c *cli.Command) error {
-		action, others, rule := readTranscripts, proxyOnly, "--%s needs --mcp or --mcp-config"
-		if c.IsSet("mcp") || c.IsSet("mcp-config") {
-			action, others, rule = runProxy, transcriptFlags, "--%s is for transcripts, not for --mcp"
-		}
-		for _, flag := range others {
-			if name := flag.Names()[0]; name != "profile" && c.IsSet(name) {
-				return usageError(c, rule, name)
-			}
-		}
-		return action(ctx, c)
-	}
-	return command
-}
 
 // withSettledRecordings lets a command see the latest calls of a proxy that runs or was killed. It leaves out rank,
 // which reads the files of strangers.

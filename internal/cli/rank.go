@@ -97,10 +97,8 @@ func runRank(ctx context.Context, c *cli.Command) error {
 // readReplayer returns nil without --replay.
 func readReplayer(c *cli.Command) (*rank.Replayer, error) {
 	if !c.Bool("replay") {
-		for _, flag := range rankServerFlags() {
-			if name := flag.Names()[0]; c.IsSet(name) {
-				return nil, usageError(c, "--%s is for --replay, without which nothing is replayed", name)
-			}
+		if name := firstSet(c, rankServerFlags()); name != "" {
+			return nil, usageError(c, "--%s is for --replay, without which nothing is replayed", name)
 		}
 		return nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -24,27 +25,53 @@ import (
 func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name: "record", ArgsUsage: "[TRACE|DIR|-]...",
-		Usage: "make skills of agents' traces",
+		Usage: "make skills of agents' traces, or of a host's use of an MCP server",
 		Description: "Writes a skill to stdout for each conversation, or for each user turn of a Claude Code transcript.\n" +
-			"It knows a format by its content, and says on stderr what it leaves out.\n\n" +
-			examples("supervisor record --list session.jsonl", "supervisor record --turn 2,4-5 session.jsonl > skills.jsonl"),
-		Flags: []cli.Flag{
-			profileFlag(string(schemas.ProfileNone)),
-			&cli.BoolFlag{Name: "list", Usage: "list the conversations or turns, and write no skill"},
-			&cli.StringSliceFlag{
-				Name:  "turn",
-				Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1, with commas between",
-			},
-			formatFlag("json"),
-		},
+			"It knows a format by its content, and says on stderr what it leaves out.\n" +
+			"With --mcp, a host starts this in place of the server, and its calls are added to --output.\n" +
+			"See docs/traces.md and docs/stages.md.\n\n" +
+			examples("supervisor record --rules examples/traces/rules.yaml examples/traces/*.json | supervisor verify",
+				"supervisor record --list session.jsonl", "supervisor record --turn 2,4-5 session.jsonl > skills.jsonl",
+				"supervisor record --mcp 'go run ./examples/todo' -o used.jsonl"),
+		Flags:  slices.Concat([]cli.Flag{profileFlag(string(schemas.ProfileNone))}, turnFlags(), ruleFlags(), proxyFlags()),
 		Action: runRecord,
 	}
+}
+
+func turnFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "list", Usage: "list the conversations or turns, and write no skill"},
+		&cli.StringSliceFlag{
+			Name:  "turn",
+			Usage: "take only the `TURNS` N or N-M of each transcript, counting from 1, with commas between",
+		},
+		formatFlag("json"),
+	}
+}
+
+func runRecord(ctx context.Context, c *cli.Command) error {
+	ofTurns, ofRules, ofProxy := firstSet(c, turnFlags()), firstSet(c, ruleFlags()), firstSet(c, proxyFlags())
+	switch isProxy := c.IsSet("mcp") || c.IsSet("mcp-config"); {
+	case isProxy && ofTurns+ofRules != "":
+		return usageError(c, "--%s is for transcripts, not for --mcp", cmp.Or(ofTurns, ofRules))
+	case isProxy:
+		return runProxy(ctx, c)
+	case ofProxy != "":
+		return usageError(c, "--%s needs --mcp or --mcp-config", ofProxy)
+	case ofRules != "" && ofTurns != "":
+		return usageError(c, "--%s is about turns, and rules are about whole conversations", ofTurns)
+	case ofRules != "":
+		return runImport(c)
+	}
+	return recordEach(c)
 }
 
 // recordHeap is a soft limit on the heap. Without it, the garbage collector lets the copies of a huge turn pile up.
 const recordHeap = 80 << 20
 
-func runRecord(_ context.Context, c *cli.Command) error {
+// recordEach writes or lists each conversation, and each turn of a transcript. One that cannot be read is reported,
+// and does not stop the others.
+func recordEach(c *cli.Command) error {
 	selection, err := record.Select(c.StringSlice("turn"))
 	if err != nil {
 		return usageError(c, "--turn: %v", err)
@@ -59,12 +86,6 @@ func runRecord(_ context.Context, c *cli.Command) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(recordHeap)
 	}
-	return recordEach(c, arguments, selection)
-}
-
-// recordEach writes or lists each conversation, and each turn of a transcript. One that cannot be read is reported,
-// and does not stop the others.
-func recordEach(c *cli.Command, arguments []string, selection record.Selection) error {
 	var listings []record.Listing
 	status := 0
 	options := formats.Options{Skipped: warnNoTrace, Transcript: func(file string, content io.Reader) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -18,29 +17,19 @@ import (
 	"github.com/supervisor/supervisor/internal/record/importing"
 )
 
-// withRules lets the record command make a curriculum of whole conversations, if it is given rules.
-func withRules(command *cli.Command) *cli.Command {
-	byTurns := command.Action
-	command.Description += "\n  supervisor record --rules examples/traces/rules.yaml examples/traces/*.json" +
-		" | supervisor verify"
-	command.Action = func(ctx context.Context, c *cli.Command) error {
-		if c.IsSet("rules") || c.IsSet("charter") || c.IsSet("print-charter") {
-			return runImport(c)
-		}
-		return byTurns(ctx, c)
-	}
-	command.Flags = append(command.Flags,
+// ruleFlags make record write a curriculum of whole conversations.
+func ruleFlags() []cli.Flag {
+	return []cli.Flag{
 		&cli.StringSliceFlag{
 			Name: "rules", TakesFile: true,
-			Usage: "hold each whole conversation to the `RULES` in a file, or to a ready rule; may be repeated",
+			Usage: "hold each whole conversation to the `RULES` in a file, or to a ready rule",
 		},
 		&cli.StringFlag{
 			Name: "charter", TakesFile: true, OnlyOnce: true,
 			Usage: "like --rules, with the rules, tasks and trials of a gatekeeper's charter in `FILE`",
 		},
 		&cli.BoolFlag{Name: "print-charter", Usage: "with --rules, write only the charter, to publish it"},
-	)
-	return command
+	}
 }
 
 // unfinished ends the output of an import that failed. It is not JSON, so no reader takes the skills before it, which
@@ -95,11 +84,6 @@ func runImport(c *cli.Command) error {
 }
 
 func newImporter(c *cli.Command) (*importing.Importer, error) {
-	for _, flag := range []string{"list", "turn", "format"} {
-		if c.IsSet(flag) {
-			return nil, usageError(c, "--%s is about turns, and rules are about whole conversations", flag)
-		}
-	}
 	switch {
 	case c.IsSet("rules") && c.IsSet("charter"):
 		return nil, usageError(c, "a charter has its own rules; give --rules or --charter")

@@ -46,6 +46,16 @@ func requireSubcommand(_ context.Context, c *cli.Command) error {
 	return usageError(c, "unknown command %q%s", c.Args().First(), spelling.Hint(c.Args().First(), names))
 }
 
+// firstSet returns the name of the first of the flags that was given, or "".
+func firstSet(c *cli.Command, flags []cli.Flag) string {
+	for _, flag := range flags {
+		if name := flag.Names()[0]; c.IsSet(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 func usageError(c *cli.Command, format string, args ...any) error {
 	return fmt.Errorf("%s\nSee '%s --help'", fmt.Sprintf(format, args...), c.FullName())
 }

@@ -9,12 +9,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/lazy"
 )
 
-// Text returns a text as a JSON string.
-func Text(text string) jsondoc.Value {
-	quoted, _ := jsondoc.Parse(jsondoc.Quote(text)) // a quoted text always parses
-	return quoted
-}
-
 // Joined returns JSON strings as one, with a line for each.
 func Joined(texts []jsondoc.Value) jsondoc.Value {
 	if len(texts) == 1 {
@@ -24,7 +18,7 @@ func Joined(texts []jsondoc.Value) jsondoc.Value {
 	for _, text := range texts {
 		lines = append(lines, text.TextBytes())
 	}
-	return Text(string(bytes.Join(lines, []byte("\n"))))
+	return jsondoc.Text(string(bytes.Join(lines, []byte("\n"))))
 }
 
 // contextTags wrap what a harness adds to a message in the user's name.
@@ -91,5 +85,5 @@ func Typed(said jsondoc.Value) jsondoc.Value {
 	case len(whole):
 		return said
 	}
-	return Text(string(text))
+	return jsondoc.Text(string(text))
 }

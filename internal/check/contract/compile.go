@@ -48,11 +48,8 @@ func (c *Checker) load(source jsondoc.Value) *schema {
 
 // subschemas counts the values that could be schemas.
 func subschemas(v jsondoc.Value) (n int) {
-	for _, item := range v.Items() {
-		n += subschemas(item)
-	}
-	for _, member := range v.Members() {
-		n += subschemas(member)
+	for child := range v.Children() {
+		n += subschemas(child)
 	}
 	if v.Kind() == jsondoc.Object || v.Kind() == jsondoc.Bool {
 		n++

@@ -92,7 +92,7 @@ func Hash(tools map[string]Tool) string {
 // HasErrorFlag reports whether a result has an isError that is neither null nor false. [Outcome] goes only by true.
 func HasErrorFlag(result jsondoc.Value) bool {
 	flag := result.Get("isError")
-	return flag.Exists() && flag.Kind() != jsondoc.Null && string(flag.Raw()) != "false"
+	return flag.IsGiven() && string(flag.Raw()) != "false"
 }
 
 // Outcome classes what a server answered: a tool's result, or a JSON-RPC error object.

@@ -13,11 +13,8 @@ import (
 const levelsPerToll = 16
 
 func depthOf(v jsondoc.Value) (depth int) {
-	for _, item := range v.Items() {
-		depth = max(depth, depthOf(item))
-	}
-	for _, member := range v.Members() {
-		depth = max(depth, depthOf(member))
+	for child := range v.Children() {
+		depth = max(depth, depthOf(child))
 	}
 	return depth + 1
 }

@@ -25,7 +25,7 @@ func CheckResult(answer jsondoc.Value) error {
 	switch {
 	case Outcome(answer) != trace.OK:
 		return nil
-	case kind.Exists() && kind.Kind() != jsondoc.Null && !kind.Is("complete"):
+	case kind.IsGiven() && !kind.Is("complete"):
 		return fmt.Errorf("%w: the resultType %s is unknown", ErrMalformed, kind.Compact())
 	case content.Exists() && content.Kind() != jsondoc.Array:
 		return fmt.Errorf("%w: /content is not a list", ErrMalformed)

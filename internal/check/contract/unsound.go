@@ -25,7 +25,7 @@ func (c *Checker) Unsound(tool Tool) *Unsoundness {
 	empty, _ := jsondoc.Parse([]byte("{}"))
 	for _, key := range []string{"inputSchema", "outputSchema"} {
 		schema := tool.Get(key)
-		if key == "outputSchema" && (!schema.Exists() || schema.Kind() == jsondoc.Null) {
+		if key == "outputSchema" && !schema.IsGiven() {
 			continue
 		}
 		if !schema.Get("type").Is("object") { // since 2026-07-28 a result may be any JSON

@@ -246,7 +246,7 @@ func (g *tools) checkSchemas(e *trace.Edge, tool *listedTool) {
 		return
 	}
 	g.checkValue(e, "/tool_call/arguments", e.Arguments(), tool.input, "inputSchema", tool.name)
-	if output := tool.output.Kind(); output == jsondoc.Absent || output == jsondoc.Null || !e.Outcome.Is(trace.OK) {
+	if !tool.output.IsGiven() || !e.Outcome.Is(trace.OK) {
 		return
 	}
 	if structured := e.Observation.Get("structuredContent"); structured.Exists() {

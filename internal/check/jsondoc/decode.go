@@ -20,7 +20,14 @@ func (v Value) Plain() any { return v.Skeleton(nil) }
 
 // Skeleton is like [Value.Plain], but an opaque object is left empty and an
 // opaque array keeps at most one element, an empty object.
-func (v Value) Skeleton(shape Shape) any {
+func (v Value) Skeleton(shape Shape) any { return v.convert(shape, asDouble) }
+
+func asDouble(number Value) any {
+	f, _ := number.Float()
+	return f
+}
+
+func (v Value) convert(shape Shape, number func(Value) any) any {
 	opaque := shape != nil && len(shape) == 0
 	switch v.Kind() {
 	case Object:
@@ -30,7 +37,7 @@ func (v Value) Skeleton(shape Shape) any {
 				break
 			}
 			name := key.Text()
-			members[name] = value.Skeleton(shape[name])
+			members[name] = value.convert(shape[name], number)
 		}
 		return members
 	case Array:
@@ -39,14 +46,13 @@ func (v Value) Skeleton(shape Shape) any {
 			if opaque {
 				return []any{map[string]any{}}
 			}
-			items = append(items, item.Skeleton(shape))
+			items = append(items, item.convert(shape, number))
 		}
 		return items
 	case String:
 		return v.Text()
 	case Number:
-		f, _ := v.Float()
-		return f
+		return number(v)
 	case Bool:
 		return v.IsTrue()
 	}

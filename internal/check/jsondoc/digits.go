@@ -86,30 +86,10 @@ func (v Value) With(member []byte, path ...string) []byte {
 
 // PlainExact is like [Value.Plain], but gives a [json.Number] for an integer that a float64 would round.
 func (v Value) PlainExact() any {
-	if !v.HasRoundedInteger() {
-		return v.Plain()
-	}
-	return v.plainExact()
-}
-
-func (v Value) plainExact() any {
-	switch v.Kind() {
-	case Object:
-		members := map[string]any{}
-		for key, value := range v.Members() {
-			members[key.Text()] = value.plainExact()
+	return v.convert(nil, func(number Value) any {
+		if number.HasRoundedInteger() {
+			return json.Number(roundedInteger(number.Raw()))
 		}
-		return members
-	case Array:
-		items := []any{}
-		for _, item := range v.Items() {
-			items = append(items, item.plainExact())
-		}
-		return items
-	case Number:
-		if exact := roundedInteger(v.Raw()); exact != "" {
-			return json.Number(exact)
-		}
-	}
-	return v.Plain()
+		return asDouble(number)
+	})
 }

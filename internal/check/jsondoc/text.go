@@ -194,6 +194,15 @@ func appendUnescaped(dst, s []byte) []byte {
 	}
 }
 
+// Quote returns the canonical JSON form of a text.
+func Quote(text string) []byte { return AppendString(nil, text) }
+
+// Text returns a text as a JSON string.
+func Text(text string) Value {
+	quoted, _ := Parse(Quote(text)) // it is absent only past the limit on a document
+	return quoted
+}
+
 // AppendString appends the canonical JSON form of s. A byte that is not WTF-8 becomes U+FFFD.
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')

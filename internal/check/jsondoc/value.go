@@ -52,6 +52,9 @@ func (v Value) Kind() Kind {
 // Exists reports whether the value is present. A JSON null counts as present.
 func (v Value) Exists() bool { return v.x != nil }
 
+// IsGiven reports whether the value is present and not null.
+func (v Value) IsGiven() bool { return v.Exists() && v.Kind() != Null }
+
 // Raw returns the value's bytes as they were written.
 func (v Value) Raw() []byte {
 	if v.x == nil {
@@ -166,6 +169,22 @@ func (v Value) Items() iter.Seq2[int, Value] {
 		}
 		for n, item, end := 0, v.i+1, v.x.after(v.i); item < end; n, item = n+1, v.x.after(item) {
 			if !yield(n, Value{v.x, item}) {
+				return
+			}
+		}
+	}
+}
+
+// Children yields an array's elements, or the values of an object's members.
+func (v Value) Children() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for _, item := range v.Items() {
+			if !yield(item) {
+				return
+			}
+		}
+		for _, member := range v.Members() {
+			if !yield(member) {
 				return
 			}
 		}

@@ -163,8 +163,7 @@ func (c *conversation) add(e *trace.Edge, tool, arguments jsondoc.Value) *call {
 	if made.server = e.ToolCall.Get("server"); !e.ToolCall.Exists() && tool.Exists() && c.servers != nil {
 		// A refusal names the tool as the charter does.
 		server, name := c.servers.Split(tool.Text())
-		made.server, _ = jsondoc.Parse(jsondoc.Quote(server))
-		made.tool, _ = jsondoc.Parse(jsondoc.Quote(name))
+		made.server, made.tool = jsondoc.Text(server), jsondoc.Text(name)
 	}
 	m.calls++
 	made.Before, made.Users = m.before, m.users

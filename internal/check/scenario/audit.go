@@ -237,7 +237,7 @@ func (a *auditor) goal() bool {
 	if !e.Kind.Is(trace.UserMessage) || e.IsExaminers() {
 		return a.depart(nil, new(e.Position), "edge %d stands where the goal should, as a user_message", e.Position)
 	}
-	if !a.agrees(nil, e.Position, "the goal", e.Observation.Get("content"), textValue(goal)) {
+	if !a.agrees(nil, e.Position, "the goal", e.Observation.Get("content"), jsondoc.Text(goal)) {
 		return false
 	}
 	a.rest = a.rest[1:]

@@ -39,7 +39,7 @@ func (r *Run) Goal() (string, error) { return r.fill(r.goal, "the goal") }
 func (r *Run) Answer() (string, error) { return r.fill(r.answer, "the answer") }
 
 // Hear sets reply to the lead's last message.
-func (r *Run) Hear(reply string) { r.scope.Bind(varReply, textValue(reply)) }
+func (r *Run) Hear(reply string) { r.scope.Bind(varReply, jsondoc.Text(reply)) }
 
 // Arguments returns a call's arguments, with each ${…} filled in. A string that is one ${…} takes its value's type.
 func (r *Run) Arguments(call *Call) (json.RawMessage, error) {
@@ -221,7 +221,7 @@ func (r *Run) Judge(call *Call, observation jsondoc.Value, outcome string) Outco
 	if call.Tool != "" {
 		result, text, failed := r.results.Read(call.Tool, observation, outcome)
 		r.scope.Bind(varResult, result)
-		r.scope.Bind(varText, textValue(text))
+		r.scope.Bind(varText, jsondoc.Text(text))
 		r.scope.Bind(varFailed, parse(strconv.AppendBool(nil, failed)))
 		if call.as != "" {
 			r.scope.Bind(call.as, result)
@@ -270,7 +270,7 @@ func (how Results) Read(
 		return observation, string(observation.Compact()), failed
 	}
 	text, failed = contract.Text(observation), failed || contract.Failed(observation, how.Servers.ErrorsOf(tool))
-	if structured := observation.Get("structuredContent"); structured.Exists() && structured.Kind() != jsondoc.Null {
+	if structured := observation.Get("structuredContent"); structured.IsGiven() {
 		return structured, text, failed
 	}
 	return ResultOf(text), text, failed
@@ -281,16 +281,11 @@ func ResultOf(text string) jsondoc.Value {
 	if result := parse([]byte(text)); result.Exists() {
 		return result
 	}
-	return textValue(text)
+	return jsondoc.Text(text)
 }
-
-func textValue(text string) jsondoc.Value { return parse(jsondoc.Quote(text)) }
 
 // parse gives an absent value for what is not JSON.
 func parse(data []byte) jsondoc.Value {
-	v, err := jsondoc.Parse(data)
-	if err != nil {
-		return jsondoc.Value{}
-	}
+	v, _ := jsondoc.Parse(data)
 	return v
 }

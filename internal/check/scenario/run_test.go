@@ -26,7 +26,7 @@ func begin(t *testing.T, results Results, check schemas.ScenarioCall) *Run {
 }
 
 func said(text string) jsondoc.Value {
-	return parse([]byte(`{"content":[{"type":"text","text":` + string(textValue(text).Raw()) + `}]}`))
+	return parse([]byte(`{"content":[{"type":"text","text":` + string(jsondoc.Text(text).Raw()) + `}]}`))
 }
 
 func TestArguments(t *testing.T) {

@@ -135,7 +135,7 @@ var tokenCounters = []string{"input_tokens", "cache_creation_input_tokens", "cac
 func tokensOf(usage jsondoc.Value) int64 {
 	total := int64(record.UnknownTokens)
 	for _, counter := range tokenCounters {
-		if value := usage.Get(counter); isGiven(value) {
+		if value := usage.Get(counter); value.IsGiven() {
 			count, err := strconv.ParseUint(string(value.Raw()), 10, 32)
 			if err != nil {
 				return record.UnknownTokens
@@ -146,10 +146,8 @@ func tokensOf(usage jsondoc.Value) int64 {
 	return total
 }
 
-func isGiven(v jsondoc.Value) bool { return v.Exists() && v.Kind() != jsondoc.Null }
-
 func rawOr(v jsondoc.Value, fallback string) []byte {
-	if isGiven(v) {
+	if v.IsGiven() {
 		return v.Raw()
 	}
 	return []byte(fallback)

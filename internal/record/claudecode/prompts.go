@@ -37,7 +37,7 @@ func (r *Reader) startTurn(prompt record.Prompt) {
 func (r *Reader) queued(entry jsondoc.Value) {
 	attachment := entry.Get("attachment")
 	blocks := blocksOf(attachment.Get("prompt"))
-	if mode := attachment.Get("commandMode"); isGiven(mode) && !mode.Is("prompt") ||
+	if mode := attachment.Get("commandMode"); mode.IsGiven() && !mode.Is("prompt") ||
 		r.isFromOthers(entry) || r.isFromOthers(attachment) {
 		r.Tally.Excluded.Meta++
 		return
@@ -64,7 +64,7 @@ func (r *Reader) queued(entry jsondoc.Value) {
 func (r *Reader) isFromOthers(entry jsondoc.Value) bool {
 	origin := entry.Get("origin", "kind")
 	return entry.Get("isMeta").IsTrue() || !r.isSubagents() && (isDelegated(entry) ||
-		entry.Get("teamName").Text() != "" || isGiven(origin) && !origin.Is("human"))
+		entry.Get("teamName").Text() != "" || origin.IsGiven() && !origin.Is("human"))
 }
 
 // These tags wrap what Claude Code writes in the user's name.

@@ -146,7 +146,7 @@ func (r *Reader) readLive(entry jsondoc.Value) error {
 	if r.whole != nil && isDelegated(entry) && !r.isSubagents() {
 		r.whole.HasSubagents = true
 	}
-	if stated := entry.Get("timestamp"); !r.readTime(stated) && isGiven(stated) {
+	if stated := entry.Get("timestamp"); !r.readTime(stated) && stated.IsGiven() {
 		if !r.hasTime {
 			cause := scrub.Messagef("cannot read the time %s; expected one like 2026-03-01T10:00:00Z", stated.Raw())
 			return &docfile.Error{File: r.lines.name, Line: r.lines.number, Fault: jsondoc.NoDocument, Cause: cause}
@@ -179,7 +179,7 @@ func (r *Reader) isSubagents() bool { return r.tree != nil && !r.tree.hasMain }
 
 // isDelegated reports whether a record is a subagent's, as a transcript or as streamed output marks it.
 func isDelegated(entry jsondoc.Value) bool {
-	return entry.Get("isSidechain").IsTrue() || isGiven(entry.Get("parent_tool_use_id"))
+	return entry.Get("isSidechain").IsTrue() || entry.Get("parent_tool_use_id").IsGiven()
 }
 
 func isMessage(entry jsondoc.Value) bool {

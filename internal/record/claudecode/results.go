@@ -35,7 +35,7 @@ func (r *Reader) result(block, details jsondoc.Value) {
 		content = record.Flattened(content)
 		r.whole.Agents[id.Text()] = details.Get("agentId").Text()
 	// Of a refusal, only the block has the reason that the user gave.
-	case isGiven(details) && (fate != record.Refused || !isGiven(content)):
+	case details.IsGiven() && (fate != record.Refused || !content.IsGiven()):
 		content = details
 	}
 	r.emit(record.Result{At: r.at, CallID: id.Text(), Content: rawOr(content, "null"), Fate: fate})

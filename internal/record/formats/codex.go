@@ -116,7 +116,7 @@ func (t *talk) readCodexEvent(event jsondoc.Value, byScript bool) {
 		}
 	}
 	only := func(key string) jsondoc.Value {
-		return record.Text(fmt.Sprintf(`{%q:%s}`, key, cmp.Or(event.Get(key), record.Text("")).Raw()))
+		return jsondoc.Text(fmt.Sprintf(`{%q:%s}`, key, cmp.Or(event.Get(key), jsondoc.Text("")).Raw()))
 	}
 	switch event.Get("type").Text() {
 	case "user_message":

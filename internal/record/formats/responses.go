@@ -66,7 +66,7 @@ func (t *talk) readItem(v jsondoc.Value) {
 		if !arguments.Exists() { // such as a search's queries, or an interpreter's code
 			rest := jsondoc.Changes{"type": nil, "id": nil, "call_id": nil, "name": nil, "status": nil, "result": nil,
 				"results": nil, "output": nil, "outputs": nil}
-			arguments = record.Text(string(rest.ApplyTo(v)))
+			arguments = jsondoc.Text(string(rest.ApplyTo(v)))
 		}
 		t.call(id, name, arguments)
 		if slices.Contains(hostedCalls, i.Type) {

@@ -136,7 +136,7 @@ func (t *talk) readMiniReply(m, content jsondoc.Value) {
 		return
 	}
 	t.nextMessage()
-	t.say(record.Text(strings.TrimSpace(miniCommand().ReplaceAllString(content.Text(), ""))))
+	t.say(jsondoc.Text(strings.TrimSpace(miniCommand().ReplaceAllString(content.Text(), ""))))
 	actions := m.Get("extra", "actions")
 	for _, action := range actions.Items() {
 		t.command(cmp.Or(action.Get("command").Text(), action.Text()))

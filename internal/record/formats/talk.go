@@ -107,7 +107,7 @@ func (t *talk) call(id, name string, arguments jsondoc.Value) {
 
 // command adds a call that an agent made in text.
 func (t *talk) command(text string) {
-	t.call("", "bash", record.Text(`{"command":`+string(jsondoc.Quote(text))+"}"))
+	t.call("", "bash", jsondoc.Text(`{"command":`+string(jsondoc.Quote(text))+"}"))
 }
 
 // arguments returns a call's arguments as an object. They may be JSON in a string; free text becomes its input.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/record"
 )
 
 // A tauRun is one run of tau-bench, which has Traj and Reward, or of tau2-bench, which has the others.
@@ -47,7 +46,7 @@ func readTau(v jsondoc.Value) *talk {
 func (t *talk) readReAct(m jsondoc.Value) (isRead bool) {
 	text := m.Get("content").Text()
 	if output, found := strings.CutPrefix(text, "API output: "); found && m.Get("role").Is("user") {
-		t.result("", record.Text(output), strings.HasPrefix(output, "Error"))
+		t.result("", jsondoc.Text(output), strings.HasPrefix(output, "Error"))
 		return true
 	}
 	written := text

@@ -45,13 +45,8 @@ func (g group) goesOnWith(next step, pause time.Duration) bool {
 
 // gave reports whether some string or number in a value came up in the group's answers.
 func (g group) gave(value jsondoc.Value) bool {
-	for _, member := range value.Members() {
-		if g.gave(member) {
-			return true
-		}
-	}
-	for _, item := range value.Items() {
-		if g.gave(item) {
+	for child := range value.Children() {
+		if g.gave(child) {
 			return true
 		}
 	}

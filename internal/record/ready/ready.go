@@ -130,22 +130,13 @@ func (d *definition) adopt(item jsondoc.Value) error {
 // isLike reports whether a value has the form of an example: the same kind, and parts like the example's first.
 // The parts of an empty example are texts.
 func isLike(value, example jsondoc.Value) bool {
-	first := parsed([]byte(`""`))
-	if parts := partsOf(example); parts != nil {
-		first = parts[0]
+	first := append(slices.Collect(example.Children()), jsondoc.Text(""))[0]
+	for part := range value.Children() {
+		if !isLike(part, first) {
+			return false
+		}
 	}
-	return value.Kind() == example.Kind() &&
-		!slices.ContainsFunc(partsOf(value), func(part jsondoc.Value) bool { return !isLike(part, first) })
-}
-
-func partsOf(v jsondoc.Value) (parts []jsondoc.Value) {
-	for _, item := range v.Items() {
-		parts = append(parts, item)
-	}
-	for _, member := range v.Members() {
-		parts = append(parts, member)
-	}
-	return parts
+	return value.Kind() == example.Kind()
 }
 
 func parsed(example []byte) jsondoc.Value {

@@ -64,6 +64,9 @@ type Ranker struct {
 
 // Add ranks or refuses one submission, given its verification report with any policy already applied.
 func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed) {
+	if r.entries == nil {
+		r.commissions, r.entries, r.traces = map[string]*Commission{}, map[string]*Entry{}, traces{}
+	}
 	var findings []verify.Finding
 	for _, s := range report.Subjects {
 		findings = append(findings, s.Findings...)
@@ -102,7 +105,6 @@ func (r *Ranker) Add(submission string, report *verify.Report, replayed Replayed
 func (r *Ranker) fold(first, again *Entry) {
 	names := append([]string{first.Submission, again.Submission}, first.aliases...)
 	if first.Submission != r.Baseline && (again.Submission == r.Baseline || again.Submission < first.Submission) {
-		again.SharedTraces = first.SharedTraces
 		*first = *again
 	}
 	slices.Sort(names)
@@ -123,9 +125,6 @@ func curriculaOf(report *verify.Report) []*verify.Subject {
 }
 
 func (r *Ranker) enter(e *Entry, s *verify.Subject) {
-	if r.commissions == nil {
-		r.commissions, r.entries = map[string]*Commission{}, map[string]*Entry{}
-	}
 	r.entries[e.ContentHash] = e
 	ref := s.Coverage.CommissionRef
 	commission := cmp.Or(r.commissions[ref],
@@ -142,7 +141,7 @@ func (r *Ranker) Board() *Board {
 		SharedTraces: r.traces.shared(),
 		NearCopies:   nearCopies(slices.Collect(maps.Values(r.entries))),
 
-		VerifierVersion: version.Number, Policy: r.Policy, Baseline: r.Baseline,
+		Status: verify.Verified, VerifierVersion: version.Number, Policy: r.Policy, Baseline: r.Baseline,
 	}
 	slices.SortFunc(b.Commissions, func(x, y *Commission) int {
 		return cmp.Or(cmp.Compare(x.CharterID, y.CharterID), cmp.Compare(x.Ref, y.Ref))
@@ -166,7 +165,6 @@ func (r *Ranker) Board() *Board {
 	if r.Baseline != "" {
 		b.compareWith(r.Baseline)
 	}
-	b.Status = verify.Verified
 	for _, refusal := range b.Refused {
 		b.Status = b.Status.Worse(refusal.Status)
 	}

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/gate"
@@ -29,34 +30,20 @@ type Holder struct {
 // traces holds every trace that has been seen, by hash.
 type traces map[string]*SharedTrace
 
-func (t *traces) add(entry *Entry, curricula []*verify.Subject) {
-	if *t == nil {
-		*t = traces{}
-	}
+func (t traces) add(entry *Entry, curricula []*verify.Subject) {
 	for _, curriculum := range curricula {
 		for _, skill := range curriculum.Skills {
-			trace := (*t)[skill.TraceHash]
+			trace := t[skill.TraceHash]
 			if trace == nil {
 				trace = &SharedTrace{TraceHash: skill.TraceHash, Skeleton: true}
-				(*t)[skill.TraceHash] = trace
+				t[skill.TraceHash] = trace
 			}
 			trace.Skeleton = trace.Skeleton && isSkeleton(skill)
-			trace.hold(Holder{Skill: skill.Name, entry: entry})
+			if n := len(trace.Holders); n == 0 || trace.Holders[n-1].entry != entry {
+				trace.Holders = append(trace.Holders, Holder{Skill: skill.Name, entry: entry})
+			}
 		}
 	}
-}
-
-func (t *SharedTrace) hold(h Holder) {
-	if n := len(t.Holders); n > 0 && t.Holders[n-1].entry == h.entry {
-		return
-	}
-	if len(t.Holders) == 1 {
-		t.Holders[0].entry.SharedTraces++
-	}
-	if len(t.Holders) > 0 {
-		h.entry.SharedTraces++
-	}
-	t.Holders = append(t.Holders, h)
 }
 
 // isSkeleton reports whether a skill is fully redacted: it declares the full profile, and passes the redaction gate.
@@ -67,29 +54,25 @@ func isSkeleton(skill *verify.ListedSkill) bool {
 		})
 }
 
-// shared returns the traces that more than one submission holds.
+// shared returns the traces that more than one submission holds, and counts those of each entry.
 // Skeletons come last, since they are weaker evidence of copying.
-func (t *traces) shared() []*SharedTrace {
+func (t traces) shared() []*SharedTrace {
 	whole, skeletons := []*SharedTrace{}, []*SharedTrace{}
-	for _, trace := range *t {
+	for _, hash := range slices.Sorted(maps.Keys(t)) {
+		trace := t[hash]
 		if len(trace.Holders) < 2 {
 			continue
 		}
-		for n, h := range trace.Holders { // an entry's name is settled only now
-			trace.Holders[n].Submission = h.entry.Submission
+		for n, h := range trace.Holders {
+			trace.Holders[n].Submission = h.entry.Submission // an entry's name is settled only now
+			h.entry.SharedTraces++
 		}
-		holders := slices.SortedStableFunc(slices.Values(trace.Holders), func(a, b Holder) int {
-			return cmp.Compare(a.Submission, b.Submission)
-		})
-		trace := &SharedTrace{trace.TraceHash, trace.Skeleton, holders}
+		slices.SortStableFunc(trace.Holders, func(a, b Holder) int { return cmp.Compare(a.Submission, b.Submission) })
 		if trace.Skeleton {
 			skeletons = append(skeletons, trace)
 		} else {
 			whole = append(whole, trace)
 		}
 	}
-	byHash := func(a, b *SharedTrace) int { return cmp.Compare(a.TraceHash, b.TraceHash) }
-	slices.SortFunc(whole, byHash)
-	slices.SortFunc(skeletons, byHash)
 	return append(whole, skeletons...)
 }

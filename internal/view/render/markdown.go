@@ -100,7 +100,7 @@ func (m *summary) details(s *verify.Subject) {
 	for _, line := range lineage(s) {
 		items = append(items, "Lineage: "+inert(strings.TrimSpace(line)))
 	}
-	idle := slices.DeleteFunc(slices.Clone(s.Skills), (*verify.ListedSkill).IsAccountedFor)
+	idle := idleSkills(s)
 	for _, skill := range idle[:min(len(idle), maxRows)] {
 		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s",
 			skill.Name, scrub.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))

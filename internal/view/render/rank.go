@@ -48,14 +48,6 @@ func BoardText(w io.Writer, b *BoardPage, colour bool) error {
 	return p.Flush()
 }
 
-func joinEscaped(row []string, escape func(string) string, separator string) string {
-	escaped := make([]string, len(row))
-	for n, text := range row {
-		escaped[n] = escape(text)
-	}
-	return strings.Join(escaped, separator)
-}
-
 // BoardMarkdown writes a leaderboard for a job summary or a comment.
 func BoardMarkdown(w io.Writer, b *BoardPage) error {
 	var page strings.Builder

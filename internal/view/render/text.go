@@ -10,7 +10,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/supervisor/supervisor/internal/view/terminal"
 	"github.com/supervisor/supervisor/schemas"
@@ -33,30 +32,6 @@ type page struct {
 func newPage(w io.Writer, colour bool) page { return page{bufio.NewWriter(w), colour} }
 
 func (p page) linef(format string, args ...any) { terminal.Linef(p, format, args...) }
-
-// table writes rows in aligned columns.
-func (p page) table(indent string, rows Table) { _ = rows.Write(p, indent) }
-
-// A Table has its heading as its first row.
-type Table [][]string
-
-// Row spells values as a row of a table.
-func Row(values ...any) []string {
-	row := make([]string, len(values))
-	for n, value := range values {
-		row[n] = fmt.Sprint(value)
-	}
-	return row
-}
-
-// Write aligns the table's columns for a terminal.
-func (t Table) Write(w io.Writer, indent string) error {
-	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, row := range t {
-		_, _ = fmt.Fprintln(aligned, indent+joinEscaped(row, terminal.Safe, "\t"))
-	}
-	return aligned.Flush()
-}
 
 func (p page) status(status verify.Status, format string, args ...any) {
 	label := fmt.Sprintf("%-12s", status)
@@ -146,6 +121,11 @@ func count(n int, noun string) string {
 // maxRows is the longest list in a report for people. JSON output is not cut.
 const maxRows = 100
 
+// idleSkills returns those that cover nothing, for a reason that no table shows.
+func idleSkills(s *verify.Subject) []*verify.ListedSkill {
+	return slices.DeleteFunc(slices.Clone(s.Skills), (*verify.ListedSkill).IsAccountedFor)
+}
+
 func (p page) details(s *verify.Subject) {
 	if summary := scenarioSummary(s); summary != "" {
 		p.linef("  %s", summary)
@@ -154,24 +134,19 @@ func (p page) details(s *verify.Subject) {
 		p.linef("  %s", line)
 	}
 	p.rules(s)
-	idle := 0
-	for _, skill := range s.Skills {
-		if skill.IsAccountedFor() {
+	idle := idleSkills(s)
+	for _, skill := range idle[:min(len(idle), maxRows)] {
+		if len(skill.FailedChecks) == 0 {
+			p.linef("  %s does not cover %s: %s", skill.Name, CellLabel(skill.Cell), strings.Join(skill.Reasons, "; "))
 			continue
 		}
-		switch idle++; {
-		case idle > maxRows:
-		case len(skill.FailedChecks) > 0:
-			p.linef("  %s does not cover %s:", skill.Name, CellLabel(skill.Cell))
-			for _, reason := range skill.Reasons {
-				p.linef("    %s", reason)
-			}
-		default:
-			p.linef("  %s does not cover %s: %s", skill.Name, CellLabel(skill.Cell), strings.Join(skill.Reasons, "; "))
+		p.linef("  %s does not cover %s:", skill.Name, CellLabel(skill.Cell))
+		for _, reason := range skill.Reasons {
+			p.linef("    %s", reason)
 		}
 	}
-	if idle > maxRows {
-		p.linef("  and %d more skills do not cover; --format json lists them", idle-maxRows)
+	if len(idle) > maxRows {
+		p.linef("  and %d more skills do not cover; --format json lists them", len(idle)-maxRows)
 	}
 	for _, f := range s.Findings {
 		p.linef("  %s", f)
