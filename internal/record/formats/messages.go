@@ -126,9 +126,9 @@ func itemsOf(array jsondoc.Value) (items []jsondoc.Value) {
 	return items
 }
 
-// read adds a message, or an item of the Responses API.
+// read adds a message, or an item of the Responses API. Some harnesses give such an item a role too.
 func (t *talk) read(v jsondoc.Value) {
-	if !v.Get("role").Exists() {
+	if !v.Get("role").Exists() || strings.HasSuffix(v.Get("type").Text(), "_call") && v.Get("call_id").Exists() {
 		t.readItem(v)
 		return
 	}

@@ -65,7 +65,7 @@ func (t *talk) readItem(v jsondoc.Value) {
 		arguments := cmp.Or(i.Arguments, i.Input, i.Action, i.Operation)
 		if !arguments.Exists() { // such as a search's queries, or an interpreter's code
 			rest := jsondoc.Changes{"type": nil, "id": nil, "call_id": nil, "name": nil, "status": nil, "result": nil,
-				"results": nil, "output": nil, "outputs": nil}
+				"results": nil, "output": nil, "outputs": nil, "role": nil}
 			arguments = jsondoc.Text(string(rest.ApplyTo(v)))
 		}
 		t.call(id, name, arguments)
