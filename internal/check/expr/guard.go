@@ -72,16 +72,11 @@ func guard(tree *ast.AST, isDimension func(string) bool) (err error) {
 				}
 			case name == operators.In:
 				wrap(weighList, args[1])
-			case name == overloads.Size && call.IsMemberFunction():
-				wrap(weighText, call.Target())
 			case name == overloads.Size:
-				wrap(weighText, args[0])
-			case name == overloads.Matches && call.IsMemberFunction():
-				wrap(weighPattern, call.Target())
-				wrap(limitPattern, args[0])
+				wrap(weighText, operandsOf(e)[0])
 			case name == overloads.Matches:
-				wrap(weighPattern, args[0])
-				wrap(limitPattern, args[1])
+				wrap(weighPattern, operandsOf(e)[0])
+				wrap(limitPattern, operandsOf(e)[1])
 			case strings.HasPrefix(name, "get") && len(args) > 0:
 				err = fmt.Errorf("%s takes no time zone here, since machines disagree about those", name)
 			}

@@ -249,7 +249,7 @@ func entryNotes(e *rank.Entry) (notes []string) {
 	return append(notes, e.Notes...)
 }
 
-// nearCopyLines is like [sharedTraceLines].
+// nearCopyLines describes each near copy in one line, which the caller must escape.
 func nearCopyLines(b *rank.Board) (lines []string) {
 	copies := slices.Compact(slices.Clone(b.NearCopies)) // trials often share a name
 	for n, c := range copies {
