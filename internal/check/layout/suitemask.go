@@ -37,6 +37,8 @@ type mask struct {
 	ids, sent map[string]bool
 	// numbers has the ids that have been shown.
 	numbers map[string]int
+	// masked has what became of each text in which nothing is marked. Reads repeat most of theirs.
+	masked map[string]string
 }
 
 // A spot is a place in the answer of an edge. In brief, long values are cut and ids are numbered.
@@ -58,7 +60,7 @@ func (at spot) in(key string) spot {
 func newMask(skill jsondoc.Value, calls []*effect.Call) mask {
 	m := mask{
 		variations: map[spot][]schemas.Variation{}, ids: map[string]bool{}, sent: map[string]bool{},
-		numbers: map[string]int{},
+		numbers: map[string]int{}, masked: map[string]string{},
 	}
 	year, _, _ := strings.Cut(skill.Get("interaction_trace", "edges").Item(0).Get("ts").Text(), "-")
 	m.year, _ = strconv.Atoi(year)
@@ -79,6 +81,7 @@ func newMask(skill jsondoc.Value, calls []*effect.Call) mask {
 			m.value(c.Answer, spot{edge: c.Edge}) // to learn its ids, which may recur anywhere
 		}
 	}
+	clear(m.masked) // not every id was known
 	return m
 }
 
@@ -143,6 +146,16 @@ func (m mask) value(v jsondoc.Value, at spot) string {
 }
 
 func (m mask) text(text string, at spot) string {
+	if at.isBrief || m.variations[at] != nil {
+		return m.wordByWord(text, at)
+	}
+	if _, isKnown := m.masked[text]; !isKnown {
+		m.masked[text] = m.wordByWord(text, at)
+	}
+	return m.masked[text]
+}
+
+func (m mask) wordByWord(text string, at spot) string {
 	const mostBytes = 16 << 10
 	text = text[:min(len(text), mostBytes)]
 	found, isShuffled := wordform.Pattern().FindAllStringSubmatchIndex(text, -1), m.varies(at, schemas.VariesInOrder)
