@@ -48,8 +48,12 @@ func (s *Suite) review(evidence *verify.Report, now *charters, action outcome.Ac
 		return nil, fmt.Errorf("%s has no tests of a server's tools; restore it, or remove its evidence to start again",
 			v.Dir)
 	}
-	if _, v.recorded, err = toolListOf(v.tools); err != nil {
+	var listed jsondoc.Value
+	if listed, v.recorded, err = toolListOf(v.tools); err != nil {
 		return nil, err
+	}
+	if action == outcome.Checked && listed.Exists() && listed.Get("instructions").Text() != now.Listing.Instructions {
+		v.notef("the server's instructions are not the recorded ones")
 	}
 	if v.depth, err = depth.Of(v.tools); err != nil {
 		return nil, err

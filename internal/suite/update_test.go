@@ -13,6 +13,8 @@ import (
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/model"
 	"github.com/supervisor/supervisor/internal/model/builtin"
+	"github.com/supervisor/supervisor/internal/replay"
+	run "github.com/supervisor/supervisor/internal/suite/outcome"
 	"github.com/supervisor/supervisor/internal/teach"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
@@ -217,6 +219,20 @@ func TestWriteTouchesOnlyWhatItGenerated(t *testing.T) {
 		t.Error("an interrupted write changed a page")
 	}
 	b.accept("ping-shouts")
+	hidden := []run.Change{{Impact: replay.Breaking, Tool: "ping", Mismatch: replay.Mismatch{Live: "unseen"}}}
+	outcome, err = b.try(t.Context(), "")
+	b.must(err)
+	b.put(unshownFile, "mine")
+	_, err = Write(t.Context(), b.Dir, outcome.Evidence, hidden)
+	b.wantError(err, "accepted.diff was not generated")
+	b.must(os.Remove(filepath.Join(b.Dir, unshownFile)))
+	_, err = Write(t.Context(), b.Dir, outcome.Evidence, hidden)
+	b.must(err)
+	b.want(strings.Fields(strings.TrimPrefix(b.text(unshownFile), unshownMarker)), "ping + unseen")
+	b.accept("ping-shouts")
+	if _, err := os.Stat(filepath.Join(b.Dir, unshownFile)); err == nil {
+		t.Error("the next update kept the list of an earlier one")
+	}
 	for _, name := range own {
 		b.want([]string{b.text(name)}, "{}")
 	}

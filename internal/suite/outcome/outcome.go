@@ -7,6 +7,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/internal/replay"
+	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -108,6 +109,9 @@ func (c Change) Diff() []string {
 	}
 	if c.Live != "" {
 		lines = append(lines, "+ "+place+c.Live)
+	}
+	if c.Kind == string(compare.Reordered) { // a long list is cut before that shows
+		lines = append(lines, "  the same, in another order")
 	}
 	return lines
 }
