@@ -36,7 +36,7 @@ func (s *Server) runReset(ctx context.Context, expand rewriter) error {
 	defer cancel()
 	var said process.Tail
 	cmd := process.Command(limited, expand.each(s.reset)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), expand.each(s.variables())...), &said, &said
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), expand.each(s.resetEnv)...), &said, &said
 	cmd.Dir = s.config.ResetDir
 	err := cmd.Run()
 	switch {

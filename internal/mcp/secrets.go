@@ -56,12 +56,17 @@ func secretsOf(config Config, endpoint *url.URL) secrets {
 			}
 		}
 	}
+	s.seal()
+	return s
+}
+
+// seal makes the rewriter of all that was added.
+func (s *secrets) seal() {
 	markers := map[string]string{}
 	for _, secret := range s.old {
 		markers[secret] = marker
 	}
 	s.rewriter = newRewriter(markers)
-	return s
 }
 
 func (s *secrets) add(isCredential bool, values ...string) {

@@ -24,11 +24,12 @@ type Server struct {
 	label   string
 	secrets secrets
 	// homes has the user's home directory, which evidence does not name.
-	homes   redact.Homes
-	fixture *fixture
-	launch  *launch
-	reset   []string
-	turn    chan struct{}
+	homes    redact.Homes
+	fixture  *fixture
+	launch   *launch
+	reset    []string
+	resetEnv []string
+	turn     chan struct{}
 	// members is set if this stands for several servers. It then has no command or endpoint.
 	members map[string]*Server
 
@@ -51,7 +52,7 @@ func New(config Config) (_ *Server, err error) {
 		}
 		s.label = origin(s.endpoint)
 	}
-	s.secrets = secretsOf(config, s.endpoint)
+	s.secrets, s.resetEnv = secretsOf(config, s.endpoint), s.variables()
 	if home, err := os.UserHomeDir(); err == nil {
 		s.homes.Add(home)
 	}

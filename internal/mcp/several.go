@@ -12,7 +12,6 @@ import (
 
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/contract"
-	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/explore"
 	"github.com/supervisor/supervisor/internal/mcp/discover"
 	"github.com/supervisor/supervisor/internal/model/settings"
@@ -53,7 +52,21 @@ func (f Flags) Several(names []string, defaults settings.MCP) (*Server, error) {
 		}
 	}
 	joint.label = contract.JointID(joint.members)
+	joint.poolMembers()
 	return joint, nil
+}
+
+// poolMembers gives the reset command, which is for all the servers, the variables of all. It also hides the secrets of
+// each from every answer, since one server can read what another wrote.
+func (s *Server) poolMembers() {
+	for _, name := range slices.Sorted(maps.Keys(s.members)) {
+		s.resetEnv = append(s.resetEnv, s.members[name].resetEnv...)
+		s.secrets.old = append(s.secrets.old, s.members[name].secrets.old...)
+	}
+	s.secrets.seal()
+	for _, member := range s.members {
+		member.resetEnv, member.secrets.rewriter = s.resetEnv, s.secrets.rewriter
+	}
 }
 
 // CheckNames fails unless these are the servers that a charter or a skill is about. A lone server may have any name.
@@ -96,22 +109,7 @@ func (s *Session) callMember(ctx context.Context, tool string, arguments json.Ra
 	if s.members[server] == nil {
 		return body.Result{}, fmt.Errorf("%q is a tool of none of the servers", tool)
 	}
-	result, err := s.members[server].Call(ctx, name, arguments)
-	if err != nil {
-		return result, err
-	}
-	// One server can read what another wrote of its secrets.
-	answer, err := jsondoc.Parse(result.Observation)
-	for _, other := range slices.Sorted(maps.Keys(s.members)) {
-		if err == nil && other != server {
-			answer, err = s.server.members[other].secrets.json(answer)
-		}
-	}
-	if err != nil {
-		return body.Result{}, fmt.Errorf("the answer cannot be hashed without its secrets: %w", err)
-	}
-	result.Observation = answer.Raw()
-	return result, nil
+	return s.members[server].Call(ctx, name, arguments)
 }
 
 // confirmMembers tests the known state of each server on its own, with its own tools.

@@ -97,10 +97,14 @@ func (p *pass) judgeAgainstRecord(n int) {
 		}
 		was, now := text(c.Result), text(live.Result)
 		if was == now {
-			was, now = was+" as "+c.Outcome, "as "+live.Outcome
+			was, now = was+", as "+outcomeInWords(c.Outcome), "the same, as "+outcomeInWords(live.Outcome)
 		}
 		p.addChange(c, outcomeChanged, Breaking, between("", was, now))
 	}
+}
+
+func outcomeInWords(outcome string) string {
+	return cmp.Or(map[string]string{trace.OK: "a success", trace.ToolError: "an error (isError)"}[outcome], outcome)
 }
 
 // judgeOutcome gives similar if the answer needs a closer look. Where the charter has no error_pattern, the default
