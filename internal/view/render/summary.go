@@ -40,8 +40,10 @@ func plainSummary(s *verify.Subject) []string {
 	case c.Scenarios != nil: // its details count them
 		return nil
 	}
-	lines := []string{fmt.Sprintf("%s; a passing test for %d of the suite's %s",
-		count(len(s.Bugs), "known bug"), c.CellsCovered, count(c.CellsTotal, "tool"))}
+	lines := []string{fmt.Sprintf("a passing test for %d of the suite's %s", c.CellsCovered, count(c.CellsTotal, "tool"))}
+	if s.Status.IsHonest() { // otherwise its bugs are not listed
+		lines[0] = count(len(s.Bugs), "known bug") + "; " + lines[0]
+	}
 	var lacking []string
 	for cell := range c.Frontier() {
 		lacking = append(lacking, short(cell[coverage.DimensionTool]))
