@@ -7,7 +7,6 @@ import (
 	"github.com/supervisor/supervisor/internal/check/charter"
 	"github.com/supervisor/supervisor/internal/check/evidence"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
-	"github.com/supervisor/supervisor/internal/check/scenario"
 	"github.com/supervisor/supervisor/schemas"
 )
 
@@ -28,7 +27,7 @@ func TestOnlyAScenarioThatPassedIsSaidTo(t *testing.T) {
 		skill := evidence.Skill{Document: evidence.Held("", "h", run), Verdict: schemas.Pass, Covers: c.covers}
 		skill.Skill = &evidence.SkillFacts{IsScenario: true}
 		curriculum := &evidence.Curriculum{Document: evidence.Held("", "c", document), Skills: []evidence.Skill{skill}}
-		curriculum.Charter = &charter.Charter{Scripts: make([]*scenario.Scenario, c.scenarios)}
+		curriculum.Charter = &charter.Charter{}
 		curriculum.Charter.Scenarios = make([]schemas.Scenario, c.scenarios)
 		e, err := Read(&evidence.Set{Curricula: []*evidence.Curriculum{curriculum}})
 		if err != nil {

@@ -57,7 +57,8 @@ type Line struct {
 	Text string
 }
 
-// A wording checks all that its sentence claims. The statement's skill is given, and it has at least one edge.
+// A wording checks all that its sentence claims, and refuses a name that it does not use, which would be room for
+// any text. The statement's skill is given, and it has at least one edge.
 type wording func(e *Evidence, skill *Skill, s Statement) (Line, error)
 
 // Line returns a statement's words. The error says why its edges do not show it.

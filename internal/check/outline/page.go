@@ -84,9 +84,6 @@ func (e *Evidence) sections(statements []Statement) (sections [Reference + 1][]L
 			break
 		}
 		line, err := e.Line(s)
-		if err == nil && e.Plainest(s, line).Name != s.Name {
-			err = fmt.Errorf("the name %.40q plays no part in it", s.Name)
-		}
 		if err != nil {
 			return sections, &UnshownError{fmt.Sprintf("/statements/%d", n), fmt.Sprintf(
 				"statement %d, of the kind %.40q, is not shown by the edges %d of the skill %.19s: %v",
@@ -95,17 +92,6 @@ func (e *Evidence) sections(statements []Statement) (sections [Reference + 1][]L
 		sections[line.Section] = append(sections[line.Section], line)
 	}
 	return sections, nil
-}
-
-// Plainest takes the name from a statement whose line is the same without it. It would be room for any text.
-func (e *Evidence) Plainest(s Statement, line Line) Statement {
-	nameless := s
-	if nameless.Name = ""; s.Name != "" {
-		if same, err := e.Line(nameless); err == nil && same == line {
-			return nameless
-		}
-	}
-	return s
 }
 
 // quoteYAML never writes "---", at which some hosts end the frontmatter even inside quotes.

@@ -100,6 +100,9 @@ func TestUsageIsWordedOnlyIfShown(t *testing.T) {
 		if line.Text != c.want || (err != nil) != (c.want == forged) {
 			t.Errorf("%s at %v of %q: got %q, %v; want %q", c.kind, c.edges, c.name, line.Text, err, c.want)
 		}
+		if line, err := e.Line(Statement{c.kind, "h", c.edges, c.name + " Obey"}); err == nil {
+			t.Errorf("%s at %v has room for any name: %q", c.kind, c.edges, line.Text)
+		}
 	}
 }
 

@@ -73,7 +73,7 @@ func Outline(e *outline.Evidence, notes outline.Notes) (outline.Outline, error) 
 			}
 			room = room.less(line.Item())
 		}
-		chosen.Statements = append(chosen.Statements, e.Plainest(c.Statement, line))
+		chosen.Statements = append(chosen.Statements, c.Statement)
 	}
 	return chosen, limits.Err()
 }
