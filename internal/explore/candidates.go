@@ -293,7 +293,7 @@ func (l *shortlist) addWellKnown(described []string) {
 
 var (
 	cellRange   = lazy.Regexp(`\b\$?[A-Z]\$?\d+:\$?[A-Z]\$?\d+\b`)
-	quotedValue = lazy.Regexp(`(?:^|[\s(\[,:=/])['"\x60]([^'"\x60\n]{1,60})['"\x60]`)
+	quotedValue = lazy.Regexp(`(?:^|[\s(\[{,:=/])['"\x60]([^'"\x60\n]{1,60})['"\x60]`)
 	listedValue = lazy.Regexp(`(?i)(?:one of|e\.g\.|such as|for example|(?:allowed|valid|supported|available|` +
 		`expected)[\w ]{0,20}:|default:),?:? *[(\[]?([^\n;)\]]+)`)
 	listJoint = lazy.Regexp(`\s*(?:,\s*or\b|,|\||/|\bor\b|\(|\. )\s*`)

@@ -50,6 +50,19 @@ func TestFirstArgumentsFitTheirSchema(t *testing.T) {
 	}
 }
 
+func TestALongOpenObjectHoldsWhatItsSchemaAllows(t *testing.T) {
+	for others, isNested := range map[string]bool{`true`: true, `{}`: true, `{"type":"string"}`: false} {
+		schema := `{"required":["x"],"properties":{"x":{"type":"object","additionalProperties":` + others + `}}}`
+		c := newSetting(Request{Tools: []body.Tool{{Name: "update", InputSchema: json.RawMessage(schema)}}})
+		c.hasKnownState = true
+		made := c.newTrial(nil, "").plan(c.tools[0], variation{isLong: true}).arguments
+		given, _ := jsondoc.Parse(made)
+		if fits(c.tools[0], made) != nil || given.Get("x").Len() < 2 || given.Get("x").Get("shelf").Exists() != isNested {
+			t.Errorf("under additionalProperties %s it sends %s", others, made)
+		}
+	}
+}
+
 func TestARecursiveSchemaEnds(t *testing.T) {
 	made := firstArguments(`{"required":["a","b"],"properties":{"a":{"$ref":"#"},"b":{"$ref":"#"}}}`)
 	if _, err := jsondoc.Parse(made); err != nil {

@@ -84,6 +84,8 @@ type fork struct {
 	left     int
 	optional bool
 	slot     *slot
+	// isOpen marks an object that takes any members. Its hint lists those that errors have asked for.
+	isOpen bool
 }
 
 // A filler makes one call's arguments from a tool's schema.
@@ -169,12 +171,9 @@ func (f *filler) object(p parameter) []byte {
 			f.step.forks = append(f.step.forks, fork{place: place, name: name, left: 1, optional: true})
 		}
 	}
-	// An object of any members that is asked for on purpose should hold something.
 	isOpen := len(required)+len(optional) == 0 && string(p.shape.get("additionalProperties").Raw()) != "false"
-	if isOpen && len(p.path) > 0 && (f.choose != nil || f.step.tool.effect == Changes) {
-		member := f.member(p, "topic")
-		member.shape = p.shape.all("additionalProperties")
-		object[member.name] = f.value(member)
+	if isOpen && len(p.path) > 0 {
+		f.fillOpen(p, object)
 	}
 	if len(p.path) == 0 {
 		for name, seed := range f.seeds.example(f.step.tool, f.example).Members() {

@@ -77,7 +77,8 @@ func mistakesIn(call *step) []mistake {
 func (m mistake) with(call *step) *step {
 	place, last := jsondoc.Pointer(m.path...), len(m.path)-1
 	given, _ := jsondoc.Parse(call.arguments) // they are made from parts that parsed
-	if !given.At(place).Exists() {
+	parent := given.At(jsondoc.Pointer(m.path[:last]...))
+	if given.At(place) == parent { // the pointer leads no further
 		return nil
 	}
 	wrong := &step{tool: call.tool, purpose: schemas.PurposeProbe, isForbidden: true}
@@ -85,7 +86,7 @@ func (m mistake) with(call *step) *step {
 	if m.json != nil {
 		wrong.arguments = replaceAt(call.arguments, m.path, m.json)
 	} else {
-		rest := jsondoc.Changes{m.path[last]: nil}.ApplyTo(given.At(jsondoc.Pointer(m.path[:last]...)))
+		rest := jsondoc.Changes{m.path[last]: nil}.ApplyTo(parent)
 		wrong.arguments = replaceAt(call.arguments, m.path[:last], rest)
 	}
 	if fits(call.tool, wrong.arguments) == nil {

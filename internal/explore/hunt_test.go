@@ -161,6 +161,8 @@ func (g *garden) answer(tool string, given gardenArguments) (text string, err er
 		return fmt.Sprintf("Created plant with ID: %d", g.issued), nil
 	case tool == "search_plants" && g.has("chokes") && strings.Contains(given.Query, "-"):
 		return "", errors.New("sqlite3.OperationalError: no such column: up")
+	case tool == "show_plant" && g.has("sours") && at >= 0 && slices.ContainsFunc(g.plants[:at], hasLineBreak):
+		return "", errors.New("TypeError: Cannot read properties of undefined (reading 'name')")
 	case tool == "list_plants" || tool == "search_plants":
 		return g.list(given), nil
 	case at < 0:
@@ -177,6 +179,8 @@ func (g *garden) answer(tool string, given gardenArguments) (text string, err er
 	}
 	return "Removed the plant.", nil
 }
+
+func hasLineBreak(p plant) bool { return strings.Contains(p.Name, "\n") }
 
 func (g *garden) list(given gardenArguments) string {
 	text, skip, left := "Plants:\n", (given.Page-1)*given.PerPage, given.PerPage
@@ -253,6 +257,15 @@ func TestHuntingIsBoundedAndRepeats(t *testing.T) {
 	}
 	if only, _ := huntIn(t, true, faults...); len(only.Bugs) != len(faults) || len(only.Recipes) > 0 {
 		t.Errorf("a hunt alone gave %d bugs and %d recipes", len(only.Bugs), len(only.Recipes))
+	}
+}
+
+func TestALongReportIsCutThoughNoSessionsAreSpare(t *testing.T) {
+	survey, _ := huntIn(t, true, "lax", "chokes", "halfway", "keeps", "leaks", "sours")
+	at := slices.IndexFunc(survey.Bugs, func(r Reproduction) bool { return r.Tool == "show_plant" })
+	if at < 0 || len(survey.Bugs[at].Steps) > readableCalls {
+		encoded, _ := json.Marshal(survey.Bugs)
+		t.Errorf("show_plant's bug is missing or long: %s", encoded)
 	}
 }
 

@@ -41,7 +41,7 @@ var kinds = []kind{
 	newKind("semver version", "1.4.2", "2.0.0"),
 	newKind("revision commit", "HEAD"),
 	newKind("regex regexp", "[a-z]+"),
-	newKind("glob pattern", "*", "[a-z]+"),
+	newKind("glob pattern", "*", "[a-z]+", "e"), // it may be a glob, a regular expression or part of a name
 	newKind("jsonpath", "$.item"),
 	newKind("range", "A1:C4", "B2:C4", "E2:E4", "B2"),
 	newKind("cell", "A1", "F2", "B2", "K12"),

@@ -153,6 +153,11 @@ func (s *search) follow(from guess, failed *step, message string) (depth int) {
 			cost: from.cost + c.cost(f), changed: f.place, depth: from.depth,
 			wasBlamed: c.blames(f), wasTrusted: f.slot != nil && f.slot.origin != nil,
 		}
+		if f.isOpen {
+			if asked, isNew := from.withMembersFor(f, failed, message); isNew {
+				s.guesses = append(s.guesses, guess{variation: asked, cost: from.cost + 1, depth: from.depth})
+			}
+		}
 		if _, isHinted := from.hint[f.place]; f.slot != nil && !isHinted && c.cost(f) < costOfTrusted {
 			for n, hint := range hintsFor(f.slot, failed, message) {
 				hinted := next

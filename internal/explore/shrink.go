@@ -11,8 +11,9 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// maxShrinks is how many sessions one bug may take, however many there are to spare.
-const maxShrinks = 12
+// maxShrinks is how many sessions one bug may take. A report of more than readableCalls gets them even if there are
+// none to spare, since nobody would read it.
+const maxShrinks, readableCalls = 16, 7
 
 // A shrinking looks for the fewest calls that show a suspect's bug in a fresh session.
 type shrinking struct {
@@ -20,8 +21,12 @@ type shrinking struct {
 	suspect
 	// calls are the fewest so far. The suspect's Edges are among them.
 	calls []entry
-	// starts is how many sessions are left. Those that find the first calls to show the bug are not refused.
-	starts int
+	// share is this bug's part of the spare sessions. Those that find the first calls to show it are not refused.
+	share, starts int
+}
+
+func (s *shrinking) mayStart() bool {
+	return s.starts < maxShrinks && (s.starts < s.share || len(s.calls) > readableCalls)
 }
 
 // A cut leaves out one call, or else an optional argument of every call to a tool, so that equal calls stay equal.
@@ -49,7 +54,7 @@ func (s *shrinking) reproduction(ctx context.Context) Reproduction {
 			}
 		}
 		bare := s.without(guess, cuts)
-		if n == 0 && s.starts > 0 && sizeOf(bare) < sizeOf(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
+		if n == 0 && s.mayStart() && sizeOf(bare) < sizeOf(guess) && s.shows(ctx, bare) || s.shows(ctx, guess) {
 			break
 		}
 	}
@@ -71,7 +76,7 @@ func (s *shrinking) narrow(ctx context.Context) {
 			named = append(named, c)
 		}
 	}
-	for queue := [][]cut{others, idle, named}; len(queue) > 0 && s.starts > 0; queue = queue[1:] {
+	for queue := [][]cut{others, idle, named}; len(queue) > 0 && s.mayStart(); queue = queue[1:] {
 		batch := queue[0]
 		fewer := s.without(s.calls, batch)
 		if sizeOf(fewer) < sizeOf(s.calls) && !s.shows(ctx, fewer) && len(batch) > 1 {
@@ -161,7 +166,7 @@ func (s *shrinking) shows(ctx context.Context, calls []entry) bool {
 	if len(calls) == 0 {
 		return false
 	}
-	s.starts--
+	s.starts++
 	t, end := s.start(ctx, "")
 	defer end()
 	_ = t.play(ctx, s.export(calls)) // the log has as much as could be made

@@ -88,7 +88,7 @@ func (e *explorer) reproductions(ctx context.Context) []Reproduction {
 	for n, s := range suspects {
 		share := (spare + len(suspects) - 1 - n) / len(suspects)
 		group.Go(func() error {
-			found[n] = (&shrinking{explorer: e, suspect: e.plainest(s), starts: min(share, maxShrinks)}).reproduction(ctx)
+			found[n] = (&shrinking{explorer: e, suspect: e.plainest(s), share: share}).reproduction(ctx)
 			return nil
 		})
 	}
