@@ -87,10 +87,7 @@ func (l *launch) planGoRun() error {
 
 // planCargoRun leaves the arguments of a `cargo run` command to the program that its build will name.
 func (l *launch) planCargoRun() {
-	own, arguments := l.command, []string{}
-	if dashes := slices.Index(own, "--"); dashes >= 0 {
-		own, arguments = own[:dashes], own[dashes+1:]
-	}
+	own, arguments := cutAtDashes(l.command)
 	if run := slices.Index(own, "run"); run >= 0 {
 		l.addBuildStep(slices.Concat(own[:run], []string{"build", "--message-format=json-render-diagnostics"}, own[run+1:]))
 		l.build.programIn, l.command = cargoProgram, slices.Concat([]string{"the program that cargo builds"}, arguments)

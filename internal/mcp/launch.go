@@ -39,7 +39,7 @@ func planLaunch(config Config) (l *launch, err error) {
 	case program == "cargo":
 		l.planCargoRun()
 	case program == "uv" && slices.Contains(l.command, "run"):
-		l.takeDirectory("--directory")
+		l.takeDirectory(l.command[:launcherEnd(l.command, 0)], "--directory")
 		l.env["UV_PROJECT"] = cmp.Or(l.env["UV_PROJECT"], l.project)
 	}
 	l.findPythonModule()
@@ -58,6 +58,14 @@ func needsProject(config Config) bool {
 
 func programName(word string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(word), ".exe"), ".cmd")
+}
+
+// cutAtDashes returns the words before and after the first "--".
+func cutAtDashes(words []string) (before, after []string) {
+	if dashes := slices.Index(words, "--"); dashes >= 0 {
+		return words[:dashes], words[dashes+1:]
+	}
+	return words, nil
 }
 
 func pathIn(dir, path string) string {
@@ -89,10 +97,11 @@ func (l *launch) prependPath(variable, dir string) {
 
 const pathListSeparator = string(filepath.ListSeparator)
 
-// takeDirectory takes out of the command a flag that would start the server in a directory, and makes that the project.
-func (l *launch) takeDirectory(flags ...string) {
-	for n := 1; n < launcherEnd(l.command, 0); n++ {
-		if flag, dir := flagAt(l.command, n); slices.Contains(flags, flag) && !namesScratch(dir) {
+// takeDirectory takes out of the launcher's own words a flag that would start the server in a directory, and makes that
+// the project.
+func (l *launch) takeDirectory(own []string, flags ...string) {
+	for n := 1; n < len(own); n++ {
+		if flag, dir := flagAt(own, n); slices.Contains(flags, flag) && exists(pathIn(l.project, dir)) {
 			first := n
 			if l.command[n] == dir {
 				first--

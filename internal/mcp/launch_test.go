@@ -49,6 +49,8 @@ func TestLaunchFromAProject(t *testing.T) {
 		"node --import tsx src/a.ts":           "[node --import tsx P/src/a.ts] beside P/node_modules",
 		"npm start --loglevel=warn -- .":       "[node P .]",
 		"npm --prefix src run -s dev":          "[" + tsx + "] MODE=dev",
+		"npm start --prefix=shop":              "[node P]",
+		"pnpm start --dir shop":                "[node P --dir shop]",
 		"pnpm again .":                         "[" + tsx + " more .] MODE=dev",
 		"npx -y tsx src/a.ts":                  "[" + tsx + "]",
 		"yarn tsx src/a.ts":                    "[" + tsx + "]",
@@ -69,6 +71,8 @@ func TestLaunchFromAProject(t *testing.T) {
 
 		"npm run seeded":              "run that yourself if it is needed, and write --mcp 'node .'",
 		"npm run logged":              "only a shell can run `node . | tee log`",
+		"npm start -w shop":           "the flag -w of npm is not followed",
+		"npm start --prefix absent":   "the flag --prefix of npm is not followed",
 		"npm run loop":                "runs itself",
 		"npm run deb":                 `has no script "deb"`,
 		"npm run own":                 "write --mcp-env 'DB={scratch}/real.db' instead",

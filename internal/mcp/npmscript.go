@@ -27,7 +27,7 @@ type packageFile struct {
 func (l *launch) followScripts() error {
 	for seen := map[string]bool{}; ; {
 		if slices.Contains(packageManagers, programName(l.command[0])) {
-			l.takeDirectory("--prefix", "--dir", "--cwd", "-C")
+			l.takeDirectory(managersWords(l.command), "--prefix", "--dir", "--cwd", "-C")
 		}
 		l.findInstalledProgram()
 		name, arguments := scriptCall(l.command)
@@ -60,6 +60,13 @@ func (l *launch) followScripts() error {
 		default: // it names a file or a subcommand
 			return nil
 		}
+		own := managersWords(l.command)
+		mayMatter := func(word string) bool { return strings.HasPrefix(word, "-") && !isQuietFlag(word) }
+		if at := slices.IndexFunc(own, mayMatter); at >= 0 {
+			flag, _, _ := strings.Cut(own[at], "=")
+			return fmt.Errorf("the flag %s of %s is not followed in a scratch directory; for a workspace, "+
+				"write --mcp 'npm --prefix DIR run %s', and put the server's own flags after --", flag, own[0], name)
+		}
 		if before := file.Scripts["pre"+name]; before != "" {
 			script = before + " && " + script
 		}
@@ -81,20 +88,26 @@ func scriptCall(command []string) (name string, arguments []string) {
 		if word == "run" || word == "run-script" || isQuietFlag(word) {
 			continue
 		}
-		arguments = command[n+2:]
-		if dashes := slices.Index(arguments, "--"); dashes >= 0 {
-			arguments = arguments[dashes+1:]
-		} else if programName(command[0]) == "npm" { // it keeps all flags for itself
-			isFlag := func(word string) bool { return strings.HasPrefix(word, "-") }
-			arguments = slices.DeleteFunc(slices.Clone(arguments), isFlag)
+		before, after := cutAtDashes(command[n+2:])
+		if programName(command[0]) == "npm" {
+			before = slices.DeleteFunc(slices.Clone(before), isQuietFlag)
 		}
-		return word, arguments
+		return word, slices.Concat(before, after)
 	}
 	return "", nil
 }
 
+// managersWords returns the words in which a package manager looks for its flags. npm reads on past the script's name.
+func managersWords(command []string) []string {
+	if own, _ := cutAtDashes(command); programName(command[0]) == "npm" {
+		return own
+	}
+	return command[:launcherEnd(command, 0)]
+}
+
 func isQuietFlag(word string) bool {
-	return slices.Contains(strings.Fields("-s -q --silent --quiet -y --yes"), word)
+	return slices.Contains(strings.Fields("-s -q --silent --quiet -y --yes"), word) ||
+		strings.HasPrefix(word, "--loglevel=")
 }
 
 // findInstalledProgram starts directly what `npx NAME` or `pnpm exec NAME` would find in the project.

@@ -29,8 +29,8 @@ func Learn(ctx context.Context, open Opener, calls []Call, atLeast int) (*schema
 	})
 }
 
-// RepeatsOrder reports whether any of so many runs gives all lists the order that they have in the calls. It is true too
-// if a run breaks off, since that shows nothing.
+// RepeatsOrder reports whether any of so many runs gives all lists the order that they have in the calls.
+// It is true too if a run breaks off, since that shows nothing.
 func RepeatsOrder(ctx context.Context, open Opener, calls []Call, runs int) bool {
 	for range runs {
 		c := New(calls, Rules{SecondRun: &schemas.SecondRun{}})
