@@ -86,6 +86,8 @@ type fork struct {
 	slot     *slot
 	// isOpen marks an object that takes any members. Its hint lists those that errors have asked for.
 	isOpen bool
+	// mayBeEmpty marks a required list that has items.
+	mayBeEmpty bool
 }
 
 // A filler makes one call's arguments from a tool's schema.
@@ -155,7 +157,11 @@ func (f *filler) object(p parameter) []byte {
 	object := jsondoc.Changes{}
 	required, optional := p.shape.members()
 	for _, name := range required {
-		object[name] = f.value(f.member(p, name))
+		if member := f.member(p, name); len(required) > 1 && f.leavesEmpty(member) {
+			object[name] = []byte("[]")
+		} else {
+			object[name] = f.value(member)
+		}
 	}
 	usual := f.usualOption(p, required, optional)
 	for _, name := range optional {
@@ -183,6 +189,26 @@ func (f *filler) object(p parameter) []byte {
 		}
 	}
 	return object.ApplyTo(jsondoc.Value{})
+}
+
+// leavesEmpty reports whether a required list gets no item. A new record's list of plain values counts as optional, since
+// it may name others of its kind, of which the first has none.
+func (f *filler) leavesEmpty(p parameter) bool {
+	first := func(int) int { return 0 }
+	list := flatten(f.step.tool.schema, p.shape, first)
+	fewest, _ := list.get("minItems").Float()
+	item := flatten(f.step.tool.schema, list.all("items"), first).typeName()
+	if f.step.tool.effect != Makes || list.typeName() != "array" || fewest > 0 || item == "object" || item == "array" {
+		return false
+	}
+	place := p.place() + "?"
+	if f.choice[place] == 0 {
+		f.step.forks = append(f.step.forks, fork{place: place, name: p.name, mayBeEmpty: true})
+		if f.isFull {
+			f.step.options = append(f.step.options, p.place())
+		}
+	}
+	return f.choice[place] < 0
 }
 
 // isCalledFor reports whether an optional parameter says that a choice which the call has made requires it.

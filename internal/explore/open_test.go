@@ -38,3 +38,22 @@ func TestAnOpenObjectGetsTheMembersThatErrorsAskFor(t *testing.T) {
 		}
 	}
 }
+
+func TestARequiredListIsLeftEmptyIfItCanNameNothingYet(t *testing.T) {
+	const schema = `{"required":["name","dependencies"],"properties":{"name":{"type":"string"},` +
+		`"dependencies":{"type":"array","items":{"type":"integer"}}}}`
+	serve := func(_ context.Context, call body.Call) (body.Result, error) {
+		if given, _ := jsondoc.Parse(call.Arguments); given.Get("dependencies").Len() > 0 {
+			return body.Result{Observation: []byte(`{"error":"Dependency task not found"}`), Outcome: trace.ToolError}, nil
+		}
+		return body.Result{Observation: []byte(`{"id":1}`), Outcome: trace.OK}, nil
+	}
+	c := newSetting(Request{Tools: []body.Tool{{Name: "add_task", InputSchema: []byte(schema)}}})
+	c.hasKnownState = true
+	session := c.newTrial(serve, "")
+	found := session.find(t.Context(), c.tools[0], 4, true)
+	full, _ := jsondoc.Parse(session.plan(c.tools[0], found.step.full()).arguments)
+	if !found.worked() || full.Get("dependencies").Len() == 0 {
+		t.Errorf("the search ends at %s, and a full record is %s", found.answer.arguments, full.Raw())
+	}
+}

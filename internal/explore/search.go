@@ -153,6 +153,11 @@ func (s *search) follow(from guess, failed *step, message string) (depth int) {
 			cost: from.cost + c.cost(f), changed: f.place, depth: from.depth,
 			wasBlamed: c.blames(f), wasTrusted: f.slot != nil && f.slot.origin != nil,
 		}
+		if f.mayBeEmpty && c.names(f) && !slices.ContainsFunc(failed.forks, func(item fork) bool {
+			return strings.HasPrefix(item.place, strings.TrimSuffix(f.place, "?")) && item.slot != nil && item.slot.origin != nil
+		}) {
+			s.guesses = append(s.guesses, guess{variation: from.with(f.place, -1), cost: next.cost - 1, depth: from.depth})
+		}
 		if f.isOpen {
 			if asked, isNew := from.withMembersFor(f, failed, message); isNew {
 				s.guesses = append(s.guesses, guess{variation: asked, cost: from.cost + 1, depth: from.depth})

@@ -53,7 +53,14 @@ func diffsOf(r *outcome.Run) string {
 
 // suiteRemarks has a line for all that is neither a diff nor a new bug.
 func suiteRemarks(r *outcome.Run) (lines []string) {
+	wasAdvised := false
 	for _, c := range r.Cases {
+		if c.Status == outcome.Untested && len(c.Reasons) > 0 && r.Action == outcome.Checked {
+			if wasAdvised { // the run that wrote the suite gave each its line, and the verdict names them
+				continue
+			}
+			wasAdvised = true
+		}
 		for _, reason := range c.Reasons {
 			lines = append(lines, fmt.Sprintf("%s: %s %s: %s", c.Status, c.Kind, c.Name, reason))
 		}
