@@ -63,6 +63,20 @@ func (c *clock) explainsParts(recorded, live string, isInDate bool) bool {
 	return true
 }
 
+// isPresentDay reports whether the ith recorded word and the jth live one, with the month's name beside each, are the
+// present day in some zone, as in a date without a year.
+func (p prose) isPresentDay(i, j int) bool {
+	isToday := func(words []word, day, month int, s span) bool {
+		return month >= 0 && month < len(words) && slices.ContainsFunc(s.wallClocks(), func(t time.Time) bool {
+			isMonth := words[month].text == t.Format("Jan") || words[month].text == t.Format("January")
+			return isMonth && strings.TrimPrefix(words[day].text, "0") == strconv.Itoa(t.Day())
+		})
+	}
+	return isSmallNumber(p.recorded[i].text) && slices.ContainsFunc([]int{-1, 1}, func(side int) bool {
+		return isToday(p.recorded, i, i+side, p.clock.then) && isToday(p.live, j, j+side, p.clock.now)
+	})
+}
+
 var namedPart = lazy.Regexp(`(?i)^(20\d\d(\d\d)?|` + wordform.Month + `|` + wordform.Weekday + `)$`)
 
 func (c *clock) isPresentPart(recorded, live string, isInDate bool) bool {

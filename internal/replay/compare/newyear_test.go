@@ -48,3 +48,19 @@ func TestHonestTimesPassAfterNewYear(t *testing.T) {
 		}
 	}
 }
+
+func TestADateWithoutAYearPassesInAnotherZone(t *testing.T) {
+	at := time.Date(2027, 1, 1, 7, 47, 54, 0, time.UTC)
+	later := at.Add(7 * time.Minute)
+	for _, layout := range []string{time.Stamp, "02 January, 15:04"} {
+		for shift, passes := range map[time.Duration]bool{-10 * time.Hour: true, -10*time.Hour - 2*day: false} {
+			calls := recorded(`{}`, at.Format(layout))
+			calls[0].At = at
+			live := Call{Result: result(later.Add(shift).Format(layout)), At: later, Took: time.Millisecond}
+			found := New(calls, Rules{SecondRun: &schemas.SecondRun{}}).Compare(0, live, false).Differences
+			if (len(found) == 0) != passes {
+				t.Errorf("%q, moved by %v: %v", layout, shift, found)
+			}
+		}
+	}
+}

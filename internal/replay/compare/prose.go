@@ -89,7 +89,7 @@ func (p prose) isOfTime(i, j int) bool {
 	following := join(p.recorded[i+1 : min(len(p.recorded), i+2)])
 	isStamp := p.clock.isStamped(was.text, now.text) // which is carried as an id
 	return !isStamp && p.clock.explainsParts(was.text, now.text, ofCalendar().MatchString(label) || inDate(around)) ||
-		p.clock.explainsCount(was.text, now.text, label, following, around) ||
+		p.isPresentDay(i, j) || p.clock.explainsCount(was.text, now.text, label, following, around) ||
 		p.clock.explainsDuration(was.text, now.text, label, following, p.marks[i] != "")
 }
 
