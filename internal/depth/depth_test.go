@@ -83,6 +83,17 @@ func TestStatus(t *testing.T) {
 		"a miss repeats the query": {[]string{
 			put, `find|{"q":"Pay the rent"}|No notes for 'Pay the rent'`, `find|{"q":"notes"}|No notes for 'notes'`,
 		}, Hollow, Hollow},
+		"a time is computed": {[]string{
+			`find|{"at":"2030-03-15T09:30:00Z","add":"2h"}|2030-03-15T11:30:00Z`,
+			`find|{"at":"2030-03-15T09:30:00Z","add":"1h"}|2030-03-15T10:30:00Z|other_value`,
+		}, Telling, Untested},
+		"the clock is in the year that was asked about": {[]string{
+			`find|{"year":2026}|none at 2026-03-04T05:06:07Z`, `find|{"year":2026}|none at 2026-03-04T05:07:07Z`,
+		}, Hollow, Untested},
+		"a parser quotes the first letter": {[]string{
+			`put|{"title":"you"}|Virhe: token 'y'`, `put|{"title":"missing"}|Virhe: token 'm'|unknown_id`,
+			`put|{"title":""}|Virhe: end of input|empty`,
+		}, Untested, Hollow},
 		"only the time differs": {
 			[]string{`find|{}|none at 2026-03-04T05:06:07Z`, put, `find|{}|none at 2026-03-04T05:06:08Z`}, Hollow, Hollow,
 		},

@@ -1,10 +1,12 @@
 package depth
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -63,6 +65,7 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 		}
 	}
 	s := &session{}
+	thisYear, _, _ := strings.Cut(skill.Get("interaction_trace", "edges").Item(0).Get("ts").Text(), "-")
 	for _, made := range effect.CallsOf(skill, errors) {
 		c := &call{Call: made, tool: tools[made.Tool]}
 		if c.tool == nil && c.Method == "" {
@@ -73,7 +76,8 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 			return fresh[word] || unsteady[float64(c.Edge)] && hasDigit(word) // a duration or a fresh id
 		})
 		asked := effect.Words(strings.Join(effect.Values(c.Arguments), " "))
-		c.gist = gistOf(words, setOf(asked))
+		words = append(words, reckonedTimes(c.Call, setOf(asked), thisYear)...)
+		c.gist = gistOf(words, setOf(slices.Concat(asked, initials(c.Arguments))))
 		if c.tool != nil {
 			c.tool.inputs.see(c.Arguments, slices.Contains(awkwardProbes, c.Probe))
 			c.compareWithOthers(setOf(words), setOf(asked))
@@ -88,6 +92,29 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 	}
 	s.creditChanges()
 	return s.calls
+}
+
+var dateAndTime = lazy.Regexp(`\b(\d{4})-\d\d-\d\d[T ]\d\d:\d\d`)
+
+// reckonedTimes returns the times that an answer has worked out from its arguments: those in a year that they name,
+// which is not the present one. Any other time may come from the clock, and shows nothing.
+func reckonedTimes(c *effect.Call, asked set, thisYear string) (times []string) {
+	for _, m := range dateAndTime().FindAllSubmatch(c.Answer.Raw(), maxFollowed) {
+		if year := string(m[1]); asked[year] && year != thisYear && !bytes.Contains(c.Arguments.Raw(), m[0]) {
+			times = append(times, string(m[0]))
+		}
+	}
+	return times
+}
+
+// initials returns the first letter of each text, which is what a parser quotes when it gives up at once.
+func initials(arguments jsondoc.Value) (letters []string) {
+	for _, value := range effect.Values(arguments) {
+		if first, _ := utf8.DecodeRuneInString(value); unicode.IsLetter(first) {
+			letters = append(letters, string(first))
+		}
+	}
+	return letters
 }
 
 var uuid = lazy.Regexp(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
