@@ -106,6 +106,9 @@ func (f *breachFinder) find(schema, value jsondoc.Value, name string) string {
 	}
 	for _, item := range value.Items() {
 		if breach := f.find(schema.Get("items"), item, name); breach != "" && !schema.Get("prefixItems").Exists() {
+			if strings.HasPrefix(breach, strconv.Quote(name)) {
+				return "each item of " + breach
+			}
 			return breach
 		}
 	}

@@ -112,6 +112,15 @@ func TestARuntimeErrorIsQuotedInWholeWords(t *testing.T) {
 	}
 }
 
+func TestABreachInAListBlamesItsItem(t *testing.T) {
+	schema, _ := jsondoc.Parse([]byte(`{"properties":{"tags":{"type":"array","items":{"enum":["a"]}}}}`))
+	given, _ := jsondoc.Parse([]byte(`{"tags":["a","zebra"]}`))
+	f := &breachFinder{hearing: &hearing{text: `{"tags":["a","zebra"]}`}, root: schema}
+	if breach := f.find(schema, given, ""); breach != `each item of "tags" must be one of ["a"]` {
+		t.Error(breach)
+	}
+}
+
 func TestNoiseIsQuotedWithoutWhatVaries(t *testing.T) {
 	h := hearing{Call: Call{Stray: "12:03:44 saved bk_9f to /tmp/x"}}
 	if seen := h.noise().Seen; !strings.HasSuffix(seen, `"… saved … to …"`) {
