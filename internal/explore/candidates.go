@@ -173,6 +173,9 @@ func (l *shortlist) addOpenValues() {
 		l.addTexts(weightGuess, "true", "false")
 	case l.isNumber():
 		l.addNumbers(described)
+	case l.isFormat():
+		l.addTexts(weightExample, without(offeredIn(l.description), l.toolNames())...)
+		l.addTexts(weightGuess, "json", "text")
 	case slices.Contains(described, "sql") || slices.Contains(l.words, "sql") ||
 		l.class == classQuery && slices.Contains(Words(t.Description), "sql"):
 		l.addStatements(slices.Concat(described, Words(t.Description)))
@@ -180,6 +183,19 @@ func (l *shortlist) addOpenValues() {
 		l.addWellKnown(described)
 		l.addInvented(isFresh)
 	}
+}
+
+// isFormat reports whether the parameter says how to write a value. A guess there may be taken for a pattern, which
+// spells the present time in a form that no later run could recognise.
+func (p parameter) isFormat() bool {
+	return len(p.words) > 0 && p.words[len(p.words)-1] == "format" && !p.shape.get("pattern").Exists()
+}
+
+func (c *setting) toolNames() (names []string) {
+	for _, t := range c.tools {
+		names = append(names, t.Name)
+	}
+	return names
 }
 
 // addRepeats offers the call's other values, first those whose names are most like the parameter's.
@@ -279,7 +295,7 @@ func (l *shortlist) addWellKnown(described []string) {
 		if vocabulary(Words("type kind category priority status state")).hasAny(l.words) { // each server has its own
 			offered = named + 1
 		}
-		l.addTexts(offered, without(offeredIn(l.description), l.step.choices())...)
+		l.addTexts(offered, without(offeredIn(l.description), l.step.choices(), l.toolNames())...)
 	}
 	l.addTexts(mentioned+2, wellKnown(described[:min(len(described), 6)])...)
 	l.addTexts(mentioned, wellKnown(l.step.tool.words)...)

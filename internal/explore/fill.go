@@ -139,8 +139,14 @@ func (f *filler) member(of parameter, name string) parameter {
 	if p.description == "" {
 		p.description = documented(f.step.tool.Description, name)
 	}
+	if opening := listsIDs().FindStringSubmatch(p.description); opening != nil && p.class == classOther {
+		p.label = newLabel("other "+opening[1]+" id", f.step.tool.subject) // they are never those of a new record
+	}
 	return p
 }
+
+// listsIDs matches the description of a list such as blocked_by, whose name does not say that it holds ids.
+var listsIDs = lazy.Regexp(`(?i)^(?:(?:an?|the|optional|array|list|of) )*(?:(\w+) )?ids\b`)
 
 // documented returns the line on which a tool's description explains a parameter, as docstrings do.
 func documented(description, name string) string {

@@ -25,7 +25,7 @@ var kinds = []kind{
 	newKind("timezone tz zone", "Europe/Paris", "Asia/Tokyo", "UTC"),
 	newKind("cron crontab", "0 9 * * 1"),
 	newKind("jwt", "eyJhbGciOiJub25lIn0.eyJzdWIiOiJkZW1vIn0.c2ln"),
-	newKind("datetime timestamp deadline", "2030-03-15T09:30:00Z", "2030-03-15 09:30"),
+	newKind("datetime timestamp deadline", "2030-03-15T09:30:00Z", "2030-03-15T11:00:00Z", "2030-03-15 09:30"),
 	newKind("date day due birthday", "2030-03-15", "2030-04-01", "2030-03-15T09:30:00Z"),
 	newKind("month", "2030-03"),
 	newKind("time", "09:30", "2030-03-15T09:30:00Z", "09:30:00Z"),

@@ -78,6 +78,8 @@ func (l *shortlist) matchScore(s sighting) (score int) {
 		return 0
 	}
 	switch {
+	case l.wantsFile() && s.ours && s.origin != nil && s.origin.tool.makesDirectory():
+		return 1
 	case !s.ours && !sameName && s.by.tool.effect != Reads && !idWords.hasAny(l.words):
 		return 1
 	case sameNoun:
@@ -96,3 +98,11 @@ func (l *shortlist) matchScore(s sighting) (score int) {
 	}
 	return score
 }
+
+// wantsFile reports whether a path is said to be that of a file, and of nothing else.
+func (p parameter) wantsFile() bool {
+	said := slices.Concat(p.words, Words(p.description))
+	return p.class == classPath && slices.Contains(said, "file") && !folderWords.hasAny(said)
+}
+
+func (t *tool) makesDirectory() bool { return t.effect == Makes && folderWords.hasAny(t.subject) }

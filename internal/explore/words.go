@@ -86,7 +86,8 @@ var (
 	roleWords = vocabulary(Words("from to source src target parent child old existing other"))
 	// A fresh word asks for something that does not exist yet.
 	freshWords     = vocabulary(Words("new destination dest output"))
-	directoryWords = vocabulary(Words("directory folder dir repo repository root workspace project"))
+	folderWords    = vocabulary(Words("directory folder dir"))
+	directoryWords = slices.Concat(folderWords, Words("repo repository root workspace project"))
 )
 
 // A label is the name of a parameter or of a result's member, taken apart.
