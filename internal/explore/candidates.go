@@ -286,6 +286,11 @@ func (l *shortlist) addWellKnown(described []string) {
 	if l.refers && idWords.hasAny(l.words) || l.class == className || l.class == classText {
 		named, mentioned = weightRemote, weightRemote
 	}
+	if slices.Contains(described, "json") || slices.Contains(l.words, "json") { // the text is to be JSON
+		if example := exampleOf(l.parameter, l.step.tool); example.Exists() {
+			l.addTexts(weightNamedKind+1, string(example.Compact()))
+		}
+	}
 	l.addTexts(named, wellKnown(l.words)...)
 	if cellRange().MatchString(l.description) { // its example is of a table that is not there
 		l.addTexts(named, wellKnown([]string{"range"})...)

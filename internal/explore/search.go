@@ -93,6 +93,11 @@ func (t *trial) find(ctx context.Context, called *tool, calls int, mayDangle boo
 			s.follow(next, planned, "")
 			continue
 		}
+		if planned.lacksMembers(a.text) { // a tool that takes a batch may list what it has skipped
+			calls, best = min(calls, 4), finding{step: planned, answer: a}
+			s.follow(next, planned, a.text)
+			continue
+		}
 		isEmpty := called.effect == Reads && planned.shows == nil && !t.showsKnown(a)
 		if !best.worked() || !isEmpty || best.answer.isFlawed {
 			best = finding{step: planned, answer: a}
