@@ -105,6 +105,8 @@ func timesIn(tree *node) (times []string) {
 	return times
 }
 
+var zoneName = lazy.Regexp(` (UTC|GMT|[A-Z]{1,3}[SDE]T)( |$)`)
+
 // pairsOfReadings yields each way to read two times in the same form.
 func pairsOfReadings(recorded, live string) iter.Seq2[reading, reading] {
 	return func(yield func(was, now reading) bool) {
@@ -112,8 +114,13 @@ func pairsOfReadings(recorded, live string) iter.Seq2[reading, reading] {
 		if len(isoForm().FindString(recorded)) != len(isoForm().FindString(live)) {
 			return
 		}
+		// Of the zones that go by a name only UTC can be read, so beside another it counts as unknown too.
+		areNamed := zoneName().MatchString(recorded) && zoneName().MatchString(live)
 		for _, was := range readings(recorded) {
 			for _, now := range readings(live) {
+				if areNamed && was.hasZone != now.hasZone {
+					was.hasZone, now.hasZone = false, false
+				}
 				if was.precision == now.precision && was.hasZone == now.hasZone && !yield(was, now) {
 					return
 				}

@@ -49,11 +49,11 @@ func TestHonestTimesPassAfterNewYear(t *testing.T) {
 	}
 }
 
-func TestADateWithoutAYearPassesInAnotherZone(t *testing.T) {
+func TestThePresentPassesInAnotherZone(t *testing.T) {
 	at := time.Date(2027, 1, 1, 7, 47, 54, 0, time.UTC)
-	later := at.Add(7 * time.Minute)
-	for _, layout := range []string{time.Stamp, "02 January, 15:04"} {
-		for shift, passes := range map[time.Duration]bool{-10 * time.Hour: true, -10*time.Hour - 2*day: false} {
+	later := at.Add(7 * time.Minute).In(time.FixedZone("HST", -10*60*60))
+	for _, layout := range []string{time.Stamp, "02 January, 15:04", time.UnixDate, time.RFC1123} {
+		for shift, passes := range map[time.Duration]bool{0: true, -90 * day: false} {
 			calls := recorded(`{}`, at.Format(layout))
 			calls[0].At = at
 			live := Call{Result: result(later.Add(shift).Format(layout)), At: later, Took: time.Millisecond}
