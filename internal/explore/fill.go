@@ -140,7 +140,7 @@ func (f *filler) member(of parameter, name string) parameter {
 		p.description = documented(f.step.tool.Description, name)
 	}
 	if opening := listsIDs().FindStringSubmatch(p.description); opening != nil && p.class == classOther {
-		p.label = newLabel("other "+opening[1]+" id", f.step.tool.subject) // they are never those of a new record
+		p.label = newLabel("other "+opening[1]+" id", f.step.tool.subject) // never those of a new record
 	}
 	return p
 }

@@ -64,7 +64,7 @@ func exampleOf(p parameter, t *tool) jsondoc.Value {
 	return jsondoc.Value{}
 }
 
-// schemaLike returns a schema for values like an example. An object is left as it is, having no description to go by.
+// schemaLike returns a schema for values like an example. An object is sent as it is.
 func schemaLike(example jsondoc.Value) string {
 	switch example.Kind() {
 	case jsondoc.Array:
