@@ -149,8 +149,13 @@ func (l *shortlist) addOpenValues() {
 	isFresh := l.wantsFresh()
 	l.refers = !isFresh && (l.class.identifies() || l.class == classOther && l.namesAThing(described))
 	// A number called from or to is a quantity, unless this session has made something that has an id.
-	if l.isNumber() && len(without(l.words, roleWords)) == 0 {
-		l.refers = slices.ContainsFunc(l.pool, func(s sighting) bool { return s.ours && s.source != nil })
+	// A text so called may be one end of a period.
+	if len(without(l.words, roleWords)) == 0 {
+		if l.isNumber() {
+			l.refers = slices.ContainsFunc(l.pool, func(s sighting) bool { return s.ours && s.source != nil })
+		} else if slices.ContainsFunc(slices.Concat(inForm(l.shape), wellKnown(described)), isDate) {
+			l.refers, l.class = false, classOther
+		}
 	}
 	if hint, offered := l.hint[l.place()]; offered {
 		l.add(candidate{value: value{text: hint}, weight: weightHint, invention: l.inventionIn(hint)})
@@ -277,8 +282,9 @@ func (l *shortlist) addNumbers(described []string) {
 
 // addWellKnown goes by the parameter's format and name, then by its description, then by the tool's.
 func (l *shortlist) addWellKnown(described []string) {
-	format := strings.ReplaceAll(l.shape.get("format").Text(), "-", "")
-	l.addTexts(weightFresh+1, wellKnown(Words(format))...)
+	if l.shape.get("format").Exists() {
+		l.addTexts(weightFresh+1, inForm(l.shape)...)
+	}
 	if l.class == classPath {
 		return
 	}
@@ -292,6 +298,9 @@ func (l *shortlist) addWellKnown(described []string) {
 		}
 	}
 	l.addTexts(named, wellKnown(l.words)...)
+	if !l.refers {
+		l.addTexts(named, inForm(l.shape)...)
+	}
 	if cellRange().MatchString(l.description) { // its example is of a table that is not there
 		l.addTexts(named, wellKnown([]string{"range"})...)
 	}

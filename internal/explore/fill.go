@@ -197,8 +197,8 @@ func (f *filler) object(p parameter) []byte {
 	return object.ApplyTo(jsondoc.Value{})
 }
 
-// leavesEmpty reports whether a required list gets no item. A new record's list of plain values counts as optional, since
-// it may name others of its kind, of which the first has none.
+// leavesEmpty reports whether a required list gets no item. A new record's list of plain values counts as optional,
+// since it may name others of its kind, of which the first has none.
 func (f *filler) leavesEmpty(p parameter) bool {
 	first := func(int) int { return 0 }
 	list := flatten(f.step.tool.schema, p.shape, first)

@@ -26,7 +26,7 @@ var kinds = []kind{
 	newKind("cron crontab", "0 9 * * 1"),
 	newKind("jwt", "eyJhbGciOiJub25lIn0.eyJzdWIiOiJkZW1vIn0.c2ln"),
 	newKind("datetime timestamp deadline", "2030-03-15T09:30:00Z", "2030-03-15T11:00:00Z", "2030-03-15 09:30"),
-	newKind("date day due birthday", "2030-03-15", "2030-04-01", "2030-03-15T09:30:00Z"),
+	newKind("date day due birthday since until dd", "2030-03-15", "2030-04-01", "2030-03-15T09:30:00Z"),
 	newKind("month", "2030-03"),
 	newKind("time", "09:30", "2030-03-15T09:30:00Z", "09:30:00Z"),
 	newKind("duration interval", "PT30M", "30m"),
@@ -75,6 +75,22 @@ func wellKnown(words []string) (values []string) {
 	}
 	return values
 }
+
+// inForm returns the well-known values that a schema asks for by its format, or by a pattern that no name fits.
+func inForm(s shape) (values []string) {
+	values = wellKnown(Words(strings.ReplaceAll(s.get("format").Text(), "-", "")))
+	if len(values) > 0 || !s.get("pattern").Exists() || slices.ContainsFunc(spellings(titles[0]), s.accepts) {
+		return values
+	}
+	for _, k := range kinds {
+		if values = slices.DeleteFunc(slices.Clone(k.values), func(v string) bool { return !s.accepts(v) }); len(values) > 0 {
+			break
+		}
+	}
+	return values
+}
+
+func isDate(text string) bool { return strings.HasPrefix(text, "2030-") }
 
 // usualNumbers are for parameters that a small count would not suit.
 var usualNumbers = map[string]float64{

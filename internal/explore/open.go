@@ -92,7 +92,8 @@ func (s *step) lacksMembers(answer string) bool {
 
 var (
 	asksForMembers = lazy.Regexp(`(?i)\b(?:missing|required|must (?:have|contain|include)|KeyError)\b|(?:^|: )'\w+'$`)
-	memberName     = lazy.Regexp(`['"\x60]([A-Za-z_]\w*)['"\x60]|[:,] ([a-z_]\w*)\b(?:$|,)|\b(\w+) is (?:required|missing)`)
+	memberName     = lazy.Regexp(`['"\x60]([A-Za-z_]\w*)['"\x60]|[:,] ([a-z_]\w*)\b(?:$|,)|` +
+		`\b(\w+) is (?:required|missing)`)
 )
 
 // withMembersFor returns the variation with the members that an error asks of an open object, if any is new.

@@ -2,7 +2,9 @@ package explore
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
@@ -45,8 +47,15 @@ func enoughValues(called *tool, s *slot) int {
 	return 1
 }
 
-// spiced returns invented prose with text that is not plain ASCII, if the parameter takes that.
-func (p parameter) spiced(c candidate) candidate {
+// spiced returns invented prose with text that is not plain ASCII, or a quantity with a fraction, if the parameter
+// takes that.
+func (p *slot) spiced(c candidate) candidate {
+	if p.shape.typeName() == "number" && !p.refers && !p.isChoice() && !c.isSeed {
+		whole, _ := strconv.ParseFloat(c.text, 64)
+		c.json = p.shape.nearest(math.Floor(whole) + 0.25)
+		c.text = string(c.json)
+		return c
+	}
 	text := c.text + nameSpice
 	switch p.class {
 	case classText:
@@ -152,7 +161,7 @@ func (s *sweep) ordinary(called *tool, p *slot, candidates []candidate) []candid
 			}
 		}
 		l.addTexts(weightStated, string(p.shape.nearest(2)), string(p.shape.nearest(1)))
-	case strings.HasPrefix(values[0].text, "2030-"): // a date on each side of the present
+	case isDate(values[0].text): // a date on each side of the present
 		l.all = append(l.all, values[0])
 		l.addTexts(weightRecalled, strings.Replace(values[0].text, "2030", "2020", 1))
 	case p.class == classQuery && !strings.HasPrefix(values[0].text, "SELECT "):

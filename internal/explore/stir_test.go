@@ -108,6 +108,21 @@ func (b *notebook) list(given jsondoc.Value) (listed []map[string]string) {
 	return listed
 }
 
+// played returns the calls of a tool's recipe, with a session's answers.
+func played(t *testing.T, request Request, survey *Survey, tool string, session body.Session) string {
+	t.Helper()
+	var answers strings.Builder
+	player := NewPlayer(request, survey, func(ctx context.Context, call body.Call) (body.Result, error) {
+		result, err := session.Call(ctx, call.Tool, call.Arguments)
+		fmt.Fprintf(&answers, "%s %s %s\n", call.Tool, call.Arguments, result.Observation)
+		return result, err
+	})
+	if _, err := player.Show(t.Context(), Wish{Tool: tool}); err != nil {
+		t.Fatal(err)
+	}
+	return answers.String()
+}
+
 func TestTheSweepNoticesPlantedBugs(t *testing.T) {
 	skipIfShort(t)
 	request := Request{Tools: notebookTools(), KnownState: scratch}
@@ -115,24 +130,12 @@ func TestTheSweepNoticesPlantedBugs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	play := func(tool, bug string) string {
-		var answers strings.Builder
-		session := &notebook{bug: bug}
-		player := NewPlayer(request, survey, func(ctx context.Context, call body.Call) (body.Result, error) {
-			result, err := session.Call(ctx, call.Tool, call.Arguments)
-			fmt.Fprintf(&answers, "%s %s %s\n", call.Tool, call.Arguments, result.Observation)
-			return result, err
-		})
-		if _, err := player.Show(t.Context(), Wish{Tool: tool}); err != nil {
-			t.Fatal(err)
-		}
-		return answers.String()
-	}
 	for bug, tool := range map[string]string{
 		"a lost guard": "create_link", "half a cascade": "delete_note", "an update of bystanders": "update_note",
 		"another default": "list_notes", "a filter that misses": "list_notes", "a limit lost with a filter": "list_notes",
 	} {
-		if sound := play(tool, ""); play(tool, bug) == sound {
+		sound := played(t, request, survey, tool, &notebook{})
+		if played(t, request, survey, tool, &notebook{bug: bug}) == sound {
 			t.Errorf("%s changes no answer:\n%s", bug, sound)
 		}
 	}

@@ -64,7 +64,7 @@ func (r *rehearsal) makers() (makers []*step) {
 	if len(makers) == 0 {
 		add(r.history, func(s *step) bool { return shared(s.tool.subject, r.main.tool.subject) > 0 })
 	}
-	if len(makers) == 0 && r.main.tool.effect == Reads && len(r.main.slots) == 0 { // it may sum up the whole store
+	if len(makers) == 0 && r.main.tool.effect == Reads && len(r.main.references()) == 0 { // it may sum up the whole store
 		add(r.history, func(s *step) bool { return len(s.needs()) == 0 && !s.spoils })
 	}
 	isParent := func(s *step) bool {
@@ -123,12 +123,13 @@ func (s *sweep) repeat(ctx context.Context, model *step, made copies) bool {
 
 // record makes a record that differs from the others in each field, with every optional one that the server takes.
 func (s *sweep) record(ctx context.Context, model *step, made copies) bool {
-	const tries = 5
+	const tries = 6
 	round := s.rounds[model.tool]
 	s.rounds[model.tool]++
 	v := model.full()
 	v.example, v.isLong = noExample, round == 1 && len(s.shufflers) == 0
 	taken := map[[2]string]bool{} // the items of a list differ
+	wantsWhole := false
 	choose := func(each *slot, candidates []candidate) (candidate, bool) {
 		if old := model.slotAt(each.place()); old != nil && (old.refers || old.origin != nil && old.invention == "") {
 			return candidate{}, false
@@ -137,7 +138,7 @@ func (s *sweep) record(ctx context.Context, model *step, made copies) bool {
 		isFree := func(c candidate) bool { return !taken[[2]string{each.name, c.text}] }
 		c := values[max(0, slices.IndexFunc(values, isFree))]
 		taken[[2]string{each.name, c.text}] = true
-		if round%recordsOfAKind != 1 {
+		if round%recordsOfAKind != 1 && (!each.isNumber() || !wantsWhole) {
 			c = each.spiced(c)
 		}
 		return c, true
@@ -151,6 +152,10 @@ func (s *sweep) record(ctx context.Context, model *step, made copies) bool {
 			if kept {
 				made[model] = planned
 				return true
+			}
+			if !wantsWhole && slices.ContainsFunc(planned.slots, hasFraction) { // a schema may say number for a count
+				wantsWhole = true
+				continue
 			}
 			c := newComplaint(planned, proseOf(a.text))
 			dropped = planned.optionsWith(func(each *slot) bool { return c.blames(fork{name: each.name, slot: each}) })
@@ -167,6 +172,8 @@ func (s *sweep) record(ctx context.Context, model *step, made copies) bool {
 	}
 	return s.repeat(ctx, model, made)
 }
+
+func hasFraction(s *slot) bool { return s.isNumber() && strings.Contains(s.text, ".") }
 
 // optionsWith returns the places of the innermost optional parameters that hold a slot of some kind.
 func (s *step) optionsWith(is func(*slot) bool) (places []string) {
