@@ -18,6 +18,9 @@ type Conversation struct {
 	// Line is 0 if it is unknown.
 	File         string
 	Line, Number int
+	// IsOneOfSeveral is set if the file has others, and ID is what its log calls it, if anything.
+	IsOneOfSeveral bool
+	ID             string
 	// Format is the name by which people know the file's format.
 	Format string
 
@@ -83,7 +86,7 @@ func (c *Conversation) Listing() Listing {
 		}
 	}
 	return Listing{
-		c.File, c.Number, c.Format, redact.Text(c.Task), c.Trial, redact.Text(c.Model), c.Reward, calls,
+		c.File, c.Number, c.Format, redact.Text(cmp.Or(c.Task, c.ID)), c.Trial, redact.Text(c.Model), c.Reward, calls,
 		firstWords(title(c.Edges)),
 	}
 }

@@ -95,7 +95,8 @@ func (f *file) readTrajectory(t *talk, run trajectory, dir string) {
 func (t *talk) readObservation(step atifStep) {
 	results := step.Observation.Results
 	for n, r := range results {
-		failed := r.Extra.Get("is_error").IsTrue() || r.Extra.Get("tool_result_is_error").IsTrue()
+		failed := r.Extra.Get("is_error").IsTrue() || r.Extra.Get("tool_result_is_error").IsTrue() ||
+			!cmp.Or(r.Extra.Get("is_error"), r.Extra.Get("tool_result_is_error")).IsGiven() && t.isErrorObject(r.Content)
 		switch {
 		case r.CallID != "":
 			t.result(r.CallID, r.Content, failed)

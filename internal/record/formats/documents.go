@@ -2,6 +2,8 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -20,6 +22,7 @@ func (f *file) readJSON(s *stream) error {
 	var lines loose
 	for first := true; ; first = false {
 		b, err := s.peek()
+		line := s.line
 		switch {
 		case err != nil:
 		case b == 0:
@@ -34,7 +37,7 @@ func (f *file) readJSON(s *stream) error {
 			err = s.expect('{')
 		}
 		if err == errUnknown && !first {
-			err = s.errorAt(s.line, jsondoc.Malformed, "this is in no known format, unlike what came before it")
+			err = s.errorAt(line, jsondoc.Malformed, "this is in no known format, unlike what came before it")
 		}
 		if err != nil {
 			return err
@@ -47,6 +50,9 @@ func (f *file) readArray(s *stream) error {
 	err := s.each('[', ']', func() error {
 		line := s.line
 		v, err := s.value()
+		if err == nil {
+			f.next, err = s.peek()
+		}
 		if err == nil {
 			err = f.readValue(v, line, &items)
 		}
@@ -99,7 +105,8 @@ func (f *file) readObject(s *stream, lines *loose) error {
 	if err != nil {
 		return err
 	}
-	return f.readValue(v, start, lines)
+	f.next, err = s.peek()
+	return cmp.Or(f.readValue(v, start, lines), err)
 }
 
 // runsReader returns the reader for each run under a key, or nil if the header does not show the format.
@@ -160,12 +167,41 @@ func (f *file) readValue(v jsondoc.Value, line int, pieces *loose) error {
 	case has("eval") && has("status"):
 		return f.report(noSamples(f.name))
 	case shape.Identify(v) == "": // our other artifacts hold no work
-		return errUnknown
+		return f.readWrapped(v)
 	}
 	if t == nil {
 		return nil
 	}
+	t.IsOneOfSeveral = f.next != 0 && f.next != ']'
 	return f.emit(t, line)
+}
+
+// readWrapped reads an object that has a list of conversations, under any name.
+func (f *file) readWrapped(v jsondoc.Value) error {
+	var all []jsondoc.Value
+	hasOtherCalls := false
+	for _, member := range v.Members() {
+		items := itemsOf(member)
+		if slices.ContainsFunc(items, func(item jsondoc.Value) bool { return messagesIn(item) != nil }) {
+			all = append(all, items...)
+		} else {
+			hasOtherCalls = hasOtherCalls || callInJSON().Match(member.Raw())
+		}
+	}
+	if all == nil || hasOtherCalls {
+		return errUnknown
+	}
+	for _, item := range all {
+		list := messagesIn(item)
+		t := readMessages(item, list)
+		if t.IsOneOfSeveral = len(all) > 1; list == nil {
+			t.fail(errors.New("it has no list of messages, unlike others in its list"))
+		}
+		if err := f.emit(t, 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // messagesIn returns the messages of a list, or of an object that wraps one.

@@ -22,6 +22,8 @@ type file struct {
 	name string
 	// count is the number of its conversations so far.
 	count int
+	// next is the byte after the value that is being read, or 0 at the end.
+	next byte
 }
 
 func (f *file) readContent(src io.Reader) error {
@@ -94,6 +96,7 @@ func (f *file) emit(t *talk, line int) error {
 	f.count++
 	c := &t.Conversation
 	c.File, c.Line, c.Number, c.Model = f.name, line, f.count, cmp.Or(c.Model, t.log.Models())
+	c.IsOneOfSeveral = c.IsOneOfSeveral || f.count > 1
 	if t.err != nil {
 		return f.report(&docfile.Error{File: f.name, Line: line, Cause: fmt.Sprintf("conversation %d: %v", c.Number, t.err)})
 	}

@@ -80,7 +80,8 @@ func Conversations(arguments []string, options Options) iter.Seq2[*record.Conver
 }
 
 func refusal(name, cause string) error {
-	return &docfile.Error{File: name, Fault: jsondoc.NoDocument, Cause: cause + "; record reads " + known}
+	return &docfile.Error{File: name, Fault: jsondoc.NoDocument, Cause: cause + "; record reads " + known +
+		`. A conversation of messages looks like {"messages": [{"role": "user", "content": "Hi"}]}`}
 }
 
 // list returns the files of an argument that may be traces.

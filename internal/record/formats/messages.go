@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ type message struct {
 	ToolCallID  jsondoc.Value `json:"tool_call_id"`
 	ToolCallIDs []string      `json:"tool_call_ids"`
 	Error       jsondoc.Value `json:"error"`
-	IsError     bool          `json:"is_error"`
+	IsError     *bool         `json:"is_error"`
 	Status      jsondoc.Value `json:"status"`
 }
 
@@ -46,7 +47,7 @@ type part struct {
 	Input     jsondoc.Value `json:"input"`
 	ToolUseID string        `json:"tool_use_id"`
 	Content   jsondoc.Value `json:"content"`
-	IsError   bool          `json:"is_error"`
+	IsError   *bool         `json:"is_error"`
 	// Inspect keeps the whole of a server's call in one part.
 	ToolType  string        `json:"tool_type"`
 	Arguments jsondoc.Value `json:"arguments"`
@@ -63,6 +64,10 @@ var (
 
 func isMessage(v jsondoc.Value) bool { return v.Get("role").Exists() || isItem(v) }
 
+// idKeys are where a log names a conversation, the surest first.
+var idKeys = strings.Fields(`conversation_id conversationId session_id sessionId thread_id threadId chat_id trace_id
+	run_id id`)
+
 // readMessages reads a bare list of messages, or an object that has one.
 func readMessages(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
 	if slices.ContainsFunc(list, isMinis) {
@@ -70,10 +75,20 @@ func readMessages(wrapper jsondoc.Value, list []jsondoc.Value) *talk {
 	}
 	t := newTalk(messageLists)
 	t.Task, t.Model = nameOf(cmp.Or(wrapper.Get("task_id"), wrapper.Get("instance_id"))), wrapper.Get("model").Text()
+	for _, key := range idKeys {
+		t.ID = cmp.Or(t.ID, nameOf(wrapper.Get(key)))
+	}
 	if reward, stated := wrapper.Get("reward").Float(); stated {
 		t.Reward = &reward
 	}
-	t.each("message", list, t.read)
+	var stated string
+	t.each("message", list, func(m jsondoc.Value) {
+		id := nameOf(m.Get("conversation_id"))
+		if stated = cmp.Or(stated, id); id != "" && id != stated {
+			t.fail(errors.New("it has another conversation_id; give each conversation a list of its own"))
+		}
+		t.read(m)
+	})
 	t.readAnswer(wrapper, list)
 	return t
 }
@@ -173,7 +188,7 @@ func (t *talk) readResult(id string, m message) {
 	if reason := m.Error.Get("message"); reason.Exists() && len(content.TextBytes()) == 0 {
 		content = reason
 	}
-	failed := m.IsError || m.Status.Is("error") || isSet(m.Error)
+	failed := t.hasFailed(m.IsError, content) || m.Status.Is("error") || isSet(m.Error)
 	if t.Format == messageLists || t.Format == tauBench { // these have no flag
 		failed = failed || bytes.HasPrefix(content.Raw(), []byte(`"Error`))
 	}
@@ -241,7 +256,8 @@ func (t *talk) readContent(content jsondoc.Value, text func(jsondoc.Value)) (has
 		case strings.HasSuffix(p.Type, "tool_use"):
 			t.call(p.ID, p.Name, p.Input)
 		case strings.HasSuffix(p.Type, "tool_result"):
-			t.result(p.ToolUseID, p.Content, p.IsError || strings.HasSuffix(p.Content.Get("type").Text(), "_error"))
+			t.result(p.ToolUseID, p.Content,
+				t.hasFailed(p.IsError, p.Content) || strings.HasSuffix(p.Content.Get("type").Text(), "_error"))
 			hasResults = true
 		case !record.IsIdle(p.Type):
 			t.unseen("a block of the unknown type %q may be a call", p.Type)

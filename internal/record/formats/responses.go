@@ -74,7 +74,7 @@ func (t *talk) readItem(v jsondoc.Value) {
 		}
 	case strings.HasSuffix(i.Type, "_call_output") || i.Type == "tool_search_output":
 		output, exitedBadly := shellOutput(i.Output)
-		t.result(id, output, failed || exitedBadly)
+		t.result(id, output, failed || exitedBadly || t.isErrorObject(i.Output))
 	case !slices.Contains(idleItems, i.Type):
 		t.unseen("it has no role, and its type %q is unknown", i.Type)
 	}

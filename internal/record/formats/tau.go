@@ -46,7 +46,7 @@ func readTau(v jsondoc.Value) *talk {
 func (t *talk) readReAct(m jsondoc.Value) (isRead bool) {
 	text := m.Get("content").Text()
 	if output, found := strings.CutPrefix(text, "API output: "); found && m.Get("role").Is("user") {
-		t.result("", jsondoc.Text(output), strings.HasPrefix(output, "Error"))
+		t.result("", jsondoc.Text(output), strings.HasPrefix(output, "Error") || t.isErrorObject(jsondoc.Text(output)))
 		return true
 	}
 	written := text

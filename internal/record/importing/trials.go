@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/check/lazy"
@@ -48,8 +49,11 @@ func (im *Importer) assign(c *record.Conversation) error {
 	return nil
 }
 
-// assignTask names a conversation that has no task after its file. Under a gatekeeper's charter, any ending of the
-// file's path may be the name, so that each trial can have a directory.
+// longestID keeps an id that is no name out of the charter.
+const longestID = 100
+
+// assignTask names a conversation that has no task by its id, if that is its own and no secret, or else after its file.
+// Under a gatekeeper's charter, any ending of the file's path may be the name, so that each trial can have a directory.
 func (im *Importer) assignTask(c *record.Conversation) error {
 	names := []string{c.Task}
 	if c.Task == "" {
@@ -58,6 +62,10 @@ func (im *Importer) assignTask(c *record.Conversation) error {
 		for rest, found := filepath.ToSlash(path), true; found; {
 			_, rest, found = strings.Cut(rest, "/")
 			names = append(names, rest)
+		}
+		isTaken := im.trials[c.ID] != nil && !im.isPinned
+		if c.ID != "" && !isTaken && len(c.ID) <= longestID && redact.Text(c.ID) == c.ID {
+			names = slices.Insert(names, 0, c.ID)
 		}
 	}
 	for _, name := range names {
@@ -83,13 +91,13 @@ func (im *Importer) publicName(task string) string {
 
 var traceEnding = lazy.Regexp(`(?i)(\.(jsonl?|ndjson|traj|eval|gz))+$`)
 
-// pathOf returns a conversation's file, less its ending, and its place there unless it is the first.
+// pathOf returns a conversation's file, less its ending, and its place there if it has others.
 func pathOf(c *record.Conversation) string {
 	path := absolute(c.File)
 	if short := traceEnding().ReplaceAllString(path, ""); !os.IsPathSeparator(short[len(short)-1]) {
 		path = short
 	}
-	if c.Number > 1 {
+	if c.IsOneOfSeveral {
 		path += fmt.Sprintf("#%d", c.Number)
 	}
 	return path
