@@ -32,7 +32,7 @@ type Policy struct {
 	// MinCoverage, unless nil, is the least Wilson lower bound, from 0 to 1.
 	MinCoverage *float64
 	// RequireAllPass asks for at least one listed skill, and that each passes its gates,
-	// the gate of record and the charter's own gates and rules.
+	// the gate of record and the charter's own gates and rules. If the rules are the gate of record, one must apply.
 	// Each of the charter's scenarios must also have run and passed, and the server must have no bug or breakdown.
 	RequireAllPass bool
 	// RequireWitnessed refuses asserted dimensions, and equal fully redacted traces that cover different cells.
@@ -194,7 +194,7 @@ func (p Policy) judge(s *Subject, pinned *charter.Charter) {
 	}
 	if p.RequireAllPass {
 		requireAllPass(c.tally, findings)
-		requireRules(s.Rules, findings)
+		requireRules(s, findings)
 		requireScenarios(c.tally, findings)
 		refuseBreakdowns(c, findings)
 		refuseBugs(s.Bugs, findings)

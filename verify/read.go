@@ -111,7 +111,7 @@ func (r *reader) readFile(f *file) (entries []*entry) {
 				return append(entries, refused(finding.FromError(f.Name, err)))
 			}
 			if len(entries) == 0 {
-				return []*entry{nothingToVerify(f.Name)}
+				return []*entry{nothingToVerify(f.Name, "")}
 			}
 			return entries
 		}
@@ -139,6 +139,9 @@ func (r *reader) readFile(f *file) (entries []*entry) {
 		}
 	}
 }
+
+// recordHint is for input that is no evidence, as a trace is not.
+const recordHint = "; an agent's logs go through `supervisor record --rules FILE` first"
 
 // check has every rule that is about one document alone. Those of a curriculum need its skills: see [auditor.run].
 func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
@@ -174,9 +177,9 @@ func (e *entry) check(doc docfile.Document, f *file, staysOnDisk bool) {
 		if e.hash = doc.ContentHash().String(); f.searched {
 			e.skipped = input.NoArtifact
 		}
-		hint := ""
+		hint := recordHint
 		if doc.Kind() == jsondoc.Array {
-			hint = "; to pass several, put them one after another, not in an array"
+			hint = "; to pass several, put them one after another, not in an array" + hint
 		}
 		findings.Addf(finding.NoArtifact, "", "the document is %s%s", shape.NoArtifact, hint)
 	}

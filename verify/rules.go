@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/coverage"
 	"github.com/supervisor/supervisor/internal/check/finding"
@@ -23,6 +24,8 @@ type RuleResult struct {
 	Violations []Violation `json:"violations"`
 	// Doubts has an entry for each undecided conversation, with the first call that could not be judged.
 	Doubts []Violation `json:"doubts,omitempty"`
+	// Hints tell of tool names in the rule that seem misspelt. Each completes a sentence that begins with its ID.
+	Hints []string `json:"hints,omitempty"`
 }
 
 // A Violation is a call that breaks a rule or, among [RuleResult.Doubts], may do so.
@@ -44,8 +47,21 @@ type Violation struct {
 
 // ruleResults has an entry for each of the charter's rules. skills are those that the tally has placed.
 func ruleResults(t *coverage.Tally, skills []*ListedSkill) (results []RuleResult) {
-	for _, rule := range t.Charter.Rules {
-		results = append(results, RuleResult{ID: rule.ID, Says: scrub.Message(rule.Says), Violations: []Violation{}})
+	if !t.Charter.HasRules() {
+		return nil
+	}
+	called := map[string]bool{}
+	for _, p := range t.Placements {
+		if len(p.Rules) > 0 {
+			for _, tool := range p.Rules[0].Called {
+				called[tool] = true
+			}
+		}
+	}
+	hints := t.Charter.RuleSet.Slips(called)
+	for n, rule := range t.Charter.Rules {
+		results = append(results,
+			RuleResult{ID: rule.ID, Says: scrub.Message(rule.Says), Violations: []Violation{}, Hints: hints[n]})
 	}
 	for n, p := range t.Placements {
 		skill := skills[n]
@@ -77,9 +93,18 @@ func ruleResults(t *coverage.Tally, skills []*ListedSkill) (results []RuleResult
 	return results
 }
 
-// requireRules adds a finding for each rule that is broken or undecided anywhere.
-func requireRules(results []RuleResult, findings *finding.List) {
-	for n, r := range results {
+// NoRuleApplied reports whether the subject has rules, and every one of them is untested.
+func (s *Subject) NoRuleApplied() bool {
+	return len(s.Rules) > 0 && !slices.ContainsFunc(s.Rules, func(r RuleResult) bool { return r.Applied > 0 })
+}
+
+// requireRules adds a finding for each rule that is broken or undecided anywhere. Where the rules are the gate of
+// record, it also refuses a run in which they judged nothing.
+func requireRules(s *Subject, findings *finding.List) {
+	if c := s.Coverage.tally.Charter; (c.GateOfRecord == rules.Gate || c.Imported != nil) && s.NoRuleApplied() {
+		findings.Addf(finding.PolicyAllPass, "/charter/rules", "no rule applied to any call, so nothing was checked")
+	}
+	for n, r := range s.Rules {
 		if r.Broken+r.Undecided > 0 {
 			findings.Addf(finding.PolicyAllPass, fmt.Sprintf("/charter/rules/%d", n),
 				"the rule %s is broken in %d and undecided in %d of the %d conversation(s) that it applied to",

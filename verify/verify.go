@@ -112,7 +112,7 @@ func newSubmission(found input.Found) *submission {
 // and then each directory is compared with what its evidence compiles to. A stage only adds findings and notes.
 func check(found []input.Found) (entries []*entry) {
 	if len(found) == 0 {
-		return []*entry{nothingToVerify("")}
+		return []*entry{nothingToVerify("", "")}
 	}
 	var (
 		submissions []*submission
@@ -159,13 +159,13 @@ func unlessAnyArtifact(name string, entries []*entry) []*entry {
 	if slices.ContainsFunc(entries, func(e *entry) bool { return e.skipped == "" }) {
 		return nil
 	}
-	return []*entry{nothingToVerify(name)}
+	return []*entry{nothingToVerify(name, recordHint)}
 }
 
-func nothingToVerify(name string) *entry {
+func nothingToVerify(name, hint string) *entry {
 	return refused(Finding{
 		Code: finding.Empty, File: name,
-		Message: "there is nothing to verify: no skill, curriculum, charter or invariant pack was found",
+		Message: "there is nothing to verify: no skill, curriculum, charter or invariant pack was found" + hint,
 	})
 }
 

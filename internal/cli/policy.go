@@ -25,7 +25,7 @@ func policyFlags() []cli.Flag {
 		},
 		&cli.BoolFlag{
 			Name: "require-all-pass", Category: category,
-			Usage: "require every listed skill to pass every gate, the charter's own included",
+			Usage: "require every skill to pass every gate, no rule to be broken or undecided, and some rule to apply",
 		},
 		&cli.BoolFlag{
 			Name: "require-witnessed", Category: category,

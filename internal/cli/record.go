@@ -56,6 +56,8 @@ func runRecord(ctx context.Context, c *cli.Command) error {
 		return usageError(c, "--%s is for transcripts, not for --mcp", cmp.Or(ofTurns, ofRules))
 	case isProxy:
 		return runProxy(ctx, c)
+	case ofProxy == "output":
+		return usageError(c, "--output needs --mcp or --mcp-config; to save what is made of traces, use > FILE")
 	case ofProxy != "":
 		return usageError(c, "--%s needs --mcp or --mcp-config", ofProxy)
 	case ofRules != "" && ofTurns != "":

@@ -77,6 +77,9 @@ func examples(lines ...string) string { return "Example:\n  " + strings.Join(lin
 // plainFlagError rewords the library's complaints, which write a flag with one dash and quote Go's parsers.
 func plainFlagError(c *cli.Command, err error) string {
 	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
+		if name == "rules" {
+			return "unknown flag --rules; to check logs: supervisor record --rules FILE LOGS | supervisor verify"
+		}
 		var known []string
 		for _, flag := range c.Flags {
 			known = append(known, "--"+flag.Names()[0])

@@ -53,6 +53,8 @@ var ruleEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 type Condition struct {
 	*program
 	sieves []*sieve
+	// toolOperands are what it compares a call's tool with.
+	toolOperands []ast.Expr
 }
 
 // CompileRule checks the syntax, names and types of a rule's expression. params lists the members that params has.
@@ -72,7 +74,7 @@ func CompileRule(source string, params []string) (*Condition, error) {
 		return nil, err
 	}
 	guarded, _ := env.Parse(source) // it has just compiled
-	c := &Condition{sieves: addSieves(guarded.NativeRep())}
+	c := &Condition{sieves: addSieves(guarded.NativeRep()), toolOperands: toolOperands(plain.NativeRep())}
 	c.program, err = ruleProgram(env, guarded)
 	return c, err
 }

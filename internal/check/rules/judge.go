@@ -35,9 +35,10 @@ func (s *Set) Judge(skill jsondoc.Value, examiners map[int]bool) Verdicts {
 	if stored.history.Markers = []string{scrub.MarkerPrefix}; len(changed) > 0 {
 		stored.history.Markers = []string{scrub.MarkerPrefix, hiddenHome}
 	}
-	verdicts := make(Verdicts, len(s.rules))
+	verdicts, called := make(Verdicts, len(s.rules)), stored.tools()
 	for n, r := range s.rules {
 		verdicts[n] = r.judge(stored, imagined, slices.Contains(changed, r.id))
+		verdicts[n].Called = called
 	}
 	return verdicts
 }

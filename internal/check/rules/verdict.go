@@ -7,7 +7,8 @@ import (
 	"github.com/supervisor/supervisor/schemas"
 )
 
-// A Verdict is the judgement of one rule on one skill. It shares no memory with the skill, and holds no secret.
+// A Verdict is the judgement of one rule on one skill. It shares no memory with the skill, and its texts for
+// people hold no secret.
 type Verdict struct {
 	ID string
 	// Applied means that the rule is about one of the calls, or may be.
@@ -18,6 +19,8 @@ type Verdict struct {
 	Doubt string
 	// Doubted is the call that Doubt is about, if it is about one.
 	Doubted *Call
+	// Called lists all the tools that the skill calls, for [Set.Slips]. It is not redacted.
+	Called []string
 }
 
 // A Call names a call by the position of its edge, its tool, and the start of its arguments as JSON.

@@ -92,6 +92,9 @@ func (p page) rules(s *verify.Subject) {
 	}
 	p.table("  ", table)
 	for _, r := range s.Rules {
+		for _, hint := range r.Hints {
+			p.linef("  %s %s", r.ID, hint)
+		}
 		for _, list := range listsOf(r, maxViolations) {
 			p.linef("  %s", list.heading)
 			for _, line := range list.lines {
@@ -115,6 +118,9 @@ func (m *summary) rules(s *verify.Subject) {
 			inert(r.ID), inert(r.Says), r.Applied, r.Broken, r.Undecided, ruleStatus(r))
 	}
 	for _, r := range s.Rules {
+		for _, hint := range r.Hints {
+			m.linef("\nRule %s", inert(r.ID+" "+hint))
+		}
 		for _, list := range listsOf(r, maxViolations) {
 			m.linef("\nRule %s\n", inert(list.heading))
 			for _, line := range list.lines {
@@ -137,16 +143,20 @@ func (suite *junitSuite) addRules(s *verify.Subject) {
 				lines = append(lines, terminal.Safe(line))
 			}
 		}
+		var hints string
+		for _, hint := range r.Hints {
+			hints += terminal.Safe(" (it " + hint + ")")
+		}
 		switch {
 		case len(lines) > 0:
-			problem := &junitProblem{Type: ruleStatus(r), Message: lines[0], Text: strings.Join(lines[1:], "\n")}
+			problem := &junitProblem{Type: ruleStatus(r), Message: lines[0] + hints, Text: strings.Join(lines[1:], "\n")}
 			if c.Failure = problem; r.Broken == 0 {
 				c.Failure, c.Error = nil, problem
 			}
 		case !s.Status.IsHonest():
 			c.Error = &junitProblem{Type: string(s.Status), Message: "its curriculum is " + string(s.Status)}
 		case r.Applied == 0:
-			c.Skipped = &junitProblem{Type: ruleStatus(r), Message: "it applied to no call, so it is untested"}
+			c.Skipped = &junitProblem{Type: ruleStatus(r), Message: "it applied to no call, so it is untested" + hints}
 		}
 		suite.add(c)
 	}

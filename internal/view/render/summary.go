@@ -29,7 +29,7 @@ func plainSummary(s *verify.Subject) []string {
 	c := s.Coverage
 	switch {
 	case isImport(s):
-		lines := []string{importShare(c)}
+		lines := []string{importShare(s)}
 		if len(s.Rules) > 0 {
 			lines[0] = ruleCounts(s.Rules) + "; " + lines[0]
 		}
@@ -68,7 +68,10 @@ func headline(s *verify.Subject) string {
 	}
 	bound := fmt.Sprintf("; Wilson lower bound %.3f", c.WilsonLowerBound)
 	if isImport(s) {
-		return importShare(c) + bound
+		if s.NoRuleApplied() {
+			bound = ""
+		}
+		return importShare(s) + bound
 	}
 	covered := fmt.Sprintf("%d of %s covered for %s, by %s",
 		c.CellsCovered, count(c.CellsTotal, "cell"), c.GateOfRecord, count(len(s.Skills), "skill"))
@@ -80,8 +83,12 @@ func headline(s *verify.Subject) string {
 		100*float64(t.Passed)/float64(t.Total), t.PerCell, bound, missingTrials(t), covered)
 }
 
-func importShare(c *verify.Coverage) string {
-	t := c.Trials
+func importShare(s *verify.Subject) string {
+	c, t := s.Coverage, s.Coverage.Trials
+	if s.NoRuleApplied() {
+		return fmt.Sprintf("no rule applied to any call in %s%s",
+			count(t.Total-t.Missing(), "conversation"), missingTrials(t))
+	}
 	return fmt.Sprintf("%d of %s (%.1f%%) on %s %s%s",
 		t.Imported.Clean, count(t.Total, "conversation"), 100*float64(t.Imported.Clean)/float64(t.Total),
 		count(c.CellsTotal, "task"), strings.Replace(cleanLabel(t.Imported), "rewarded", "were rewarded", 1),
