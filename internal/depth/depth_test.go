@@ -92,7 +92,7 @@ func TestStatus(t *testing.T) {
 		}, Hollow, Untested},
 		"a parser quotes the first letter": {[]string{
 			`put|{"title":"you"}|Virhe: token 'y'`, `put|{"title":"missing"}|Virhe: token 'm'|unknown_id`,
-			`put|{"title":""}|Virhe: end of input|empty`,
+			`put|{"title":""}|Virhe: end of input|empty`, `put|{"title":"a token"}|Virhe: token 'a'|other_value`,
 		}, Untested, Hollow},
 		"only the time differs": {
 			[]string{`find|{}|none at 2026-03-04T05:06:07Z`, put, `find|{}|none at 2026-03-04T05:06:08Z`}, Hollow, Hollow,

@@ -49,6 +49,8 @@ type session struct {
 	// named has those of them that the latest write sent again, and so may have removed.
 	named  []sentValue
 	latest *call
+	// toUnknown has each tool's own words in its latest answer about something that does not exist.
+	toUnknown map[*toolRecord][]string
 }
 
 type sentValue struct {
@@ -64,7 +66,7 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 			unsteady[edge] = true
 		}
 	}
-	s := &session{}
+	s := &session{toUnknown: map[*toolRecord][]string{}}
 	thisYear, _, _ := strings.Cut(skill.Get("interaction_trace", "edges").Item(0).Get("ts").Text(), "-")
 	for _, made := range effect.CallsOf(skill, errors) {
 		c := &call{Call: made, tool: tools[made.Tool]}
@@ -77,7 +79,7 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 		})
 		asked := effect.Words(strings.Join(effect.Values(c.Arguments), " "))
 		words = append(words, reckonedTimes(c.Call, setOf(asked), thisYear)...)
-		c.gist = gistOf(words, setOf(slices.Concat(asked, initials(c.Arguments))))
+		c.gist = s.gistOf(c, words, setOf(slices.Concat(asked, initials(c.Arguments))))
 		if c.tool != nil {
 			c.tool.inputs.see(c.Arguments, slices.Contains(awkwardProbes, c.Probe))
 			c.compareWithOthers(setOf(words), setOf(asked))
@@ -92,6 +94,18 @@ func readSession(skill jsondoc.Value, tools map[string]*toolRecord, errors *rege
 	}
 	s.creditChanges()
 	return s.calls
+}
+
+// gistOf returns the gist of an answer. It is that of the answer about something unknown, if they differ only because
+// this call's arguments happen to have some of its words.
+func (s *session) gistOf(c *call, words []string, asked set) gist {
+	own := gistOf(words, asked)
+	if c.Probe == schemas.ProbeUnknown && !c.Failed {
+		s.toUnknown[c.tool] = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return asked[word] })
+	} else if unknown := s.toUnknown[c.tool]; own != (gist{}) && gistOf(unknown, asked) == own {
+		return gistOf(unknown, nil)
+	}
+	return own
 }
 
 var dateAndTime = lazy.Regexp(`\b(\d{4})-\d\d-\d\d[T ]\d\d:\d\d`)
