@@ -11,20 +11,26 @@ import (
 	"github.com/supervisor/supervisor/internal/check/trace"
 )
 
-func TestAFormatGetsOnlyWhatItsToolOffers(t *testing.T) {
-	const schema = `{"required":["format"],"properties":{"format":{"type":"string","default":"RFC3339",` +
-		`"description":"The time format, such as 'Kitchen'. See 'current_time'."}}}`
-	c := newSetting(Request{Tools: []body.Tool{{Name: "add_time", InputSchema: []byte(schema)}, {Name: "current_time"}}})
-	c.hasKnownState = true
-	var sent []string
-	c.newTrial(nil, "").planBy(c.tools[0], variation{}, nil, func(s *slot, all []candidate) (candidate, bool) {
-		for _, each := range plausible(s, all) {
-			sent = append(sent, each.text)
+func TestAFormatOrAnEncodingGetsNoGuess(t *testing.T) {
+	for property, want := range map[string][]string{
+		`"format":{"default":"RFC3339","description":"The time format, such as 'Kitchen'. See 'current_time'."}`: {
+			"RFC3339", "Kitchen",
+		},
+		`"encoding":{"type":"string","default":"utf8"}`: {"utf8", "utf-8"},
+	} {
+		stamp := body.Tool{Name: "add_stamp", InputSchema: []byte(`{"properties":{` + property + `}}`)}
+		c := newSetting(Request{Tools: []body.Tool{stamp, {Name: "current_time"}}})
+		c.hasKnownState = true
+		var sent []string
+		c.newTrial(nil, "").planBy(c.tools[0], variation{}.full(), nil, func(s *slot, all []candidate) (candidate, bool) {
+			for _, each := range plausible(s, all) {
+				sent = append(sent, each.text)
+			}
+			return candidate{}, false
+		})
+		if !slices.Equal(sent, want) {
+			t.Errorf("for %s it would send %q", property, sent)
 		}
-		return candidate{}, false
-	})
-	if !slices.Equal(sent, []string{"RFC3339", "Kitchen"}) {
-		t.Errorf("it would send %q", sent)
 	}
 }
 

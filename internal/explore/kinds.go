@@ -54,6 +54,7 @@ var kinds = []kind{
 	newKind("xml html svg", "<p>Green tea</p>"),
 	newKind("base", "R3JlZW4gdGVh"),
 	newKind("mime", "text/plain"),
+	newKind("encoding charset", "utf-8"),
 	newKind("language lang locale", "en", "python"),
 	newKind("currency", "EUR", "USD"),
 	newKind("country", "FR"),
