@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/supervisor/supervisor/internal/depth"
@@ -16,9 +17,8 @@ func Depth(w io.Writer, r *depth.Report, indent string) {
 		return
 	}
 	of := func(s depth.Share) string { return fmt.Sprintf("%d of %d", s.Count, s.Of) }
-	terminal.Linef(w, "%sdepth: %s tools and %s ordinary calls that worked are telling; "+
-		"%s optional arguments and %s enum values were sent",
-		indent, of(r.TellingTools), of(r.TellingCalls), of(r.OptionalArguments), of(r.EnumValues))
+	terminal.Linef(w, "%sdepth: %s tools are telling; %s optional arguments and %s enum values were sent",
+		indent, of(r.TellingTools), of(r.OptionalArguments), of(r.EnumValues))
 	for _, status := range []depth.Status{depth.Untested, depth.Hollow, depth.Telling} {
 		var names []string
 		for _, tool := range r.Tools {
@@ -41,6 +41,10 @@ func Depth(w io.Writer, r *depth.Report, indent string) {
 		if names != nil {
 			terminal.Linef(w, "%s  %-8s  %s", indent, status, strings.Join(names, ", "))
 		}
+	}
+	if slices.ContainsFunc(r.Tools, func(tool depth.Tool) bool { return tool.Status == depth.Hollow }) {
+		terminal.Linef(w, "%s  a hollow tool's calls work but show nothing: "+
+			"give it an example that finds data, or a scenario that checks its effect", indent)
 	}
 }
 

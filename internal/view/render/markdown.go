@@ -102,6 +102,10 @@ func (m *summary) details(s *verify.Subject) {
 	}
 	idle := idleSkills(s)
 	for _, skill := range idle[:min(len(idle), maxRows)] {
+		if heading, reasons := shortfall(s, skill); IsSuite(s) {
+			items = append(items, inert("The "+heading+": "+strings.Join(reasons, "; ")))
+			continue
+		}
 		items = append(items, inert(fmt.Sprintf("Skill %s does not cover %s: %s",
 			skill.Name, scrub.Message(CellLabel(skill.Cell)), strings.Join(skill.Reasons, "; "))))
 	}

@@ -43,6 +43,9 @@ func (suite *junitSuite) addScenarios(s *verify.Subject) {
 	for _, r := range scenariosOf(s) {
 		c := junitCase{Name: terminal.Safe("scenario " + r.ID), Class: "supervisor.scenario"}
 		reasons := slices.Clone(r.Reasons)
+		if IsSuite(s) {
+			reasons = PlainReasons(reasons)
+		}
 		for n := range reasons {
 			reasons[n] = terminal.Safe(reasons[n])
 		}

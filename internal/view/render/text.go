@@ -88,7 +88,7 @@ func title(s *verify.Subject) string {
 	if s.Kind == verify.KindInput {
 		return s.File
 	}
-	return fmt.Sprintf("%s (%s)", strings.TrimSpace(string(s.Kind)+" "+s.Name), s.File)
+	return fmt.Sprintf("%s (%s)", Label(s), s.File)
 }
 
 func (p page) subject(s *verify.Subject) {
@@ -126,6 +126,14 @@ func idleSkills(s *verify.Subject) []*verify.ListedSkill {
 	return slices.DeleteFunc(slices.Clone(s.Skills), (*verify.ListedSkill).IsAccountedFor)
 }
 
+// shortfall words why a skill is idle.
+func shortfall(s *verify.Subject, skill *verify.ListedSkill) (heading string, reasons []string) {
+	if IsSuite(s) {
+		return "test of " + CellLabel(skill.Cell) + " does not pass", PlainReasons(skill.Reasons)
+	}
+	return skill.Name + " does not cover " + CellLabel(skill.Cell), skill.Reasons
+}
+
 func (p page) details(s *verify.Subject) {
 	if summary := scenarioSummary(s); summary != "" {
 		p.linef("  %s", summary)
@@ -136,12 +144,13 @@ func (p page) details(s *verify.Subject) {
 	p.rules(s)
 	idle := idleSkills(s)
 	for _, skill := range idle[:min(len(idle), maxRows)] {
+		heading, reasons := shortfall(s, skill)
 		if len(skill.FailedChecks) == 0 {
-			p.linef("  %s does not cover %s: %s", skill.Name, CellLabel(skill.Cell), strings.Join(skill.Reasons, "; "))
+			p.linef("  %s: %s", heading, strings.Join(reasons, "; "))
 			continue
 		}
-		p.linef("  %s does not cover %s:", skill.Name, CellLabel(skill.Cell))
-		for _, reason := range skill.Reasons {
+		p.linef("  %s:", heading)
+		for _, reason := range reasons {
 			p.linef("    %s", reason)
 		}
 	}

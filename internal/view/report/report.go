@@ -39,6 +39,8 @@ type page struct {
 	Style                                template.CSS
 	Script                               template.JS
 	View                                 *view
+	Headline                             *outcome
+	Outcomes                             []*outcome
 }
 
 // HTML returns the report's page. It fails if a document has changed since it was verified.
@@ -62,6 +64,7 @@ func HTML(report *verify.Report, asked Invocation) ([]byte, error) {
 			"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			allow(style), allow(script)),
 	}
+	p.Headline, p.Outcomes = v.banner()
 	funcs := template.FuncMap{"visible": terminal.Safe}
 	layout := template.Must(template.New("page.html").Funcs(funcs).ParseFS(assets, "assets/page.html"))
 	var out bytes.Buffer

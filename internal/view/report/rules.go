@@ -26,7 +26,7 @@ func (s *subject) addRules(results []verify.RuleResult) {
 	}
 }
 
-// BreaksRules reports whether one of the subject's rules is broken, which its status does not show.
+// BreaksRules reports whether one of the subject's rules is broken, which neither its status nor an outcome shows.
 func (s *subject) BreaksRules() bool {
-	return slices.ContainsFunc(s.Rules, func(r verify.RuleResult) bool { return r.Broken > 0 })
+	return s.outcome == nil && slices.ContainsFunc(s.Rules, func(r verify.RuleResult) bool { return r.Broken > 0 })
 }

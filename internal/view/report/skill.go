@@ -7,6 +7,7 @@ import (
 	"github.com/supervisor/supervisor/internal/check/gate"
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/trace"
+	"github.com/supervisor/supervisor/internal/depth"
 	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
@@ -23,6 +24,10 @@ type skill struct {
 	// Faults are those of the built-in gates and the rules of coverage. Findings are those of its subject about it.
 	Faults   []objection `json:"faults,omitempty"`
 	Findings []objection `json:"findings,omitempty"`
+	// Rating is that of its tool, in a suite.
+	Rating depth.Status `json:"rating,omitempty"`
+	// PlainReasons stand for Reasons in a suite or an import.
+	PlainReasons []string `json:"plain_reasons,omitempty"`
 	// TrialNumber is from 1, or 0 if it states none.
 	TrialNumber int `json:"trial_number,omitempty"`
 	// Tools are those that its trace calls, for the filter.

@@ -29,6 +29,7 @@ type subject struct {
 	Kind        schemas.Kind      `json:"kind"`
 	File        string            `json:"file"`
 	Name        string            `json:"name"`
+	Label       string            `json:"label"`
 	ContentHash string            `json:"content_hash"`
 	Status      verify.Status     `json:"status"`
 	Notes       []string          `json:"notes,omitempty"`
@@ -54,6 +55,7 @@ type subject struct {
 	Parent string         `json:"parent,omitempty"`
 	Repair *verify.Repair `json:"repair,omitempty"`
 
+	outcome  *outcome
 	findings []linkedFinding
 	// documents are its skills, itself and its signatures.
 	documents []blob
@@ -87,7 +89,7 @@ func (s *subject) order() int {
 func (v *view) subject(s *verify.Subject) (*subject, error) {
 	shown := &subject{
 		ID: v.ids.add(s.ContentHash), Kind: s.Kind, File: s.File, Name: s.Name, ContentHash: s.ContentHash, Status: s.Status,
-		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory, IsSuite: render.IsSuite(s),
+		Notes: s.Notes, Coverage: s.Coverage, Directory: s.Directory, IsSuite: render.IsSuite(s), Label: render.Label(s),
 	}
 	if !s.Status.IsHonest() {
 		shown.Withheld = "It is " + string(s.Status) + ", so the report holds its findings and none of its content."
@@ -105,6 +107,9 @@ func (v *view) subject(s *verify.Subject) (*subject, error) {
 		if err := shown.describe(s); err != nil {
 			return nil, err
 		}
+	}
+	if err := shown.addOutcome(s); err != nil {
+		return nil, err
 	}
 	whole, err := v.addParent(shown, s)
 	if err != nil {

@@ -9,7 +9,7 @@ function tabList(subject) {
     el(
       "button",
       { role: "tab", id: `tab-${slug(tab)}`, onclick: () => go(addressOf(subject, slug(tab))) },
-      tab.name,
+      tab.label?.(subject) ?? tab.name,
       tab.count && el("span.count", {}, number(tab.count(subject))),
     ),
   );
@@ -28,7 +28,7 @@ function tabList(subject) {
 function menuEntry(subject) {
   const standing = view.subjects.includes(subject) ? subject.status : "ancestor";
   const claim = subject.coverage?.disposition === "falsified" && makesClaim(subject) ? ", claim falsified" : "";
-  return `${standing}${claim}: ${subject.kind} ${subject.name} (${subject.file})`;
+  return `${standing}${claim}: ${subject.label} (${subject.file})`;
 }
 
 const menu = choice(plural(view.subjects.length, "subject"), subjects.map(menuEntry), (event) =>

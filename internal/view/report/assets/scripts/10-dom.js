@@ -43,5 +43,6 @@ async function fillLater(element, draw) {
 const number = (n) => n.toLocaleString("en-US");
 const plural = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const clip = (text, limit = 80) => (text.length > limit ? text.slice(0, limit).toWellFormed() + "…" : text);
+const capitalized = (text) => text.replace(/^./, (first) => first.toUpperCase());
 const muted = (...text) => el("p.muted", {}, text);
 const heading = (text) => el("h3", {}, text);

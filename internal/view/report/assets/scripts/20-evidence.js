@@ -5,7 +5,7 @@ const view = JSON.parse(document.getElementById("view").textContent);
 // subjects are all that an address can name. An ancestor is no subject of the verdict, but can be read like one.
 const subjects = [...view.subjects, ...Object.values(view.ancestors)];
 
-// Each tab is {name, applies(subject), count?(subject), draw(subject)}. draw may be async.
+// Each tab is {name, applies(subject), label?(subject), count?(subject), draw(subject)}. draw may be async.
 const tabs = [];
 
 // parse keeps the digits of a long integer, which a double would round.

@@ -68,6 +68,7 @@ const DOUBTFUL = [
   "not run",
   "undecided",
   "untested",
+  "hollow",
 ];
 const toneOf = (word) => (GOOD.includes(word) ? "good" : DOUBTFUL.includes(word) ? "warn" : "bad");
 const badge = (word) => el(`span.badge.${toneOf(word)}`, {}, clip(word));

@@ -6,17 +6,30 @@ function worstFirst(skills) {
   return skills.toSorted((a, b) => rank(a) - rank(b));
 }
 
-const skillBadges = (skill) =>
-  el(
+// skillNoun is what the reader calls a subject's skills.
+const skillNoun = (subject) => (subject.is_suite ? "test" : isImport(subject) ? "conversation" : "skill");
+
+// plainResult sums up a test or a conversation in one word.
+function plainResult({ result, covers, rating }, { is_suite: isSuite }) {
+  if (result !== "pass") return result;
+  if (!covers) return isSuite ? "untested" : "fail";
+  return ["hollow", "untested"].includes(rating) ? rating : result;
+}
+
+function skillBadges(subject, skill) {
+  const trial = skill.trial_number && tag(`trial ${skill.trial_number}`);
+  if (!makesClaim(subject)) return el("span.chips", {}, trial, badge(plainResult(skill, subject)));
+  return el(
     "span.chips",
     {},
-    skill.trial_number && tag(`trial ${skill.trial_number}`),
+    trial,
     skill.advocate === "dissent" && tag("dissent"),
     badge(skill.result),
     skill.counterexample && badge("counterexample"),
     !skill.counterexample && skill.cell && !skill.covers && badge("does not cover"),
     skill.covers && skill.result !== "refused" && badge("covers"),
   );
+}
 
 function missedNames({ gates, charter_gates: own = [] }) {
   const missed = [...gates, ...own].filter((gate) => gate.verdict !== "pass");
@@ -24,7 +37,9 @@ function missedNames({ gates, charter_gates: own = [] }) {
 }
 
 function skillRow(subject, skill) {
-  const missed = missedNames(skill);
+  const missed = makesClaim(subject)
+    ? missedNames(skill) && `Does not pass ${missedNames(skill)}`
+    : clip(skill.plain_reasons?.join("; ") ?? "", 240);
   return el(
     "a.item",
     { href: skillAddress(subject, skill) },
@@ -33,10 +48,10 @@ function skillRow(subject, skill) {
       {},
       el("strong", {}, clip(skill.name)),
       skill.cell && chips(skill.cell),
-      missed && el("small.muted", {}, `Does not pass ${missed}`),
+      missed && el("small.muted", {}, missed),
       !missed && skill.findings && el("small.muted.exact", {}, clip(skill.findings[0].reason, 240)),
     ),
-    skillBadges(skill),
+    skillBadges(subject, skill),
   );
 }
 
@@ -66,7 +81,10 @@ const drawObjection = ({ by, verdict, reason }, ...after) =>
   el(`p.objection.${toneOf(verdict)}`, {}, !reason.startsWith(by) && [code(by), ": "], long(reason, 1000), " ", after);
 
 function failedCheck(subject, skill, check) {
-  const step = check.pointer && addressOf(subject, "scenarios", { scenario: skill.cell.scenario, step: check.pointer });
+  const step =
+    check.pointer &&
+    !subject.is_suite &&
+    addressOf(subject, "scenarios", { scenario: skill.cell.scenario, step: check.pointer });
   return el(
     `div.objection.${toneOf(check.verdict)}`,
     {},
@@ -122,7 +140,7 @@ function dissentOn(subject, skill) {
     return [
       long(found.summary),
       " ",
-      [found.severity, found.lens].map((word) => word && [tag(clip(asText(word))), " "]),
+      makesClaim(subject) && [found.severity, found.lens].map((word) => word && [tag(clip(asText(word))), " "]),
       cited,
     ];
   }
@@ -134,16 +152,21 @@ function dissentOn(subject, skill) {
       isNew(rationale) && prose(asText(rationale)),
       isNew(summary) && [rationale && el("h4", {}, "Counter-example"), prose(asText(summary))],
       listed.length > 0 && paged(listed, 20, (page) => bullets(page.map(finding))),
-      paged(Object.entries(rest), 20, facts),
+      makesClaim(subject) && paged(Object.entries(rest), 20, facts),
     ];
   }
   return el(
     "div.aside",
     {},
-    muted("The advocate dissents. This is not checked, and changes no verdict."),
+    makesClaim(subject)
+      ? muted("The advocate dissents. This is not checked, and changes no verdict.")
+      : muted("A warning, as recorded. It fails nothing."),
     skill.dissent ? paged(skill.dissent, 5, (page) => page.map(objection)) : prose("No reason is recorded."),
   );
 }
+
+const HOLLOW =
+  "Its calls work but show nothing. Give it an example that finds data, or a scenario that checks its effect.";
 
 const HANDOVERS = {
   unsure: "was not confident enough",
@@ -167,14 +190,45 @@ function provenance(evidence) {
 async function drawSkill(subject, skill) {
   const bundle = skill.document && parse(await stored(skill.document).text());
   const checks = skill.failed_checks ?? [];
-  const reasons = skill.reasons?.filter((reason) => checks.length === 0 || !reason.startsWith("gate.goal_met ")) ?? [];
+  const isPlain = !makesClaim(subject);
+  const reasons = ((isPlain ? skill.plain_reasons : skill.reasons) ?? []).filter(
+    (_, n) => checks.length === 0 || !skill.reasons[n].startsWith("gate.goal_met "),
+  );
   const finding = (found) => drawObjection(found, skill.document && edgeLink(subject, skill, found.edge));
-  const title = el("h3.title", {}, el("span.grow", {}, long(skill.name, 120)), skillBadges(skill));
+  const name = subject.is_suite ? Object.values(skill.cell)[0] : skill.name;
+  const title = el(
+    "h3.title",
+    {},
+    el("span.grow", {}, long(name, 120)),
+    isImport(subject) && chips(skill.cell),
+    skillBadges(subject, skill),
+  );
+  const cell = skill.cell && el("a.plain", { href: cellsAddress(subject, skill.cell) }, chips(skill.cell));
+  const machinery = () => [
+    facts([
+      ["Name", bundle?.manifest.name],
+      ["Description", bundle?.manifest.description],
+      ["Cell", isPlain ? undefined : cell],
+      ...provenance(bundle?.evidence),
+      ["Advocate", skill.advocate],
+      ["File", skill.file],
+      ["Hash", code(skill.content_hash)],
+    ]),
+    heading("Gates, recomputed"),
+    gateTable(subject, skill),
+  ];
+  const trace = bundle
+    ? drawTrace(subject, skill, bundle)
+    : notice("The trace is withheld, because it holds what its redaction profile should have removed.");
+  // A broken rule or a failed check shows on its call.
+  const hasFailedGate = [...skill.gates, ...(skill.charter_gates ?? [])].some(
+    ({ id, verdict }) => verdict !== "pass" && !["gate.rules", "gate.goal_met"].includes(id),
+  );
   return [
     here().skill ? landing(title) : title,
     skill.findings && [el("h4", {}, "Findings"), paged(skill.findings, 20, (page) => page.map(finding))],
     (reasons.length > 0 || checks.length > 0) && [
-      el("h4", {}, "Why it does not cover"),
+      el("h4", {}, isPlain ? "Why it does not pass" : "Why it does not cover"),
       paged(checks, 20, (page) => page.map((check) => failedCheck(subject, skill, check))),
       reasons.length > 0 && notice(bullets(reasons.map((reason) => long(reason, 1000)))),
     ],
@@ -185,19 +239,7 @@ async function drawSkill(subject, skill) {
         "It still covers its cell, because the charter does not ask that for coverage.",
       ),
     skill.advocate === "dissent" && dissentOn(subject, skill),
-    facts([
-      ["Name", bundle?.manifest.name],
-      ["Description", bundle?.manifest.description],
-      ["Cell", skill.cell ? el("a.plain", { href: cellsAddress(subject, skill.cell) }, chips(skill.cell)) : undefined],
-      ...provenance(bundle?.evidence),
-      ["Advocate", skill.advocate],
-      ["File", skill.file],
-      ["Hash", code(skill.content_hash)],
-    ]),
-    heading("Gates, recomputed"),
-    gateTable(subject, skill),
-    bundle
-      ? drawTrace(subject, skill, bundle)
-      : notice("The trace is withheld, because it holds what its redaction profile should have removed."),
+    skill.rating === "hollow" && notice(HOLLOW),
+    isPlain ? [trace, disclosure("How the evidence was checked", machinery, hasFailedGate)] : [machinery(), trace],
   ];
 }

@@ -3,11 +3,11 @@
 // An import holds conversations that another harness ran.
 const isImport = (subject) => subject.coverage?.trials?.imported;
 
-// Whoever tests a server or checks traces has made no claim, and is shown no bound, disposition or frontier.
+// Whoever tests a server or checks traces has made no claim, and is shown their calls and not how they are judged.
 const makesClaim = (subject) => !subject.is_suite && !isImport(subject);
 
 function figures(subject) {
-  const { kind, coverage: c, skills, bugs = [], rules } = subject;
+  const { kind, coverage: c, skills } = subject;
   const figure = (value, ...label) => el("div.figure", {}, el("strong", {}, value), el("span.muted", {}, label));
   const share = (part, whole) => `${number(part)} / ${number(whole)}`;
   const excluded = c.cells_excluded > 0 &&
@@ -18,22 +18,12 @@ function figures(subject) {
   const missing = c.trials?.cells.reduce((sum, cell) => sum + cell.missing, 0);
   const best = figure(c.best_reachable_bound.toFixed(3), "best bound within budget");
   if (kind === "charter") return el("div.figures", {}, figure(number(c.cells_total), "cells", excluded), best);
-  if (subject.is_suite) {
-    return el(
-      "div.figures",
-      {},
-      subject.grid && !c.scenarios && figure(number(bugs.length), bugs.length === 1 ? "known bug" : "known bugs"),
-      figure(share(c.cells_covered, c.cells_total), c.scenarios ? "scenarios pass" : "tools have a passing test"),
-    );
-  }
+  if (subject.is_suite) return; // the banner has its outcome
   if (isImport(subject)) {
     const { imported, passed, total } = c.trials;
-    const counted = (result) => rules.filter((rule) => ruleResult(rule) === result).length;
-    const unknown = (result) => counted(result) > 0 && `, ${counted(result)}\u00a0${result}`;
     return el(
       "div.figures",
       {},
-      rules && figure(share(counted("broken"), rules.length), "rules broken", ["undecided", "untested"].map(unknown)),
       figure(
         share(imported.clean, total),
         `conversations ${imported.rewards ? "were rewarded and " : ""}kept every rule`,
@@ -98,7 +88,7 @@ function disposition(subject) {
     unresolved:
       status === "unverifiable" || status === "unreadable"
         ? `Its evidence is ${status}.`
-        : `${c.unresolved_because?.replace(/^./, (first) => first.toUpperCase())}.`,
+        : `${capitalized(c.unresolved_because ?? "")}.`,
   };
   return el(
     "div.card.disposition",
@@ -116,11 +106,12 @@ function summary(subject) {
     el(
       "h2",
       {},
-      el("span.kind", {}, subject.kind),
-      long(subject.name || subject.file, 120),
-      subjects.length > 1 && badge(subject.status),
+      makesClaim(subject)
+        ? [el("span.kind", {}, subject.kind), long(subject.name || subject.file, 120)]
+        : long(capitalized(subject.label), 120),
+      subjects.length > 1 && (makesClaim(subject) || subject.status !== "verified") && badge(subject.status),
     ),
-    el("p.muted.source", {}, subject.file, " ", el("code", {}, subject.content_hash)),
+    el("p.muted.source", {}, subject.file, " ", makesClaim(subject) && el("code", {}, subject.content_hash)),
     directory?.guide &&
       muted(
         "This is evidence of the guide ",

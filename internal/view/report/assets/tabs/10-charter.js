@@ -1,6 +1,6 @@
 tabs.push({
   name: "Charter",
-  applies: (subject) => subject.charter,
+  applies: (subject) => subject.charter && makesClaim(subject),
   draw({ charter: json, coverage, grid }) {
     const charter = parse(json);
     const dimension = ({ dimension, values, witness }, axis) => [

@@ -49,7 +49,7 @@ function drawScenario(subject, result) {
 
 tabs.push({
   name: "Scenarios",
-  applies: (subject) => subject.coverage?.scenarios,
+  applies: (subject) => subject.coverage?.scenarios && !subject.is_suite,
   count: ({ coverage }) => coverage.scenarios.length,
   draw(subject) {
     const { scenarios } = subject.coverage;

@@ -1,9 +1,9 @@
 // The choices of the Show menu, by their names in an address.
 const SKILL_FILTERS = [
-  { name: undefined, label: "All", holds: () => true },
+  { name: undefined, label: "All", isPlain: true, holds: () => true },
   { name: "covers", label: "Covers its cell", holds: (skill) => skill.covers },
   { name: "does-not-cover", label: "Does not cover", holds: (skill) => !skill.covers },
-  { name: "does-not-pass", label: "Does not pass", holds: (skill) => skill.result !== "pass" },
+  { name: "does-not-pass", label: "Does not pass", isPlain: true, holds: (s) => s.result !== "pass" || s.plain_reasons },
   { name: "counterexample", label: "Counterexample", holds: (skill) => skill.counterexample },
   { name: "dissent", label: "Dissent", holds: (skill) => skill.advocate === "dissent" },
 ];
@@ -25,27 +25,30 @@ function matcher(typed, dimensions) {
 function filteredSkills(subject) {
   const { filter: typed = "", show } = here();
   const dimensions = subject.grid.dimensions.map((d) => d.dimension);
+  const filters = SKILL_FILTERS.filter((filter) => filter.isPlain || makesClaim(subject));
   const list = el("div");
   const search = el("input", {
     type: "search",
     value: typed,
-    placeholder: 'Name, tool, hash, dimension=value or dimension="two words"',
+    placeholder: makesClaim(subject)
+      ? 'Name, tool, hash, dimension=value or dimension="two words"'
+      : "Name, tool, rule or task=value",
     autocapitalize: "none",
     oninput: change,
   });
   const menu = choice(
     "Show",
-    SKILL_FILTERS.map((filter) => filter.label),
+    filters.map((filter) => filter.label),
     change,
     Math.max(
-      SKILL_FILTERS.findIndex((filter) => filter.name === show),
+      filters.findIndex((filter) => filter.name === show),
       0,
     ),
   );
-  const chosen = () => SKILL_FILTERS[menu.control.selectedIndex];
+  const chosen = () => filters[menu.control.selectedIndex];
   function draw() {
     const found = subject.skills.filter(chosen().holds).filter(matcher(search.value, dimensions));
-    fill(list, found.length > 0 ? skillList(subject, worstFirst(found)) : muted("No skill matches."));
+    fill(list, found.length > 0 ? skillList(subject, worstFirst(found)) : muted(`No ${skillNoun(subject)} matches.`));
   }
   function change() {
     amend({ filter: search.value || undefined, show: chosen().name, "skills-page": undefined });
@@ -58,15 +61,16 @@ function filteredSkills(subject) {
 tabs.push({
   name: "Skills",
   applies: (subject) => subject.skills || (subject.kind === "curriculum" && subject.grid),
-  count: ({ skills = [] }) => skills.length,
+  label: (subject) => `${capitalized(skillNoun(subject))}s`,
+  count: ({ is_suite: isSuite, coverage, skills = [] }) => (isSuite ? coverage.cells_total : skills.length),
   async draw(subject) {
     const { skills = [] } = subject;
-    if (skills.length === 0) return muted("The curriculum lists no skill.");
+    if (skills.length === 0 && !subject.is_suite) return muted("The curriculum lists no skill.");
     const id = here().skill;
     const named = skills.find((skill) => skill.id === id);
     const stale = id && !named && notice("The address names a skill that is not in this subject.");
-    if (skills.length === 1) return [stale, await drawSkill(subject, skills[0])];
-    if (!named) return [stale, filteredSkills(subject)];
-    return [backLink(addressOf(subject, "skills"), "All skills"), await drawSkill(subject, named)];
+    if (skills.length === 1 && !subject.is_suite) return [stale, await drawSkill(subject, skills[0])];
+    if (!named) return [stale, subject.is_suite ? testTable(subject) : filteredSkills(subject)];
+    return [backLink(addressOf(subject, "skills"), `All ${skillNoun(subject)}s`), await drawSkill(subject, named)];
   },
 });

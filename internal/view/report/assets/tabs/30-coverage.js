@@ -138,7 +138,9 @@ function chosenHeatMap(subject, grid) {
 
 tabs.push({
   name: "Coverage",
-  applies: (subject) => subject.grid,
+  // An import needs the map only if a task has several trials, or none.
+  applies: (subject) =>
+    subject.grid && (makesClaim(subject) || subject.coverage.trials?.cells.some((c) => c.total > 1 || c.missing)),
   async draw(subject) {
     const [grid, picked] = [await loadGrid(subject), pickedValues()];
     if (Object.keys(picked).length > 0)

@@ -2,8 +2,7 @@ const disputed = ({ skills = [] }) => skills.filter((skill) => skill.advocate ==
 
 tabs.push({
   name: "Dissent",
-  applies: (subject) =>
-    subject.kind === "curriculum" && subject.grid && (makesClaim(subject) || disputed(subject)[0]),
+  applies: (subject) => subject.kind === "curriculum" && subject.grid && makesClaim(subject),
   count: (subject) => disputed(subject).length,
   draw(subject) {
     const skills = disputed(subject);
