@@ -104,7 +104,11 @@ func (c *clock) explainsDuration(recorded, live, label, following string, varied
 		value, rounding := valueOf(m[1]), math.Pow10(-len(m[2]))/2
 		return value >= 0 && (value-rounding)*float64(unit) <= float64(took+time.Millisecond)
 	}
-	return fits(live, c.took) && (varied || fits(recorded, max(c.took+brief, c.tookThen)))
+	longest := max(c.took+brief, c.tookThen)
+	if c.isSecondRun { // a later run may be quicker than this one, and must then be told that it varies
+		longest = brief
+	}
+	return fits(live, c.took) && (varied || fits(recorded, longest))
 }
 
 func valueOf(number string) float64 {

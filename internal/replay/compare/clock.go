@@ -53,6 +53,7 @@ type clock struct {
 	doubtful  bool
 	// took and tookThen are the longest that the call can have taken.
 	took, tookThen time.Duration
+	isSecondRun    bool
 	// correction is how far the server's own times have shown a doubtful time to be out.
 	correction time.Duration
 	// daysShown is how far the server's own date has moved.

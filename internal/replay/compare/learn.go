@@ -54,7 +54,7 @@ func learnUntil(
 	second := &schemas.SecondRun{Varies: []schemas.Variation{}}
 	for run := 1; ctx.Err() == nil; run++ {
 		c := New(calls, Rules{SecondRun: second})
-		c.learning = true
+		c.learning, c.clock.isSecondRun = true, true
 		second.StoppedAt = c.repeat(ctx, open)
 		second.Varies = append(second.Varies, c.learned...)
 		if enough(run, c.learned) || second.StoppedAt != nil {
