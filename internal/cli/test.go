@@ -70,9 +70,13 @@ func runTest(ctx context.Context, c *cli.Command) error {
 	}
 	_, err := os.Stat(filepath.Join(dir, layout.SuiteEvidenceDir))
 	isRecorded, inCI := err == nil, os.Getenv("CI") != ""
+	above := suiteAbove(dir)
 	switch {
 	case !isRecorded && !errors.Is(err, fs.ErrNotExist):
 		return err
+	case above != "" && !c.IsSet("dir") && !serverFlags(c).NamesServer():
+		return fmt.Errorf("there is no suite here, but there is one in %s; run supervisor test from %s",
+			filepath.Join(above, dir), above)
 	case inCI && !isRecorded:
 		return fmt.Errorf("there is no recorded suite in %s, and none is written when CI is set; "+
 			"run supervisor test on your own machine, and commit the folder", dir)
@@ -107,6 +111,17 @@ func runTest(ctx context.Context, c *cli.Command) error {
 		return exit(exitFailed)
 	}
 	return err
+}
+
+// suiteAbove returns the way up to the nearest directory that has the suite, unless this one has it.
+func suiteAbove(dir string) string {
+	at, _ := os.Getwd()
+	for up := ""; at != filepath.Dir(at); at, up = filepath.Dir(at), filepath.Join(up, "..") {
+		if _, err := os.Stat(filepath.Join(at, dir)); err == nil {
+			return up
+		}
+	}
+	return ""
 }
 
 func newTestRun(c *cli.Command, dir string) (*testRun, error) {
@@ -220,6 +235,11 @@ func (t *testRun) refuse(evidence *verify.Report) error {
 func (t *testRun) write(ctx context.Context, evidence *verify.Report, run *outcome.Run) (err error) {
 	if run.Written, err = suite.Write(ctx, t.suite.Dir, evidence, run.Changes); err != nil {
 		return err
+	}
+	for _, name := range run.Written {
+		if _, err := os.Lstat(filepath.Join(t.suite.Dir, name)); err != nil {
+			run.Removed = append(run.Removed, name)
+		}
 	}
 	switch {
 	case !t.settings.Exists:

@@ -183,15 +183,14 @@ func anchored(command []string, dir string) []string {
 
 // advice says what to write if the server did not start.
 func (l *launch) advice() string {
-	const opening = "It ran in a scratch directory, and not in your project. "
 	for _, word := range l.command[1:] {
 		name := word[strings.Index(word, "=")+1:]
 		path := filepath.Join(l.project, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			return fmt.Sprintf(opening+"If it needs your %s, put a copy in a directory and add --fixture DIR; "+
-				"or, if it only reads it, write %s instead and add --allow-path %[2]s", name, path)
+			return fmt.Sprintf("It ran in a scratch directory, and not in your project. If it needs your %s, put a copy "+
+				"in a directory and add --fixture DIR; or, if it only reads it, write %s instead and add --allow-path %[2]s",
+				name, path)
 		}
 	}
-	return opening + "If the command looks for the project there, as make and poetry do, write the one that it would " +
-		"start, such as '.venv/bin/python server.py' or 'java -jar target/server.jar'. Give other files with --fixture DIR"
+	return "(If it fails only in a scratch directory, name the program itself, not make or poetry, or add --fixture DIR.)"
 }

@@ -20,8 +20,8 @@ var (
 func (c ResultChange) Cause() Cause {
 	was, now := wordOrSign().FindAllString(c.Recorded, -1), wordOrSign().FindAllString(c.Live, -1)
 	found := Cause{kind: c.Kind, tool: c.Tool, pointer: compare.AnyItem(compare.InData(c.Pointer))}
-	if len(was) == 0 || len(now) == 0 {
-		return found // a member that has come or gone, whatever its value
+	if len(was) == 0 || len(now) == 0 || c.Summary != "" && !strings.HasPrefix(c.Recorded, `"`) {
+		return found // a member or an item that has come, gone or moved, whatever its value
 	}
 	if c.Pointer == "" {
 		return Cause{kind: c.Kind, now: c.Live} // one refusal takes the place of many answers

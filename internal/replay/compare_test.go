@@ -7,6 +7,12 @@ import (
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 )
 
+func TestAWholeAnswerHasNoPlace(t *testing.T) {
+	if got := between("", `"a"`, `"b"`).String(); got != `from "a" to "b"` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestLongValuesAreShownWhereTheyPart(t *testing.T) {
 	value := func(middle string) jsondoc.Value {
 		v, err := jsondoc.From(map[string]string{"text": strings.Repeat("é", 500) + middle + strings.Repeat("z", 500)})

@@ -64,7 +64,7 @@ func (o Options) forgiveShuffles(ctx context.Context, jobs []*job) error {
 }
 
 func quoted(pointer, recorded, live string) *Mismatch {
-	return &Mismatch{pointer, scrub.Messagef("%q", recorded), scrub.Messagef("%q", live)}
+	return &Mismatch{Pointer: pointer, Recorded: scrub.Messagef("%q", recorded), Live: scrub.Messagef("%q", live)}
 }
 
 func alterations(tools map[string]contract.Tool, live *discover.Listing) (changes []Change) {

@@ -144,6 +144,7 @@ func (p *pass) judgeValues(c call, found compare.Comparison, isCompatible bool) 
 	}
 	for _, d := range found.Differences {
 		m := between(d.Pointer, d.Recorded, d.Live)
+		m.Summary = d.Summary
 		level, reason, impact := drifted, onlyCompatible, Compatible
 		if d.Breaking() && !isCompatible {
 			level, reason, impact = broken, "a result has changed", Breaking
@@ -180,11 +181,15 @@ const maxResultChanges = 50
 // addChange lists a change, but only once if the result has it both as structured content and as text.
 func (p *pass) addChange(c call, kind string, impact Impact, m Mismatch) {
 	count := 0
-	for _, known := range p.ResultChanges {
+	for n, known := range p.ResultChanges {
 		if known.Impact == impact {
 			count++
 		}
 		if known.Edge == c.Edge && compare.InData(known.Pointer) == compare.InData(m.Pointer) && known.Live == m.Live {
+			return
+		}
+		if known.Edge == c.Edge && known.Mismatch == (Mismatch{"/content", m.Recorded, m.Live, m.Summary}) {
+			p.ResultChanges[n].Pointer = m.Pointer // a list that is also given as a block for each item
 			return
 		}
 	}
@@ -255,5 +260,5 @@ func between(pointer, recorded, live string) Mismatch {
 		recorded = "… " + strings.ToValidUTF8(recorded[same-lead:], "")
 		live = "… " + strings.ToValidUTF8(live[same-lead:], "")
 	}
-	return Mismatch{scrub.Message(pointer), scrub.Excerpt(recorded), scrub.Excerpt(live)}
+	return Mismatch{Pointer: scrub.Message(pointer), Recorded: scrub.Excerpt(recorded), Live: scrub.Excerpt(live)}
 }

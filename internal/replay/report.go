@@ -151,10 +151,20 @@ type Mismatch struct {
 	Pointer  string `json:"pointer"`
 	Recorded string `json:"recorded,omitempty"`
 	Live     string `json:"live,omitempty"`
+	// Summary is as in a [compare.Difference].
+	Summary string `json:"summary,omitempty"`
 }
 
 func (m Mismatch) String() string {
-	return fmt.Sprintf("at %s: was %s, now %s", m.Pointer, cmp.Or(m.Recorded, "absent"), cmp.Or(m.Live, "absent"))
+	was, now := cmp.Or(m.Recorded, "absent"), cmp.Or(m.Live, "absent")
+	text := fmt.Sprintf("from %s to %s", was, now)
+	if m.Pointer != "" {
+		text = fmt.Sprintf("at %s: was %s, now %s", m.Pointer, was, now)
+	}
+	if m.Summary != "" {
+		text += "; " + m.Summary
+	}
+	return text
 }
 
 // The kinds of change to a contract.

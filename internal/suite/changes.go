@@ -5,11 +5,13 @@ import (
 	"path"
 	"slices"
 
+	"github.com/supervisor/supervisor/internal/check/contract"
+	"github.com/supervisor/supervisor/internal/check/effect"
 	"github.com/supervisor/supervisor/internal/check/scrub"
-	"github.com/supervisor/supervisor/internal/check/trace"
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/internal/replay/compare"
 	"github.com/supervisor/supervisor/internal/suite/outcome"
+	"github.com/supervisor/supervisor/schemas"
 	"github.com/supervisor/supervisor/verify"
 )
 
@@ -59,9 +61,9 @@ func (v *review) addChanges(evidence *verify.Report, replayed *replay.Report) {
 		if diff := failureDiff(skill); diff != nil {
 			changes = append(slices.Clone(changes), *diff)
 		}
-		arguments := argumentsByEdge(listed, changes)
+		calls := callsByEdge(listed, changes)
 		for _, c := range changes {
-			here := spot{c.Tool, arguments[c.Edge], c.Pointer, c.Recorded}
+			here := spot{c.Tool, calls[c.Edge].arguments, c.Pointer, c.Recorded}
 			n := len(v.run.Changes)
 			for _, key := range likenessesOf(c) {
 				if earlier, isThere := at[key]; isThere {
@@ -75,6 +77,7 @@ func (v *review) addChanges(evidence *verify.Report, replayed *replay.Report) {
 			if !isKnown {
 				change := outcome.Change{
 					Impact: c.Impact, Kind: c.Kind, Tool: c.Tool, Arguments: here.arguments, Mismatch: c.Mismatch,
+					After: calls[c.Edge].after,
 				}
 				change.Pointer = compare.InData(c.Pointer)
 				v.run.Changes = append(v.run.Changes, change)
@@ -110,24 +113,32 @@ func (v *review) addContractChanges(replayed *replay.Report) {
 	}
 }
 
-// argumentsByEdge returns the recorded arguments of the calls that have changed.
-func argumentsByEdge(listed *verify.ListedSkill, changes []replay.ResultChange) map[int]string {
+// A recordedCall has its arguments as JSON text. If it only reads, after is the last write that worked before it.
+type recordedCall struct{ arguments, after string }
+
+// callsByEdge returns the recorded calls that have changed.
+func callsByEdge(listed *verify.ListedSkill, changes []replay.ResultChange) map[int]recordedCall {
 	if len(changes) == 0 {
 		return nil
 	}
 	skill, _ := listed.Document.Load() // the replay has loaded it
-	arguments := map[int]string{}
-	for e := range trace.Of(skill) {
-		if !slices.ContainsFunc(changes, func(c replay.ResultChange) bool { return c.Edge == e.Position }) {
-			continue
+	calls := map[int]recordedCall{}
+	var write *effect.Call
+	for _, c := range effect.CallsOf(skill, contract.DefaultErrors()) {
+		reads := c.Reads || c.Purpose == schemas.PurposeExaminerCheck
+		if slices.ContainsFunc(changes, func(change replay.ResultChange) bool { return change.Edge == c.Edge }) {
+			var call recordedCall
+			if c.Arguments.Exists() {
+				call.arguments = scrub.Message(string(c.Arguments.Compact()))
+			}
+			if reads && write != nil {
+				call.after = scrub.Excerpt(write.Tool + " " + string(write.Arguments.Compact()))
+			}
+			calls[c.Edge] = call
 		}
-		given := e.Arguments()
-		if read, isRead := trace.ReadIn(e.Observation); isRead && e.IsRead() {
-			given = read.Params
-		}
-		if given.Exists() {
-			arguments[e.Position] = scrub.Message(string(given.Compact()))
+		if !reads && !c.Failed {
+			write = c
 		}
 	}
-	return arguments
+	return calls
 }

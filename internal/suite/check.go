@@ -8,6 +8,7 @@ import (
 	"github.com/supervisor/supervisor/internal/body"
 	"github.com/supervisor/supervisor/internal/check/bug"
 	"github.com/supervisor/supervisor/internal/check/charter"
+	"github.com/supervisor/supervisor/internal/check/scrub"
 	"github.com/supervisor/supervisor/internal/mcp"
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/internal/suite/outcome"
@@ -46,6 +47,9 @@ func (s *Suite) Check(ctx context.Context, evidence *verify.Report) (*outcome.Ru
 		v.judgeCases(replayed)
 		v.run.KnownBugs = replayed.Bugs
 		v.noteFixes()
+	}
+	if err := v.tryScenarios(ctx); err != nil {
+		return nil, err
 	}
 	if v.run.NewBugs, err = v.hunt(ctx); err != nil {
 		return nil, err
@@ -99,6 +103,10 @@ func (s *Suite) Summarize(made *Outcome) (*outcome.Run, error) {
 	}
 	if old != nil && len(made.Failed) == 0 {
 		v.run.Notes = append(v.run.Notes, made.notes()...)
+		if pages := withOtherCalls(old, made.Evidence); pages != nil {
+			v.notef("recording again chose other calls or test data for %s, so some lines of the diff there are only "+
+				"that, and no change in the server", scrub.Message(body.FewNames(pages)))
+		}
 	}
 	return v.finish(), nil
 }

@@ -1,12 +1,19 @@
 package suite
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
 	"github.com/supervisor/supervisor/internal/check/scrub"
+	"github.com/supervisor/supervisor/internal/mcp"
+	"github.com/supervisor/supervisor/internal/mcp/discover"
 	"github.com/supervisor/supervisor/internal/suite/outcome"
+	"github.com/supervisor/supervisor/internal/teach"
+	"github.com/supervisor/supervisor/internal/teach/examiner"
+	"github.com/supervisor/supervisor/schemas"
 )
 
 // findLacks lists what the server or the user's files have, and the evidence does not.
@@ -17,7 +24,10 @@ func (v *review) findLacks() {
 		switch {
 		case c.Status == outcome.Skipped:
 		case c.Kind == outcome.Scenario:
-			v.findScenarioLack(c)
+			if v.scenarios == nil || skillsByName(v.scenarios)[c.Name] == nil ||
+				!scenarioOf(v.scenarios.Document.Charter, c.Name).Equal(scenarioOf(v.now.Scenarios, c.Name)) {
+				v.outdated[c], v.failsChecks[c] = true, false // it is for tryScenarios
+			}
 		case !v.recorded[c.Name].Exists(),
 			slices.Contains(now.Target.ToolSubset, c.Name) && !slices.Contains(was.Target.ToolSubset, c.Name):
 			v.lack(c, "the tool %s", c.Name)
@@ -61,12 +71,48 @@ func (v *review) lack(whole *outcome.Case, format string, args ...any) {
 	}
 }
 
-func (v *review) findScenarioLack(c *outcome.Case) {
-	if v.scenarios == nil || skillsByName(v.scenarios)[c.Name] == nil {
-		v.lack(c, "the scenario %s", c.Name)
-	} else if !scenarioOf(v.scenarios.Document.Charter, c.Name).Equal(scenarioOf(v.now.Scenarios, c.Name)) {
-		v.lack(c, "the scenario %s, as it is now written", c.Name)
+// tryScenarios runs the scenarios that are new or edited. One that passes is a lack, and any other has failed.
+func (v *review) tryScenarios(ctx context.Context) error {
+	isNew := func(id string) bool { return v.outdated[v.find(outcome.Scenario, id)] }
+	if !slices.ContainsFunc(names(v.now.Scenarios), isNew) {
+		return nil
 	}
+	server := &mcp.Body{Server: v.Server, Charter: v.now.Scenarios}
+	live, err := server.Describe(ctx)
+	if err != nil {
+		return err
+	}
+	findings := v.now.Scenarios.Origin.Findings()
+	for n := range v.now.Scenarios.Scripts {
+		examiner.Vet(v.now.Scenarios, n, live, true, findings)
+	}
+	var l *lesson
+	misfit := discover.ScenarioFile{}.Locate(findings.Err())
+	if misfit == nil {
+		l, err = v.teach(ctx, v.now.Scenarios, server, &teach.Focus{
+			Teaches: func(cell schemas.Cell) bool { return isNew(nameOf(cell)) },
+			Hunts:   func(schemas.Cell) bool { return false },
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, id := range names(v.now.Scenarios) {
+		if !isNew(id) {
+			continue
+		}
+		c, reason := v.find(outcome.Scenario, id), ""
+		if misfit != nil {
+			reason = "it was not run, since a scenario's calls do not fit the server: " + misfit.Error()
+		} else if made := skillsByName(l.curriculum)[id]; made != nil && made.Covers {
+			v.lack(nil, "the scenario %s, as it is now written; it was run, and its checks hold", id)
+			continue
+		} else {
+			reason = cmp.Or(l.failures[id], "it may not be called")
+		}
+		c.Status, c.Reasons, v.outdated[c], v.failsChecks[c] = outcome.Failed, []string{reason}, false, true
+	}
+	return nil
 }
 
 // newArguments names the properties, at any depth, that only the second of two schemas has.

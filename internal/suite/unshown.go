@@ -9,6 +9,7 @@ import (
 	"github.com/supervisor/supervisor/internal/replay"
 	"github.com/supervisor/supervisor/internal/suite/outcome"
 	"github.com/supervisor/supervisor/internal/view/terminal"
+	"github.com/supervisor/supervisor/verify"
 )
 
 // A page has only a few of a tool's calls, and reviewers skip the evidence. So an update lists in a file of its own
@@ -52,6 +53,30 @@ func addLinesOnlyIn(lines map[string][]string, sign string, page, other []byte) 
 			lines[key] = append(lines[key], strings.ReplaceAll(line, `\n`, " "))
 		}
 	}
+}
+
+// withOtherCalls names the pages of tools that list other calls than they did.
+func withOtherCalls(old, now *verify.Report) (pages []string) {
+	callsOf := func(evidence *verify.Report) map[string]string {
+		files, _ := filesOf(evidence) // writing them reports the error
+		calls := map[string]string{}
+		for _, f := range files {
+			for line := range strings.Lines(string(f.Bytes)) {
+				if strings.HasPrefix(line, "> ") && f.Path != "scenarios.md" {
+					calls[f.Path] += line
+				}
+			}
+		}
+		return calls
+	}
+	was := callsOf(old)
+	for page, calls := range callsOf(now) {
+		if was[page] != "" && was[page] != calls {
+			pages = append(pages, page)
+		}
+	}
+	slices.Sort(pages)
+	return pages
 }
 
 // anyHolds reports whether one of the lines has all the words of a value.

@@ -121,7 +121,8 @@ func TestUpdateTeachesOnlyWhatChanged(t *testing.T) {
 	if !strings.Contains(b.text("evidence/tools/ping.json"), `"server_version": "2"`) {
 		t.Error("the pins have not moved")
 	}
-	_, changed = b.accept("bug v2 ping-shouts")
+	outcome, changed = b.accept("bug v2 ping-shouts")
+	b.want(withOtherCalls(outcome.old, outcome.Evidence), "")
 	b.want(changed, "evidence/tools.curriculum.json evidence/tools/ping.json ping.md")
 
 	outcome, _ = b.accept("v2 ping-throws status status-throws")
@@ -143,6 +144,7 @@ func TestUpdateTeachesOnlyWhatChanged(t *testing.T) {
 	b.want(outcome.Removed, "ping status")
 	b.want(outcome.Changed, "add_note")
 	b.want(pages(changed), "add_note.md ping.md status.md")
+	b.want(withOtherCalls(outcome.old, outcome.Evidence), "add_note.md")
 }
 
 func TestUpdateOfOneToolMovesNoUnconfirmedSkill(t *testing.T) {

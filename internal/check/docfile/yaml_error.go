@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 )
 
+const flowHint = "; close the bracket, or put quotes around a value that holds any of [ ] { } , as in 'a[0] == 1'"
+
 // yamlHints name the usual cause of the library's more obscure messages.
 var yamlHints = map[string]string{
 	"did not find expected alphabetic or numeric character": `; text that starts with & or *, ` +
@@ -19,6 +21,8 @@ var yamlHints = map[string]string{
 	"did not find expected <document start>": "; JSON documents in a row, as sign writes them, " +
 		"belong in a file named .jsonl",
 	"mapping values are not allowed in this context": "; check the indentation, and put text that holds a colon in quotes",
+	"did not find expected ',' or '}'":               flowHint,
+	"did not find expected ',' or ']'":               flowHint,
 	"did not find expected key":                      "; check the indentation and the quotes from this line on",
 	"did not find expected '-' indicator":            "; check the indentation and the quotes from this line on",
 }

@@ -3,6 +3,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -93,7 +94,7 @@ func Compile(source schemas.Scenario, results Results, pointer string, findings 
 	s.Steps = c.calls(source.Steps, pointer+"/steps", "step", "")
 	s.answer = c.template(source.Answer, pointer+"/answer")
 
-	c.names = afterSetup
+	c.names, c.steps = afterSetup, s.Steps
 	c.names[varReply] = expr.Text
 	s.Checks = c.calls(source.Checks, pointer+"/checks", "check", schemas.PurposeExaminerCheck)
 	if !slices.ContainsFunc(source.Checks, func(check schemas.ScenarioCall) bool { return check.Expect != "" }) {
@@ -111,6 +112,8 @@ type compiler struct {
 	// names can be used at this point of the scenario. taken has every "as" so far.
 	names expr.Names
 	taken map[string]bool
+	// steps is set once their names are out of reach.
+	steps []*Call
 }
 
 func (c *compiler) refuse(code, pointer, format string, args ...any) {
@@ -168,7 +171,8 @@ func (c *compiler) findTemplates(call *Call, v jsondoc.Value, pointer string) {
 func (c *compiler) template(text, pointer string) template {
 	t, err := parseTemplate(text, c.names)
 	if err != nil {
-		c.refuse(finding.Expression, pointer, "%v%s; write $%s for a plain %[3]s", err, inScope(err, c.names), opener)
+		c.refuse(finding.Expression, pointer, "%v%s", err,
+			cmp.Or(c.stepHint(err), inScope(err, c.names)+"; write $${ for a plain ${"))
 	}
 	return t
 }
@@ -195,8 +199,18 @@ func (c *compiler) expect(call *Call, source string) {
 	var err error
 	if call.expect, err = expr.CompileCondition(source, names); err != nil {
 		c.refuse(finding.Expression, call.Pointer+"/expect",
-			"the expression does not compile: %v%s", err, inScope(err, names))
+			"the expression does not compile: %v%s", err, cmp.Or(c.stepHint(err), inScope(err, names)))
 	}
+}
+
+// stepHint says what to do if the error is about a step's name in a check.
+func (c *compiler) stepHint(err error) string {
+	for _, step := range c.steps {
+		if strings.Contains(err.Error(), "undeclared reference to '"+step.as+"'") {
+			return "; checks cannot use a step's name, so move that call to setup, or find its result with another check"
+		}
+	}
+	return ""
 }
 
 // inScope lists the names that could have been meant, if the error is about an unknown one.

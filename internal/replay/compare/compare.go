@@ -90,6 +90,8 @@ const (
 type Difference struct {
 	Kind                    Kind
 	Pointer, Recorded, Live string
+	// Summary says how a list, or the lines of a text, changed as a whole. Of a list, Recorded and Live are then items.
+	Summary string
 }
 
 // Breaking reports whether a caller that relied on the recorded result could go wrong.
@@ -142,6 +144,8 @@ type Comparer struct {
 	// failed is set if the call in hand is an error both times.
 	failed bool
 	gaveUp bool
+	// trials counts the comparisons under way that only ask whether two nodes fit.
+	trials int
 	// With learning set, a difference is added to learned instead of being reported.
 	learning bool
 	learned  []schemas.Variation

@@ -33,7 +33,11 @@ func (c *Comparer) differ(kind Kind, at spot, was, now *node) {
 	case c.learning:
 		c.learn(at, schemas.VariesWholly)
 	default:
-		c.found.Differences = append(c.found.Differences, Difference{kind, at.pointer, was.json(), now.json()})
+		d := Difference{Kind: kind, Pointer: at.pointer, Recorded: was.json(), Live: now.json()}
+		if before, after := was.lineCount(), now.lineCount(); kind == Changed && before != after && before*after > 0 {
+			d.Summary = counts(before, after, "line")
+		}
+		c.found.Differences = append(c.found.Differences, d)
 	}
 }
 
@@ -49,9 +53,9 @@ func (c *Comparer) variesAs(at spot, kind schemas.VariationKind) bool {
 // fits compares two nodes, and keeps the ids and masks that it finds only if nothing breaking differs.
 func (c *Comparer) fits(at spot, was, now *node) bool {
 	found, bound, learning := c.found, len(c.ids.all), c.learning
-	c.learning = false
+	c.learning, c.trials = false, c.trials+1
 	c.compare(at, was, now)
-	c.learning = learning
+	c.learning, c.trials = learning, c.trials-1
 	if !slices.ContainsFunc(c.found.Differences[len(found.Differences):], Difference.Breaking) &&
 		(!learning || len(c.found.Differences) == len(found.Differences)) {
 		return true
@@ -152,6 +156,7 @@ func (c *Comparer) compareArrays(at spot, was, now *node) {
 		}
 		return
 	}
+	defer c.explainList(at, was, now, len(c.found.Differences))
 	if !sameLength {
 		c.differ(Changed, at, was, now)
 		return
@@ -194,6 +199,11 @@ const maxPairings = 100_000
 
 // pairUp reports whether each recorded item has a live one of its own that fits it.
 func (c *Comparer) pairUp(at spot, was, now *node) bool {
+	return !slices.Contains(c.pairs(at, was, now, c.rules.IDsOnly), -1) && !c.gaveUp
+}
+
+// pairs gives the place of the live item that fits each recorded one, or -1. Unless it goes on, it stops at a -1.
+func (c *Comparer) pairs(at spot, was, now *node, goesOn bool) []int {
 	rest := slices.Clone(now.items)
 	if c.rules.IDsOnly {
 		slices.Reverse(rest) // of several that fit, the newest is most likely this session's
@@ -206,7 +216,7 @@ func (c *Comparer) pairUp(at spot, was, now *node) bool {
 			same[written], alike[outline] = append(same[written], n), append(alike[outline], n)
 		}
 	}
-	misses, all := 0, true
+	misses, places := 0, slices.Repeat([]int{-1}, len(was.items))
 	// take uses up the first candidate that fits, and returns those that are left to try.
 	take := func(n int, candidates []int) (left []int, found bool) {
 		for len(candidates) > 0 && rest[candidates[0]] == nil {
@@ -217,7 +227,7 @@ func (c *Comparer) pairUp(at spot, was, now *node) bool {
 				continue
 			}
 			if c.fits(at.item(n), was.items[n], rest[place]) {
-				rest[place] = nil
+				rest[place], places[n] = nil, place
 				return candidates, true
 			}
 			misses++
@@ -231,20 +241,18 @@ func (c *Comparer) pairUp(at spot, was, now *node) bool {
 				every, found = take(n, every)
 			}
 		}
-		if c.gaveUp = c.gaveUp || !found && misses >= maxPairings || limits.Reached(); c.gaveUp {
-			return false
-		}
-		if all = all && found; !all && !c.rules.IDsOnly {
+		if c.gaveUp = c.gaveUp || !found && misses >= maxPairings || limits.Reached(); c.gaveUp || !found && !goesOn {
 			break
 		}
 	}
-	return all
+	return places
 }
 
 func (c *Comparer) compareTexts(at spot, was, now *node) {
 	recorded, live := split(was.text), split(now.text)
 	text := prose{c, at, recorded, live, c.marks(at, recorded)}
 	sameEnd := trailingSpace(was.text) == trailingSpace(now.text)
+	expected := func() *node { return &node{kind: jsondoc.String, text: text.expected().text + trailingSpace(was.text)} }
 	switch {
 	case sameEnd && text.matches():
 	case c.rules.IDsOnly:
@@ -256,13 +264,13 @@ func (c *Comparer) compareTexts(at spot, was, now *node) {
 	case text.isReordered() && c.variesAs(at, schemas.VariesInOrder):
 		c.trust(at, schemas.VariesInOrder, "the order")
 	case c.failed && was.kind == jsondoc.String && text.keepsNumbers():
-		c.differ(Reworded, at, text.expected(), now)
+		c.differ(Reworded, at, expected(), now)
 	case text.isReordered():
-		c.differ(Reordered, at, was, now)
+		c.differ(Reordered, at, expected(), now)
 	case text.onlyGainsFields():
-		c.differ(Added, at, text.expected(), now)
+		c.differ(Added, at, expected(), now)
 	case was.kind == jsondoc.String && len(recorded) > 1:
-		c.differ(Changed, at, text.expected(), now)
+		c.differ(Changed, at, expected(), now)
 	default:
 		c.differ(Changed, at, was, now)
 	}

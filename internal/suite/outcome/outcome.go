@@ -35,8 +35,9 @@ type Run struct {
 	NewBugs   []*verify.Bug `json:"new_bugs,omitempty"`
 	KnownBugs []replay.Bug  `json:"known_bugs,omitempty"`
 	Depth     *depth.Report `json:"depth,omitempty"`
-	// Written names the files of the folder that were written or removed.
+	// Written names the files of the folder that were written or removed, and Removed the latter.
 	Written []string `json:"written,omitempty"`
+	Removed []string `json:"removed,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
 	// Accept is the command that accepts what failed, if one can.
 	Accept string `json:"accept,omitempty"`
@@ -92,6 +93,8 @@ type Change struct {
 	Arguments string `json:"arguments,omitempty"`
 	Message   string `json:"message,omitempty"`
 	replay.Mismatch
+	// After is the last call that wrote before that one, if that one only reads.
+	After string `json:"after,omitempty"`
 	// Alike counts the further answers that changed in the same way.
 	Alike int `json:"alike,omitempty"`
 	// Cases names those that met it.
@@ -110,8 +113,11 @@ func (c Change) Diff() []string {
 	if c.Live != "" {
 		lines = append(lines, "+ "+place+c.Live)
 	}
-	if c.Kind == string(compare.Reordered) { // a long list is cut before that shows
-		lines = append(lines, "  the same, in another order")
+	if c.Summary != "" || c.Kind == string(compare.Reordered) {
+		lines = append(lines, "  "+cmp.Or(c.Summary, "the same, in another order"))
+	}
+	if c.After != "" {
+		lines = append(lines, "  the last write before it: "+c.After)
 	}
 	return lines
 }

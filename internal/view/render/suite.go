@@ -95,11 +95,23 @@ func harmlessRemarks(r *outcome.Run) (lines []string) {
 	case len(r.Written) > 0 && r.Action == outcome.Recorded:
 		lines = append(lines, fmt.Sprintf("wrote %s to %s; read them and commit them", count(len(r.Written), "file"), r.Dir))
 	case len(r.Written) > 0:
-		toRead := "no page has changed"
-		isEvidence := func(name string) bool { return strings.Contains(name, "/") }
-		if pages := slices.DeleteFunc(slices.Clone(r.Written), isEvidence); len(pages) > 0 {
-			toRead = "read the diff of " + fewOf(pages)
+		var parts, pages, removed []string
+		for _, name := range r.Written {
+			switch {
+			case strings.Contains(name, "/"): // evidence
+			case slices.Contains(r.Removed, name):
+				removed = append(removed, name)
+			default:
+				pages = append(pages, name)
+			}
 		}
+		if pages != nil {
+			parts = append(parts, "read the diff of "+fewOf(pages))
+		}
+		if removed != nil {
+			parts = append(parts, "removed "+fewOf(removed))
+		}
+		toRead := cmp.Or(strings.Join(parts, "; "), "no page has changed")
 		lines = append(lines, fmt.Sprintf("updated %s in %s; %s", count(len(r.Written), "file"), r.Dir, toRead))
 	case r.Action != outcome.Checked:
 		lines = append(lines, "no file changed in "+r.Dir)
