@@ -84,6 +84,8 @@ func importOutcome(s *verify.Subject) *Outcome {
 	}
 	if isShort := t.Imported.Clean < t.Total; len(s.Rules) == 0 || isShort && !o.IsDoubtful {
 		o.Text, o.IsDoubtful = importShare(s), isShort
+	} else if s.NoRuleApplied() && !o.IsBad {
+		o.Text = importShare(s)
 	}
 	return o
 }

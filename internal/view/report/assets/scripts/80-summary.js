@@ -20,6 +20,7 @@ function figures(subject) {
   if (kind === "charter") return el("div.figures", {}, figure(number(c.cells_total), "cells", excluded), best);
   if (subject.is_suite) return; // the banner has its outcome
   if (isImport(subject)) {
+    if (subject.rules?.every((rule) => ruleResult(rule) === "untested")) return; // nothing was kept
     const { imported, passed, total } = c.trials;
     return el(
       "div.figures",

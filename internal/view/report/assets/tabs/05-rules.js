@@ -6,7 +6,11 @@ function ruleResult({ applied, broken, undecided }) {
 
 function ruleTable(subject) {
   const row = (rule) => [
-    [link(addressOf(subject, "rules", { rule: rule.id }), clip(rule.id)), el("small.muted", {}, long(rule.says))],
+    [
+      link(addressOf(subject, "rules", { rule: rule.id }), clip(rule.id)),
+      el("small.muted", {}, long(rule.says)),
+      rule.hints?.map((hint) => notice("It ", long(hint))),
+    ],
     number(rule.applied),
     number(rule.broken),
     number(rule.undecided),
