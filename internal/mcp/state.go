@@ -59,7 +59,7 @@ func (s *Server) ConfirmState(ctx context.Context, request explore.Request) erro
 	if s.reset != nil {
 		remedy = "give a --reset COMMAND that empties it"
 	}
-	return s.errorf("keeps its data in spite of --%s, since in a new session %s still shows the test record tagged %s; %s. "+
-		"What this test made is still in the server's real data: delete the records with that tag",
+	return s.errorf("keeps its data in spite of --%s, since in a new session %s still shows the test record tagged %s; "+
+		"%s. What this test made is still in the server's real data: delete the records with that tag",
 		request.KnownState.By, left.ShownBy, left.Tag, remedy)
 }
