@@ -61,7 +61,7 @@ func suiteRemarks(r *outcome.Run) (lines []string) {
 			}
 			wasAdvised = true
 		}
-		for _, reason := range c.Reasons {
+		for _, reason := range PlainReasons(c.Reasons) {
 			lines = append(lines, fmt.Sprintf("%s: %s %s: %s", c.Status, c.Kind, c.Name, reason))
 		}
 	}
@@ -216,7 +216,7 @@ func SuiteJUnit(w io.Writer, r *outcome.Run) error {
 				writeDiff(&text, change)
 			}
 		}
-		for _, reason := range c.Reasons {
+		for _, reason := range PlainReasons(c.Reasons) {
 			terminal.Linef(&text, "%s", reason)
 		}
 		first, _, _ := strings.Cut(text.String(), "\n")

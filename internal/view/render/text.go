@@ -111,12 +111,7 @@ func (p page) subject(s *verify.Subject) {
 	p.details(s)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+var count = terminal.Count
 
 // maxRows is the longest list in a report for people. JSON output is not cut.
 const maxRows = 100
