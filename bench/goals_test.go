@@ -83,16 +83,16 @@ func BenchmarkPackAgainstStream(b *testing.B) {
 	compare("guide", guide, guide+"/evidence/runs.jsonl")
 }
 
-// BenchmarkSchool teaches one skill in a school of 100,000 rows.
+// BenchmarkSchool teaches one skill in a school that has had many runs.
 func BenchmarkSchool(b *testing.B) {
 	supervisor := build(b)
-	for _, runs := range []int{1000, 10_000} {
-		b.Run(fmt.Sprint(runs, "-runs"), func(b *testing.B) {
+	for _, c := range []struct{ runs, rows int }{{100, 10_000}, {1000, 100_000}, {10_000, 100_000}} {
+		b.Run(fmt.Sprint(c.runs, "-runs-", c.rows, "-rows"), func(b *testing.B) {
 			dir := b.TempDir()
 			enrolled := append([]byte(`{"school_ref":"urn:bench",`), charter(1000, 1)[1:]...)
 			teach := teachOffline("--school", dir, write(b, dir, "charter.json", enrolled))
 			supervisor.run(b, teach...)
-			growSchool(b, dir, runs, 100_000/runs)
+			growSchool(b, dir, c.runs, c.rows/c.runs)
 			supervisor.measure(b, dir, teach...)
 		})
 	}
