@@ -34,6 +34,7 @@ func TestAnUnverifiableSuiteShowsNoGoodNews(t *testing.T) {
 	}
 	banner, _, _ := strings.Cut(string(must(HTML(verify.Paths(nil, dir), Invocation{}))), "</header>")
 	if !strings.Contains(banner, `<h1 id="status">unverifiable</h1>`) || strings.Contains(banner, "scenario passed") {
-		t.Errorf("the banner is %s", banner[strings.Index(banner, "<header"):])
+		_, header, _ := strings.Cut(banner, "<header")
+		t.Errorf("the banner is %s", header)
 	}
 }
