@@ -77,7 +77,9 @@ func (r *Record) readProse(text string) {
 			open[len(open)-1].ended, columns = true, nil
 			continue
 		case columns == nil && n+1 < len(lines) && strings.Contains(line, "|") && tableRule().MatchString(lines[n+1]):
-			columns = cells(line)
+			for _, name := range cells(line) {
+				columns = append(columns, shared(name))
+			}
 			continue
 		}
 		indent, mark := min(strings.Index(whole, line), maxDepth), marker().FindStringSubmatch(line)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/supervisor/supervisor/internal/check/jsondoc"
 	"github.com/supervisor/supervisor/internal/check/lazy"
+	"github.com/supervisor/supervisor/internal/check/limits"
 )
 
 // maxDepth is how far records nest. What lies deeper is kept as flat text.
@@ -69,6 +70,16 @@ func (r *Record) add(place string, listed bool) *Record {
 	return inner
 }
 
+// shared returns a name that many records may have, or be under. It is read again for each, so a long one is cut, and
+// ends in its hash to stay distinct.
+func shared(name string) string {
+	const longest = 1024
+	if len(name) <= longest {
+		return name
+	}
+	return fmt.Sprintf("%s…%x", strings.ToValidUTF8(name[:longest], ""), sha256.Sum256([]byte(name)))
+}
+
 func (r *Record) readJSON(v jsondoc.Value, depth int) {
 	if v.Kind() != jsondoc.Object {
 		r.readMember("", v, depth)
@@ -84,9 +95,10 @@ func (r *Record) readMember(name string, v jsondoc.Value, depth int) {
 	case kind == jsondoc.Absent:
 		return
 	case kind == jsondoc.Object && depth < maxDepth:
-		r.add(name, false).readJSON(v, depth+1)
+		r.add(shared(name), false).readJSON(v, depth+1)
 		return
 	case kind == jsondoc.Array && depth < maxDepth:
+		name = shared(name)
 		for _, item := range v.Items() {
 			r.add(name, true).readJSON(item, depth+1)
 		}
@@ -112,6 +124,9 @@ func timeless(text string) string {
 }
 
 func (r *Record) seal() *Record {
+	if limits.Reached() {
+		return r
+	}
 	sum, said := sha256.New(), r.prose
 	for _, f := range r.Fields {
 		fmt.Fprintf(sum, "%q%q", f.Name, timeless(f.Value))
